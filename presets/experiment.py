@@ -1,0 +1,119 @@
+"""The frozen description of what to run: exactly the keys that someone chose."""
+
+from collections.abc import Mapping
+from copy import deepcopy
+from dataclasses import dataclass, field
+from typing import Any, Self
+
+from fitscope.solvers.api import SEED
+from fitscope.solvers.errors import InputError, unknown
+from fitscope.solvers.parameters import Section
+from fitscope.solvers.settings import NAMED_SECTIONS, declared
+from fitscope.solvers.settings import SECTIONS as SOLVER_SECTIONS
+
+from .loading import data_parameters
+
+SECTIONS = ("data", *SOLVER_SECTIONS, "study", "view")
+TOP_KEYS = ("title", "about", "seed")
+
+# Keys that speak of one table's columns and rows, and so mean nothing for another.
+_OF_ONE_TABLE = ("name", "file", "target", "features", "task", "positive", "edits")
+
+
+@dataclass(frozen=True)
+class Experiment:
+    """Defaults depend on the data, so they are filled in by `prepare`, not here."""
+
+    tables: Mapping[str, Any] = field(default_factory=dict)
+
+    def __post_init__(self) -> None:
+        for key, value in self.tables.items():
+            if key not in (*TOP_KEYS, *SECTIONS):
+                raise unknown("section or key", key, (*SECTIONS, *TOP_KEYS))
+            if key in SECTIONS and not isinstance(value, Mapping):
+                raise InputError(f"{key} is a section. Set a key in it, such as {key}.name.")
+
+    @property
+    def title(self) -> str:
+        return str(self.tables.get("title", ""))
+
+    @property
+    def about(self) -> str:
+        return str(self.tables.get("about", ""))
+
+    @property
+    def seed(self) -> int:
+        return int(SEED.read(self.tables.get("seed", SEED.default)))
+
+    def section(self, name: str) -> Section:
+        return dict(self.tables.get(name, {}))
+
+    def get(self, key: str, default: Any = None) -> Any:
+        """The chosen value of a dotted key, such as "model.base.max_depth"."""
+        value: Any = self.tables
+        for part in key.split("."):
+            if not isinstance(value, Mapping) or part not in value:
+                return default
+            value = value[part]
+        return value
+
+    def flat(self) -> dict[str, Any]:
+        """Every chosen key, dotted."""
+        return flatten(self.tables)
+
+    def with_values(self, values: Mapping[str, Any]) -> Self:
+        """A copy with dotted or nested keys set; None unsets one.
+
+        Choosing another model, optimizer, regularizer or data set drops the former keys that the
+        new choice has no use for.
+        """
+        tables = deepcopy(dict(self.tables))
+        changes = flatten(values)
+        for key, value in changes.items():
+            if value is not None and value != self.get(key):
+                _drop_outdated(tables, key, value)
+        for key, value in changes.items():
+            _assign(tables, key, value)
+        return type(self)(tables)
+
+
+def flatten(tables: Mapping[str, Any], prefix: str = "") -> dict[str, Any]:
+    flat: dict[str, Any] = {}
+    for name, value in tables.items():
+        key = prefix + name
+        # A grid's own keys are dotted, so it stays whole.
+        if isinstance(value, Mapping) and key != "study.grid":
+            flat |= flatten(value, f"{key}.")
+        else:
+            flat[key] = value
+    return flat
+
+
+def _assign(tables: dict[str, Any], key: str, value: Any) -> None:
+    *path, last = key.split(".")
+    for depth, part in enumerate(path):
+        inner = tables.setdefault(part, {})
+        if isinstance(inner, str) and depth:  # a member given by its bare name
+            inner = tables[part] = {"name": inner}
+        if not isinstance(inner, dict):
+            raise InputError(f"Cannot set {key}: {'.'.join(path[: depth + 1])} is not a table.")
+        tables = inner
+    if value is None:
+        tables.pop(last, None)
+    else:
+        tables[last] = value
+
+
+def _drop_outdated(tables: dict[str, Any], key: str, value: Any) -> None:
+    section, _, name = key.partition(".")
+    if key in ("data.name", "data.file"):
+        keep = {parameter.name for parameter in data_parameters({name: value})}
+        keep -= set(_OF_ONE_TABLE)
+        _assign(tables, "view.axes", None)
+    elif section in NAMED_SECTIONS and name == "name":
+        keep = set() if value == "auto" else {p.name for p in declared(section, value)}
+    else:
+        if key == "model.base.name":
+            _assign(tables, "model.base", None)
+        return
+    tables[section] = {k: v for k, v in tables.get(section, {}).items() if k in keep}

@@ -1,0 +1,88 @@
+"""Presets as TOML: finding, reading and writing them. Reading one never runs code."""
+
+import os
+import tomllib
+from collections.abc import Mapping
+from pathlib import Path
+from typing import Any
+
+import tomli_w
+from platformdirs import user_data_path
+
+from fitscope.solvers.errors import InputError, unknown
+
+from .experiment import Experiment
+
+FORMAT = 1
+MAX_BYTES = 5_000_000
+BUILTIN = Path(__file__).parent / "builtin"
+
+
+def user_folder() -> Path:
+    """Where the app saves presets, and the picker finds them."""
+    return Path(os.environ.get("FITSCOPE_HOME") or user_data_path("fitscope")) / "presets"
+
+
+def preset_paths() -> dict[str, Path]:
+    """Presets by name: the built-in ones, then the user's, which cannot hide them."""
+    paths: dict[str, Path] = {}
+    for folder in (BUILTIN, user_folder()):
+        for path in sorted(folder.glob("*.toml")):
+            paths.setdefault(path.stem, path)
+    return paths
+
+
+def find_file(what: str, name: str, known: Mapping[str, Path]) -> Path:
+    """The file of a known name, or else the file at that path."""
+    path = known.get(name.lower()) or known.get(name) or Path(name).expanduser()
+    if os.path.exists(path):  # noqa: PTH110, as Path.exists raises on an overlong name
+        return path
+    if path.suffix or len(path.parts) > 1:
+        raise InputError(f"There is no {what} file {name}. Check the path.")
+    raise unknown(what, name, known)
+
+
+def load_preset(name: str) -> Experiment:
+    path = find_file("preset", name, preset_paths())
+    return experiment_in(read_toml(path, FORMAT), path.parent)
+
+
+def experiment_in(tables: Mapping[str, Any], folder: Path) -> Experiment:
+    """The experiment that a file in this folder describes: its data file is relative to it."""
+    experiment = Experiment(tables)
+    file = experiment.get("data.file")
+    if not isinstance(file, str) or file == "-":
+        return experiment
+    located = str(folder.absolute() / Path(file).expanduser())
+    return Experiment({**tables, "data": {**tables["data"], "file": located}})
+
+
+def read_toml(path: Path, newest_format: int) -> dict[str, Any]:
+    """A file's tables, without the format number, which is checked here."""
+    try:
+        with path.open("rb") as stream:
+            content = stream.read(MAX_BYTES + 1)
+        if len(content) > MAX_BYTES:
+            raise InputError(f"{path} is over the limit of {MAX_BYTES:,} bytes. Is it a table?")
+        tables = tomllib.loads(content.decode("utf-8-sig"))
+    except OSError as error:
+        raise InputError(f"Cannot read {path}: {error.strerror}. Check the path.") from None
+    except UnicodeDecodeError:
+        raise InputError(f"{path} is not UTF-8 text, as TOML must be. Save it as UTF-8.") from None
+    except (tomllib.TOMLDecodeError, RecursionError) as error:
+        raise InputError(f"{path} is not valid TOML: {error}. Mend that line.") from None
+
+    version = tables.pop("format", 1)
+    if type(version) is not int or version < 1:
+        raise InputError(f"{path} has format = {version!r}. Write format = {newest_format}.")
+    if version > newest_format:
+        raise InputError(
+            f"{path} has format {version}, and this fitscope reads up to {newest_format}. "
+            "Upgrade fitscope."
+        )
+    return tables
+
+
+def preset_text(experiment: Experiment) -> str:
+    tables = {key: value for key, value in experiment.tables.items() if value != {}}
+    return tomli_w.dumps({"format": FORMAT, **tables})

@@ -1,0 +1,75 @@
+"""From an experiment to arrays and a run. The app and headless mode both come through here."""
+
+from dataclasses import dataclass
+from functools import cached_property
+from typing import Any
+
+from fitscope.solvers.data import Data, Ints
+from fitscope.solvers.loop import Run, pose
+from fitscope.solvers.parameters import Section, read_section
+from fitscope.solvers.settings import SECTIONS, Settings, resolve
+from fitscope.solvers.splitting import split_rows
+
+from .experiment import Experiment
+from .loading import load_source, read_data_section
+from .sections import VIEW
+from .source import Progress, Source
+
+SETS = ("train", "validation", "test")
+
+
+@dataclass(frozen=True, eq=False)
+class Prepared:
+    experiment: Experiment
+    source: Source
+    data_section: Section
+    view: Section
+    settings: Settings
+    rows: dict[str, Ints]
+    """Which of the source's rows are in each of `SETS`."""
+
+    @cached_property
+    def sets(self) -> dict[str, Data]:
+        """The sets that have rows."""
+        return {name: self.source.data.take(rows) for name, rows in self.rows.items() if len(rows)}
+
+    @property
+    def train(self) -> Data:
+        return self.sets.get("train") or self.source.data.take(self.rows["train"])
+
+    def start(self, *, history: bool = True) -> Run:
+        problem = pose(self.settings, self.train)
+        return Run(self.settings, problem, self.sets.get("validation"), history=history)
+
+    @property
+    def warnings(self) -> list[str]:
+        """What the reading of the data found, and the keys that were set to no effect."""
+        used = self.settings.tables()
+        idle = [
+            f"{section}.{key}"
+            for section in SECTIONS
+            for key in self.experiment.section(section)
+            if key not in used[section]
+        ]
+        return [*self.source.warnings, *(f"{key} has no effect on this run." for key in idle)]
+
+    def resolved(self) -> Experiment:
+        """The experiment with every default written out. Running it gives the same numbers."""
+        data = {key: value for key, value in self.data_section.items() if value not in ("", ())}
+        data["task"] = self.source.data.task
+        tables: dict[str, Any] = {**self.experiment.tables, "seed": self.settings.seed}
+        return Experiment(tables | {"data": data} | self.settings.tables())
+
+
+def prepare(experiment: Experiment, progress: Progress | None = None) -> Prepared:
+    """Load and split the data, and check every setting against it."""
+    seed = experiment.seed
+    view = read_section("view", VIEW, experiment.section("view"))
+    section = read_data_section(experiment.section("data"))
+    source = load_source(section, seed, progress)
+    data = source.data
+    settings = resolve(experiment.tables, data.task, data.classes, seed, scale=True)
+    rows = split_rows(
+        data, section["validation"], section["test"], seed, shuffle=section["shuffle"]
+    )
+    return Prepared(experiment, source, section, view, settings, dict(zip(SETS, rows, strict=True)))

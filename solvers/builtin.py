@@ -1,0 +1,26 @@
+"""The built-in solvers, which register through the same entry point as a plugin's."""
+
+from . import bayes, ensembles, linear, neighbours, svm, trees
+from .parameters import Parameter
+from .specs import OptimizerSpec, RegularizerSpec, Spec
+
+_ALPHA = Parameter(
+    "alpha", "float", 0.1, "Strength of the penalty.", low=0, usual=(1e-4, 1e3), log=True
+)
+_L1_RATIO = Parameter(
+    "l1_ratio", "float", 0.5, "The mix r: 0 is ridge, 1 is lasso.", low=0, high=1, usual=(0, 1)
+)
+
+SPECS: tuple[Spec, ...] = (
+    RegularizerSpec("none", "No penalty."),
+    RegularizerSpec("ridge", "Shrinks every weight: (α/m)‖w‖².", (_ALPHA,)),
+    RegularizerSpec("lasso", "Drives some weights to exactly zero: 2α‖w‖₁.", (_ALPHA,)),
+    RegularizerSpec("elastic-net", "r·lasso + (1 − r)·ridge.", (_ALPHA, _L1_RATIO)),
+    *linear.SPECS,
+    *svm.SPECS,
+    *bayes.SPECS,
+    *neighbours.SPECS,
+    *trees.SPECS,
+    *ensembles.SPECS,
+    OptimizerSpec("direct", "The model's own procedure, with nothing to tune."),
+)

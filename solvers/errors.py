@@ -1,0 +1,18 @@
+"""The one error that bad input raises."""
+
+from collections.abc import Iterable
+from difflib import get_close_matches
+
+
+class InputError(ValueError):
+    """A fault in what the user gave. Its message names the cause and the remedy."""
+
+
+def unknown(what: str, name: object, valid: Iterable[str]) -> InputError:
+    """The error for a name that does not exist, with the nearest one that does."""
+    names = list(valid)
+    folded = {option.casefold(): option for option in names}
+    nearest = get_close_matches(str(name).casefold(), folded, n=1, cutoff=0.5)
+    hint = f" Did you mean {folded[nearest[0]]!r}?" if nearest else ""
+    shown = ", ".join(names[:20]) + (", …" if len(names) > 20 else "")
+    return InputError(f"Unknown {what} {name!r}.{hint} Choose from: {shown}.")

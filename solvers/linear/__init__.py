@@ -1,0 +1,3 @@
+from ..specs import Spec
+
+SPECS: tuple[Spec, ...] = ()

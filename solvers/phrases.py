@@ -1,0 +1,19 @@
+"""Numbers and counts as messages write them."""
+
+
+def number(value: float, digits: int = 4) -> str:
+    """A number to so many significant digits, with no exponent until it needs one."""
+    if 10**digits <= abs(value) < 1e7:
+        return f"{value:.0f}"
+    return f"{value + 0.0:.{digits}g}".replace("e-0", "e-").replace("e+0", "e").replace("e+", "e")
+
+
+def count(amount: int, noun: str) -> str:
+    """'1 epoch', '1,200 epochs'."""
+    if amount == 1:
+        return f"1 {noun}"
+    return f"{amount:,} {noun}{'es' if noun.endswith('s') else 's'}"
+
+
+def superscript(power: int) -> str:
+    return str(power).translate(str.maketrans("-0123456789", "⁻⁰¹²³⁴⁵⁶⁷⁸⁹"))

@@ -1,0 +1,1 @@
+"""Studies of whether a fit generalises. Each works for any registered model."""

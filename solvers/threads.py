@@ -1,0 +1,40 @@
+"""One pool of threads for kernels that release the GIL."""
+
+import os
+import threading
+from collections.abc import Callable, Sequence
+from concurrent.futures import ThreadPoolExecutor
+from functools import cache
+from typing import TypeVar
+
+Item = TypeVar("Item")
+Result = TypeVar("Result")
+
+_NAME = "fitscope-kernel"
+
+
+def thread_count() -> int:
+    """FITSCOPE_THREADS, or else the cores that this process may use."""
+    asked = os.environ.get("FITSCOPE_THREADS", "")
+    if asked.isdecimal() and int(asked) > 0:
+        return int(asked)
+    return len(os.sched_getaffinity(0)) if hasattr(os, "sched_getaffinity") else os.cpu_count() or 1
+
+
+def in_parallel(work: Callable[[Item], Result], items: Sequence[Item]) -> list[Result]:
+    """The result for each item, in order. Work that is itself in the pool stays on its thread."""
+    threads = thread_count()
+    if threads == 1 or len(items) < 2 or threading.current_thread().name.startswith(_NAME):
+        return [work(item) for item in items]
+    return list(_pool(threads, os.getpid()).map(work, items))
+
+
+def over_rows(work: Callable[[int, int], Result], rows: int, block: int) -> list[Result]:
+    """`work(start, stop)` for each block. The blocks are the same for any number of threads."""
+    return in_parallel(lambda start: work(start, min(start + block, rows)), range(0, rows, block))
+
+
+@cache
+def _pool(threads: int, process: int) -> ThreadPoolExecutor:
+    """A forked process inherits no threads, so each process has its own pool."""
+    return ThreadPoolExecutor(threads, thread_name_prefix=_NAME)

@@ -1,0 +1,23 @@
+import os
+from pathlib import Path
+
+import pytest
+from hypothesis import settings
+
+settings.register_profile("seeded", derandomize=True, deadline=None, database=None, max_examples=50)
+settings.load_profile("seeded")
+
+
+@pytest.fixture
+def public_data():
+    """The folder of public tables and NIST sets, which are not part of the project."""
+    folder = os.environ.get("FITSCOPE_TEST_DATA")
+    if not folder:
+        pytest.skip("FITSCOPE_TEST_DATA is not set")
+    return Path(folder)
+
+
+@pytest.fixture(autouse=True)
+def own_home(tmp_path, monkeypatch):
+    """No test sees or writes the user's presets."""
+    monkeypatch.setenv("FITSCOPE_HOME", str(tmp_path / "home"))
