@@ -1,0 +1,5 @@
+"""Guided lessons: the course's TOML files, and the reader of any teacher's own."""
+
+from .lesson import Lesson, Step, lesson_paths, load_lesson
+
+__all__ = ["Lesson", "Step", "lesson_paths", "load_lesson"]

@@ -9,8 +9,8 @@ from typing import Any, TypeVar, cast, overload
 
 import numba
 from numba.core import event
-from platformdirs import user_cache_path
 
+from ..cache import cache_root
 from ..clock import compiling
 
 Function = TypeVar("Function", bound=Callable[..., Any])
@@ -62,8 +62,7 @@ def _cache_folder(sources: Path) -> Path | None:
         text = path.read_bytes()
         if b"@kernel" in text or b"@intrinsic" in text:
             digest.update(text)
-    root = Path(os.environ.get("FITSCOPE_CACHE") or user_cache_path("fitscope"))
-    folder = root / f"{sources.name}-{digest.hexdigest()[:16]}"
+    folder = cache_root() / f"{sources.name}-{digest.hexdigest()[:16]}"
     try:
         folder.mkdir(parents=True, exist_ok=True)
     except OSError:
