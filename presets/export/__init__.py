@@ -1,0 +1,1 @@
+"""What leaves the program: commands, model files, tables of results and scikit-learn scripts."""

@@ -1,0 +1,149 @@
+"""What a finished run amounts to, as the JSON result and the report both tell it."""
+
+import json
+import math
+from collections.abc import Mapping
+from dataclasses import dataclass
+from functools import cached_property
+from typing import Any
+
+import numpy as np
+
+from fitscope.solvers import metrics
+from fitscope.solvers.capabilities import RanksFeatures, Summarised
+from fitscope.solvers.contract import Finding, Prediction
+from fitscope.solvers.diagnosis import diagnose
+from fitscope.solvers.loop import Run
+from fitscope.solvers.model import Model
+
+from .preparation import SETS, Prepared
+
+FORMAT = 1
+
+
+@dataclass(frozen=True, eq=False)
+class Result:
+    prepared: Prepared
+    run: Run
+
+    @cached_property
+    def model(self) -> Model:
+        return self.run.snapshot()
+
+    @property
+    def diverged(self) -> bool:
+        return self.model.status == "diverged"
+
+    @cached_property
+    def finding(self) -> Finding | None:
+        return diagnose(self.run, self.model, self.prepared.sets)
+
+    @cached_property
+    def predictions(self) -> dict[str, Prediction]:
+        """For each set that has rows; none if the run diverged."""
+        sets = {} if self.diverged else self.prepared.sets
+        return {name: self.model.on_rows(rows.X) for name, rows in sets.items()}
+
+    @cached_property
+    def baseline(self) -> dict[str, dict[str, Any]]:
+        """The scores of always guessing the training mean, or the commonest class."""
+        train = self.prepared.train
+        return {
+            name: metrics.score(rows.y, metrics.guess(train, len(rows)), rows.classes)
+            for name, rows in self.prepared.sets.items()
+        }
+
+    @cached_property
+    def scores(self) -> dict[str, dict[str, Any]]:
+        if self.diverged:
+            return {name: dict.fromkeys(scores) for name, scores in self.baseline.items()}
+        return {name: self._scores(name) for name in self.predictions}
+
+    def _scores(self, name: str) -> dict[str, Any]:
+        rows, prediction = self.prepared.sets[name], self.predictions[name]
+        scores = metrics.score(rows.y, prediction, rows.classes)
+        if rows.classes == 2 and (evidence := metrics.evidence_for(prediction, 1)) is not None:
+            scores["average_precision"] = metrics.average_precision(rows.y == 1, evidence)
+        return scores
+
+    @cached_property
+    def parameters(self) -> dict[str, Any]:
+        model, predictor = self.model, self.model.predictor
+        found: dict[str, Any] = {}
+        if model.coefficients is not None:
+            found |= {"intercept": model.intercept, "coefficients": model.coefficients}
+            if model.coefficients.ndim == 2:
+                found["classes"] = model.classes[model.trained_classes]
+        if isinstance(predictor, RanksFeatures) and (shares := predictor.importances()) is not None:
+            found["importances"] = shares
+        if isinstance(predictor, Summarised):
+            found = {**found, **predictor.summary(), **found}
+        return {**(dict.fromkeys(found) if self.diverged else found), "terms": model.terms}
+
+    @property
+    def warnings(self) -> list[str]:
+        return list(dict.fromkeys([*self.prepared.warnings, *self.model.warnings]))
+
+    def as_json(self) -> dict[str, Any]:
+        model, run, finding = self.model, self.run, self.finding
+        result = {
+            "format": FORMAT,
+            "status": model.status,
+            "message": model.message,
+            "steps": model.steps,
+            "best_step": run.best_step,
+            "objective": None if self.diverged else model.objective,
+            "experiment": self.prepared.resolved().tables,
+            "data": describe_data(self.prepared),
+            "metrics": {"train": {}, "validation": {}} | self.scores,
+            "baseline": self.baseline,
+            "per_class": self._per_class(),
+            "parameters": self.parameters,
+            "diagnosis": finding and {"message": finding.message, "remedy": finding.remedy},
+            "seconds": {"fit": run.seconds, "compile": run.compile_seconds},
+            "warnings": self.warnings,
+        }
+        return {key: plain(value) for key, value in result.items()}
+
+    def _per_class(self) -> dict[str, Any]:
+        names = self.model.target.categories
+        return {
+            name: dict(zip(names, metrics.per_class(np.array(matrix)), strict=True))
+            for name, scores in self.scores.items()
+            if (matrix := scores.get("confusion"))
+        }
+
+
+def describe_data(prepared: Prepared) -> dict[str, Any]:
+    source, data = prepared.source, prepared.source.data
+    return {
+        "task": data.task,
+        "target": data.target.name,
+        **({"classes": data.target.categories} if data.classes else {}),
+        "rows": len(data),
+        **{name: len(prepared.rows[name]) for name in SETS},
+        "features": [column.name for column in data.columns],
+        "ignored": source.ignored,
+        "dropped_rows": source.dropped_rows,
+        "columns": [
+            {"name": c.name, "kind": c.kind, "role": c.role, "missing": c.missing}
+            for c in source.columns
+        ],
+        "notes": source.notes,
+    }
+
+
+def plain(value: Any) -> Any:
+    """The value in JSON's own types, with None for any number that is not finite."""
+    if isinstance(value, np.ndarray | np.generic):
+        value = value.tolist()
+    if isinstance(value, Mapping):
+        return {str(key): plain(item) for key, item in value.items()}
+    if isinstance(value, list | tuple):
+        return [plain(item) for item in value]
+    return None if isinstance(value, float) and not math.isfinite(value) else value
+
+
+def json_text(value: Any, *, indented: bool = False) -> str:
+    """Strict JSON in ASCII, so that no terminal can misread it."""
+    return json.dumps(plain(value), allow_nan=False, indent=2 if indented else None, default=str)
