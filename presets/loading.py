@@ -1,34 +1,88 @@
 """The data section of a preset: its keys, and the rows that they describe."""
 
+from collections.abc import Sequence
+from dataclasses import replace
+from functools import partial
 from typing import Any
 
-import numpy as np
-
-from fitscope.solvers.data import Column, Data
+from fitscope.solvers.data import Column, Data, Floats
+from fitscope.solvers.errors import InputError
 from fitscope.solvers.parameters import Parameter, Section, read_section
 
+from .datasets import DATASETS, Dataset, Truth
+from .edits import EDITS, apply_edits
+from .fields import position
 from .sections import SPLIT
+from .selection import SELECTION, select
 from .source import Progress, Source
+from .tables.keys import READING
+
+DEFAULT_DATASET = "moons"
+_COMMON = (*SELECTION, EDITS, *SPLIT)
+_FILE = Parameter("file", "text", "", "A table's path, or - for standard input.")
 
 
 def data_parameters(given: Section) -> tuple[Parameter, ...]:
     """The keys that the data set or file named in this section takes, but for name and file."""
-    return (Parameter("task", "text", "auto", ""), *SPLIT)
+    return (*_COMMON, *READING) if "file" in given else (*_dataset(given).parameters, *_COMMON)
 
 
 def read_data_section(given: Section) -> dict[str, Any]:
     """The checked section with its defaults. It has either a name or a file."""
-    keys = {key: value for key, value in given.items() if key != "name"}
-    return {"name": given.get("name", "line"), **read_section("data", data_parameters(given), keys)}
+    if "file" in given and "name" in given:
+        raise InputError("The data has both a name and a file. Remove data.name or data.file.")
+    if "file" in given:
+        origin = {"file": _FILE.read(given["file"], "data")}
+    else:
+        origin = {"name": _dataset(given).name}
+    keys = {key: value for key, value in given.items() if key not in origin}
+    return origin | read_section("data", data_parameters(given), keys)
 
 
 def load_source(section: Section, seed: int, progress: Progress | None = None) -> Source:
-    random = np.random.RandomState(seed)
-    if section["name"] == "line":
-        x = 2 * random.rand(100, 1)
-        return Source(
-            "line", Data(x, 4 + 3 * x[:, 0] + random.randn(100), (Column("x"),), Column("y"))
-        )
-    X = random.randn(200, 2)
-    y = (X[:, 0] * X[:, 1] > 0).astype(np.float64)
-    return Source("xor", Data(X, y, (Column("x1"), Column("x2")), Column("class", ("0", "1"))))
+    """The rows that a checked section describes."""
+    if "file" in section:
+        from .tables.reader import read_table  # built-in data needs none of its libraries
+
+        source = select(read_table(section["file"], section, progress), section)
+    else:
+        source = _built_in(_dataset(section), section, seed)
+    return apply_edits(source, section["edits"])
+
+
+def rows_for(path: str, columns: Sequence[Column], reading: Section = {}) -> Floats:
+    """A new table's rows in a fitted model's columns, with −1 for a category that it never saw.
+
+    `reading` is the `Source.reading` of the training data. It settles what the new table alone
+    cannot: a decimal mark, the order of day and month, and which column is which with no header.
+    """
+    from .tables.matching import matched_rows
+
+    return matched_rows(path, columns, reading)
+
+
+def _dataset(section: Section) -> Dataset:
+    names = list(DATASETS)
+    return DATASETS[names[position("data set", section.get("name", DEFAULT_DATASET), names)]]
+
+
+def _built_in(dataset: Dataset, section: Section, seed: int) -> Source:
+    table = dataset.table(section, seed)
+    source = select(table, section)
+    if not dataset.generated:
+        return source
+    source = replace(source, draw=partial(_draw, dict(section)))
+    chosen = {column.name: index for index, column in enumerate(source.data.columns)}
+    inputs = [field.name for field in table.fields[:-1]]
+    if dataset.truth and source.data.task == "regression" and chosen.keys() == set(inputs):
+        truth = partial(_truth, dataset.truth, dict(section), [chosen[name] for name in inputs])
+        source = replace(source, truth=truth, noise_variance=section["noise"] ** 2)
+    return source
+
+
+def _draw(section: Section, seed: int) -> Data:
+    return select(_dataset(section).table(section, seed), section).data
+
+
+def _truth(truth: Truth, section: Section, order: list[int], X: Floats) -> Floats:
+    return truth(section, X[:, order])

@@ -4,6 +4,8 @@ from dataclasses import dataclass
 from functools import cached_property
 from typing import Any
 
+import numpy as np
+
 from fitscope.solvers.data import Data, Ints
 from fitscope.solvers.loop import Run, pose
 from fitscope.solvers.parameters import Section, read_section
@@ -56,7 +58,7 @@ class Prepared:
     def resolved(self) -> Experiment:
         """The experiment with every default written out. Running it gives the same numbers."""
         data = {key: value for key, value in self.data_section.items() if value not in ("", ())}
-        data["task"] = self.source.data.task
+        data |= {"target": self.source.data.target.name, "task": self.source.data.task}
         tables: dict[str, Any] = {**self.experiment.tables, "seed": self.settings.seed}
         return Experiment(tables | {"data": data} | self.settings.tables())
 
@@ -69,7 +71,20 @@ def prepare(experiment: Experiment, progress: Progress | None = None) -> Prepare
     source = load_source(section, seed, progress)
     data = source.data
     settings = resolve(experiment.tables, data.task, data.classes, seed, scale=True)
-    rows = split_rows(
-        data, section["validation"], section["test"], seed, shuffle=section["shuffle"]
-    )
+    rows = _split(source, section, seed)
     return Prepared(experiment, source, section, view, settings, dict(zip(SETS, rows, strict=True)))
+
+
+def _split(source: Source, section: Section, seed: int) -> tuple[Ints, ...]:
+    """The rows are split as they were loaded, so an edit moves no other row to another set."""
+    loaded = source.data if source.unedited is None else source.unedited
+    split = split_rows(
+        loaded, section["validation"], section["test"], seed, shuffle=section["shuffle"]
+    )
+    if source.origins is None:
+        return split
+    train, validation, test = split
+    with_added = np.append(train, -1)
+    return tuple(
+        np.flatnonzero(np.isin(source.origins, rows)) for rows in (with_added, validation, test)
+    )

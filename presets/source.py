@@ -4,7 +4,8 @@ from collections.abc import Callable, Mapping
 from dataclasses import dataclass, field
 from typing import Literal
 
-from fitscope.solvers.data import Data, Floats
+from fitscope.solvers.data import Data, Floats, Ints
+from fitscope.solvers.parameters import Section
 
 Progress = Callable[[str, float], None]
 """Told what is being done, and the share of it that is finished."""
@@ -38,3 +39,9 @@ class Source:
     truth: Callable[[Floats], Floats] | None = None
     """For generated regression data: the target without its noise. Picklable."""
     noise_variance: float | None = None
+    reading: Section = field(default_factory=dict)
+    """How the table was laid out and spelled. JSON-ready: a saved model keeps it for `rows_for`."""
+    unedited: Data | None = None
+    """The rows as loaded, if data.edits changed them."""
+    origins: Ints | None = None
+    """If edited: for each row of `data`, its row in `unedited`, or −1 for an added point."""

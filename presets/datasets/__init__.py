@@ -1,0 +1,9 @@
+"""The built-in data sets: generators, and small real tables."""
+
+from .dataset import Dataset, Truth
+from .generators import GENERATORS
+from .real import REAL
+
+__all__ = ["DATASETS", "Dataset", "Truth"]
+
+DATASETS: dict[str, Dataset] = {dataset.name: dataset for dataset in (*GENERATORS, *REAL)}

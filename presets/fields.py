@@ -1,0 +1,104 @@
+"""A table whose columns are understood, before any is chosen as the target or a feature."""
+
+import math
+from collections.abc import Callable, Iterable, Sequence
+from dataclasses import dataclass, field
+from typing import NamedTuple
+
+import numpy as np
+
+from fitscope.solvers.data import Floats, Task
+from fitscope.solvers.errors import unknown
+from fitscope.solvers.parameters import Section
+from fitscope.solvers.phrases import number
+
+
+class Values(NamedTuple):
+    cells: Floats
+    """Numbers, or positions in `categories`. NaN is a missing value."""
+    categories: tuple[str, ...] = ()
+
+
+@dataclass(frozen=True, eq=False)
+class Field:
+    name: str
+    kind: str
+    read: Callable[[], Values]
+    """Raises InputError if the column is ambiguous, so that only a column in use stops a run."""
+    missing: int = 0
+    detail: str = ""
+    unfit: str = ""
+    """Why it is no feature unless asked for."""
+    note: str = ""
+    """What to say about its reading, if it is used."""
+
+
+@dataclass(frozen=True, eq=False)
+class Table:
+    title: str
+    fields: tuple[Field, ...]
+    task: Task | None = None
+    """The task of the last column, where it is known."""
+    notes: tuple[str, ...] = ()
+    warnings: tuple[str, ...] = ()
+    reading: Section = field(default_factory=dict)
+
+
+def field_of(name: str, values: Values, kind: str = "", unfit: str = "", note: str = "") -> Field:
+    """The field of a column that is already read."""
+    cells, categories = values
+    missing = int(np.isnan(cells).sum())
+    if categories:
+        detail = listing(categories)
+    elif missing < len(cells):
+        detail = f"{number(np.nanmin(cells))} to {number(np.nanmax(cells))}"
+    else:
+        detail = ""
+    kind = kind or ("category" if categories else "number")
+    return Field(name, kind, lambda: values, missing, detail, unfit, note)
+
+
+def listing(names: Sequence[str], most: int = 6) -> str:
+    shown = ", ".join(name if len(name) <= 30 else name[:29] + "…" for name in names[:most])
+    return shown + (f" and {len(names) - most:,} more" if len(names) > most else "")
+
+
+def label(value: float) -> str:
+    """A number as the name of a class: 2, not 2.0."""
+    return repr(float(value) + 0.0).removesuffix(".0")
+
+
+def folded(text: str) -> str:
+    """What is left of a name or a category once letter case and spacing are set aside."""
+    return " ".join(text.casefold().split())
+
+
+def as_number(text: str) -> float | None:
+    try:
+        value = float(text)
+    except ValueError:
+        return None
+    return value if math.isfinite(value) else None
+
+
+def in_order(labels: Iterable[str]) -> tuple[str, ...]:
+    """Sorted, with numbers first and by value."""
+
+    def key(text: str) -> tuple[float, str]:
+        value = as_number(text)
+        return math.inf if value is None else value, folded(text)
+
+    return tuple(sorted(labels, key=key))
+
+
+def position(what: str, name: object, names: Sequence[str]) -> int:
+    """Where a name is: as spelled, or in another letter case, or as an equal number."""
+    text = str(name)
+    if text in names:
+        return names.index(text)
+    for same in (folded, as_number):
+        wanted = same(text)
+        for index, candidate in enumerate(names):
+            if wanted is not None and same(candidate) == wanted:
+                return index
+    raise unknown(what, text, names)
