@@ -1,0 +1,23 @@
+"""An arg-max that vectorises: pack a value and its index in one integer, and take the max."""
+
+import numpy as np
+
+from ..compiled import kernel
+
+INDEX_BITS = 18
+_INDEX = 2**INDEX_BITS - 1
+_MAGNITUDE = 2**63 - 1
+LOWEST_RANK = -(2**63)
+
+
+@kernel(inline=True)
+def rank(value: float, index: int) -> int:
+    """Orders as the values do, to ten digits; among equals, the last index is highest."""
+    bits = np.float64(value).view(np.int64)
+    ordered = bits ^ ((bits >> 63) & _MAGNITUDE)  # negative floats count the other way
+    return (ordered & ~_INDEX) | index  # type: ignore[return-value]
+
+
+@kernel(inline=True)
+def index_of(ranked: int) -> int:
+    return ranked & _INDEX
