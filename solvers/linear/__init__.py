@@ -1,3 +1,5 @@
-from ..specs import Spec
+"""Linear models, the non-convex wave, and the optimizers that minimise their objectives."""
 
-SPECS: tuple[Spec, ...] = ()
+from .specs import SPECS
+
+__all__ = ["SPECS"]

@@ -1,0 +1,189 @@
+"""Gradient descent in all its kinds. A step is an epoch."""
+
+import math
+from collections.abc import Sequence
+from functools import cached_property
+
+import numpy as np
+
+from ..capabilities import Passage
+from ..compiled.random import new_state, shuffle
+from ..contract import Ending, Finding, Problem, Stepper
+from ..data import Floats, Ints, kernel_ready
+from ..phrases import number
+from ..settings import Settings
+from . import descent_kernels as engine
+from .descent_notes import divergence, rate_trouble, rule_passage, slow_progress
+from .objective import RowObjective
+from .passages import step_table
+from .plan import Plan, limit_is_sharp, make_plan, stable_limit
+from .starts import from_each_start
+from .walker import Walker
+
+LOSSES = ("squared", "logistic", "softmax", "hinge", "wave")
+RULES = ("plain", "momentum", "nesterov", "adagrad", "rmsprop", "adam")
+SCHEDULES = ("constant", "inverse", "exponential")
+
+LONGEST_THETA = 1e100
+APPROXIMATE = (
+    "This hinge fit is approximate: gradient steps circle the corners of the loss. "
+    "Ridge with the optimizer auto is solved exactly."
+)
+
+
+def start(problem: Problem, settings: Settings) -> Stepper:
+    assert settings.model_spec.objective
+    objective = settings.model_spec.objective(problem, settings)
+    assert isinstance(objective, RowObjective), "other objectives are refused"
+    plan = make_plan(objective, settings.optimizer)
+    kind = SearchingDescent if plan.schedule == "line-search" else Descent
+    return from_each_start(objective, settings, lambda theta, n: kind(objective, plan, theta, n))
+
+
+class Descent(Walker[RowObjective]):
+    def __init__(self, objective: RowObjective, plan: Plan, theta: Floats, stream: int) -> None:
+        self._state = np.zeros((engine.STATE_ROWS, objective.size))
+        self._state[engine.THETA] = theta
+        super().__init__(objective, objective.settings, self._state[engine.THETA])
+        self.plan = plan
+        self._origin = theta
+        self._order = np.arange(objective.rows)
+        self._random = new_state(self.settings.seed, stream)
+        self._sampling = self.settings.optimizer.get("sampling") if plan.batches > 1 else None
+        self._checked_length = 0.0
+        self._calm_epochs = 0
+
+    def _step(self) -> None:
+        self._state[engine.EPOCH_START] = self.theta
+        moved, length = self._epoch()
+        if not length < LONGEST_THETA:
+            self.theta[:] = self._state[engine.EPOCH_START]  # the last θ that can be drawn
+        elif not self._has_diverged(length):
+            # Noise or a turn of the momentum can still θ for one epoch by chance.
+            self._calm_epochs = self._calm_epochs + 1 if moved <= self.tolerance * length else 0
+            steady = self.plan.rule == "plain" and self.plan.batches == 1
+            if self._calm_epochs >= (1 if steady else 3):
+                self._converge(f"θ changed by under {number(self.tolerance)} of its length")
+            return
+        self.ending = Ending("diverged", divergence(self.goal, self.plan, self.steps))
+
+    def _epoch(self) -> tuple[float, float]:
+        """How far θ moved, and its length."""
+        goal, plan = self.goal, self.plan
+        if self._sampling == "shuffle":
+            shuffle(self._random, self._order)
+        elif self._sampling == "replacement":
+            engine.draw_with_replacement(self._random, self._order)
+        rows, rule, schedule = self._arguments
+        updates, done = (self.steps - 1) * plan.batches, 0
+        fusable = goal.outputs == 1 and goal.loss.name != "wave" and not goal.l1
+        if plan.batch == 1 and plan.rule == "plain" and fusable:
+            done = goal.rows - 1  # the last update goes the long way, which records it
+            engine.run_single_rows(*rows, done, goal.l2, *schedule, updates, self.theta)
+        shape = done, plan.batch, goal.outputs
+        penalty = goal.l1, goal.l2, goal.penalised
+        return engine.run_batches(
+            *rows, *shape, *penalty, *rule, *schedule, updates + done, self._state
+        )
+
+    @cached_property
+    def _arguments(
+        self,
+    ) -> tuple[
+        tuple[int, Floats, Floats, Floats, Ints], tuple[int, float, float], tuple[int, float, float]
+    ]:
+        """The rows, the rule and the schedule, as the kernels take them."""
+        goal, plan = self.goal, self.plan
+        row_weights = np.zeros(0) if goal.row_weights is None else goal.row_weights
+        return (
+            (LOSSES.index(goal.loss.name), goal.X, kernel_ready(goal.y), row_weights, self._order),
+            (RULES.index(plan.rule), plan.beta, plan.rho),
+            (SCHEDULES.index(plan.schedule), plan.rate, plan.decay_steps),
+        )
+
+    def _has_diverged(self, length: float) -> bool:
+        """The objective costs a pass, so it is consulted only when θ has doubled, and at the end."""
+        plan = self.plan
+        if plan.automatic:
+            return False
+        if self.steps == self.settings.stop["max_steps"]:
+            if self._above_the_limit and not self.goal.l1:
+                return True
+            downhill = plan.rule == "plain" and plan.batches == 1 and self.goal.loss.name != "hinge"
+            return not self.objective() <= (1.001 if downhill else 10) * self._baseline
+        if length < 2 * self._checked_length or plan.adaptive:
+            return False
+        self._checked_length = length
+        may_recover = plan.schedule != "constant" or self.goal.loss.name not in ("squared", "wave")
+        return not self.objective() <= (1e12 if may_recover else 1e4) * self._baseline
+
+    @cached_property
+    def _baseline(self) -> float:
+        """An objective that any sound run beats: that of its start, or of θ = 0."""
+        return max(self.goal.value(self._origin), self.goal.value(np.zeros(self.goal.size)))
+
+    @cached_property
+    def _above_the_limit(self) -> bool:
+        sharp = limit_is_sharp(self.goal, self.plan)
+        return sharp and self.plan.rate > (stable_limit(self.goal, self.plan) or math.inf)
+
+    def warnings(self) -> Sequence[str]:
+        return (APPROXIMATE,) if self.goal.loss.name == "hinge" else super().warnings()
+
+    @np.errstate(all="ignore")
+    def diagnose(self) -> Finding | None:
+        if self.ending.status == "diverged" if self.ending else self._above_the_limit:
+            return rate_trouble(self.goal, self.plan)
+        finding = super().diagnose()
+        if finding is None and self.finished:
+            return slow_progress(self.goal, self.plan, self.objective(), self._baseline)
+        return finding
+
+    def _last_rate(self) -> float:
+        plan = self.plan
+        last_batch = self.goal.rows - (plan.batches - 1) * plan.batch
+        rate = engine.rate_at(*self._arguments[2], self.steps * plan.batches - 1)
+        return rate * last_batch / plan.batch
+
+    def _passages(self) -> Sequence[Passage]:
+        rule = rule_passage(self.goal, self.plan)
+        before, gradient = self._state[engine.BEFORE], self._state[engine.GRADIENT]
+        if not self.steps or np.array_equal(self.theta, self._state[engine.EPOCH_START]):
+            return (rule,)
+        heading = f"η = {number(self._last_rate())}, on all {self.goal.rows:,} rows"
+        if self.plan.batches > 1:
+            rows = self._order[(self.plan.batches - 1) * self.plan.batch :]
+            which = f"training row {rows[0] + 1:,}" if len(rows) == 1 else f"{len(rows):,} rows"
+            heading = f"Its last update of {self.plan.batches:,}: η = {number(self._last_rate())}"
+            heading += f", on {which}"
+        lines = (heading, *step_table(self.goal, before, gradient, self.theta))
+        return rule, Passage(f"Epoch {self.steps:,}", lines)
+
+
+class SearchingDescent(Descent):
+    """Backtracking: try twice the last rate, and halve it until the objective falls enough."""
+
+    def __init__(self, objective: RowObjective, plan: Plan, theta: Floats, stream: int) -> None:
+        super().__init__(objective, plan, theta, stream)
+        self._rate = plan.rate
+        self._value = objective.value(theta)
+
+    def _epoch(self) -> tuple[float, float]:
+        goal, before = self.goal, self.position()
+        gradient = goal.gradient(before)
+        rate = min(2 * self._rate, LONGEST_THETA) if self.steps > 1 else self._rate
+        while rate > 0:
+            after = before - rate * gradient
+            if goal.l1:
+                after -= np.clip(after, -(owed := rate * goal.l1 * goal.penalised), owed)
+            move, value = after - before, goal.value(after)
+            if value <= self._value - (move @ move) / (2 * rate):
+                self.theta[:], self._rate, self._value = after, rate, value
+                break
+            rate /= 2
+        self._state[engine.BEFORE], self._state[engine.GRADIENT] = before, gradient
+        self._stop_if_separated(self._value)
+        return float(np.linalg.norm(self.theta - before)), float(np.linalg.norm(self.theta))
+
+    def _last_rate(self) -> float:
+        return self._rate

@@ -1,0 +1,95 @@
+"""The curvature of a smooth linear objective at one θ."""
+
+import numpy as np
+
+from ..data import Floats, Ints
+from .losses import softmax
+from .moments import blocks
+from .objective import LinearObjective
+from .walker import too_large
+
+
+class Hessian:
+    """(1/m) Xᵀ D X + ridge, where D holds the second derivatives of each row's loss."""
+
+    def __init__(self, objective: LinearObjective, theta: Floats) -> None:
+        self._objective = objective
+        self._ridge = 2 * objective.l2 * objective.penalised
+        scores = objective.scores(theta)
+        self._chances = softmax(scores) if objective.outputs > 1 else None
+        if self._chances is not None:
+            self._bends = self._chances * (1 - self._chances)
+        elif objective.loss.name == "logistic":
+            odds = np.exp(-np.abs(scores))
+            self._bends = odds / (1 + odds) ** 2
+        else:
+            self._bends = np.full_like(scores, 2.0)
+
+    def times(self, vector: Floats) -> Floats:
+        change, chances = self._objective.apply(vector, self._objective.X), self._chances
+        if chances is None:
+            change *= self._bends
+        else:
+            change = chances * (change - (chances * change).sum(axis=0))
+        return self._objective.gather(change) + self._ridge * vector
+
+    def diagonal(self) -> Floats:
+        goal = self._objective
+        bends = goal.weighted(self._bends)
+        squares = np.einsum("ki,ij,ij->kj", bends, goal.X, goal.X)
+        return goal.pack(bends.sum(axis=1), squares) / goal.rows + self._ridge
+
+    def matrix(self, entries: Ints | None = None, stride: int = 1) -> Floats:
+        """Among some entries of θ, in rising order; estimated from every `stride`th row."""
+        goal = self._objective
+        chosen = np.arange(goal.size) if entries is None else entries
+        outputs, columns = np.divmod(chosen, goal.size // goal.outputs)
+        X, shares = goal.X[::stride], goal.weighted(np.ones(goal.rows))[::stride]
+        bends = self._bends[:, ::stride] * shares
+        matrix = np.zeros((len(chosen), len(chosen)))
+        if self._chances is not None:  # between classes k and l, D is −pₖ·pₗ
+            roots = self._chances[:, ::stride] * np.sqrt(shares)
+            for part in blocks(len(X), len(chosen)):
+                scaled = _with_ones(X[part], goal.intercept)[:, columns] * roots[outputs, part].T
+                matrix -= scaled.T @ scaled
+        for output in np.unique(outputs):
+            own = slice(*np.searchsorted(outputs, [output, output + 1]))
+            matrix[own, own] = weighted_gram(X, bends[output], goal.intercept, columns[own])
+        matrix /= len(X)
+        matrix[np.diag_indices_from(matrix)] += self._ridge[chosen]
+        return matrix
+
+
+def weighted_gram(X: Floats, weights: Floats, ones: bool, columns: Ints | None = None) -> Floats:
+    """Xᵀ·diag(weights)·X, among some columns. `ones` puts a column of ones first."""
+    columns = np.arange(X.shape[1] + ones) if columns is None else columns
+    ones_chosen = bool(ones and columns[0] == 0)
+    terms = columns[ones_chosen:] - ones
+    gram, roots = np.zeros((len(columns), len(columns))), np.sqrt(weights)
+    inner = slice(int(ones_chosen), None)
+    for part in blocks(len(X), len(columns)):
+        rows = X[part] if len(terms) == X.shape[1] else X[part].take(terms, axis=1)
+        scaled = rows * roots[part, None]
+        gram[inner, inner] += scaled.T @ scaled
+        if ones_chosen:
+            gram[0, 1:] += roots[part] @ scaled
+    if ones_chosen:
+        gram[0, 0], gram[1:, 0] = weights.sum(), gram[0, 1:]
+    return gram
+
+
+def _with_ones(X: Floats, ones: bool) -> Floats:
+    return np.column_stack([np.ones(len(X)), X]) if ones else X
+
+
+def solve_symmetric(matrix: Floats, vector: Floats) -> Floats:
+    """matrix⁻¹·vector for a semidefinite matrix, ignoring the directions in which it is flat."""
+    if not (np.isfinite(matrix).all() and np.isfinite(vector).all()):
+        raise too_large()
+    scale = np.sqrt(matrix.diagonal())
+    scale = np.where(scale > 0, scale, 1)
+    values, vectors = np.linalg.eigh(matrix / scale / scale[:, None])
+    curved = values > 1e-15 * values[-1]
+    along = (vector / scale) @ vectors[:, curved] / values[curved]
+    solution: Floats = vectors[:, curved] @ along / scale
+    return solution

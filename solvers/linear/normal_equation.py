@@ -1,0 +1,92 @@
+"""The closed form as a run of one step."""
+
+from collections.abc import Sequence
+from dataclasses import replace
+
+import numpy as np
+
+from ..capabilities import Passage, Weights
+from ..clock import compiling
+from ..contract import Ending, Predictor, Problem
+from ..errors import InputError
+from ..phrases import count, number
+from ..settings import Settings
+from .least_squares import Solution, raw_scaling, solve
+from .objective import LinearObjective
+from .passages import table
+from .reuse import borrow_moments, lend_moments
+from .walker import Walker
+
+MOST_LOST_TO_CORRELATION = 1e3
+MOST_LOST_IN_THE_INTERCEPT = 1e4
+
+
+def start(problem: Problem, settings: Settings) -> "NormalEquation":
+    return NormalEquation(borrow_moments(LinearObjective(problem, settings)))
+
+
+class NormalEquation(Walker[LinearObjective]):
+    def __init__(self, objective: LinearObjective) -> None:
+        super().__init__(objective, objective.settings, np.zeros(objective.size))
+        self._solution: Solution | None = None
+        self._own: Weights | None = None
+
+    def _step(self) -> None:
+        self._solution = solution = solve(self.goal)
+        self.theta = self.goal.pack(np.array([solution.intercept]), solution.weights[None, :])
+        if not np.isfinite(self.theta).all():
+            raise InputError("The weights overflow. Set features.scale, or rescale the target.")
+        if solution.root is not None and self._has_lost_digits(solution):
+            with compiling:
+                from .refinement import refine  # ordinary data never pays for importing Numba
+            self.theta, self._own = refine(self.goal, solution) or (self.theta, None)
+        self.ending = Ending("converged", "Solved exactly, in closed form.")
+
+    def _has_lost_digits(self, solution: Solution) -> bool:
+        if solution.inflation > MOST_LOST_TO_CORRELATION:
+            return True
+        shift, spread = raw_scaling(self.goal)
+        parts = (solution.x_mean + shift / spread) * solution.weights
+        cancelled, intercept = np.abs(parts).sum(), abs(solution.y_mean - parts.sum())
+        if cancelled < 1e-3 * np.sqrt(self.goal.moments.yy):
+            return False  # centred data, whose intercept is as good as zero
+        return bool(solution.inflation * cancelled > MOST_LOST_IN_THE_INTERCEPT * intercept)
+
+    def objective(self) -> float:
+        if self._solution and self._solution.inflation < MOST_LOST_TO_CORRELATION:
+            moments, weights = self.goal.moments, self._solution.weights
+            value = moments.yy - float(moments.xy @ weights)  # true at the optimum only
+            if moments.is_accurate(value, weights):
+                return value
+        return super().objective()
+
+    def snapshot(self) -> Predictor:
+        return lend_moments(self.goal, replace(self.goal.predictor(self.theta), own=self._own))
+
+    def warnings(self) -> Sequence[str]:
+        if self._solution is None or self._solution.rank == self.goal.terms:
+            return ()
+        wide = self.goal.size > self.goal.rows
+        cause = "There are more weights than rows" if wide else "The terms are linearly dependent"
+        return (
+            f"{cause} (rank {self._solution.rank:,} of {count(self.goal.terms, 'term')}), so many "
+            "fits are equally good; this is the one of least norm. Drop terms, or add ridge.",
+        )
+
+    def _passages(self) -> Sequence[Passage]:
+        goal, solution = self.goal, self._solution
+        matrix = "XᵀX + α·A" if goal.l2 else "XᵀX"
+        lines = ["The gradient is zero where", f"({matrix}) θ = Xᵀy,  so  θ = ({matrix})⁻¹ Xᵀy"]
+        if goal.l2:
+            lines.append("A is the identity, with 0 for the intercept.")
+        rule = Passage("Normal equation", (*lines, "For n terms it costs about m·n² + n³."))
+        if solution is None:
+            return (rule,)
+        lines = [f"Solved by {solution.method}: rank {solution.rank:,} of {goal.terms:,}."]
+        if self._own:
+            lines.append("Then refined against the raw columns, in 32-digit arithmetic.")
+        elif solution.inflation < np.inf:
+            lines.append(f"Largest variance inflation factor: {number(solution.inflation, 3)}.")
+        right_side = goal.rows * goal.gather(goal.targets)
+        columns = {"Xᵀy": right_side, "θ": self.theta, "gradient": goal.gradient(self.theta)}
+        return rule, Passage("The solution", (*lines, *table(goal.names(), columns)))
