@@ -61,8 +61,8 @@ def _read_value(key: str, text: str) -> Any:
     if not text:
         return None
     try:
-        # The brackets keep a "#" from starting a comment.
-        (value,) = tomllib.loads(f"value = [{text}]")["value"]
+        # What follows the text makes a comment or a comma at its end an error.
+        value, _ = tomllib.loads(f"value = [{text}, 0]")["value"]
     except (ValueError, RecursionError):
         if text.startswith(("{", "[{")) and _text_kind(key) is None:
             raise InputError(

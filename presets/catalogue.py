@@ -1,0 +1,86 @@
+"""Everything that can be named, as plain data: for lists, completion and the reference page."""
+
+from collections.abc import Callable, Iterable, Mapping
+from pathlib import Path
+from typing import Any
+
+from fitscope.solvers.api import SEED
+from fitscope.solvers.errors import InputError
+from fitscope.solvers.parameters import Parameter
+from fitscope.solvers.registry import registry
+from fitscope.solvers.settings import NAMED_SECTIONS, declared
+
+from .datasets import DATASETS
+from .files import load_preset, preset_paths
+from .lessons import lesson_paths, load_lesson
+from .loading import data_parameters
+from .sections import VIEW
+
+Entry = dict[str, Any]
+
+
+def entries(topic: str) -> list[Entry]:
+    """Each has a name and a line of help."""
+    match topic:
+        case "presets":
+            return _files(preset_paths(), load_preset)
+        case "lessons":
+            return _files(lesson_paths(), load_lesson)
+        case "studies":
+            from .studies import KINDS
+
+            return [{"name": name, "help": text} for name, text in KINDS.items()]
+        case "datasets":
+            return [_declared(d, tasks=[d.task]) for d in DATASETS.values()]
+        case "models":
+            return [_declared(spec, tasks=spec.tasks) for spec in registry().models.values()]
+        case "optimizers":
+            auto = {"name": "auto", "help": "The most exact one for the model.", "keys": []}
+            return [auto, *map(_declared, registry().optimizers.values())]
+        case _:
+            return [_declared(spec) for spec in registry().regularizers.values()]
+
+
+def fixed_sections() -> dict[str, tuple[Parameter, ...]]:
+    """The keys of each section that no choice of a name changes."""
+    from .studies import STUDY
+
+    return {
+        "data": data_parameters({"file": "-"}),
+        "features": declared("features"),
+        "stop": declared("stop"),
+        "study": STUDY,
+        "view": VIEW,
+    }
+
+
+def every_key() -> list[str]:
+    sections = {name: list(parameters) for name, parameters in fixed_sections().items()}
+    sections["data"] += [p for dataset in DATASETS.values() for p in dataset.parameters]
+    for section in NAMED_SECTIONS:
+        names = registry().section(section)
+        sections[section] = [p for name in names for p in declared(section, name)]
+    keys = {f"{section}.{p.name}" for section, found in sections.items() for p in found}
+    return sorted({SEED.name, *keys, *(f"{section}.name" for section in NAMED_SECTIONS)})
+
+
+def describe(parameters: Iterable[Parameter]) -> list[Entry]:
+    return [
+        {"name": p.name, "default": p.default, "accepts": p.accepts, "help": p.help, "when": p.when}
+        for p in parameters
+    ]
+
+
+def _declared(spec: Any, **more: Any) -> Entry:
+    return {"name": spec.name, "help": spec.help, **more, "keys": describe(spec.parameters)}
+
+
+def _files(paths: Mapping[str, Path], load: Callable[[str], Any]) -> list[Entry]:
+    found = []
+    for name, path in paths.items():
+        try:
+            loaded = load(str(path))
+            found.append({"name": name, "help": loaded.title, "about": loaded.about})
+        except InputError as error:  # one broken file hides no other
+            found.append({"name": name, "help": str(error), "about": ""})
+    return found

@@ -1,0 +1,88 @@
+"""Results as CSV that a spreadsheet can open: numbers in full, and no text that it would run."""
+
+import csv
+import io
+import math
+import re
+from collections.abc import Iterable, Mapping, Sequence
+from typing import Any
+
+import numpy as np
+
+from fitscope.solvers.contract import Prediction
+from fitscope.solvers.data import Column, Floats
+from fitscope.solvers.history import History
+
+from ..result import Result
+
+Columns = Mapping[str, Sequence[Any]]
+
+_NUMBER = re.compile(r"[+-]?\d+\.?\d*(e[+-]?\d+)?", re.IGNORECASE)
+_CONTROL = re.compile("[\x00-\x1f\x7f-\x9f]")
+
+
+def csv_text(columns: Columns) -> str:
+    stream = io.StringIO()
+    writer = csv.writer(stream, lineterminator="\n")
+    writer.writerow(map(_cell, columns))
+    writer.writerows(zip(*(map(_cell, cells) for cells in columns.values()), strict=True))
+    return stream.getvalue()
+
+
+def _cell(value: Any) -> Any:
+    if isinstance(value, float):
+        return value if math.isfinite(value) else ""
+    if not isinstance(value, str):
+        return value
+    text = _CONTROL.sub(lambda control: repr(control[0])[1:-1], value)
+    # A spreadsheet shows a cell that starts with an apostrophe as text.
+    formula = text.lstrip().startswith(("=", "+", "-", "@")) and not _NUMBER.fullmatch(text)
+    return f"'{text}" if formula else text
+
+
+def named(values: Floats, target: Column) -> list[Any]:
+    """Numbers as they are, and class numbers as their names."""
+    if not target.categories:
+        return list(values.tolist())
+    return [target.categories[code] for code in values.astype(np.int64).tolist()]
+
+
+def prediction_columns(prediction: Prediction, target: Column) -> dict[str, list[Any]]:
+    columns = {"prediction": named(prediction.values, target)}
+    if prediction.probabilities is not None:
+        names = (f"p({name})" for name in target.categories)
+        columns |= zip(names, prediction.probabilities.T.tolist(), strict=True)
+    return columns
+
+
+def predictions_csv(result: Result) -> str:
+    """A line for each row used, in the data's order."""
+    prepared, target = result.prepared, result.model.target
+    columns: dict[str, list[Any]] = {}
+    for name, prediction in result.predictions.items():
+        rows = prepared.rows[name]
+        part = {"row": (rows + 1).tolist(), "set": [name] * len(rows)}
+        part["actual"] = named(prepared.sets[name].y, target)
+        for heading, cells in (part | prediction_columns(prediction, target)).items():
+            columns.setdefault(heading, []).extend(cells)
+    order = np.argsort(columns["row"]).tolist()
+    return csv_text({heading: [cells[i] for i in order] for heading, cells in columns.items()})
+
+
+def history_csv(history: History) -> str:
+    loss = history.loss_name.lower().replace(" ", "_")
+    columns: dict[str, Sequence[float]] = {
+        "step": history.steps,
+        "seconds": history.seconds,
+        "objective": history.objective,
+        f"train_{loss}": history.train,
+        f"validation_{loss}": history.validation,
+    }
+    return csv_text({heading: cells for heading, cells in columns.items() if cells})
+
+
+def rows_csv(rows: Iterable[Mapping[str, Any]]) -> str:
+    """Flat objects as lines; a key that one lacks is an empty cell."""
+    rows = list(rows)
+    headings = dict.fromkeys(key for row in rows for key in row)
+    return csv_text({heading: [row.get(heading) for row in rows] for heading in headings})

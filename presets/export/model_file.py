@@ -1,0 +1,164 @@
+"""A fitted model with its preprocessing, saved and loaded. Loading never runs code."""
+
+import math
+from collections.abc import Mapping
+from dataclasses import dataclass, field, replace
+from importlib.metadata import version
+from pathlib import Path
+from typing import Any, TypeVar, get_args
+
+import numpy as np
+
+from fitscope.solvers.capabilities import Storable
+from fitscope.solvers.contract import Status
+from fitscope.solvers.data import Column, Ints
+from fitscope.solvers.errors import InputError
+from fitscope.solvers.model import Model
+from fitscope.solvers.parameters import Section
+from fitscope.solvers.preprocessing import MAX_TERMS, Encoding, Preprocessor
+from fitscope.solvers.settings import Settings, resolve
+from fitscope.solvers.stored import Stored
+
+from ..preparation import Prepared
+from .archive import Arrays, packed, unpacked
+from .writing import write_atomically
+
+Kind = TypeVar("Kind")
+
+_PREDICTOR = "predictor/"
+
+
+@dataclass(frozen=True, eq=False, repr=False)
+class SavedModel(Model):
+    reading: Section = field(default_factory=dict)
+    """How the training table was laid out and spelled."""
+
+
+def can_save(settings: Settings) -> bool:
+    return settings.model_spec.restore is not None and all(map(can_save, settings.members))
+
+
+def save_model(model: Model, prepared: Prepared, path: Path | str, force: bool = False) -> None:
+    if model.status == "diverged":
+        raise InputError(f"The run diverged, so there is no model to save. {model.message}")
+    if not (can_save(model.settings) and isinstance(model.predictor, Storable)):
+        raise cannot_save(model.settings)
+    preprocessor = model.preprocessor
+    header = {
+        "fitscope": version("fitscope"),
+        "title": prepared.experiment.title,
+        "status": model.status,
+        "message": model.message,
+        "steps": model.steps,
+        "objective": model.objective,
+        "seed": model.settings.seed,
+        "settings": model.settings.tables(),
+        "encoding": preprocessor.encoding,
+        "columns": [_column_table(column) for column in preprocessor.columns],
+        "target": _column_table(model.target),
+        "reading": prepared.source.reading,
+    }
+    arrays: dict[str, Any] = {"classes": model.trained_classes, "fill": preprocessor.fill}
+    arrays |= {f"seen/{column}": codes for column, codes in preprocessor.seen.items()}
+    if preprocessor.shift is not None:
+        arrays |= {"shift": preprocessor.shift, "spread": preprocessor.spread}
+    arrays |= {_PREDICTOR + name: array for name, array in model.predictor.arrays().items()}
+    write_atomically(path, packed(header, arrays), force)
+
+
+def cannot_save(settings: Settings) -> InputError:
+    return InputError(
+        f"This {settings.model['name']} model cannot be saved: its plugin declares no restore. "
+        "Keep its preset instead, which trains the same model again."
+    )
+
+
+def load_model(path: Path | str) -> SavedModel:
+    header, arrays = unpacked(Path(path))
+    try:
+        return _model(header, arrays)
+    except InputError as error:
+        raise InputError(f"Cannot use {path}. {error}") from None
+
+
+def _model(header: Mapping[str, Any], arrays: Arrays) -> SavedModel:
+    stored = Stored(arrays, (), 0)
+    target = _column(header.get("target"))
+    classes = len(target.categories)
+    # Only the keys that applied were saved, so any that a later release adds take their defaults.
+    settings = resolve(
+        _entry(header, "settings", dict),
+        "classification" if classes else "regression",
+        classes,
+        _entry(header, "seed", int),
+    )
+    restore = settings.model_spec.restore
+    if not (restore and can_save(settings)):
+        raise cannot_save(settings)
+    preprocessor = _preprocessor(header, stored, settings.features["degree"])
+    trained = _codes(stored, "classes", classes)
+    stored.require(len(trained) >= 2 or not classes, "it has fewer than two classes")
+    stored.require(header.get("status") in get_args(Status), "its status is unknown")
+    objective = header.get("objective")
+    return SavedModel(
+        settings,
+        preprocessor,
+        restore(Stored(arrays, preprocessor.terms, len(trained), _PREDICTOR), settings),
+        target,
+        trained,
+        status=header["status"],
+        message=_entry(header, "message", str),
+        steps=_entry(header, "steps", int),
+        objective=objective if isinstance(objective, float) else math.nan,
+        reading=_entry(header, "reading", dict),
+    )
+
+
+def _preprocessor(header: Mapping[str, Any], stored: Stored, degree: int) -> Preprocessor:
+    columns = tuple(map(_column, _entry(header, "columns", list)))
+    stored.require(len(columns) > 0, "it has no columns")
+    stored.require(header.get("encoding") in get_args(Encoding), "its encoding is unknown")
+    fill = stored.floats("fill", (len(columns),))
+    seen = {
+        index: _codes(stored, f"seen/{index}", len(column.categories))
+        for index, column in enumerate(columns)
+        if column.categories
+    }
+    stored.require(all(fill[i] in codes for i, codes in seen.items()), "fill is no category")
+    products = math.comb(len(columns) - len(seen) + degree, degree) - 1
+    stored.require(degree == 1 or products <= MAX_TERMS, "it has too many terms")
+
+    preprocessor = Preprocessor(columns, header["encoding"], degree, fill, seen)
+    if "shift" not in stored and "spread" not in stored:
+        return preprocessor
+    shift, spread = (stored.floats(n, (len(preprocessor.terms),)) for n in ("shift", "spread"))
+    stored.require((spread > 0).all(), "spread is not positive")
+    return replace(preprocessor, shift=shift, spread=spread)
+
+
+def _codes(stored: Stored, name: str, categories: int) -> Ints:
+    codes = stored.ints(name, (None,), 0, categories)
+    stored.require((np.diff(codes) > 0).all(), f"{name} is out of order")
+    return codes
+
+
+def _column_table(column: Column) -> dict[str, Any]:
+    return {"name": column.name, "categories": column.categories}
+
+
+def _column(table: Any) -> Column:
+    categories = tuple(_entry(table, "categories", list))
+    if not all(isinstance(category, str) for category in categories):
+        raise _damaged("categories")
+    return Column(_entry(table, "name", str), categories)
+
+
+def _entry(table: Any, key: str, kind: type[Kind]) -> Kind:
+    value = table.get(key) if isinstance(table, dict) else None
+    if not isinstance(value, kind):
+        raise _damaged(key)
+    return value
+
+
+def _damaged(key: str) -> InputError:
+    return InputError(f"The model file is damaged at {key!r}. Train and save the model again.")

@@ -1,0 +1,66 @@
+"""From flags to experiments: defaults, then the preset, then the flags."""
+
+import os
+from pathlib import Path
+from typing import Any
+
+from fitscope.presets.datasets import DATASETS
+from fitscope.presets.experiment import Experiment
+from fitscope.presets.export.command import read_assignment
+from fitscope.presets.files import load_preset, preset_paths
+from fitscope.solvers.errors import InputError
+
+from .options import Flags
+
+
+def is_folder(preset: str) -> bool:
+    """A preset's name wins over a folder called the same, as it does over a file."""
+    return preset not in preset_paths() and os.path.isdir(preset)  # noqa: PTH112, as below
+
+
+def presets_in(folder: str) -> list[str]:
+    paths = sorted(Path(folder).glob("*.[tT][oO][mM][lL]"))
+    if found := [str(path) for path in paths if not path.name.startswith(".")]:
+        return found
+    raise InputError(f"The folder {folder} holds no presets. A preset's name ends in .toml.")
+
+
+def one_experiment(flags: Flags) -> Experiment:
+    if len(flags.presets) > 1 or any(map(is_folder, flags.presets)):
+        raise InputError("This takes one preset. Several can only run headless, as a batch.")
+    return layered(flags.presets[0] if flags.presets else None, overrides(flags))
+
+
+def layered(preset: str | None, values: dict[str, Any]) -> Experiment:
+    return (Experiment() if preset is None else load_preset(preset)).with_values(values)
+
+
+def overrides(flags: Flags) -> dict[str, Any]:
+    """The dotted keys that the flags set."""
+    named = {
+        "data.target": flags.target,
+        "model.name": flags.model and flags.model.lower(),
+        "regularizer.name": flags.regularizer and flags.regularizer.lower(),
+        "optimizer.name": flags.optimizer and flags.optimizer.lower(),
+        "seed": flags.seed and read_assignment(f"seed={flags.seed}")[1],
+        "study.folds": flags.folds and read_assignment(f"study.folds={flags.folds}")[1],
+    }
+    values = {} if flags.data is None else _data(flags.data)
+    values |= {key: value for key, value in named.items() if value is not None}
+    values |= dict(map(read_assignment, flags.assignments))
+    if flags.grid:
+        from fitscope.presets.studies import parse_grid
+
+        values["study.grid"] = parse_grid(flags.grid)
+    if isinstance(file := values.get("data.file"), str) and file != "-":
+        # Whatever is saved from this run then finds its table from any folder.
+        values["data.file"] = str(Path(os.path.expanduser(file)).absolute())  # noqa: PTH111
+    return values
+
+
+def _data(given: str) -> dict[str, Any]:
+    if given.lower() in DATASETS:
+        return {"data.name": given.lower()}
+    # Path.exists raises on an overlong name.
+    a_file = given == "-" or "." in given or os.sep in given or os.path.exists(given)  # noqa: PTH110
+    return {"data.file" if a_file else "data.name": given}

@@ -1,0 +1,115 @@
+"""What the terminal can show, and everything written to it."""
+
+import os
+import shutil
+import sys
+from collections.abc import Iterable
+from contextlib import suppress
+from functools import cached_property
+from typing import Any, Literal, TextIO
+
+from fitscope.presets.result import json_text
+from fitscope.solvers.errors import InputError
+from fitscope.solvers.registry import registry
+
+from ..plots.picture import Look, Row
+from ..plots.text import printable, to_ascii
+from .options import Flags
+from .status import BAD_INPUT, CLOSED_PIPE
+
+NARROWEST, WIDEST, PIPED = 40, 160, 80
+
+Colours = Literal["truecolor", "256", "16", "none"]
+
+
+class Console:
+    def __init__(self, flags: Flags) -> None:
+        self._flags = flags
+
+    @cached_property
+    def look(self) -> Look:
+        # Some terminals give their text and background colours as "0;15".
+        light = self._flags.light or os.environ.get("COLORFGBG", "").endswith((";7", ";15"))
+        return Look(not light, _colours(), self._flags.ascii or not _shows_unicode(sys.stdout))
+
+    @cached_property
+    def width(self) -> int:
+        return min(max(shutil.get_terminal_size((PIPED, 24)).columns, NARROWEST), WIDEST)
+
+    def print(self, rows: Iterable[Row]) -> None:
+        from ..plots.terminal import ansi
+
+        _write(sys.stdout, ansi(tuple(rows), self.look) + "\n")
+
+    def print_json(self, value: Any, *, one_line: bool = False) -> None:
+        _write(sys.stdout, json_text(value, indented=sys.stdout.isatty() and not one_line) + "\n")
+
+    def tell(self, message: str) -> None:
+        """One line on standard error."""
+        text = printable(message)
+        plain = self._flags.ascii or not _shows_unicode(sys.stderr)
+        with suppress(OSError):  # nobody is listening, which is no reason to lose the result
+            _write(sys.stderr, (to_ascii(text) if plain else text) + "\n")
+
+    def report_plugins(self) -> None:
+        for fault in registry().faults:
+            self.tell(f"Warning: {fault}")
+
+    def failed(self, error: Exception) -> int:
+        """Say what went wrong, and give the exit status."""
+        if isinstance(error, BrokenPipeError):
+            _discard_output()
+            return CLOSED_PIPE
+        self.tell(f"Error: {explained(error)}")
+        return BAD_INPUT
+
+
+def explained(error: Exception) -> str:
+    if isinstance(error, InputError):
+        return str(error)
+    if os.environ.get("FITSCOPE_DEBUG"):
+        raise error
+    if isinstance(error, MemoryError):
+        return "Out of memory. Use fewer rows or columns, a lower degree, or a smaller model."
+    return (
+        f"fitscope or a plugin failed with {type(error).__name__}: {str(error).rstrip('.'):.300}. "
+        "Set FITSCOPE_DEBUG=1 to see where."
+    )
+
+
+def write_utf8(text: str) -> None:
+    """A file's content, which is UTF-8 wherever it is sent."""
+    _write(sys.stdout, text, "utf-8")
+
+
+def _write(stream: TextIO, text: str, encoding: str | None = None) -> None:
+    content = memoryview(text.encode(encoding or stream.encoding, "backslashreplace"))
+    try:
+        stream.flush()
+        while content:  # a pipe that closes midway reports a short write before it raises
+            content = content[stream.buffer.write(content) :]
+        stream.flush()
+    except OSError as error:
+        if isinstance(error, BrokenPipeError) or stream is not sys.stdout:
+            raise
+        _discard_output()
+        raise InputError(f"Cannot write the output: {error.strerror}. Send it elsewhere.") from None
+
+
+def _discard_output() -> None:
+    """Or Python would complain, as it exits, of what is left in the buffer."""
+    with suppress(OSError):
+        os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())
+
+
+def _shows_unicode(stream: TextIO) -> bool:
+    return stream.encoding.lower().startswith("utf")
+
+
+def _colours() -> Colours:
+    if not sys.stdout.isatty() or os.environ.get("NO_COLOR"):
+        return "none"
+    from rich.console import Console as Terminal
+
+    depths: dict[str | None, Colours] = {None: "none", "256": "256", "truecolor": "truecolor"}
+    return depths.get(Terminal().color_system, "16")

@@ -1,0 +1,82 @@
+"""--expect: a comparison that the result must satisfy."""
+
+import operator
+import re
+from collections.abc import Callable, Mapping
+from dataclasses import dataclass
+from typing import Any, get_args
+
+from fitscope.presets.preparation import SETS
+from fitscope.solvers.contract import Status
+from fitscope.solvers.errors import InputError, unknown
+from fitscope.solvers.metrics import CLASS_METRICS, REGRESSION_METRICS
+from fitscope.solvers.parameters import Parameter
+
+_COMPARISONS: Mapping[str, Callable[[Any, Any], bool]] = {
+    ">=": operator.ge,
+    "<=": operator.le,
+    "==": operator.eq,
+    "!=": operator.ne,
+    ">": operator.gt,
+    "<": operator.lt,
+    "=": operator.eq,
+}
+_FORM = re.compile(rf"([^<>=!]+)({'|'.join(_COMPARISONS)})(.+)")
+_METRICS = (*REGRESSION_METRICS, *CLASS_METRICS, "average_precision")
+_NAMES = (
+    *(f"{rows}.{metric}" for rows in ("validation", "train", "test") for metric in _METRICS),
+    *("status", "steps", "objective", "seconds.fit", "data.rows", "data.dropped_rows"),
+)
+_ENDINGS = [status for status in get_args(Status) if status != "running"]
+
+
+@dataclass(frozen=True)
+class Verdict:
+    expect: str
+    value: float | str | None
+    holds: bool
+
+    def __str__(self) -> str:
+        value = f"{self.value:.10g}" if isinstance(self.value, float) else self.value
+        found = "it is undefined for this run" if value is None else f"it is {value}"
+        return f"Expected {self.expect}, {'and' if self.holds else 'but'} {found}."
+
+
+@dataclass(frozen=True)
+class Expectation:
+    text: str
+    name: str
+    comparison: str
+    bound: float | str
+
+    def judge(self, result: Mapping[str, Any]) -> Verdict:
+        """An undefined value satisfies nothing, not even !=."""
+        path = self.name.split(".")
+        value: Any = result["metrics"] if path[0] in SETS else result
+        for part in path:
+            if isinstance(value, list):
+                value = {str(position): item for position, item in enumerate(value)}
+            value = value.get(part) if isinstance(value, Mapping) else None
+        if not isinstance(value, str if self.name == "status" else int | float):
+            return Verdict(self.text, None, False)
+        return Verdict(self.text, value, _COMPARISONS[self.comparison](value, self.bound))
+
+
+def read_expectation(text: str) -> Expectation:
+    if not (match := _FORM.fullmatch(text.strip())):
+        raise InputError(
+            f"Cannot read --expect {text!r}. Write a comparison such as "
+            "'validation.accuracy>=0.9', in quotes, or the shell takes > for a redirection."
+        )
+    name, comparison, bound = (part.strip().lower() for part in match.groups())
+    name = name.removeprefix("metrics.")
+    if name not in _NAMES and not name.startswith("parameters."):
+        raise unknown("--expect name", name, _NAMES)
+    if name != "status":
+        number = Parameter(f"The bound of {name}", "float", 0, "").read(bound)
+        return Expectation(text, name, comparison, number)
+    if bound not in _ENDINGS:
+        raise unknown("status", bound, _ENDINGS)
+    if comparison not in ("==", "=", "!="):
+        raise InputError("Statuses have no order. Compare one with == or !=.")
+    return Expectation(text, name, comparison, bound)

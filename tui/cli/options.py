@@ -1,0 +1,156 @@
+"""The flags that commands share."""
+
+from collections.abc import Callable
+from dataclasses import dataclass
+from pathlib import Path
+from typing import Any
+
+import click
+
+from . import completion
+
+Decorator = Callable[[Any], Any]
+
+
+@dataclass(frozen=True)
+class Flags:
+    """What was typed. A command that lacks a flag gets its default."""
+
+    presets: tuple[str, ...] = ()
+    data: str | None = None
+    target: str | None = None
+    model: str | None = None
+    regularizer: str | None = None
+    optimizer: str | None = None
+    seed: str | None = None
+    assignments: tuple[str, ...] = ()
+    grid: tuple[str, ...] = ()
+    folds: str | None = None
+    jobs: int | None = None
+    headless: bool = False
+    tui: bool = False
+    json: bool = False
+    out: Path | None = None
+    save: Path | None = None
+    force: bool = False
+    expect: tuple[str, ...] = ()
+    ascii: bool = False
+    light: bool = False
+    low_bandwidth: bool = False
+    fps: int | None = None
+
+
+def _group(*options: Decorator) -> Decorator:
+    def decorate(command: Any) -> Any:
+        for option in reversed(options):
+            command = option(command)
+        return command
+
+    return decorate
+
+
+def _flag(name: str, text: str) -> Decorator:
+    return click.option(name, is_flag=True, help=text)
+
+
+def _remember(ctx: click.Context, option: click.Parameter, value: bool) -> bool:
+    """For the message of an error that no command catches."""
+    ctx.meta[str(option.name)] = value
+    return value
+
+
+def _choice(section: str, text: str) -> Decorator:
+    return click.option(
+        f"--{section}", metavar="NAME", help=text, shell_complete=completion.names(f"{section}s")
+    )
+
+
+choosing = _group(
+    click.option(
+        "--preset",
+        "presets",
+        metavar="NAME|FILE|DIR",
+        multiple=True,
+        help="Start from a preset.",
+        shell_complete=completion.names("presets", files=True),
+    ),
+    click.option(
+        "--data",
+        metavar="NAME|FILE|-",
+        help="A built-in data set, a table, or standard input.",
+        shell_complete=completion.names("datasets", files=True),
+    ),
+    click.option("--target", metavar="COLUMN", help="The column to predict; by default the last."),
+    _choice("model", "The model; see: fitscope list models."),
+    _choice("regularizer", "The penalty; by default none."),
+    _choice("optimizer", "How to train; by default the most exact way."),
+    click.option("--seed", metavar="N", help="Fixes every random draw; by default 42."),
+    click.option(
+        "--set",
+        "assignments",
+        metavar="SECTION.KEY=VALUE",
+        multiple=True,
+        help="Any preset key; a list is comma-separated.",
+        shell_complete=completion.keys,
+    ),
+)
+
+studying = _group(
+    click.option(
+        "--grid",
+        metavar="SECTION.KEY=A,B,C",
+        multiple=True,
+        help="Values for a study; also KEY=log:LOW:HIGH:N.",
+        shell_complete=completion.keys,
+    ),
+    click.option("--folds", metavar="K", help="Folds of a study's cross-validation."),
+    click.option(
+        "--jobs",
+        metavar="N",
+        type=click.IntRange(min=1),
+        help="How many of a study's fits run at once.",
+    ),
+)
+
+as_json = _flag("--json", "Print the result as JSON, and nothing else.")
+
+writing = _group(
+    click.option(
+        "--out",
+        metavar="DIR",
+        type=click.Path(path_type=Path, readable=False),
+        help="Write every result to a folder.",
+    ),
+    _flag("--force", "Overwrite files that exist."),
+)
+
+running = _group(
+    _flag("--headless", "Print a report instead of opening the app."),
+    _flag("--tui", "Open a preset in the app."),
+    as_json,
+    click.option(
+        "--expect",
+        metavar="CHECK",
+        multiple=True,
+        help="Exit with 1 unless it holds: 'validation.r2>=0.9'.",
+    ),
+    click.option(
+        "--save",
+        metavar="FILE",
+        type=click.Path(path_type=Path, readable=False),
+        help="Write the fitted model, for: fitscope predict.",
+    ),
+    writing,
+)
+
+looking = _group(
+    click.option("--ascii", is_flag=True, callback=_remember, help="Write ASCII only."),
+    _flag("--light", "Use colours for a light background."),
+)
+
+streaming = _group(
+    _flag("--low-bandwidth", "Send little, for a slow link."),
+    click.option(
+        "--fps", metavar="N", type=click.IntRange(1, 120), help="The app's most redraws a second."
+    ),
+)

@@ -1,0 +1,58 @@
+"""Plots and the report as files. They look the same whatever terminal asked for them."""
+
+import io
+from collections.abc import Iterator
+from dataclasses import replace
+from typing import TYPE_CHECKING
+
+from rich.console import Console
+from rich.terminal_theme import DEFAULT_TERMINAL_THEME, SVG_EXPORT_THEME
+from rich.text import Text
+
+from fitscope.presets.result import Result
+
+from ..plots.picture import Look, Picture
+from ..views.panes import draw
+from .figures import plots_of, scene_of
+from .report import report
+
+if TYPE_CHECKING:
+    from fitscope.presets.studies import StudyResult
+
+WIDTH, HEIGHT = 100, 28
+
+
+def report_text(result: Result, study: "StudyResult | None", look: Look) -> str:
+    rows = report(result, study, replace(look, colours="none"), WIDTH)
+    return Picture("", tuple(rows)).text() + "\n"
+
+
+def plot_files(result: Result, look: Look) -> Iterator[tuple[str, str]]:
+    plain, coloured = (scene_of(result, each) for each in _looks(look))
+    for pane in plots_of(plain):
+        yield f"{pane}.txt", _text(draw(pane, plain, WIDTH, HEIGHT))
+        yield f"{pane}.svg", _svg(draw(pane, coloured, WIDTH, HEIGHT), look)
+
+
+def study_plot_files(study: "StudyResult", look: Look) -> Iterator[tuple[str, str]]:
+    from ..views.study import draw_study
+
+    plain, coloured = (draw_study(study, each, WIDTH, HEIGHT) for each in _looks(look))
+    yield "study.txt", _text(plain)
+    yield "study.svg", _svg(coloured, look)
+
+
+def _looks(look: Look) -> tuple[Look, Look]:
+    return replace(look, colours="none"), Look(dark=look.dark)
+
+
+def _text(picture: Picture) -> str:
+    return f"{picture.title}\n{picture.text()}\n"
+
+
+def _svg(picture: Picture, look: Look) -> str:
+    console = Console(file=io.StringIO(), record=True, width=WIDTH, color_system="truecolor")
+    for row in picture.rows:
+        console.print(Text.assemble(*row), no_wrap=True)
+    theme = SVG_EXPORT_THEME if look.dark else DEFAULT_TERMINAL_THEME
+    return console.export_svg(title=picture.title, theme=theme)

@@ -1,0 +1,70 @@
+"""fitscope study: many fits, with progress, keeping what is finished if interrupted."""
+
+from typing import TYPE_CHECKING
+
+from fitscope.presets.experiment import Experiment
+from fitscope.presets.files import preset_text
+
+from .choosing import one_experiment
+from .console import Console
+from .destinations import STUDY_FILES, Destinations, study_files
+from .interruption import Interruption
+from .options import Flags
+from .progress import Progress
+from .status import INTERRUPTED, OK
+
+if TYPE_CHECKING:
+    from fitscope.presets.studies import Study, StudyResult
+
+
+def planned(experiment: Experiment, kind: str | None = None) -> "Study":
+    from fitscope.presets.studies import plan
+
+    return plan(experiment, kind)
+
+
+def carry_out(
+    study: "Study", jobs: int | None, interruption: Interruption, progress: Progress
+) -> "StudyResult | None":
+    """The last result; None if it was interrupted before there was one."""
+    from fitscope.presets.studies import executor_for
+
+    result = None
+    progress.show("Studying")
+    try:
+        with executor_for(jobs) as executor:
+            for result in study.run(executor):
+                progress.show(
+                    f"Studying, {result.done:,} of {result.total:,}", result.done / result.total
+                )
+    except KeyboardInterrupt:
+        interruption.asked = True
+    return result
+
+
+def run_study(kind: str, flags: Flags) -> int:
+    console = Console(flags)
+    console.report_plugins()
+    experiment = one_experiment(flags)
+    destinations = Destinations(flags.out, None, flags.force, (*STUDY_FILES, "preset.toml"))
+    destinations.check()
+    with Interruption() as interruption:
+        with Progress(console.look) as progress:
+            progress.show("Loading")
+            study = planned(experiment, kind)
+            result = carry_out(study, flags.jobs, interruption, progress)
+        if result is None:
+            raise KeyboardInterrupt
+        with interruption.deferred():
+            if flags.json:
+                console.print_json(result.as_json())
+            else:
+                from .figures import study_rows
+                from .layout import Page
+
+                console.print(study_rows(result, Page(console.look, console.width)))
+            if flags.out:
+                preset = preset_text(experiment.with_values({"study.kind": kind}))
+                files = dict(study_files(result, console.look))
+                destinations.write_folder(files | {"preset.toml": preset})
+    return INTERRUPTED if interruption.asked else OK
