@@ -23,17 +23,26 @@ FAST = frozenset({"reassoc", "contract", "nsz", "arcp"})
 def kernel(function: Function, /) -> Function: ...
 @overload
 def kernel(
-    *, fastmath: frozenset[str] = ..., inline: bool = ...
+    *, fastmath: frozenset[str] = ..., inline: bool = ..., allocates: bool = ..., inner: bool = ...
 ) -> Callable[[Function], Function]: ...
 
 
 def kernel(
-    function: Any = None, /, *, fastmath: frozenset[str] = frozenset(), inline: bool = False
+    function: Any = None,
+    /,
+    *,
+    fastmath: frozenset[str] = frozenset(),
+    inline: bool = False,
+    allocates: bool = True,
+    inner: bool = False,
 ) -> Any:
     """Compile a function at its first call. It releases the GIL and divides as NumPy does.
 
     A kernel may call kernels, and read constants, from its own folder's kernel files and from
     this folder: those are the sources that its cache is keyed on.
+
+    One that neither `allocates` nor returns an array skips reference counting. An `inner` one
+    does too, and only kernels may call it. Both compile sooner.
     """
 
     def decorate(function: Function) -> Function:
@@ -46,6 +55,9 @@ def kernel(
                 error_model="numpy",
                 fastmath=set(fastmath) or False,
                 inline="always" if inline else "never",
+                _nrt=allocates and not inner,
+                no_cpython_wrapper=inner,
+                no_cfunc_wrapper=inner or not allocates,
             )
             return cast(Function, compiler(function))
         finally:
