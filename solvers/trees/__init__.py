@@ -1,3 +1,5 @@
-from ..specs import Spec
+"""Decision trees, and the one builder that the ensembles share."""
 
-SPECS: tuple[Spec, ...] = ()
+from .specs import SPECS
+
+__all__ = ["SPECS"]

@@ -1,0 +1,77 @@
+"""Sort or bin the design once, for any number of trees."""
+
+from collections.abc import Sequence
+
+import numpy as np
+
+from ..data import Column, Floats
+from ..errors import InputError
+from ..threads import in_parallel
+from .binning import assign_bins
+from .layout import TERM, Codes, Columns
+from .specs import AUTO_BINS, AUTO_BINS_FROM_ROWS
+
+MAX_CATEGORIES = 65_535
+WORTH_THREADS = 50_000  # cells
+
+
+def bins_for(setting: int | str, rows: int) -> int:
+    """The number of bins that the `bins` key asks for; 0 for exact splits."""
+    if isinstance(setting, int):
+        return setting
+    return AUTO_BINS if setting == "auto" and rows >= AUTO_BINS_FROM_ROWS else 0
+
+
+def index_columns(design: Floats, terms: Sequence[Column], bins: int) -> Columns:
+    described, coded, exact = [], 0, 0
+    for term in terms:
+        if len(term.categories) > MAX_CATEGORIES:
+            raise InputError(
+                f"{term.name} has {len(term.categories):,} categories; a tree's limit is "
+                f"{MAX_CATEGORIES:,}. Leave that column out."
+            )
+        if term.categories or bins:
+            described.append((coded, len(term.categories), 0, bool(term.categories)))
+            coded += 1
+        else:
+            exact += 1
+            described.append((exact, 0, 0, False))
+    table = np.array(described, TERM)
+    order = np.empty((1 + exact, len(design)), np.uint32)
+    order[0] = np.arange(len(design))
+    codes = np.zeros((coded, len(design)), np.uint16)
+    lowest, highest = np.zeros((2, bins, len(terms))) if bins else (design, design)
+
+    def index(t: int) -> None:
+        values, place = np.ascontiguousarray(design[:, t]), described[t][0]
+        if terms[t].categories:
+            codes[place] = values
+        elif bins:
+            low, high = _bin(values, bins, codes[place])
+            lowest[: len(low), t], highest[: len(low), t], table["levels"][t] = low, high, len(low)
+        else:
+            order[place] = values.argsort()
+
+    if design.size >= WORTH_THREADS:
+        in_parallel(index, range(len(terms)))
+    else:
+        for t in range(len(terms)):
+            index(t)
+    if coded:
+        table["offset"] = np.cumsum(table["levels"]) - table["levels"]
+    return Columns(table, order, codes, lowest, highest)
+
+
+def _bin(values: Floats, bins: int, codes: Codes) -> tuple[Floats, Floats]:
+    """Code the values by quantile, or one to a bin if they are few. Returns each bin's extremes."""
+    ranked = np.sort(values)
+    rises = ranked[1:] != ranked[:-1]
+    if np.count_nonzero(rises) < bins:
+        highest = np.append(ranked[:-1][rises], ranked[-1])
+    else:
+        highest = np.unique(ranked[np.arange(1, bins + 1) * len(ranked) // bins - 1])
+    lowest = ranked[np.append(0, np.searchsorted(ranked, highest[:-1], side="right"))]
+    tops = np.full(1 << len(highest[1:]).bit_length(), np.inf)
+    tops[: len(highest)] = highest
+    assign_bins(values, tops, codes)
+    return lowest, highest

@@ -1,0 +1,54 @@
+"""Kernels that add up a node's rows by bin."""
+
+from ..compiled import kernel
+from ..data import Floats
+from .layout import LANES, NO_SLOT, Codes, Records, Rows, Work, add_lanes
+
+BLOCK = 1024
+"""So many rows' tallies stay in the fastest cache while every term reads them."""
+
+
+@kernel(inner=True)
+def add_up(codes: Codes, members: Rows, rows: Floats, cells: Floats) -> None:
+    """Add each member's tally to the cell of its code."""
+    for k in range(0, rows.shape[1], LANES):
+        for i in range(len(members)):
+            row = members[i]
+            add_lanes(cells, codes[row], rows, row, k)
+
+
+@kernel(allocates=False)
+def fill_histogram(
+    terms: Records, codes: Codes, members: Rows, rows: Floats, histogram: Floats
+) -> None:
+    for t in range(len(terms)):
+        cells = histogram[terms[t]["offset"] :]
+        for code in range(terms[t]["levels"]):
+            for k in range(cells.shape[1]):
+                cells[code, k] = 0
+    for start in range(0, len(members), BLOCK):
+        block = members[start : start + BLOCK]
+        for t in range(len(terms)):
+            term = terms[t]
+            add_up(codes[term["place"]], block, rows, histogram[term["offset"] :])
+
+
+@kernel(inner=True)
+def hand_down(terms: Records, codes: Codes, work: Work, parent: int) -> None:
+    """Add up the smaller child alone: the larger one's histogram is the parent's minus that."""
+    slot, free = work.spans[parent]["slot"], NO_SLOT
+    for other in range(len(work.taken) - 1, -1, -1):
+        if not work.taken[other]:
+            free = other
+    if free == NO_SLOT or work.nodes[parent]["branches"] != 2:
+        work.taken[slot] = False
+        return
+    child = work.nodes[parent]["child"]
+    small, large = work.spans[child], work.spans[child + 1]
+    if small["stop"] - small["start"] > large["stop"] - large["start"]:
+        small, large = large, small
+    small["slot"], large["slot"], work.taken[free] = free, slot, True
+    whole, part = work.histograms[slot], work.histograms[free]
+    fill_histogram(terms, codes, work.order[0][small["start"] : small["stop"]], work.rows, part)
+    for i in range(whole.size):
+        whole.flat[i] -= part.flat[i]

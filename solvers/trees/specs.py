@@ -1,0 +1,84 @@
+"""The tree's declaration. The ensembles borrow its parameters."""
+
+from ..parameters import Parameter
+from ..specs import ModelSpec, OptimizerSpec, Spec, Steps, lazy
+
+AUTO_BINS = 256
+AUTO_BINS_FROM_ROWS = 10_000
+
+CRITERION = Parameter(
+    "criterion",
+    "choice",
+    "gini",
+    "The impurity that splits lower: Gini, or entropy for information gain.",
+    words=("gini", "entropy"),
+    when={"task": ("classification",)},
+)
+MAX_DEPTH = Parameter(
+    "max_depth",
+    "int",
+    "none",
+    "The most tests on the way to a leaf.",
+    low=1,
+    words=("none",),
+    usual=(1, 12),
+)
+MIN_LEAF = Parameter(
+    "min_leaf", "int", 1, "The fewest rows in a leaf.", low=1, usual=(1, 100), log=True
+)
+MAX_LEAVES = Parameter(
+    "max_leaves",
+    "int",
+    "none",
+    "The most leaves; the best splits are made first.",
+    low=2,
+    words=("none",),
+    usual=(2, 100),
+    log=True,
+)
+PRUNING = Parameter(
+    "pruning",
+    "float",
+    0.0,
+    "Cost-complexity α: the impurity that a leaf must remove to stay.",
+    low=0,
+    usual=(1e-4, 0.1),
+    log=True,
+)
+CATEGORIES = Parameter(
+    "categories",
+    "choice",
+    "each",
+    "Split a category column into a branch for each value (ID3), or into two groups.",
+    words=("each", "two-way"),
+    advanced=True,
+)
+BINS = Parameter(
+    "bins",
+    "int",
+    "none",
+    f"Cut only between this many quantiles; auto is {AUTO_BINS} from {AUTO_BINS_FROM_ROWS:,} rows.",
+    low=2,
+    high=4096,
+    words=("auto", "none"),
+    usual=(4, 256),
+    log=True,
+    advanced=True,
+)
+
+SPECS: tuple[Spec, ...] = (
+    ModelSpec(
+        "tree",
+        "A decision tree, grown best split first.",
+        parameters=(CRITERION, MAX_DEPTH, MIN_LEAF, MAX_LEAVES, PRUNING, CATEGORIES, BINS),
+        start=lazy("fitscope.solvers.trees.stepper:TreeStepper"),
+        steps=Steps("split", objective="impurity"),
+        optimizers=("greedy",),
+        scaled=False,
+        encoding="codes",
+        weighted=True,
+        restore=lazy("fitscope.solvers.trees.storage:restore"),
+        equivalent=lazy("fitscope.solvers.trees.equivalent:equivalent"),
+    ),
+    OptimizerSpec("greedy", "Adds one split or one member at a time, and never revises it."),
+)
