@@ -123,6 +123,11 @@ class Settings:
         """The section's parameters that have an effect on this run."""
         facts = {f"{name}.{k}": v for name in SECTIONS for k, v in getattr(self, name).items()}
         facts |= {
+            f"model.{key}.name": member.model["name"]
+            for key, member in self.model.items()
+            if isinstance(member, Settings)
+        }
+        facts |= {
             "task": self.task,
             "classes": self.classes,
             "iterative": self.steps.iterative,
