@@ -1,0 +1,71 @@
+"""A quadratic plus an L1 penalty, and two ways down it."""
+
+from dataclasses import dataclass
+
+import numpy as np
+
+from ..data import Floats
+from .coordinate_kernels import sweep
+
+DAMPING = 1e-13
+FREE_WORK = 3e7  # operations that are not worth counting
+
+
+@dataclass(eq=False)
+class Bowl:
+    """The Hessian is factor·matrix + ridge·I, so that a shared matrix is never copied."""
+
+    matrix: Floats
+    factor: float
+    ridge: float
+    l1: Floats
+    gradient: Floats
+    """Of the quadratic, at `weights`."""
+    weights: Floats
+
+    def sweep(self, sweeps: int, stretch: float = 1.0) -> None:
+        hessian = self.matrix, self.factor, self.ridge
+        sweep(*hessian, self.l1, sweeps, stretch, self.gradient, self.weights)
+
+    def jump(self, sweeps_spent: int) -> bool:
+        """Solve for all non-zero weights at once, if that costs less than the sweeps have.
+
+        While no sign changes the penalty is linear, so one linear system gives the bottom. If a
+        weight would cross zero on the way, stop there, leave it out and solve again.
+        """
+        weights = self.weights
+        free = np.flatnonzero(((weights != 0) | (self.l1 == 0)) & self._curved)
+        budget = FREE_WORK + 10 * sweeps_spent * len(weights) * len(free)
+        if not 0 < len(free) ** 3 <= budget:
+            return False
+        hessian = self.factor * self.matrix[np.ix_(free, free)]
+        scale = np.sqrt(hessian.diagonal() + self.ridge)
+        hessian /= np.outer(scale, scale)
+        np.fill_diagonal(hessian, 1 + DAMPING)
+        start = weights.copy()
+        pull = -(self.gradient + self.l1 * np.sign(weights))[free] / scale
+        while len(free) and (budget := budget - len(free) ** 3) >= 0:
+            try:
+                move = np.linalg.solve(hessian, pull) / scale
+            except np.linalg.LinAlgError:
+                break
+            if not pull @ (move * scale) > 0:  # rounding has spoilt the matrix
+                break
+            crosses = (self.l1[free] > 0) & (weights[free] * move < 0)
+            reach = np.where(crosses, -weights[free] / move, np.inf)
+            share = min(1.0, reach.min())
+            weights[free] += share * move
+            if share == 1:
+                break
+            kept = reach > share
+            weights[free[~kept]] = 0
+            free, scale, pull = free[kept], scale[kept], (1 - share) * pull[kept]
+            hessian = hessian[np.ix_(kept, kept)]
+        change = weights - start
+        moved = np.flatnonzero(change)
+        self.gradient += self.factor * (change[moved] @ self.matrix[moved]) + self.ridge * change
+        return True
+
+    @property
+    def _curved(self) -> np.ndarray:
+        return self.factor * self.matrix.diagonal() + self.ridge > 0

@@ -1,0 +1,44 @@
+"""Coordinate descent on a quadratic with an L1 penalty."""
+
+import math
+
+from ..compiled import FAST, kernel
+from ..data import Floats
+
+
+@kernel(fastmath=FAST)
+def sweep(
+    matrix: Floats,
+    factor: float,
+    ridge: float,
+    l1: Floats,
+    sweeps: int,
+    stretch: float,
+    gradient: Floats,
+    weights: Floats,
+) -> None:
+    """Move each weight in turn to its best value, keeping `gradient` up to date.
+
+    The Hessian is factor·matrix + ridge·I. A `stretch` between 1 and 2 overshoots each move,
+    which crosses a narrow valley in fewer sweeps and still never goes uphill.
+    """
+    for _ in range(sweeps):
+        for j in range(len(weights)):
+            curvature = factor * matrix[j, j] + ridge
+            best = 0.0
+            if curvature > 0:
+                pull = curvature * weights[j] - gradient[j]
+                if abs(pull) > l1[j]:  # the soft threshold
+                    best = math.copysign(abs(pull) - l1[j], pull) / curvature
+            elif l1[j] == 0:
+                continue
+            beyond = best + (stretch - 1) * (best - weights[j])
+            if best * weights[j] > 0 and beyond * best > 0:
+                best = beyond
+            change = best - weights[j]
+            if change != 0:
+                weights[j] = best
+                gradient[j] += ridge * change
+                change *= factor
+                for k in range(len(weights)):
+                    gradient[k] += change * matrix[j, k]
