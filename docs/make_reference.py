@@ -94,7 +94,7 @@ def data() -> Iterator[str]:
 
 def models() -> Iterator[str]:
     yield "## model"
-    yield "`name` defaults to `linear` for regression and `logistic` for classes. Every model takes:"
+    yield "`name` defaults to `linear` for regression and `logistic` for classes. All take:"
     yield keys([THRESHOLD])
     for spec in (spec for spec in SPECS if isinstance(spec, ModelSpec)):
         yield f"### {spec.name}"

@@ -13,7 +13,6 @@ from fitscope.solvers.errors import InputError
 from fitscope.solvers.registry import registry
 
 from ..plots.picture import Look, Row
-from ..plots.text import printable, to_ascii
 from .options import Flags
 from .status import BAD_INPUT, CLOSED_PIPE
 
@@ -46,6 +45,8 @@ class Console:
 
     def tell(self, message: str) -> None:
         """One line on standard error."""
+        from ..plots.text import printable, to_ascii
+
         text = printable(message)
         plain = self._flags.ascii or not _shows_unicode(sys.stderr)
         with suppress(OSError):  # nobody is listening, which is no reason to lose the result

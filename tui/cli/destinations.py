@@ -1,33 +1,37 @@
 """--out and --save: checked before training, written after it."""
 
-from collections.abc import Iterator, Mapping, Sequence
+from collections.abc import Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass
+from itertools import chain
 from pathlib import Path
 from typing import TYPE_CHECKING
 
+from fitscope.presets.experiment import Experiment
 from fitscope.presets.export.csv_text import history_csv, predictions_csv, rows_csv
 from fitscope.presets.export.model_file import can_save, cannot_save, save_model
 from fitscope.presets.export.writing import check_writable, write_atomically
 from fitscope.presets.files import preset_text
-from fitscope.presets.result import json_text
+from fitscope.presets.preparation import Prepared
+from fitscope.presets.result import Result, json_text
+from fitscope.presets.tables.content import content_of, version_of
 from fitscope.solvers.errors import InputError
-from fitscope.solvers.settings import Settings
 
 from ..plots.picture import Look
 
 if TYPE_CHECKING:
     from fitscope.presets.studies import StudyResult
 
-    from .headless import Outcome
+    from .outcome import Outcome
 
-MODEL = "model.fitscope"
+MODEL, PRESET, INPUT = "model.fitscope", "preset.toml", "input.txt"
 PLOTS = ("fit", "loss", "surface", "residuals", "roc", "precision-recall")
 STUDY_FILES = ("study.json", "study.csv", "study.txt", "study.svg")
 RUN_FILES = (
-    *("result.json", "preset.toml", "history.csv", "predictions.csv", "report.txt", MODEL),
+    *("result.json", PRESET, "history.csv", "predictions.csv", "report.txt", MODEL),
     *(f"{plot}.{form}" for plot in PLOTS for form in ("txt", "svg")),
-    *STUDY_FILES,
 )
+
+File = tuple[str, str | bytes]
 
 
 @dataclass(frozen=True)
@@ -35,44 +39,59 @@ class Destinations:
     out: Path | None
     save: Path | None
     force: bool
-    names: tuple[str, ...] = RUN_FILES
-    """Every file that may be written to `out`."""
 
-    def check(self) -> None:
-        files = [self.out / name for name in self.names] if self.out else []
+    def check(self, names: Iterable[str] = RUN_FILES) -> None:
+        """`names` are the files that may be written to `out`."""
+        files = [self.out / name for name in names] if self.out else []
         if self.save:
-            folder = self.save.absolute().parent
-            if self.save.name != MODEL and self.save.absolute() in map(Path.absolute, files):
+            taken = [path for path in (self.out, *files) if path and path.name != MODEL]
+            if self.save.absolute() in map(Path.absolute, taken):
                 raise InputError(f"--out writes {self.save} too. Give --save another name.")
-            if self.out and self.save.absolute() == self.out.absolute():
-                raise InputError("--out and --save name the same place. Change one.")
             check_writable(self.save, self.force)
+            folder = self.save.absolute().parent
             if not folder.is_dir() and not (self.out and folder == self.out.absolute()):
                 raise InputError(f"Cannot write {self.save}: its folder does not exist. Make it.")
         for path in files:
             check_writable(path, self.force)
 
-    def check_model(self, settings: Settings) -> None:
-        if self.save and not can_save(settings):
-            raise cannot_save(settings)
+    def check_loaded(self, prepared: Prepared) -> None:
+        """What can be told only from the experiment."""
+        if self.save and not can_save(prepared.settings):
+            raise cannot_save(prepared.settings)
+        study = STUDY_FILES if prepared.experiment.section("study") else ()
+        self.check([*study, *self.copy_of_input(prepared.experiment)])
 
-    def write(self, outcome: "Outcome", look: Look) -> None:
-        result = outcome.result
-        assert result, "only a run that has a result is written"
-        if self.out:
-            self.write_folder(dict(_run_files(outcome, look)))
-        if not result.diverged and can_save(result.model.settings):
-            places = (self.save, self.out and self.out / MODEL)
-            for path in {place.absolute() for place in places if place}:
+    def copy_of_input(self, experiment: Experiment) -> dict[str, bytes]:
+        """A pipe cannot be read twice, so the preset in `out` needs a copy of what came by one."""
+        file = experiment.get("data.file")
+        piped = self.out and isinstance(file, str) and version_of(file) is None
+        return {INPUT: content_of(file)} if piped else {}
+
+    def write_run(self, result: Result, outcome: "Outcome", look: Look) -> None:
+        storable = not result.diverged and can_save(result.model.settings)
+        # The model goes first: it is what a failure to draw would cost most.
+        for path in {p.absolute() for p in (self.save, self.out and self.out / MODEL) if p}:
+            if storable:
                 save_model(result.model, result.prepared, path, self.force)
+        if self.out:
+            written = self.write(result.prepared.resolved(), _run_files(result, outcome, look))
+            if self.force:  # a former run's model or plot must not pass for this one's
+                for name in set(RUN_FILES) - written - ({MODEL} if storable else set()):
+                    (self.out / name).unlink(missing_ok=True)
 
-    def write_folder(self, files: Mapping[str, str]) -> None:
+    def write(self, experiment: Experiment, files: Iterable[File]) -> set[str]:
+        """Write the files and their preset to `out`, and give their names."""
         assert self.out, "the caller has a folder to write to"
-        for name, text in files.items():
-            write_atomically(self.out / name, text, self.force)
-        if self.force:  # a former run's model must not pass for this one's
-            for name in set(self.names) - set(files):
-                (self.out / name).unlink(missing_ok=True)
+        first: Mapping[str, str | bytes] = self.copy_of_input(experiment)
+        if first:
+            experiment = Experiment(
+                {**experiment.tables, "data": {**experiment.section("data"), "file": INPUT}}
+            )
+        written = set()
+        for name, content in chain(first.items(), [(PRESET, preset_text(experiment))], files):
+            write_atomically(self.out / name, content, self.force)
+            written.add(name)
+        return written
 
 
 def batch_folders(out: Path | None, presets: Sequence[str]) -> list[Path | None]:
@@ -90,23 +109,20 @@ def batch_folders(out: Path | None, presets: Sequence[str]) -> list[Path | None]
     return [out / name for name in names.values()]
 
 
-def _run_files(outcome: "Outcome", look: Look) -> Iterator[tuple[str, str]]:
+def _run_files(result: Result, outcome: "Outcome", look: Look) -> Iterator[File]:
     from .plot_files import plot_files, report_text
 
-    result = outcome.result
-    assert result
     yield "result.json", json_text(outcome.as_json(), indented=True) + "\n"
-    yield "preset.toml", preset_text(result.prepared.resolved())
     yield "history.csv", history_csv(result.run.history)
     if not result.diverged:
         yield "predictions.csv", predictions_csv(result)
-    yield "report.txt", report_text(result, outcome.study, look)
-    yield from plot_files(result, look)
     if outcome.study:
         yield from study_files(outcome.study, look)
+    yield "report.txt", report_text(result, outcome.study, look)
+    yield from plot_files(result, look)
 
 
-def study_files(study: "StudyResult", look: Look) -> Iterator[tuple[str, str]]:
+def study_files(study: "StudyResult", look: Look) -> Iterator[File]:
     from .plot_files import study_plot_files
 
     yield "study.json", json_text(study.as_json(), indented=True) + "\n"

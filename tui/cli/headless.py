@@ -1,11 +1,10 @@
 """Running without the app: one experiment, or a batch of presets."""
 
-from dataclasses import dataclass, field
-from functools import cached_property
-from typing import TYPE_CHECKING, Any
+from typing import TYPE_CHECKING
 
+from fitscope.presets.experiment import Experiment
 from fitscope.presets.preparation import prepare
-from fitscope.presets.result import FORMAT, Result
+from fitscope.presets.result import Result
 from fitscope.solvers.errors import InputError
 from fitscope.solvers.loop import Run
 from fitscope.solvers.phrases import count
@@ -14,57 +13,18 @@ from . import status
 from .choosing import is_folder, layered, overrides, presets_in
 from .console import Console, explained
 from .destinations import Destinations, batch_folders
-from .expectations import Verdict, read_expectation
+from .expectations import read_expectation
 from .interruption import Interruption
 from .options import Flags
+from .outcome import Outcome
 from .progress import Progress
 from .studying import carry_out, planned
 
 if TYPE_CHECKING:
-    from fitscope.presets.studies import StudyResult
+    from fitscope.presets.studies import Study
 
 SLICE_SECONDS = 0.1
 MOST_STEPS_WITH_AN_END = 10**6  # a higher limit only stands in for "until it converges"
-
-
-@dataclass
-class Outcome:
-    """How one experiment went. It has no result if it failed, or was stopped before it began."""
-
-    preset: str | None
-    result: Result | None = None
-    study: "StudyResult | None" = None
-    verdicts: list[Verdict] = field(default_factory=list)
-    error: str = ""
-    interrupted: bool = False
-
-    @cached_property
-    def figures(self) -> dict[str, Any]:
-        if self.result:
-            return self.result.as_json()
-        if self.interrupted:
-            message = "Interrupted before training began."
-            return {"format": FORMAT, "status": "interrupted", "message": message, "steps": 0}
-        return {"format": FORMAT, "status": "error", "message": self.error}
-
-    @property
-    def exit_status(self) -> int:
-        statuses = {
-            status.INTERRUPTED: self.interrupted,
-            status.DIVERGED: self.result and self.result.diverged,
-            status.BAD_INPUT: self.error,
-            status.UNMET: not all(verdict.holds for verdict in self.verdicts),
-        }
-        return next((code for code, holds in statuses.items() if holds), status.OK)
-
-    def as_json(self) -> dict[str, Any]:
-        extras = {
-            "preset": self.preset,
-            "study": self.study and self.study.as_json(),
-            "expectations": [vars(verdict) for verdict in self.verdicts],
-            "error": self.error,
-        }
-        return self.figures | {key: value for key, value in extras.items() if value}
 
 
 class _Runner:
@@ -94,8 +54,8 @@ class _Runner:
         destinations.check()
         progress.show("Loading")
         prepared = prepare(experiment, progress.show)
-        destinations.check_model(prepared.settings)
-        study = planned(experiment) if experiment.section("study") else None
+        destinations.check_loaded(prepared)
+        study = self._study(experiment)
 
         progress.show("Starting")
         run = prepared.start()
@@ -109,7 +69,12 @@ class _Runner:
             outcome.study = carry_out(study, self.flags.jobs, self.interruption, progress)
         with self.interruption.deferred():
             progress.show("Writing")
-            destinations.write(outcome, self.console.look)
+            destinations.write_run(result, outcome, self.console.look)
+
+    def _study(self, experiment: Experiment) -> "Study | None":
+        if (self.flags.grid or self.flags.folds) and not experiment.get("study.kind"):
+            raise InputError("--grid and --folds are for a study. Run: fitscope study KIND ...")
+        return planned(experiment) if experiment.section("study") else None
 
     def _train(self, run: Run, progress: Progress) -> None:
         stop = run.settings.stop

@@ -16,6 +16,8 @@ from .options import Flags
 from .progress import Progress
 from .status import OK
 
+SETTABLE = ("decimal", "dates", "missing")
+
 
 def print_predictions(model_path: str, table: str, flags: Flags) -> int:
     console = Console(flags)
@@ -23,7 +25,7 @@ def print_predictions(model_path: str, table: str, flags: Flags) -> int:
     with Interruption(), Progress(console.look) as progress:
         progress.show("Loading")
         model = load_model(model_path)
-        rows = rows_for(table, model.preprocessor.columns, {**model.reading, **_reading(flags)})
+        rows = rows_for(table, model.preprocessor.columns, _reading(model.reading, flags))
         progress.show("Predicting")
         prediction = model.on_rows(rows)
 
@@ -49,8 +51,10 @@ def print_predictions(model_path: str, table: str, flags: Flags) -> int:
     return OK
 
 
-def _reading(flags: Flags) -> Section:
+def _reading(saved: Section, flags: Flags) -> Section:
     pairs = map(read_assignment, flags.assignments)
     given = {key.removeprefix("data."): value for key, value in pairs if value is not None}
-    checked = read_section("data", READING, given)
-    return {key: checked[key] for key in given}
+    checked = read_section("data", (p for p in READING if p.name in SETTABLE), given)
+    # The training columns' own spellings would outrank what is asked for here.
+    forgotten = {"spellings": {}} if given.keys() & {"decimal", "dates"} else {}
+    return {**saved, **forgotten, **{key: checked[key] for key in given}}

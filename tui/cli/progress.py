@@ -10,7 +10,6 @@ from typing import Self
 from fitscope.solvers.clock import compiling
 
 from ..plots.picture import Look
-from ..plots.text import printable, to_ascii
 
 QUIET_SECONDS = 0.7
 BAR = 24
@@ -55,6 +54,8 @@ class Progress:
             self._write("")
 
     def _line(self) -> str:
+        from ..plots.text import printable, to_ascii
+
         elapsed = monotonic() - self._began
         if self._share is None:
             start = abs(int(elapsed * 15) % (2 * (BAR - 4)) - (BAR - 4))

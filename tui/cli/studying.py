@@ -3,11 +3,10 @@
 from typing import TYPE_CHECKING
 
 from fitscope.presets.experiment import Experiment
-from fitscope.presets.files import preset_text
 
 from .choosing import one_experiment
 from .console import Console
-from .destinations import STUDY_FILES, Destinations, study_files
+from .destinations import PRESET, STUDY_FILES, Destinations, study_files
 from .interruption import Interruption
 from .options import Flags
 from .progress import Progress
@@ -46,12 +45,13 @@ def run_study(kind: str, flags: Flags) -> int:
     console = Console(flags)
     console.report_plugins()
     experiment = one_experiment(flags)
-    destinations = Destinations(flags.out, None, flags.force, (*STUDY_FILES, "preset.toml"))
-    destinations.check()
+    destinations = Destinations(flags.out, None, flags.force)
+    destinations.check([*STUDY_FILES, PRESET])
     with Interruption() as interruption:
         with Progress(console.look) as progress:
             progress.show("Loading")
             study = planned(experiment, kind)
+            destinations.check(destinations.copy_of_input(experiment))
             result = carry_out(study, flags.jobs, interruption, progress)
         if result is None:
             raise KeyboardInterrupt
@@ -64,7 +64,6 @@ def run_study(kind: str, flags: Flags) -> int:
 
                 console.print(study_rows(result, Page(console.look, console.width)))
             if flags.out:
-                preset = preset_text(experiment.with_values({"study.kind": kind}))
-                files = dict(study_files(result, console.look))
-                destinations.write_folder(files | {"preset.toml": preset})
+                named = experiment.with_values({"study.kind": kind})
+                destinations.write(named, study_files(result, console.look))
     return INTERRUPTED if interruption.asked else OK

@@ -16,6 +16,7 @@ from .layout import Page, spaced
 DIGITS = 9  # as many as textbooks print
 MOST_TERMS = 40
 MOST_CLASSES = 20
+PER_CLASS = ("precision", "recall", "f1")
 METRIC_NAMES = {
     **{"mse": "MSE", "rmse": "RMSE", "mae": "MAE", "r2": "R²", "f1": "F1", "roc_auc": "ROC AUC"},
     **{"log_loss": "log loss", "average_precision": "average precision"},
@@ -117,8 +118,7 @@ def _by_class(
         header = ["actual \\ predicted", *(page.cut(name, room) for name in classes)]
         yield [*page.paragraph(f"Confusion matrix of the {judged} rows"), *page.table(header, rows)]
     each = [
-        [(name, ""), *((_score(row[m]), "") for m in ("precision", "recall", "f1"))]
-        + [(str(row["rows"]), "")]
+        [(text, "") for text in (name, *(_score(row[m]) for m in PER_CLASS), str(row["rows"]))]
         for name, row in zip(classes[:MOST_CLASSES], per_class(matrix), strict=False)
     ]
     yield page.table(["class", "precision", "recall", "F1", "rows"], each)
