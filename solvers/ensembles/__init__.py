@@ -1,3 +1,5 @@
-from ..specs import Spec
+"""Voting, bagging, random forests, AdaBoost and gradient boosting."""
 
-SPECS: tuple[Spec, ...] = ()
+from .specs import SPECS
+
+__all__ = ["SPECS"]

@@ -34,8 +34,19 @@ class Plan:
     pruning: float
 
     @classmethod
-    def of(cls, problem: Problem, keys: Section, classes: int, min_weight: float = 0.0) -> Self:
-        """From a model's keys. `classes` is 0 for trees that predict a number."""
+    def of(
+        cls,
+        problem: Problem,
+        keys: Section,
+        classes: int,
+        *,
+        min_weight: float = 0.0,
+        watched: bool = False,
+    ) -> Self:
+        """From a model's keys. `classes` is 0 for trees that predict a number.
+
+        The order of the splits matters only if they are `watched`, or the leaves are limited.
+        """
         _refuse_if_too_large(problem)
         criterion = layout.ENTROPY if keys.get("criterion") == "entropy" else layout.GINI
         max_leaves = _limit(keys["max_leaves"])
@@ -48,7 +59,7 @@ class Plan:
             max_leaves,
             _limit(keys.get("max_features", "all")),
             UNLIMITED if keys["categories"] == "each" else 2,
-            best_first=max_leaves < UNLIMITED or "members" not in keys,
+            best_first=watched or max_leaves < UNLIMITED,
         )
         bins = bins_for(keys["bins"], len(problem.y))
         columns = index_columns(problem.design, problem.terms, bins)

@@ -34,7 +34,7 @@ def describe(work: Work, rules: Rules, index: int) -> bool:
 
     # Squares are taken about the parent's mean, which is near enough to lose no digits.
     first = rows[members[0], TARGET]
-    centre = work.nodes[span["parent"]]["value"] if index else rows[members[0], SUMS]
+    centre = work.nodes[span["parent"]]["value"] if index else first
     count = weight = amount = squares = 0.0
     mixed = False
     for i in range(len(members)):

@@ -21,7 +21,7 @@ class TreeStepper:
         self.steps = 0
         self.ending: Ending | None = None
         self._problem = problem
-        self._plan = Plan.of(problem, settings.model, problem.classes)
+        self._plan = Plan.of(problem, settings.model, problem.classes, watched=True)
         self._builder = Builder(self._plan)
         self._tree: Tree | None = None
         self._survivors: Ints | None = None

@@ -2,6 +2,7 @@
 
 from collections.abc import Callable, Mapping
 from dataclasses import dataclass, replace
+from functools import cached_property
 from typing import Any, Self
 
 import numpy as np
@@ -12,7 +13,7 @@ from ..contract import Prediction
 from ..data import Floats, Ints, kernel_ready
 from ..threads import over_rows
 from .layout import ROWS, SUMS, WEIGHT, Records, Routes, Rows
-from .walk import VOTE, credit, find_leaves, prune
+from .walk import descend, prune
 
 ROWS_TOGETHER = 256
 ROWS_A_THREAD = 8192
@@ -35,25 +36,28 @@ class Tree:
     bins: int
 
     def predict(self, design: Floats) -> Prediction:
-        design, leaves = kernel_ready(design), np.empty(len(design), np.int64)
-        in_blocks(lambda rows: leaves.put(rows, self.leaves_of(design, rows)), len(design))
-        values = self.nodes["value"][leaves]
+        design = kernel_ready(design)
+        leaves, values = np.empty(len(design), np.uint32), np.empty(len(design))
+
+        def fill(rows: Rows) -> None:
+            block = slice(rows[0], rows[-1] + 1)
+            leaves[block], values[block] = self._descend(design, rows)
+
+        in_blocks(fill, len(design))
         if not self.classes:
             return Prediction(values)
-        reached = self.tallies.take(leaves, axis=0)
-        return Prediction(values, reached[:, SUMS : SUMS + self.classes] / reached[:, WEIGHT, None])
+        shares = self.tallies[:, SUMS : SUMS + self.classes] / self.tallies[:, WEIGHT, None]
+        return Prediction(values, shares.take(leaves, axis=0))
 
-    def leaves_of(self, design: Floats, rows: Rows) -> Rows:
-        leaves, moving = np.empty(len(rows), np.uint32), np.empty(ROWS_TOGETHER, np.uint32)
-        find_leaves(self.nodes, self.routes, design, rows, leaves, moving)
-        return leaves
+    def values_at(self, design: Floats, rows: Rows) -> Floats:
+        """The number or class that it predicts for some rows."""
+        return self._descend(design, rows)[1]
 
-    def add_to(
-        self, totals: Floats, design: Floats, rows: Rows, weight: float, column: int = 0
-    ) -> None:
-        """Add its weighted vote for a class, or its weighted value in a column, for some rows."""
-        leaves = self.leaves_of(design, rows)
-        credit(self.nodes, rows, leaves, weight, VOTE if self.classes else column, totals)
+    def _descend(self, design: Floats, rows: Rows) -> tuple[Rows, Floats]:
+        leaves, values = np.empty(len(rows), np.uint32), np.empty(len(rows))
+        moving = np.empty(ROWS_TOGETHER, np.uint32)
+        descend(self.nodes, self.routes, design, rows, leaves, values, moving)
+        return leaves, values
 
     def node(self, index: int) -> Node:
         node, tally = self.nodes[index], self.tallies[index].tolist()
@@ -76,11 +80,11 @@ class Tree:
             groups[branch].append(code)
         return Split(term, gain, branches=tuple(map(tuple, groups)))
 
-    @property
+    @cached_property
     def leaves(self) -> int:
         return len(self.nodes) - int(np.count_nonzero(self.nodes["branches"]))
 
-    @property
+    @cached_property
     def depth(self) -> int:
         level, depth = np.zeros(1, np.int64), -1
         while len(level):
@@ -92,13 +96,14 @@ class Tree:
         shares = self.tallies[:, WEIGHT] / self.tallies[0, WEIGHT]
         return float(np.sum(shares * self.nodes["impurity"], where=self.nodes["branches"] == 0))
 
+    @cached_property
     def gains(self) -> Floats:
         """How much impurity, times weight, the splits on each term removed."""
         falls = self.nodes["gain"] * self.tallies[:, WEIGHT] * (self.nodes["branches"] > 0)
         return np.bincount(self.nodes["term"], falls, self.terms).astype(np.float64)
 
     def importances(self) -> Floats | None:
-        return as_shares(self.gains())
+        return as_shares(self.gains)
 
     def pruned(self, alpha: float) -> tuple[Self, Ints]:
         """The best subtree at this price for a leaf, and the former numbers of its nodes."""

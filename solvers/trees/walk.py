@@ -6,8 +6,6 @@ from ..compiled import kernel
 from ..data import Floats
 from .layout import WEIGHT, Records, Routes, Rows
 
-VOTE = -1
-
 
 @kernel(inner=True)
 def branch_of(node: Any, routes: Routes, code: float) -> int:
@@ -25,8 +23,14 @@ def branch_of(node: Any, routes: Routes, code: float) -> int:
 
 
 @kernel(allocates=False)
-def find_leaves(
-    nodes: Records, routes: Routes, design: Floats, rows: Rows, leaves: Rows, moving: Rows
+def descend(
+    nodes: Records,
+    routes: Routes,
+    design: Floats,
+    rows: Rows,
+    leaves: Rows,
+    values: Floats,
+    moving: Rows,
 ) -> None:
     """Rows go down a level at a time, many together, so that their memory reads overlap."""
     for start in range(0, len(rows), len(moving)):
@@ -46,19 +50,8 @@ def find_leaves(
                 moving[still] = place
                 still += nodes[leaves[place]]["branches"] > 0
             count = still
-
-
-@kernel(allocates=False)
-def credit(
-    nodes: Records, rows: Rows, leaves: Rows, weight: float, column: int, totals: Floats
-) -> None:
-    """Add each row's weighted leaf value to a column; or, for VOTE, the weight to its class."""
-    for i in range(len(rows)):
-        value = nodes[leaves[i]]["value"]
-        if column == VOTE:
-            totals[rows[i], int(value)] += weight
-        else:
-            totals[rows[i], column] += weight * value
+        for i in range(start, min(start + len(moving), len(rows))):
+            values[i] = nodes[leaves[i]]["value"]
 
 
 @kernel(allocates=False)
