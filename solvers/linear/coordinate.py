@@ -25,8 +25,8 @@ from .starts import starting_point
 from .walker import Walker, too_large
 
 PLAIN_ROUNDS = 8  # of one textbook sweep each, before the shortcuts begin
-SWEEPS = 4
-STRETCH = 1.35
+SWEEPS = 2
+STRETCH = 1.2
 FEW_TERMS = 200
 MOST_MOMENT_TERMS = 4000
 MOST_WORKING = 4000
@@ -47,6 +47,8 @@ def _wants_moments(objective: LinearObjective, theta: Floats) -> bool:
         return True
     if objective.terms > 2 * objective.rows and objective.l1:
         return False
+    if objective.problem.warm is not None:  # a path, along which they will serve again
+        return True
     pulled = np.abs(objective.gradient(theta)) > objective.l1
     return bool(np.mean(pulled | (theta != 0)) > 0.25)
 
@@ -183,7 +185,7 @@ class OnRows(CoordinateDescent):
         matrix[np.diag_indices_from(matrix)] += 1e-12 * self._mean_squares[working]
         bowl = Bowl(matrix, 1.0, 0.0, self._l1[working], self._gradient[working], before[working])
         for _ in range(3):
-            bowl.sweep(4 * SWEEPS, STRETCH)
+            bowl.sweep(8 * SWEEPS, STRETCH)
             bowl.jump(goal.rows // 10)  # the matrix itself cost about that much
         direction = np.zeros(goal.size)
         direction[working] = bowl.weights - before[working]

@@ -61,7 +61,7 @@ class Descent(Walker[RowObjective]):
         elif not self._has_diverged(length):
             # Noise or a turn of the momentum can still θ for one epoch by chance.
             self._calm_epochs = self._calm_epochs + 1 if moved <= self.tolerance * length else 0
-            steady = self.plan.rule == "plain" and self.plan.batches == 1
+            steady = self.plan.rule == "plain" and (self.plan.batches == 1 or self.plan.automatic)
             if self._calm_epochs >= (1 if steady else 3):
                 self._converge(f"θ changed by under {number(self.tolerance)} of its length")
             return

@@ -7,8 +7,16 @@ from ..parameters import Section
 from .objective import RowObjective
 from .walker import too_large
 
-ADAPTIVE_RATES = {"adagrad": 1.0, "rmsprop": 0.05, "adam": 0.1}
+ADAPTIVE_RATES = {"adagrad": 1.0, "rmsprop": 0.05, "adam": 0.3}
 """These rules move each weight by about η whatever the gradient, so η is a share of a weight."""
+BOLDNESS = {
+    "squared": (0.5, 0.5),
+    "wave": (0.5, 0.5),
+    "logistic": (1.0, 4.0),
+    "softmax": (1.0, 4.0),
+    "hinge": (4.0, 48.0),
+}
+"""Where a falling rate starts, in units of 1/L: for single rows, and for larger batches."""
 
 
 @dataclass(frozen=True)
@@ -51,42 +59,45 @@ def make_plan(objective: RowObjective, optimizer: Section) -> Plan:
         schedule = _automatic_schedule(objective, name, batches) if automatic else "constant"
     decay_steps = optimizer["decay_steps"]
     if decay_steps == "auto" or optimizer["schedule"] == "auto":
-        decay_steps = _automatic_decay(schedule, batches)
+        decay_steps = _automatic_decay(objective, schedule, batch, batches)
     return Plan(rule, batch, batches, beta, rho, automatic, rate, schedule, decay_steps)
 
 
 def automatic_rate(objective: RowObjective, rule: str, batch: int, beta: float) -> float:
-    noisy = batch < objective.rows
+    loss = objective.loss.name
     if rule in ADAPTIVE_RATES:
-        rate = ADAPTIVE_RATES[rule] * objective.weight_scale()
+        rate = ADAPTIVE_RATES[rule] * objective.weight_scale() * (2 if loss == "hinge" else 1)
     else:
         rate = 1 / (objective.curvature(batch) or 1.0)
-        if noisy:
+        if batch < objective.rows:
             rate *= 1 - beta  # momentum adds up the noise of 1/(1 − β) batches
-            rate *= SQ if objective.loss.name in ("squared", "wave") else CL
+        if batch < objective.rows or loss == "hinge":
+            single_rows, larger_batches = BOLDNESS[loss]
+            rate *= single_rows if batch == 1 else larger_batches
+            if objective.l2:  # bounded slopes forgive a long step, but the ridge does not
+                rate = min(rate, 0.5 / objective.l2)
     if not 0 < rate < math.inf:
         raise too_large()
     return float(rate)
 
 
-SQ, CL, DE, DM, DF, EX = 0.5, 1.0, 20, 10000, 200, 1000
-
-
 def _automatic_schedule(objective: RowObjective, name: str, batches: int) -> str:
     """Noise, a corner, or steps that never shrink by themselves all call for a falling rate."""
     loss = objective.loss.name
-    if name in ("rmsprop", "adam"):
+    if name in ("rmsprop", "adam") or loss == "hinge":
         return "exponential"
-    if batches > 1 or loss == "hinge":
+    if batches > 1:
         return "inverse"
     # Cross-entropy flattens as the fit improves, which only a search can exploit.
     return "line-search" if name == "batch-gd" and loss in ("logistic", "softmax") else "constant"
 
 
-def _automatic_decay(schedule: str, batches: int) -> float:
+def _automatic_decay(objective: RowObjective, schedule: str, batch: int, batches: int) -> float:
+    """In updates. Many rows average the noise in fewer epochs, so there is a ceiling."""
     if schedule == "exponential":
-        return float(EX if batches == 1 else min(200 * batches, 10 * DM))
-    return float(DF if batches == 1 else min(DE * batches, DM))
+        gentle = objective.loss.name == "hinge"
+        return float((2500 if gentle else 1000) if batches == 1 else min(300 * batches, 200_000))
+    return float(1000 if batches == 1 else min((20 if batch == 1 else 60) * batches, 10_000))
 
 
 def stable_limit(objective: RowObjective, plan: Plan) -> float | None:

@@ -26,7 +26,7 @@ def starting_point(objective: Objective, settings: Settings, index: int = 0) -> 
         return own.random_start(random) if own else random.standard_normal(size)
     if init == "given":
         return _given(objective, np.array(given, dtype=np.float64), size)
-    if own and (warm := _warm(own)) is not None:
+    if own and own.problem.warm is not None and (warm := _warm(own)) is not None:
         return warm
     return own.first_start() if own and init == "auto" else np.zeros(size)
 
