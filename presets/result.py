@@ -16,6 +16,7 @@ from fitscope.solvers.diagnosis import diagnose
 from fitscope.solvers.loop import Run
 from fitscope.solvers.model import Model
 
+from .experiment import SECTIONS, TOP_KEYS, Experiment
 from .preparation import SETS, Prepared
 
 FORMAT = 1
@@ -29,6 +30,13 @@ class Result:
     @cached_property
     def model(self) -> Model:
         return self.run.snapshot()
+
+    @cached_property
+    def experiment(self) -> Experiment:
+        """Resolved, in the order in which presets are written."""
+        tables = self.prepared.resolved().tables
+        keys = (key for key in (*TOP_KEYS, *SECTIONS) if tables.get(key, {}) != {})
+        return Experiment({key: tables[key] for key in keys})
 
     @property
     def diverged(self) -> bool:
@@ -86,14 +94,14 @@ class Result:
 
     def as_json(self) -> dict[str, Any]:
         model, run, finding = self.model, self.run, self.finding
-        result = {
+        result: dict[str, Any] = {
             "format": FORMAT,
             "status": model.status,
             "message": model.message,
             "steps": model.steps,
             "best_step": run.best_step,
             "objective": None if self.diverged else model.objective,
-            "experiment": self.prepared.resolved().tables,
+            "experiment": self.experiment.tables,
             "data": describe_data(self.prepared),
             "metrics": {"train": {}, "validation": {}} | self.scores,
             "baseline": self.baseline,

@@ -72,7 +72,7 @@ def _read_value(key: str, text: str) -> Any:
         return text
     # A column called 1.50 or true keeps its spelling.
     wanted = {"text": str, "texts": str | list, None: str | list | dict | int | float}
-    return value if isinstance(value, wanted[_text_kind(key)]) else text  # type: ignore[arg-type]
+    return value if isinstance(value, wanted[_text_kind(key)]) else text
 
 
 def _text_kind(key: str) -> str | None:

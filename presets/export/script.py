@@ -164,7 +164,8 @@ def _call(function: str, arguments: list[str]) -> str:
 
 def _merged(imports: Iterable[str]) -> str:
     """Sorted, with one line for each module."""
-    plain, names = set(), defaultdict(set)
+    plain = set()
+    names: defaultdict[str, set[str]] = defaultdict(set)
     for line in imports:
         module, found, imported = line.removeprefix("from ").partition(" import ")
         if found:

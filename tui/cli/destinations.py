@@ -74,7 +74,7 @@ class Destinations:
             if storable:
                 save_model(result.model, result.prepared, path, self.force)
         if self.out:
-            written = self.write(result.prepared.resolved(), _run_files(result, outcome, look))
+            written = self.write(result.experiment, _run_files(result, outcome, look))
             if self.force:  # a former run's model or plot must not pass for this one's
                 for name in set(RUN_FILES) - written - ({MODEL} if storable else set()):
                     (self.out / name).unlink(missing_ok=True)

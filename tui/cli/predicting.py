@@ -56,5 +56,5 @@ def _reading(saved: Section, flags: Flags) -> Section:
     given = {key.removeprefix("data."): value for key, value in pairs if value is not None}
     checked = read_section("data", (p for p in READING if p.name in SETTABLE), given)
     # The training columns' own spellings would outrank what is asked for here.
-    forgotten = {"spellings": {}} if given.keys() & {"decimal", "dates"} else {}
+    forgotten: Section = {"spellings": {}} if given.keys() & {"decimal", "dates"} else {}
     return {**saved, **forgotten, **{key: checked[key] for key in given}}
