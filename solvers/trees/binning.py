@@ -6,13 +6,18 @@ from .layout import Codes
 
 
 @kernel(allocates=False)
-def assign_bins(values: Floats, tops: Floats, codes: Codes) -> None:
-    """The first bin whose top is not below each value. `tops` is padded to a power of two.
+def assign_bins(values: Floats, forks: Floats, codes: Codes, lowest: Floats) -> None:
+    """Give each value its bin, and note each bin's lowest value. `codes` starts as zeros.
 
-    All values take each step of the binary search together, which vectorises.
+    `forks` is a full binary search tree of the bins' tops, stored level by level. All values go
+    down a level together, with no branch to mispredict.
     """
-    step = len(tops) // 2
-    while step:
+    width = 1
+    while width <= len(forks):
+        level = forks[width - 1 :]
         for i in range(len(values)):
-            codes[i] += step * (tops[codes[i] + step - 1] < values[i])
-        step //= 2
+            codes[i] = 2 * codes[i] + (values[i] > level[codes[i]])
+        width *= 2
+    for i in range(len(values)):
+        if values[i] < lowest[codes[i]]:
+            lowest[codes[i]] = values[i]

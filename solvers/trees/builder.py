@@ -10,14 +10,16 @@ from ..contract import Problem
 from ..data import Floats
 from ..errors import InputError
 from ..parameters import Section
+from ..threads import in_parallel
 from . import layout
 from .columns import bins_for, index_columns
 from .growth import enlist, grow, tally_rows
 from .histograms import fill_histogram
-from .layout import COUNTERS, LANES, NO_SLOT, NODE, SPAN, SUMS, Columns, Rows, Rules, Work
+from .layout import COUNTERS, LANES, NO_SLOT, NODE, SPAN, SUMS, Columns, Records, Rows, Rules, Work
 from .tree import Tree
 
 UNLIMITED = 2**30
+WORTH_THREADS = 400_000  # cells of the design
 MAX_TARGET = 1e140  # sums of it are squared
 MAX_ROWS_TIMES_CLASSES = 100_000_000
 HISTOGRAM_SLOTS = 16
@@ -72,6 +74,8 @@ class Builder:
     def __init__(self, plan: Plan) -> None:
         self.plan = plan
         self.work = _allocate(plan.columns, plan.rules)
+        self._large = plan.columns.order.shape[1] * len(plan.columns.terms) >= WORTH_THREADS
+        self._twin: Builder | None = None
 
     def weigh(self, y: Floats, weights: Floats | None = None, copies: Floats | None = None) -> None:
         """Set the rows to learn from. A bootstrap sample is so many `copies` of each."""
@@ -93,14 +97,25 @@ class Builder:
         work.counters[0] = (1, 0, 1, 0, 0, 0)
         if slot != NO_SLOT:
             work.taken[:], work.taken[slot] = False, True
-            members = work.order[0, :rows]
-            fill_histogram(columns.terms, columns.codes, members, work.rows, work.histograms[slot])
+            self._fill_root(work.order[0, :rows], work.histograms[slot])
+
+    def _fill_root(self, members: Rows, histogram: Floats) -> None:
+        columns = self.plan.columns
+
+        def fill(terms: Records) -> None:
+            fill_histogram(terms, columns.codes, members, self.work.rows, histogram)
+
+        half = len(columns.terms) // 2
+        in_parallel(
+            fill, [columns.terms[:half], columns.terms[half:]] if self._large else [columns.terms]
+        )
 
     def grow(self, splits: int = UNLIMITED) -> int:
         """Make up to so many splits, and return how many."""
-        made, splits = 0, min(splits, UNLIMITED)
+        made, splits, columns = 0, min(splits, UNLIMITED), self.plan.columns
+        codes = columns.codes if len(columns.codes) else None
         while True:
-            made += grow(self.plan.columns, self.work, self.plan.rules, splits - made)
+            made += grow(columns, codes, self.work, self.plan.rules, splits - made)
             if made == splits or self.finished:
                 return made
             routes = self.work.routes
@@ -130,8 +145,60 @@ class Builder:
     def build(self, random: State | None = None) -> Tree:
         """A whole tree, pruned."""
         self.plant(random)
+        rules = self.plan.rules
+        # A twin would change the order of a limited tree's splits, or of a forest's draws.
+        if self._large and not rules.best_first and random is None and self.grow(1):
+            self._grow_with_twin()
         self.grow()
         return self.tree().pruned(self.plan.pruning)[0] if self.plan.pruning else self.tree()
+
+    def _grow_with_twin(self) -> None:
+        """Grow one waiting subtree on another core. The two share the rows, and write apart."""
+        work, counters = self.work, self.work.counters[0]
+        if counters["queued"] < 2:
+            return
+        counters["queued"] -= 1
+        root = int(work.queue[counters["queued"]])
+        first = len(work.nodes) - 2 * (len(self.rows_at(root)) - 1)  # room for its largest subtree
+
+        twin = self._twin = self._twin or Builder(self.plan)
+        shared = ("rows", "order", "nodes", "spans", "tallies", "histograms", "side")
+        twin.work = twin.work._replace(
+            routes=work.routes.copy() if counters["routed"] else twin.work.routes,
+            **{name: getattr(work, name) for name in shared},
+        )
+        twin.work.counters[0] = (first, first, 1, 1, counters["routed"], 0)
+        twin.work.queue[0] = root
+        half = len(work.taken) // 2
+        twin.work.taken[:] = work.taken
+        twin.work.taken[:half] = work.taken[half:] = True
+        inherited = int(counters["routed"])
+        in_parallel(Builder.grow, [self, twin])
+        self._graft(twin.work, root, first, inherited)
+
+    def _graft(self, twin: Work, root: int, first: int, inherited: int) -> None:
+        """Move the twin's nodes and routes to just after our own."""
+        work, counters = self.work, self.work.counters[0]
+        size, routed = int(counters["nodes"]), int(counters["routed"])
+        last, _, leaves, _, twin_routed, _ = twin.counters[0].item()
+        theirs, ours = slice(first, last), slice(size, size + last - first)
+        for array in (work.nodes, work.spans, work.tallies):
+            array[ours] = array[theirs]
+        moved = work.nodes[ours]
+        moved["child"][moved["branches"] > 0] -= first - size
+        moved["route"][moved["routes"] > 0] += routed - inherited
+        moved["route"][moved["routes"] == 0] = 0
+        work.nodes["child"][root] = size
+        counters["nodes"] = counters["opened"] = ours.stop
+        counters["leaves"] += leaves - 1
+        if added := twin_routed - inherited:
+            parts = (
+                work.routes[:routed],
+                twin.routes[inherited:twin_routed],
+                work.routes[routed + added :],
+            )
+            self.work = work._replace(routes=np.concatenate(parts))
+            counters["routed"] += added
 
 
 def _limit(value: int | str) -> int:
@@ -163,7 +230,8 @@ def _allocate(columns: Columns, rules: Rules) -> Work:
         spare=np.empty(rows, np.uint32),
         cells=_aligned_zeros(max(levels), width),
         present=np.empty(max(*levels, 2), np.uint32),
-        left=np.empty((2, width)),
+        seen=np.zeros(max(levels) // 64 + 1, np.uint64),
+        sides=np.empty((2, width)),
     )
 
 

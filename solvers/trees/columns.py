@@ -12,6 +12,7 @@ from .layout import TERM, Codes, Columns
 from .specs import AUTO_BINS, AUTO_BINS_FROM_ROWS
 
 MAX_CATEGORIES = 65_535
+SAMPLE_A_BIN = 100  # rows from which the quantiles are read
 WORTH_THREADS = 50_000  # cells
 
 
@@ -64,14 +65,24 @@ def index_columns(design: Floats, terms: Sequence[Column], bins: int) -> Columns
 
 def _bin(values: Floats, bins: int, codes: Codes) -> tuple[Floats, Floats]:
     """Code the values by quantile, or one to a bin if they are few. Returns each bin's extremes."""
-    ranked = np.sort(values)
-    rises = ranked[1:] != ranked[:-1]
-    if np.count_nonzero(rises) < bins:
-        highest = np.append(ranked[:-1][rises], ranked[-1])
+    ranked = np.sort(values[:: 1 + len(values) // (SAMPLE_A_BIN * bins)])
+    distinct = _distinct(ranked)
+    if len(distinct) <= bins and len(ranked) < len(values):  # the sample may miss a rare value
+        ranked = np.sort(values)
+        distinct = _distinct(ranked)
+    if len(distinct) <= bins:
+        highest = distinct
     else:
-        highest = np.unique(ranked[np.arange(1, bins + 1) * len(ranked) // bins - 1])
-    lowest = ranked[np.append(0, np.searchsorted(ranked, highest[:-1], side="right"))]
-    tops = np.full(1 << len(highest[1:]).bit_length(), np.inf)
-    tops[: len(highest)] = highest
-    assign_bins(values, tops, codes)
+        quantiles = ranked[np.arange(1, bins) * len(ranked) // bins - 1]
+        highest = _distinct(np.append(quantiles, values.max()))
+
+    depth = (len(highest) - 1).bit_length()
+    tops = np.append(highest, np.full(2**depth - len(highest), np.inf))
+    levels = [tops[2**d - 1 :: 2 ** (d + 1)] for d in reversed(range(depth))]
+    lowest = highest.copy()
+    assign_bins(values, np.concatenate([np.zeros(0), *levels]), codes, lowest)
     return lowest, highest
+
+
+def _distinct(ranked: Floats) -> Floats:
+    return ranked[np.append(ranked[1:] != ranked[:-1], True)]

@@ -51,8 +51,11 @@ def enlist(order: Rows, rows: Floats, counted: Codes, into: Rows) -> int:
 
 
 @kernel(allocates=False)
-def grow(columns: Columns, work: Work, rules: Rules, splits: int) -> int:
-    """Make up to so many splits, and return how many. It stops short if `routes` may overflow."""
+def grow(columns: Columns, codes: Codes | None, work: Work, rules: Rules, splits: int) -> int:
+    """Make up to so many splits, and return how many. It stops short if `routes` may overflow.
+
+    With None for `codes`, Numba leaves out bins and categories, and compiles much sooner.
+    """
     counters, made = work.counters[0], 0
     while True:
         if counters["opened"] < counters["nodes"]:
@@ -70,12 +73,12 @@ def grow(columns: Columns, work: Work, rules: Rules, splits: int) -> int:
             counters["queued"] -= 1
             index = _pop(work.queue, counters["queued"], work.spans)
             if counters["leaves"] + work.spans[index]["ways"] - 1 <= rules.max_leaves:
-                _split(columns, work, rules, index)
+                _split(columns, codes, work, rules, index)
                 made += 1
                 continue
 
         # A new leaf, or one whose best split has more branches than the tree has room for.
-        find_split(columns, work, rules, index)
+        find_split(columns, codes, work, rules, index)
         span = work.spans[index]
         small = span["stop"] - span["start"] < WORTH_A_HISTOGRAM
         if small or not span["ways"] or span["depth"] + 1 >= rules.max_depth:
@@ -88,18 +91,18 @@ def grow(columns: Columns, work: Work, rules: Rules, splits: int) -> int:
 
 
 @kernel(inner=True)
-def _split(columns: Columns, work: Work, rules: Rules, index: int) -> None:
+def _split(columns: Columns, codes: Codes | None, work: Work, rules: Rules, index: int) -> None:
     node, span, counters = work.nodes[index], work.spans[index], work.counters[0]
     start, stop, ways, first = span["start"], span["stop"], span["ways"], counters["nodes"]
     members, side, term = work.order[0][start:stop], work.side, columns.terms[node["term"]]
-    if term["category"]:
-        codes = columns.codes[term["place"]]
+    if codes is not None and term["category"]:
+        own = codes[term["place"]]
         for i in range(len(members)):
-            side[members[i]] = branch_of(node, work.routes, float(codes[members[i]]))
-    elif term["levels"]:
-        codes, cut = columns.codes[term["place"]], span["cut"]
+            side[members[i]] = branch_of(node, work.routes, float(own[members[i]]))
+    elif codes is not None and term["levels"]:
+        own, cut = codes[term["place"]], span["cut"]
         for i in range(len(members)):
-            side[members[i]] = codes[members[i]] > cut
+            side[members[i]] = own[members[i]] > cut
     else:
         for i in range(len(members)):
             side[members[i]] = columns.lowest[members[i], node["term"]] > node["threshold"]
@@ -107,7 +110,7 @@ def _split(columns: Columns, work: Work, rules: Rules, index: int) -> None:
     # Children that will not be searched need their rows, but not in every term's order.
     ends = work.present
     for place in range(len(work.order) if span["depth"] + 1 < rules.max_depth else 1):
-        if ways == 2:
+        if codes is None or ways == 2:
             ends[0] = _part_in_two(work.order[place][start:stop], side, work.spare)
             ends[1] = stop - start
         else:
@@ -126,8 +129,8 @@ def _split(columns: Columns, work: Work, rules: Rules, index: int) -> None:
     counters["nodes"] += ways
     counters["leaves"] += ways - 1
     counters["last"] = index
-    if span["slot"] != NO_SLOT:
-        hand_down(columns.terms, columns.codes, work, index)
+    if codes is not None and span["slot"] != NO_SLOT:
+        hand_down(columns.terms, codes, work, index)
 
 
 @kernel(inner=True)

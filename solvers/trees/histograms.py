@@ -1,11 +1,15 @@
 """Kernels that add up a node's rows by bin."""
 
+import numpy as np
+from numba.cpython.unsafe.numbers import trailing_zeros
+from numpy.typing import NDArray
+
 from ..compiled import kernel
 from ..data import Floats
-from .layout import LANES, NO_SLOT, Codes, Records, Rows, Work, add_lanes
+from .layout import LANES, NO_SLOT, ROWS, Codes, Records, Rows, Work, add_lanes
 
-BLOCK = 1024
-"""So many rows' tallies stay in the fastest cache while every term reads them."""
+BLOCK = 4096
+"""So many rows' tallies stay in a near cache while every term reads them."""
 
 
 @kernel(inner=True)
@@ -17,15 +21,45 @@ def add_up(codes: Codes, members: Rows, rows: Floats, cells: Floats) -> None:
             add_lanes(cells, codes[row], rows, row, k)
 
 
+@kernel(inner=True)
+def list_present(
+    codes: Codes, members: Rows, cells: Floats, seen: NDArray[np.uint64], present: Rows
+) -> int:
+    """List the codes that the members have, in order, by whichever is fewer: cells or members."""
+    found = 0
+    if 2 * len(members) > len(cells):
+        for code in range(len(cells)):
+            present[found] = code
+            found += cells[code, ROWS] > 0
+        return found
+    for i in range(len(members)):
+        code = codes[members[i]]
+        seen[code >> 6] |= np.uint64(1) << np.uint64(code & 63)
+    for word in range((len(cells) + 63) >> 6):
+        bits, seen[word] = seen[word], 0
+        while bits:
+            present[found] = 64 * word + np.int64(trailing_zeros(bits))
+            found += 1
+            bits &= bits - np.uint64(1)
+    return found
+
+
+@kernel(inner=True)
+def clear(cells: Floats, present: Rows) -> None:
+    for k in range(0, cells.shape[1], LANES):
+        for i in range(len(present)):
+            for lane in range(LANES):
+                cells[present[i], k + lane] = 0
+
+
 @kernel(allocates=False)
 def fill_histogram(
     terms: Records, codes: Codes, members: Rows, rows: Floats, histogram: Floats
 ) -> None:
     for t in range(len(terms)):
-        cells = histogram[terms[t]["offset"] :]
-        for code in range(terms[t]["levels"]):
-            for k in range(cells.shape[1]):
-                cells[code, k] = 0
+        cells = histogram[terms[t]["offset"] :][: terms[t]["levels"]]
+        for i in range(cells.size):
+            cells.flat[i] = 0
     for start in range(0, len(members), BLOCK):
         block = members[start : start + BLOCK]
         for t in range(len(terms)):

@@ -101,7 +101,9 @@ class Work(NamedTuple):
     cells: Floats
     """The tallies of one term's bins; all zero between searches."""
     present: Rows
-    left: Floats
+    seen: NDArray[np.uint64]
+    """A bit for each bin; all zero between searches."""
+    sides: Floats
 
 
 @intrinsic  # type: ignore[untyped-decorator]

@@ -3,11 +3,24 @@
 import numpy as np
 
 from ..compiled import kernel
-from ..compiled.random import next_bits
+from ..compiled.random import below
 from ..data import Floats
 from .cuts import TIE, best_cut, class_cost, fall_by_value, sort_by_mean
-from .histograms import add_up
-from .layout import NO_SLOT, ROWS, SUMS, TARGET, WEIGHT, Columns, Routes, Rows, Rules, Work
+from .histograms import add_up, clear, list_present
+from .layout import (
+    LANES,
+    NO_SLOT,
+    Codes,
+    ROWS,
+    SUMS,
+    TARGET,
+    WEIGHT,
+    Columns,
+    Routes,
+    Rows,
+    Rules,
+    Work,
+)
 
 
 @kernel(inner=True)
@@ -19,13 +32,16 @@ def describe(work: Work, rules: Rules, index: int) -> bool:
     node["route"] = node["fallback"] = 0
     node["gain"] = node["threshold"] = 0.0
     if rules.classes:
-        commonest = SUMS
-        for k in range(len(total)):
-            amount = 0.0
+        for k in range(0, len(total), LANES):
+            a = b = c = d = 0.0
             for i in range(len(members)):
-                amount += rows[members[i], k]
-            total[k] = amount
-            if k > SUMS and amount > total[commonest]:
+                row = members[i]
+                a, b = a + rows[row, k], b + rows[row, k + 1]
+                c, d = c + rows[row, k + 2], d + rows[row, k + 3]
+            total[k], total[k + 1], total[k + 2], total[k + 3] = a, b, c, d
+        commonest = SUMS
+        for k in range(SUMS, len(total)):
+            if total[k] > total[commonest]:
                 commonest = k
         node["value"] = commonest - SUMS
         cost = class_cost(work.tallies, index, rules.criterion, rules.classes)
@@ -53,13 +69,12 @@ def describe(work: Work, rules: Rules, index: int) -> bool:
 
 
 @kernel(inner=True)
-def find_split(columns: Columns, work: Work, rules: Rules, index: int) -> None:
+def find_split(columns: Columns, codes: Codes | None, work: Work, rules: Rules, index: int) -> None:
     """Note a leaf's best split in its node and span. `ways` stays 0 if it has none."""
     node, span, total = work.nodes[index], work.spans[index], work.tallies[index]
     counters, candidates = work.counters[0], work.candidates
     start, stop = span["start"], span["stop"]
     cost = node["impurity"] * total[WEIGHT]
-    max_branches = min(rules.max_branches, rules.max_leaves - counters["leaves"] + 1)
     span["ways"] = node["routes"] = 0
     bar = -1.0 - cost  # even a split that gains nothing is made: XOR starts with one
 
@@ -67,51 +82,45 @@ def find_split(columns: Columns, work: Work, rules: Rules, index: int) -> None:
         if tried >= rules.max_features and span["ways"]:
             break
         if rules.max_features < len(candidates):
-            drawn = tried + np.int64(next_bits(work.random) >> 32) % (len(candidates) - tried)
+            drawn = tried + below(work.random, len(candidates) - tried)
             candidates[tried], candidates[drawn] = candidates[drawn], candidates[tried]
         t = candidates[tried]
         term = columns.terms[t]
 
-        tallies, values = work.cells, columns.lowest[:0, t]
-        if term["levels"] == 0:
+        if codes is not None and term["levels"]:
+            own, members = codes[term["place"]], work.order[0][start:stop]
+            if span["slot"] == NO_SLOT:
+                tallies = work.cells[: term["levels"]]
+                add_up(own, members, work.rows, tallies)
+            else:
+                tallies = work.histograms[span["slot"]][term["offset"] :][: term["levels"]]
+            items = work.present[: list_present(own, members, tallies, work.seen, work.present)]
+            values = columns.lowest[:0, t]
+        else:
             tallies, values = work.rows, columns.lowest[:, t]
             items = work.order[term["place"]][start:stop]
-        else:
-            if span["slot"] == NO_SLOT:
-                add_up(columns.codes[term["place"]], work.order[0][start:stop], work.rows, tallies)
-            else:
-                tallies = work.histograms[span["slot"]][term["offset"] :]
-            items = work.present[: _list_present(tallies, term["levels"], work.present)]
 
-        fall, orders = -np.inf, 1
-        if term["category"]:
-            if 2 <= len(items) <= max_branches:
-                fall = fall_by_value(tallies, items, total, cost, rules)
-            orders = 0 if fall > -np.inf else rules.classes if rules.classes > 2 else 1
-            if fall > bar:
+        if codes is not None and term["category"]:
+            room = min(rules.max_branches, rules.max_leaves - counters["leaves"] + 1)
+            routes = work.routes[counters["routed"] :]
+            fall, ways = _group(
+                tallies, items, values, total, cost, rules, bar, work.sides, room, routes
+            )
+            if ways:
                 bar = fall + TIE * cost
-                node["term"], node["gain"], span["ways"] = t, fall, len(items)
-                node["routes"] = _route(tallies, items, -1, work.routes[counters["routed"] :])
-        for k in range(SUMS, SUMS + orders):
-            if term["category"]:
-                sort_by_mean(tallies, items, k)
-            fall, place = best_cut(tallies, items, values, total, cost, rules, bar, work.left)
-            if place < 0:
-                continue
-            bar = fall + TIE * cost
-            node["term"], node["gain"], node["routes"], span["ways"] = t, fall, 0, 2
-            if term["category"]:
-                node["routes"] = _route(tallies, items, place, work.routes[counters["routed"] :])
-            else:
+                node["term"], node["gain"], node["routes"], span["ways"] = t, fall, len(items), ways
+        else:
+            fall, place = best_cut(tallies, items, values, total, cost, rules, bar, work.sides)
+            if place >= 0:
+                bar = fall + TIE * cost
+                node["term"], node["gain"], node["routes"], span["ways"] = t, fall, 0, 2
                 low, high = columns.highest[items[place], t], columns.lowest[items[place + 1], t]
                 middle = low / 2 + high / 2  # cannot overflow, but may round up to `high`
                 node["threshold"] = middle if low <= middle < high else low
                 span["cut"] = items[place]
 
-        if term["levels"] and span["slot"] == NO_SLOT:
-            for k in range(len(total)):
-                for i in range(len(items)):
-                    tallies[items[i], k] = 0
+        if codes is not None and term["levels"] and span["slot"] == NO_SLOT:
+            clear(tallies, items)
 
     node["gain"] = max(node["gain"], 0.0) / total[WEIGHT]
     node["route"] = counters["routed"]
@@ -119,17 +128,43 @@ def find_split(columns: Columns, work: Work, rules: Rules, index: int) -> None:
 
 
 @kernel(inner=True)
-def _list_present(cells: Floats, levels: int, present: Rows) -> int:
-    found = 0
-    for code in range(levels):
-        present[found] = code
-        found += cells[code, ROWS] > 0
-    return found
+def _group(
+    cells: Floats,
+    items: Rows,
+    no_values: Floats,
+    total: Floats,
+    cost: float,
+    rules: Rules,
+    bar: float,
+    sides: Floats,
+    max_branches: int,
+    routes: Routes,
+) -> tuple[float, int]:
+    """The fall in cost and the branches of a split of categories; no branches if it is under `bar`.
+
+    Each category has its own branch if that is allowed; otherwise they form two groups.
+    """
+    if 2 <= len(items) <= max_branches:
+        fall = fall_by_value(cells, items, total, cost, rules)
+        if fall > bar:
+            for i in range(len(items)):
+                routes[i, 0], routes[i, 1] = items[i], i
+            return fall, len(items)
+        if fall > -np.inf:
+            return 0.0, 0
+    best, ways = 0.0, 0
+    for k in range(SUMS, SUMS + (rules.classes if rules.classes > 2 else 1)):
+        sort_by_mean(cells, items, k)
+        fall, place = best_cut(cells, items, no_values, total, cost, rules, bar, sides)
+        if place >= 0:
+            best, ways, bar = fall, 2, fall + TIE * cost
+            _route(cells, items, place, routes)
+    return best, ways
 
 
 @kernel(inner=True)
-def _route(cells: Floats, items: Rows, place: int, routes: Routes) -> int:
-    """Write (code, branch) by rising code: two groups cut after `place`, or for −1 a branch each.
+def _route(cells: Floats, items: Rows, place: int, routes: Routes) -> None:
+    """Write (code, branch) by rising code, for two groups cut after `place`.
 
     The first branch is the one with the first code. Each cell's row count lends its sign as a mark.
     """
@@ -145,6 +180,5 @@ def _route(cells: Floats, items: Rows, place: int, routes: Routes) -> int:
             first = marked if found == 0 else first
             cells[code, ROWS] = abs(cells[code, ROWS])
             routes[found, 0] = code
-            routes[found, 1] = found if place < 0 else marked != first
+            routes[found, 1] = marked != first
             found += 1
-    return found

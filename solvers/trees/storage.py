@@ -39,6 +39,7 @@ def restore_tree(stored: Stored, classes: int) -> Tree:
     )
     stored.require((forks["branches"][forks["routes"] == 0] == 2).all(), "a cut has not two sides")
     stored.require(forks["routes"].sum() <= len(routes), "splits share their categories")
+    nodes["routes"][nodes["branches"] == 0] = 0
     for fork in forks[forks["routes"] > 0]:
         own = routes[fork["route"] :][: fork["routes"]]
         stored.require(

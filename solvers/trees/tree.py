@@ -15,8 +15,7 @@ from ..threads import over_rows
 from .layout import ROWS, SUMS, WEIGHT, Records, Routes, Rows
 from .walk import descend, prune
 
-ROWS_TOGETHER = 256
-ROWS_A_THREAD = 8192
+ROWS_A_THREAD = 4096
 
 
 def in_blocks(work: Callable[[Rows], object], rows: int) -> None:
@@ -54,9 +53,8 @@ class Tree:
         return self._descend(design, rows)[1]
 
     def _descend(self, design: Floats, rows: Rows) -> tuple[Rows, Floats]:
-        leaves, values = np.empty(len(rows), np.uint32), np.empty(len(rows))
-        moving = np.empty(ROWS_TOGETHER, np.uint32)
-        descend(self.nodes, self.routes, design, rows, leaves, values, moving)
+        leaves, values = np.zeros(len(rows), np.uint32), np.empty(len(rows))
+        descend(self.nodes, self.routes, design, rows, leaves, values)
         return leaves, values
 
     def node(self, index: int) -> Node:

@@ -6,6 +6,8 @@ from ..compiled import kernel
 from ..data import Floats
 from .layout import WEIGHT, Records, Routes, Rows
 
+TOGETHER = 12
+
 
 @kernel(inner=True)
 def branch_of(node: Any, routes: Routes, code: float) -> int:
@@ -24,34 +26,28 @@ def branch_of(node: Any, routes: Routes, code: float) -> int:
 
 @kernel(allocates=False)
 def descend(
-    nodes: Records,
-    routes: Routes,
-    design: Floats,
-    rows: Rows,
-    leaves: Rows,
-    values: Floats,
-    moving: Rows,
+    nodes: Records, routes: Routes, design: Floats, rows: Rows, reached: Rows, values: Floats
 ) -> None:
-    """Rows go down a level at a time, many together, so that their memory reads overlap."""
-    for start in range(0, len(rows), len(moving)):
-        count = min(len(moving), len(rows) - start)
-        for i in range(count):
-            moving[i], leaves[start + i] = start + i, 0
-        while count and nodes[0]["branches"]:
-            still = 0
-            for i in range(count):
-                place = moving[i]
-                node = nodes[leaves[place]]
-                value = design[rows[place], node["term"]]
-                if node["routes"]:
-                    leaves[place] = node["child"] + branch_of(node, routes, value)
+    """Move each row from the root (`reached` starts as zeros) to its leaf, and note its value.
+
+    A few rows go down in step, with no branch to mispredict, so that their memory reads overlap.
+    """
+    for start in range(0, len(rows), TOGETHER):
+        at, group = reached[start : start + TOGETHER], rows[start : start + TOGETHER]
+        moving = True
+        while moving:
+            moving = False
+            for i in range(len(at)):
+                node = nodes[at[i]]
+                value, forks = design[group[i], node["term"]], node["branches"] > 0
+                if len(routes) and node["routes"]:
+                    branch = branch_of(node, routes, value)
                 else:
-                    leaves[place] = node["child"] + (value > node["threshold"])
-                moving[still] = place
-                still += nodes[leaves[place]]["branches"] > 0
-            count = still
-        for i in range(start, min(start + len(moving), len(rows))):
-            values[i] = nodes[leaves[i]]["value"]
+                    branch = value > node["threshold"]
+                at[i] += forks * (node["child"] + branch - at[i])
+                moving |= forks
+    for i in range(len(rows)):
+        values[i] = nodes[reached[i]]["value"]
 
 
 @kernel(allocates=False)
