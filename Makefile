@@ -1,7 +1,7 @@
 PYTHON ?= python3
 BIN := .venv/bin
 
-.PHONY: run test lint check clean
+.PHONY: run test lint check bench clean
 
 run: .venv/installed
 	@$(BIN)/fitscope $(ARGS)
@@ -17,8 +17,11 @@ lint: .venv/installed-dev
 
 check: lint test
 
+bench: .venv-bench/installed
+	.venv-bench/bin/python benchmarks/race.py $(ARGS)
+
 clean:
-	rm -rf .venv build dist *.egg-info
+	rm -rf .venv .venv-bench build dist *.egg-info
 
 $(BIN)/python:
 	$(PYTHON) -m venv .venv
@@ -33,3 +36,12 @@ $(BIN)/python:
 	@mkdir -p .venv/typed/fitscope
 	@for folder in tui presets solvers; do ln -sfn ../../../$$folder .venv/typed/fitscope/$$folder; done
 	@touch $@ .venv/installed
+
+# The peers live apart, and one by one, so that a platform that lacks one still gets the others.
+.venv-bench/installed: pyproject.toml benchmarks/requirements.txt
+	$(PYTHON) -m venv .venv-bench
+	.venv-bench/bin/python -m pip install --quiet --editable .
+	@while read -r peer; do \
+	  .venv-bench/bin/python -m pip install --quiet "$$peer" || echo "Could not install $$peer"; \
+	done < benchmarks/requirements.txt
+	@touch $@

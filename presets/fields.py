@@ -1,6 +1,7 @@
 """A table whose columns are understood, before any is chosen as the target or a feature."""
 
 import math
+import unicodedata
 from collections.abc import Callable, Iterable, Sequence
 from dataclasses import dataclass, field
 from typing import NamedTuple
@@ -11,6 +12,10 @@ from fitscope.solvers.data import Floats, Task
 from fitscope.solvers.errors import unknown
 from fitscope.solvers.parameters import Section
 from fitscope.solvers.phrases import number
+
+# Control characters are shown as their pictures (␛), so that no terminal obeys a table.
+_VISIBLE: dict[int, int | None] = {code: 0x2400 + code for code in range(1, 32)}
+_VISIBLE |= dict.fromkeys([0, *range(0x7F, 0xA0), 0x200B, 0xFEFF])
 
 
 class Values(NamedTuple):
@@ -59,7 +64,7 @@ def field_of(name: str, values: Values, kind: str = "", unfit: str = "", note: s
 
 
 def listing(names: Sequence[str], most: int = 6) -> str:
-    shown = ", ".join(name if len(name) <= 30 else name[:29] + "…" for name in names[:most])
+    shown = ", ".join(name if len(name) <= 30 else name[:29] + "…" for name in map(tidy, names[:most]))
     return shown + (f" and {len(names) - most:,} more" if len(names) > most else "")
 
 
@@ -68,9 +73,17 @@ def label(value: float) -> str:
     return repr(float(value) + 0.0).removesuffix(".0")
 
 
+def tidy(text: str) -> str:
+    """A name or a category with single spaces, composed accents and no control characters."""
+    text = " ".join(text.split())
+    if text.isascii() and text.isprintable():
+        return text
+    return unicodedata.normalize("NFC", text.translate(_VISIBLE)).strip()
+
+
 def folded(text: str) -> str:
     """What is left of a name or a category once letter case and spacing are set aside."""
-    return " ".join(text.casefold().split())
+    return tidy(text).casefold()
 
 
 def as_number(text: str) -> float | None:

@@ -50,7 +50,7 @@ def load_source(section: Section, seed: int, progress: Progress | None = None) -
     return apply_edits(source, section["edits"])
 
 
-def rows_for(path: str, columns: Sequence[Column], reading: Section = {}) -> Floats:
+def rows_for(path: str, columns: Sequence[Column], reading: Section | None = None) -> Floats:
     """A new table's rows in a fitted model's columns, with −1 for a category that it never saw.
 
     `reading` is the `Source.reading` of the training data. It settles what the new table alone
@@ -58,7 +58,7 @@ def rows_for(path: str, columns: Sequence[Column], reading: Section = {}) -> Flo
     """
     from .tables.matching import matched_rows
 
-    return matched_rows(path, columns, reading)
+    return matched_rows(path, columns, reading or {})
 
 
 def _dataset(section: Section) -> Dataset:

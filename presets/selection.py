@@ -30,6 +30,9 @@ SELECTION = (
     Parameter("positive", "text", "", "One class to tell from all the rest.", advanced=True),
 )
 
+_LABELS = ("identifier", "row number", "free text")
+_TINY = 4
+"""In so few rows, that no value repeats says nothing about a column."""
 _NAMES_A_CLASS = re.compile(r"(?<![a-z])(class|label|category|type|species|digit)(?![a-z])", re.I)
 
 
@@ -75,7 +78,16 @@ def select(table: Table, section: Section) -> Source:
 
 
 def _target(fields: Sequence[Field], name: str) -> Field:
-    return fields[position("column", name, [f.name for f in fields])] if name else fields[-1]
+    names = [f.name for f in fields]
+    if name:
+        return fields[position("column", name, names)]
+    last = next((f for f in reversed(fields) if f.kind != "empty"), fields[-1])
+    if len(fields) > 1 and last.kind in _LABELS and len(last.read().cells) > _TINY:
+        raise InputError(
+            f"The last column, {last.name}, is {last.unfit}, so it makes no target. "
+            f"Set data.target (--target) to one of: {listing(names, 12)}."
+        )
+    return last
 
 
 def _features(table: Table, target: Field, wanted: Sequence[str]) -> list[Field]:
@@ -98,6 +110,8 @@ def _features(table: Table, target: Field, wanted: Sequence[str]) -> list[Field]
     # With nothing better, a constant or a count of the rows is what the table was made to show.
     fit = [f for f in others if not f.unfit]
     fit = fit or [f for f in others if f.kind in ("constant", "row number")]
+    if not fit and len(target.read().cells) <= _TINY:
+        fit = [f for f in others if f.kind in _LABELS]
     if not fit:
         reasons = "; ".join(f"{f.name} is {f.unfit}" for f in others[:5])
         raise InputError(

@@ -1,0 +1,1 @@
+"""Reading a user's table: records → layout → grid → what each column means."""

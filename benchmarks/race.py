@@ -1,0 +1,44 @@
+"""Race fitscope's solvers against their peers: python benchmarks/race.py [WORKLOAD ...]"""
+
+import argparse
+import warnings
+
+from measure import Measurement, interleave, machine
+from workloads import SKLEARN, WORKLOADS, Race, Workload
+
+
+def main() -> None:
+    parser = argparse.ArgumentParser(description=__doc__)
+    parser.add_argument("names", nargs="*", metavar="WORKLOAD", help=", ".join(WORKLOADS))
+    parser.add_argument("--rounds", type=int, default=5)
+    options = parser.parse_args()
+    warnings.simplefilter("ignore")
+    print(machine(), end="\n\n")
+    for name in options.names or WORKLOADS:
+        workload = WORKLOADS[name]
+        race = workload.race(workload.rows)
+        report(name, workload, race, interleave(race.calls, options.rounds))
+
+
+def report(name: str, workload: Workload, race: Race, measured: dict[str, Measurement]) -> None:
+    quality = {who: race.quality(timing.result) for who, timing in measured.items()}
+    ours, *peers = measured
+    rival = workload.against or min(peers, key=lambda who: measured[who].seconds)
+    ratio = measured[rival].seconds / measured[ours].seconds
+    if quality[ours] > min(quality[rival], quality[SKLEARN]) + race.slack:
+        verdict = "LOSS, a worse model"
+    else:
+        verdict = "met" if ratio >= workload.target else "MISSED"
+    print(f"{name}: {ratio:.2f}× {rival}; target {workload.target:g}× {verdict}")
+    for who, timing in measured.items():
+        memory = "?" if timing.megabytes is None else f"{timing.megabytes:.0f}"
+        print(
+            f"  {who:<13}{timing.seconds * 1000:10.2f} ms ±{timing.spread:4.0%}"
+            f"{timing.seconds / measured[ours].seconds:8.2f}×  {memory:>5} MB"
+            f"  {race.measure} {quality[who]:.7g}",
+            flush=True,
+        )
+
+
+if __name__ == "__main__":
+    main()

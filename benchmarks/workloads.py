@@ -1,0 +1,243 @@
+"""The workloads: their data, the same fit in fitscope and in each peer, and how it is judged."""
+
+from collections.abc import Callable
+from dataclasses import dataclass
+from functools import partial
+from pkgutil import resolve_name
+from typing import Any
+
+import numpy as np
+from sklearn.datasets import make_classification
+from sklearn.linear_model import lasso_path
+from sklearn.metrics import log_loss
+from sklearn.preprocessing import scale
+
+from fitscope.solvers import fit
+from fitscope.solvers.threads import thread_count
+
+HELD_OUT = 10_000
+SKLEARN, INTELEX = "scikit-learn", "intelex"
+
+
+@dataclass
+class Race:
+    calls: dict[str, Callable[[], Any]]
+    """Each returns a fitted model. The first is fitscope's."""
+    quality: Callable[[Any], float]
+    measure: str
+    """The name of the quality, of which less is better."""
+    slack: float
+    """By how much fitscope's may exceed a peer's and still count as equal."""
+
+
+@dataclass
+class Workload:
+    race: Callable[[int], Race]
+    rows: int
+    target: float
+    against: str | None = None
+    """The peer that the target names; None for the fastest."""
+    growth: float = 10
+    """How many times larger the scaling run is."""
+
+
+def regression(rows, columns):
+    random = np.random.default_rng(0)
+    X = random.standard_normal((rows, columns))
+    return X, X @ random.standard_normal(columns) + random.standard_normal(rows)
+
+
+def sparse_regression(rows, columns=2000):
+    """Neighbouring columns correlate at 0.6, and 100 weights are not zero."""
+    random = np.random.default_rng(0)
+    X = random.standard_normal((columns, rows))
+    for j in range(1, columns):
+        X[j] = 0.6 * X[j - 1] + 0.8 * X[j]
+    X = np.ascontiguousarray(X.T - X.mean(axis=1))
+    weights = np.zeros(columns)
+    weights[random.choice(columns, 100, replace=False)] = random.standard_normal(100)
+    y = X @ weights + random.standard_normal(rows)
+    y -= y.mean()
+    return X, y, np.abs(X.T @ y).max() / rows
+
+
+def classification(rows, columns):
+    X, y = make_classification(
+        rows + HELD_OUT,
+        columns,
+        n_informative=max(2, columns // 2),
+        n_redundant=columns // 10,
+        flip_y=0.05,
+        random_state=0,
+    )
+    X = np.ascontiguousarray(scale(X))
+    return X[:rows], y[:rows], X[rows:], y[rows:]
+
+
+def peer(reference, X, y, **options):
+    """The import waits for the call, so that a missing peer can be named and skipped."""
+    return lambda: resolve_name(reference)(**options).fit(X, y)
+
+
+def squared_error(X, y):
+    return lambda model: float(np.mean((model.predict(X) - y) ** 2))
+
+
+def weights_of(model):
+    return np.ravel(model.coefficients if hasattr(model, "coefficients") else model.coef_)
+
+
+def least_squares(rows):
+    X, y = regression(rows, 100)
+    calls = {
+        "fitscope": partial(fit, X, y, task="regression", model="linear"),
+        SKLEARN: peer("sklearn.linear_model:LinearRegression", X, y),
+        INTELEX: peer("sklearnex.linear_model:LinearRegression", X, y),
+    }
+    return Race(calls, squared_error(X, y), "MSE", 1e-9)
+
+
+def sgd(rows, columns=50):
+    X, y = regression(rows, columns)
+    # scikit-learn halves the squared loss, so its rate is twice ours for the same steps.
+    rate = 1e-4 if rows > 1000 else 5e-3
+    optimizer = {"name": "sgd", "learning_rate": rate, "schedule": "constant"}
+    stop = {"max_steps": 10, "tolerance": 0}
+    same = {"penalty": None, "learning_rate": "constant", "max_iter": 10, "tol": None}
+    calls = {
+        "fitscope": partial(fit, X, y, task="regression", optimizer=optimizer, stop=stop),
+        SKLEARN: peer(
+            "sklearn.linear_model:SGDRegressor", X, y, eta0=2 * rate, random_state=0, **same
+        ),
+    }
+    return Race(calls, squared_error(X, y), "MSE", 0.005 if rows > 1000 else 0.03)
+
+
+def lasso(rows):
+    X, y, largest = sparse_regression(rows)
+    alpha = largest / 1000
+    penalty = {"name": "lasso", "alpha": alpha}
+    calls = {
+        "fitscope": partial(
+            fit, X, y, task="regression", regularizer=penalty, stop={"tolerance": 1e-6}
+        ),
+        SKLEARN: peer("sklearn.linear_model:Lasso", X, y, alpha=alpha, tol=1e-6),
+        "skglm": peer("skglm:Lasso", X, y, alpha=alpha, tol=1e-6),
+    }
+
+    def objective(model):
+        return squared_error(X, y)(model) + 2 * alpha * np.abs(weights_of(model)).sum()
+
+    return Race(calls, objective, "objective", 1e-5)
+
+
+def path(rows):
+    X, y, largest = sparse_regression(rows)
+    alphas = np.geomspace(largest, largest / 1000, 100)
+
+    def by_skglm():
+        return resolve_name("skglm:Lasso")(tol=1e-6, fit_intercept=False).path(X, y, alphas)[1]
+
+    def ours():
+        raise NotImplementedError
+
+    def objective(weights):
+        errors = np.mean((X @ weights - y[:, None]) ** 2, axis=0)
+        return float(np.mean(errors + 2 * alphas * np.abs(weights).sum(axis=0)))
+
+    calls = {
+        "fitscope": ours,
+        SKLEARN: lambda: lasso_path(X, y, alphas=alphas, tol=1e-6)[1],
+        "skglm": by_skglm,
+    }
+    return Race(calls, objective, "mean objective", 1e-4)
+
+
+def logistic(rows):
+    X, y, _, _ = classification(rows, 50)
+    ridge = {"name": "ridge", "alpha": 0.5}
+    calls = {
+        "fitscope": partial(fit, X, y, task="classification", model="logistic", regularizer=ridge),
+        SKLEARN: peer("sklearn.linear_model:LogisticRegression", X, y, C=1),
+        INTELEX: peer("sklearnex.linear_model:LogisticRegression", X, y, C=1),
+    }
+
+    def objective(model):
+        return log_loss(y, model.predict_proba(X)) + 0.5 / rows * np.sum(weights_of(model) ** 2)
+
+    return Race(calls, objective, "objective", 1e-6)
+
+
+def classifiers(model, peers, rows, columns=20):
+    X, y, X_new, y_new = classification(rows, columns)
+    calls = {"fitscope": partial(fit, X, y, task="classification", model=model)}
+    calls |= {name: peer(reference, X, y, **keys) for name, (reference, keys) in peers.items()}
+    # Two standard errors of the difference between two error rates near 15%.
+    return Race(calls, lambda fitted: np.mean(fitted.predict(X_new) != y_new), "error", 0.01)
+
+
+def both(name, **keys):
+    return {SKLEARN: (f"sklearn.{name}", keys), INTELEX: (f"sklearnex.{name}", keys)}
+
+
+def svm(rows, columns=20, C=1.0):
+    keys = {"C": C, "gamma": 1 / columns}
+    return classifiers({"name": "svm", **keys}, both("svm:SVC", **keys), rows, columns)
+
+
+def tree(rows, columns=20):
+    # intelex has no lone tree: this forest is one exact tree on every row and feature.
+    lone = {"n_estimators": 1, "bootstrap": False, "max_features": None, "random_state": 0}
+    exact = lone | {"max_bins": rows, "min_bin_size": 1}
+    peers = {
+        SKLEARN: ("sklearn.tree:DecisionTreeClassifier", {"random_state": 0}),
+        INTELEX: ("sklearnex.ensemble:RandomForestClassifier", exact),
+    }
+    return classifiers("tree", peers, rows, columns)
+
+
+def forest(rows, columns=20):
+    peers = both("ensemble:RandomForestClassifier", n_jobs=thread_count(), random_state=0)
+    if rows < 1000:  # threads only slow scikit-learn down here
+        peers[SKLEARN] = ("sklearn.ensemble:RandomForestClassifier", {"random_state": 0})
+    return classifiers({"name": "forest", "members": 100}, peers, rows, columns)
+
+
+def adaboost(rows, columns=20):
+    peers = {SKLEARN: ("sklearn.ensemble:AdaBoostClassifier", {"n_estimators": 100})}
+    return classifiers({"name": "adaboost", "members": 100}, peers, rows, columns)
+
+
+def gradient_boosting(rows):
+    shape = {"max_depth": 6, "learning_rate": 0.1}
+    histogram = shape | {"max_iter": 100, "max_leaf_nodes": None, "early_stopping": False}
+    threaded = shape | {"n_estimators": 100, "n_jobs": thread_count()}
+    peers = {
+        SKLEARN: ("sklearn.ensemble:HistGradientBoostingClassifier", histogram),
+        "LightGBM": ("lightgbm:LGBMClassifier", threaded | {"num_leaves": 64, "verbose": -1}),
+        "XGBoost": ("xgboost:XGBClassifier", threaded),
+    }
+    return classifiers({"name": "gradient-boosting", "members": 100, **shape}, peers, rows)
+
+
+def naive_bayes(rows):
+    return classifiers("naive-bayes", {SKLEARN: ("sklearn.naive_bayes:GaussianNB", {})}, rows)
+
+
+WORKLOADS = {
+    "least-squares": Workload(least_squares, 200_000, 10, SKLEARN),
+    "sgd": Workload(sgd, 200_000, 5),
+    "lasso": Workload(lasso, 5000, 1),
+    "lasso-path": Workload(path, 5000, 1.5),
+    "logistic": Workload(logistic, 100_000, 1),
+    "svm": Workload(svm, 10_000, 2),
+    "svm-c100": Workload(partial(svm, C=100.0), 10_000, 1.2, growth=3),
+    "tree": Workload(tree, 100_000, 4),
+    "forest": Workload(forest, 20_000, 2),
+    "adaboost": Workload(adaboost, 20_000, 10),
+    "gradient-boosting": Workload(gradient_boosting, 100_000, 1),
+    "naive-bayes": Workload(naive_bayes, 1_000_000, 3),
+} | {
+    f"small-{race.__name__}": Workload(partial(race, columns=2), 500, 4, SKLEARN)
+    for race in (sgd, svm, tree, forest, adaboost)
+}

@@ -1,0 +1,14 @@
+"""Tables are held in memory, so their size is bounded."""
+
+from fitscope.solvers.errors import InputError
+
+LIMITS = {"bytes": 1_000_000_000, "rows": 10_000_000, "columns": 20_000, "cells": 100_000_000}
+
+
+def check_size(**sizes: int) -> None:
+    for unit, size in sizes.items():
+        if size > LIMITS[unit]:
+            raise InputError(
+                f"The table is over the limit of {LIMITS[unit]:,} {unit}. "
+                "Save a part of it, and use that."
+            )

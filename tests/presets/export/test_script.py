@@ -1,0 +1,145 @@
+import ast
+from dataclasses import replace
+from pathlib import Path
+
+import numpy as np
+import pytest
+
+from fitscope.presets.datasets import DATASETS
+from fitscope.presets.export import script_rows
+from fitscope.presets.export.script import script_for
+from fitscope.solvers.builtin import SPECS
+from fitscope.solvers.registry import registry
+from fitscope.solvers.specs import ModelSpec
+
+MODELS = [(s.name, task) for s in SPECS if isinstance(s, ModelSpec) for task in s.tasks]
+
+pytestmark = pytest.mark.filterwarnings("error::FutureWarning", "error::DeprecationWarning")
+
+
+def executed(script):
+    """The script's variables, be they the module's or main's."""
+    names = {}
+    exposed = script.replace("\n\n\n# The rows as", "\n    globals().update(locals())\n\n\n# The")
+    exec(compile(exposed.encode(), "script.py", "exec"), names)
+    return names
+
+
+def assert_same_rows(names, prepared):
+    for name, rows in prepared.sets.items():
+        np.testing.assert_allclose(names["X"][names[name]], rows.X, rtol=1e-13, atol=1e-13)
+        np.testing.assert_allclose(names["y"][names[name]], rows.y, rtol=1e-13, atol=1e-13)
+
+
+@pytest.mark.parametrize("name", DATASETS)
+def test_every_data_set_gives_the_same_rows_and_split_without_fitscope(trained, name):
+    prepared, _ = trained({"data.name": name, "data.test": 0.1, "seed": 7, "model.name": "svm"})
+    script = script_for(prepared)
+    assert_same_rows(executed(script), prepared)
+    assert "from fitscope" not in script
+    assert len(script.partition("ROWS =")[0].splitlines()) < 70
+
+
+@pytest.mark.parametrize(
+    "keys",
+    [
+        {"data.name": "iris", "data.features": ["petal_width"], "data.positive": "virginica"},
+        {"data.name": "iris", "data.target": "petal_width"},
+        {"data.name": "blobs", "data.classes": 5, "data.positive": "3", "data.rows": 77},
+        {"data.name": "moons", "data.task": "regression"},
+        {"data.name": "line", "data.shuffle": False, "data.test": 0.3},
+        {"data.name": "line", "data.validation": 0},
+        {"data.name": "line", "data.edits": [{"remove": 0}, {"add": {"x": 1}, "target": 30}]},
+    ],
+)
+def test_choices_about_the_data_are_followed(trained, keys):
+    prepared, _ = trained(keys)
+    assert_same_rows(executed(script_for(prepared)), prepared)
+
+
+@pytest.mark.parametrize(
+    ("keys", "within"),
+    [
+        ({}, 1e-9),
+        ({"features.degree": 3, "regularizer.name": "ridge", "regularizer.alpha": 3}, 1e-8),
+        ({"regularizer.name": "lasso", "features.scale": "minmax"}, 1e-3),
+        ({"regularizer.name": "elastic-net", "regularizer.l1_ratio": 0.3}, 1e-3),
+        ({"regularizer.name": "ridge", "model.intercept": False}, 1e-8),
+        ({"regularizer.name": "ridge", "model.intercept": False, "features.scale": "minmax"}, 1e-8),
+        ({"regularizer.name": "ridge", "data.features": ["size"], "features.degree": 4}, 1e-8),
+        ({"model.name": "svm", "model.C": 3}, 1e-2),
+        ({"model.name": "knn", "model.p": 1}, 1e-9),
+        ({"data.target": "grade", "regularizer.name": "ridge"}, 0),
+        ({"data.target": "grade", "model.name": "svm", "model.kernel": "poly"}, 0),
+        ({"data.target": "grade", "model.name": "naive-bayes", "data.features": ["size"]}, 0),
+        ({"model.name": "tree", "model.max_depth": 2, "data.features": ["size", "weight"]}, 1e-9),
+    ],
+)
+def test_the_script_predicts_what_fitscope_does(trained, mixed_table, keys, within):
+    prepared, model = trained(mixed_table | {"data.target": "price"} | keys)
+    script = script_for(prepared)
+    names = executed(script)
+    assert "mixed.csv" in script
+    assert_same_rows(names, prepared)
+    theirs = names["model"].predict(names["X"])
+    np.testing.assert_allclose(theirs, model.on_rows(prepared.source.data.X).values, atol=within)
+
+
+@pytest.mark.parametrize(("name", "task"), MODELS)
+def test_every_model_scores_alike_or_says_why_not(trained, name, task, capsys):
+    data = "sine" if task == "regression" else "moons"
+    prepared, model = trained({"data.name": data, "model.name": name})
+    script = script_for(prepared)
+    executed(script)
+    printed = dict(line.split(": ") for line in capsys.readouterr().out.splitlines())
+    X, y = prepared.sets["validation"].X, prepared.sets["validation"].y
+    values = model.on_rows(X).values
+    if task == "regression":
+        ours, theirs = 1 - np.mean((values - y) ** 2) / y.var(), printed["validation r2"]
+    else:
+        ours, theirs = np.mean(values == y), printed["validation accuracy"]
+    if "Dummy" not in script:
+        assert float(theirs) == pytest.approx(ours, abs=0.07 if "Not an exact" in script else 1e-3)
+
+
+@pytest.mark.parametrize("name", ["logistic", "svm"])
+def test_the_threshold_is_applied(trained, name):
+    prepared, model = trained({"data.name": "moons", "model.name": name, "model.threshold": 0.7})
+    expected = model.on_rows(prepared.sets["validation"].X).values
+    np.testing.assert_array_equal(executed(script_for(prepared))["predicted"], expected)
+
+
+def test_a_model_with_no_equivalent_says_so(trained, monkeypatch):
+    models = registry().models
+    monkeypatch.setitem(models, "knn", replace(models["knn"], equivalent=None))
+    script = script_for(trained({"model.name": "knn"})[0])
+    assert "scikit-learn has no knn model" in script
+    assert executed(script)["model"]
+
+
+@pytest.mark.parametrize("embedded", [True, False])
+def test_a_messy_file_is_embedded_or_else_left_to_fitscope(
+    trained, tmp_path, monkeypatch, embedded
+):
+    path = tmp_path / "messy.csv"
+    rows = "".join(f"{i * 7 % 11},5;{i * i % 13},25\n" for i in range(30))
+    path.write_text(f"A title\n\nx;y\n{rows}")
+    monkeypatch.setattr(script_rows, "MOST_CELLS_TO_EMBED", 1000 * embedded)
+    prepared, _ = trained({"data.file": str(path)})
+    script = script_for(prepared)
+    assert ("from fitscope" in script) != embedded
+    assert_same_rows(executed(script), prepared)
+
+
+@pytest.mark.parametrize("edits", [[], [{"remove": 0}]])
+def test_users_text_stays_text(trained, tmp_path, edits):
+    evil = "x\"\"'''\\\rraise SystemExit #{0}\u2028"
+    path = Path(tmp_path, "it's {a} file.csv")
+    rows = "".join(f'{i * 7 % 11}.5,"{evil}{i % 2}"\n' for i in range(30))
+    path.write_text(f'"{evil}",y\n{rows}')
+    title = "coding: utf-7\nraise SystemExit"
+    prepared, _ = trained({"data.file": str(path), "title": title, "data.edits": edits})
+    script = script_for(prepared)
+    assert not any(isinstance(node, ast.Raise) for node in ast.walk(ast.parse(script)))
+    assert script.replace("\n", "").isprintable()
+    assert_same_rows(executed(script), prepared)

@@ -1,0 +1,111 @@
+import numpy as np
+import pytest
+from sklearn.metrics import log_loss
+from support.trees import explanation, peer, sample, start, task_of
+
+from fitscope.solvers import fit
+
+XOR = [[0, 0], [0, 1], [1, 0], [1, 1]], [0, 1, 1, 0]
+
+
+@pytest.mark.parametrize(("classes", "rate"), [(2, 1.0), (2, 0.3), (4, 1.0)])
+def test_adaboost_agrees_with_scikit_learn(classes, rate):
+    X, y = sample(classes)
+    weights = np.random.default_rng(0).uniform(0.5, 2, len(y))
+    run = start(X, y, "classification", weights, name="adaboost", members=25, learning_rate=rate)
+    ours, theirs = run.finish().predictor, peer(run).fit(X, y, sample_weight=weights)
+    np.testing.assert_allclose([m.weight for m in ours.members()], theirs.estimator_weights_)
+    np.testing.assert_allclose(ours.importances(), theirs.feature_importances_, atol=1e-12)
+    assert (ours.predict(X).values == theirs.predict(X)).all()
+
+
+def test_the_missed_rows_get_half_the_weight():
+    X, y = sample(2)
+    run = start(X, y, "classification", name="adaboost")
+    run.advance(7)
+    panel, weights = run.snapshot().predictor, run.stepper.row_weights()
+    wrong = np.array([panel.member(j).predict(X).values != y for j in range(7)])
+    assert weights[wrong[-1]].sum() == pytest.approx(0.5)
+    assert run.stepper.objective() == pytest.approx(np.exp(panel.says @ (wrong - 0.5)).mean())
+    assert f"wrong on {wrong[-1].sum()} rows" in explanation(run)
+    assert run.stepper.diagnose() is None
+
+
+def test_stumps_cannot_beat_chance_on_xor_and_the_remedy_works():
+    run = start(*XOR, "classification", name="adaboost")
+    assert "No learner beats chance" in run.finish().message
+    assert run.snapshot().predict_proba(XOR[0]).tolist() == [[0.5, 0.5]] * 4
+    assert run.stepper.diagnose().remedy == {"model.max_depth": 2}
+    mended = fit(*XOR, task="classification", model={"name": "adaboost", "max_depth": 2})
+    assert mended.predict(XOR[0]).tolist() == XOR[1]
+
+
+@pytest.mark.parametrize("rate", [1, 5])
+def test_a_perfect_first_learner_is_the_last(rate):
+    run = start([1, 2, 3, 4], [0, 0, 1, 1], "classification", name="adaboost", learning_rate=rate)
+    model = run.finish()
+    assert (model.steps, model.status) == (1, "converged")
+    assert model.predict([1, 4]).tolist() == [0, 1]
+    assert np.isfinite([*model.predictor.says, *run.stepper.row_weights()]).all()
+    assert "decide alone" in explanation(run)
+
+
+@pytest.mark.parametrize("rate", [5, 100])
+def test_a_huge_learning_rate_keeps_the_weights_finite_and_is_named(rate):
+    X, y = sample(2)
+    run = start(X, y, "classification", name="adaboost", learning_rate=rate, members=200)
+    model = run.finish()
+    assert np.isfinite(model.predictor.says).all() and np.isfinite(model.predict_proba(X)).all()
+    assert run.stepper.row_weights().sum() == pytest.approx(1)
+    assert "overshoots" in model.warnings[0]
+
+
+def test_a_base_without_row_weights_is_boosted_by_resampling():
+    X, y = sample(2)
+    run = start(X, y, "classification", name="adaboost", base={"name": "knn", "k": 25}, members=8)
+    run.advance(1)
+    first = np.mean(run.snapshot().predict(X) == y)
+    assert np.mean(run.finish().predict(X) == y) > first
+
+
+@pytest.mark.parametrize("classes", [0, 2, 3])
+def test_gradient_boosting_agrees_with_scikit_learn(classes):
+    X, y = sample(classes, 250)  # few enough for its bins to be exact
+    weights = np.random.default_rng(0).uniform(0.5, 2, len(y))
+    run = start(X, y, task_of(classes), weights, name="gradient-boosting", members=20, min_leaf=10)
+    model, theirs = run.finish(), peer(run).fit(X, y, sample_weight=weights)
+    if classes:
+        chances = theirs.predict_proba(X)
+        np.testing.assert_allclose(model.predict_proba(X), chances, atol=1e-5)
+        assert model.objective == pytest.approx(
+            log_loss(y, chances, sample_weight=weights), abs=1e-6
+        )
+    else:
+        np.testing.assert_allclose(model.predict(X), theirs.predict(X))
+    assert run.stepper.diagnose() is None
+
+
+@pytest.mark.parametrize(("classes", "rate"), [(0, 2.1), (0, 100), (2, 100), (3, 100)])
+def test_gradient_boosting_says_when_it_diverges(classes, rate):
+    X, y = sample(classes)
+    keys = {"name": "gradient-boosting", "learning_rate": rate, "max_depth": 1}
+    model = fit(X, y, task=task_of(classes), model=keys)
+    assert model.status == "diverged"
+    assert "Lower model.learning_rate" in model.message
+
+
+def test_separable_classes_keep_finite_scores():
+    keys = {"name": "gradient-boosting", "learning_rate": 1, "members": 300}
+    model = fit([1, 2, 3, 4], [0, 0, 1, 1], task="classification", model=keys)
+    assert model.status == "converged"
+    np.testing.assert_allclose(model.predict_proba([1, 4]), np.eye(2), atol=1e-3)
+
+
+def test_early_stopping_restores_the_best_round():
+    X, y = sample(2, 500)
+    keys = {"name": "gradient-boosting", "learning_rate": 0.5, "members": 300}
+    given = {"task": "classification", "validation": (X[200:], y[200:])}
+    stopped = fit(X[:200], y[:200], model=keys, stop={"patience": 10}, **given)
+    assert stopped.status == "early-stopped"
+    best = fit(X[:200], y[:200], model=keys | {"members": stopped.steps - 10}, **given)
+    assert (stopped.predict_proba(X) == best.predict_proba(X)).all()

@@ -1,0 +1,59 @@
+import pytest
+
+from fitscope.presets.experiment import Experiment
+from fitscope.presets.files import load_preset
+from fitscope.presets.preparation import prepare
+from fitscope.solvers.diagnosis import diagnose
+
+
+def finding_of(experiment):
+    prepared = prepare(experiment)
+    run = prepared.start()
+    return diagnose(run, run.finish(), prepared.sets)
+
+
+@pytest.mark.parametrize(
+    ("preset", "changes", "words"),
+    [
+        ("line-diverges", {}, "η = 0.5 is above the stable limit 0.484"),
+        ("engel", {}, "need scaling"),
+        ("spirals-knn", {"data.name": "wine", "features.scale": "none"}, "need scaling"),
+        ("early-stopping", {"stop.patience": 0}, "risen since epoch"),
+        ("overfitting", {}, "Overfitting"),
+        ("moons-svm", {"model.gamma": 200}, "Overfitting"),
+        ("quadratic", {"features.degree": 1}, "Underfitting"),
+        ("lasso", {"regularizer.alpha": 5}, "Underfitting"),
+        ("circles-poly", {"model.kernel": "linear"}, "Underfitting"),
+        ("iris-tree", {"model.max_depth": 1}, "Underfitting"),
+        ("iris-logistic", {"data.positive": "setosa", "regularizer.name": "none"}, "separable"),
+        ("local-minimum", {}, "local minimum"),
+    ],
+)
+def test_trouble_is_named_and_its_remedy_cures_it(preset, changes, words):
+    experiment = load_preset(preset).with_values(changes)
+    finding = finding_of(experiment)
+    assert words in finding.message
+    after = finding_of(experiment.with_values(finding.remedy))
+    assert after is None or words not in after.message
+
+
+@pytest.mark.parametrize("seed", range(5))
+@pytest.mark.parametrize(
+    ("data", "model", "optimizer"),
+    [
+        ("line", "linear", "auto"),
+        ("line", "linear", "sgd"),
+        ("noisy-line", "linear", "adam"),
+        ("engel", "linear", "batch-gd"),
+        ("sine", "svm", "auto"),
+        ("moons", "svm", "auto"),
+        ("moons", "forest", "auto"),
+        ("blobs", "logistic", "mini-batch"),
+        ("blobs", "naive-bayes", "auto"),
+        ("circles", "knn", "auto"),
+        ("iris", "tree", "auto"),
+    ],
+)
+def test_a_healthy_run_raises_nothing(data, model, optimizer, seed):
+    keys = {"data.name": data, "model.name": model, "optimizer.name": optimizer, "seed": seed}
+    assert finding_of(Experiment().with_values(keys)) is None

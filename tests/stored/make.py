@@ -1,0 +1,56 @@
+"""Made the models and the result in format-1/. A new format gets a new folder; old ones never change.
+
+python tests/stored/make.py FOLDER, where FOLDER holds table.csv and preset.toml.
+"""
+
+import sys
+from pathlib import Path
+
+from fitscope.presets.experiment import Experiment
+from fitscope.presets.export.model_file import save_model
+from fitscope.presets.export.writing import write_atomically
+from fitscope.presets.files import load_preset
+from fitscope.presets.loading import rows_for
+from fitscope.presets.preparation import prepare
+from fitscope.presets.result import Result, json_text
+
+MODELS = {
+    "linear": {"data.target": "height", "features.degree": 2},
+    "logistic": {"regularizer.name": "ridge"},
+    "linear-svm": {"data.positive": "good"},
+    "wave": {"data.target": "height", "data.features": ["length"]},
+    "svm": {},
+    "naive-bayes": {},
+    "knn": {"model.k": 3},
+    "tree": {},
+    "forest": {"model.members": 3},
+    "bagging": {"model.members": 2, "model.base": "knn"},
+    "adaboost": {"model.members": 3},
+    "gradient-boosting": {"data.target": "height", "model.members": 3},
+    "voting": {},
+}
+
+
+def make(folder):
+    table = str(folder / "table.csv")
+    data = {"data.file": table, "data.features": ["length", "soil", "water"]}
+    predictions = []
+    for name, keys in MODELS.items():
+        prepared = prepare(Experiment().with_values(data | keys | {"model.name": name}))
+        model = prepared.start().finish()
+        save_model(model, prepared, folder / f"{name}.fitscope")
+        prediction = model.on_rows(rows_for(table, model.preprocessor.columns))
+        figures = {"values": prediction.values, "probabilities": prediction.probabilities}
+        predictions.append(json_text({"model": name, **figures}) + "\n")
+    write_atomically(folder / "predictions.jsonl", "".join(predictions))
+
+    prepared = prepare(load_preset(str(folder / "preset.toml")))
+    run = prepared.start()
+    run.advance()
+    result = Result(prepared, run).as_json()
+    result["experiment"]["data"]["file"] = "table.csv"
+    write_atomically(folder / "result.json", json_text(result, indented=True) + "\n")
+
+
+if __name__ == "__main__":
+    make(Path(sys.argv[1]))

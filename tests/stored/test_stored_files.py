@@ -1,0 +1,56 @@
+"""Files that a release wrote. Every later release must open them, so never make them again."""
+
+import json
+from pathlib import Path
+
+import numpy as np
+import pytest
+
+from fitscope.presets.experiment import flatten
+from fitscope.presets.export.model_file import load_model
+from fitscope.presets.files import experiment_in, load_preset
+from fitscope.presets.lessons import load_lesson
+from fitscope.presets.loading import rows_for
+from fitscope.presets.preparation import prepare
+from fitscope.presets.result import Result
+from fitscope.presets.studies import plan
+
+FOLDER = Path(__file__).with_name("format-1")
+PREDICTIONS = list(map(json.loads, (FOLDER / "predictions.jsonl").read_text().splitlines()))
+RESULT = json.loads((FOLDER / "result.json").read_text())
+
+
+def result_of(experiment):
+    prepared = prepare(experiment)
+    run = prepared.start()
+    run.advance()
+    return Result(prepared, run).as_json()
+
+
+@pytest.mark.parametrize("stored", PREDICTIONS, ids=lambda stored: stored["model"])
+def test_a_stored_model_predicts_what_it_did(stored):
+    model = load_model(FOLDER / f"{stored['model']}.fitscope")
+    rows = rows_for(str(FOLDER / "table.csv"), model.preprocessor.columns, model.reading)
+    prediction = model.on_rows(rows)
+    # Another processor may round a sum differently.
+    np.testing.assert_allclose(prediction.values, stored["values"], rtol=1e-9)
+    if stored["probabilities"]:
+        np.testing.assert_allclose(prediction.probabilities, stored["probabilities"], atol=1e-9)
+
+
+def test_the_stored_preset_and_the_results_own_experiment_give_the_stored_numbers():
+    preset = load_preset(str(FOLDER / "preset.toml"))
+    assert plan(preset, "search")
+    for experiment in (preset, experiment_in(RESULT["experiment"], FOLDER)):
+        result = result_of(experiment)
+        assert flatten(RESULT).keys() <= flatten(result).keys()
+        assert flatten(result["metrics"]) == pytest.approx(flatten(RESULT["metrics"]))
+        for key in ("intercept", "coefficients"):
+            assert result["parameters"][key] == pytest.approx(RESULT["parameters"][key])
+
+
+def test_the_stored_lesson_opens():
+    steps = load_lesson(str(FOLDER / "lesson.toml")).steps
+    assert [step.experiment.get("regularizer.alpha") for step in steps] == [0.5, 50, None]
+    assert (steps[1].answer, steps[1].pin) == ("They shrink.", True)
+    assert [len(prepare(step.experiment).source.data) for step in steps] == [19, 19, 100]

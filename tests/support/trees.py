@@ -1,0 +1,66 @@
+"""Data and helpers for the tests of trees and ensembles."""
+
+from dataclasses import replace
+
+import numpy as np
+from sklearn.datasets import make_classification, make_friedman1
+
+from fitscope.solvers.arrays import as_data
+from fitscope.solvers.loop import Run, pose
+from fitscope.solvers.settings import resolve
+from fitscope.solvers.stored import Stored
+
+
+def sample(classes, rows=300, seed=0):
+    """Rows without ties, in values that scikit-learn's float32 keeps. 0 classes is regression."""
+    if classes:
+        X, y = make_classification(
+            rows,
+            6,
+            n_informative=4,
+            n_redundant=0,
+            n_classes=classes,
+            flip_y=0.05,
+            random_state=seed,
+        )
+    else:
+        X, y = make_friedman1(rows, 6, noise=1, random_state=seed)
+    return X.astype(np.float32).astype(np.float64), y
+
+
+def mixed(classes, rows=300, seed=0):
+    """A number and two category columns, all of which matter."""
+    random = np.random.default_rng(seed)
+    x, colour, size = random.normal(size=rows), *random.integers(0, [[7], [3]], (2, rows))
+    y = x + np.sin(2.0 * colour) + size / 2 + random.normal(0, 0.3, rows)
+    X = np.array([x, [f"c{c}" for c in colour], [f"s{s}" for s in size]], dtype=object).T
+    return X, np.digitize(y, np.quantile(y, np.arange(1, classes) / classes)) if classes else y
+
+
+def task_of(classes):
+    return "classification" if classes else "regression"
+
+
+def start(X, y, task, weights=None, seed=0, **model):
+    data, _ = as_data(X, y, task)
+    settings = resolve({"model": model}, task, data.classes, seed)
+    return Run(settings, replace(pose(settings, data), row_weights=weights))
+
+
+def restored(run, **damage):
+    arrays = {**run.snapshot().predictor.arrays(), **damage}
+    stored = Stored(arrays, run.problem.terms, run.problem.classes)
+    return run.settings.model_spec.restore(stored, run.settings)
+
+
+def peer(run):
+    """The scikit-learn estimator that the model declares to be its equivalent."""
+    equivalent, names = run.settings.model_spec.equivalent(run.problem, run.settings), {}
+    exec("\n".join(equivalent.imports), names)
+    return eval(equivalent.call, names)
+
+
+def explanation(run):
+    lines = [line for passage in run.stepper.explain() for line in passage.lines]
+    assert max(map(len, lines)) < 72
+    return "\n".join(lines)

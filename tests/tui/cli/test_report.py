@@ -1,0 +1,58 @@
+from pathlib import Path
+
+import pytest
+from rich.cells import cell_len
+
+from fitscope.presets.sections import TABS
+
+
+def test_the_report_gives_the_textbooks_digits_and_plots(fitscope):
+    report = fitscope("--preset", "line-descent").stdout
+    assert "4.2150961" in report
+    assert "2.7701133" in report
+    assert "baseline" in report
+    assert any("⠀" < character <= "⣿" for character in report)
+    assert "\x1b" not in report
+
+
+@pytest.mark.parametrize("width", [40, 80, 140])
+@pytest.mark.parametrize("data", ["penguins", "correlated"])
+def test_no_line_is_wider_than_the_terminal(fitscope, monkeypatch, data, width):
+    monkeypatch.setenv("COLUMNS", str(width))
+    lines = fitscope("--data", data, "--headless").stdout.splitlines()
+    assert max(cell_len(line) for line in lines if not line.startswith("Try")) == width
+
+
+@pytest.mark.parametrize("tab", TABS)
+def test_every_view_can_be_asked_for_in_ascii(fitscope, tab):
+    flags = ("--data", "moons", "--optimizer", "batch-gd", "--headless", "--ascii")
+    report = fitscope(*flags, "--set", f"view.tab={tab}").stdout
+    assert report.isascii()
+    assert (report.count("\n-- ") > fitscope(*flags).stdout.count("\n-- ")) == (
+        tab not in ("fit", "study")
+    )
+
+
+def test_ascii_is_chosen_when_the_encoding_needs_it(fitscope):
+    report = fitscope("--preset", "line-diverges", status=3, charset="latin-1").stdout
+    assert report.isascii()
+    assert "\\u" not in report
+
+
+def test_it_says_what_was_understood_of_a_table(fitscope, pets):
+    report = " ".join(fitscope("--data", pets, "--headless").stdout.split())
+    assert "60 rows (48 train, 12 validation)" in report
+    assert "weight (number); coat (category)" in report
+    assert "Left out: id" in report
+    assert "weight (1)" in report
+
+
+def test_users_text_stays_text(fitscope):
+    rows = "".join(f"{i * 7 % 11}.5,{['=1+1', '[red]b'][i % 2]}\n" for i in range(30))
+    Path("odd.csv").write_text(f"[bold]x\x1b[2J,y\n{rows}")
+    report = fitscope("--data", "odd.csv", "--set", "title=\x1b]0;hi\x07", "--out", "out").stdout
+    assert "[bold]x" in report
+    assert "[red]b" in report
+    assert ",'=1+1," in Path("out/predictions.csv").read_text()
+    texts = [path.read_text() for path in Path("out").iterdir() if path.suffix != ".fitscope"]
+    assert not any("\x1b" in text or "\x07" in text for text in [report, *texts])
