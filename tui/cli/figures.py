@@ -6,11 +6,11 @@ from typing import TYPE_CHECKING
 
 from fitscope.presets.result import Result
 
+from ..plots.page import GAP, Page, beside, spaced
 from ..plots.picture import Look, Row
 from ..views.options import Options
 from ..views.panes import draw
 from ..views.scene import Scene
-from .layout import GAP, Page, beside, spaced
 
 if TYPE_CHECKING:
     from fitscope.presets.studies import StudyResult

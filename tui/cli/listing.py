@@ -5,9 +5,9 @@ from collections.abc import Sequence
 from fitscope.presets.catalogue import Entry, entries
 from fitscope.presets.export.command import assignment
 
+from ..plots.page import Page, spaced
 from ..plots.picture import Row, Span
 from .console import Console
-from .layout import Page, spaced
 from .options import Flags
 from .status import OK
 

@@ -10,9 +10,9 @@ from fitscope.presets.result import Result
 from fitscope.solvers.phrases import count, number
 from fitscope.solvers.settings import NAMED_SECTIONS, Settings
 
+from ..plots.page import LABEL_WIDTH, Page, spaced
 from ..plots.picture import Look, Row, Span
 from .figures import plots, scene_of, study_rows, text_pane
-from .layout import LABEL_WIDTH, Page, spaced
 from .tables import parameter_rows, score_rows
 
 if TYPE_CHECKING:

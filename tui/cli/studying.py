@@ -59,8 +59,8 @@ def run_study(kind: str, flags: Flags) -> int:
             if flags.json:
                 console.print_json(result.as_json())
             else:
+                from ..plots.page import Page
                 from .figures import study_rows
-                from .layout import Page
 
                 console.print(study_rows(result, Page(console.look, console.width)))
             if flags.out:

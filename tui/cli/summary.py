@@ -4,8 +4,8 @@ from collections.abc import Mapping, Sequence
 from pathlib import Path
 from typing import Any
 
+from ..plots.page import BLANK, Page
 from ..plots.picture import Look, Row, Span
-from .layout import BLANK, Page
 from .report import STATUS_STYLES, duration
 from .tables import METRIC_NAMES, figure
 

@@ -10,8 +10,8 @@ from fitscope.presets.result import Result, plain
 from fitscope.solvers.metrics import per_class
 from fitscope.solvers.phrases import number
 
+from ..plots.page import Page, spaced
 from ..plots.picture import Row, Span
-from .layout import Page, spaced
 
 DIGITS = 9  # as many as textbooks print
 MOST_TERMS = 40

@@ -1,4 +1,4 @@
-"""Rows of styled text for reports: headings, labelled paragraphs, tables and columns."""
+"""Rows of styled text for reports and panes: headings, labelled paragraphs, tables and columns."""
 
 import textwrap
 from collections.abc import Iterable, Sequence
@@ -7,8 +7,9 @@ from itertools import zip_longest
 
 from rich.cells import cell_len, chop_cells, set_cell_size
 
-from ..plots.picture import Look, Picture, Row, Span
-from ..plots.text import printable, to_ascii
+from .palette import palette
+from .picture import Look, Picture, Row, Span
+from .text import printable, to_ascii
 
 BLANK: Row = ()
 LABEL_WIDTH = 11
@@ -25,6 +26,7 @@ class Page:
         return to_ascii(printable(text)) if self.look.ascii else printable(text)
 
     def wrapped(self, text: str, width: int) -> list[str]:
+        width = max(width, 2)
         lines = textwrap.wrap(self.text(" ".join(text.split())), width, break_on_hyphens=False)
         return [part for line in lines for part in chop_cells(line, width)]
 
@@ -77,7 +79,16 @@ class Page:
 
     def cut(self, text: str, width: int) -> str:
         text, mark = self.text(text), self.text("…")
-        return text if cell_len(text) <= width else set_cell_size(text, width - len(mark)) + mark
+        if cell_len(text) <= width:
+            return text
+        return set_cell_size(text, max(width - len(mark), 0)) + mark[: max(width, 0)]
+
+    def bar(self, share: float, width: int) -> str:
+        """So much of a width, to an eighth of a cell."""
+        eighths = round(8 * width * min(share, 1)) if share > 0 else 0
+        if self.look.ascii:
+            return "#" * round(eighths / 8)
+        return "█" * (eighths // 8) + " ▏▎▍▌▋▊▉"[eighths % 8].strip()
 
 
 def beside(left: Sequence[Row], right: Sequence[Row], left_width: int) -> list[Row]:
@@ -90,3 +101,12 @@ def beside(left: Sequence[Row], right: Sequence[Row], left_width: int) -> list[R
 def spaced(blocks: Iterable[Sequence[Row]]) -> list[Row]:
     """The blocks that have rows, with a blank line between them."""
     return [row for block in blocks if block for row in (BLANK, *block)][1:]
+
+
+def notice(title: str, message: str, page: Page, height: int) -> Picture:
+    """In place of a plot that has nothing to show."""
+    lines = page.wrapped(message, max(1, min(page.width - 2, 56)))
+    style = palette(page.look).muted
+    rows = [((" " * ((page.width - cell_len(line)) // 2) + line, style),) for line in lines]
+    above = [BLANK] * ((height - len(rows)) // 2)
+    return Picture(title, tuple([*above, *rows, *[BLANK] * height][: max(height, 0)]))

@@ -1,0 +1,162 @@
+"""A plot with round ticks, named axes and a legend of one line. It takes any numbers at any size."""
+
+from collections.abc import Sequence
+from typing import Any
+
+import numpy as np
+from numpy.typing import ArrayLike, NDArray
+from rich.cells import cell_len
+
+from fitscope.solvers.data import Floats, Ints
+
+from .axis import Axis
+from .canvas import Canvas
+from .page import Page
+from .palette import Shade, palette
+from .picture import Frame, Look, Picture, Row, Span
+from .strokes import ACROSS, BITS, DOWN, packed, stroke, to_dots
+from .text import fitted, spread, width_of
+
+ROOMY = 18  # from this height, the x axis's name has a row of its own
+
+
+class Chart:
+    """Draw back to front: shading, then dots and lines, then points."""
+
+    def __init__(self, look: Look, width: int, height: int, x: Axis, y: Axis) -> None:
+        self.x, self.y, self.palette = x, y, palette(look)
+        self._page, self._height = Page(look, max(width, 0)), max(height, 0)
+        self.rows = max(2, height - 3 - (height >= ROOMY))
+        most = self.rows if y.labels else max(3, min(self.rows // 2, self.rows // 4 + 2))
+        self._y_ticks = {
+            self._row(share): self._page.cut(label, max(6, width // 4))
+            for share, label in y.ticks(most)
+        }
+        self._left = 1 + max([4, *map(cell_len, self._y_ticks.values())])
+        self.columns = max(2, width - self._left)
+        self._canvas = Canvas(self.columns, self.rows, ascii=look.ascii)
+        self._legend: dict[str, Span] = {}
+
+    def grid(self, rows: int, columns: int) -> tuple[Floats, Floats]:
+        """x and y at the centres of so many equal parts of the area, top row first."""
+
+        def shares(parts: int, cells: int) -> Floats:
+            return ((np.arange(parts) + 0.5) * cells / parts - 0.5) / (cells - 1)
+
+        return self.x.value(shares(columns, self.columns)), self.y.value(
+            1 - shares(rows, self.rows)
+        )
+
+    @property
+    def dot_shape(self) -> tuple[int, int]:
+        return self.rows * DOWN, self.columns * ACROSS
+
+    def shade(self, levels: Ints, shades: Sequence[Shade]) -> None:
+        """`levels` has an entry for each cell."""
+        self._canvas.shade(levels, shades)
+
+    def dots(self, mask: NDArray[np.bool_], style: str, label: str = "") -> None:
+        """`mask` has `dot_shape`."""
+        self._canvas.dots(packed(mask), style)
+        self.key(self.palette.sign("──", "--"), style, label)
+
+    def line(
+        self, x: ArrayLike, y: ArrayLike, style: str, label: str = "", *, dashed: bool = False
+    ) -> None:
+        """NaN breaks it."""
+        cells = stroke(self.x.share(x), self.y.share(y), self.columns, self.rows)
+        if dashed and self.palette.look.ascii:
+            self._canvas.put(*np.nonzero(cells.T), ":", style)
+        elif dashed:
+            left, right = (cells & BITS[:, side].sum(dtype=np.uint8) for side in (0, 1))
+            steep = (np.bitwise_count(right) > 1) & (left == 0)
+            thinned = np.where(steep, right, left)
+            tall = np.bitwise_count(thinned) > 2
+            self._canvas.dots(
+                np.where(tall, thinned & BITS[::2].sum(dtype=np.uint8), thinned), style
+            )
+        else:
+            self._canvas.dots(cells, style)
+        sample = self.palette.sign("┈┈", "::") if dashed else self.palette.sign("──", "--")
+        self.key(sample, style, label)
+
+    def points(self, x: ArrayLike, y: ArrayLike, marker: str, style: str, label: str = "") -> None:
+        self._canvas.put(*self._cells(x, y), marker, style)
+        self.key(marker, style, label)
+
+    def text(self, x: float, y: float, text: str, style: str, *, centred: bool = False) -> None:
+        """A short note that starts at a point, moved left if it would not fit."""
+        letters = [c if cell_len(c) == 1 else "?" for c in self._page.cut(text, self.columns)]
+        for column, row in zip(*self._cells(x, y), strict=True):
+            start = max(0, min(column - centred * (len(letters) // 2), self.columns - len(letters)))
+            for offset, letter in enumerate(letters[: self.columns]):
+                self._canvas.put(start + offset, row, letter, style)
+
+    def key(self, sample: str, style: str, label: str) -> None:
+        """An entry of the legend. Those added first are kept if the room runs out."""
+        if label:
+            self._legend.setdefault(label, (sample, style))
+
+    def picture(self, title: str) -> Picture:
+        faint, muted, sign = self.palette.faint, self.palette.muted, self.palette.sign
+        rows = [self._heading()]
+        for index, row in enumerate(self._canvas.rows()):
+            label = self._y_ticks.get(index, "")
+            edge = sign("┤", "+") if label else sign("│", "|")
+            gutter = " " * (self._left - 1 - cell_len(label)) + label
+            rows.append(((gutter, muted), (edge, faint), *row))
+        rows += self._x_axis()
+        x, y = self.x, self.y
+        frame = Frame(
+            *(self._left, 1, self.columns, self.rows),
+            *((x.low, x.high), (y.low, y.high), (x.name, y.name), (x.log, y.log)),
+        )
+        if self._left + self.columns > self._page.width or len(rows) > self._height:
+            return Picture(title, tuple(fitted(r, self._page.width) for r in rows[: self._height]))
+        return Picture(title, tuple(rows), frame)
+
+    def _row(self, share: float) -> int:
+        return self.rows - 1 - int(to_dots(np.array(share), self.rows))
+
+    def _cells(self, x: ArrayLike, y: ArrayLike) -> tuple[Any, Any]:
+        across, up = self.x.share(x), self.y.share(y)
+        inside = (np.abs(across - 0.5) <= 0.5 + 1e-9) & (np.abs(up - 0.5) <= 0.5 + 1e-9)
+        return to_dots(across[inside], self.columns), self.rows - 1 - to_dots(up[inside], self.rows)
+
+    def _heading(self) -> Row:
+        page, muted = self._page, self.palette.muted
+        name = page.cut(self.y.name, max(page.width // 3, 12) if self._legend else page.width)
+        room, legend = page.width - cell_len(name), list[Span]()
+        longest = max(10, room // max(len(self._legend), 1) - 5)
+        whole = sum(cell_len(page.text(s + label)) + 3 for label, (s, _) in self._legend.items())
+        for label, (sample, style) in self._legend.items():
+            shown = page.cut(label, room if whole <= room else longest)
+            entry = (("  ", ""), (sample, style), (f" {shown}", muted))
+            if width_of((*legend, *entry)) > room:
+                break
+            legend += entry
+        return spread(((name, muted),), tuple(legend), page.width)
+
+    def _x_axis(self) -> list[Row]:
+        page, faint, muted, sign = (
+            self._page,
+            self.palette.faint,
+            self.palette.muted,
+            self.palette.sign,
+        )
+        line, labels = [sign("─", "-")] * self.columns, ""
+        ticks = self.x.ticks(max(3, self.columns // (4 if self.x.labels else 8)))
+        for share, label in ticks:
+            column = int(to_dots(np.array(share), self.columns))
+            label = page.cut(label, max(3, self.columns // len(ticks) - 1) if self.x.labels else 24)
+            start = min(self._left + column - cell_len(label) // 2, page.width - cell_len(label))
+            if start > cell_len(labels):
+                line[column] = sign("┬", "+")
+                labels += " " * (start - cell_len(labels)) + label
+        rule = " " * (self._left - 1) + sign("└", "+") + "".join(line)
+        if self._height >= ROOMY:
+            name = page.cut(self.x.name, self.columns)
+            centred = " " * (self._left + (self.columns - cell_len(name)) // 2) + name
+            return [((rule, faint),), ((labels, muted),), ((centred, muted),)]
+        name = f" {page.cut(self.x.name, max(self.columns // 2, 4))}" if self.x.name else ""
+        return [spread(((rule, faint),), ((name, muted),), page.width), ((labels, muted),)]

@@ -1,0 +1,102 @@
+"""Colours by role, for each kind of terminal. Shape or pattern always says the same thing."""
+
+from dataclasses import dataclass
+from functools import cache
+
+from .picture import Look
+
+BACKGROUND = {True: "#11151c", False: "#fcfcfa"}
+"""By `Look.dark`. Shading is mixed with it."""
+DEPTHS = 3
+"""How many strengths of shading a region has."""
+
+# Blue and orange lead, as they stay apart in every common kind of colour blindness.
+_DARK = ("#5cb8f0", "#f2a73b", "#3fcb9b", "#e08fc0", "#e8de5a", "#f07a5a", "#a79bf5", "#b8c4cc")
+_LIGHT = ("#0068a8", "#bd5b00", "#007a58", "#a8447f", "#7d7400", "#b8301c", "#5c4bc4", "#4d5a63")
+_NAMED = ("cyan", "yellow", "green", "magenta", "blue", "red", "bright_cyan", "default")
+_NAMED_LIGHT = ("blue", "red", "green", "magenta", "cyan", "yellow", "bright_blue", "default")
+_LIGHT_TINTS = (195, 230, 194, 225, 229, 224, 189, 254)  # of the 256 colours
+_TEXTURES = ".'`,:;-\""
+
+
+@dataclass(frozen=True)
+class Shade:
+    """How an area is filled: by a background, or where there are too few colours, by a pattern."""
+
+    background: str = ""
+    texture: str = ""
+    ink: str = ""
+
+
+@dataclass(frozen=True)
+class Palette:
+    look: Look
+    colours: tuple[str, ...]
+    strong: str
+    """A model's own curve or boundary."""
+    muted: str
+    """Labels."""
+    faint: str
+    """Axes, frames and earlier runs."""
+    good: str
+    warning: str
+    bad: str
+
+    @property
+    def accent(self) -> str:
+        return self.colours[0]
+
+    def colour(self, index: int) -> str:
+        """Of a class or a series. Training is 0 and validation 1."""
+        return self.colours[index % len(self.colours)]
+
+    def marker(self, index: int, *, hollow: bool = False) -> str:
+        pairs = "Oo Xx Ss Vv Zz Ww" if self.look.ascii else "●○ ▲△ ■□ ◆◇ ▼▽"
+        shapes = pairs.split()
+        return shapes[index % len(shapes)][hollow]
+
+    def sign(self, unicode: str, ascii: str) -> str:
+        return ascii if self.look.ascii else unicode
+
+    def highlight(self, index: int) -> str:
+        """A marker that stands out from its class, such as a support vector."""
+        if self.look.colours != "truecolor":
+            return f"reverse {self.colour(index)}"
+        return f"{self.strong} on {self.tint(self.colour(index), 0.55)}"
+
+    def region(self, index: int, depth: int) -> Shade:
+        """A class's area, from depth 0, where the model is least sure."""
+        if self.look.colours == "truecolor":
+            return Shade(self.tint(self.colour(index), 0.07 + 0.06 * depth))
+        if self.look.colours == "256" and not self.look.dark:
+            return Shade(f"color({_LIGHT_TINTS[index % len(_LIGHT_TINTS)]})")
+        texture = _TEXTURES[index % len(_TEXTURES)]
+        return Shade(texture=texture, ink=f"dim {self.colour(index)}")
+
+    def heat(self, share: float) -> Shade:
+        """A level from 0, which is left clear, to 1."""
+        if self.look.colours == "truecolor":
+            return Shade(self.tint(self.accent, 0.4 * share))
+        if self.look.colours == "256":
+            grey = 233 + round(7 * share) if self.look.dark else 255 - round(6 * share)
+            return Shade(f"color({grey})")
+        return Shade()
+
+    def tint(self, colour: str, share: float) -> str:
+        """In true colour, so much of a colour on the background."""
+        pairs = zip(
+            *(bytes.fromhex(c[1:]) for c in (BACKGROUND[self.look.dark], colour)), strict=True
+        )
+        return "#" + bytes(round(back + share * (front - back)) for back, front in pairs).hex()
+
+
+@cache
+def palette(look: Look) -> Palette:
+    if look.colours == "none":
+        return Palette(look, ("",), "bold", "", "dim", "", "bold", "bold")
+    if look.colours == "16":
+        colours, warning = (_NAMED, "yellow") if look.dark else (_NAMED_LIGHT, "magenta")
+        return Palette(look, colours, "bold", "", "dim", "green", warning, "red")
+    if look.dark:
+        return Palette(look, _DARK, "#f2f5f8", "#94a0b0", "#525d6e", _DARK[2], _DARK[1], "#ff7b72")
+    return Palette(look, _LIGHT, "#14181d", "#59636e", "#a3abb5", _LIGHT[2], _LIGHT[1], "#c4261d")

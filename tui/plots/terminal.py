@@ -1,0 +1,20 @@
+"""Rows as the escape codes of a terminal."""
+
+from collections.abc import Sequence
+
+from .picture import Look, Picture, Row
+
+
+def ansi(rows: Sequence[Row], look: Look) -> str:
+    if look.colours == "none":
+        return Picture("", tuple(rows)).text()
+    from rich.color import ColorSystem
+    from rich.style import Style
+
+    system = {"truecolor": ColorSystem.TRUECOLOR, "256": ColorSystem.EIGHT_BIT}.get(
+        look.colours, ColorSystem.STANDARD
+    )
+    return "\n".join(
+        "".join(Style.parse(style).render(text, color_system=system) for text, style in row)
+        for row in rows
+    )
