@@ -46,11 +46,11 @@ def interleave(calls: Mapping[str, Callable[[], Any]], rounds: int) -> dict[str,
         measured[name] = Measurement(result, megabytes)
         repeats[name] = max(1, int(SHORTEST_SAMPLE / seconds))
     for _ in range(rounds):
-        for name, call in calls.items():
+        for name in measured:
             time.sleep(SETTLE_SECONDS)
             began = time.perf_counter()
             for _ in range(repeats[name]):
-                call()
+                calls[name]()
             measured[name].samples.append((time.perf_counter() - began) / repeats[name])
     return measured
 
