@@ -29,7 +29,7 @@ def test_numbers_match_scikit_learn(load):
     run = bayes(X[::2], y[::2])
     theirs = peer(run).fit(X[::2], y[::2])
     np.testing.assert_allclose(chances(run, X), theirs.predict_proba(X), atol=1e-6)
-    assert (run.snapshot().predict(X) == theirs.predict(X)).all()
+    assert (run.snapshot().on_rows(X).values == theirs.predict(X)).all()
     likelihood = theirs.predict_joint_log_proba(X[::2])[np.arange(len(y[::2])), y[::2]]
     assert run.stepper.objective() == pytest.approx(-likelihood.mean(), rel=1e-9)
 
@@ -87,7 +87,7 @@ def test_a_constant_column_leaves_the_priors(value):
 def test_an_unseen_category_gets_a_prediction_and_a_warning():
     run = bayes(["a", "a", "a", "b"], [0, 0, 0, 1])
     with pytest.warns(UserWarning, match="never saw"):
-        assert run.snapshot().predict(["z"]) == [0]
+        assert run.snapshot().predict(["z"]) == ["0"]
 
 
 def test_a_row_impossible_in_every_class_gets_the_priors():

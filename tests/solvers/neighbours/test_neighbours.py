@@ -25,7 +25,7 @@ def test_predictions_match_scikit_learn(classes, p, weights):
     X = X + np.random.default_rng(0).normal(0, 1e-6, X.shape)
     run = knn(X[:300], y[:300], classes, k=6, p=p, weights=weights)
     ours, theirs = run.snapshot(), peer(run).fit(X[:300], y[:300])
-    np.testing.assert_allclose(ours.predict(X), theirs.predict(X), rtol=1e-12)
+    np.testing.assert_allclose(ours.on_rows(X).values, theirs.predict(X), rtol=1e-12)
     if classes:
         np.testing.assert_allclose(ours.predict_proba(X), theirs.predict_proba(X), atol=1e-12)
 
@@ -35,7 +35,7 @@ def test_real_data_matches_scikit_learn(load, classes):
     X, y = load(return_X_y=True)
     run = knn(X[:400], y[:400], classes)
     np.testing.assert_allclose(
-        run.snapshot().predict(X), peer(run).fit(X[:400], y[:400]).predict(X)
+        run.snapshot().on_rows(X).values, peer(run).fit(X[:400], y[:400]).predict(X)
     )
 
 
@@ -70,7 +70,7 @@ def test_each_step_asks_one_neighbour_more():
     "x", [(1e308, 1.7e308), (-1.7e308, 1.7e308), (1e-300, 2e-300), (1.7e9, 1.7e9 + 1e-6)]
 )
 def test_distinct_values_stay_distinct(x, p):
-    assert knn(x, [0, 1], k=1, p=p).snapshot().predict(x).tolist() == [0, 1]
+    assert knn(x, [0, 1], k=1, p=p).snapshot().predict(x).tolist() == ["0", "1"]
 
 
 def test_a_query_beyond_all_numbers_reads_no_row_out_of_bounds():
