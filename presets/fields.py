@@ -1,6 +1,7 @@
 """A table whose columns are understood, before any is chosen as the target or a feature."""
 
 import math
+import re
 import unicodedata
 from collections.abc import Callable, Iterable, Sequence
 from dataclasses import dataclass, field
@@ -64,7 +65,7 @@ def field_of(name: str, values: Values, kind: str = "", unfit: str = "", note: s
 
 
 def listing(names: Sequence[str], most: int = 6) -> str:
-    shown = ", ".join(name if len(name) <= 30 else name[:29] + "…" for name in map(tidy, names[:most]))
+    shown = ", ".join(n if len(n) <= 30 else n[:29] + "…" for n in map(tidy, names[:most]))
     return shown + (f" and {len(names) - most:,} more" if len(names) > most else "")
 
 
@@ -86,6 +87,17 @@ def folded(text: str) -> str:
     return tidy(text).casefold()
 
 
+def gist(text: str) -> str:
+    """What the spellings of one category share: Male, MALE, ｍａｌｅ and "male." are one."""
+    text = unicodedata.normalize("NFKC", folded(text))
+    return text[:-1] if text.endswith(".") and text[-2:-1].isalpha() else text
+
+
+def _run_together(text: str) -> str:
+    """Sib Sp, sib_sp and SibSp are one name; x1_1 and x11 are two."""
+    return re.sub(r"(?<=[^\W\d_])[ _.-]+(?=[^\W_])|(?<=\d)[ _]+(?=[^\W\d_])", "", gist(text))
+
+
 def as_number(text: str) -> float | None:
     try:
         value = float(text)
@@ -97,21 +109,21 @@ def as_number(text: str) -> float | None:
 def in_order(labels: Iterable[str]) -> tuple[str, ...]:
     """Sorted, with numbers first and by value."""
 
-    def key(text: str) -> tuple[float, str]:
+    def key(text: str) -> tuple[float, str, str]:
         value = as_number(text)
-        return math.inf if value is None else value, folded(text)
+        return math.inf if value is None else value, folded(text), text
 
     return tuple(sorted(labels, key=key))
 
 
 def position(what: str, name: object, names: Sequence[str]) -> int:
-    """Where a name is: as spelled, or in another letter case, or as an equal number."""
+    """Where a name is: as spelled, or else the only one that differs in spelling alone."""
     text = str(name)
     if text in names:
         return names.index(text)
-    for same in (folded, as_number):
+    for same in (folded, as_number, _run_together):
         wanted = same(text)
-        for index, candidate in enumerate(names):
-            if wanted is not None and same(candidate) == wanted:
-                return index
+        found = [index for index, candidate in enumerate(names) if same(candidate) == wanted]
+        if wanted is not None and len(found) == 1:
+            return found[0]
     raise unknown(what, text, names)

@@ -1,6 +1,6 @@
 """The data section of a preset: its keys, and the rows that they describe."""
 
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from dataclasses import replace
 from functools import partial
 from typing import Any
@@ -50,7 +50,12 @@ def load_source(section: Section, seed: int, progress: Progress | None = None) -
     return apply_edits(source, section["edits"])
 
 
-def rows_for(path: str, columns: Sequence[Column], reading: Section | None = None) -> Floats:
+def rows_for(
+    path: str,
+    columns: Sequence[Column],
+    reading: Section | None = None,
+    warn: Callable[[str], None] = lambda warning: None,
+) -> Floats:
     """A new table's rows in a fitted model's columns, with −1 for a category that it never saw.
 
     `reading` is the `Source.reading` of the training data. It settles what the new table alone
@@ -58,7 +63,7 @@ def rows_for(path: str, columns: Sequence[Column], reading: Section | None = Non
     """
     from .tables.matching import matched_rows
 
-    return matched_rows(path, columns, reading or {})
+    return matched_rows(path, columns, reading or {}, warn)
 
 
 def _dataset(section: Section) -> Dataset:

@@ -15,6 +15,7 @@ MISSING = frozenset(
 )
 NO_AMOUNT = MISSING | {"none", "missing", "-", "--", "–", "—", ".", "..", "...", "…", "-nan"}
 """Among numbers or dates these mean nothing either. Among words they may be a category."""
+DATES = "dates"
 
 
 @dataclass(frozen=True, eq=False)
@@ -51,6 +52,7 @@ class Amounts:
     doubt: InputError | None = None
     """Set when the readings differ, or when there is none."""
     unit: str = ""
+    """Such as kg or %; DATES for dates."""
 
     def settled(self, preferred: str | None) -> Floats:
         if preferred in self.readings:

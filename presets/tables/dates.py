@@ -8,7 +8,7 @@ from datetime import datetime, timedelta
 import numpy as np
 
 from ..fields import folded
-from .cells import NO_AMOUNT, Amounts, Cells
+from .cells import DATES, NO_AMOUNT, Amounts, Cells
 
 EPOCH = datetime(1899, 12, 30)
 ORDERS = ("day-first", "month-first")
@@ -68,7 +68,7 @@ def read_dates(column: Cells) -> Amounts | None:
         parts = _parts(text)
         days[cell] = _days(parts) if parts else (np.nan, np.nan)
         if text not in NO_AMOUNT and all(map(math.isnan, days[cell])):
-            problem = "is not a date, as the column's others are. Mend it, or list it in data.missing."
+            problem = "is not a date, as the others are. Mend it, or list it in data.missing."
             return Amounts("date", {}, column.fault(cells.index(cell), problem))
 
     both = np.array([days[cell] for cell in cells]).T
@@ -89,7 +89,7 @@ def read_dates(column: Cells) -> Amounts | None:
             f"is {date_text(both[0, row])} if data.dates = day-first, and "
             f"{date_text(both[1, row])} if it is month-first. Set that key.",
         )
-    return Amounts("date", readings, doubt)
+    return Amounts("date", readings, doubt, DATES)
 
 
 def _parts(text: str) -> dict[str, str] | None:

@@ -11,7 +11,7 @@ from fitscope.solvers.errors import InputError
 from fitscope.solvers.parameters import Section
 from fitscope.solvers.phrases import count
 
-from ..fields import tidy
+from ..fields import listing, tidy
 from ..source import Progress
 from .cells import Cells
 from .layout import Layout, find_footer, find_layout, is_comment
@@ -41,7 +41,7 @@ def read_grid(
     if is_workbook(content):
         records = workbook_records(content, keys["sheet"])
     else:
-        records = text_records(content, keys, expected[0].name if len(expected) == 1 else "")
+        records = text_records(content, keys)
     header = keys["header"]
     head = list(islice(records.rows, _HEAD + (header if isinstance(header, int) else 0)))
     if not head:
@@ -73,6 +73,9 @@ def read_grid(
     names = _distinct_names([name for name, _ in texts])
     columns = [Cells(name, text, lines) for name, (_, text) in zip(names, texts, strict=True)]
     unnamed = {name for name, (original, _) in zip(names, texts, strict=True) if not original}
+    renamed = [new for new, (old, _) in zip(names, texts, strict=True) if old not in ("", new)]
+    if renamed:
+        warnings.append(f"Columns that repeat a name are called {listing(renamed)}.")
     has_header = layout.header is not None
     return Grid(columns, unnamed, has_header, records.separator, tuple(notes), tuple(warnings))
 

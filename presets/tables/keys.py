@@ -40,7 +40,7 @@ READING = (
         "categories",
         "texts",
         (),
-        "Columns to read as categories, whatever they hold.",
+        "Columns to read as categories, each label as written.",
         advanced=True,
     ),
     Parameter("encoding", "text", "auto", "The text's encoding, such as cp1252.", advanced=True),

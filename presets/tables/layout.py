@@ -21,6 +21,7 @@ _UNIT = re.compile(
     r"[(\[].*[)\]]|:?-+:?|[%°$€£].{0,3}|[kcmµμn]?[mgslwvj][²³23]?|\w{1,4}/\w{1,4}"
     r"|units?|usd|eur|gbp|years?|days?|hours?|min|sec|h|lbs?|ft|in|k?pa|k?hz|kwh|ppm"
 )
+_RULE = re.compile(r":?-+:?")
 _TOTAL = re.compile(r"((grand|sub) ?)?(totals?|totale|sum|summe|gesamt|average|mean)( \w+)?:?")
 _REMARK = re.compile(r"#\D|\*|©|```|(data )?(sources?|notes?|quelle|fuente)\b ?:|(gener|export)\w* ")
 
@@ -109,6 +110,13 @@ def find_layout(head: Sequence[Record], header: int | str, expected: Sequence[Co
             f"The numbers on line {rows[at].line} are taken as column names. "
             "If they are data, set data.header = none."
         )
+    if header == "auto" and at and not rows[at].after_gap and body.is_names(rows[at - 1]):
+        warnings.append(
+            f"Line {rows[at].line} is taken as the column names. "
+            f"If line {rows[at - 1].line} has them, set data.header = {rows[at - 1].line}."
+        )
+    if names[0] == "#" and len(names) == body.length + 1:  # NumPy's "# x y", split at its spaces
+        names = names[1:]
     if _has_row_names(names, rows[start:]):
         names = ["", *names]
         warnings.append("The header is one name short, so the first column is taken as row names.")
@@ -155,7 +163,8 @@ def _is_footer(row: Row, above: list[Row], layout: Layout) -> bool:
     if len(row.texts) == 1:
         sentence = " " in row.first and layout.width > 1
         short = len(row.cells) < layout.width
-        return (set_apart and layout.width > 1) or (sentence and (short or column in layout.numeric))
+        out_of_place = sentence and (short or column in layout.numeric)
+        return out_of_place or (set_apart and layout.width > 1)
     misplaced = bool(row.words & layout.numeric)
     return (set_apart and (misplaced or len(row.cells) < layout.width)) or (
         misplaced and not row.amounts and row.first.count(" ") > 1
@@ -189,7 +198,8 @@ class _Body:
     def is_title(self, row: Row) -> bool:
         if len(row.cells) < self.length:
             return self.is_thin(row) and min(row.texts, default=0) not in row.amounts
-        return self.is_thin(row) and not self.is_data(row) and bool(row.words)
+        sparse_data = self.is_data(row) or _recurring(row, self.rows)
+        return self.is_thin(row) and bool(row.words) and not sparse_data
 
     def is_names(self, row: Row) -> bool:
         """Words wherever the rows below have numbers."""
@@ -198,7 +208,7 @@ class _Body:
 
     def is_units(self, row: Row) -> bool:
         units = {i for i, text in row.texts.items() if _UNIT.fullmatch(text)}
-        if len(units) == len(row.texts) and any("---" in text for text in row.texts.values()):
+        if len(row.texts) > 1 and all(_RULE.fullmatch(text) for text in row.texts.values()):
             return True
         filled = row.words & self.numeric
         if row.amounts - units or not filled:
@@ -223,7 +233,7 @@ def _find_header(rows: list[Row], body: _Body) -> int | None:
     # The header may have been passed over as too thin: "# x,y", or one that lacks names.
     for at in range(at - 1, -1, -1):  # noqa: B020
         row = rows[at]
-        if body.is_data(row) or body.is_units(row):
+        if body.is_data(row) or body.is_units(row) or _recurring(row, rows[at + 1 :]):
             continue
         several = len(row.words) > 1 or (bool(row.words) and 0 not in row.texts)
         if row.first.startswith("#"):
@@ -269,6 +279,11 @@ def _are_labels(row: Row, columns: list[int], below: list[Row], among_names: boo
     """Whether numbers head their columns, as years, dates, wavelengths or 0, 1, 2 do."""
     if not below:
         return False
+    counted_off = list(row.texts.values()) == [str(number) for number in range(len(row.texts))]
+    if counted_off and len(row.texts) > 1:  # as pandas names columns, after a blank over its index
+        sure = len(row.texts) > 3 or (min(row.texts) == 1 and below[0].first == "0")
+        sure = sure or (len(row.texts) > 2 and any(_unlike(row, o, columns) for o in below))
+        return sure and all(other.texts != row.texts for other in below)
     for looks in (_years, _dates, _steps):
         if looks(row, columns) and not any(looks(other, columns) for other in below):
             unlike = all(_unlike(row, other, columns) for other in below[:10])
@@ -288,8 +303,7 @@ def _dates(row: Row, columns: list[int]) -> bool:
 def _steps(row: Row, columns: list[int]) -> bool:
     values = [value for i in columns if (value := as_number(row.texts.get(i, ""))) is not None]
     steps = {round(second - first, 9) for first, second in pairwise(values)}
-    enough = len(values) == len(columns) and (len(values) >= 5 or values[:3] == [0, 1, 2])
-    return enough and len(steps) == 1 and min(steps) > 0
+    return len(values) == len(columns) >= 5 and len(steps) == 1 and min(steps) > 0
 
 
 def _unlike(row: Row, other: Row, columns: list[int]) -> bool:

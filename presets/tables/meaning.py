@@ -12,7 +12,7 @@ import numpy as np
 from fitscope.solvers.data import Floats
 from fitscope.solvers.errors import InputError
 
-from ..fields import Field, Values, field_of, folded, in_order, listing, tidy
+from ..fields import Field, Values, field_of, folded, gist, in_order, listing, tidy
 from .cells import MISSING, NO_AMOUNT, Amounts, Cells
 from .dates import date_text, read_dates
 from .numbers import is_number, read_numbers
@@ -70,22 +70,27 @@ def amount_field(name: str, amounts: Amounts, spelling: str | None, role: str) -
         return replace(field, kind="constant", unfit="the same in every row")
     if amounts.kind == "date":
         span = f"{date_text(present.min())} to {date_text(present.max())}"
-        return replace(field, detail=span, note=f"{name} is read as dates, {span}, in days.")
+        order = f"{spelling} " if amounts.doubt or amounts.evident else ""
+        return replace(field, detail=span, note=f"{name} is read as {order}dates, {span}, in days.")
     if kind := _counting_kind(name, present, role):
         return replace(field, kind=kind, unfit="a row number" if " " in kind else "an identifier")
-    note = f"{name} is read without its unit, as written." if amounts.unit else ""
+    note = f"{name} is read without its unit, {amounts.unit}." if amounts.unit else ""
     return replace(field, note=note)
 
 
 def word_field(column: Cells, *, is_category: bool = False) -> Field:
-    labels = spelled_labels(column)
-    tally = Counter(labels)
+    """A column that is known to be a category keeps its labels as written."""
+    written = Counter(column.split())
+    labels = _labels(written, as_written=is_category)
+    tally: Counter[str] = Counter()
+    for cell, times in written.items():
+        tally[labels[cell]] += times
     missing = tally.pop("", 0)
-    size, rows = len(tally), len(labels) - missing
-    read = cache(partial(_categories, column))
+    size, rows = len(tally), tally.total()
+    read = cache(partial(_categories, column, as_written=is_category))
     field = Field(column.name, "category", read, missing, f"{size:,} different values")
     if size <= MAX_CATEGORIES:
-        field = replace(field, detail=listing(in_order(tally)))
+        field = replace(field, detail=listing(in_order(tally)), note=_merged(column.name, labels))
     if is_category:
         return field
     if size == 0:
@@ -95,7 +100,7 @@ def word_field(column: Cells, *, is_category: bool = False) -> Field:
 
     sample = list(islice(tally, 100))
     words = sum(label.count(" ") + 1 for label in sample) / len(sample)
-    unrepeated = size == len(labels) or (size == rows and size > 4)
+    unrepeated = size == rows and (size > 4 or not missing)
     if unrepeated or (2 * size > rows and (size > 20 or words > 6)):
         if words > 2.5:
             return replace(field, kind="free text", unfit="free text")
@@ -105,22 +110,31 @@ def word_field(column: Cells, *, is_category: bool = False) -> Field:
     return field
 
 
-def spelled_labels(column: Cells) -> list[str]:
-    """Each cell in the commonest of its spellings, so that Yes and YES are one; "" if missing."""
+def _labels(written: Counter[str], *, as_written: bool) -> dict[str, str]:
+    """For each cell the commonest of its spellings, so that Yes and YES are one; "" if missing."""
+    if as_written:
+        return {cell: tidy(cell) for cell in written}
+    commonest = dict.fromkeys(map(gist, MISSING), "")
+    return {cell: commonest.setdefault(gist(cell), tidy(cell)) for cell, _ in written.most_common()}
+
+
+def _merged(name: str, labels: dict[str, str]) -> str:
+    for cell, label in labels.items():
+        if label and tidy(cell) != label:
+            return (
+                f"In {name}, spellings such as {tidy(cell)!r:.40} and {label!r:.40} are one "
+                "category; data.categories keeps them apart."
+            )
+    return ""
+
+
+def _categories(column: Cells, *, as_written: bool) -> Values:
     cells = column.split()
-    spellings = dict.fromkeys(MISSING, "")
-    labels = {}
-    for cell, _ in Counter(cells).most_common():
-        label = tidy(cell)
-        labels[cell] = spellings.setdefault(label.casefold(), label)
-    return list(map(labels.__getitem__, cells))
-
-
-def _categories(column: Cells) -> Values:
-    labels = spelled_labels(column)
-    categories = in_order(set(labels) - {""})
-    codes = {label: float(code) for code, label in enumerate(categories)} | {"": np.nan}
-    return Values(np.fromiter(map(codes.__getitem__, labels), np.float64), categories)
+    labels = _labels(Counter(cells), as_written=as_written)
+    categories = in_order(set(labels.values()) - {""})
+    by_label = {label: float(code) for code, label in enumerate(categories)} | {"": np.nan}
+    codes = {cell: by_label[label] for cell, label in labels.items()}
+    return Values(np.fromiter(map(codes.__getitem__, cells), np.float64), categories)
 
 
 def _first_word(column: Cells) -> int:

@@ -12,6 +12,7 @@ from .content import content_of, faults_of, title_of, version_of
 from .grid import Grid, read_grid
 from .keys import READING
 from .meaning import amount_field, read_amounts, shared_spelling, word_field
+from .totals import ends_in_sums, named_total
 
 SPELLING_KEYS = {"number": "decimal", "date": "dates"}
 _SHARE_OF_ROWS = 0.5
@@ -41,12 +42,15 @@ def _understood(title: str, grid: Grid, keys: Section, progress: Progress) -> Ta
     forced = {position("column", name, names) for name in keys["categories"]}
     amounts: dict[str, Amounts] = {}
     fields = {}
+    lines, totals = grid.columns[0].lines, None
     for index, name in enumerate(names):
         column = grid.columns.pop(0).without(keys["missing"])  # its text is let go once read
         if index not in forced and (found := read_amounts(column)):
             amounts[name] = found
         else:
             fields[name] = word_field(column, is_category=index in forced)
+            if fields[name].unfit:
+                totals = totals or named_total(column)
         progress("Reading columns", 1 - (1 - _SHARE_OF_ROWS) * len(grid.columns) / len(names))
 
     given = {kind: keys[key] for kind, key in SPELLING_KEYS.items() if keys[key] != "auto"}
@@ -61,9 +65,17 @@ def _understood(title: str, grid: Grid, keys: Section, progress: Progress) -> Ta
     notes = list(grid.notes)
     if commas := [name for name, found in amounts.items() if found.evident == "comma"]:
         notes.append(f"Read with a decimal comma: {listing(commas)}.")
-    reading = {"spellings": spellings, "missing": list(keys["missing"])}
+    reading = {
+        "missing": list(keys["missing"]),
+        "separated_by": grid.separator,
+        "spellings": spellings,
+        "units": {name: found.unit for name, found in amounts.items() if found.unit},
+    }
     ordered = tuple(fields[name] for name in names)
-    return Table(title, ordered, None, tuple(notes), grid.warnings, reading)
+    warnings = list(grid.warnings)
+    if line := totals or (ends_in_sums(ordered) and lines[-1]):
+        warnings.append(f"Line {line:,} looks like totals, and is read as data. If so, delete it.")
+    return Table(title, ordered, None, tuple(notes), tuple(warnings), reading)
 
 
 def presumed(column: Amounts, table: Mapping[str, Amounts], separator: str) -> str | None:
@@ -79,4 +91,4 @@ def presumed(column: Amounts, table: Mapping[str, Amounts], separator: str) -> s
 def _role(name: str, names: list[str], grid: Grid) -> str:
     if name != names[0] or name not in grid.unnamed:
         return ""
-    return "index" if grid.has_header else "first" if len(names) > 2 else ""
+    return "index" if grid.has_header and len(grid.unnamed) == 1 else "first" * (len(names) > 2)

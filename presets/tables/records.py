@@ -13,14 +13,16 @@ import chardet
 from fitscope.solvers.errors import InputError
 from fitscope.solvers.parameters import Section
 
-from ..fields import folded
 from .limits import check_size
 
 Record = tuple[int, list[str]]
 """The line that a row starts on, and its cells."""
 
 SEPARATORS = {",": "commas", ";": "semicolons", "\t": "tabs", "|": "bars", " ": "spaces"}
-_NO_SEPARATOR = "\x1f"
+_ONE_COLUMN = "\x1f"  # Python's reader needs a separator even where there is none
+# With more to choose from, a small Western table is often taken for Polish or Russian.
+_ENCODINGS = "ascii utf-8 utf-8-sig utf-16 utf-16-le utf-16-be utf-32 cp1252".split()  # noqa: SIM905
+_BLANKED = bytes.maketrans(b"\a\b\x1b", b"   ")  # a few terminal codes would pass for binary data
 _SAMPLE_LINES, _SAMPLE_SIZE = 100, 30_000
 
 
@@ -33,45 +35,39 @@ class Records:
     separator: str = ""
 
 
-def text_records(content: bytes, keys: Section, only_column: str = "") -> Records:
-    """A first line that is just the name of `only_column` means that nothing separates cells."""
+def text_records(content: bytes, keys: Section) -> Records:
     check_size(rows=content.count(b"\n") - 1)
-    encoding = _encoding(content, keys["encoding"])
-    stream = io.BytesIO(content)
+    encoding = _encoding(content) if keys["encoding"].lower() == "auto" else keys["encoding"]
     try:
-        lines = _decoded(io.TextIOWrapper(stream, encoding, newline=""), encoding)
+        stream = io.TextIOWrapper(io.BytesIO(content), encoding, newline="")
     except (LookupError, ValueError):
         raise InputError(
             f"data.encoding is {encoding!r:.40}, which is no text encoding. Try utf-8 or cp1252."
         ) from None
 
+    lines = _lines(stream)
     head = list(islice(lines, _SAMPLE_LINES))
-    if head:
-        head[0] = head[0].removeprefix("\ufeff")
     separator = _given_separator(keys["separator"])
-    if head and (declared := re.fullmatch(r'"?sep=(.)"?[,;\s]*', head[0], re.I)):
+    if head and (declared := re.fullmatch(r'"?sep=([^\w"\r\n])"?[,;\s]*', head[0], re.I)):
         separator, head[0] = separator or declared[1], "\n"
-    elif head and only_column and folded(head[0]) == folded(only_column):
-        separator = _NO_SEPARATOR
     dialect = _dialect(head, separator)
     separator = dialect["delimiter"]
     check_size(cells=content.count(separator.encode()) if separator != " " else 0)
 
-    shown = SEPARATORS.get(separator, repr(separator))
-    spelled = "" if encoding.startswith(("utf-8", "ascii")) or content.isascii() else f"{encoding} "
-    note = f"Read as {spelled}text, separated by {shown}."
+    note = "Read as text" if content.isascii() else f"Read as {encoding.removesuffix('-sig')} text"
+    if separator != _ONE_COLUMN:
+        note += f", separated by {SEPARATORS.get(separator, repr(separator))}"
+    if encoding == "cp1252" != keys["encoding"]:
+        note += "; if letters look wrong, set data.encoding"
     rows = _split(chain(head, lines), dialect)
-    return Records(rows, lambda: stream.tell() / len(content), note, separator)
+    return Records(rows, lambda: stream.buffer.tell() / len(content), f"{note}.", separator)
 
 
-def _encoding(content: bytes, given: str) -> str:
-    if given.lower() != "auto":
-        return given
+def _encoding(content: bytes) -> str:
     found = chardet.detect(
-        content,
-        encoding_era=chardet.EncodingEra.MODERN_WEB,
+        content.translate(_BLANKED),
+        include_encodings=_ENCODINGS,
         max_bytes=len(content) + 1,
-        prefer_superset=True,
         compat_names=False,
     )["encoding"]
     if found is None:
@@ -82,13 +78,12 @@ def _encoding(content: bytes, given: str) -> str:
     return found
 
 
-def _decoded(stream: io.TextIOWrapper, encoding: str) -> Iterator[str]:
+def _lines(stream: io.TextIOWrapper) -> Iterator[str]:
     try:
-        for line in stream:  # noqa: UP028, as `yield from` would close the stream
-            yield line
+        yield from iter(stream.readline, "")
     except UnicodeError:
         raise InputError(
-            f"The text is not valid {encoding}. Set data.encoding, or save the file as UTF-8."
+            f"The text is not valid {stream.encoding}. Set data.encoding, or save it as UTF-8."
         ) from None
 
 
@@ -105,19 +100,15 @@ def _given_separator(given: str) -> str:
 def _dialect(head: list[str], separator: str) -> dict[str, Any]:
     from clevercsv import Detector  # slow to import, and a workbook has no use for it
 
-    lines = [line.rstrip("\r\n") for line in head if line.strip() and not line.startswith("#")]
-    sample = "\n".join(lines).replace("\0", "")
-    if len(sample) > _SAMPLE_SIZE:
-        sample = sample[:_SAMPLE_SIZE].rsplit("\n", 1)[0]
-    candidates = [separator] if separator else [mark for mark in ",;\t|" if mark in sample]
-    found = Detector().detect(sample, delimiters=candidates or [" "]) if sample else None
-    separator = separator or (found and found.delimiter) or max(candidates or " ", key=sample.count)
-    quote = found.quotechar if found else '"'
+    rows = (line.rstrip("\r\n") for line in head if line.strip() and not line.startswith("# "))
+    sample = "\n".join(rows).replace("\0", "")[:_SAMPLE_SIZE]
+    found = Detector().detect(sample, delimiters=separator or SEPARATORS)
+    if found is None and not separator:
+        raise InputError("It is not clear what separates the cells. Set data.separator.")
     return {
-        "delimiter": separator,
-        "quotechar": "'" if quote == "'" else '"',
-        "quoting": csv.QUOTE_NONE if separator == "\t" and not quote and '"' in sample else 0,
-        "escapechar": "\\" if found and found.escapechar == "\\" and '\\"' in sample else None,
+        "delimiter": separator or (found and found.delimiter) or _ONE_COLUMN,
+        "quotechar": (found and found.quotechar) or '"',  # rows below the sample may be quoted
+        "escapechar": (found and found.escapechar) or None,
         "skipinitialspace": True,
     }
 

@@ -139,7 +139,7 @@ def study(kind: str, **given: Any) -> int:
     "assignments",
     metavar="data.KEY=VALUE",
     multiple=True,
-    help="data.decimal, data.dates or data.missing, if not as in training.",
+    help="How to read the table, such as data.decimal=comma.",
 )
 @options.as_json
 def predict(model: str, table: str, **given: Any) -> int:

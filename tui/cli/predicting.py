@@ -16,20 +16,20 @@ from .options import Flags
 from .progress import Progress
 from .status import OK
 
-SETTABLE = ("decimal", "dates", "missing")
-
 
 def print_predictions(model_path: str, table: str, flags: Flags) -> int:
     console = Console(flags)
     console.report_plugins()
+    warnings: list[str] = []
     with Interruption(), Progress(console.look) as progress:
         progress.show("Loading")
         model = load_model(model_path)
-        rows = rows_for(table, model.preprocessor.columns, _reading(model.reading, flags))
+        reading = _reading(model.reading, flags)
+        rows = rows_for(table, model.preprocessor.columns, reading, warnings.append)
         progress.show("Predicting")
         prediction = model.on_rows(rows)
 
-    warnings = model.preprocessor.unseen(rows)
+    warnings += model.preprocessor.unseen(rows)
     if gaps := int(np.isnan(rows).any(axis=1).sum()):
         warnings.append(
             f"Missing values, in {gaps:,} of {len(rows):,} rows, are filled as in training."
@@ -54,7 +54,7 @@ def print_predictions(model_path: str, table: str, flags: Flags) -> int:
 def _reading(saved: Section, flags: Flags) -> Section:
     pairs = map(read_assignment, flags.assignments)
     given = {key.removeprefix("data."): value for key, value in pairs if value is not None}
-    checked = read_section("data", (p for p in READING if p.name in SETTABLE), given)
+    checked = read_section("data", (p for p in READING if p.name != "categories"), given)
     # The training columns' own spellings would outrank what is asked for here.
     forgotten: Section = {"spellings": {}} if given.keys() & {"decimal", "dates"} else {}
     return {**saved, **forgotten, **{key: checked[key] for key in given}}

@@ -1,0 +1,22 @@
+from itertools import count
+
+import pytest
+from support.tables import load
+
+
+@pytest.fixture
+def written(tmp_path):
+    """The path of a new file with this content."""
+    numbers = count()
+
+    def write(content):
+        path = tmp_path / f"{next(numbers)}.csv"
+        path.write_bytes(content.encode() if isinstance(content, str) else content)
+        return str(path)
+
+    return write
+
+
+@pytest.fixture
+def read(written):
+    return lambda content, **keys: load(file=written(content), **keys)

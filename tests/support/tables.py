@@ -1,0 +1,22 @@
+"""Reading a table as a run would, and comparing what was read."""
+
+import numpy as np
+
+from fitscope.presets.loading import load_source, read_data_section
+
+
+def load(seed=0, **keys):
+    return load_source(read_data_section(keys), seed)
+
+
+def columns_of(source):
+    """The features and the target by name, as numbers or labels, with None for a gap."""
+    data = source.data
+    pairs = zip((*data.columns, data.target), (*data.X.T, data.y), strict=True)
+    return {column.name: [_cell(value, column) for value in cells] for column, cells in pairs}
+
+
+def _cell(value, column):
+    if np.isnan(value):
+        return None
+    return column.categories[int(value)] if column.categories else float(value)
