@@ -1,4 +1,4 @@
-"""A plot with round ticks, named axes and a legend of one line. It takes any numbers at any size."""
+"""A plot with round ticks, named axes and a one-line legend. It takes any numbers at any size."""
 
 from collections.abc import Sequence
 from typing import Any

@@ -49,8 +49,8 @@ class Picture:
     frame: Frame | None = None
     focus_row: int | None = None
     """The row that a scrolling pane should keep in sight."""
-    items: tuple[int, ...] = ()
-    """What can be selected in it, in order: the numbers of a tree's nodes, say."""
+    items: tuple[tuple[int, ...], ...] = ()
+    """What can be selected in it, in order: the branches that lead to each node of a tree, say."""
 
     def text(self) -> str:
         return "\n".join("".join(text for text, _ in row).rstrip() for row in self.rows)

@@ -1,0 +1,51 @@
+"""What was understood about the table."""
+
+from fitscope.presets.preparation import Prepared
+from fitscope.presets.source import ColumnReport
+from fitscope.solvers.phrases import count
+
+from ..plots.page import Page, spaced
+from ..plots.palette import palette
+from ..plots.picture import Picture, Row
+from ..plots.text import width_of
+from .scene import Scene
+
+MOST_COLUMNS = 500
+
+
+def data(scene: Scene, width: int, height: int) -> Picture:
+    return scene.kept(
+        "data", (width, scene.options.look), lambda: _drawn(scene.prepared, scene.page(width))
+    )
+
+
+def _drawn(prepared: Prepared, page: Page) -> Picture:
+    source, colours = prepared.source, palette(page.look)
+    split = ", ".join(f"{len(rows):,} {name}" for name, rows in prepared.sets.items())
+    dropped = f"; {source.dropped_rows:,} more left out" if source.dropped_rows else ""
+    head = page.paragraph(f"{count(len(source.data), 'row')}: {split}{dropped}.", "bold")
+    head += page.paragraph(f"The target is {source.data.target.name}, for {source.data.task}.")
+
+    styles = {"target": f"bold {colours.accent}", "feature": "", "ignored": colours.muted}
+    columns = source.columns[:MOST_COLUMNS]
+    cells = [
+        [
+            (page.cut(column.name, max(page.width // 4, 8)), styles[column.role]),
+            ("left out" if column.role == "ignored" else column.role, styles[column.role]),
+            (column.kind, styles[column.role]),
+            (f"{column.missing:,}", colours.warning if column.missing else colours.muted),
+        ]
+        for column in columns
+    ]
+    table = page.table(["column", "role", "type", "missing"], cells, left=3)
+
+    def remark(row: Row, column: ColumnReport) -> Row:
+        text = source.ignored.get(column.name) or column.detail
+        return (*row, ("  " + page.cut(text, page.width - width_of(row) - 2), colours.muted))
+
+    table[1:] = [remark(*pair) for pair in zip(table[1:], columns, strict=True)]
+    if more := len(source.columns) - len(columns):
+        table += page.paragraph(f"… and {more:,} more columns.", colours.muted)
+    notes = [row for note in source.notes for row in page.paragraph(note, colours.muted)]
+    warnings = [row for text in prepared.warnings for row in page.paragraph(text, colours.warning)]
+    return Picture(source.title, tuple(spaced([head, warnings, table, notes])))

@@ -1,0 +1,101 @@
+"""The model among the data."""
+
+import numpy as np
+
+from fitscope.solvers.capabilities import Margined
+from fitscope.solvers.contract import Prediction
+from fitscope.solvers.data import Floats
+from fitscope.solvers.phrases import number
+
+from ..plots.axis import Axis
+from ..plots.chart import Chart
+from ..plots.picture import Picture
+from .plane import Plane, plane_of
+from .points import draw_points, draw_sets, predicted_points
+from .regions import draw_heights, draw_regions
+from .scene import Scene
+
+MOST_CURVES = 8
+
+
+def fit(scene: Scene, width: int, height: int) -> Picture:
+    plane = plane_of(scene)
+    if not plane.columns:
+        return _against_actual(scene, plane, width, height)
+    classes = plane.data.classes
+    if len(plane.columns) == 1:
+        return (_chances if classes else _curve)(scene, plane, width, height)
+    chart = Chart(scene.options.look, width, height, plane.axes[0], plane.axes[1])
+    (draw_regions if classes else draw_heights)(chart, scene, plane)
+    draw_points(chart, scene, plane)
+    what = "Decision regions" if classes else f"Predicted {plane.data.target.name}"
+    return chart.picture(plane.title(what))
+
+
+def _along(chart: Chart, scene: Scene, plane: Plane) -> tuple[Floats, Prediction]:
+    x = np.linspace(chart.x.low, chart.x.high, 2 * chart.columns)
+    return x, scene.predicted("curve", (plane, len(x)), lambda: plane.rows_at(x))
+
+
+def _curve(scene: Scene, plane: Plane, width: int, height: int) -> Picture:
+    chart = Chart(scene.options.look, width, height, *plane.axes)
+    palette, predictor = scene.palette, scene.model.predictor
+    x, prediction = _along(chart, scene, plane)
+    if isinstance(predictor, Margined):
+        tube = prediction.values + predictor.margin() * np.array([[-1], [1]])
+        for edge in tube:
+            chart.line(x, edge, palette.muted, dashed=True)
+    # A few points must show where the curve meets them; a crowd would bury it.
+    crowded = len(plane.data) > chart.columns
+    if crowded:
+        draw_points(chart, scene, plane)
+    chart.line(x, prediction.values, palette.strong, "model")
+    if not crowded:
+        draw_points(chart, scene, plane)
+    return chart.picture(plane.title("Fit"))
+
+
+def _chances(scene: Scene, plane: Plane, width: int, height: int) -> Picture:
+    """Classes over one column: the probability curve, and where the decision changes."""
+    palette, names = scene.palette, plane.data.target.categories
+    certain = scene.predicted("held", plane, lambda: plane.held[None, :]).probabilities is None
+    name = "class" if certain else f"P({names[1]})" if len(names) == 2 else "probability"
+    chart = Chart(scene.options.look, width, height, plane.axes[0], Axis(0, 1, name))
+    x, prediction = _along(chart, scene, plane)
+    chosen = prediction.values.astype(np.int64)
+    codes, levels = np.unique(chosen[::2], return_inverse=True)
+    chart.shade(np.tile(levels, (chart.rows, 1)), [palette.region(code, 1) for code in codes])
+
+    changes = np.flatnonzero(np.diff(chosen))[:MOST_CURVES]
+    borders = [_border(scene, plane, x[i], x[i + 1]) for i in changes]
+    for border in borders:
+        chart.line([border, border], [0, 1], palette.muted, dashed=True)
+    if certain:
+        chart.line(x, chosen / (len(names) - 1), palette.strong)
+    for code in () if certain else (1,) if len(names) == 2 else range(len(names))[:MOST_CURVES]:
+        assert prediction.probabilities is not None
+        style = palette.strong if len(names) == 2 else palette.colour(code)
+        chart.line(x, prediction.probabilities[:, code], style)
+    draw_points(chart, scene, plane)
+    if len(borders) == 1 and not plane.axes[0].labels:
+        chart.text(x[min(changes[0] + 6, len(x) - 1)], 0.2, number(borders[0]), palette.strong)
+    return chart.picture(plane.title("Decision" if certain else "Probability"))
+
+
+def _border(scene: Scene, plane: Plane, low: float, high: float) -> float:
+    """Where the class changes between two values, to more digits than are shown."""
+    for _ in range(2):
+        x = np.linspace(low, high, 64)
+        chosen = scene.model.on_rows(plane.rows_at(x)).values
+        first = max(1, int(np.argmax(chosen != chosen[0])))
+        low, high = x[first - 1], x[first]
+    return low / 2 + high / 2
+
+
+def _against_actual(scene: Scene, plane: Plane, width: int, height: int) -> Picture:
+    target, palette = plane.axes[-1], scene.palette
+    x, y = (Axis(target.low, target.high, f"{w} {target.name}") for w in ("actual", "predicted"))
+    chart = Chart(scene.options.look, width, height, x, y)
+    chart.line([x.low, x.high], [x.low, x.high], palette.muted, "perfect", dashed=True)
+    draw_sets(chart, predicted_points(scene, width * height))
+    return chart.picture("Predicted against actual")

@@ -1,0 +1,102 @@
+"""The loss, step by step, beside that of other runs."""
+
+from dataclasses import replace
+
+import numpy as np
+
+from fitscope.solvers.history import History
+from fitscope.solvers.metrics import guess, loss
+from fitscope.solvers.phrases import number
+
+from ..plots.axis import Axis, spanning
+from ..plots.chart import Chart
+from ..plots.page import BLANK
+from ..plots.picture import Picture, Row
+from .scene import Scene, Trace
+
+CEILING = 4  # times the first loss: a run that climbs past it leaves by the top
+FIRST_PIN_COLOUR = 2
+
+
+def losses(scene: Scene, width: int, height: int) -> Picture:
+    history, options, palette = scene.run.history, scene.options, scene.palette
+    steps = scene.run.settings.steps
+    if not steps.iterative and not options.show_objective:
+        return _bars(scene, width, height)
+    traces = comparable(scene)
+    known = [scene.whole_history, *(trace.history for trace in traces)]
+    reach = max(h.steps[-1] for h in (known[0], *(t.history for t in traces if t.pinned)))
+    name = steps.objective if options.show_objective else history.loss_name
+    x = Axis(0, max(reach, 1), steps.noun, whole=True)
+    chart = Chart(options.look, width, height, x, _y_axis(scene, name, known))
+
+    own = _curves(history, options.show_objective)
+    for index, label in enumerate(own):
+        chart.key(palette.sign(*(("──", "--"), ("┈┈", "::"))[index]), palette.colour(index), label)
+    for style, trace in styled(scene, traces):
+        for index, values in enumerate(_curves(trace.history, options.show_objective).values()):
+            label = "" if index else trace.label
+            chart.line(trace.history.steps, values, style, label, dashed=index > 0)
+    for index, values in reversed(list(enumerate(own.values()))):
+        chart.line(history.steps, values, palette.colour(index), dashed=index > 0)
+    if (best := scene.run.best_step) is not None and "validation" in own:
+        lowest = np.interp(best, history.steps, own["validation"])
+        chart.points(best, lowest, palette.sign("★", "*"), palette.strong, f"best: {best:,}")
+    title = "Objective" if options.show_objective else "Loss"
+    sampled = " on a sample" * (history.sampled and not options.show_objective)
+    return chart.picture(title + sampled + ", log scale" * chart.y.log)
+
+
+def comparable(scene: Scene) -> list[Trace]:
+    name = scene.run.history.loss_name
+    return [trace for trace in scene.traces if trace.history.loss_name == name]
+
+
+def styled(scene: Scene, traces: list[Trace]) -> list[tuple[str, Trace]]:
+    """A pinned run has the same colour on every plot."""
+    pinned, palette = [trace for trace in scene.traces if trace.pinned], scene.palette
+    return [
+        (palette.colour(FIRST_PIN_COLOUR + pinned.index(t)) if t.pinned else palette.faint, t)
+        for t in sorted(traces, key=lambda trace: trace.pinned)
+    ]
+
+
+def _curves(history: History, objective: bool) -> dict[str, list[float]]:
+    if objective:
+        return {"objective": history.objective}
+    curves = {"train": history.train, "validation": history.validation}
+    return {label: values for label, values in curves.items() if values}
+
+
+def _y_axis(scene: Scene, name: str, histories: list[History]) -> Axis:
+    options = scene.options
+    curves = [c for history in histories for c in _curves(history, options.show_objective).values()]
+    log = options.log_loss and not any(value < 0 for curve in curves for value in curve)
+    if log:
+        return spanning(name, *curves, log=True)
+    axis = spanning(name, *curves, [0])
+    ceiling = CEILING * max(curve[0] for curve in curves)
+    return replace(axis, high=ceiling) if axis.low < ceiling < axis.high and ceiling > 0 else axis
+
+
+def _bars(scene: Scene, width: int, height: int) -> Picture:
+    """A closed form has no curve, so its loss is set beside the others'."""
+    history, page, palette = scene.run.history, scene.page(width), scene.palette
+    sets, held_out = scene.prepared.sets, scene.held_out
+    bars = [
+        (label, values[-1], palette.colour(index))
+        for index, (label, values) in enumerate(_curves(history, False).items())
+    ]
+    baseline = guess(sets["train"], len(sets[held_out]))
+    bars.append(("baseline", loss(history.loss_name, sets[held_out].y, baseline), palette.faint))
+    for style, trace in styled(scene, comparable(scene)):
+        bars.append((trace.label, (trace.history.validation or trace.history.train)[-1], style))
+
+    longest = spanning("", [0, *(value for _, value, _ in bars)]).high
+    rows: list[Row] = []
+    for label, value, style in bars:
+        figure = number(value)
+        rows.append(((page.cut(label, width - 12), palette.muted), (f"  {figure}", "")))
+        rows.append(((page.bar(value / longest, width) or page.text("▏"), style),))
+        rows += [BLANK] * (3 * len(bars) <= height)
+    return Picture(f"{history.loss_name[0].upper()}{history.loss_name[1:]}", tuple(rows[:height]))

@@ -1,0 +1,39 @@
+"""Every pane by name."""
+
+from collections.abc import Callable
+from dataclasses import replace
+
+import numpy as np
+
+from ..plots.picture import Picture
+from ..plots.text import fitted
+from .data import data
+from .errors import precision_recall, residuals, roc
+from .explain import explain
+from .fit import fit
+from .loss import losses
+from .model import model
+from .scene import Scene
+from .scores import metrics, scores
+from .surface import surface
+
+PANES: dict[str, Callable[[Scene, int, int], Picture]] = {
+    "fit": fit,
+    "loss": losses,
+    "scores": scores,
+    "surface": surface,
+    "model": model,
+    "metrics": metrics,
+    "roc": roc,
+    "precision-recall": precision_recall,
+    "residuals": residuals,
+    "explain": explain,
+    "data": data,
+}
+
+
+def draw(pane: str, scene: Scene, width: int, height: int) -> Picture:
+    with np.errstate(all="ignore"):  # a diverged model is drawn as far as it can be
+        picture = PANES[pane](scene, width, height)
+    rows = picture.rows if picture.frame else tuple(fitted(row, width) for row in picture.rows)
+    return replace(picture, title=scene.page(width).text(picture.title), rows=rows)

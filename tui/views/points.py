@@ -1,0 +1,87 @@
+"""The rows of the data on a fit: solid for training, hollow when held out."""
+
+import numpy as np
+
+from fitscope.solvers.capabilities import Reweighting, Supported
+from fitscope.solvers.data import Floats, Ints
+
+from ..plots.chart import Chart
+from .plane import Plane
+from .scene import Scene, sample
+
+CELLS_A_POINT = 3  # more would hide the model
+MOST_NAMED_CLASSES = 8
+
+
+def shown_rows(scene: Scene, cells: int) -> dict[str, Ints]:
+    """For the training and the validation set, positions in it. Large data is thinned."""
+    rows, total = scene.prepared.rows, len(scene.prepared.source.data)
+    share = max(300, cells // CELLS_A_POINT) / total
+    sizes = {name: len(rows[name]) for name in ("validation", "train")}
+    return {name: sample(size, int(share * size) + 1) for name, size in sizes.items()}
+
+
+def draw_points(chart: Chart, scene: Scene, plane: Plane) -> None:
+    palette, data = scene.palette, plane.data
+    shown = shown_rows(scene, chart.rows * chart.columns)
+    for code, name in enumerate(data.target.categories[:MOST_NAMED_CLASSES]):
+        chart.key(palette.marker(code), palette.colour(code), name)
+
+    def draw(rows: Ints, look: str) -> None:
+        x, y = plane.places(rows)
+        groups = data.y[rows].astype(np.int64) if data.classes else np.zeros(len(rows), np.int64)
+        for code in np.unique(groups).tolist():
+            hollow = look == "held out"
+            marker = (
+                palette.sign("·", ".") if look == "light" else palette.marker(code, hollow=hollow)
+            )
+            colour = code if data.classes else int(hollow)
+            style = palette.highlight(colour) if look == "marked" else palette.colour(colour)
+            chart.points(x[groups == code], y[groups == code], marker, style)
+
+    train, positions = scene.prepared.rows["train"], shown["train"]
+    held_out = scene.prepared.rows["validation"][shown["validation"]]
+    light, marked, meaning = _emphasis(scene, len(train))
+    draw(train[positions[light[positions]]], "light")
+    draw(held_out, "held out")
+    draw(train[positions[~light[positions]]], "plain")
+    draw(train[positions[marked[positions]]], "marked")
+
+    if not data.classes:
+        chart.key(palette.marker(0), palette.colour(0), "train")
+    if meaning:
+        chart.key(palette.marker(0), palette.highlight(0), meaning)
+    if len(held_out):
+        style = palette.muted if data.classes else palette.colour(1)
+        chart.key(palette.marker(0, hollow=True), style, "validation")
+    if len(positions) < len(train):
+        chart.key("", "", f"{len(positions) + len(held_out):,} of {len(data):,} rows")
+
+
+def predicted_points(scene: Scene, cells: int) -> dict[str, tuple[Floats, Floats]]:
+    """For each set, the actual and the predicted target of the rows that are drawn."""
+
+    def pair(name: str, rows: Ints) -> tuple[Floats, Floats]:
+        data = scene.prepared.sets[name]
+        return data.y[rows], scene.predicted(f"shown {name}", cells, lambda: data.X[rows]).values
+
+    shown = reversed(shown_rows(scene, cells).items())
+    return {name: pair(name, rows) for name, rows in shown if len(rows)}
+
+
+def draw_sets(chart: Chart, sets: dict[str, tuple[Floats, Floats]]) -> None:
+    for index, (name, (x, y)) in enumerate(sets.items()):
+        marker = chart.palette.marker(0, hollow=index > 0)
+        chart.points(x, y, marker, chart.palette.colour(index), name)
+
+
+def _emphasis(scene: Scene, rows: int) -> tuple[np.ndarray, np.ndarray, str]:
+    """The training rows that matter little and those that matter most, and what that means."""
+    light, marked = np.zeros(rows, bool), np.zeros(rows, bool)
+    if isinstance(predictor := scene.model.predictor, Supported):
+        marked[predictor.support().rows] = True
+        return light, marked, "support"
+    if isinstance(stepper := scene.run.stepper, Reweighting):
+        weights = stepper.row_weights()
+        return weights < 0.5 * weights.mean(), weights > 1.5 * weights.mean(), "heavy"
+    return light, marked, ""
