@@ -1,25 +1,22 @@
-"""Compile every kernel ahead of need, by training every registered solver on a few rows."""
+"""Compile every kernel ahead of need, by training every installed solver on a few rows."""
 
 import hashlib
+import os
 import sys
 from collections.abc import Callable, Iterator
 from contextlib import suppress
 from importlib.metadata import version
 from pathlib import Path
-from typing import Any
-
-import numpy as np
 
 from .cache import cache_root
 from .capabilities import Diagnosing, Explaining, Landscape, Mappable, WeighsSplits
-from .data import Column, Data
+from .combinations import Combination, combinations
+from .data import Data
 from .errors import InputError
 from .loop import Run, pose
 from .registry import registry
-from .settings import resolve
-from .specs import ModelSpec
 
-ROWS = 40
+MOST_WANTED = ("svm", "linear", "logistic", "tree", "knn", "naive-bayes", "forest")
 
 
 def warm_up(progress: Callable[[str, float], None] | None = None) -> None:
@@ -27,45 +24,40 @@ def warm_up(progress: Callable[[str, float], None] | None = None) -> None:
     marker = cache_root() / f"warm-{_fingerprint()}"
     if marker.exists():
         return
-    models = list(registry().models.values())
-    for done, model in enumerate(models):
+    trials = list(_trials())
+    for done, trial in enumerate(trials):
         if progress:
-            progress(model.name, done / len(models))
-        for sections in _variants(model):
-            for data in _samples():
-                with suppress(InputError):  # a combination that does not exist
-                    _exercise(sections, data)
+            progress(trial.model, done / len(trials))
+        with suppress(Exception):  # a solver that fails says so when somebody runs it
+            try:
+                _exercise(trial, trial.sample())
+            except InputError:
+                _exercise(trial, trial.sample(plain=True))
     with suppress(OSError):
         marker.touch()
 
 
-def _variants(model: ModelSpec) -> Iterator[dict[str, Any]]:
-    """Settings that between them reach every kernel of a model."""
-    plain = {"model": {"name": model.name}}
-    for optimizer in registry().optimizers:
-        for regularizer in ("none", "elastic-net"):
-            yield plain | {"optimizer": optimizer, "regularizer": regularizer}
-    yield plain | {"features": {"degree": 12}}  # badly conditioned
-    for parameter in model.parameters:
-        for value in (*parameter.words, *(parameter.usual or ())):
-            yield {"model": {"name": model.name, parameter.name: value}}
+def _trials() -> Iterator[Combination]:
+    """Runs that between them reach every kernel, those that people open first going first."""
+    every = combinations()
+    for model in dict.fromkeys([*MOST_WANTED, *registry().models]):
+        own = [each for each in every if each.model == model]
+        yield from (each for each in own if each.regularizer in ("none", "elastic-net"))
+    for model, spec in registry().models.items():
+        for plain in {
+            each.classes: each for each in reversed(every) if each.model == model
+        }.values():
+            yield plain.with_keys({"features.degree": 12})  # badly conditioned
+            for parameter in spec.parameters:
+                for group in plain.variations("model", parameter):
+                    yield from group[1:]
 
 
-def _samples() -> Iterator[Data]:
-    x = np.linspace(1, 2, ROWS)
-    kinds = np.arange(ROWS) % 3.0
-    number, category = Column("x"), Column("kind", ("a", "b", "c"))
-    for X, columns in ((x[:, None], (number,)), (np.column_stack([x, kinds]), (number, category))):
-        yield Data(X, np.sin(5 * x), columns, Column("y"))
-        for classes in (2, 3):
-            y = (np.arange(ROWS) // 4 % classes).astype(np.float64)
-            yield Data(X, y, columns, Column("y", tuple("abc"[:classes])))
-
-
-def _exercise(sections: dict[str, Any], data: Data) -> None:
-    settings = resolve(sections | {"stop": {"max_steps": 3}}, data.task, data.classes)
+def _exercise(trial: Combination, data: Data) -> None:
+    settings = trial.settings()
     run = Run(settings, pose(settings, data), data, history=True)
-    run.finish().on_rows(data.X)
+    run.advance(3)
+    run.snapshot().on_rows(data.X)
     stepper = run.stepper
     if isinstance(stepper, Explaining):
         stepper.explain()
@@ -81,5 +73,6 @@ def _fingerprint() -> str:
     """Changes with anything that makes Numba compile again."""
     sources = sorted(Path(__file__).parent.rglob("*.py"))
     facts = [sys.version, version("numba"), *registry().models, *registry().optimizers]
+    facts += [os.environ.get("NUMBA_BOUNDSCHECK", "")]
     facts += [f"{path} {path.stat().st_mtime_ns}" for path in sources]
     return hashlib.sha256("\n".join(facts).encode()).hexdigest()[:16]
