@@ -1,1 +1,32 @@
-"""Studies of whether a fit generalises. Each works for any registered model."""
+"""Studies of whether a fit generalises. Each works for any registered model.
+
+A study is handed `build`, a picklable callable from some keys' values to a `Setup`. It is a
+generator of ever more complete results, and closing it cancels the fits that remain.
+"""
+
+from .bias_variance import bias_variance
+from .compare import compare
+from .cross_validation import cross_validate, learning_curve
+from .folds import fold_numbers
+from .paths import coefficient_path, path
+from .result import Results, StudyResult
+from .search import search, validation_curve
+from .setup import Build, Grid, Setup, Values
+
+__all__ = [
+    "Build",
+    "Grid",
+    "Results",
+    "Setup",
+    "StudyResult",
+    "Values",
+    "bias_variance",
+    "coefficient_path",
+    "compare",
+    "cross_validate",
+    "fold_numbers",
+    "learning_curve",
+    "path",
+    "search",
+    "validation_curve",
+]

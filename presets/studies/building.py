@@ -1,0 +1,76 @@
+"""The callable that gives a study the rows and settings for any values of preset keys."""
+
+from dataclasses import replace
+
+from fitscope.solvers.errors import InputError
+from fitscope.solvers.settings import Settings, resolve
+from fitscope.solvers.studies import Setup, Values
+
+from ..experiment import Experiment
+from ..loading import read_data_section
+from ..preparation import prepare
+
+
+class Builder:
+    """Picklable. It carries the loaded rows, and loads again only for keys that change them."""
+
+    def __init__(self, experiment: Experiment) -> None:
+        tables = {key: value for key, value in experiment.tables.items() if key != "study"}
+        self.experiment = Experiment(tables)
+        self.base = _load(self.experiment)
+        self._latest: tuple[Values, Setup] = {}, self.base
+
+    def __call__(self, values: Values) -> Setup:
+        latest_values, setup = self._latest
+        if repr(values) == repr(latest_values):  # as for each fold of one point
+            return setup
+        experiment = self.experiment.with_values(values)
+        if _of_the_rows(values) != _of_the_rows(latest_values):
+            setup = _load(experiment) if _of_the_rows(values) else self.base
+        setup = replace(setup, settings=_resolve(experiment, setup))
+        self._latest = dict(values), setup
+        return setup
+
+    def settings(self, values: Values) -> Settings:
+        """Check the values, loading no rows unless they may change the task."""
+        experiment = self.experiment.with_values(values)
+        if _of_the_rows(values).keys() <= _SAME_TASK:
+            read_data_section(experiment.section("data"))
+            return _resolve(experiment, self.base)
+        return self(values).settings
+
+    def accepts(self, values: Values) -> bool:
+        try:
+            self.settings(values)
+        except InputError:
+            return False
+        return True
+
+
+_SAME_TASK = {"seed", "data.rows", "data.noise", "data.columns", "data.validation", "data.test"}
+
+
+def _of_the_rows(values: Values) -> Values:
+    return {key: value for key, value in values.items() if key.split(".")[0] in ("data", "seed")}
+
+
+def _resolve(experiment: Experiment, setup: Setup) -> Settings:
+    rows = setup.train
+    return resolve(experiment.tables, rows.task, rows.classes, experiment.seed, scale=True)
+
+
+def _load(experiment: Experiment) -> Setup:
+    prepared = prepare(experiment)
+    source, sets = prepared.source, prepared.sets
+    setup = Setup(
+        prepared.settings,
+        prepared.train,
+        sets.get("validation"),
+        sets.get("test"),
+        prepared.data_section["shuffle"],
+    )
+    if source.unedited is not None:  # a fresh sample would lack the edits
+        return setup
+    return replace(
+        setup, draw=source.draw, truth=source.truth, noise_variance=source.noise_variance
+    )

@@ -1,0 +1,129 @@
+"""Read a grid of values from flags or a preset, and check it against the experiment."""
+
+import math
+from collections.abc import Iterable, Mapping, Sequence
+from typing import Any
+
+import numpy as np
+
+from fitscope.solvers.errors import InputError
+from fitscope.solvers.parameters import Parameter
+from fitscope.solvers.settings import SECTIONS, Settings, declared
+from fitscope.solvers.studies import Grid, Values
+from fitscope.solvers.studies.setup import check_size, points
+
+from ..experiment import flatten
+from ..export.command import read_assignment
+from ..loading import data_parameters
+from .building import Builder
+
+
+def parse_grid(assignments: Iterable[str]) -> dict[str, Any]:
+    """The study.grid that flags such as model.C=1,10 or model.C=log:0.1:100:4 describe."""
+    grid: dict[str, Any] = {}
+    for assignment in assignments:
+        key, _, text = (part.strip() for part in assignment.partition("="))
+        if not (key and text):
+            raise InputError(
+                f"Cannot read the grid {assignment!r}. Write SECTION.KEY=A,B,C or "
+                "SECTION.KEY=log:LOW:HIGH:N, as in model.C=0.1,1,10."
+            )
+        if key in grid:
+            raise InputError(f"The grid names {key} twice. Give all its values in one list.")
+        grid[key] = text if _log_range(key, text) else _listed(key, text)
+    return grid
+
+
+def read_grid(given: Mapping[str, Any], builder: Builder) -> dict[str, list[Any]]:
+    """Each key's distinct values. A log range of a whole-number key is rounded."""
+    given = flatten(given)
+    ranges = {key: found for key, text in given.items() if (found := _log_range(key, text))}
+    lists = {key: _listed(key, values) for key, values in given.items() if key not in ranges}
+    check_size(math.prod([*map(len, lists.values()), *(n for *_, n in ranges.values())]))
+    chosen = {key: values[0] for key, values in lists.items()}
+    for key, (low, high, amount) in ranges.items():
+        parameter = _parameter(key, chosen, builder)
+        whole = key == "seed" or (parameter is not None and parameter.kind == "int")
+        lists[key] = spaced(low, high, amount, log=True, whole=whole)
+    return {key: list({repr(v): v for v in lists[key]}.values()) for key in given}
+
+
+def spaced(low: float, high: float, amount: int, *, log: bool, whole: bool = False) -> list[Any]:
+    values = (np.geomspace if log else np.linspace)(low, high, amount).tolist()
+    # Twelve digits turn 0.09999999999999999 back into 0.1.
+    return list(dict.fromkeys(round(v) if whole else float(f"{v:.12g}") for v in values))
+
+
+def check_grid(grid: Grid, builder: Builder, runs: Sequence[Values] = ({},)) -> list[str]:
+    """Refuse a value or a run that is impossible in every combination; warn of idle keys."""
+    for key in [*grid, *(key for run in runs for key in run)]:
+        if key != "seed" and key.partition(".")[0] not in ("data", *SECTIONS):
+            raise InputError(
+                f"A study cannot vary {key}. Name seed, or a key of data, "
+                f"{', '.join(SECTIONS)}, as in model.C."
+            )
+    unproven = {(key, repr(value)) for key, values in grid.items() for value in values}
+    unproven |= {("", str(index)) for index in range(len(runs))}
+    idle = {key for key in grid if key.partition(".")[0] in SECTIONS and key.count(".") == 1}
+    errors: dict[tuple[str, str], InputError] = {}
+    for point in points(grid):
+        for index, run in enumerate(runs):
+            parts = {("", str(index)), *((key, repr(value)) for key, value in point.items())}
+            if not (idle or parts & unproven):
+                continue
+            try:
+                used = flatten(builder.settings({**run, **point}).tables())
+            except InputError as error:
+                errors = dict.fromkeys(sorted(parts), error) | errors
+            else:
+                unproven -= parts
+                idle = {key for key in idle if not any(name.startswith(key) for name in used)}
+    if unproven:
+        raise errors[min(unproven)]
+    return [f"{key} has no effect on these runs." for key in sorted(idle)]
+
+
+def _log_range(key: str, text: object) -> tuple[float, float, int] | None:
+    if not (isinstance(text, str) and text.strip().lower().startswith("log:")):
+        return None
+    try:
+        _, first, last, steps = text.split(":")
+        low, high, amount = float(first), float(last), int(steps)
+    except ValueError:
+        low = high = amount = 0
+    if not (0 < low < math.inf and 0 < high < math.inf and amount >= 2):
+        raise InputError(
+            f"Cannot read the range {text!r:.60} of {key}. Write log:LOW:HIGH:N, with both ends "
+            "above 0 and N from 2, as in log:0.001:10:5."
+        )
+    check_size(amount)
+    return low, high, amount
+
+
+def _listed(key: str, values: Any) -> list[Any]:
+    if isinstance(values, str):
+        whole = read_assignment(f"{key}=[{values}]")[1] if values.startswith(("{", "[")) else None
+        items = [item for item in values.split(",") if item.strip()]
+        values = whole or [read_assignment(f"{key}={item}")[1] for item in items]
+    values = list(values) if isinstance(values, list | tuple) else [values]
+    if not values:
+        raise InputError(f"The grid gives {key} no values. List some, as in [1, 10].")
+    # JSON has no infinity, and the keys that take it know it as a word.
+    return [str(v) if isinstance(v, float) and not math.isfinite(v) else v for v in values]
+
+
+def _parameter(key: str, chosen: Values, builder: Builder) -> Parameter | None:
+    section, *inner = key.split(".")
+    if section == "data":
+        parameters = data_parameters(builder.experiment.with_values(chosen).section("data"))
+    elif section in SECTIONS and inner:
+        settings = builder.settings(chosen) if builder.accepts(chosen) else builder.base.settings
+        for part in inner[:-1]:
+            if isinstance(member := settings.model.get(part), Settings):
+                settings = member
+            elif part in SECTIONS:
+                section = part
+        parameters = declared(section, getattr(settings, section).get("name"))
+    else:
+        return None
+    return next((parameter for parameter in parameters if [parameter.name] == inner[-1:]), None)

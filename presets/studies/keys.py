@@ -1,0 +1,83 @@
+"""The kinds of study, and the keys of the [study] section."""
+
+from fitscope.solvers.metrics import CLASS_METRICS, REGRESSION_METRICS
+from fitscope.solvers.parameters import Parameter
+
+KINDS = {
+    "cv": "Score the model on each fold of the rows, trained on the others.",
+    "search": "Cross-validate a grid of settings, and test the best on unseen rows.",
+    "learning-curve": "Training and validation scores as the rows grow.",
+    "validation-curve": "Training and validation scores as one setting changes.",
+    "bias-variance": "Split the error of many fits into bias², variance and noise.",
+    "path": "Follow the coefficients as the penalty grows.",
+    "compare": "Race several optimizers or models on the same split.",
+}
+
+
+def _of(*kinds: str) -> dict[str, tuple[str, ...]]:
+    return {"study.kind": kinds}
+
+
+STUDY = (
+    Parameter("kind", "choice", "cv", "Which study to run.", words=tuple(KINDS)),
+    Parameter(
+        "grid",
+        "table",
+        {},
+        'Preset keys, each with a list of values or "log:LOW:HIGH:N". Empty chooses for you.',
+        when=_of("search", "validation-curve", "bias-variance", "path", "compare"),
+    ),
+    Parameter(
+        "folds",
+        "int",
+        5,
+        "The folds of cross-validation; all is leave-one-out.",
+        low=2,
+        words=("all",),
+        usual=(2, 20),
+        when=_of("cv", "search", "learning-curve", "validation-curve"),
+    ),
+    Parameter(
+        "metric",
+        "choice",
+        "auto",
+        "The score to plot and to rank by. auto is mse, or accuracy for classes.",
+        words=("auto", *REGRESSION_METRICS, *CLASS_METRICS),
+        when=_of(*(kind for kind in KINDS if kind != "bias-variance")),
+    ),
+    Parameter(
+        "sizes",
+        "int",
+        12,
+        "How many amounts of training rows to try.",
+        low=2,
+        high=1000,
+        usual=(4, 40),
+        when=_of("learning-curve"),
+    ),
+    Parameter(
+        "repeats",
+        "int",
+        100,
+        "How many samples to fit at each value.",
+        low=2,
+        usual=(10, 1000),
+        log=True,
+        when=_of("bias-variance"),
+    ),
+    Parameter(
+        "runs",
+        "tables",
+        (),
+        "The runs to compare: each a label, and the preset keys that it changes.",
+        when=_of("compare"),
+    ),
+    Parameter(
+        "by",
+        "choice",
+        "auto",
+        "Plot the loss by steps or by solver seconds, or each run's final score.",
+        words=("auto", "steps", "seconds", "score"),
+        when=_of("compare"),
+    ),
+)

@@ -1,0 +1,112 @@
+"""Several runs on the same split, with their curves, scores and cost."""
+
+from collections.abc import Sequence
+from copy import copy
+from dataclasses import replace
+
+from ..errors import InputError
+from ..history import History
+from ..loop import Run, pose
+from ..phrases import number
+from .result import Results, Row, StudyResult, first_warnings, unfinished
+from .running import Work, reports
+from .setup import Build, Grid, Values, check_size, points, spell, varying
+from .trial import (
+    Trial,
+    best_row,
+    finished,
+    judged,
+    metric_name,
+    raise_if_all_refused,
+    refused,
+    told,
+)
+
+MAX_RUNS = 200
+
+
+def compare(build: Build, runs: Sequence[tuple[str, Values]], grid: Grid, metric: str) -> Results:
+    """Each labelled run at each point of the grid, exactly as it would go alone.
+
+    The runs are timed, so they take turns here instead of sharing an executor.
+    """
+    entrants = [(label, point, values) for point in points(grid) for label, values in runs]
+    check_size(len(entrants))
+    if len(entrants) > MAX_RUNS:
+        raise InputError(
+            f"{len(entrants):,} runs are too many to compare; the limit is {MAX_RUNS}. "
+            "Give fewer, or use a search."
+        )
+    labels = [_label(label, point, grid) for label, point, _ in entrants]
+    rows: list[Row] = []
+    trials: list[Trial] = []
+    histories: list[History] = []
+
+    def work() -> Work[None]:
+        for (_, point, values), label in zip(entrants, labels, strict=True):
+            cost: Row = {"steps": None, "step": None, "seconds": None}
+            try:
+                setup = build({**values, **point})
+                problem = pose(setup.settings, setup.train)
+                run = Run(setup.settings, problem, setup.validation, history=True)
+            except InputError as error:
+                histories.append(History(""))
+                trial = refused(error)
+            else:
+                histories.append(run.history)
+                model = yield from finished(run)
+                sets = {"train": setup.train, "validation": setup.validation}
+                trial = yield from judged(model, sets)
+                step = setup.settings.steps.noun if setup.settings.steps.iterative else None
+                cost = {"steps": run.steps, "step": step, "seconds": run.seconds}
+            trials.append(trial)
+            rows.append({"run": label, **point, **trial.scores, **cost, "status": trial.status})
+            yield
+        raise_if_all_refused(trials)
+
+    def report() -> StudyResult:
+        done, total, best = len(rows), len(entrants), best_row(rows, metric)
+        chosen = entrants[best] if done == total and best is not None else None
+        return StudyResult(
+            "compare",
+            list(rows),
+            done,
+            total,
+            unfinished(done, total, "runs") if done < total else _told(rows, best, metric),
+            metric,
+            first_warnings(text for trial in trials for text in trial.warnings),
+            grid,
+            winner=None if chosen is None else {**chosen[2], **chosen[1]},
+            best=best,
+            summary={"runs": [label for label, _ in runs]},
+            histories=tuple(zip(labels, map(_so_far, histories), strict=False)),
+        )
+
+    return reports(work(), report)
+
+
+def _label(label: str, point: Values, grid: Grid) -> str:
+    parts = [
+        spell(point[key]) if key.endswith(".name") else f"{key.split('.')[-1]} {spell(point[key])}"
+        for key in varying(grid)
+    ]
+    return ", ".join(filter(None, [label, *parts]))
+
+
+def _so_far(history: History) -> History:
+    """A copy that the run's next steps leave alone."""
+    return replace(history, **{name: copy(value) for name, value in vars(history).items()})
+
+
+def _told(rows: list[Row], best: int | None, metric: str) -> str:
+    sentences = []
+    if best is not None:
+        score = told(rows[best][f"validation.{metric}"])
+        sentences.append(f"Best validation {metric_name(metric)}: {rows[best]['run']} ({score}).")
+    if settled := [row for row in rows if row["status"] == "converged"]:
+        quickest = min(settled, key=lambda row: row["seconds"])
+        time = number(1000 * quickest["seconds"], 2)
+        sentences.append(f"Quickest to converge: {quickest['run']} ({time} ms).")
+    if diverged := [row["run"] for row in rows if row["status"] == "diverged"]:
+        sentences.append(f"Diverged: {'; '.join(diverged)}.")
+    return " ".join(sentences) or "No run converged within its limits."
