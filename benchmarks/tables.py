@@ -50,7 +50,9 @@ def load(path: Path) -> tuple[int, float, float, float]:
 
 
 def main() -> None:
-    print(f"{'table':6} {'rows':>10} {'file MB':>8} {'seconds':>8} {'longest gap':>12} {'peak MB':>8}")
+    print(
+        f"{'table':6} {'rows':>10} {'file MB':>8} {'seconds':>8} {'longest gap':>12} {'peak MB':>8}"
+    )
     for size in list(map(int, sys.argv[1:])) or [200_000, 2_000_000]:
         for kind in ("plain", "messy"):
             with tempfile.TemporaryDirectory() as folder:

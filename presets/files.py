@@ -34,7 +34,7 @@ def preset_paths() -> dict[str, Path]:
 
 def find_file(what: str, name: str, known: Mapping[str, Path]) -> Path:
     """The file of a known name, or else the file at that path."""
-    path = known.get(name.lower()) or known.get(name) or Path(name).expanduser()
+    path = known.get(name.lower()) or known.get(name) or expanded(name)
     if os.path.exists(path):  # noqa: PTH110, as Path.exists raises on an overlong name
         return path
     if path.suffix or len(path.parts) > 1:
@@ -53,8 +53,13 @@ def experiment_in(tables: Mapping[str, Any], folder: Path) -> Experiment:
     file = experiment.get("data.file")
     if not isinstance(file, str) or file == "-":
         return experiment
-    located = str(folder.absolute() / Path(file).expanduser())
+    located = str(folder.absolute() / expanded(file))
     return Experiment({**tables, "data": {**tables["data"], "file": located}})
+
+
+def expanded(name: str) -> Path:
+    """The path, with ~ for the home folder."""
+    return Path(os.path.expanduser(name))  # noqa: PTH111, as Path's raises for an unknown user
 
 
 def read_toml(path: Path, newest_format: int) -> dict[str, Any]:
@@ -69,9 +74,11 @@ def read_toml(path: Path, newest_format: int) -> dict[str, Any]:
         raise InputError(f"Cannot read {path}: {error.strerror}. Check the path.") from None
     except UnicodeDecodeError:
         raise InputError(f"{path} is not UTF-8 text, as TOML must be. Save it as UTF-8.") from None
-    except (tomllib.TOMLDecodeError, RecursionError) as error:
+    except (ValueError, RecursionError) as error:
         raise InputError(f"{path} is not valid TOML: {error}. Mend that line.") from None
 
+    if not tables:
+        raise InputError(f"{path} is empty. Check how it was saved.")
     version = tables.pop("format", 1)
     if type(version) is not int or version < 1:
         raise InputError(f"{path} has format = {version!r}. Write format = {newest_format}.")

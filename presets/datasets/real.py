@@ -1,4 +1,4 @@
-"""Real tables, shipped as plain CSV. SOURCES.md has their full credits."""
+"""Real tables, shipped as plain CSV. docs/data.md has their full credits."""
 
 import csv
 from functools import cache, partial

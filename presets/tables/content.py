@@ -1,6 +1,5 @@
 """The bytes of the file that was named. What can be read only once is kept."""
 
-import os
 import stat
 import sys
 from collections.abc import Iterator
@@ -12,6 +11,7 @@ from typing import TextIO
 from fitscope.solvers.errors import InputError
 
 from ..fields import tidy
+from ..files import expanded
 from .limits import LIMITS, check_size
 
 STANDARD_INPUT = "-"
@@ -38,7 +38,7 @@ def version_of(path: str) -> object:
         return None
     if "\0" in path:
         raise InputError("No file has such a name. Check the path.")
-    status = _located(path).stat()
+    status = expanded(path).stat()
     if not stat.S_ISREG(status.st_mode):
         return None
     check_size(bytes=status.st_size)
@@ -47,7 +47,7 @@ def version_of(path: str) -> object:
 
 def content_of(path: str) -> bytes:
     if version_of(path) is not None:
-        return _located(path).read_bytes()
+        return expanded(path).read_bytes()
     content = _piped(path, sys.stdin)
     check_size(bytes=len(content))
     return content
@@ -56,13 +56,9 @@ def content_of(path: str) -> bytes:
 @lru_cache(maxsize=2)
 def _piped(path: str, stdin: TextIO | None) -> bytes:
     if path != STANDARD_INPUT:
-        with _located(path).open("rb") as stream:
+        with expanded(path).open("rb") as stream:
             return stream.read(LIMITS["bytes"] + 1)
     if stdin is None or stdin.isatty():
         raise InputError("Nothing is piped in. Pipe a table, or name a file.")
     content: bytes = stdin.buffer.read(LIMITS["bytes"] + 1)
     return content
-
-
-def _located(path: str) -> Path:
-    return Path(os.path.expanduser(path))  # noqa: PTH111, as Path's raises for an unknown user

@@ -20,7 +20,7 @@ from .records import Record, Records, text_records
 from .workbook import is_workbook, workbook_records
 
 _HEAD, _TAIL = 80, 30
-_BATCH_CELLS = 20_000
+_BATCH_CELLS = 4000  # few enough to stay in the processor's cache
 
 
 @dataclass(frozen=True)
@@ -114,8 +114,7 @@ def _fitted(batch: list[Record], layout: Layout) -> list[Record]:
     """Without comments, or the header again as in files that were joined."""
     width, header = layout.width, layout.header
     rows = []
-    for record in batch:
-        line, cells = record
+    for line, cells in batch:
         if "#" in cells[0] and is_comment(cells, layout):
             continue
         if len(cells) != width:

@@ -23,7 +23,9 @@ _UNIT = re.compile(
 )
 _RULE = re.compile(r":?-+:?")
 _TOTAL = re.compile(r"((grand|sub) ?)?(totals?|totale|sum|summe|gesamt|average|mean)( \w+)?:?")
-_REMARK = re.compile(r"#\D|\*|©|```|(data )?(sources?|notes?|quelle|fuente)\b ?:|(gener|export)\w* ")
+_REMARK = re.compile(
+    r"#\D|\*|©|```|(data )?(sources?|notes?|quelle|fuente)\b ?:|(gener|export)\w* "
+)
 
 
 @dataclass(frozen=True)

@@ -13,12 +13,14 @@ from fitscope.solvers.data import Floats
 
 from ..fields import folded, label
 from .cells import NO_AMOUNT, Amounts, Cells
+from .decimals import floats, with_cells_replaced
 
 _CURRENCY = r"(?:[A-Z]{0,2}[$€£¥₹₩₽₺₪¢]|USD|EUR|GBP|CHF|JPY|INR|Rs\.?)"
 _SPELLED = re.compile(
     rf"\s*(?P<open>\()?(?P<sign>[-+])?(?:(?P<currency>{_CURRENCY}) ?(?P<inner>[-+(])?)?"
     r"(?P<digits>(?:9(?:[9.,' ]*9)?[.]?|[.,]9+)(?:[eE][-+]?9+)?)(?P<after>-)?"
-    rf"(?: ?(?P<unit>%|{_CURRENCY}|°[CF]?|[^\W\d_]{{1,8}}(?:/[^\W\d_]{{1,3}})?9?))?(?P<close>\))?\s*"
+    rf"(?: ?(?P<unit>%|{_CURRENCY}|°[CF]?|[^\W\d_]{{1,8}}(?:/[^\W\d_]{{1,3}})?9?))?"
+    r"(?P<close>\))?\s*"
 )
 # The second way of grouping is the Indian one: 12,34,567.
 _DIGITS = r"(?:9*|9{1,3}(?:[G' ]999)+|9{1,2}(?:[G]99)+[G]999)(?:[D]9*)?(?:[eE][-+]?9+)?"
@@ -69,20 +71,18 @@ def read_numbers(column: Cells) -> Amounts | list[int] | None:
     if len(forms) < len(tally):
         return [row for row, shape in enumerate(shapes) if shape not in forms]
 
-    signs = np.fromiter(map({s: f.sign for s, f in forms.items()}.__getitem__, shapes), np.float64)
-    spans = map({shape: form.digits for shape, form in forms.items()}.__getitem__, shapes)
-    digits = "\n".join(map(getitem, text.split("\n"), spans))
+    signs, digits = _signs_and_digits(text, shapes, forms)
     readings, misfits = {}, {}
     for mark, group in _GROUP_MARK.items():
         strange = [shape for shape, form in forms.items() if mark not in form.marks]
         rows = [shapes.index(strange[0])] if strange else []
         # No one groups thousands after a zero, so 0,123 has a decimal comma.
-        if not rows and (zero := f"\n{digits}".find(f"\n0{group}")) >= 0:
-            rows = [digits.count("\n", 0, zero)]
+        if not rows and group in digits and (zero := re.search(f"(?m)^-?0[{group}]", digits)):
+            rows = [digits.count("\n", 0, zero.start())]
         if rows:
             misfits[mark] = rows[0]
         else:
-            readings[mark] = signs * _floats(digits.translate(_PLAIN[mark]))
+            readings[mark] = signs * floats(digits.translate(_PLAIN[mark]))
     if not readings:
         first, second = sorted(misfits.values())
         doubt = column.fault(
@@ -94,27 +94,33 @@ def read_numbers(column: Cells) -> Amounts | list[int] | None:
     return _checked(column, readings, unit)
 
 
+def _signs_and_digits(
+    text: str, shapes: list[str], forms: dict[str, _Form]
+) -> tuple[Floats | float, str]:
+    """The cells without their units and their words for a gap. A bare minus sign may stay."""
+    gaps = [shape for shape, form in forms.items() if form is _ABSENT and "9" not in shape]
+    if all(s in gaps or s[form.digits] == s.removeprefix("-") for s, form in forms.items()):
+        for gap in gaps:
+            text = with_cells_replaced(text, gap, "")
+        return 1.0, text
+    signs = np.fromiter(map({s: f.sign for s, f in forms.items()}.__getitem__, shapes), np.float64)
+    spans = map({shape: form.digits for shape, form in forms.items()}.__getitem__, shapes)
+    return signs, "\n".join(map(getitem, text.split("\n"), spans))
+
+
 def _plain(column: Cells) -> Amounts | None:
     """The quick way for the usual column, which holds nothing but Python's own spelling."""
     text = column.text
     has_point = "." in text
-    if "_" in text or not text.isascii() or (has_point and not _SURELY_A_POINT.search(text)):
+    if "_" in text or "," in text or not text.isascii():
+        return None
+    if has_point and not _SURELY_A_POINT.search(text):
         return None
     try:
-        values = _floats(text)
+        values = floats(text)
     except ValueError:
         return None
     return _checked(column, dict.fromkeys(["point"] if has_point else _FITS, values))
-
-
-def _floats(text: str) -> Floats:
-    """Exactly rounded, with NaN for an empty line."""
-    gapless = f"\n{text}\n".replace("\n\n", "\nnan\n").replace("\n\n", "\nnan\n")
-    line = gapless[1:-1].replace("\n", "\t")
-    values = np.loadtxt([line], np.float64, comments=None, delimiter="\t", ndmin=1)
-    if len(values) != text.count("\n") + 1:
-        raise ValueError("a cell holds a tab")
-    return values
 
 
 def _checked(column: Cells, readings: dict[str, Floats], unit: str = "") -> Amounts:

@@ -9,7 +9,7 @@ from python_calamine import CalamineError, CalamineWorkbook
 from fitscope.solvers.errors import InputError
 
 from ..fields import label, listing, position
-from .limits import check_size
+from .limits import check_size, over_limit
 from .records import Records
 
 _ZIP, _OLD_EXCEL = b"PK\x03\x04", b"\xd0\xcf\x11\xe0"
@@ -34,7 +34,9 @@ def workbook_records(content: bytes, wanted: str) -> Records:
             sheet = book.get_sheet_by_name(_sheet_name(wanted or "1", names))
         check_size(rows=sheet.height, columns=sheet.width, cells=sheet.height * sheet.width)
         values = sheet.to_python(skip_empty_area=False)
-    except (CalamineError, BadZipFile, NotImplementedError, UnicodeError):
+    except (CalamineError, BadZipFile, NotImplementedError, UnicodeError) as error:
+        if "Cell limit" in str(error):  # calamine's own, which is the same as ours
+            raise over_limit("cells") from None
         raise InputError(
             "This is an archive, or a damaged or locked workbook. Save the table as CSV or .xlsx."
         ) from None

@@ -1,4 +1,4 @@
-"""Made the models and the result in format-1/. A new format gets a new folder; old ones never change.
+"""Made the models and result in format-1/. A new format gets a new folder; old ones never change.
 
 python tests/stored/make.py FOLDER, where FOLDER holds table.csv and preset.toml.
 """

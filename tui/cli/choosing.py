@@ -7,7 +7,7 @@ from typing import Any
 from fitscope.presets.datasets import DATASETS
 from fitscope.presets.experiment import Experiment
 from fitscope.presets.export.command import read_assignment
-from fitscope.presets.files import load_preset, preset_paths
+from fitscope.presets.files import expanded, load_preset, preset_paths
 from fitscope.solvers.errors import InputError
 
 from .options import Flags
@@ -54,7 +54,7 @@ def overrides(flags: Flags) -> dict[str, Any]:
         values["study.grid"] = parse_grid(flags.grid)
     if isinstance(file := values.get("data.file"), str) and file != "-":
         # Whatever is saved from this run then finds its table from any folder.
-        values["data.file"] = str(Path(os.path.expanduser(file)).absolute())  # noqa: PTH111
+        values["data.file"] = str(expanded(file).absolute())
     return values
 
 

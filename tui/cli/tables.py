@@ -36,7 +36,7 @@ def parameter_rows(result: Result, page: Page) -> list[Row]:
         for key, value in plain(result.parameters).items()
         if key != "intercept" and isinstance(value, int | float | str)
     }
-    if math.isfinite(model.objective):
+    if math.isfinite(model.objective) and model.objective not in facts.values():
         facts[model.settings.steps.objective] = model.objective
     line = "; ".join(f"{key}: {figure(value, 8)}" for key, value in facts.items())
     blocks = [*_coefficients(result, page), page.paragraph(line)]

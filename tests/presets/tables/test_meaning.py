@@ -114,7 +114,9 @@ def test_a_named_category_is_kept_as_written(read):
     assert columns_of(read(table([*cells, ""]), categories="x"))["x"] == [*cells, None]
 
 
-@pytest.mark.parametrize("cells", [["0", "1", "2", "3+"] * 2, ["1st", "2nd"] * 2, ["None", "A"] * 2])
+@pytest.mark.parametrize(
+    "cells", [["0", "1", "2", "3+"] * 2, ["1st", "2nd"] * 2, ["None", "A"] * 2]
+)
 def test_grades_are_categories(read, cells):
     assert columns_of(read(table(cells)))["x"] == cells
 

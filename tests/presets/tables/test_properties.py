@@ -7,11 +7,13 @@ from contextlib import contextmanager, suppress
 from pathlib import Path
 
 import numpy as np
+import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 from support.tables import columns_of, load
 
 from fitscope.presets.loading import rows_for
+from fitscope.presets.tables.decimals import floats
 from fitscope.solvers.errors import InputError
 
 NUMBERS = st.one_of(
@@ -20,7 +22,7 @@ NUMBERS = st.one_of(
     st.floats(allow_nan=False, allow_infinity=False),
 )
 LABELS = st.sampled_from(["red", "dark blue", "a,b", "c;d", 'say "hi"', "it's", "café", "=1+1"])
-PIECES = [*',,,;\t\n\n\n\r"\'\\#.-%() \0é', "1", "25", "1,234", "e9", "NA", "x", "Total", "1/2/24"]
+PIECES = [*",,,;\t\n\n\n\r\"'\\#.-%() \0é", "1", "25", "1,234", "e9", "NA", "x", "Total", "1/2/24"]
 
 
 @contextmanager
@@ -35,8 +37,8 @@ def saved(content):
 def tables(draw):
     rows = draw(st.integers(2, 12))
     kinds = draw(st.lists(st.sampled_from([NUMBERS, LABELS]), min_size=1, max_size=4))
-    cells = [st.one_of(kind, kind, kind, st.none()) for kind in kinds] + [NUMBERS]
-    names = ["width", "größe", "net weight", "b"][: len(kinds)] + ["y"]
+    cells = [*(st.one_of(kind, kind, kind, st.none()) for kind in kinds), NUMBERS]
+    names = [*("width", "größe", "net weight", "b")[: len(kinds)], "y"]
     columns = [draw(st.lists(cell, min_size=rows, max_size=rows)) for cell in cells]
     return dict(zip(names, columns, strict=True))
 
@@ -85,3 +87,19 @@ def test_anything_else_is_usable_or_refused(start, rest):
             assert np.isfinite(data.y).all() and not np.isinf(data.X).any()
         with suppress(InputError):
             assert rows_for(path, load(name="line").data.columns).shape[1] == 1
+
+
+@settings(max_examples=300)
+@given(
+    st.lists(
+        st.from_regex(r"(-?[0-9]{0,9}\.?[0-9]{0,8})?|[-.0-9]{1,4}", fullmatch=True), min_size=1
+    )
+)
+def test_floats_are_those_of_python_to_the_bit(cells):
+    try:
+        expected = np.array([float(cell or "nan") for cell in cells])
+    except ValueError:
+        with pytest.raises(ValueError):
+            floats("\n".join(cells))
+    else:
+        assert floats("\n".join(cells)).tobytes() == expected.tobytes()

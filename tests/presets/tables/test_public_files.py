@@ -24,7 +24,15 @@ FILES = {
     "API_SP.DYN.TFRT.IN_DS2_en_csv_v2.csv": ("2015", "regression", NAMES),
     "imf_gdp_per_capita.csv": ("2015", "regression", ("Country", *CONSTANTS)),
 }
-NIST = ("Filip", "Longley", "NoInt1", "NoInt2", "Norris", "Pontius", *(f"Wampler{n}" for n in "12345"))
+NIST = (
+    "Filip",
+    "Longley",
+    "NoInt1",
+    "NoInt2",
+    "Norris",
+    "Pontius",
+    *(f"Wampler{n}" for n in "12345"),
+)
 
 
 def plainly_read(path, options):
