@@ -31,6 +31,8 @@ class Registry:
         raise unknown(section, name, ["auto", *specs] if section == "optimizer" else specs)
 
     def add(self, spec: Spec) -> None:
+        if isinstance(spec, Spec) and spec.name != spec.name.strip().lower():
+            raise ValueError(f"the name {spec.name!r} must be in lower case, with no spaces around")
         if isinstance(spec, ModelSpec):
             if not (spec.start or spec.objective):
                 raise TypeError(f"the model {spec.name!r} needs a start or an objective")
@@ -58,5 +60,12 @@ def registry() -> Registry:
             found.faults.append(
                 f"The plugin {entry.name!r} ({entry.value}) did not load: "
                 f"{type(error).__name__}: {error}. Mend or uninstall it."
+            )
+    for model in list(found.models.values()):
+        if not model.optimizers or not found.optimizers.keys() >= set(model.optimizers):
+            del found.models[model.name]
+            found.faults.append(
+                f"The plugin {model.name!r} did not load: its optimizers, {model.optimizers!r}, "
+                "are not all installed. Mend or uninstall it."
             )
     return found

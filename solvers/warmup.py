@@ -5,6 +5,7 @@ import os
 import sys
 from collections.abc import Callable, Iterator
 from contextlib import suppress
+from dataclasses import replace
 from importlib.metadata import version
 from pathlib import Path
 
@@ -16,47 +17,61 @@ from .errors import InputError
 from .loop import Run, pose
 from .registry import registry
 
-MOST_WANTED = ("svm", "linear", "logistic", "tree", "knn", "naive-bayes", "forest")
+MOST_WANTED = ("svm", "linear", "logistic", "knn", "naive-bayes", "tree", "forest")
 
 
-def warm_up(progress: Callable[[str, float], None] | None = None) -> None:
-    """Returns at once if this install has been warmed. `progress` is told a name and a share."""
+def warm_up(progress: Callable[[str, float], None] | None = None) -> list[str]:
+    """Returns a sentence for each model that failed, and at once if this install has been warmed.
+
+    `progress` is told a model's name and the share done.
+    """
     marker = cache_root() / f"warm-{_fingerprint()}"
     if marker.exists():
-        return
-    trials = list(_trials())
-    for done, trial in enumerate(trials):
+        return []
+    trials, faults = list(_trials()), {}
+    for done, (trial, data) in enumerate(trials):
         if progress:
             progress(trial.model, done / len(trials))
-        with suppress(Exception):  # a solver that fails says so when somebody runs it
-            try:
-                _exercise(trial, trial.sample())
-            except InputError:
-                _exercise(trial, trial.sample(plain=True))
-    with suppress(OSError):
-        marker.touch()
+        try:
+            _exercise(trial, data)
+        except InputError:
+            continue  # these rows do not suit it
+        except Exception as error:  # a plugin's fault must not keep the rest cold
+            faults[trial.model] = f"Could not warm up {trial}: {type(error).__name__}: {error}"
+    if not faults:
+        with suppress(OSError):
+            marker.touch()
+    return list(faults.values())
 
 
-def _trials() -> Iterator[Combination]:
-    """Runs that between them reach every kernel, those that people open first going first."""
-    every = combinations()
-    for model in dict.fromkeys([*MOST_WANTED, *registry().models]):
-        own = [each for each in every if each.model == model]
-        yield from (each for each in own if each.regularizer in ("none", "elastic-net"))
-    for model, spec in registry().models.items():
-        for plain in {
-            each.classes: each for each in reversed(every) if each.model == model
-        }.values():
-            yield plain.with_keys({"features.degree": 12})  # badly conditioned
-            for parameter in spec.parameters:
-                for group in plain.variations("model", parameter):
-                    yield from group[1:]
+def _trials() -> Iterator[tuple[Combination, Data]]:
+    """Runs that between them reach every kernel. What people open first goes first."""
+    order = list(dict.fromkeys([*MOST_WANTED, *registry().models]))
+    every = sorted(combinations(), key=lambda each: order.index(each.model))
+    for each in every:
+        if each.regularizer == "none":
+            yield each, each.sample(plain=True)
+    yield from ((each, each.sample()) for each in every if each.regularizer != "lasso")
+    yield _badly_conditioned()
+    for section in ("model", "optimizer"):
+        firsts = {(getattr(each, section), bool(each.classes)): each for each in reversed(every)}
+        for (name, _), each in firsts.items():
+            for parameter in registry().find(section, name).parameters:
+                for group in each.variations(section, parameter):
+                    yield from ((varied, each.sample()) for varied in group[1:])
+
+
+def _badly_conditioned() -> tuple[Combination, Data]:
+    """Least squares refines its answer on powers of a column far from zero."""
+    trial = Combination("linear", "auto", "none", 0, {"features.degree": 6})
+    data = trial.sample(plain=True)
+    return trial, replace(data, X=data.X + 10)
 
 
 def _exercise(trial: Combination, data: Data) -> None:
     settings = trial.settings()
     run = Run(settings, pose(settings, data), data, history=True)
-    run.advance(3)
+    run.advance(None if settings.model.get("pruning") else 3)  # a tree is pruned in its last step
     run.snapshot().on_rows(data.X)
     stepper = run.stepper
     if isinstance(stepper, Explaining):

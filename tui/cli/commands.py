@@ -201,8 +201,10 @@ def warmup() -> int:
     console = Console(Flags())
     console.report_plugins()
     with Interruption(), Progress(console.look) as progress:
-        warm_up(lambda name, share: progress.show(f"Warming up {name}", share))
-    click.echo("Every kernel is compiled.")
+        faults = warm_up(lambda name, share: progress.show(f"Warming up {name}", share))
+    for fault in faults:
+        console.tell(f"Warning: {fault}")
+    click.echo(f"Every {'other ' * bool(faults)}kernel is compiled.")
     return OK
 
 

@@ -37,10 +37,10 @@ def test_lesson_alone_lists_the_lessons(fitscope):
 
 
 def test_warmup_warms_up(fitscope, monkeypatch):
-    calls = []
-    monkeypatch.setattr(warmup, "warm_up", lambda progress: calls.append(progress("svm", 0.5)))
-    assert "compiled" in fitscope("warmup").stdout
-    assert len(calls) == 1
+    monkeypatch.setattr(warmup, "warm_up", lambda progress: progress("svm", 0.5) or ["It broke."])
+    result = fitscope("warmup")
+    assert "Every other kernel is compiled" in result.stdout
+    assert "It broke." in result.stderr
 
 
 @pytest.mark.parametrize(
