@@ -53,7 +53,7 @@ class AdaBoostStepper(Growing):
         error = float(np.sum(self._weights * wrong))
         if error == 0:
             # Its say would be infinite; outvoting all the others comes to the same.
-            self._last, self._log_of_loss = _Round(0, 0.0, 1 + sum(self._says)), -math.inf
+            self._last, self._log_of_loss = _Round(0, 0.0, 1.0 + sum(self._says)), -math.inf
             self._keep([member], self._last.say)
             message = f"Learner {self.steps:,} makes no mistake, so nothing is left to boost."
             self.ending = Ending("converged", message)

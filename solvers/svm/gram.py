@@ -14,7 +14,7 @@ TILE = 256  # rows predicted together: they stay in the fastest cache while the 
 _FUSED = frozenset({"contract"})  # no reordering, so a row's value is the same in any position
 
 
-@kernel(fastmath=_FUSED)
+@kernel(fastmath=_FUSED, allocates=False)
 def kernel_row(formula: Formula, point: Floats, columns: Floats, out: Floats) -> None:
     """out[t] = K(point, xₜ), where `columns` is terms by rows."""
     kind, gamma, coef0, degree = formula
@@ -50,7 +50,7 @@ def kernel_row(formula: Formula, point: Floats, columns: Floats, out: Floats) ->
             out[t] = power
 
 
-@kernel(fastmath=_FUSED)
+@kernel(fastmath=_FUSED, allocates=False)
 def add_expansions(
     formula: Formula,
     vectors: Floats,

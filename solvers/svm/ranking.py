@@ -10,7 +10,7 @@ _MAGNITUDE = 2**63 - 1
 LOWEST_RANK = -(2**63)
 
 
-@kernel(inline=True)
+@kernel(inner=True)
 def rank(value: float, index: int) -> int:
     """Orders as the values do, to ten digits; among equals, the last index is highest."""
     bits = np.float64(value).view(np.int64)
@@ -18,6 +18,6 @@ def rank(value: float, index: int) -> int:
     return (ordered & ~_INDEX) | index  # type: ignore[return-value]
 
 
-@kernel(inline=True)
+@kernel(inner=True)
 def index_of(ranked: int) -> int:
     return ranked & _INDEX

@@ -14,7 +14,7 @@ import numpy as np
 from ..compiled import kernel
 from ..data import Floats, Ints
 from .gram import Formula, kernel_row
-from .ranking import LOWEST_RANK, index_of, rank
+from .ranking import INDEX_BITS, LOWEST_RANK, index_of, rank
 
 # The rows of `table`, which has a column for each multiplier. RISE and FALL turn a residual into
 # a gain and a cost: they hold ∓ε, or an infinity where a bound forbids the move.
@@ -31,7 +31,7 @@ SLOT, OWNER, LAST_USE = range(3)
 FLAT = 1e-12  # stands in for a curvature that is not positive
 
 
-@kernel
+@kernel(allocates=False)
 def update_pairs(
     formula: Formula,
     points: Floats,
@@ -49,9 +49,15 @@ def update_pairs(
     while state[STEPS] < until and state[BEST_GAIN] - state[LEAST_COST] > tolerance:
         now = 2 * int(state[STEPS])
         i, gain = int(state[BEST_ROW]), state[BEST_GAIN]
-        row_i = cache[_slot(i, now, formula, points, columns, cache, ledger)]
+        slot, stale = _claim_slot(i, now, len(cache), ledger)
+        row_i = cache[slot]
+        if stale:
+            kernel_row(formula, points[i], columns, row_i)
         j = _best_partner(table, gain, diagonal[i], row_i)
-        row_j = cache[_slot(j, now + 1, formula, points, columns, cache, ledger)]
+        slot, stale = _claim_slot(j, now + 1, len(cache), ledger)
+        row_j = cache[slot]
+        if stale:
+            kernel_row(formula, points[j], columns, row_j)
 
         # Along βᵢ + λ, βⱼ − λ the objective is a parabola, as far as a bound or the kink at 0.
         cost = residual[j] + table[FALL, j]
@@ -71,7 +77,7 @@ def update_pairs(
         state[LAST_CURVATURE], state[LAST_STEP] = curvature, step
 
 
-@kernel
+@kernel(allocates=False)
 def move_and_survey(
     table: Floats, state: Floats, step: float, row_i: Floats, row_j: Floats
 ) -> None:
@@ -89,7 +95,7 @@ def move_and_survey(
     state[BEST_GAIN], state[LEAST_COST] = residual[i] + rise[i], residual[j] + fall[j]
 
 
-@kernel
+@kernel(inner=True)
 def _best_partner(table: Floats, gain: float, k_ii: float, row_i: Floats) -> int:
     """The j whose parabola with i falls furthest: the largest slope² / curvature."""
     residual, fall, diagonal = table[RESIDUAL], table[FALL], table[DIAGONAL]
@@ -102,27 +108,28 @@ def _best_partner(table: Floats, gain: float, k_ii: float, row_i: Floats) -> int
     return index_of(best)
 
 
-@kernel
+@kernel(inner=True)
 def _place(table: Floats, t: int, beta: float, epsilon: float) -> None:
     table[BETA, t] = beta
     table[RISE, t] = -np.inf if beta >= table[HIGH, t] else (epsilon if beta < 0 else -epsilon)
     table[FALL, t] = np.inf if beta <= table[LOW, t] else (-epsilon if beta > 0 else epsilon)
 
 
-@kernel
-def _slot(
-    t: int, now: int, formula: Formula, points: Floats, columns: Floats, cache: Floats, ledger: Ints
-) -> int:
-    """Where row t of the kernel matrix is cached. A new row replaces the least recently used."""
+@kernel(inner=True)
+def _claim_slot(t: int, now: int, slots: int, ledger: Ints) -> tuple[int, bool]:
+    """Where row t of the kernel matrix is cached, and whether it has yet to be computed there.
+
+    A new row replaces the least recently used.
+    """
     slot: int = ledger[SLOT, t]
-    if slot < 0:
+    stale = slot < 0
+    if stale:
         oldest = LOWEST_RANK
-        for s in range(len(cache)):
-            oldest = max(oldest, rank(float(now - ledger[LAST_USE, s]), len(cache) - 1 - s))
-        slot = len(cache) - 1 - index_of(oldest)
+        for s in range(slots):  # the age and the slot in one integer, as `rank` packs them
+            oldest = max(oldest, (now - ledger[LAST_USE, s]) << INDEX_BITS | slots - 1 - s)
+        slot = slots - 1 - index_of(oldest)
         if ledger[OWNER, slot] >= 0:
             ledger[SLOT, ledger[OWNER, slot]] = -1
         ledger[OWNER, slot], ledger[SLOT, t] = t, slot
-        kernel_row(formula, points[t], columns, cache[slot])
     ledger[LAST_USE, slot] = now
-    return slot
+    return slot, stale

@@ -1,7 +1,7 @@
 import numpy as np
 import pytest
 from sklearn.metrics import log_loss
-from support.trees import explanation, peer, sample, start, task_of
+from support.trees import explanation, peer, restored, sample, start, task_of
 
 from fitscope.solvers import fit
 
@@ -48,6 +48,7 @@ def test_a_perfect_first_learner_is_the_last(rate):
     assert model.predict([1, 4]).tolist() == [0, 1]
     assert np.isfinite([*model.predictor.says, *run.stepper.row_weights()]).all()
     assert "decide alone" in explanation(run)
+    assert restored(run).predict(run.problem.design).values.tolist() == [0, 0, 1, 1]
 
 
 @pytest.mark.parametrize("rate", [5, 100])
