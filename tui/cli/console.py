@@ -12,6 +12,7 @@ from fitscope.presets.result import json_text
 from fitscope.solvers.errors import InputError
 from fitscope.solvers.registry import registry
 
+from ..faults import explained
 from ..plots.picture import Look, Row
 from .options import Flags
 from .status import BAD_INPUT, CLOSED_PIPE
@@ -63,19 +64,6 @@ class Console:
             return CLOSED_PIPE
         self.tell(f"Error: {explained(error)}")
         return BAD_INPUT
-
-
-def explained(error: Exception) -> str:
-    if isinstance(error, InputError):
-        return str(error)
-    if os.environ.get("FITSCOPE_DEBUG"):
-        raise error
-    if isinstance(error, MemoryError):
-        return "Out of memory. Use fewer rows or columns, a lower degree, or a smaller model."
-    return (
-        f"fitscope or a plugin failed with {type(error).__name__}: {str(error).rstrip('.'):.300}. "
-        "Set FITSCOPE_DEBUG=1 to see where."
-    )
 
 
 def write_utf8(text: str) -> None:

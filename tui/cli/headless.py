@@ -9,9 +9,10 @@ from fitscope.solvers.errors import InputError
 from fitscope.solvers.loop import Run
 from fitscope.solvers.phrases import count
 
+from ..faults import explained
 from . import status
 from .choosing import is_folder, layered, overrides, presets_in
-from .console import Console, explained
+from .console import Console
 from .destinations import Destinations, batch_folders
 from .expectations import read_expectation
 from .interruption import Interruption

@@ -1,0 +1,18 @@
+"""Any failure as one message, with its cause and what to do."""
+
+import os
+
+from fitscope.solvers.errors import InputError
+
+
+def explained(error: Exception) -> str:
+    if isinstance(error, InputError):
+        return str(error)
+    if os.environ.get("FITSCOPE_DEBUG"):
+        raise error
+    if isinstance(error, MemoryError):
+        return "Out of memory. Use fewer rows or columns, a lower degree, or a smaller model."
+    return (
+        f"fitscope or a plugin failed with {type(error).__name__}: {str(error).rstrip('.'):.300}. "
+        "Set FITSCOPE_DEBUG=1 to see where."
+    )
