@@ -11,7 +11,8 @@ from fitscope.solvers import studies
 from fitscope.solvers.errors import InputError, unknown
 from fitscope.solvers.parameters import Section, read_section
 from fitscope.solvers.studies import Grid, Results, Values
-from fitscope.solvers.studies.setup import is_number, spell, varying
+from fitscope.solvers.studies.compare import MAX_RUNS
+from fitscope.solvers.studies.setup import is_number, points, spell, varying
 from fitscope.solvers.studies.trial import metrics_of
 from fitscope.solvers.threads import thread_count
 
@@ -38,11 +39,9 @@ class Study:
 
     def run(self, executor: Executor | None = None) -> Results:
         """Ever more complete results, about ten a second. Close it to cancel."""
-        by = {"by": self.experiment.get("study.by", "auto")} if self.kind == "compare" else {}
         with closing(self._start(executor)) as results:
             for result in results:
-                warnings = (*self.warnings, *result.warnings)
-                yield replace(result, warnings=warnings, summary={**result.summary, **by})
+                yield replace(result, warnings=(*self.warnings, *result.warnings))
 
 
 @contextmanager
@@ -98,7 +97,8 @@ def _start(kind: str, section: Section, grid: Lists, builder: Builder) -> tuple[
         runs = [_run(table) for table in section["runs"]]
         runs = runs or ([("", {})] if grid else default_runs(builder))
         notes = check_grid(grid, builder, [values for _, values in runs])
-        return lambda _: studies.compare(builder, runs, grid, metric), notes
+        by = _contest(runs, grid, builder) if section["by"] == "auto" else section["by"]
+        return lambda _: studies.compare(builder, runs, grid, metric, by), notes
 
     grid = grid or default_grid(kind, builder)
     notes = check_grid(grid, builder)
@@ -154,6 +154,16 @@ def _with_changes(results: Results, changes: Values) -> Results:
     with closing(results):
         for result in results:
             yield replace(result, winner=result.winner and {**changes, **result.winner})
+
+
+def _contest(runs: list[tuple[str, Values]], grid: Grid, builder: Builder) -> str:
+    """Runs can race if they share a model, and at least one of them takes steps."""
+    if {"data.rows", "data.columns"} & set(varying(grid)):
+        return "seconds"
+    each = [{**values, **point} for point in points(grid) for _, values in runs][:MAX_RUNS]
+    settings = [builder.settings(values) for values in each if builder.accepts(values)]
+    one_model = len({entry.model["name"] for entry in settings}) == 1
+    return "steps" if one_model and any(entry.steps.iterative for entry in settings) else "score"
 
 
 def _run(table: Mapping[str, Any]) -> tuple[str, Values]:

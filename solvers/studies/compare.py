@@ -10,7 +10,7 @@ from ..loop import Run, pose
 from ..phrases import number
 from .result import Results, Row, StudyResult, first_warnings, unfinished
 from .running import Work, reports
-from .setup import Build, Grid, Values, check_size, points, spell, varying
+from .setup import Build, Grid, Values, label_of, points, varying
 from .trial import (
     Trial,
     best_row,
@@ -20,24 +20,27 @@ from .trial import (
     raise_if_all_refused,
     refused,
     told,
+    why_no_score,
 )
 
 MAX_RUNS = 200
 
 
-def compare(build: Build, runs: Sequence[tuple[str, Values]], grid: Grid, metric: str) -> Results:
+def compare(
+    build: Build, runs: Sequence[tuple[str, Values]], grid: Grid, metric: str, by: str = "steps"
+) -> Results:
     """Each labelled run at each point of the grid, exactly as it would go alone.
 
-    The runs are timed, so they take turns here instead of sharing an executor.
+    The runs are timed, so they take turns here instead of sharing an executor. `by` tells a plot
+    what to show them by: "steps", "seconds" or "score".
     """
     entrants = [(label, point, values) for point in points(grid) for label, values in runs]
-    check_size(len(entrants))
     if len(entrants) > MAX_RUNS:
         raise InputError(
             f"{len(entrants):,} runs are too many to compare; the limit is {MAX_RUNS}. "
             "Give fewer, or use a search."
         )
-    labels = [_label(label, point, grid) for label, point, _ in entrants]
+    labels = [label_of(label, point, varying(grid)) for label, point, _ in entrants]
     rows: list[Row] = []
     trials: list[Trial] = []
     histories: list[History] = []
@@ -78,19 +81,11 @@ def compare(build: Build, runs: Sequence[tuple[str, Values]], grid: Grid, metric
             grid,
             winner=None if chosen is None else {**chosen[2], **chosen[1]},
             best=best,
-            summary={"runs": [label for label, _ in runs]},
+            summary={"runs": [label for label, _ in runs], "by": by},
             histories=tuple(zip(labels, map(_so_far, histories), strict=False)),
         )
 
     return reports(work(), report)
-
-
-def _label(label: str, point: Values, grid: Grid) -> str:
-    parts = [
-        spell(point[key]) if key.endswith(".name") else f"{key.split('.')[-1]} {spell(point[key])}"
-        for key in varying(grid)
-    ]
-    return ", ".join(filter(None, [label, *parts]))
 
 
 def _so_far(history: History) -> History:
@@ -100,13 +95,16 @@ def _so_far(history: History) -> History:
 
 def _told(rows: list[Row], best: int | None, metric: str) -> str:
     sentences = []
-    if best is not None:
-        score = told(rows[best][f"validation.{metric}"])
-        sentences.append(f"Best validation {metric_name(metric)}: {rows[best]['run']} ({score}).")
+    judged_on = "train" if best is None else "validation"
+    if (best := best_row(rows, metric, judged_on)) is not None:
+        score = rows[best][key := f"{judged_on}.{metric}"]
+        equal = [row["run"] for row in rows if told(row.get(key)) == told(score)]
+        who = " and ".join(equal) if len(equal) < 3 else f"{len(equal)} runs alike"
+        sentences.append(f"Best {judged_on} {metric_name(metric)}: {who} ({told(score)}).")
     if settled := [row for row in rows if row["status"] == "converged"]:
         quickest = min(settled, key=lambda row: row["seconds"])
         time = number(1000 * quickest["seconds"], 2)
         sentences.append(f"Quickest to converge: {quickest['run']} ({time} ms).")
     if diverged := [row["run"] for row in rows if row["status"] == "diverged"]:
         sentences.append(f"Diverged: {'; '.join(diverged)}.")
-    return " ".join(sentences) or "No run converged within its limits."
+    return " ".join(sentences) or why_no_score(rows, metric)

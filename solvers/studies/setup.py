@@ -1,7 +1,7 @@
 """What a study is handed: a grid of values, and a way to turn each point into rows and settings."""
 
 import math
-from collections.abc import Callable, Mapping, Sequence
+from collections.abc import Callable, Iterable, Mapping, Sequence
 from dataclasses import dataclass, replace
 from itertools import product
 from typing import Any
@@ -105,3 +105,14 @@ def spell(value: object) -> str:
 
 def describe(values: Values) -> str:
     return ", ".join(f"{key} = {spell(value)}" for key, value in values.items())
+
+
+def label_of(name: str, values: Values, keys: Iterable[str]) -> str:
+    """A short name for a run, such as "adam, degree 3"."""
+    parts = (
+        spell(values[key])
+        if key.endswith(".name")
+        else f"{key.split('.')[-1]} {spell(values[key])}"
+        for key in keys
+    )
+    return ", ".join(filter(None, [name, *parts]))

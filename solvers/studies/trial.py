@@ -126,9 +126,9 @@ def worst_status(statuses: Iterable[str]) -> str:
     return min(statuses, key=WORST_FIRST.index)
 
 
-def best_row(rows: Sequence[Row], metric: str) -> int | None:
-    """The position of the best validation score; the first of equals."""
-    sign, key = (1 if metric in metrics.LOWER_IS_BETTER else -1), f"validation.{metric}"
+def best_row(rows: Sequence[Row], metric: str, judged_on: str = "validation") -> int | None:
+    """The position of the best score; the first of equals."""
+    sign, key = (1 if metric in metrics.LOWER_IS_BETTER else -1), f"{judged_on}.{metric}"
     scored = [index for index, row in enumerate(rows) if row.get(key) is not None]
     # Means of the same fold scores in another order differ in the last digit.
     return min(scored, key=lambda i: float(f"{sign * rows[i][key]:.12e}"), default=None)

@@ -64,6 +64,5 @@ def run_study(kind: str, flags: Flags) -> int:
 
                 console.print(study_rows(result, Page(console.look, console.width)))
             if flags.out:
-                named = experiment.with_values({"study.kind": kind})
-                destinations.write(named, study_files(result, console.look))
+                destinations.write(study.experiment, study_files(result, console.look))
     return INTERRUPTED if interruption.asked else OK

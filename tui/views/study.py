@@ -1,0 +1,31 @@
+"""A study's plot and table, at any stage of its progress."""
+
+from fitscope.solvers.studies import StudyResult
+
+from ..plots.page import Page, notice
+from ..plots.picture import Look, Picture
+from .study_bias import bias_and_variance
+from .study_paths import paths
+from .study_race import race
+from .study_scores import folds, scores_by_key
+from .study_table import study_table
+
+__all__ = ["draw_study", "study_table"]
+
+TITLES = {
+    "cv": "Cross-validation",
+    "search": "Search",
+    "learning-curve": "Learning curve",
+    "validation-curve": "Validation curve",
+    "bias-variance": "Bias and variance",
+    "path": "Coefficient path",
+    "compare": "Comparison",
+}
+_DRAW = {"cv": folds, "bias-variance": bias_and_variance, "path": paths, "compare": race}
+
+
+def draw_study(result: StudyResult, look: Look, width: int, height: int) -> Picture:
+    title, page = TITLES[result.kind], Page(look, width)
+    if not (result.rows or result.histories):
+        return notice(title, result.message, page, height)
+    return _DRAW.get(result.kind, scores_by_key)(result, title, page, height)

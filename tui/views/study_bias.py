@@ -1,0 +1,112 @@
+"""Many fits over each other, and their error in its parts."""
+
+from functools import partial
+
+import numpy as np
+
+from fitscope.solvers.studies import StudyResult
+from fitscope.solvers.studies.result import Fan
+from fitscope.solvers.studies.setup import spell, varying
+from fitscope.solvers.studies.trial import metric_name
+
+from ..plots.axis import Axis, spanning
+from ..plots.chart import Chart
+from ..plots.page import Page
+from ..plots.palette import palette
+from ..plots.picture import Picture, Row
+from ..plots.text import spread
+from .study_parts import Swept, across, column, filled, lowest, mark_best, mark_failures, trace
+
+TWO_STOREYS = 20
+PANEL_WIDTH = 24
+TRUTH = 1  # its colour
+
+
+def bias_and_variance(result: StudyResult, title: str, page: Page, height: int) -> Picture:
+    """With room, the fits of the first, best and last value stand above the error's parts."""
+    key = varying(result.grid)[0]
+    parts = partial(_parts, result, key, title, page)
+    fans = {index: fan for index, fan in enumerate(result.fans) if fan}
+    best = result.best
+    if best is None or best not in fans or page.width < 2 * PANEL_WIDTH:
+        return parts(height, page.width)
+
+    def fits(index: int, rows: int, width: int, *, legend: bool = False) -> Picture:
+        name = f"{key.split('.')[-1]} {spell(result.rows[index][key])}"
+        name += ", the best" * (index == best and not legend)
+        return _fits(fans[index], name, Page(page.look, width), rows, legend=legend)
+
+    if height < TWO_STOREYS:
+        panels = [partial(fits, best, height, legend=True), partial(parts, height)]
+        return filled(title, across(panels, page), page, height)
+    first, last = min(fans), max(fans)
+    middle = best if first < best < last else list(fans)[len(fans) // 2]
+    shown = sorted({first, middle, last})[: page.width // PANEL_WIDTH]
+    upper = height // 2 - 1
+    rows = [_legend(fans[best], page), *across([partial(fits, i, upper) for i in shown], page)]
+    return filled(title, [*rows, *parts(height - len(rows), page.width).rows], page, height)
+
+
+def _parts(
+    result: StudyResult, key: str, title: str, page: Page, height: int, width: int
+) -> Picture:
+    rows, swept = result.rows, Swept(key, result.grid[key])
+    x, error, bias2 = swept.positions(rows), column(rows, "error"), column(rows, "bias2")
+    ceiling = max(3 * lowest(error), 1.1 * lowest(error[:1] * (2 * bias2[:1] > error[:1])))
+    top = 1.08 * spanning("", np.minimum(error, ceiling or np.inf), [0]).high
+    name = metric_name(result.metric) if width >= 50 else ""
+    chart = Chart(page.look, width, height, swept.axis, Axis(0, top, name))
+    colours, noise = chart.palette, column(rows, "noise")
+    known = bool(np.isfinite(noise).any())
+    series = (
+        (0, "bias²" if known else "bias²+noise", bias2),
+        (2, "variance", column(rows, "variance")),
+        (3, "error", error),
+    )
+    for index, label, _ in series:
+        chart.key(colours.marker(index), colours.colour(index), label)
+    if known:
+        chart.line(np.sort(x), noise[np.argsort(x)], colours.muted, "noise", dashed=True)
+    for index, _, values in series:
+        trace(chart, x, values, index, "")
+    if (best := result.best) is not None:
+        mark_best(chart, x[best], error[best], rows[best][key])
+    mark_failures(chart, x, rows)
+    return chart.picture(title)
+
+
+def _fits(fan: Fan, name: str, page: Page, height: int, *, legend: bool) -> Picture:
+    y = spanning(name, fan.sample[1], pad=0.05)
+    chart = Chart(page.look, page.width, height, spanning(fan.x_name, fan.x), y)
+    colours = chart.palette
+    # Fewer in a small plot, where more would fill it solid.
+    for fit in fan.fits[: max(5, chart.rows)]:
+        chart.line(fan.x, fit, _fit_style(page))
+    if fan.truth is None:
+        chart.points(*fan.sample, colours.sign("·", "."), colours.colour(TRUTH), "rows" * legend)
+    chart.line(fan.x, fan.mean, colours.strong, "mean" * legend)
+    if fan.truth is not None:
+        chart.line(fan.x, fan.truth, colours.colour(TRUTH), "truth" * legend, dashed=True)
+    return chart.picture(name)
+
+
+def _fit_style(page: Page) -> str:
+    colours = palette(page.look)
+    return colours.tint(colours.accent, 0.5) if page.look.colours == "truecolor" else colours.faint
+
+
+def _legend(fan: Fan, page: Page) -> Row:
+    colours = palette(page.look)
+    known = fan.truth is not None
+    sample = colours.stroke(dashed=True) if known else colours.sign("·", ".")
+    entries = (
+        (colours.stroke(), _fit_style(page), "a fit to each sample"),
+        (colours.stroke(), colours.strong, "their mean"),
+        (sample, colours.colour(TRUTH), "the truth" if known else "rows"),
+    )
+    spans = (
+        s
+        for mark, style, text in entries
+        for s in ((f"  {mark}", style), (f" {text}", colours.muted))
+    )
+    return spread(((page.text(fan.y_name), colours.muted),), tuple(spans), page.width)

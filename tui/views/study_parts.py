@@ -1,0 +1,148 @@
+"""Axes, marks and layouts that the plots of studies share."""
+
+from collections.abc import Callable, Sequence
+from dataclasses import dataclass, replace
+from functools import reduce
+from typing import Any
+
+import numpy as np
+from rich.cells import cell_len, set_cell_size
+
+from fitscope.solvers.data import Floats
+from fitscope.solvers.metrics import LOWER_IS_BETTER
+from fitscope.solvers.phrases import number
+from fitscope.solvers.studies.result import Row as Record
+from fitscope.solvers.studies.setup import is_number, spell
+
+from ..plots.axis import Axis, of_categories, spanning
+from ..plots.chart import Chart
+from ..plots.page import BLANK, GAP, Page, beside
+from ..plots.palette import palette
+from ..plots.picture import Picture, Row
+from ..plots.text import fitted, spread
+
+
+@dataclass(frozen=True)
+class Swept:
+    """The values of a key along an axis. It spans the whole grid from the first frame on."""
+
+    key: str
+    values: Sequence[Any]
+
+    @property
+    def numeric(self) -> bool:
+        return all(map(is_number, self.values))
+
+    @property
+    def axis(self) -> Axis:
+        if not self.numeric:
+            return of_categories(self.key, tuple(map(spell, self.values)))
+        low, high = min(self.values), max(self.values)
+        log = low > 0 and high >= 10 * low and np.median(self.values) < low + (high - low) / 3.5
+        whole = all(isinstance(value, int) for value in self.values)
+        return spanning(self.key, self.values, log=bool(log), pad=0.02, whole=whole)
+
+    def positions(self, rows: Sequence[Record]) -> Floats:
+        if self.numeric:
+            return column(rows, self.key)
+        return np.array([self.values.index(row[self.key]) for row in rows], dtype=np.float64)
+
+
+def column(rows: Sequence[Record], key: str) -> Floats:
+    """NaN where a row has no value."""
+    return np.array([row.get(key) for row in rows], dtype=np.float64)
+
+
+def lowest(values: Floats, default: float = 0.0) -> float:
+    return float(min(values[np.isfinite(values)], default=default))
+
+
+def highest(values: Floats, default: float = 0.0) -> float:
+    return -lowest(-values, -default)
+
+
+def score_axis(name: str, metric: str, train: Floats, validation: Floats) -> Axis:
+    """A wild validation score leaves the plot, so that the others can still be told apart."""
+    if metric == "r2":
+        return spanning(name, train, np.maximum(validation, min(0, lowest(train))), pad=0.05)
+    if metric not in LOWER_IS_BETTER:
+        return spanning(name, train, validation, pad=0.05)
+    best = lowest(validation)
+    if 0 < 10 * best < highest(train):
+        return spanning(name, np.maximum(train, best / 10), validation, log=True, pad=0.03)
+    ceiling = max(4 * best, 1.5 * highest(train)) or np.inf
+    axis = spanning(name, train, np.minimum(validation, ceiling), [0])
+    return replace(axis, high=1.05 * axis.high)
+
+
+def trace(
+    chart: Chart, x: Floats, y: Floats, index: int, label: str, *, joined: bool = True
+) -> None:
+    """A series with a marker at each value, and an arrow for any that is off the plot."""
+    style, sign, order = chart.palette.colour(index), chart.palette.sign, np.argsort(x)
+    marker = chart.palette.marker(index)
+    chart.key(marker, style, label)
+    if joined:
+        chart.line(x[order], y[order], style)
+    if not joined or 3 * len(x) <= chart.columns:
+        chart.points(x, y, marker, style)
+    share = chart.y.share(y)
+    for outside, edge, arrow in ((share > 1, 1, sign("↑", "^")), (share < 0, 0, sign("↓", "v"))):
+        chart.points(x[outside], np.full(outside.sum(), chart.y.value(edge)), arrow, style)
+
+
+def mark_failures(chart: Chart, x: Floats, rows: Sequence[Record]) -> None:
+    for status in ("diverged", "refused"):
+        if (failed := np.array([row["status"] == status for row in rows], dtype=bool)).any():
+            top = np.full(failed.sum(), chart.y.value(1))
+            chart.points(x[failed], top, chart.palette.sign("✗", "X"), chart.palette.bad, status)
+
+
+def mark_best(chart: Chart, x: float, y: float, value: object) -> None:
+    chart.points(x, y, chart.palette.sign("★", "*"), chart.palette.strong, f"best: {spell(value)}")
+
+
+def across(panels: Sequence[Callable[[int], Picture]], page: Page) -> list[Row]:
+    """Pictures of equal width, side by side."""
+    each = max(0, (page.width - GAP * (len(panels) - 1)) // len(panels))
+    drawn = [[fitted(row, each, pad=True) for row in panel(each).rows] for panel in panels]
+    rows = reduce(lambda a, b: beside(a, b, sum(cell_len(t) for t, _ in a[0]) if a else 0), drawn)
+    return [fitted(row, page.width) for row in rows]
+
+
+def filled(title: str, rows: Sequence[Row], page: Page, height: int) -> Picture:
+    """Exactly the size asked."""
+    shown = [*rows, *[BLANK] * height][: max(height, 0)]
+    return Picture(title, tuple(fitted(row, page.width) for row in shown))
+
+
+def ranking(
+    title: str,
+    name: str,
+    entries: Sequence[tuple[str, float | None, str]],
+    lower_is_better: bool,
+    page: Page,
+    height: int,
+) -> Picture:
+    """A bar for each label and score, best first, with a word in place of a missing score."""
+    colours, sign = palette(page.look), 1 if lower_is_better else -1
+    ranked = sorted(entries, key=lambda entry: np.inf if entry[1] is None else sign * entry[1])
+    shown = ranked[: max(height - 1, 1)]
+    labels = [page.cut(label, max(page.width * 2 // 5, 4)) for label, _, _ in shown]
+    figures = ["" if score is None else number(score, 3) for _, score, _ in shown]
+    left, middle = max(map(cell_len, labels)), max(map(len, figures))
+    scores = [score for _, score, _ in shown if score is not None]
+    longest = min(max(scores, default=1), 5 * min(scores) if lower_is_better and scores else np.inf)
+    order = "shorter is better" if lower_is_better else "longer is better"
+    more = f"the best {len(shown):,} of {len(ranked):,}" if len(shown) < len(ranked) else order
+    rows = [spread(((page.text(name), colours.muted),), ((more, colours.muted),), page.width)]
+    for label, figure, (_, score, status) in zip(labels, figures, shown, strict=True):
+        best = score is not None and score == scores[0]
+        star = colours.sign("★", "*") if best else " "
+        head = f"{star} {set_cell_size(label, left)}  {figure:>{middle}} "
+        bar = page.bar((score or 0) / (longest or 1), page.width - cell_len(head))
+        bar = bar.replace("█", "▆").rstrip("▏▎▍▌▋▊▉")  # leaves a gap between neighbours
+        end = (status, colours.bad) if score is None else (bar, colours.colour(1 if best else 0))
+        rows += [BLANK] * (2 * len(shown) < height)
+        rows.append(((head, "bold" if best else ""), end))
+    return filled(title, rows, page, height)

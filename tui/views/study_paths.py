@@ -1,0 +1,60 @@
+"""Coefficients against the penalty, a panel for each path."""
+
+from dataclasses import replace
+from functools import partial
+
+import numpy as np
+
+from fitscope.solvers.studies import StudyResult
+from fitscope.solvers.studies.setup import label_of, varying
+
+from ..plots.axis import spanning
+from ..plots.chart import Chart
+from ..plots.page import Page
+from ..plots.picture import Picture
+from .study_parts import Swept, across, filled, mark_failures
+
+NAMED = 6
+MOST_LINES = 60
+
+
+def paths(result: StudyResult, title: str, page: Page, height: int) -> Picture:
+    along = list(result.grid)[-1]
+    swept, length = Swept(along, result.grid[along]), len(result.grid[along])
+    others = [key for key in varying(result.grid) if key != along]
+    sizes: dict[str, float] = {}
+    for weights in result.weights:
+        for term, weight in weights.items():
+            sizes[term] = sizes.get(term, 0.0) + abs(weight)
+    # The terms that weigh most along the way get a colour and a name, the same in every panel.
+    terms = sorted(sizes, key=lambda term: -sizes[term])[:MOST_LINES]
+    strong = {term for term in terms[:NAMED] if sizes[term] >= sizes[terms[0]] / 10}
+    named = [term for term in sizes if term in strong]
+    lines = {t: np.array([weights.get(t, np.nan) for weights in result.weights]) for t in terms}
+    y = spanning("scaled coefficient", *lines.values(), [0], pad=0.04)
+
+    def panel(number: int, width: int) -> Picture:
+        span = slice(number * length, (number + 1) * length)
+        rows, name = result.rows[span], y.name
+        if others:
+            name = label_of("", {others[0]: result.grid[others[0]][number]}, others)
+        chart = Chart(page.look, width, height, swept.axis, replace(y, name=name))
+        colours, x = chart.palette, swept.positions(rows)
+        for term in terms[::-1]:
+            if term not in strong:
+                chart.line(x, lines[term][span], colours.faint)
+        for index, term in enumerate(named):
+            chart.line(x, lines[term][span], colours.colour(index))
+        for index, term in enumerate(named):  # staggered, so that lines that meet keep their marks
+            marks = slice(index * length // (3 * len(named)), None, max(1, length // 3))
+            marker, style = colours.marker(index), colours.colour(index)
+            chart.points(x[marks], lines[term][span][marks], marker, style, term)
+        if len(named) < len(sizes):
+            chart.key(colours.stroke(), colours.faint, f"{len(sizes) - len(named):,} more")
+        mark_failures(chart, x, rows)
+        return chart.picture(title)
+
+    if not others:
+        return panel(0, page.width)
+    panels = [partial(panel, number) for number in range(result.total // length)]
+    return filled(f"{title}s, on the scaled terms", across(panels, page), page, height)

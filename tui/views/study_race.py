@@ -1,0 +1,82 @@
+"""Compared runs: their loss as they train, their time as the data grows, or their scores."""
+
+import numpy as np
+
+from fitscope.solvers.metrics import LOWER_IS_BETTER
+from fitscope.solvers.studies import StudyResult
+from fitscope.solvers.studies.result import Row as Record
+from fitscope.solvers.studies.setup import label_of, varying
+from fitscope.solvers.studies.trial import metric_name
+
+from ..plots.axis import spanning
+from ..plots.chart import Chart
+from ..plots.page import Page, notice
+from ..plots.picture import Picture
+from .study_parts import Swept, column, highest, lowest, mark_failures, ranking, trace
+
+SIZES = ("data.columns", "data.rows")
+CEILING = 3  # times the first loss: a run that climbs past it leaves by the top
+
+
+def race(result: StudyResult, title: str, page: Page, height: int) -> Picture:
+    by = result.summary["by"]
+    sizes = [key for key in SIZES if key in varying(result.grid)]
+    if sizes and by == "seconds":
+        return _cost(result, sizes[0], page, height)
+    if by != "score":
+        return _losses(result, by == "seconds", page, height)
+    if not result.rows:
+        return notice(title, result.message, page, height)
+    held_out = any(f"validation.{result.metric}" in row for row in result.rows)
+    rows, metric = "validation" if held_out else "train", result.metric
+    entries = [(row["run"], row.get(f"{rows}.{metric}"), row["status"]) for row in result.rows]
+    name = f"{rows} {metric_name(metric)}"
+    return ranking(title, name, entries, metric in LOWER_IS_BETTER, page, height)
+
+
+def _losses(result: StudyResult, timed: bool, page: Page, height: int) -> Picture:
+    runs = [(i, label, h) for i, (label, h) in enumerate(result.histories) if h.steps]
+    xs = [1000 * np.array(h.seconds) if timed else np.array(h.steps) for *_, h in runs]
+    ys = [np.array(history.train) for *_, history in runs]
+    nouns = {row["step"] for row in result.rows} - {None}
+    name = "solver milliseconds" if timed else nouns.pop() if len(nouns) == 1 else "step"
+    ends = [x[-1] for x in xs if x[-1] > 1]
+    far_apart = bool(ends) and max(ends) > 20 * min(ends)
+    x = spanning(name, *xs, [0], log=far_apart, whole=not timed)
+
+    start = highest(np.array([y[0] for y in ys]))
+    floor = lowest(np.array([lowest(y, start) for y in ys]))
+    losses = " or ".join(dict.fromkeys(history.loss_name for *_, history in runs))
+    shown = (np.clip(y, start / 1000, CEILING * start) for y in ys) if start else ys
+    y = spanning(f"training {losses}", *shown, log=0 < 4 * floor < start, pad=0.03)
+    chart = Chart(page.look, page.width, height, x, y)
+    for (index, label, _), steps, values in zip(runs, xs, ys, strict=True):
+        marker, style = chart.palette.marker(index), chart.palette.colour(index)
+        diverged = index < len(result.rows) and result.rows[index]["status"] == "diverged"
+        chart.line(steps, values, style)
+        chart.key(marker, style, label + " (diverged)" * diverged)
+    # Staggered markers tell the lines apart without colour, and where they overlap.
+    for turn, ((index, *_), steps, values) in enumerate(zip(runs, xs, ys, strict=True)):
+        wanted = x.value((np.arange(4) + (turn + 0.5) / len(runs)) / 4)
+        at = np.minimum(np.searchsorted(steps, wanted), len(steps) - 1)
+        chart.points(
+            steps[at], values[at], chart.palette.marker(index), chart.palette.colour(index)
+        )
+    return chart.picture("Race" + ", log scale" * y.log)
+
+
+def _cost(result: StudyResult, key: str, page: Page, height: int) -> Picture:
+    swept, runs = Swept(key, result.grid[key]), result.summary["runs"]
+    rest = {
+        other: values for other, values in result.grid.items() if other != key and len(values) > 1
+    }
+    series: dict[str, list[Record]] = {}
+    for index, row in enumerate(result.rows):
+        series.setdefault(label_of(runs[index % len(runs)], row, rest), []).append(row)
+    x, times = swept.axis, 1000 * column(result.rows, "seconds")
+    y = spanning("solver ms", times, log=True, pad=0.05)
+    chart = Chart(page.look, page.width, height, x, y)
+    for index, (label, rows) in enumerate(series.items()):
+        trace(chart, swept.positions(rows), 1000 * column(rows, "seconds"), index, label)
+    mark_failures(chart, swept.positions(result.rows), result.rows)
+    return chart.picture("Time to train, log scale")

@@ -1,0 +1,178 @@
+"""Cross-validated scores: by fold, along one key, or as a map of two."""
+
+import numpy as np
+from rich.cells import cell_len
+
+from fitscope.solvers.metrics import LOWER_IS_BETTER
+from fitscope.solvers.phrases import number
+from fitscope.solvers.studies import StudyResult
+from fitscope.solvers.studies.result import Row as Record
+from fitscope.solvers.studies.setup import spell, varying
+from fitscope.solvers.studies.trial import metric_name
+
+from ..plots.axis import Axis
+from ..plots.chart import Chart
+from ..plots.page import Page
+from ..plots.palette import Palette, Shade, palette
+from ..plots.picture import Picture, Row, Span
+from ..plots.text import spread
+from .study_parts import (
+    Swept,
+    column,
+    filled,
+    mark_best,
+    mark_failures,
+    ranking,
+    score_axis,
+    trace,
+)
+
+SETS = ("train", "validation")
+BLOCKS, ASCII_BLOCKS = " ░▒▓█", " .:+#"
+
+
+def folds(result: StudyResult, title: str, page: Page, height: int) -> Picture:
+    rows, metric = result.rows, result.metric
+    x, (train, validation) = column(rows, "fold"), (column(rows, f"{s}.{metric}") for s in SETS)
+    mean, deviation = (result.summary.get(key) for key in (f"validation.{metric}", "spread"))
+    band = [] if mean is None or deviation is None else [mean - deviation, mean + deviation]
+    # No fold may leave the plot: their scatter is the point.
+    everything = np.concatenate([train, validation, band[1:]])
+    y = score_axis(metric_name(metric), metric, everything, everything[:0])
+    chart = Chart(
+        page.look, page.width, height, Axis(0.5, result.total + 0.5, "fold", whole=True), y
+    )
+    colours = chart.palette
+    for index, name in enumerate(SETS):
+        chart.key(colours.marker(index), colours.colour(index), name)
+    if band:
+        _, heights = chart.grid(chart.rows, chart.columns)
+        inside = (band[0] <= heights) & (heights <= band[1])
+        levels = np.repeat(inside[:, None], chart.columns, axis=1).astype(np.int64)
+        chart.shade(levels, [Shade(), colours.region(1, 0)])
+        label = f"mean {number(sum(band) / 2, 3)} ± {number((band[1] - band[0]) / 2, 2)}"
+        chart.line([chart.x.low, chart.x.high], [sum(band) / 2] * 2, colours.colour(1), label)
+    for index, scores in enumerate((train, validation)):
+        trace(chart, x, scores, index, "", joined=False)
+    mark_failures(chart, x, rows)
+    return chart.picture(title)
+
+
+def scores_by_key(result: StudyResult, title: str, page: Page, height: int) -> Picture:
+    keys = [Swept(key, result.grid[key]) for key in varying(result.grid)]
+    if len(keys) == 1 and (keys[0].numeric or result.kind != "search"):
+        return _curves(result, keys[0], title, page, height)
+    if len(keys) == 1:
+        key, metric = keys[0].key, result.metric
+        entries = [(spell(r[key]), r[f"validation.{metric}"], r["status"]) for r in result.rows]
+        name = f"cross-validated {metric_name(metric)}, by {key}"
+        return ranking(title, name, entries, metric in LOWER_IS_BETTER, page, height)
+    return _heat_map(result, keys, title, page, height)
+
+
+def _curves(result: StudyResult, swept: Swept, title: str, page: Page, height: int) -> Picture:
+    rows, metric = result.rows, result.metric
+    x, scores = swept.positions(rows), [column(rows, f"{name}.{metric}") for name in SETS]
+    axis = swept.axis
+    if result.kind == "learning-curve":
+        axis = Axis(0, 1.02 * max(swept.values), "training rows", whole=True)
+    chart = Chart(
+        page.look, page.width, height, axis, score_axis(metric_name(metric), metric, *scores)
+    )
+    for index, name in enumerate(SETS):
+        trace(chart, x, scores[index], index, name)
+    if (best := result.best) is not None:
+        mark_best(chart, x[best], scores[1][best], rows[best][swept.key])
+    mark_failures(chart, x, rows)
+    return chart.picture(title)
+
+
+def _heat_map(
+    result: StudyResult, keys: list[Swept], title: str, page: Page, height: int
+) -> Picture:
+    """The two keys with most values. A cell shows the best row of any others."""
+    widest = sorted(keys, key=lambda swept: -len(swept.values))[:2]
+    up, along = (swept for swept in keys if swept in widest)
+    colours, metric = palette(page.look), result.metric
+    labels = [page.cut(spell(value), page.width // 5) for value in up.values]
+    left = max(map(cell_len, labels)) + 1
+    # A grid with more values than there is room for is pooled into bins.
+    lines = max(1, min(len(up.values), height - 3))
+    columns = max(1, min(len(along.values), page.width - left))
+    tall, wide = max(1, (height - 3) // lines), max(1, (page.width - left) // columns)
+
+    key, sign = f"validation.{metric}", -1 if metric in LOWER_IS_BETTER else 1
+    ordered = sorted(result.rows, key=lambda r: -np.inf if r[key] is None else sign * r[key])
+    bins = (
+        (swept.values.index(row[swept.key]) * count // len(swept.values) for row in ordered)
+        for swept, count in ((up, lines), (along, columns))
+    )
+    cells = dict(zip(zip(*bins, strict=True), ordered, strict=True))
+    # Shading by rank keeps one terrible cell from making all the others look alike.
+    levels = np.unique([round(sign * r[key], 12) for r in cells.values() if r[key] is not None])
+    best = None if result.best is None else result.rows[result.best]
+
+    def cell(row: Record | None, *, written: bool) -> Span:
+        if row is None or row[key] is None:
+            word = page.text("·") if row is None else _no_score(row, wide, colours)
+            return (word * written).center(wide), colours.faint if row is None else colours.bad
+        share = np.searchsorted(levels, round(sign * row[key], 12)) / max(len(levels) - 1, 1)
+        chosen = best is not None and row[key] == best[key] and _same(row, best, up, along)
+        star, figure = colours.sign("★", "*") * chosen, _figure(row[key], metric)
+        fits = [
+            t for t in (f"{star} {figure}".strip(), star + figure, star) if len(t) < wide + chosen
+        ]
+        return _shaded(next(iter(fits), "") * written, float(share), wide, chosen, colours)
+
+    others = ", best of the other keys" * (len(keys) > 2)
+    name = page.text(f"cross-validated {metric_name(metric)}{others}; ")
+    legend = ((name, colours.muted), (page.text("★"), colours.strong), (" best", colours.muted))
+    rows: list[Row] = [spread(((page.text(up.key), colours.muted),), legend, page.width)]
+    for line in reversed(range(lines)):
+        label = labels[-(-line * len(labels) // lines)]
+        for middle in (part == (tall - 1) // 2 for part in range(tall)):
+            gutter = " " * (left - 1 - cell_len(label)) + label + " " if middle else " " * left
+            spans = (cell(cells.get((line, at)), written=middle) for at in range(columns))
+            rows.append(((gutter, colours.muted), *spans))
+    rows.append(((" " * left + _ticks(along, columns, wide, page), colours.muted),))
+    rows.append(((" " * left + page.text(along.key).center(columns * wide), colours.muted),))
+    return filled(title, rows, page, height)
+
+
+def _same(one: Record, other: Record, *keys: Swept) -> bool:
+    return all(one[swept.key] == other[swept.key] for swept in keys)
+
+
+def _no_score(row: Record, width: int, colours: Palette) -> str:
+    word: str = row["status"] if row["status"] in ("diverged", "refused") else "undefined"
+    return word if len(word) < width else colours.sign("✗", "X")
+
+
+def _figure(score: float, metric: str) -> str:
+    return number(score, 3) if metric in LOWER_IS_BETTER or score < -9 else f"{score:.3f}"
+
+
+def _shaded(text: str, share: float, width: int, chosen: bool, colours: Palette) -> Span:
+    """Where there are no backgrounds, denser blocks stand for better scores."""
+    background = colours.heat(share).background
+    if colours.look.colours == "truecolor":
+        background = colours.tint(colours.accent, 0.04 + 0.56 * share**2)
+    if background:
+        ink = (
+            f"bold {colours.strong}" if chosen else colours.strong if share > 0.5 else colours.muted
+        )
+        return text.center(width), f"{ink} on {background}"
+    blocks = ASCII_BLOCKS if colours.look.ascii else BLOCKS
+    padded = f" {text} " if text and len(text) + 2 <= width else text
+    return padded.center(width, blocks[round(share**2 * (len(blocks) - 1))]), "bold" * chosen
+
+
+def _ticks(swept: Swept, columns: int, wide: int, page: Page) -> str:
+    line = ""
+    for at in range(columns):
+        value = swept.values[-(-at * len(swept.values) // columns)]
+        label = page.cut(spell(value), max(wide - 1, 8))
+        start = max(0, at * wide + (wide - cell_len(label) + 1) // 2)
+        if not line or cell_len(line) < start <= columns * wide - cell_len(label):
+            line += " " * (start - cell_len(line)) + label
+    return line
