@@ -14,6 +14,8 @@ from .remedies import change_flexibility
 
 SAMPLE_ROWS = 600
 NEIGHBOURS = 5
+FEWEST_HELD_OUT = 8
+AMPLE_ROWS_A_WEIGHT = 10
 
 
 def diagnose(run: Run, model: Model, sets: dict[str, Data]) -> Finding | None:
@@ -22,11 +24,20 @@ def diagnose(run: Run, model: Model, sets: dict[str, Data]) -> Finding | None:
         return finding
     if run.status == "diverged":
         return Finding(model.message)
-    if finding := _unscaled(run) or _rising_validation(run, sets):
+    judged = _may_overfit(model, sets)
+    if finding := _unscaled(run) or (_rising_validation(run, sets) if judged else None):
         return finding
     if run.status in ("running", "interrupted"):
         return None
-    return _overfit(model, sets) or _underfit(run, model)
+    return (_overfit(model, sets) if judged else None) or _underfit(run, model)
+
+
+def _may_overfit(model: Model, sets: dict[str, Data]) -> bool:
+    """Otherwise a poor validation score is the luck of the split, which no setting mends."""
+    if len(sets.get("validation", ())) < FEWEST_HELD_OUT:
+        return False
+    weights = model.coefficients if model.settings.features["degree"] == 1 else None
+    return weights is None or len(sets["train"]) < AMPLE_ROWS_A_WEIGHT * weights.size
 
 
 def _unscaled(run: Run) -> Finding | None:
@@ -79,8 +90,6 @@ def _chance_rise(history: History, rows: int) -> float:
 
 
 def _overfit(model: Model, sets: dict[str, Data]) -> Finding | None:
-    if "validation" not in sets or len(sets["validation"]) < 8:
-        return None
     train, held_out = (
         sets[name].take(_sample(len(sets[name]))) for name in ("train", "validation")
     )

@@ -3,7 +3,7 @@
 import math
 from collections import Counter
 from dataclasses import dataclass, replace
-from functools import cached_property
+from functools import cached_property, reduce
 from itertools import combinations_with_replacement
 from typing import Literal
 
@@ -13,6 +13,7 @@ from .data import Column, Data, Floats, Ints, kernel_ready
 from .errors import InputError
 from .parameters import Parameter, Section
 from .phrases import superscript
+from .threads import over_rows
 
 Encoding = Literal["one-hot", "dummy", "codes"]
 """A 0/1 column for each category; for each but the first; or the category's number, kept."""
@@ -194,7 +195,10 @@ def learn_preprocessing(
 
 def _means(data: Data) -> tuple[Floats, bool]:
     """Each column's mean, and whether no cell is missing. One pass settles the usual case."""
-    means: Floats = np.einsum("ij->j", data.X) / len(data)
+    X, block = data.X, max(256, 2_000_000 // data.X.shape[1])
+    sums = over_rows(lambda start, stop: np.einsum("ij->j", X[start:stop]), len(X), block)
+    with np.errstate(over="ignore", invalid="ignore"):
+        means: Floats = reduce(np.add, sums) / len(data)
     doubtful = np.flatnonzero(~np.isfinite(means))
     for index in doubtful:
         cells = data.X[:, index]

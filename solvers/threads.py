@@ -5,7 +5,7 @@ import threading
 from collections.abc import Callable, Sequence
 from concurrent.futures import ThreadPoolExecutor
 from functools import cache
-from typing import TypeVar
+from typing import Any, TypeVar
 
 Item = TypeVar("Item")
 Result = TypeVar("Result")
@@ -23,8 +23,8 @@ def thread_count() -> int:
 
 def in_parallel(work: Callable[[Item], Result], items: Sequence[Item]) -> list[Result]:
     """The result for each item, in order. Work that is itself in the pool stays on its thread."""
-    threads = thread_count()
-    if threads == 1 or len(items) < 2 or threading.current_thread().name.startswith(_NAME):
+    threads = thread_count() if len(items) > 1 else 1
+    if threads == 1 or threading.current_thread().name.startswith(_NAME):
         return [work(item) for item in items]
     return list(_pool(threads, os.getpid()).map(work, items))
 
@@ -32,6 +32,35 @@ def in_parallel(work: Callable[[Item], Result], items: Sequence[Item]) -> list[R
 def over_rows(work: Callable[[int, int], Result], rows: int, block: int) -> list[Result]:
     """`work(start, stop)` for each block. The blocks are the same for any number of threads."""
     return in_parallel(lambda start: work(start, min(start + block, rows)), range(0, rows, block))
+
+
+class _LoneBlas:
+    """In here BLAS keeps to one thread: for work that is shared out already, or too small to."""
+
+    def __init__(self) -> None:
+        self._callers, self._lock = 0, threading.Lock()
+
+    def __enter__(self) -> None:
+        with self._lock:
+            if self._callers == 0:
+                self._limit = _blas().limit(limits=1)
+            self._callers += 1
+
+    def __exit__(self, *_: object) -> None:
+        with self._lock:
+            self._callers -= 1
+            if self._callers == 0:
+                self._limit.restore_original_limits()
+
+
+lone_blas = _LoneBlas()
+
+
+@cache
+def _blas() -> Any:
+    from threadpoolctl import ThreadpoolController  # slow to import, and often not needed
+
+    return ThreadpoolController().select(user_api="blas")
 
 
 @cache

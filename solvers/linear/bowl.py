@@ -5,7 +5,8 @@ from dataclasses import dataclass
 import numpy as np
 
 from ..data import Floats
-from .coordinate_kernels import sweep
+from ..threads import lone_blas
+from .coordinate_kernels import add_rows, sweep
 
 DAMPING = 1e-13
 FREE_WORK = 3e7  # operations that are not worth counting
@@ -34,7 +35,8 @@ class Bowl:
         weight would cross zero on the way, stop there, leave it out and solve again.
         """
         weights = self.weights
-        free = np.flatnonzero(((weights != 0) | (self.l1 == 0)) & self._curved)
+        free = np.flatnonzero((weights != 0) | (self.l1 == 0))
+        free = free[self.factor * self.matrix[free, free] + self.ridge > 0]
         budget = FREE_WORK + 10 * sweeps_spent * len(weights) * len(free)
         if not 0 < len(free) ** 3 <= budget:
             return False
@@ -46,7 +48,8 @@ class Bowl:
         pull = -(self.gradient + self.l1 * np.sign(weights))[free] / scale
         while len(free) and (budget := budget - len(free) ** 3) >= 0:
             try:
-                move = np.linalg.solve(hessian, pull) / scale
+                with lone_blas:
+                    move = np.linalg.solve(hessian, pull) / scale
             except np.linalg.LinAlgError:
                 break
             if not pull @ (move * scale) > 0:  # rounding has spoilt the matrix
@@ -62,10 +65,6 @@ class Bowl:
             free, scale, pull = free[kept], scale[kept], (1 - share) * pull[kept]
             hessian = hessian[np.ix_(kept, kept)]
         change = weights - start
-        moved = np.flatnonzero(change)
-        self.gradient += self.factor * (change[moved] @ self.matrix[moved]) + self.ridge * change
+        self.gradient += self.ridge * change
+        add_rows(self.matrix, self.factor * change, self.gradient)
         return True
-
-    @property
-    def _curved(self) -> np.ndarray:
-        return self.factor * self.matrix.diagonal() + self.ridge > 0

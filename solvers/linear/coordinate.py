@@ -16,6 +16,7 @@ from ..data import Floats, Ints
 from ..phrases import number
 from ..settings import Settings
 from .bowl import Bowl
+from .coordinate_kernels import add_rows
 from .hessian import Hessian
 from .newton import backtrack
 from .objective import LinearObjective
@@ -62,7 +63,7 @@ class CoordinateDescent(Walker[LinearObjective]):
 
     def __init__(self, objective: LinearObjective, theta: Floats) -> None:
         super().__init__(objective, objective.settings, theta)
-        self._last: tuple[Floats, Floats] | None = None
+        self._before = theta
         self._idle_rounds = 0
 
     @abstractmethod
@@ -70,7 +71,7 @@ class CoordinateDescent(Walker[LinearObjective]):
         """Bring θ, the value and the gradient up to date."""
 
     def _step(self) -> None:
-        self._last, before = (self.theta, self._gradient), self._value
+        self._before, before = self.theta, self._value
         self._round()
         idle = before - self._value <= 1e-15 * self._value
         self._idle_rounds = self._idle_rounds + 1 if idle else 0
@@ -111,11 +112,11 @@ class CoordinateDescent(Walker[LinearObjective]):
             lines.append("Each round does this on the quadratic that matches the loss at θ.")
         lines.append("Later rounds sweep often, then solve for the non-zero weights at once.")
         rule = Passage("Update rule", tuple(lines))
-        if self._last is None:
+        if not self.steps:
             return (rule,)
         zeros = int(np.sum(self.goal.unpack(self.theta)[1] == 0))
         heading = f"Duality gap {number(self.gap(), 3)}; weights at zero: {zeros:,}"
-        worked = step_table(self.goal, *self._last, self.theta)
+        worked = step_table(self.goal, self._before, self.goal.gradient(self._before), self.theta)
         return rule, Passage(f"Round {self.steps:,}", (heading, *worked))
 
 
@@ -127,7 +128,8 @@ class OnMoments(CoordinateDescent):
         moments, weights = objective.moments, objective.unpack(theta)[1][0].copy()
         if not np.isfinite(moments.xx.trace() + moments.yy):
             raise too_large()
-        gradient = 2 * (moments.xx @ weights - moments.xy + objective.l2 * weights)
+        gradient = 2 * (objective.l2 * weights - moments.xy)
+        add_rows(moments.xx, 2 * weights, gradient)
         l1 = np.full(objective.terms, objective.l1)
         self._bowl = Bowl(moments.xx, 2.0, 2 * objective.l2, l1, gradient, weights)
         self._null_loss, self._value = moments.yy, np.inf

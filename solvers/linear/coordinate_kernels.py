@@ -6,7 +6,7 @@ from ..compiled import FAST, kernel
 from ..data import Floats
 
 
-@kernel(fastmath=FAST)
+@kernel(fastmath=FAST, allocates=False)
 def sweep(
     matrix: Floats,
     factor: float,
@@ -24,6 +24,8 @@ def sweep(
     """
     for _ in range(sweeps):
         for j in range(len(weights)):
+            if weights[j] == 0 and abs(gradient[j]) <= l1[j]:
+                continue
             curvature = factor * matrix[j, j] + ridge
             best = 0.0
             if curvature > 0:
@@ -42,3 +44,13 @@ def sweep(
                 change *= factor
                 for k in range(len(weights)):
                     gradient[k] += change * matrix[j, k]
+
+
+@kernel(fastmath=FAST, allocates=False)
+def add_rows(matrix: Floats, amounts: Floats, total: Floats) -> None:
+    """total += amounts·matrix, without reading the rows whose amount is zero."""
+    for j in range(len(amounts)):
+        amount = amounts[j]
+        if amount != 0:
+            for k in range(len(total)):
+                total[k] += amount * matrix[j, k]

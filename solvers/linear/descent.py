@@ -29,6 +29,10 @@ APPROXIMATE = (
     "This hinge fit is approximate: gradient steps circle the corners of the loss. "
     "Ridge with the optimizer auto is solved exactly."
 )
+STALLED = (
+    "The steps became tiny well short of the optimum. Set features.scale to standard and "
+    "optimizer.learning_rate to auto, or choose the optimizer auto."
+)
 
 
 def start(problem: Problem, settings: Settings) -> Stepper:
@@ -102,7 +106,7 @@ class Descent(Walker[RowObjective]):
         )
 
     def _has_diverged(self, length: float) -> bool:
-        """The objective costs a pass, so it is consulted only when θ has doubled, and at the end."""
+        """The objective costs a pass, so it is read only when θ has doubled, and at the end."""
         plan = self.plan
         if plan.automatic:
             return False
@@ -120,7 +124,8 @@ class Descent(Walker[RowObjective]):
     @cached_property
     def _baseline(self) -> float:
         """An objective that any sound run beats: that of its start, or of θ = 0."""
-        return max(self.goal.value(self._origin), self.goal.value(np.zeros(self.goal.size)))
+        at_zero = self.goal.value_at_zero()
+        return max(self.goal.value(self._origin), at_zero) if self._origin.any() else at_zero
 
     @cached_property
     def _above_the_limit(self) -> bool:
@@ -128,16 +133,22 @@ class Descent(Walker[RowObjective]):
         return sharp and self.plan.rate > (stable_limit(self.goal, self.plan) or math.inf)
 
     def warnings(self) -> Sequence[str]:
-        return (APPROXIMATE,) if self.goal.loss.name == "hinge" else super().warnings()
+        if self.goal.loss.name == "hinge":
+            return (APPROXIMATE,)
+        settled = self.ending and self.ending.status == "converged"
+        return super().warnings() or ((STALLED,) if settled and self._shortfall else ())
+
+    @cached_property
+    @np.errstate(all="ignore")
+    def _shortfall(self) -> Finding | None:
+        """Of a finished run."""
+        return slow_progress(self.goal, self.plan, self.objective(), self._baseline)
 
     @np.errstate(all="ignore")
     def diagnose(self) -> Finding | None:
         if self.ending.status == "diverged" if self.ending else self._above_the_limit:
             return rate_trouble(self.goal, self.plan)
-        finding = super().diagnose()
-        if finding is None and self.finished:
-            return slow_progress(self.goal, self.plan, self.objective(), self._baseline)
-        return finding
+        return super().diagnose() or (self._shortfall if self.finished else None)
 
     def _last_rate(self) -> float:
         plan = self.plan

@@ -17,11 +17,11 @@ CONSTANT, INVERSE, EXPONENTIAL = range(3)
 THETA, EPOCH_START, BEFORE, GRADIENT, VELOCITY, SQUARES, UNSHRUNK, OWED, AHEAD, SLOPES = range(10)
 STATE_ROWS = 10
 
-LOOK_AHEAD = 8
+LOOK_AHEAD = 12
 GUARD = 1e-8  # the ε that keeps the adaptive rules from dividing by zero
 
 
-@kernel
+@kernel(allocates=False)
 def rate_at(schedule: int, rate: float, decay_steps: float, updates: int) -> float:
     if schedule == INVERSE:
         return rate / (1 + updates / decay_steps)
@@ -30,7 +30,7 @@ def rate_at(schedule: int, rate: float, decay_steps: float, updates: int) -> flo
     return rate
 
 
-@kernel
+@kernel(inner=True)
 def slope_of(loss: int, score: float, target: float) -> float:
     """The derivative of one row's loss by its score. A class target is 0 or 1."""
     if loss == LOGISTIC:
@@ -41,7 +41,7 @@ def slope_of(loss: int, score: float, target: float) -> float:
     return 2 * (score - target)
 
 
-@kernel(fastmath=FAST)
+@kernel(fastmath=FAST, inner=True)
 def batch_gradient(
     loss: int,
     X: Floats,
@@ -102,7 +102,7 @@ def batch_gradient(
                 gradient[offset + np.uint64(j)] += slope * X[i, j]
 
 
-@kernel
+@kernel(inner=True)
 def update(
     rule: int,
     rate: float,
@@ -145,7 +145,7 @@ def update(
             state[VELOCITY, j] = after - before
 
 
-@kernel
+@kernel(allocates=False)
 def run_batches(
     loss: int,
     X: Floats,
@@ -194,7 +194,7 @@ def run_batches(
     return math.sqrt(moved), math.sqrt(length)
 
 
-@kernel(fastmath=FAST)
+@kernel(fastmath=FAST, allocates=False)
 def run_single_rows(
     loss: int,
     X: Floats,
@@ -233,7 +233,7 @@ def run_single_rows(
         theta[0] = intercept
 
 
-@kernel
+@kernel(allocates=False)
 def draw_with_replacement(random: State, order: Ints) -> None:
     for position in range(len(order)):
         order[position] = below(random, len(order))

@@ -1,10 +1,14 @@
 """The curvature of a smooth linear objective at one θ."""
 
+from functools import reduce
+
 import numpy as np
 
 from ..data import Floats, Ints
+from ..threads import lone_blas
+from .blocks import blocks, each_block
 from .losses import softmax
-from .moments import blocks
+from .moments import MOST_NARROW_TERMS
 from .objective import LinearObjective
 from .walker import too_large
 
@@ -12,10 +16,11 @@ from .walker import too_large
 class Hessian:
     """(1/m) Xᵀ D X + ridge, where D holds the second derivatives of each row's loss."""
 
-    def __init__(self, objective: LinearObjective, theta: Floats) -> None:
-        self._objective = objective
+    def __init__(self, objective: LinearObjective, theta: Floats, stride: int = 1) -> None:
+        """With a `stride`, only `matrix` serves, and it is an estimate from every such row."""
+        self._objective, self._stride = objective, stride
         self._ridge = 2 * objective.l2 * objective.penalised
-        scores = objective.scores(theta)
+        scores = objective.scores(theta)[:, ::stride]
         self._chances = softmax(scores) if objective.outputs > 1 else None
         if self._chances is not None:
             self._bends = self._chances * (1 - self._chances)
@@ -39,16 +44,16 @@ class Hessian:
         squares = np.einsum("ki,ij,ij->kj", bends, goal.X, goal.X)
         return goal.pack(bends.sum(axis=1), squares) / goal.rows + self._ridge
 
-    def matrix(self, entries: Ints | None = None, stride: int = 1) -> Floats:
-        """Among some entries of θ, in rising order; estimated from every `stride`th row."""
-        goal = self._objective
+    def matrix(self, entries: Ints | None = None) -> Floats:
+        """Among some entries of θ, in rising order."""
+        goal, stride = self._objective, self._stride
         chosen = np.arange(goal.size) if entries is None else entries
         outputs, columns = np.divmod(chosen, goal.size // goal.outputs)
         X, shares = goal.X[::stride], goal.weighted(np.ones(goal.rows))[::stride]
-        bends = self._bends[:, ::stride] * shares
+        bends = self._bends * shares
         matrix = np.zeros((len(chosen), len(chosen)))
         if self._chances is not None:  # between classes k and l, D is −pₖ·pₗ
-            roots = self._chances[:, ::stride] * np.sqrt(shares)
+            roots = self._chances * np.sqrt(shares)
             for part in blocks(len(X), len(chosen)):
                 scaled = _with_ones(X[part], goal.intercept)[:, columns] * roots[outputs, part].T
                 matrix -= scaled.T @ scaled
@@ -65,17 +70,20 @@ def weighted_gram(X: Floats, weights: Floats, ones: bool, columns: Ints | None =
     columns = np.arange(X.shape[1] + ones) if columns is None else columns
     ones_chosen = bool(ones and columns[0] == 0)
     terms = columns[ones_chosen:] - ones
-    gram, roots = np.zeros((len(columns), len(columns))), np.sqrt(weights)
-    inner = slice(int(ones_chosen), None)
-    for part in blocks(len(X), len(columns)):
+    roots, inner = np.sqrt(weights), slice(int(ones_chosen), None)
+
+    def product(part: slice) -> Floats:
         rows = X[part] if len(terms) == X.shape[1] else X[part].take(terms, axis=1)
-        scaled = rows * roots[part, None]
-        gram[inner, inner] += scaled.T @ scaled
+        scaled, gram = rows * roots[part, None], np.empty((len(columns), len(columns)))
+        gram[inner, inner] = scaled.T @ scaled
         if ones_chosen:
-            gram[0, 1:] += roots[part] @ scaled
-    if ones_chosen:
-        gram[0, 0], gram[1:, 0] = weights.sum(), gram[0, 1:]
-    return gram
+            gram[0, 1:] = gram[1:, 0] = roots[part] @ scaled
+            gram[0, 0] = weights[part].sum()
+        return gram
+
+    if len(columns) <= MOST_NARROW_TERMS:
+        return reduce(np.add, each_block(product, len(X), len(columns)))
+    return reduce(np.add, map(product, blocks(len(X), len(columns))))
 
 
 def _with_ones(X: Floats, ones: bool) -> Floats:
@@ -88,7 +96,8 @@ def solve_symmetric(matrix: Floats, vector: Floats) -> Floats:
         raise too_large()
     scale = np.sqrt(matrix.diagonal())
     scale = np.where(scale > 0, scale, 1)
-    values, vectors = np.linalg.eigh(matrix / scale / scale[:, None])
+    with lone_blas:
+        values, vectors = np.linalg.eigh(matrix / scale / scale[:, None])
     curved = values > 1e-15 * values[-1]
     along = (vector / scale) @ vectors[:, curved] / values[curved]
     solution: Floats = vectors[:, curved] @ along / scale

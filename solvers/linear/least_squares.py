@@ -6,7 +6,8 @@ import numpy as np
 
 from ..data import Floats
 from ..errors import InputError
-from .moments import EPSILON, blocks
+from .blocks import blocks
+from .moments import EPSILON
 from .objective import LinearObjective
 
 MOST_INFLATION = 1e7

@@ -50,12 +50,12 @@ class Newton(Walker[LinearObjective]):
         # On many rows a sample gives the Hessian nearly as well. The gradient is always exact.
         stride = objective.rows // (SAMPLE_ROWS_A_WEIGHT * objective.size) | 1
         sampled = objective.X.size > 500_000 and objective.loss.name != "squared"
-        self._stride = stride if sampled else 1
+        self._stride = stride if sampled and objective.size <= MOST_DENSE_WEIGHTS else 1
 
     def _step(self) -> None:
         goal, before, last_fall = self.goal, self.theta, self._fall
         self._before, self._gradient = before, goal.gradient(before)
-        direction = self._direction(Hessian(goal, before), self._gradient)
+        direction = self._direction(Hessian(goal, before, self._stride), self._gradient)
         self._fall = -float(self._gradient @ direction)
         self._share, value = backtrack(goal, before, self._value, direction, self._fall)
         if not self._share and self._fall > 1e-6 * self._value and goal.loss.name != "squared":
@@ -64,17 +64,18 @@ class Newton(Walker[LinearObjective]):
         stalled, self._value = value >= self._value, value
         self.theta = goal.level(before + self._share * direction)
 
-        settled = stalled or self._fall / 2 <= self.tolerance * value
-        if self._stride > 1:
-            if settled or self._share < 1 or self._fall > last_fall / 2:
-                self._stride = 1  # only the whole Hessian may declare the end
-        elif settled:
+        # A sample underrates the fall by at most the stride, unless it misses a direction
+        # altogether, which ridge rules out.
+        settled = stalled or self._stride * self._fall / 2 <= self.tolerance * value
+        if settled and (self._stride == 1 or (goal.l2 and not stalled)):
             self._converge("no step can lower the objective by more than the tolerance")
+        elif settled or self._share < 1 or self._fall > last_fall / 2:
+            self._stride = 1
         self._stop_if_separated(value)
 
     def _direction(self, hessian: Hessian, gradient: Floats) -> Floats:
         if self.goal.size <= MOST_DENSE_WEIGHTS:
-            return -solve_symmetric(hessian.matrix(stride=self._stride), gradient)
+            return -solve_symmetric(hessian.matrix(), gradient)
         return -_conjugate_gradients(hessian, gradient)
 
     def objective(self) -> float:

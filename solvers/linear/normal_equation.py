@@ -26,20 +26,23 @@ def start(problem: Problem, settings: Settings) -> "NormalEquation":
 
 
 class NormalEquation(Walker[LinearObjective]):
+    """Half a solve is worth nothing, so the work is done at the start, where Ctrl-C is prompt."""
+
+    @np.errstate(all="ignore")
     def __init__(self, objective: LinearObjective) -> None:
         super().__init__(objective, objective.settings, np.zeros(objective.size))
-        self._solution: Solution | None = None
+        self._solution = solution = solve(objective)
+        self._answer = objective.pack(np.array([solution.intercept]), solution.weights[None, :])
         self._own: Weights | None = None
-
-    def _step(self) -> None:
-        self._solution = solution = solve(self.goal)
-        self.theta = self.goal.pack(np.array([solution.intercept]), solution.weights[None, :])
-        if not np.isfinite(self.theta).all():
+        if not np.isfinite(self._answer).all():
             raise InputError("The weights overflow. Set features.scale, or rescale the target.")
         if solution.root is not None and self._has_lost_digits(solution):
             with compiling:
                 from .refinement import refine  # ordinary data never pays for importing Numba
-            self.theta, self._own = refine(self.goal, solution) or (self.theta, None)
+            self._answer, self._own = refine(objective, solution) or (self._answer, None)
+
+    def _step(self) -> None:
+        self.theta = self._answer
         self.ending = Ending("converged", "Solved exactly, in closed form.")
 
     def _has_lost_digits(self, solution: Solution) -> bool:
@@ -53,7 +56,7 @@ class NormalEquation(Walker[LinearObjective]):
         return bool(solution.inflation * cancelled > MOST_LOST_IN_THE_INTERCEPT * intercept)
 
     def objective(self) -> float:
-        if self._solution and self._solution.inflation < MOST_LOST_TO_CORRELATION:
+        if self.steps and self._solution.inflation < MOST_LOST_TO_CORRELATION:
             moments, weights = self.goal.moments, self._solution.weights
             value = moments.yy - float(moments.xy @ weights)  # true at the optimum only
             if moments.is_accurate(value, weights):
@@ -61,10 +64,11 @@ class NormalEquation(Walker[LinearObjective]):
         return super().objective()
 
     def snapshot(self) -> Predictor:
-        return lend_moments(self.goal, replace(self.goal.predictor(self.theta), own=self._own))
+        own = self._own if self.steps else None
+        return lend_moments(self.goal, replace(self.goal.predictor(self.theta), own=own))
 
     def warnings(self) -> Sequence[str]:
-        if self._solution is None or self._solution.rank == self.goal.terms:
+        if not self.steps or self._solution.rank == self.goal.terms:
             return ()
         wide = self.goal.size > self.goal.rows
         cause = "There are more weights than rows" if wide else "The terms are linearly dependent"
@@ -80,7 +84,7 @@ class NormalEquation(Walker[LinearObjective]):
         if goal.l2:
             lines.append("A is the identity, with 0 for the intercept.")
         rule = Passage("Normal equation", (*lines, "For n terms it costs about m·n² + n³."))
-        if solution is None:
+        if not self.steps:
             return (rule,)
         lines = [f"Solved by {solution.method}: rank {solution.rank:,} of {goal.terms:,}."]
         if self._own:

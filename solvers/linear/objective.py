@@ -3,12 +3,14 @@
 from abc import ABC, abstractmethod
 from collections.abc import Sequence
 from functools import cached_property
+from typing import NamedTuple
 
 import numpy as np
 
 from ..contract import Predictor, Problem
 from ..data import Floats
 from ..settings import Settings
+from .blocks import each_block
 from .losses import Loss, loss_of
 from .moments import Moments
 from .penalty import strengths
@@ -17,6 +19,7 @@ from .predictors import PREDICTORS, LinearPredictor
 MAP_SCORES = 1_500_000  # a map of the objective samples the rows to stay within this many
 FEWEST_MAP_ROWS = 200
 MOST_MOMENT_TERMS = 500
+MOST_CACHED_CELLS = 500_000
 
 
 class RowObjective(ABC):
@@ -58,6 +61,9 @@ class RowObjective(ABC):
     def weight_scale(self) -> float:
         """Roughly how large a weight can be expected to be."""
 
+    def value_at_zero(self) -> float:
+        return self.value(np.zeros(self.size))
+
     def first_start(self) -> Floats:
         return np.zeros(self.size)
 
@@ -84,6 +90,15 @@ class RowObjective(ABC):
         return by_row if self.row_weights is None else by_row * self.row_weights
 
 
+class _Pass(NamedTuple):
+    """What one pass over the rows found at a θ."""
+
+    key: bytes
+    scores: Floats
+    loss: float
+    gradient: Floats | None
+
+
 class LinearObjective(RowObjective):
     """θ holds, for each output in turn, the intercept and then a weight for each term."""
 
@@ -97,7 +112,7 @@ class LinearObjective(RowObjective):
         self.targets = self.y[None, :]
         if self.outputs > 1:
             self.targets = (self.y == np.arange(self.outputs)[:, None]).astype(np.float64)
-        self._scored: tuple[bytes, Floats] | None = None
+        self._last_pass: _Pass | None = None
 
     def names(self) -> Sequence[str]:
         names = ["intercept"] * self.intercept + [term.name for term in self.problem.terms]
@@ -131,23 +146,51 @@ class LinearObjective(RowObjective):
         return self.pack(by_score.sum(axis=1), by_score @ self.X) / self.rows
 
     def scores(self, theta: Floats) -> Floats:
-        """The last result is kept, since a value, a gradient and a Hessian all start from it."""
-        key, scored = theta.tobytes(), self._scored
-        if scored is None or scored[0] != key:
-            moved = any(key)
-            scores = self.apply(theta, self.X) if moved else np.zeros(self.targets.shape)
-            self._scored = scored = key, scores
-        return scored[1]
+        return self._pass(theta).scores
 
     @np.errstate(all="ignore")
     def value(self, theta: Floats) -> float:
-        losses = self.loss.values(self.scores(theta), self.targets)
-        return float(self.weighted(losses).sum()) / self.rows + self.penalty(theta)
+        return self._pass(theta).loss + self.penalty(theta)
 
     @np.errstate(all="ignore")
     def gradient(self, theta: Floats) -> Floats:
-        gradient = self.gather(self.loss.slopes(self.scores(theta), self.targets))
-        return gradient + 2 * self.l2 * self.penalised * theta if self.l2 else gradient
+        _, scores, _, gradient = self._pass(theta)
+        if gradient is None:
+            gradient = self.gather(self.loss.slopes(scores, self.targets))
+        return gradient + 2 * self.l2 * self.penalised * theta
+
+    def _pass(self, theta: Floats) -> _Pass:
+        """The last one is kept, since a value, a gradient and a Hessian all start from it."""
+        key, last = theta.tobytes(), self._last_pass
+        if last is None or last.key != key:
+            if self.X.size > MOST_CACHED_CELLS:
+                last = self._pass_in_blocks(theta)
+            else:
+                scores = self.apply(theta, self.X)
+                losses = self.weighted(self.loss.values(scores, self.targets))
+                last = _Pass(key, scores, float(losses.sum()) / self.rows, None)
+            self._last_pass = last
+        return last
+
+    def _pass_in_blocks(self, theta: Floats) -> _Pass:
+        """Reading the rows is the main cost, so each gives its gradient while it is at hand."""
+        scores = np.empty(self.targets.shape)
+
+        def totals(part: slice) -> Floats:
+            X, targets = self.X[part], self.targets[:, part]
+            scores[:, part] = here = self.apply(theta, X)
+            losses, slopes = self.loss.values(here, targets), self.loss.slopes(here, targets)
+            if self.row_weights is not None:
+                losses, slopes = losses * self.row_weights[part], slopes * self.row_weights[part]
+            return np.append(losses.sum(), self.pack(slopes.sum(axis=1), slopes @ X))
+
+        means = np.sum(each_block(totals, *self.X.shape), axis=0) / self.rows
+        return _Pass(theta.tobytes(), scores, float(means[0]), means[1:])
+
+    @np.errstate(all="ignore")
+    def value_at_zero(self) -> float:
+        losses = self.loss.values(np.zeros(self.targets.shape), self.targets)
+        return float(self.weighted(losses).sum()) / self.rows
 
     @np.errstate(all="ignore")
     def values(self, thetas: Floats) -> Floats:
@@ -194,6 +237,7 @@ class LinearObjective(RowObjective):
         squares: Floats = np.einsum("ij,ij->j", self.X, self.X) / self.rows
         return squares
 
+    @np.errstate(all="ignore")
     def weight_scale(self) -> float:
         reach = float(np.mean(self.y**2)) if self.loss.name == "squared" else 1.0
         spread = (self.mean_squares.sum() + self.intercept) / (self.terms + self.intercept)

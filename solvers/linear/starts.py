@@ -16,10 +16,14 @@ from .objective import LinearObjective, RowObjective
 from .walker import Walker
 from .wave import WaveObjective, WavePredictor
 
+TINY = 1e-150
+
 
 def starting_point(objective: Objective, settings: Settings, index: int = 0) -> Floats:
     own = objective if isinstance(objective, RowObjective) else None
     size = own.size if own else len(objective.names())
+    if own and index == 0:
+        _refuse_if_tiny(own)
     init, given = settings.optimizer["init"], settings.optimizer["weights"]
     if index or init == "random":
         random = np.random.default_rng([settings.seed, index])
@@ -29,6 +33,17 @@ def starting_point(objective: Objective, settings: Settings, index: int = 0) -> 
     if own and own.problem.warm is not None and (warm := _warm(own)) is not None:
         return warm
     return own.first_start() if own and init == "auto" else np.zeros(size)
+
+
+def _refuse_if_tiny(objective: RowObjective) -> None:
+    """Squares that underflow look like a perfect fit, on which an optimizer would stop at once."""
+    stride = 1 + objective.rows // 16
+    sizes = [*np.abs(objective.X[::stride]).max(axis=0).tolist(), abs(objective.y[::stride]).max()]
+    if any(0 < size < TINY for size in sizes):
+        raise InputError(
+            "The values are too small for this optimizer: their squares underflow. "
+            "Set features.scale to standard, or give the target in smaller units."
+        )
 
 
 def _given(objective: Objective, theta: Floats, size: int) -> Floats:
