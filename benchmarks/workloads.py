@@ -13,6 +13,7 @@ from sklearn.metrics import log_loss
 from sklearn.preprocessing import scale
 
 from fitscope.solvers import fit
+from fitscope.solvers.studies.paths import coefficient_path
 from fitscope.solvers.threads import thread_count
 
 HELD_OUT = 10_000
@@ -139,7 +140,8 @@ def path(rows):
         return resolve_name("skglm:Lasso")(tol=1e-6, fit_intercept=False).path(X, y, alphas)[1]
 
     def ours():
-        raise NotImplementedError
+        models = coefficient_path(X, y, alphas, task="regression", stop={"tolerance": 1e-6})
+        return np.column_stack([model.coefficients for model in models])
 
     def objective(weights):
         errors = np.mean((X @ weights - y[:, None]) ** 2, axis=0)
