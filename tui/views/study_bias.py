@@ -14,8 +14,17 @@ from ..plots.chart import Chart
 from ..plots.page import Page
 from ..plots.palette import palette
 from ..plots.picture import Picture, Row
-from ..plots.text import spread
-from .study_parts import Swept, across, column, filled, lowest, mark_best, mark_failures, trace
+from .study_parts import (
+    Swept,
+    across,
+    column,
+    filled,
+    legend,
+    lowest,
+    mark_best,
+    mark_failures,
+    trace,
+)
 
 TWO_STOREYS = 20
 PANEL_WIDTH = 24
@@ -31,13 +40,13 @@ def bias_and_variance(result: StudyResult, title: str, page: Page, height: int) 
     if best is None or best not in fans or page.width < 2 * PANEL_WIDTH:
         return parts(height, page.width)
 
-    def fits(index: int, rows: int, width: int, *, legend: bool = False) -> Picture:
+    def fits(index: int, rows: int, width: int, *, keyed: bool = False) -> Picture:
         name = f"{key.split('.')[-1]} {spell(result.rows[index][key])}"
-        name += ", the best" * (index == best and not legend)
-        return _fits(fans[index], name, Page(page.look, width), rows, legend=legend)
+        name += ", the best" * (index == best and not keyed)
+        return _fits(fans[index], name, Page(page.look, width), rows, keyed=keyed)
 
     if height < TWO_STOREYS:
-        panels = [partial(fits, best, height, legend=True), partial(parts, height)]
+        panels = [partial(fits, best, height, keyed=True), partial(parts, height)]
         return filled(title, across(panels, page), page, height)
     first, last = min(fans), max(fans)
     middle = best if first < best < last else list(fans)[len(fans) // 2]
@@ -55,7 +64,7 @@ def _parts(
     ceiling = max(3 * lowest(error), 1.1 * lowest(error[:1] * (2 * bias2[:1] > error[:1])))
     top = 1.08 * spanning("", np.minimum(error, ceiling or np.inf), [0]).high
     name = metric_name(result.metric) if width >= 50 else ""
-    chart = Chart(page.look, width, height, swept.axis, Axis(0, top, name))
+    chart = Chart(page.look, width, height, swept.axis_within(width), Axis(0, top, name))
     colours, noise = chart.palette, column(rows, "noise")
     known = bool(np.isfinite(noise).any())
     series = (
@@ -75,7 +84,7 @@ def _parts(
     return chart.picture(title)
 
 
-def _fits(fan: Fan, name: str, page: Page, height: int, *, legend: bool) -> Picture:
+def _fits(fan: Fan, name: str, page: Page, height: int, *, keyed: bool) -> Picture:
     y = spanning(name, fan.sample[1], pad=0.05)
     chart = Chart(page.look, page.width, height, spanning(fan.x_name, fan.x), y)
     colours = chart.palette
@@ -83,10 +92,10 @@ def _fits(fan: Fan, name: str, page: Page, height: int, *, legend: bool) -> Pict
     for fit in fan.fits[: max(5, chart.rows)]:
         chart.line(fan.x, fit, _fit_style(page))
     if fan.truth is None:
-        chart.points(*fan.sample, colours.sign("·", "."), colours.colour(TRUTH), "rows" * legend)
-    chart.line(fan.x, fan.mean, colours.strong, "mean" * legend)
+        chart.points(*fan.sample, colours.sign("·", "."), colours.colour(TRUTH), "rows" * keyed)
+    chart.line(fan.x, fan.mean, colours.strong, "mean" * keyed)
     if fan.truth is not None:
-        chart.line(fan.x, fan.truth, colours.colour(TRUTH), "truth" * legend, dashed=True)
+        chart.line(fan.x, fan.truth, colours.colour(TRUTH), "truth" * keyed, dashed=True)
     return chart.picture(name)
 
 
@@ -104,9 +113,4 @@ def _legend(fan: Fan, page: Page) -> Row:
         (colours.stroke(), colours.strong, "their mean"),
         (sample, colours.colour(TRUTH), "the truth" if known else "rows"),
     )
-    spans = (
-        s
-        for mark, style, text in entries
-        for s in ((f"  {mark}", style), (f" {text}", colours.muted))
-    )
-    return spread(((page.text(fan.y_name), colours.muted),), tuple(spans), page.width)
+    return legend(fan.y_name, entries, page)

@@ -18,7 +18,7 @@ from ..plots.axis import Axis, of_categories, spanning
 from ..plots.chart import Chart
 from ..plots.page import BLANK, GAP, Page, beside
 from ..plots.palette import palette
-from ..plots.picture import Picture, Row
+from ..plots.picture import Picture, Row, Span
 from ..plots.text import fitted, spread
 
 
@@ -42,6 +42,11 @@ class Swept:
         whole = all(isinstance(value, int) for value in self.values)
         return spanning(self.key, self.values, log=bool(log), pad=0.02, whole=whole)
 
+    def axis_within(self, width: int) -> Axis:
+        """In a narrow plot, the key goes without its section."""
+        name = self.key.split(".")[-1] if 3 * len(self.key) > width else self.key
+        return replace(self.axis, name=name)
+
     def positions(self, rows: Sequence[Record]) -> Floats:
         if self.numeric:
             return column(rows, self.key)
@@ -51,6 +56,11 @@ class Swept:
 def column(rows: Sequence[Record], key: str) -> Floats:
     """NaN where a row has no value."""
     return np.array([row.get(key) for row in rows], dtype=np.float64)
+
+
+def score_text(score: float) -> str:
+    """Ordinary scores line up on their decimal point."""
+    return f"{score:.3f}" if 0.01 <= abs(score) < 100 or score == 0 else number(score, 3)
 
 
 def lowest(values: Floats, default: float = 0.0) -> float:
@@ -75,17 +85,13 @@ def score_axis(name: str, metric: str, train: Floats, validation: Floats) -> Axi
     return replace(axis, high=1.05 * axis.high)
 
 
-def trace(
-    chart: Chart, x: Floats, y: Floats, index: int, label: str, *, joined: bool = True
-) -> None:
-    """A series with a marker at each value, and an arrow for any that is off the plot."""
+def trace(chart: Chart, x: Floats, y: Floats, index: int, label: str) -> None:
+    """A line with markers where there is room, and an arrow for any value off the plot."""
     style, sign, order = chart.palette.colour(index), chart.palette.sign, np.argsort(x)
-    marker = chart.palette.marker(index)
-    chart.key(marker, style, label)
-    if joined:
-        chart.line(x[order], y[order], style)
-    if not joined or 3 * len(x) <= chart.columns:
-        chart.points(x, y, marker, style)
+    chart.line(x[order], y[order], style)
+    stride = 1 + 5 * len(x) // chart.columns
+    marked = order[index % stride :: stride]
+    chart.points(x[marked], y[marked], chart.palette.marker(index), style, label)
     share = chart.y.share(y)
     for outside, edge, arrow in ((share > 1, 1, sign("↑", "^")), (share < 0, 0, sign("↓", "v"))):
         chart.points(x[outside], np.full(outside.sum(), chart.y.value(edge)), arrow, style)
@@ -110,6 +116,14 @@ def across(panels: Sequence[Callable[[int], Picture]], page: Page) -> list[Row]:
     return [fitted(row, page.width) for row in rows]
 
 
+def legend(name: str, keys: Sequence[tuple[str, str, str]], page: Page) -> Row:
+    """One line for several panels. A key is a sample, its style and its label."""
+    muted, spans = palette(page.look).muted, list[Span]()
+    for sample, style, label in keys:
+        spans += (f"  {sample}", style), (f" {label}", muted)
+    return spread(((page.text(name), muted),), tuple(spans), page.width)
+
+
 def filled(title: str, rows: Sequence[Row], page: Page, height: int) -> Picture:
     """Exactly the size asked."""
     shown = [*rows, *[BLANK] * height][: max(height, 0)]
@@ -129,7 +143,7 @@ def ranking(
     ranked = sorted(entries, key=lambda entry: np.inf if entry[1] is None else sign * entry[1])
     shown = ranked[: max(height - 1, 1)]
     labels = [page.cut(label, max(page.width * 2 // 5, 4)) for label, _, _ in shown]
-    figures = ["" if score is None else number(score, 3) for _, score, _ in shown]
+    figures = ["" if score is None else score_text(score) for _, score, _ in shown]
     left, middle = max(map(cell_len, labels)), max(map(len, figures))
     scores = [score for _, score, _ in shown if score is not None]
     longest = min(max(scores, default=1), 5 * min(scores) if lower_is_better and scores else np.inf)

@@ -5,16 +5,18 @@ from functools import partial
 
 import numpy as np
 
+from fitscope.solvers.data import Floats
 from fitscope.solvers.studies import StudyResult
 from fitscope.solvers.studies.setup import label_of, varying
 
 from ..plots.axis import spanning
 from ..plots.chart import Chart
 from ..plots.page import Page
+from ..plots.palette import palette
 from ..plots.picture import Picture
-from .study_parts import Swept, across, filled, mark_failures
+from .study_parts import Swept, across, filled, legend, mark_failures
 
-NAMED = 6
+NAMED = 5
 MOST_LINES = 60
 
 
@@ -38,18 +40,21 @@ def paths(result: StudyResult, title: str, page: Page, height: int) -> Picture:
         rows, name = result.rows[span], y.name
         if others:
             name = label_of("", {others[0]: result.grid[others[0]][number]}, others)
-        chart = Chart(page.look, width, height, swept.axis, replace(y, name=name))
+        chart = Chart(
+            page.look, width, height - len(others), swept.axis_within(width), replace(y, name=name)
+        )
         colours, x = chart.palette, swept.positions(rows)
         for term in terms[::-1]:
-            if term not in strong:
-                chart.line(x, lines[term][span], colours.faint)
+            chart.line(x, lines[term][span], colours.faint)
         for index, term in enumerate(named):
-            chart.line(x, lines[term][span], colours.colour(index))
+            chart.line(x, _while_in_use(lines[term][span]), colours.colour(index))
         for index, term in enumerate(named):  # staggered, so that lines that meet keep their marks
-            marks = slice(index * length // (3 * len(named)), None, max(1, length // 3))
-            marker, style = colours.marker(index), colours.colour(index)
-            chart.points(x[marks], lines[term][span][marks], marker, style, term)
-        if len(named) < len(sizes):
+            line = lines[term][span]
+            used = np.flatnonzero(line)[::-1]
+            marks = used[index * len(used) // (2 * len(named)) :: max(1, len(used) // 2 + 1)]
+            chart.points(x[marks], line[marks], colours.marker(index), colours.colour(index))
+            chart.key(colours.marker(index), colours.colour(index), term * (not others))
+        if len(named) < len(sizes) and not others:
             chart.key(colours.stroke(), colours.faint, f"{len(sizes) - len(named):,} more")
         mark_failures(chart, x, rows)
         return chart.picture(title)
@@ -57,4 +62,12 @@ def paths(result: StudyResult, title: str, page: Page, height: int) -> Picture:
     if not others:
         return panel(0, page.width)
     panels = [partial(panel, number) for number in range(result.total // length)]
-    return filled(f"{title}s, on the scaled terms", across(panels, page), page, height)
+    colours = palette(page.look)
+    keys = [(colours.marker(i), colours.colour(i), page.cut(t, 16)) for i, t in enumerate(named)]
+    return filled(title + "s", [legend(y.name, keys, page), *across(panels, page)], page, height)
+
+
+def _while_in_use(line: Floats) -> Floats:
+    """A dropped coefficient gives up its colour, and joins the grey line at zero."""
+    near_use = np.convolve(line != 0, [1, 1, 1])[1:-1] > 0 if len(line) else line != 0
+    return np.where(near_use, line, np.nan)

@@ -50,11 +50,14 @@ def _losses(result: StudyResult, timed: bool, page: Page, height: int) -> Pictur
     shown = (np.clip(y, start / 1000, CEILING * start) for y in ys) if start else ys
     y = spanning(f"training {losses}", *shown, log=0 < 4 * floor < start, pad=0.03)
     chart = Chart(page.look, page.width, height, x, y)
+    # With one key swept, the title names it and the legend needs only its values.
+    keys = varying(result.grid) if result.summary["runs"] == [""] else []
+    prefix = keys[0].split(".")[-1] + " " if len(keys) == 1 else ""
     for (index, label, _), steps, values in zip(runs, xs, ys, strict=True):
         marker, style = chart.palette.marker(index), chart.palette.colour(index)
         diverged = index < len(result.rows) and result.rows[index]["status"] == "diverged"
         chart.line(steps, values, style)
-        chart.key(marker, style, label + " (diverged)" * diverged)
+        chart.key(marker, style, label.removeprefix(prefix) + " (diverged)" * diverged)
     # Staggered markers tell the lines apart without colour, and where they overlap.
     for turn, ((index, *_), steps, values) in enumerate(zip(runs, xs, ys, strict=True)):
         wanted = x.value((np.arange(4) + (turn + 0.5) / len(runs)) / 4)
@@ -62,7 +65,7 @@ def _losses(result: StudyResult, timed: bool, page: Page, height: int) -> Pictur
         chart.points(
             steps[at], values[at], chart.palette.marker(index), chart.palette.colour(index)
         )
-    return chart.picture("Race" + ", log scale" * y.log)
+    return chart.picture((f"Race by {keys[0]}" if prefix else "Race") + ", log scale" * y.log)
 
 
 def _cost(result: StudyResult, key: str, page: Page, height: int) -> Picture:

@@ -24,6 +24,7 @@ from .study_parts import (
     mark_failures,
     ranking,
     score_axis,
+    score_text,
     trace,
 )
 
@@ -53,7 +54,8 @@ def folds(result: StudyResult, title: str, page: Page, height: int) -> Picture:
         label = f"mean {number(sum(band) / 2, 3)} ± {number((band[1] - band[0]) / 2, 2)}"
         chart.line([chart.x.low, chart.x.high], [sum(band) / 2] * 2, colours.colour(1), label)
     for index, scores in enumerate((train, validation)):
-        trace(chart, x, scores, index, "", joined=False)
+        beside = x + 0.25 * (index - 0.5)
+        chart.points(beside, scores, colours.marker(index), colours.colour(index))
     mark_failures(chart, x, rows)
     return chart.picture(title)
 
@@ -79,8 +81,9 @@ def _curves(result: StudyResult, swept: Swept, title: str, page: Page, height: i
     chart = Chart(
         page.look, page.width, height, axis, score_axis(metric_name(metric), metric, *scores)
     )
-    for index, name in enumerate(SETS):
-        trace(chart, x, scores[index], index, name)
+    order = np.argsort(x)
+    chart.line(x[order], scores[0][order], chart.palette.colour(0), "train")
+    trace(chart, x, scores[1], 1, "validation")
     if (best := result.best) is not None:
         mark_best(chart, x[best], scores[1][best], rows[best][swept.key])
     mark_failures(chart, x, rows)
@@ -100,29 +103,27 @@ def _heat_map(
     lines = max(1, min(len(up.values), height - 3))
     columns = max(1, min(len(along.values), page.width - left))
     tall, wide = max(1, (height - 3) // lines), max(1, (page.width - left) // columns)
+    tall = min(tall, 5)
 
     key, sign = f"validation.{metric}", -1 if metric in LOWER_IS_BETTER else 1
-    ordered = sorted(result.rows, key=lambda r: -np.inf if r[key] is None else sign * r[key])
-    bins = (
-        (swept.values.index(row[swept.key]) * count // len(swept.values) for row in ordered)
-        for swept, count in ((up, lines), (along, columns))
+    best = None if result.best is None else result.rows[result.best]
+    ordered = sorted(
+        result.rows, key=lambda r: (r is best, -np.inf if r[key] is None else sign * r[key])
     )
-    cells = dict(zip(zip(*bins, strict=True), ordered, strict=True))
+    cells = {(_bin(row, up, lines), _bin(row, along, columns)): row for row in ordered}
     # Shading by rank keeps one terrible cell from making all the others look alike.
     levels = np.unique([round(sign * r[key], 12) for r in cells.values() if r[key] is not None])
-    best = None if result.best is None else result.rows[result.best]
 
     def cell(row: Record | None, *, written: bool) -> Span:
         if row is None or row[key] is None:
             word = page.text("·") if row is None else _no_score(row, wide, colours)
             return (word * written).center(wide), colours.faint if row is None else colours.bad
         share = np.searchsorted(levels, round(sign * row[key], 12)) / max(len(levels) - 1, 1)
-        chosen = best is not None and row[key] == best[key] and _same(row, best, up, along)
-        star, figure = colours.sign("★", "*") * chosen, _figure(row[key], metric)
-        fits = [
-            t for t in (f"{star} {figure}".strip(), star + figure, star) if len(t) < wide + chosen
-        ]
-        return _shaded(next(iter(fits), "") * written, float(share), wide, chosen, colours)
+        chosen, figure = row is best, score_text(row[key])
+        star = colours.sign("★", "*") * chosen
+        texts = (f"{star} {figure}".strip(), star + figure, star + figure.removeprefix("0"), star)
+        text = next(text for text in texts if len(text) < wide + chosen)
+        return _shaded(text * written, float(share), wide, chosen, colours)
 
     others = ", best of the other keys" * (len(keys) > 2)
     name = page.text(f"cross-validated {metric_name(metric)}{others}; ")
@@ -139,17 +140,13 @@ def _heat_map(
     return filled(title, rows, page, height)
 
 
-def _same(one: Record, other: Record, *keys: Swept) -> bool:
-    return all(one[swept.key] == other[swept.key] for swept in keys)
+def _bin(row: Record, swept: Swept, bins: int) -> int:
+    return swept.values.index(row[swept.key]) * bins // len(swept.values)
 
 
 def _no_score(row: Record, width: int, colours: Palette) -> str:
     word: str = row["status"] if row["status"] in ("diverged", "refused") else "undefined"
     return word if len(word) < width else colours.sign("✗", "X")
-
-
-def _figure(score: float, metric: str) -> str:
-    return number(score, 3) if metric in LOWER_IS_BETTER or score < -9 else f"{score:.3f}"
 
 
 def _shaded(text: str, share: float, width: int, chosen: bool, colours: Palette) -> Span:

@@ -16,6 +16,7 @@ from ..plots.page import GAP, Page
 from ..plots.palette import palette
 from ..plots.picture import Look, Picture, Span
 from ..plots.text import fitted
+from .study_parts import score_text
 
 MOST_ROWS = 40
 MOST_TERMS = 12
@@ -62,7 +63,7 @@ def study_table(result: StudyResult, look: Look, width: int) -> Picture:
 
 
 def _columns(result: StudyResult) -> tuple[list[str], dict[str, str], dict[str, str]]:
-    """The keys that name a row; then, with headings, those always shown and those if room allows."""
+    """The keys that name a row; then the headings always shown, and those if there is room."""
     names = {"cv": ["fold"], "compare": ["run"]}.get(result.kind) or varying(result.grid)
     if result.kind == "bias-variance":
         parts = {"bias2": "bias²", "variance": "variance", "noise": "noise", "error": "error"}
@@ -102,4 +103,4 @@ def _cell(row: Record, key: str, names: list[str]) -> str:
         return count(value, row["step"] or "step")
     if isinstance(value, int):
         return f"{value:,}"
-    return f"{value:.3f}" if 0.01 <= abs(value) < 1000 else number(value, 3)
+    return score_text(value)
