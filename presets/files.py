@@ -35,7 +35,7 @@ def preset_paths() -> dict[str, Path]:
 def find_file(what: str, name: str, known: Mapping[str, Path]) -> Path:
     """The file of a known name, or else the file at that path."""
     path = known.get(name.lower()) or known.get(name) or expanded(name)
-    if os.path.exists(path):  # noqa: PTH110, as Path.exists raises on an overlong name
+    if name and os.path.exists(path):  # noqa: PTH110, as Path.exists raises on an overlong name
         return path
     if path.suffix or len(path.parts) > 1:
         raise InputError(f"There is no {what} file {name}. Check the path.")

@@ -20,6 +20,8 @@ from .records import Record, Records, text_records
 from .workbook import is_workbook, workbook_records
 
 _HEAD, _TAIL = 80, 30
+"""How many rows are examined at each end; fewer at the top of a very wide table."""
+_WIDE = 1000
 _BATCH_CELLS = 4000  # few enough to stay in the processor's cache
 
 
@@ -43,12 +45,16 @@ def read_grid(
     else:
         records = text_records(content, keys)
     header = keys["header"]
-    head = list(islice(records.rows, _HEAD + (header if isinstance(header, int) else 0)))
+    above = header if isinstance(header, int) else 0
+    head = list(islice(records.rows, above + _HEAD))
     if not head:
         raise InputError("The file is empty. Check how it was saved.")
-    check_size(columns=max(len(cells) for _, cells in head))
+    widest = max(len(cells) for _, cells in head)
+    check_size(columns=widest)
     _check_separator(head, records.separator, keys)
-    layout = find_layout(head, header, expected)
+    layout = find_layout(
+        head[: above + (_HEAD if widest < _WIDE else _HEAD // 5)], header, expected
+    )
 
     notes, warnings = [records.note, *layout.notes], list(layout.warnings)
     lines = array("q")

@@ -36,7 +36,7 @@ class Records:
 
 
 def text_records(content: bytes, keys: Section) -> Records:
-    check_size(rows=content.count(b"\n") - 1)
+    check_size(rows=(content.count(b"\n") or content.count(b"\r")) - 1)
     encoding = _encoding(content) if keys["encoding"].lower() == "auto" else keys["encoding"]
     try:
         stream = io.TextIOWrapper(io.BytesIO(content), encoding, newline="")

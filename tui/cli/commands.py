@@ -1,5 +1,8 @@
 """Every command and its help."""
 
+import gc
+import os
+import sys
 from contextlib import suppress
 from typing import Any
 
@@ -15,6 +18,22 @@ TOPICS = ("presets", "datasets", "models", "regularizers", "optimizers", "studie
 
 class _Fitscope(click.Group):
     """Turns a command's status into the exit status, and any failure into one message."""
+
+    def __call__(self, *args: Any, **keys: Any) -> Any:
+        """As a whole process."""
+        for name in ("stdout", "stderr"):
+            if getattr(sys, name) is None:  # the shell closed it
+                setattr(sys, name, open(os.devnull, "w"))  # noqa: PTH123, SIM115
+        # Importing Numba makes many objects and little garbage, yet each collection visits them all.
+        gc.set_threshold(100_000)
+        try:
+            return super().__call__(*args, **keys)
+        except OSError as error:  # from click's own output, such as --help
+            from .console import Console, cannot_write
+
+            sys.exit(Console(Flags()).failed(cannot_write(error)))
+        finally:
+            gc.freeze()
 
     def invoke(self, ctx: click.Context) -> None:
         try:

@@ -81,8 +81,12 @@ def _write(stream: TextIO, text: str, encoding: str | None = None) -> None:
     except OSError as error:
         if isinstance(error, BrokenPipeError) or stream is not sys.stdout:
             raise
-        _discard_output()
-        raise InputError(f"Cannot write the output: {error.strerror}. Send it elsewhere.") from None
+        raise cannot_write(error) from None
+
+
+def cannot_write(error: OSError) -> InputError:
+    _discard_output()
+    return InputError(f"Cannot write the output: {error.strerror}. Send it elsewhere.")
 
 
 def _discard_output() -> None:

@@ -10,7 +10,7 @@ from fitscope.presets.experiment import Experiment
 from fitscope.presets.export.csv_text import history_csv, predictions_csv, rows_csv
 from fitscope.presets.export.model_file import can_save, cannot_save, save_model
 from fitscope.presets.export.writing import check_writable, write_atomically
-from fitscope.presets.files import preset_text
+from fitscope.presets.files import expanded, preset_text
 from fitscope.presets.preparation import Prepared
 from fitscope.presets.result import Result, json_text
 from fitscope.presets.tables.content import content_of, version_of
@@ -60,6 +60,11 @@ class Destinations:
             raise cannot_save(prepared.settings)
         study = STUDY_FILES if prepared.experiment.section("study") else ()
         self.check([*study, *self.copy_of_input(prepared.experiment)])
+        table = prepared.data_section.get("file", "-")
+        in_out = [self.out / name for name in (*RUN_FILES, *study)] if self.out else []
+        for path in filter(None, [self.save, *in_out]):
+            if path.exists() and version_of(table) and path.samefile(expanded(table)):
+                raise InputError(f"{path} is the table being read. Choose another destination.")
 
     def copy_of_input(self, experiment: Experiment) -> dict[str, bytes]:
         """A pipe cannot be read twice, so the preset in `out` needs a copy of what came by one."""

@@ -59,6 +59,16 @@ def _remember(ctx: click.Context, option: click.Parameter, value: bool) -> bool:
     return value
 
 
+class _Destination(click.Path):
+    def __init__(self) -> None:
+        super().__init__(path_type=Path, readable=False)
+
+    def convert(self, value: Any, param: click.Parameter | None, ctx: click.Context | None) -> Any:
+        if value == "":  # an unset shell variable, which Path takes for the working folder
+            self.fail("It is empty. Give a path.", param, ctx)
+        return super().convert(value, param, ctx)
+
+
 def _choice(section: str, text: str) -> Decorator:
     return click.option(
         f"--{section}", metavar="NAME", help=text, shell_complete=completion.names(f"{section}s")
@@ -118,7 +128,7 @@ writing = _group(
     click.option(
         "--out",
         metavar="DIR",
-        type=click.Path(path_type=Path, readable=False),
+        type=_Destination(),
         help="Write every result to a folder.",
     ),
     _flag("--force", "Overwrite files that exist."),
@@ -137,7 +147,7 @@ running = _group(
     click.option(
         "--save",
         metavar="FILE",
-        type=click.Path(path_type=Path, readable=False),
+        type=_Destination(),
         help="Write the fitted model, for: fitscope predict.",
     ),
     writing,

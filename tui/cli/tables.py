@@ -121,6 +121,7 @@ def _by_class(
         [(text, "") for text in (name, *(_score(row[m]) for m in PER_CLASS), str(row["rows"]))]
         for name, row in zip(classes[:MOST_CLASSES], per_class(matrix), strict=False)
     ]
-    yield page.table(["class", "precision", "recall", "F1", "rows"], each)
+    precision = "precision" if page.width > 44 else "prec."
+    yield page.table(["class", precision, "recall", "F1", "rows"], each)
     if len(classes) > MOST_CLASSES:
         yield page.paragraph("These are the first few; --json gives every class.", "dim")

@@ -6,6 +6,8 @@ from xml.etree import ElementTree
 import pytest
 
 from fitscope.presets.preparation import Prepared
+from fitscope.solvers.builtin import SPECS
+from fitscope.solvers.specs import ModelSpec
 
 
 def records(text):
@@ -52,6 +54,7 @@ def test_force_leaves_no_model_of_a_former_run(fitscope):
     [
         ("--save", "taken/result.json"),
         ("--save", "absent/model"),
+        ("--out", ""),
         ("--save", "taken", "--force"),
         ("--out", "taken"),
         ("--out", "taken/result.json/below", "--force"),
@@ -68,6 +71,12 @@ def test_a_bad_destination_is_refused_before_training(fitscope, monkeypatch, tmp
     assert Path("taken/result.json").read_text() == "mine"
 
 
+def test_not_even_force_overwrites_the_table(fitscope, pets):
+    before = Path(pets).read_text()
+    assert "being read" in fitscope("--data", pets, "--save", pets, "--force", status=2).stderr
+    assert Path(pets).read_text() == before
+
+
 def test_a_batch_writes_a_folder_for_each_preset(fitscope):
     Path("line-exact.toml").write_text("seed = 1\ndata.name = 'line'")
     fitscope("--preset", "line-exact", "--preset", "./line-exact.toml", "--out", "out")
@@ -76,6 +85,20 @@ def test_a_batch_writes_a_folder_for_each_preset(fitscope):
         for path in Path("out").glob("*/result.json")
     }
     assert seeds == {"line-exact": 42, "line-exact-2": 1}
+
+
+@pytest.mark.parametrize(
+    ("name", "task"), [(s.name, t) for s in SPECS if isinstance(s, ModelSpec) for t in s.tasks]
+)
+def test_predict_prints_the_very_digits_of_training(fitscope, pets, name, task):
+    lines = [f"{row * 7 % 23 / 3},{row % 5 / 7},{row * 5 % 17 / 9}" for row in range(40)]
+    Path("numbers.csv").write_text("\n".join(["a,b,y", *lines]))
+    table = "numbers.csv" if task == "regression" else pets
+    features = ("--set", "data.features=a") * (name == "wave")
+    fitscope("--data", table, "--model", name, *features, "--out", "out", "--json")
+    predicted = records(fitscope("predict", "out/model.fitscope", table).stdout)
+    trained = records(Path("out/predictions.csv").read_text())
+    assert predicted == [{key: row[key] for key in predicted[0]} for row in trained]
 
 
 def test_predict_matches_columns_by_name_and_warns_of_new_categories(fitscope, result_of, pets):
@@ -87,6 +110,15 @@ def test_predict_matches_columns_by_name_and_warns_of_new_categories(fitscope, r
     output = fitscope("predict", "m.fitscope", "-", stdin=Path("new.csv").read_text())
     assert output.stdout.splitlines()[0] == "prediction,p(cat),p(dog)"
     assert "never saw" in output.stderr
+
+
+def test_predict_tells_what_it_skipped_and_takes_reading_keys(fitscope, pets):
+    fitscope("--data", pets, "--save", "m.fitscope", "--json")
+    Path("new.csv").write_text("coat:weight\nlong:3,500\nwiry:13,500\n\nFrom the vet\n")
+    keys = ("--set", "data.separator=:", "--set", "data.decimal=comma")
+    output = fitscope("predict", "m.fitscope", "new.csv", *keys)
+    assert [row["prediction"] for row in records(output.stdout)] == ["cat", "dog"]
+    assert "Skipped 1 line below" in output.stderr
 
 
 def test_predict_names_what_is_wrong(fitscope, pets):

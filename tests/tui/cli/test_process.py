@@ -100,6 +100,19 @@ def test_a_closed_pipe_ends_quietly(arguments):
     assert ended.stderr == b""
 
 
+def test_a_closed_standard_error_loses_no_result():
+    command = ["sh", "-c", '"$0" --data line --json 2>&-', FITSCOPE]
+    assert json.loads(subprocess.check_output(command))["status"] == "converged"
+
+
+@pytest.mark.skipif(not Path("/dev/full").exists(), reason="needs a device that is always full")
+@pytest.mark.parametrize("arguments", [["list"], ["--help"]])
+def test_a_full_disk_gets_a_message(arguments):
+    with Path("/dev/full").open("w") as full:
+        ended = subprocess.run([FITSCOPE, *arguments], stdout=full, stderr=subprocess.PIPE)
+    assert (ended.returncode, ended.stderr[:30]) == (2, b"Error: Cannot write the output")
+
+
 @pytest.mark.parametrize(
     ("environment", "colours"),
     [
