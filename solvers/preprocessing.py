@@ -3,7 +3,7 @@
 import math
 from collections import Counter
 from dataclasses import dataclass, replace
-from functools import cached_property, reduce
+from functools import cached_property
 from itertools import combinations_with_replacement
 from typing import Literal
 
@@ -197,9 +197,8 @@ def _means(data: Data) -> tuple[Floats, bool]:
     """Each column's mean, and whether no cell is missing. One pass settles the usual case."""
     X, block = data.X, max(256, 2_000_000 // data.X.shape[1])
     sums = over_rows(lambda start, stop: np.einsum("ij->j", X[start:stop]), len(X), block)
-    with np.errstate(over="ignore", invalid="ignore"):
-        means: Floats = reduce(np.add, sums) / len(data)
-    doubtful = np.flatnonzero(~np.isfinite(means))
+    means: Floats = np.einsum("ij->j", sums) / len(data)  # einsum overflows without a warning
+    (doubtful,) = (~np.isfinite(means)).nonzero()
     for index in doubtful:
         cells = data.X[:, index]
         cells = cells[~np.isnan(cells)]

@@ -1,15 +1,15 @@
 """Gradient descent in all its kinds. A step is an epoch."""
 
 import math
-from collections.abc import Sequence
-from functools import cached_property
+from collections.abc import Callable, Sequence
+from functools import cached_property, partial
 
 import numpy as np
 
 from ..capabilities import Passage
 from ..compiled.random import new_state, shuffle
 from ..contract import Ending, Finding, Problem, Stepper
-from ..data import Floats, Ints, kernel_ready
+from ..data import Floats, kernel_ready
 from ..phrases import number
 from ..settings import Settings
 from . import descent_kernels as engine
@@ -73,36 +73,32 @@ class Descent(Walker[RowObjective]):
 
     def _epoch(self) -> tuple[float, float]:
         """How far θ moved, and its length."""
-        goal, plan = self.goal, self.plan
         if self._sampling == "shuffle":
             shuffle(self._random, self._order)
         elif self._sampling == "replacement":
             engine.draw_with_replacement(self._random, self._order)
-        rows, rule, schedule = self._arguments
-        updates, done = (self.steps - 1) * plan.batches, 0
-        fusable = goal.outputs == 1 and goal.loss.name != "wave" and not goal.l1
-        if plan.batch == 1 and plan.rule == "plain" and fusable:
-            done = goal.rows - 1  # the last update goes the long way, which records it
-            engine.run_single_rows(*rows, done, goal.l2, *schedule, updates, self.theta)
-        shape = done, plan.batch, goal.outputs
-        penalty = goal.l1, goal.l2, goal.penalised
-        return engine.run_batches(
-            *rows, *shape, *penalty, *rule, *schedule, updates + done, self._state
-        )
+        fused, single_rows, batches = self._kernels
+        updates = (self.steps - 1) * self.plan.batches
+        if fused:
+            single_rows(updates, self.theta)
+        return batches(updates + fused, self._state)
 
     @cached_property
-    def _arguments(
-        self,
-    ) -> tuple[
-        tuple[int, Floats, Floats, Floats, Ints], tuple[int, float, float], tuple[int, float, float]
-    ]:
-        """The rows, the rule and the schedule, as the kernels take them."""
+    def _kernels(self) -> tuple[int, Callable[..., None], Callable[..., tuple[float, float]]]:
+        """How many rows of an epoch take the fused kernel, and both kernels with their settings."""
         goal, plan = self.goal, self.plan
         row_weights = np.zeros(0) if goal.row_weights is None else goal.row_weights
+        rows = LOSSES.index(goal.loss.name), goal.X, kernel_ready(goal.y), row_weights, self._order
+        rule = RULES.index(plan.rule), plan.beta, plan.rho
+        schedule = SCHEDULES.index(plan.schedule), plan.rate, plan.decay_steps
+        fusable = goal.outputs == 1 and goal.loss.name != "wave" and not goal.l1
+        # The last update goes the long way, which records it.
+        fused = goal.rows - 1 if fusable and plan.batch == 1 and plan.rule == "plain" else 0
+        shape, penalty = (fused, plan.batch, goal.outputs), (goal.l1, goal.l2, goal.penalised)
         return (
-            (LOSSES.index(goal.loss.name), goal.X, kernel_ready(goal.y), row_weights, self._order),
-            (RULES.index(plan.rule), plan.beta, plan.rho),
-            (SCHEDULES.index(plan.schedule), plan.rate, plan.decay_steps),
+            fused,
+            partial(engine.run_single_rows, *rows, fused, goal.l2, *schedule),
+            partial(engine.run_batches, *rows, *shape, *penalty, *rule, *schedule),
         )
 
     def _has_diverged(self, length: float) -> bool:
@@ -153,7 +149,8 @@ class Descent(Walker[RowObjective]):
     def _last_rate(self) -> float:
         plan = self.plan
         last_batch = self.goal.rows - (plan.batches - 1) * plan.batch
-        rate = engine.rate_at(*self._arguments[2], self.steps * plan.batches - 1)
+        updates = self.steps * plan.batches - 1
+        rate = engine.rate_at(SCHEDULES.index(plan.schedule), plan.rate, plan.decay_steps, updates)
         return rate * last_batch / plan.batch
 
     def _passages(self) -> Sequence[Passage]:

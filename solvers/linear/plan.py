@@ -12,8 +12,8 @@ ADAPTIVE_RATES = {"adagrad": 1.0, "rmsprop": 0.05, "adam": 0.3}
 BOLDNESS = {
     "squared": (0.5, 0.5),
     "wave": (0.5, 0.5),
-    "logistic": (1.0, 4.0),
-    "softmax": (1.0, 4.0),
+    "logistic": (4.0, 4.0),
+    "softmax": (4.0, 4.0),
     "hinge": (4.0, 48.0),
 }
 """Where a falling rate starts, in units of 1/L: for single rows, and for larger batches."""
@@ -73,7 +73,9 @@ def automatic_rate(objective: RowObjective, rule: str, batch: int, beta: float) 
             rate *= 1 - beta  # momentum adds up the noise of 1/(1 − β) batches
         if batch < objective.rows or loss == "hinge":
             single_rows, larger_batches = BOLDNESS[loss]
-            rate *= single_rows if batch == 1 else larger_batches
+            boldness = single_rows if batch == 1 else larger_batches
+            falls = objective.settings.optimizer["schedule"] != "constant"
+            rate *= boldness if falls else min(boldness, 1.0)
             if objective.l2:  # bounded slopes forgive a long step, but the ridge does not
                 rate = min(rate, 0.5 / objective.l2)
     if not 0 < rate < math.inf:
@@ -95,7 +97,7 @@ def _automatic_schedule(objective: RowObjective, name: str, batches: int) -> str
 def _automatic_decay(objective: RowObjective, schedule: str, batch: int, batches: int) -> float:
     """In updates. Many rows average the noise in fewer epochs, so there is a ceiling."""
     if schedule == "exponential":
-        gentle = objective.loss.name == "hinge"
+        gentle = objective.loss.name not in ("squared", "wave")
         return float((2500 if gentle else 1000) if batches == 1 else min(300 * batches, 200_000))
     return float(1000 if batches == 1 else min((20 if batch == 1 else 60) * batches, 10_000))
 

@@ -27,14 +27,18 @@ def finding_of(experiment):
         ("iris-tree", {"model.max_depth": 1}, "Underfitting"),
         ("iris-logistic", {"data.positive": "setosa", "regularizer.name": "none"}, "separable"),
         ("local-minimum", {}, "local minimum"),
+        ("engel", {"optimizer.learning_rate": 0.01}, "need scaling"),
+        ("line-descent", {"optimizer.learning_rate": 1e-4}, "far too small"),
+        ("line-sgd", {"optimizer.schedule": "constant", "optimizer.learning_rate": 2}, "is above"),
+        ("momentum", {"optimizer.learning_rate": 1}, "above the stable limit"),
+        ("rmsprop", {"optimizer.learning_rate": 5}, "too large"),
     ],
 )
 def test_trouble_is_named_and_its_remedy_cures_it(preset, changes, words):
     experiment = load_preset(preset).with_values(changes)
     finding = finding_of(experiment)
     assert words in finding.message
-    after = finding_of(experiment.with_values(finding.remedy))
-    assert after is None or words not in after.message
+    assert finding_of(experiment.with_values(finding.remedy)) is None
 
 
 @pytest.mark.parametrize("seed", range(5))

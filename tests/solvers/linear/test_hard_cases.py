@@ -145,3 +145,11 @@ def test_a_constant_target_is_fitted(optimizer, level):
     model = regress([-1, 0, 1], [level] * 3, optimizer=optimizer)
     assert model.status == "converged"
     assert theta(model) == approx([level, 0], abs=0.01)
+
+
+def test_descent_that_stalls_on_tiny_units_warns_and_its_advice_works():
+    x = np.arange(1.0, 9)
+    stalled = regress(x * 1e-8, 2 * x, optimizer="batch-gd")
+    assert "features.scale to standard" in stalled.warnings[0]
+    scaled = regress(x * 1e-8, 2 * x, optimizer="batch-gd", features="standard")
+    assert (scaled.warnings, scaled.coefficients[0]) == ((), approx(2e8))
