@@ -53,7 +53,16 @@ class Prepared:
             for key in self.experiment.section(section)
             if key not in used[section]
         ]
-        return [*self.source.warnings, *(f"{key} has no effect on this run." for key in idle)]
+        features = {column.name.casefold() for column in self.source.data.columns}
+        return [
+            *self.source.warnings,
+            *(f"{key} has no effect on this run." for key in idle),
+            *(
+                f"view.axes names {name}, which is not a feature, so it is not drawn."
+                for name in self.view["axes"]
+                if name.casefold() not in features
+            ),
+        ]
 
     def resolved(self) -> Experiment:
         """The experiment with every default written out. Running it gives the same numbers."""
@@ -65,11 +74,14 @@ class Prepared:
 
 def prepare(experiment: Experiment, progress: Progress | None = None) -> Prepared:
     """Load and split the data, and check every setting against it."""
-    seed = experiment.seed
-    view = read_section("view", VIEW, experiment.section("view"))
     section = read_data_section(experiment.section("data"))
-    source = load_source(section, seed, progress)
-    data = source.data
+    return prepare_loaded(experiment, section, load_source(section, experiment.seed, progress))
+
+
+def prepare_loaded(experiment: Experiment, section: Section, source: Source) -> Prepared:
+    """For a caller that has read the data section and loaded its rows."""
+    seed, data = experiment.seed, source.data
+    view = read_section("view", VIEW, experiment.section("view"))
     settings = resolve(experiment.tables, data.task, data.classes, seed, scale=True)
     rows = _split(source, section, seed)
     return Prepared(experiment, source, section, view, settings, dict(zip(SETS, rows, strict=True)))
