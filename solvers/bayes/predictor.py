@@ -76,7 +76,8 @@ class NaiveBayes:
         mean, spread = self.means[:, term, None], np.sqrt(self.variances[:, term, None])
         with np.errstate(over="ignore"):
             bell: Floats = np.exp(-0.5 * ((values - mean) / spread) ** 2)
-            return bell / (spread * (2 * np.pi) ** 0.5)
+            bell /= spread * (2 * np.pi) ** 0.5
+        return bell
 
     def summary(self) -> Mapping[str, Any]:
         counted = sum(term < self.heard for term in self.tables)

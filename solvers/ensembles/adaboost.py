@@ -99,7 +99,8 @@ class AdaBoostStepper(Growing):
         return Panel(tuple(self._voters), np.array(self._says), self._prior, self._problem.classes)
 
     def row_weights(self) -> Floats:
-        return self._weights.copy()
+        weights: Floats = self._weights.copy()
+        return weights
 
     def diagnose(self) -> Finding | None:
         if self.ending and self.ending.status == "converged" and not self.steps:

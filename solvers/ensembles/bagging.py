@@ -42,7 +42,7 @@ def features_per_split(problem: Problem, settings: Settings) -> int:
     if asked == "auto":
         asked = "sqrt" if problem.classes else "all"
     words = {"sqrt": math.isqrt(terms), "third": max(terms // 3, 1), "all": terms}
-    return int(min(words.get(asked, asked), terms))
+    return min(words[asked] if isinstance(asked, str) else int(asked), terms)
 
 
 class _Bagged(NamedTuple):
@@ -129,7 +129,7 @@ class BaggingStepper(Growing):
     def objective(self) -> float:
         if (error := self._out_of_bag()) is not None:
             return error
-        guess = self._prior.argmax(keepdims=True) if self._problem.classes else self._prior
+        guess = np.array([self._prior.argmax()]) if self._problem.classes else self._prior
         return self._error(guess, self._y)
 
     def snapshot(self) -> Panel:

@@ -157,7 +157,8 @@ def chances_of(scores: Floats) -> Floats:
     """The sigmoid of one row of log-odds, or the softmax down a row for each class."""
     if len(scores) == 1:
         with np.errstate(over="ignore"):
-            return 1 / (1 + np.exp(-scores))
+            chances: Floats = 1 / (1 + np.exp(-scores))
+            return chances
     powers: Floats = np.exp(scores - scores.max(axis=0))
     powers /= powers.sum(axis=0)
     return powers

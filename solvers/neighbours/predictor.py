@@ -74,7 +74,10 @@ class Neighbours:
 def _inverse(distances: Floats) -> Floats:
     """1/distance, relative to the nearest. So rows at distance 0 have all the say."""
     nearest = distances.min(axis=1, keepdims=True)
-    return np.divide(nearest, distances, out=np.ones(distances.shape), where=distances > nearest)
+    say: Floats = np.divide(
+        nearest, distances, out=np.ones(distances.shape), where=distances > nearest
+    )
+    return say
 
 
 def restore(stored: Stored, settings: Settings) -> Neighbours:

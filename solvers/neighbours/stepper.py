@@ -69,7 +69,8 @@ class NeighboursStepper:
 
     def explain(self) -> Sequence[Passage]:
         passages = explanation.method(self.snapshot())
-        distances, rows = (array[:1, : self.steps] for array in self._others)
+        distances, rows = self._others
+        distances, rows = distances[:1, : self.steps], rows[:1, : self.steps]
         if rows.size:
             passages.append(explanation.first_row(self._whole, self._problem, distances, rows))
         return passages

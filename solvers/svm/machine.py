@@ -12,8 +12,10 @@ from .similarity import Kernel
 
 REVIEW_STEPS = 1000
 """Shrinking happens at multiples of this, so the pace of a run never changes it."""
-WORTH_SHRINKING = 0.5
+WORTH_SHRINKING = 0.75
 """Shrinking empties the cache, so it waits until no more than this share of rows would stay."""
+FIRST_CELLS = 2**21
+"""The part of the cache that is open from the start."""
 MOST_RECHECK_WORK = 10**10
 """Multiplications that bringing back the rows set aside may take: it is one uninterrupted step."""
 
@@ -119,7 +121,8 @@ class Machine:
         self._columns = kernel_ready(self._points.T)
         slots = min(len(rows), len(self._memory) // len(rows))
         self._cache = self._memory[: slots * len(rows)].reshape(slots, len(rows))
-        self._ledger = np.full((smo.LAST_USE + 1, len(rows)), -1, np.int64)
+        self._ledger = np.full((smo.LAST_USE + 1, len(rows)), smo.NONE, np.int64)
+        self._state[smo.OPEN_SLOTS] = max(self._state[smo.OPEN_SLOTS], FIRST_CELLS // len(rows))
         any_row = self._table[smo.DIAGONAL]
         smo.move_and_survey(self._table, self._state, 0.0, any_row, any_row)
 

@@ -5,7 +5,7 @@ import numpy as np
 from ..compiled import kernel
 
 INDEX_BITS = 18
-_INDEX = 2**INDEX_BITS - 1
+_INDEX = (1 << INDEX_BITS) - 1
 _MAGNITUDE = 2**63 - 1
 LOWEST_RANK = -(2**63)
 
@@ -15,7 +15,8 @@ def rank(value: float, index: int) -> int:
     """Orders as the values do, to ten digits; among equals, the last index is highest."""
     bits = np.float64(value).view(np.int64)
     ordered = bits ^ ((bits >> 63) & _MAGNITUDE)  # negative floats count the other way
-    return (ordered & ~_INDEX) | index  # type: ignore[return-value]
+    ranked: int = (ordered & ~_INDEX) | index
+    return ranked
 
 
 @kernel(inner=True)

@@ -21,12 +21,13 @@ from .ranking import INDEX_BITS, LOWEST_RANK, index_of, rank
 BETA, RESIDUAL, RISE, FALL, LOW, HIGH, DIAGONAL = range(7)
 
 # The entries of `state`: where the machine stands, then the record of its last step.
-STEPS, OBJECTIVE, BEST_ROW, BEST_GAIN, LEAST_COST = range(5)
-LAST_I, LAST_J, LAST_GAIN, LAST_COST, LAST_CURVATURE, LAST_STEP, OLD_I, OLD_J = range(5, 13)
-STATE_SIZE = 13
+STEPS, OBJECTIVE, BEST_ROW, BEST_GAIN, LEAST_COST, OPEN_SLOTS = range(6)
+LAST_I, LAST_J, LAST_GAIN, LAST_COST, LAST_CURVATURE, LAST_STEP, OLD_I, OLD_J = range(6, 14)
+STATE_SIZE = 14
 
 # The rows of `ledger`: each multiplier's slot in the cache; each slot's owner and last use.
 SLOT, OWNER, LAST_USE = range(3)
+NONE, EVICTED = -1, -2
 
 FLAT = 1e-12  # stands in for a curvature that is not positive
 
@@ -49,12 +50,12 @@ def update_pairs(
     while state[STEPS] < until and state[BEST_GAIN] - state[LEAST_COST] > tolerance:
         now = 2 * int(state[STEPS])
         i, gain = int(state[BEST_ROW]), state[BEST_GAIN]
-        slot, stale = _claim_slot(i, now, len(cache), ledger)
+        slot, stale = _claim_slot(i, now, len(cache), state, ledger)
         row_i = cache[slot]
         if stale:
             kernel_row(formula, points[i], columns, row_i)
         j = _best_partner(table, gain, diagonal[i], row_i)
-        slot, stale = _claim_slot(j, now + 1, len(cache), ledger)
+        slot, stale = _claim_slot(j, now + 1, len(cache), state, ledger)
         row_j = cache[slot]
         if stale:
             kernel_row(formula, points[j], columns, row_j)
@@ -116,20 +117,23 @@ def _place(table: Floats, t: int, beta: float, epsilon: float) -> None:
 
 
 @kernel(inner=True)
-def _claim_slot(t: int, now: int, slots: int, ledger: Ints) -> tuple[int, bool]:
+def _claim_slot(t: int, now: int, room: int, state: Floats, ledger: Ints) -> tuple[int, bool]:
     """Where row t of the kernel matrix is cached, and whether it has yet to be computed there.
 
-    A new row replaces the least recently used.
+    A new row replaces the least recently used. Most rows are wanted only once, and fresh memory
+    is slow to touch, so more of the `room` is opened only when an evicted row is wanted again.
     """
     slot: int = ledger[SLOT, t]
     stale = slot < 0
     if stale:
+        slots = min(int(state[OPEN_SLOTS]) + 2 * (slot == EVICTED), room)
+        state[OPEN_SLOTS] = slots
         oldest = LOWEST_RANK
         for s in range(slots):  # the age and the slot in one integer, as `rank` packs them
             oldest = max(oldest, (now - ledger[LAST_USE, s]) << INDEX_BITS | slots - 1 - s)
         slot = slots - 1 - index_of(oldest)
-        if ledger[OWNER, slot] >= 0:
-            ledger[SLOT, ledger[OWNER, slot]] = -1
+        if ledger[OWNER, slot] != NONE:
+            ledger[SLOT, ledger[OWNER, slot]] = EVICTED
         ledger[OWNER, slot], ledger[SLOT, t] = t, slot
     ledger[LAST_USE, slot] = now
     return slot, stale

@@ -85,4 +85,5 @@ def _bin(values: Floats, bins: int, codes: Codes) -> tuple[Floats, Floats]:
 
 
 def _distinct(ranked: Floats) -> Floats:
-    return ranked[np.append(ranked[1:] != ranked[:-1], True)]
+    distinct: Floats = ranked[np.append(ranked[1:] != ranked[:-1], True)]
+    return distinct

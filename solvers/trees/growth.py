@@ -59,7 +59,7 @@ def grow(columns: Columns, codes: Codes | None, work: Work, rules: Rules, splits
     counters, made = work.counters[0], 0
     while True:
         if counters["opened"] < counters["nodes"]:
-            index = np.int64(counters["opened"])
+            index: int = np.int64(counters["opened"])  # type: ignore[assignment]
             counters["opened"] += 1
             if not describe(work, rules, index) or work.spans[index]["depth"] >= rules.max_depth:
                 _release(work.spans, work.taken, index)
@@ -195,4 +195,4 @@ def _pop(heap: Rows, size: int, spans: Records) -> int:
         heap[place] = heap[child]
         place = child
     heap[place] = moved
-    return top
+    return top  # type: ignore[return-value]

@@ -10,11 +10,11 @@ from .histograms import add_up, clear, list_present
 from .layout import (
     LANES,
     NO_SLOT,
-    Codes,
     ROWS,
     SUMS,
     TARGET,
     WEIGHT,
+    Codes,
     Columns,
     Routes,
     Rows,

@@ -127,7 +127,8 @@ def children_of(nodes: Records) -> Ints:
     """The numbers of all these nodes' children."""
     branches = nodes["branches"].astype(np.int64)
     before = np.cumsum(branches) - branches
-    return np.repeat(nodes["child"] - before, branches) + np.arange(branches.sum())
+    found: Ints = np.repeat(nodes["child"] - before, branches) + np.arange(branches.sum())
+    return found
 
 
 def as_shares(gains: Floats) -> Floats | None:

@@ -126,10 +126,11 @@ def test_shrinking_changes_neither_the_optimum_nor_depends_on_the_pace(classes, 
     assert unshrunk.stepper.objective() == pytest.approx(paced.stepper.objective(), rel=1e-6)
 
 
-def test_a_cache_of_two_rows_gives_the_same_fit(monkeypatch):
+@pytest.mark.parametrize("size", [(stepper, "CACHE_BYTES", 0), (machine, "FIRST_CELLS", 500)])
+def test_a_tiny_or_a_growing_cache_gives_the_same_fit(monkeypatch, size):
     X, y = sample(3)
     roomy = svm(X, y, 3, C=100).snapshot().predictor
-    monkeypatch.setattr(stepper, "CACHE_BYTES", 0)
+    monkeypatch.setattr(*size)
     assert (svm(X, y, 3, C=100).snapshot().predictor.multipliers == roomy.multipliers).all()
 
 
