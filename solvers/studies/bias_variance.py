@@ -112,7 +112,7 @@ def _measure(setup: Setup, repeats: int) -> Work[_Split]:
     random = np.random.default_rng([seed, 4])
 
     mean, squares = np.zeros_like(target), np.zeros_like(target)
-    error, curves, statuses, warnings = 0.0, [], [], []
+    error, curves, statuses, warnings = 0.0, [], [], list[str]()
     for repeat in range(repeats):
         settings = replace(setup.settings, seed=(seed + repeat) % 2**32)
         model = yield from fitted(settings, _sample(setup, random))
@@ -155,7 +155,7 @@ def _sample(setup: Setup, random: np.random.Generator) -> Data:
 def _test_rows(setup: Setup) -> Data:
     if setup.draw is None:
         return setup.validation or setup.test or setup.train
-    random, parts = np.random.default_rng([setup.settings.seed, 5]), []
+    random, parts = np.random.default_rng([setup.settings.seed, 5]), list[Data]()
     while sum(map(len, parts)) < TEST_ROWS:
         parts.append(setup.draw(int(random.integers(2**32))))
     return joined(parts).take(np.arange(TEST_ROWS))

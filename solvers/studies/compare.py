@@ -46,11 +46,17 @@ def compare(
     histories: list[History] = []
 
     def work() -> Work[None]:
+        rehearsed = set()
         for (_, point, values), label in zip(entrants, labels, strict=True):
             cost: Row = {"steps": None, "step": None, "seconds": None}
             try:
                 setup = build({**values, **point})
                 problem = pose(setup.settings, setup.train)
+                solver = setup.settings.model["name"], setup.settings.optimizer["name"]
+                if solver not in rehearsed:  # a first call loads libraries, which is not its cost
+                    rehearsed.add(solver)
+                    Run(setup.settings, problem, setup.validation).advance(1)
+                    yield
                 run = Run(setup.settings, problem, setup.validation, history=True)
             except InputError as error:
                 histories.append(History(""))

@@ -15,7 +15,7 @@ from .running import reports
 from .setup import Build, Setup, Values
 from .trial import averaged, finite, metric_name, no_scores, told, why_no_score
 
-FEWEST_ROWS = 5
+FEWEST_ROWS = 3
 
 
 def cross_validate(
@@ -62,7 +62,7 @@ def learning_curve(
     setup = _pooled(build)
     classes, k = setup.train.classes, count_folds(folds, len(setup.train))
     most = len(setup.train) - math.ceil(len(setup.train) / k)
-    fewest = min(most, max(FEWEST_ROWS, 2 * classes, most // 40))
+    fewest = min(most, max(FEWEST_ROWS, 2 * classes, most // 50))
     # Evenly spaced roots put more sizes where the curves bend.
     amounts = sorted({round(root**2) for root in np.linspace(fewest**0.5, most**0.5, sizes)})
     sweep = Sweep(partial(_always, setup), [({}, size) for size in amounts], k, metric, classes)

@@ -90,7 +90,7 @@ def path(build: Build, grid: Grid, metric: str) -> Results:
                 starts = starts or _WarmStarts(setup.settings, setup.train)
                 model = yield from starts.fit(setup.settings)
             except InputError as error:
-                trial, scaled, own = refused(error), {}, {}
+                trial, scaled, own = refused(error), dict[str, float](), Row()
             else:
                 sets = {"train": setup.train, "validation": setup.validation}
                 trial = yield from judged(model, sets)

@@ -65,4 +65,5 @@ def study_rows(study: "StudyResult", page: Page) -> list[Row]:
 
     plot = page.titled(draw_study(study, page.look, page.width, 20))
     table = study_table(study, page.look, page.width).rows
-    return spaced([plot, table, page.paragraph(study.message)])
+    warnings = [row for text in study.warnings for row in page.paragraph(f"Warning: {text}")]
+    return spaced([plot, table, page.paragraph(study.message), warnings])

@@ -62,9 +62,11 @@ def _parts(
     rows, swept = result.rows, Swept(key, result.grid[key])
     x, error, bias2 = swept.positions(rows), column(rows, "error"), column(rows, "bias2")
     ceiling = max(3 * lowest(error), 1.1 * lowest(error[:1] * (2 * bias2[:1] > error[:1])))
-    top = 1.08 * spanning("", np.minimum(error, ceiling or np.inf), [0]).high
     name = metric_name(result.metric) if width >= 50 else ""
-    chart = Chart(page.look, width, height, swept.axis_within(width), Axis(0, top, name))
+    y = Axis(0, 1.08 * spanning("", np.minimum(error, ceiling or np.inf), [0]).high, name)
+    if np.mean(error > y.high) > 0.5:
+        y = spanning(name, error, [lowest(error) / 100], log=True, pad=0.03)
+    chart = Chart(page.look, width, height, swept.axis_within(width), y)
     colours, noise = chart.palette, column(rows, "noise")
     known = bool(np.isfinite(noise).any())
     series = (

@@ -1,5 +1,8 @@
 """Compared runs: their loss as they train, their time as the data grows, or their scores."""
 
+from dataclasses import replace
+from functools import partial
+
 import numpy as np
 
 from fitscope.solvers.metrics import LOWER_IS_BETTER
@@ -11,10 +14,23 @@ from fitscope.solvers.studies.trial import metric_name
 from ..plots.axis import spanning
 from ..plots.chart import Chart
 from ..plots.page import Page, notice
+from ..plots.palette import palette
 from ..plots.picture import Picture
-from .study_parts import Swept, column, highest, lowest, mark_failures, ranking, trace
+from .study_parts import (
+    Swept,
+    across,
+    column,
+    filled,
+    highest,
+    legend,
+    lowest,
+    mark_failures,
+    ranking,
+    trace,
+)
 
 SIZES = ("data.columns", "data.rows")
+PANEL_WIDTH = 30
 CEILING = 3  # times the first loss: a run that climbs past it leaves by the top
 
 
@@ -69,17 +85,30 @@ def _losses(result: StudyResult, timed: bool, page: Page, height: int) -> Pictur
 
 
 def _cost(result: StudyResult, key: str, page: Page, height: int) -> Picture:
-    swept, runs = Swept(key, result.grid[key]), result.summary["runs"]
-    rest = {
-        other: values for other, values in result.grid.items() if other != key and len(values) > 1
-    }
+    """With room, each amount of the other size gets a panel, and a run keeps its colour."""
+    swept, runs, colours = Swept(key, result.grid[key]), result.summary["runs"], palette(page.look)
+    others = [other for other in varying(result.grid) if other != key]
+    roomy = (k for k in others if k in SIZES and PANEL_WIDTH * len(result.grid[k]) <= page.width)
+    split = next(roomy, None)
+    others = [other for other in others if other != split]
     series: dict[str, list[Record]] = {}
     for index, row in enumerate(result.rows):
-        series.setdefault(label_of(runs[index % len(runs)], row, rest), []).append(row)
-    x, times = swept.axis, 1000 * column(result.rows, "seconds")
-    y = spanning("solver ms", times, log=True, pad=0.05)
-    chart = Chart(page.look, page.width, height, x, y)
-    for index, (label, rows) in enumerate(series.items()):
-        trace(chart, swept.positions(rows), 1000 * column(rows, "seconds"), index, label)
-    mark_failures(chart, swept.positions(result.rows), result.rows)
-    return chart.picture("Time to train, log scale")
+        series.setdefault(label_of(runs[index % len(runs)], row, others), []).append(row)
+    y = spanning("solver milliseconds", 1000 * column(result.rows, "seconds"), log=True, pad=0.05)
+    title = "Time to train, log scale"
+
+    def panel(value: object, width: int) -> Picture:
+        axis = replace(y, name=label_of("", {split: value}, [split])) if split else y
+        chart = Chart(page.look, width, height - bool(split), swept.axis_within(width), axis)
+        for index, (label, rows) in enumerate(series.items()):
+            rows = [row for row in rows if not split or row[split] == value]
+            x = swept.positions(rows)
+            trace(chart, x, 1000 * column(rows, "seconds"), index, label * (not split))
+            mark_failures(chart, x, rows)
+        return chart.picture(title)
+
+    if not split:
+        return panel(None, page.width)
+    keys = [(colours.marker(i), colours.colour(i), page.cut(t, 24)) for i, t in enumerate(series)]
+    panels = across([partial(panel, value) for value in result.grid[split]], page)
+    return filled(title, [legend(y.name, keys if keys[1:] else [], page), *panels], page, height)
