@@ -15,5 +15,9 @@ def count(amount: int, noun: str) -> str:
     return f"{amount:,} {noun}{'es' if noun.endswith('s') else 's'}"
 
 
+def duration(seconds: float) -> str:
+    return f"{number(seconds * 1000, 3)} ms" if seconds < 1 else f"{number(seconds, 3)} s"
+
+
 def superscript(power: int) -> str:
     return str(power).translate(str.maketrans("-0123456789", "⁻⁰¹²³⁴⁵⁶⁷⁸⁹"))

@@ -1,0 +1,1 @@
+"""The Textual app. It holds the experiment and shows what the worker draws."""

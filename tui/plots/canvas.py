@@ -24,6 +24,7 @@ class Canvas:
         self._inks = np.zeros((rows, columns), np.int64)
         self._backgrounds = np.zeros((rows, columns), np.int64)
         self._styles = {"": 0}
+        self._ascii = ascii
         self._dot_characters = _dot_characters(ascii)
 
     def shade(self, levels: Ints, shades: Sequence[Shade]) -> None:
@@ -39,6 +40,17 @@ class Canvas:
         touched = cells > 0
         self._characters[touched] = self._dot_characters[cells[touched]]
         self._inks[touched] = self._number(style)
+
+    def dashes(self, cells: Cells, style: str) -> None:
+        """Every other dot of a line, in the cells that are free and in every other one."""
+        left, right = (cells & BITS[:, side].sum(dtype=np.uint8) for side in (0, 1))
+        thin = np.where((np.bitwise_count(right) > 1) & (left == 0), right, left)
+        thin = np.where(np.bitwise_count(thin) > 2, thin & BITS[::2].sum(dtype=np.uint8), thin)
+        taken = np.isin(self._characters, self._dot_characters[1:])
+        thin[taken & (np.indices(cells.shape).sum(axis=0) % 2 == 1)] = 0
+        self.dots(thin, style)
+        if self._ascii:
+            self._characters[thin > 0] = ord(":")
 
     def put(self, columns: Any, rows: Any, character: str, style: str) -> None:
         self._characters[rows, columns] = ord(character)

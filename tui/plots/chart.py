@@ -14,7 +14,7 @@ from .canvas import Canvas
 from .page import Page
 from .palette import Shade, palette
 from .picture import Frame, Look, Picture, Row, Span
-from .strokes import ACROSS, BITS, DOWN, packed, stroke, to_dots
+from .strokes import ACROSS, DOWN, packed, stroke, to_dots
 from .text import fitted, spread, width_of
 
 ROOMY = 18  # from this height, the x axis's name has a row of its own
@@ -58,27 +58,15 @@ class Chart:
     def dots(self, mask: NDArray[np.bool_], style: str, label: str = "") -> None:
         """`mask` has `dot_shape`."""
         self._canvas.dots(packed(mask), style)
-        self.key(self.palette.sign("──", "--"), style, label)
+        self.key(self.palette.stroke(), style, label)
 
     def line(
         self, x: ArrayLike, y: ArrayLike, style: str, label: str = "", *, dashed: bool = False
     ) -> None:
-        """NaN breaks it."""
+        """NaN breaks it. A dashed line lets one that it covers show between its dashes."""
         cells = stroke(self.x.share(x), self.y.share(y), self.columns, self.rows)
-        if dashed and self.palette.look.ascii:
-            self._canvas.put(*np.nonzero(cells.T), ":", style)
-        elif dashed:
-            left, right = (cells & BITS[:, side].sum(dtype=np.uint8) for side in (0, 1))
-            steep = (np.bitwise_count(right) > 1) & (left == 0)
-            thinned = np.where(steep, right, left)
-            tall = np.bitwise_count(thinned) > 2
-            self._canvas.dots(
-                np.where(tall, thinned & BITS[::2].sum(dtype=np.uint8), thinned), style
-            )
-        else:
-            self._canvas.dots(cells, style)
-        sample = self.palette.sign("┈┈", "::") if dashed else self.palette.sign("──", "--")
-        self.key(sample, style, label)
+        (self._canvas.dashes if dashed else self._canvas.dots)(cells, style)
+        self.key(self.palette.stroke(dashed=dashed), style, label)
 
     def points(self, x: ArrayLike, y: ArrayLike, marker: str, style: str, label: str = "") -> None:
         self._canvas.put(*self._cells(x, y), marker, style)
@@ -127,7 +115,7 @@ class Chart:
         page, muted = self._page, self.palette.muted
         name = page.cut(self.y.name, max(page.width // 3, 12) if self._legend else page.width)
         room, legend = page.width - cell_len(name), list[Span]()
-        longest = max(10, room // max(len(self._legend), 1) - 5)
+        longest = max(16, room // max(len(self._legend), 1) - 5)
         whole = sum(cell_len(page.text(s + label)) + 3 for label, (s, _) in self._legend.items())
         for label, (sample, style) in self._legend.items():
             shown = page.cut(label, room if whole <= room else longest)

@@ -84,11 +84,9 @@ class Page:
         return set_cell_size(text, max(width - len(mark), 0)) + mark[: max(width, 0)]
 
     def bar(self, share: float, width: int) -> str:
-        """So much of a width, to an eighth of a cell."""
-        eighths = round(8 * width * min(share, 1)) if share > 0 else 0
-        if self.look.ascii:
-            return "#" * round(eighths / 8)
-        return "█" * (eighths // 8) + " ▏▎▍▌▋▊▉"[eighths % 8].strip()
+        """So much of a width. A sliver shows that there is anything at all."""
+        full, sliver = "#|" if self.look.ascii else "▆▖"
+        return full * round(width * min(share, 1)) or sliver if share > 0 else ""
 
 
 def beside(left: Sequence[Row], right: Sequence[Row], left_width: int) -> list[Row]:

@@ -55,6 +55,10 @@ class Palette:
         shapes = pairs.split()
         return shapes[index % len(shapes)][hollow]
 
+    def stroke(self, *, dashed: bool = False) -> str:
+        """A line's sample, for a legend."""
+        return self.sign("┈┈", "::") if dashed else self.sign("──", "--")
+
     def sign(self, unicode: str, ascii: str) -> str:
         return ascii if self.look.ascii else unicode
 

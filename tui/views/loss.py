@@ -32,12 +32,12 @@ def losses(scene: Scene, width: int, height: int) -> Picture:
 
     own = _curves(history, options.show_objective)
     for index, label in enumerate(own):
-        chart.key(palette.sign(*(("──", "--"), ("┈┈", "::"))[index]), palette.colour(index), label)
+        chart.key(palette.stroke(dashed=index > 0), palette.colour(index), label)
     for style, trace in styled(scene, traces):
         for index, values in enumerate(_curves(trace.history, options.show_objective).values()):
             label = "" if index else trace.label
             chart.line(trace.history.steps, values, style, label, dashed=index > 0)
-    for index, values in reversed(list(enumerate(own.values()))):
+    for index, values in enumerate(own.values()):
         chart.line(history.steps, values, palette.colour(index), dashed=index > 0)
     if (best := scene.run.best_step) is not None and "validation" in own:
         lowest = np.interp(best, history.steps, own["validation"])
@@ -97,6 +97,6 @@ def _bars(scene: Scene, width: int, height: int) -> Picture:
     for label, value, style in bars:
         figure = number(value)
         rows.append(((page.cut(label, width - 12), palette.muted), (f"  {figure}", "")))
-        rows.append(((page.bar(value / longest, width) or page.text("▏"), style),))
+        rows.append(((page.bar(value / longest, width), style),))
         rows += [BLANK] * (3 * len(bars) <= height)
     return Picture(f"{history.loss_name[0].upper()}{history.loss_name[1:]}", tuple(rows[:height]))

@@ -48,7 +48,7 @@ class Plane:
         others = len(self.data.columns) - len(self.columns)
         if not others:
             return what
-        return f"{what}: a slice, with {count(others, 'other feature')} at the average"
+        return f"{what}: a slice, {count(others, 'feature')} held typical"
 
 
 def snapped(values: Floats, column: Column) -> Floats:

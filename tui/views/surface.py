@@ -1,5 +1,6 @@
 """The objective over two weights, with the path that the optimizer took across it."""
 
+from bisect import bisect_right
 from dataclasses import dataclass
 
 import numpy as np
@@ -7,7 +8,6 @@ import numpy as np
 from fitscope.solvers.capabilities import Landscape, Mappable, Objective
 from fitscope.solvers.data import Floats
 from fitscope.solvers.history import History
-from fitscope.solvers.phrases import count
 
 from ..plots.axis import Axis, spanning
 from ..plots.chart import Chart
@@ -91,7 +91,10 @@ def surface(scene: Scene, width: int, height: int) -> Picture:
     for style, trace in styled(scene, traces):
         style = style if trace.pinned else palette.muted
         path = _path(trace.history, cut)
+        if trace.pinned and scene.run.ending is None:  # it keeps step with this run
+            path = path[:, : bisect_right(trace.history.steps, scene.run.steps)]
         chart.line(path[0], path[1], style, trace.label, dashed=not trace.pinned)
+        chart.points(path[0, -1], path[1, -1], palette.marker(0), style)
     _draw_ball(chart, cut)
 
     x, y = _path(history, cut)
@@ -104,11 +107,9 @@ def surface(scene: Scene, width: int, height: int) -> Picture:
         best = cut.optimum[cut.pair]
         chart.points(best[0], best[1], palette.sign("★", "*"), palette.strong)
 
-    others = count(len(cut.centre) - 2, "other weight")
     place = "start" if cut.optimum is None else "optimum"
-    return chart.picture(
-        "Objective" + f": a slice, with {others} at the {place}" * (len(cut.centre) > 2)
-    )
+    others = f": 2 of {len(cut.centre)} weights, the rest at the {place}"
+    return chart.picture("Objective" + others * (len(cut.centre) > 2))
 
 
 def _path(history: History, cut: Slice) -> Floats:
@@ -154,7 +155,7 @@ def _heights(chart: Chart, cut: Slice) -> Floats:
 
 def _bands(heights: Floats, rows: int, columns: int) -> np.ndarray:
     roots = np.sqrt(np.maximum(resampled(heights, rows, columns), 0))
-    return np.minimum(roots * (BANDS - 1), BANDS - 1).astype(np.int64)
+    return np.asarray(np.minimum(roots * (BANDS - 1), BANDS - 1), np.int64)
 
 
 def _draw_ball(chart: Chart, cut: Slice) -> None:

@@ -108,10 +108,10 @@ def _weight_bars(scene: Scene, page: Page, own: Floats, scaled: Floats) -> list[
         if scaled[index] == 0:
             rows.append(((head, palette.muted), (" " * half, ""), axis, (" zero", palette.muted)))
         elif scaled[index] < 0:
-            cells = page.text("█" * round(share * half)) or palette.sign("▕", "-")
+            cells = page.bar(share, half)
             rows.append(((head, ""), (cells.rjust(half), palette.colour(1)), axis))
         else:
-            bar = page.bar(share, half) or palette.sign("▏", "-")
+            bar = page.bar(share, half)
             rows.append(((head, ""), (" " * half, ""), axis, (bar, palette.colour(0))))
     if len(shown) < len(own):
         rows += page.paragraph(

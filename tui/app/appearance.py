@@ -1,0 +1,36 @@
+"""The theme for a terminal, and the filter that keeps the whole screen in ASCII."""
+
+from rich.segment import Segment
+from textual.color import Color
+from textual.filter import LineFilter
+from textual.theme import BUILTIN_THEMES, Theme
+
+from ..plots.palette import BACKGROUND, palette
+from ..plots.picture import Look
+from ..plots.text import in_ascii_cells
+
+
+def theme_for(look: Look) -> Theme:
+    if look.colours in ("16", "none"):
+        return BUILTIN_THEMES["ansi-dark" if look.dark else "ansi-light"]
+    colours, background = palette(look), BACKGROUND[look.dark]
+    raised = colours.tint(colours.muted, 0.12)
+    return Theme(
+        name="fitscope-dark" if look.dark else "fitscope-light",
+        primary=colours.accent,
+        accent=colours.accent,
+        warning=colours.warning,
+        error=colours.bad,
+        success=colours.good,
+        foreground="#d7dce4" if look.dark else "#24292f",
+        background=background,
+        surface=raised,
+        panel=raised,
+        dark=look.dark,
+        variables={"block-cursor-foreground": background, "block-cursor-text-style": "none"},
+    )
+
+
+class AsciiOnly(LineFilter):
+    def apply(self, segments: list[Segment], background: Color) -> list[Segment]:
+        return [segment._replace(text=in_ascii_cells(segment.text)) for segment in segments]

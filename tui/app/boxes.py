@@ -1,0 +1,39 @@
+"""Rows in a frame with a title."""
+
+from collections.abc import Sequence
+
+from rich.cells import cell_len
+
+from ..plots.page import Page
+from ..plots.palette import palette
+from ..plots.picture import Row, Span
+from ..plots.text import fitted
+
+INSET = (2, 1)
+"""From a box's corner to its first cell."""
+
+
+def boxed(
+    page: Page,
+    height: int,
+    title: str,
+    rows: Sequence[Row],
+    *,
+    caption: Span = ("", ""),
+    focused: bool = False,
+) -> list[Row]:
+    """Exactly as wide as the page, and as high as asked. The caption sits in the lower edge."""
+    colours = palette(page.look)
+    ink, side = colours.accent if focused else colours.faint, colours.sign("│", "|")
+    body = [
+        ((f"{side} ", ink), *fitted(row, page.width - 4, pad=True), (f" {side}", ink))
+        for row in [*rows, *[()] * height][: max(height - 2, 0)]
+    ]
+    top, bottom = rule(page, "╭╮", (title, "bold"), ink), rule(page, "╰╯", caption, ink)
+    return [fitted(row, page.width, pad=True) for row in (top, *body, bottom)][:height]
+
+
+def rule(page: Page, corners: str, label: Span, ink: str) -> Row:
+    left, right, line = "++-" if page.look.ascii else f"{corners}─"
+    text = f" {page.cut(label[0], page.width - 4)} " if label[0] else ""
+    return (left, ink), (text, label[1]), (line * (page.width - 2 - cell_len(text)) + right, ink)

@@ -1,0 +1,128 @@
+"""The fields that apply to an experiment, in their groups."""
+
+from collections.abc import Iterable, Iterator, Mapping
+from dataclasses import dataclass, replace
+from pathlib import Path
+from typing import Any
+
+from fitscope.presets.datasets import DATASETS
+from fitscope.presets.experiment import Experiment
+from fitscope.presets.loading import data_parameters, read_data_section
+from fitscope.presets.selection import SELECTION
+from fitscope.solvers.api import SEED
+from fitscope.solvers.parameters import Parameter, read_section
+from fitscope.solvers.phrases import count, number
+from fitscope.solvers.registry import registry
+from fitscope.solvers.settings import Settings
+
+LABELS = {"stop.patience": "early stop"}
+
+
+@dataclass(frozen=True)
+class Field:
+    key: str
+    parameter: Parameter
+    value: Any
+    chosen: bool = False
+    """Someone set it; it is not the default."""
+
+    @property
+    def is_name(self) -> bool:
+        """It chooses the data set, the model, a member or the like."""
+        return self.key.endswith(".name")
+
+    @property
+    def label(self) -> str:
+        parts = self.key.split(".")
+        nested = " ".join(parts[1:-1] if self.is_name else parts[1:])
+        return LABELS.get(self.key) or (nested if len(parts) > 1 else self.key).replace("_", " ")
+
+    @property
+    def text(self) -> str:
+        if self.parameter.kind == "tables":
+            return count(len(self.value), self.parameter.name.removesuffix("s"))
+        if self.key == "stop.patience" and not self.value:
+            return "off"
+        return spelled(self.value) or ("all" if self.key == "data.features" else "none")
+
+
+def spelled(value: Any, digits: int = 4) -> str:
+    if isinstance(value, Settings):
+        return str(value.model["name"])
+    if isinstance(value, Mapping):
+        return ", ".join(f"{key} {spelled(item)}" for key, item in value.items())
+    if isinstance(value, list | tuple):
+        return ", ".join(spelled(item, digits) for item in value)
+    if isinstance(value, bool):
+        return "yes" if value else "no"
+    return number(value, digits) if isinstance(value, float) else str(value)
+
+
+def groups(experiment: Experiment, settings: Settings, everything: bool) -> dict[str, list[Field]]:
+    """Advanced fields show if `everything` is asked for, or once they are set."""
+    stop = list(_section("stop", settings))
+    patience = [field for field in stop if field.key == "stop.patience"]
+    found = {
+        "Data": [*_data(experiment), Field("seed", SEED, settings.seed)],
+        "Model": [*_named("model", settings), *_section("features", settings)],
+        "Regularizer": [*_named("regularizer", settings), *patience],
+        "Optimizer": [*_named("optimizer", settings), *(f for f in stop if f not in patience)],
+    }
+    if experiment.get("study.kind"):
+        found["Study"] = list(_study(experiment))
+    marked = {
+        title: [replace(f, chosen=experiment.get(f.key) is not None) for f in fields]
+        for title, fields in found.items()
+    }
+    return {
+        title: [f for f in fields if everything or f.chosen or not f.parameter.advanced]
+        for title, fields in marked.items()
+    }
+
+
+def _data(experiment: Experiment) -> Iterator[Field]:
+    section = read_data_section(experiment.section("data"))
+    dataset = DATASETS.get(section.get("name", ""))
+    name = dataset.name if dataset else Path(section["file"]).name
+    yield _name_field("data.name", name, dataset.help if dataset else section["file"])
+    for parameter in data_parameters(experiment.section("data")):
+        if dataset and dataset.generated and parameter in SELECTION:
+            parameter = replace(parameter, advanced=True)
+        yield Field(f"data.{parameter.name}", parameter, section[parameter.name])
+
+
+def _named(section: str, settings: Settings) -> Iterator[Field]:
+    name = getattr(settings, section)["name"]
+    yield _name_field(f"{section}.name", name, registry().find(section, name).help)
+    yield from _section(section, settings)
+
+
+def _section(section: str, settings: Settings) -> Iterator[Field]:
+    parameters = settings.applicable(section)
+    for field in _fields(section, parameters, getattr(settings, section)):
+        if not isinstance(member := field.value, Settings):
+            yield field
+            continue
+        yield _name_field(f"{field.key}.name", member.model["name"], field.parameter.help)
+        # A key that the ensemble has too, such as max_depth, is set there.
+        taken = {parameter.name for parameter in parameters}
+        own = (p for p in member.applicable("model") if p.name not in taken and not p.advanced)
+        yield from _fields(field.key, own, member.model)
+
+
+def _study(experiment: Experiment) -> Iterator[Field]:
+    from fitscope.presets.studies import STUDY
+
+    values = read_section("study", STUDY, experiment.section("study"))
+    facts = {f"study.{name}": value for name, value in values.items()}
+    return _fields("study", (parameter for parameter in STUDY if parameter.applies(facts)), values)
+
+
+def _fields(
+    prefix: str, parameters: Iterable[Parameter], values: Mapping[str, Any]
+) -> Iterator[Field]:
+    return (Field(f"{prefix}.{p.name}", p, values[p.name]) for p in parameters)
+
+
+def _name_field(key: str, name: str, about: str) -> Field:
+    return Field(key, Parameter("name", "text", "", about), name)

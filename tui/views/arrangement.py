@@ -1,0 +1,81 @@
+"""Which panes a tab shows, and where, at each size."""
+
+from typing import NamedTuple
+
+WIDE = 72  # from this width, two plots are readable side by side
+TALL = 26
+SCORES_WIDTH, METRICS_WIDTH = 36, 44
+
+
+class Box(NamedTuple):
+    """A pane's place, with its border."""
+
+    pane: str
+    left: int
+    top: int
+    width: int
+    height: int
+
+
+def panes_of(tab: str, classes: bool) -> tuple[str, ...]:
+    """The main one first."""
+    return {
+        "fit": ("fit", "loss", "scores"),
+        "surface": ("surface", "loss", "fit"),
+        "model": ("model", "fit", "loss"),
+        "metrics": (
+            "metrics",
+            *(("roc", "precision-recall") if classes else ("residuals",)),
+            "fit",
+        ),
+        "study": ("study", "study-table"),
+        "explain": ("explain", "loss", "fit"),
+        "data": ("data", "fit"),
+    }[tab]
+
+
+def arrange(tab: str, classes: bool, width: int, height: int, zoom: int | None = None) -> list[Box]:
+    main, *others = panes = panes_of(tab, classes)
+    whole = Box(panes[(zoom or 0) % len(panes)], 0, 0, width, height)
+    if zoom is not None or height < 10:
+        return [whole]
+    if tab == "metrics" and width >= WIDE:
+        others = others if height >= TALL else others[:2]
+        return _beside(main, others, width, height, METRICS_WIDTH + 6 * (width >= 100))
+    if tab == "study":
+        return (
+            _above(main, others, width, height, height - height // 3) if height >= 18 else [whole]
+        )
+    if height >= TALL and width < 3.2 * height:
+        return _above(main, others[: 1 + (width >= WIDE)], width, height, height * 5 // 8)
+    # Text needs its width more than it needs a plot beside it.
+    if width < (WIDE if tab in ("fit", "surface") else 110):
+        return [whole]
+    if height < (16 if tab == "fit" else TALL):
+        others = others[:1]
+    return _beside(main, others, width, height, width * 4 // 7)
+
+
+def _beside(main: str, others: list[str], width: int, height: int, split: int) -> list[Box]:
+    tops = _cuts(others, height, min(height // 4 + 1, 9))
+    column = (
+        Box(pane, split, top, width - split, bottom - top)
+        for pane, top, bottom in zip(others, tops, tops[1:], strict=False)
+    )
+    return [Box(main, 0, 0, split, height), *column]
+
+
+def _above(main: str, others: list[str], width: int, height: int, split: int) -> list[Box]:
+    lefts = _cuts(others, width, SCORES_WIDTH)
+    row = (
+        Box(pane, left, split, right - left, height - split)
+        for pane, left, right in zip(others, lefts, lefts[1:], strict=False)
+    )
+    return [Box(main, 0, 0, width, split), *row]
+
+
+def _cuts(panes: list[str], length: int, for_scores: int) -> list[int]:
+    """Equal parts, but that the scores take only what they need."""
+    if panes[-1] == "scores":
+        return [0, length - for_scores, length]
+    return [length * index // len(panes) for index in range(len(panes) + 1)]

@@ -1,0 +1,176 @@
+"""What the app and the worker say to each other. A run's number tells news from stale replies."""
+
+from collections.abc import Mapping
+from dataclasses import dataclass, field
+from typing import Any, Literal
+
+from fitscope.presets.experiment import Experiment
+from fitscope.presets.source import ColumnReport
+from fitscope.solvers.contract import Finding
+from fitscope.solvers.data import Column
+
+from ..plots.picture import Picture
+from ..views.arrangement import Box
+from ..views.options import Options
+
+# To the worker ------------------------------------------------------------------------------------
+
+
+@dataclass(frozen=True)
+class Start:
+    run: int
+    experiment: Experiment
+    paused: bool = False
+    in_place: bool = False
+    """Go straight to the step shown, and keep no trace of the run that this replaces."""
+    afresh: bool = False
+    """Another experiment altogether, so the last run is not drawn beside it."""
+
+
+@dataclass(frozen=True)
+class View:
+    tab: str = "fit"
+    width: int = 0
+    height: int = 0
+    zoom: int | None = None
+    """Which of the tab's panes fills the stage."""
+    options: Options = field(default_factory=Options)
+    cursor: tuple[int, int] | None = None
+    """A cell of the first pane's picture."""
+
+
+@dataclass(frozen=True)
+class Pause:
+    paused: bool | None
+    """None pauses what is moving, and plays what is not."""
+
+
+@dataclass(frozen=True)
+class Speed:
+    factor: float
+
+
+@dataclass(frozen=True)
+class Seek:
+    """Pause, and move by steps, by notches of the timeline, or to a share of it."""
+
+    steps: int = 0
+    notches: int = 0
+    share: float | None = None
+
+
+@dataclass(frozen=True)
+class Pin:
+    """Keep this run on the plots; or drop every kept one."""
+
+    keep: bool
+
+
+@dataclass(frozen=True)
+class Touch:
+    """Act on the first pane at a cell."""
+
+    action: Literal["add", "remove", "relabel", "start"]
+    cell: tuple[int, int]
+    brush: int = 0
+
+
+@dataclass(frozen=True)
+class CancelStudy:
+    pass
+
+
+@dataclass(frozen=True)
+class Export:
+    what: Literal["model", "script"]
+    path: str
+
+
+@dataclass(frozen=True)
+class Ready:
+    """The terminal can take another frame. Without this none is drawn, so none ever queues."""
+
+
+Request = Start | View | Pause | Speed | Seek | Pin | Touch | CancelStudy | Export | Ready
+
+# To the app ---------------------------------------------------------------------------------------
+
+
+@dataclass(frozen=True)
+class Working:
+    run: int
+    doing: str
+    share: float | None = None
+    compiling: bool = False
+
+
+@dataclass(frozen=True)
+class Loaded:
+    run: int
+    title: str
+    target: Column
+    columns: tuple[ColumnReport, ...]
+
+
+@dataclass(frozen=True)
+class Standing:
+    """How the run stands at the step shown."""
+
+    status: str
+    """A result's status, or "paused"."""
+    step: int
+    reach: int
+    """The furthest step known."""
+    noun: str
+    seconds: float
+    summary: str = ""
+    message: str = ""
+    finding: Finding | None = None
+    warnings: tuple[str, ...] = ()
+    pins: int = 0
+    weights: tuple[str, ...] = ()
+    """The names of the entries of θ, on the surface's tab."""
+    study: tuple[int, int] | None = None
+    """The cells that are done and in all, while a study runs."""
+    winner: Mapping[str, Any] | None = None
+
+
+@dataclass(frozen=True)
+class Drawn:
+    run: int
+    view: View
+    panes: tuple[tuple[Box, Picture], ...]
+    standing: Standing
+    reading: str = ""
+
+
+@dataclass(frozen=True)
+class Refused:
+    """There is nothing to draw, and why."""
+
+    run: int
+    message: str
+
+
+@dataclass(frozen=True)
+class Changed:
+    """The settings that a touch changes."""
+
+    run: int
+    values: Mapping[str, Any]
+
+
+@dataclass(frozen=True)
+class Said:
+    text: str
+    failed: bool = False
+
+
+@dataclass(frozen=True)
+class Died:
+    """The app's end of the pipe says this, for a worker that can no longer speak."""
+
+    cause: str
+
+
+Reply = Working | Loaded | Drawn | Refused | Changed | Said | Died
