@@ -168,9 +168,10 @@ def _is_footer(row: Row, above: list[Row], layout: Layout) -> bool:
         out_of_place = sentence and (short or column in layout.numeric)
         return out_of_place or (set_apart and layout.width > 1)
     misplaced = bool(row.words & layout.numeric)
-    return (set_apart and (misplaced or len(row.cells) < layout.width)) or (
-        misplaced and not row.amounts and row.first.count(" ") > 1
-    )
+    prose = bool(layout.numeric) and not row.amounts and row.first.count(" ") > 1
+    if set_apart:
+        return misplaced or prose or len(row.cells) < layout.width
+    return misplaced and prose
 
 
 class _Body:
@@ -210,7 +211,7 @@ class _Body:
 
     def is_units(self, row: Row) -> bool:
         units = {i for i, text in row.texts.items() if _UNIT.fullmatch(text)}
-        if len(row.texts) > 1 and all(_RULE.fullmatch(text) for text in row.texts.values()):
+        if len(row.cells) > 1 and all(_RULE.fullmatch(text) for text in row.texts.values()):
             return True
         filled = row.words & self.numeric
         if row.amounts - units or not filled:

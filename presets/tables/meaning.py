@@ -55,7 +55,7 @@ def shared_spelling(columns: Iterable[Amounts | None], kind: str) -> str | None:
 
 
 def amount_field(name: str, amounts: Amounts, spelling: str | None, role: str) -> Field:
-    """`role` is "index" for a first column with no name, "first" for one in a headerless table."""
+    """`role` tells of a column with no name: surely an "index", or a "suspect" that may be one."""
     try:
         cells = amounts.settled(spelling)
     except InputError:
@@ -173,7 +173,7 @@ def _names_an_identifier(name: str) -> bool:
 def _counting_kind(name: str, values: Floats, role: str) -> str:
     """ "row number", "identifier" or "". Order alone proves nothing: x may well be 1, 2, 3."""
     named = role == "index" or _names_an_identifier(name)
-    if not (named or role == "first") or (values != np.round(values)).any():
+    if not (named or role == "suspect") or (values != np.round(values)).any():
         return ""
     distinct = len(np.unique(values))
     counts = values[0] in (0, 1) and bool((np.diff(values) == 1).all())

@@ -55,9 +55,11 @@ def _understood(title: str, grid: Grid, keys: Section, progress: Progress) -> Ta
 
     given = {kind: keys[key] for kind, key in SPELLING_KEYS.items() if keys[key] != "auto"}
     shared = {kind: shared_spelling(amounts.values(), kind) for kind in SPELLING_KEYS} | given
-    spellings = {}
+    spellings, guessed = {}, []
     for name, found in amounts.items():
-        spelling = found.evident or shared[found.kind] or presumed(found, amounts, grid.separator)
+        spelling = found.evident or shared[found.kind]
+        if not spelling and (spelling := presumed(found, amounts, grid.separator)):
+            guessed.append(name)
         fields[name] = amount_field(name, found, spelling, _role(name, names, grid))
         if spelling:
             spellings[name] = spelling
@@ -65,6 +67,8 @@ def _understood(title: str, grid: Grid, keys: Section, progress: Progress) -> Ta
     notes = list(grid.notes)
     if commas := [name for name, found in amounts.items() if found.evident == "comma"]:
         notes.append(f"Read with a decimal comma: {listing(commas)}.")
+    if guessed and grid.separator != ",":
+        notes.append(f"1.234 is a little over 1 in {listing(guessed)}; data.decimal changes that.")
     reading = {
         "missing": list(keys["missing"]),
         "separated_by": grid.separator,
@@ -89,6 +93,8 @@ def presumed(column: Amounts, table: Mapping[str, Amounts], separator: str) -> s
 
 
 def _role(name: str, names: list[str], grid: Grid) -> str:
-    if name != names[0] or name not in grid.unnamed:
+    if name not in grid.unnamed:
         return ""
-    return "index" if grid.has_header and len(grid.unnamed) == 1 else "first" * (len(names) > 2)
+    if grid.has_header and len(grid.unnamed) == 1:
+        return "index" if name == names[0] else "suspect"
+    return "suspect" if name == names[0] and len(names) > 2 else ""

@@ -24,7 +24,7 @@ class _Fitscope(click.Group):
         for name in ("stdout", "stderr"):
             if getattr(sys, name) is None:  # the shell closed it
                 setattr(sys, name, open(os.devnull, "w"))  # noqa: PTH123, SIM115
-        # Importing Numba makes many objects and little garbage, yet each collection visits them all.
+        # Importing Numba makes many objects and little garbage: collecting often only costs time.
         gc.set_threshold(100_000)
         try:
             return super().__call__(*args, **keys)

@@ -137,6 +137,15 @@ def test_a_column_is_left_out_with_the_reason_unless_asked_for(read, name, cell,
     assert list(columns_of(read(content, features=[name]))) == [name, "y"]
 
 
+def test_an_unnamed_count_is_a_row_number_wherever_it_stands(read):
+    rows = "".join(f"{row * 7 % 5},{row},{row * row}\n" for row in range(12))
+    assert read(f"x,,y\n{rows}").ignored == {"column_2": "a row number"}
+
+
+def test_a_presumed_decimal_point_is_told(read):
+    assert "data.decimal" in read(table(["1.234", "2.345"], separator="\t")).notes[1]
+
+
 def test_counting_up_does_not_make_a_row_number(read):
     assert read(table(range(30), "week")).ignored == {}
 

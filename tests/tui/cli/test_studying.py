@@ -1,0 +1,57 @@
+import json
+from pathlib import Path
+
+import pytest
+
+from fitscope.presets.studies import KINDS
+from fitscope.solvers.studies import folds
+
+SMALL = ("--data", "sine", "--set", "data.rows=40", "--model", "tree")
+QUICK = {"bias-variance": ("--set", "study.repeats=3")}
+
+
+@pytest.mark.parametrize("kind", KINDS)
+def test_each_kind_prints_a_plot_a_table_and_its_finding(kind, fitscope, result_of):
+    command = ("study", kind, *SMALL, *QUICK.get(kind, ()))
+    lines, result = fitscope(*command).stdout.splitlines(), result_of(*command)
+    assert (result["kind"], result["status"]) == (kind, "complete")
+    assert max(map(len, lines)) <= 80
+    assert any("status" in line for line in lines)
+    assert result["message"][:20] in " ".join(lines)
+    assert all(not isinstance(v, list | dict) for row in result["rows"] for v in row.values())
+
+
+def test_the_number_of_jobs_changes_nothing(result_of):
+    one, three = (result_of("study", "search", *SMALL, "--jobs", jobs) for jobs in (1, 3))
+    assert one == three
+
+
+def test_leave_one_out(result_of):
+    assert len(result_of("study", "cv", *SMALL, "--folds", "all")["rows"]) == 40
+
+
+def test_a_huge_grid_is_refused(fitscope):
+    grid = ("--grid", "model.pruning=log:0.001:1:1000", "--grid", "model.min_leaf=log:1:99:99")
+    assert "limit is 10,000" in fitscope("study", "search", *SMALL, *grid, status=2).stderr
+
+
+def test_a_warning_is_printed(fitscope):
+    assert "tree takes no penalty" in fitscope("study", "path", *SMALL).stdout
+
+
+def test_an_interrupted_study_prints_its_finished_cells(fitscope, monkeypatch):
+    usual = folds.fit_fold
+
+    def interrupted(*arguments):
+        if arguments[-1] == 3:
+            raise KeyboardInterrupt
+        return usual(*arguments)
+
+    monkeypatch.setattr(folds, "fit_fold", interrupted)
+    printed = fitscope("study", "cv", *SMALL, "--jobs", 1, "--out", "out", status=130).stdout
+    assert "3 of 5 fits finished" in printed
+    assert [row["fold"] for row in json.loads(Path("out/study.json").read_text())["rows"]] == [
+        1,
+        2,
+        3,
+    ]
