@@ -39,8 +39,12 @@ class GradientBoostingStepper(Growing):
         threads = thread_count() if len(self._y) >= WORTH_THREADS else 1
         self._builders = [Builder(plan) for _ in range(min(threads, len(self._prior)))]
         self._first_loss = self.objective()
+        self._loss_before = 0.0
+        """Before the last round, if the rate is so high that the loss may swing up and down."""
 
     def _add_member(self) -> None:
+        if self._rate > 2:
+            self._loss_before = self.objective()
         chances = chances_of(self._scores) if self._problem.classes else None
         outputs, threads = len(self._prior), len(self._builders)
 
@@ -92,11 +96,12 @@ class GradientBoostingStepper(Growing):
         )
 
     def diagnose(self) -> Finding | None:
-        if not (self._rate > 0.1 and self.objective() > 1.001 * self._first_loss):
+        loss = max(self.objective(), self._loss_before)
+        if not (self._rate > 0.1 and loss > 1.001 * self._first_loss):
             return None
         return Finding(
             f"The learning rate {number(self._rate)} overshoots: the training loss rose from "
-            f"{number(self._first_loss)} to {number(self.objective())}.",
+            f"{number(self._first_loss)} to {number(loss)}.",
             {"model.learning_rate": 0.1},
         )
 

@@ -15,8 +15,7 @@ def rank(value: float, index: int) -> int:
     """Orders as the values do, to ten digits; among equals, the last index is highest."""
     bits = np.float64(value).view(np.int64)
     ordered = bits ^ ((bits >> 63) & _MAGNITUDE)  # negative floats count the other way
-    ranked: int = (ordered & ~_INDEX) | index
-    return ranked
+    return (ordered & ~_INDEX) | index  # type: ignore[return-value]
 
 
 @kernel(inner=True)

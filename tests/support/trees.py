@@ -41,9 +41,10 @@ def task_of(classes):
     return "classification" if classes else "regression"
 
 
-def start(X, y, task, weights=None, seed=0, **model):
+def start(X, y, task, weights=None, seed=0, model=None, **keys):
+    """`model` holds the keys that share a name with an argument."""
     data, _ = as_data(X, y, task)
-    settings = resolve({"model": model}, task, data.classes, seed)
+    settings = resolve({"model": keys | (model or {})}, task, data.classes, seed)
     return Run(settings, replace(pose(settings, data), row_weights=weights))
 
 

@@ -98,7 +98,7 @@ def test_voting_agrees_with_scikit_learn(vote):
         name="voting",
         voters=voters,
         vote=vote,
-        weights=[2, 1, 2],
+        model={"weights": [2, 1, 2]},
     )
     ours, theirs = run.finish().on_rows(X[300:]), peer(run).fit(X[:300], y[:300])
     assert (ours.values == theirs.predict(X[300:])).all()

@@ -45,7 +45,7 @@ def test_a_perfect_first_learner_is_the_last(rate):
     run = start([1, 2, 3, 4], [0, 0, 1, 1], "classification", name="adaboost", learning_rate=rate)
     model = run.finish()
     assert (model.steps, model.status) == (1, "converged")
-    assert model.predict([1, 4]).tolist() == [0, 1]
+    assert model.predict([1, 4]).tolist() == ["0", "1"]
     assert np.isfinite([*model.predictor.says, *run.stepper.row_weights()]).all()
     assert "decide alone" in explanation(run)
     assert restored(run).predict(run.problem.design).values.tolist() == [0, 0, 1, 1]
@@ -63,10 +63,14 @@ def test_a_huge_learning_rate_keeps_the_weights_finite_and_is_named(rate):
 
 def test_a_base_without_row_weights_is_boosted_by_resampling():
     X, y = sample(2)
-    run = start(X, y, "classification", name="adaboost", base={"name": "knn", "k": 25}, members=8)
-    run.advance(1)
-    first = np.mean(run.snapshot().predict(X) == y)
-    assert np.mean(run.finish().predict(X) == y) > first
+
+    def mended(name):
+        """The share of the first member's mistakes that the second gets right."""
+        run = start(X, y, "classification", name=name, base={"name": "knn", "k": 25}, members=2)
+        first, second = (run.finish().predictor.member(j).predict(X).values for j in (0, 1))
+        return np.mean((second == y)[first != y])
+
+    assert mended("adaboost") > 0.5 > mended("bagging")
 
 
 @pytest.mark.parametrize("classes", [0, 2, 3])

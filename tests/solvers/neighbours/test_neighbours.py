@@ -12,7 +12,7 @@ from fitscope.solvers.neighbours.index import Index
 
 
 def knn(X, y, classes=2, **keys):
-    run = start(X, y, task_of(classes), name="knn", **keys)
+    run = start(X, y, task_of(classes), name="knn", model=keys)
     run.finish()
     return run
 

@@ -36,7 +36,8 @@ def tennis():
 )
 def test_it_agrees_with_scikit_learn(classes, criterion, keys):
     X, y = sample(classes)
-    weights = np.random.default_rng(0).uniform(0.5, 2, len(y))  # so that no two gains tie
+    # No two gains tie, and sums are exact: rounding makes scikit-learn split pure nodes.
+    weights = np.random.default_rng(0).integers(2**19, 2**21, len(y)) / 2**20
     run, tree = grown(X, y, task_of(classes), weights=weights, criterion=criterion, **keys)
     theirs, ours = peer(run).fit(X, y, sample_weight=weights), tree.predict(X)
     assert tree.summary() == {"leaves": theirs.get_n_leaves(), "depth": theirs.get_depth()}
