@@ -5,6 +5,7 @@ from dataclasses import replace
 from fitscope.solvers.errors import InputError
 from fitscope.solvers.settings import Settings, resolve
 from fitscope.solvers.studies import Setup, Values
+from fitscope.solvers.studies.setup import describe
 
 from ..experiment import Experiment
 from ..loading import read_data_section
@@ -27,6 +28,11 @@ class Builder:
         experiment = self.experiment.with_values(values)
         if _of_the_rows(values) != _of_the_rows(latest_values):
             setup = _load(experiment) if _of_the_rows(values) else self.base
+        if setup.train.task != self.base.train.task:
+            raise InputError(
+                f"A study keeps to one task, and {describe(values)} changes it from "
+                f"{self.base.train.task}. Study the two tasks apart."
+            )
         setup = replace(setup, settings=_resolve(experiment, setup))
         self._latest = dict(values), setup
         return setup

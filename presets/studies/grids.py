@@ -57,7 +57,8 @@ def spaced(low: float, high: float, amount: int, *, log: bool, whole: bool = Fal
 def check_grid(grid: Grid, builder: Builder, runs: Sequence[Values] = ({},)) -> list[str]:
     """Refuse a value or a run that is impossible in every combination; warn of idle keys."""
     for key in [*grid, *(key for run in runs for key in run)]:
-        if key != "seed" and key.partition(".")[0] not in ("data", *SECTIONS):
+        section, _, name = key.partition(".")
+        if key != "seed" and not (name and section in ("data", *SECTIONS)):
             raise InputError(
                 f"A study cannot vary {key}. Name seed, or a key of data, "
                 f"{', '.join(SECTIONS)}, as in model.C."

@@ -12,7 +12,7 @@ from fitscope.solvers.errors import InputError, unknown
 from fitscope.solvers.parameters import Section, read_section
 from fitscope.solvers.studies import Grid, Results, Values
 from fitscope.solvers.studies.compare import MAX_RUNS
-from fitscope.solvers.studies.setup import is_number, points, spell, varying
+from fitscope.solvers.studies.setup import is_number, label_of, points, varying
 from fitscope.solvers.studies.trial import metrics_of
 from fitscope.solvers.threads import thread_count
 
@@ -168,7 +168,7 @@ def _contest(runs: list[tuple[str, Values]], grid: Grid, builder: Builder) -> st
 
 def _run(table: Mapping[str, Any]) -> tuple[str, Values]:
     values = flatten(table)
-    label = values.pop("label", ", ".join(map(spell, values.values())) or "as it is")
+    label = values.pop("label", None) or label_of("", values, values) or "as it is"
     return str(label), values
 
 
