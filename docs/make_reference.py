@@ -66,7 +66,8 @@ def stopping(steps: Steps) -> str:
     text = f"A step is one {steps.noun}; `stop.max_steps` defaults to {steps.limit:,}"
     if steps.tolerance is None:
         return f"{text}."
-    return f"{text} and `stop.tolerance` to {steps.tolerance:g}. {steps.tolerance_help}".strip()
+    bound = steps.tolerance_help[:1].lower() + steps.tolerance_help[1:].rstrip(".")
+    return f"{text} and `stop.tolerance` to {steps.tolerance:g}{bound and f', on {bound}'}."
 
 
 def data() -> Iterator[str]:

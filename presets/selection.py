@@ -127,7 +127,8 @@ def _read_target(table: Table, target: Field, section: Section) -> tuple[Floats,
     if not len(distinct):
         raise InputError(f"The target {target.name} has no values. Choose another data.target.")
 
-    task, notes = section["task"], []
+    task = section["task"]
+    notes: list[str] = []
     if section["positive"]:
         if task == "regression":
             raise InputError("data.positive makes two classes. Remove it, or data.task.")

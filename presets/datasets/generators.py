@@ -65,8 +65,8 @@ def _sum_of_useful(keys: Section, X: Floats) -> Floats:
 
 def _moons(keys: Section, labels: Ints, random: RandomState) -> tuple[Floats, Floats]:
     angle = np.pi * random.rand(len(labels))
-    flip = 1 - 2 * labels
-    return labels + flip * np.cos(angle), labels / 2 + flip * np.sin(angle)
+    flip = 1.0 - 2 * labels
+    return flip * np.cos(angle) + labels, labels / 2 + flip * np.sin(angle)
 
 
 def _circles(keys: Section, labels: Ints, random: RandomState) -> tuple[Floats, Floats]:

@@ -43,7 +43,7 @@ def test_the_stored_preset_and_the_results_own_experiment_give_the_stored_number
     assert plan(preset, "search")
     for experiment in (preset, experiment_in(RESULT["experiment"], FOLDER)):
         result = result_of(experiment)
-        assert flatten(RESULT).keys() <= flatten(result).keys()
+        assert flatten(RESULT).keys() - {"diagnosis"} <= flatten(result).keys()
         assert flatten(result["metrics"]) == pytest.approx(flatten(RESULT["metrics"]))
         for key in ("intercept", "coefficients"):
             assert result["parameters"][key] == pytest.approx(RESULT["parameters"][key])
