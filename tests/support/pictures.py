@@ -1,31 +1,59 @@
-"""Pictures as PNG files, to be looked at."""
+"""A terminal's screen, or panes, as an image to be looked at. It needs DejaVu Sans Mono."""
 
-import io
-import re
+from functools import cache
 
-import resvg_py
-from rich.console import Console
-from rich.terminal_theme import TerminalTheme
-from rich.text import Text
+import pyte
+from PIL import Image, ImageDraw, ImageFont
 
 from fitscope.tui.plots.palette import BACKGROUND
+from fitscope.tui.plots.picture import Look
+from fitscope.tui.plots.strokes import BITS, BRAILLE
+from fitscope.tui.plots.terminal import ansi
+from fitscope.tui.plots.text import width_of
 
-ANSI = [(0, 0, 0), (205, 49, 49), (13, 188, 121), (200, 180, 16), (36, 114, 200), (188, 63, 188)]
-ANSI += [(17, 168, 205), (229, 229, 229)]
+WIDTH, HEIGHT, MARGIN = 9, 18, 8
+NAMED = {"red": "#f14c4c", "green": "#0dbc79", "brown": "#d7b810", "blue": "#3b8eea"}
+NAMED |= {"magenta": "#d670d6", "cyan": "#11a8cd", "white": "#e5e5e5", "black": "#000000"}
+
+
+def image_of(screen, *, dark=True):
+    paper, ink = BACKGROUND[dark], "#d7dce4" if dark else "#24292f"
+    size = screen.columns * WIDTH + 2 * MARGIN, screen.lines * HEIGHT + 2 * MARGIN
+    image = Image.new("RGB", size, paper)
+    for row in range(screen.lines):
+        for column in range(screen.columns):
+            cell = screen.buffer[row][column]
+            colours = _colour(cell.fg, ink), _colour(cell.bg, paper)
+            tile = _tile(cell.data, cell.bold, *(colours[::-1] if cell.reverse else colours))
+            image.paste(tile, (MARGIN + column * WIDTH, MARGIN + row * HEIGHT))
+    return image
 
 
 def save_png(pictures, path, *, dark=True):
     """One under another, each below its title."""
-    console = Console(file=io.StringIO(), record=True, width=400, color_system="truecolor")
-    lines = []
-    for picture in pictures:
-        lines += [Text(picture.title, "bold"), *(Text.assemble(*row) for row in picture.rows)]
-    console.width = max(line.cell_len for line in lines)
-    for line in lines:
-        console.print(line, no_wrap=True)
-    background = tuple(bytes.fromhex(BACKGROUND[dark][1:]))
-    theme = TerminalTheme(background, (215, 220, 228) if dark else (30, 30, 30), ANSI)
-    svg = console.export_svg(title="", theme=theme)
-    svg = re.sub(r"font-family: [^;]+;", "font-family: DejaVu Sans Mono;", svg)
-    with open(path, "wb") as file:  # noqa: PTH123
-        file.write(bytes(resvg_py.svg_to_bytes(svg_string=svg)))
+    rows = [row for p in pictures for row in (((p.title, "bold"),), *p.rows)]
+    screen = pyte.Screen(max(map(width_of, rows)) + 1, len(rows))
+    pyte.Stream(screen).feed(ansi(rows, Look(dark)).replace("\n", "\r\n"))
+    image_of(screen, dark=dark).save(path)
+
+
+def _colour(name, default):
+    return default if name == "default" else NAMED.get(name.removeprefix("bright"), f"#{name}")
+
+
+@cache
+def _tile(character, bold, ink, paper):
+    tile = Image.new("RGB", (WIDTH, HEIGHT), paper)
+    draw = ImageDraw.Draw(tile)
+    if character and 0 <= (dots := ord(character[0]) - BRAILLE) < 256:
+        for down, across in zip(*(BITS & dots).nonzero(), strict=True):
+            x, y = int(1 + 4.5 * across), int(1 + 4.5 * down)
+            draw.rectangle((x, y, x + 1, y + 1), fill=ink)
+    else:
+        draw.text((0, 0), character, font=_font(bold), fill=ink)
+    return tile
+
+
+@cache
+def _font(bold):
+    return ImageFont.truetype(f"DejaVuSansMono{'-Bold' * bold}.ttf", 15)

@@ -34,6 +34,6 @@ def boxed(
 
 
 def rule(page: Page, corners: str, label: Span, ink: str) -> Row:
-    left, right, line = "++-" if page.look.ascii else f"{corners}─"
+    left, right, line = tuple("++-" if page.look.ascii else f"{corners}─")
     text = f" {page.cut(label[0], page.width - 4)} " if label[0] else ""
     return (left, ink), (text, label[1]), (line * (page.width - 2 - cell_len(text)) + right, ink)

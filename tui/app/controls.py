@@ -258,7 +258,7 @@ class Fitscope(Playground):
         self._play_on()
 
     def _play_on(self) -> None:
-        """An unattended lesson waits for its text to be read, and starts waiting anew at any key."""
+        """An unattended lesson waits for its text to be read, and anew after any key."""
         if self._autoplay:
             self._autoplay.stop()
         if self.course and self.course.autoplay:

@@ -170,7 +170,8 @@ class Playground(App[None]):
         self.tab = view["tab"]
         self.options = replace(self.options, axes=view["axes"], log_loss=view["log_loss"])
         self.settings = check(experiment, self.session.target).settings(experiment)
-        self.form.present(groups(experiment, self.settings, self.form.everything))
+        target = self.session.loaded.target.name if self.session.loaded else ""
+        self.form.present(groups(experiment, self.settings, target, self.form.everything))
         self.on_stage_moved()
 
     def on_stage_moved(self) -> None:
@@ -228,8 +229,10 @@ class Playground(App[None]):
                 self.say(text, failed=failed)
             case said.Died(cause):
                 self.session.replace_worker()
-                self._refused(f"The worker process ended ({cause}), and a new one has started. "
-                              "Your settings are as they were: press r to run them again.")  # fmt: skip
+                self._refused(
+                    f"The worker process ended ({cause}), and a new one has started. "
+                    "Your settings are as they were: press r to run them again."
+                )
             case said.Working() if reply.run == run or reply.compiling:
                 self._work_on(reply)
             case _ if reply.run != run:

@@ -17,7 +17,7 @@ from .picture import Frame, Look, Picture, Row, Span
 from .strokes import ACROSS, DOWN, packed, stroke, to_dots
 from .text import fitted, spread, width_of
 
-ROOMY = 18  # from this height, the x axis's name has a row of its own
+ROOMY = 24  # from this height, the x axis's name has a row of its own
 
 
 class Chart:

@@ -46,14 +46,16 @@ def arrange(tab: str, classes: bool, width: int, height: int, zoom: int | None =
         return (
             _above(main, others, width, height, height - height // 3) if height >= 18 else [whole]
         )
-    if height >= TALL and width < 3.2 * height:
-        return _above(main, others[: 1 + (width >= WIDE)], width, height, height * 5 // 8)
+    if height >= TALL and width < (2.2 if tab == "surface" else 3.2) * height:
+        return _above(main, others[: 1 + (width >= WIDE)], width, height, height * 2 // 3)
     # Text needs its width more than it needs a plot beside it.
     if width < (WIDE if tab in ("fit", "surface") else 110):
         return [whole]
     if height < (16 if tab == "fit" else TALL):
         others = others[:1]
-    return _beside(main, others, width, height, width * 4 // 7)
+    return _beside(
+        main, others, width, height, width * 3 // 5 if tab == "surface" else width * 4 // 7
+    )
 
 
 def _beside(main: str, others: list[str], width: int, height: int, split: int) -> list[Box]:

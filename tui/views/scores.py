@@ -26,7 +26,12 @@ def scores(scene: Scene, width: int, height: int) -> Picture:
     """As many of the main ones as fit."""
     found = _all_scores(scene)
     names = [name for name in HEADLINE if name in found["train"]][: max(height - 1, 1)]
-    return Picture(_title("Scores", scene), tuple(_table(scene, found, names, width)))
+    rows = _table(scene, found, names, width)
+    if classes := scene.model.target.categories:
+        matrix = np.array(found[scene.held_out]["confusion"])
+        both = spaced([rows, confusion_rows(matrix, classes, scene.page(width))])
+        rows = both if len(both) <= height else rows
+    return Picture(_title("Scores", scene), tuple(rows))
 
 
 def metrics(scene: Scene, width: int, height: int) -> Picture:
@@ -59,7 +64,8 @@ def confusion_rows(matrix: Ints, classes: Sequence[str], page: Page) -> list[Row
         ]
         for i, (name, row) in enumerate(zip(classes, matrix.tolist(), strict=True))
     ]
-    return page.table(["actual \\ predicted", *(page.cut(name, room) for name in classes)], rows)
+    corner = "actual \\ predicted" if page.width >= 40 else "is \\ called"
+    return page.table([corner, *(page.cut(name, room) for name in classes)], rows)
 
 
 def class_rows(matrix: Ints, classes: Sequence[str], page: Page) -> list[Row]:

@@ -88,17 +88,20 @@ def surface(scene: Scene, width: int, height: int) -> Picture:
     chart.key(palette.marker(0), palette.colour(1), "now")
     if cut.optimum is not None:
         chart.key(palette.sign("★", "*"), palette.strong, "optimum")
+    ends = []
     for style, trace in styled(scene, traces):
         style = style if trace.pinned else palette.muted
         path = _path(trace.history, cut)
         if trace.pinned and scene.run.ending is None:  # it keeps step with this run
             path = path[:, : bisect_right(trace.history.steps, scene.run.steps)]
         chart.line(path[0], path[1], style, trace.label, dashed=not trace.pinned)
-        chart.points(path[0, -1], path[1, -1], palette.marker(0), style)
+        ends.append((path[0, -1], path[1, -1], palette.marker(0), style))
     _draw_ball(chart, cut)
 
     x, y = _path(history, cut)
     chart.line(x, y, palette.colour(1))
+    for end in ends:
+        chart.points(*end)
     chart.points(x[0], y[0], palette.marker(0, hollow=True), palette.colour(1), "start")
     assert isinstance(scene.run.stepper, Landscape)
     now = scene.run.stepper.position()[cut.pair]

@@ -38,8 +38,7 @@ def _next(app: "Playground", field: Field, direction: int) -> Any:
         return nudged(field.parameter, field.value, direction)
     skipped = (A_FILE, "auto")
     names = [c.name for c in _choices(app, field) if not c.refusal and c.name not in skipped]
-    current = _current(app, field)
-    at = names.index(current) + direction if current in names else 0
+    at = names.index(field.value) + direction if field.value in names else 0
     return names[at % len(names)] if names else field.value
 
 
@@ -60,7 +59,7 @@ def _open(app: "Playground", field: Field) -> None:
         ticks = {c.name: (c.kind, c.role == "feature") for c in columns}
         app.ask(Tick("Features", ticks, lambda names: app.change({field.key: names})))
     elif choices := list(_choices(app, field)):
-        app.ask(Choose(title.capitalize(), choices, choose, _current(app, field)))
+        app.ask(Choose(title.capitalize(), choices, choose, field.value))
     else:
         about = (
             f"{field.parameter.help} It takes {field.parameter.accepts}; nothing is the default."
@@ -79,11 +78,6 @@ def _typed(field: Field) -> str:
     if field.parameter.kind == "models":
         return spelled(field.value)
     return assignment(field.key, field.value).partition("=")[2] if field.value != "" else ""
-
-
-def _current(app: "Playground", field: Field) -> str:
-    loaded = app.session.loaded
-    return loaded.target.name if field.key == "data.target" and loaded else str(field.value)
 
 
 def _choices(app: "Playground", field: Field) -> Iterator[Choice]:

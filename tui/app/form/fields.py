@@ -15,6 +15,7 @@ from fitscope.solvers.phrases import count, number
 from fitscope.solvers.registry import registry
 from fitscope.solvers.settings import Settings
 
+AS_GOOD_AS_ENDLESS = 10**6
 LABELS = {"stop.patience": "early stop"}
 
 
@@ -32,6 +33,10 @@ class Field:
         return self.key.endswith(".name")
 
     @property
+    def advanced(self) -> bool:
+        return self.parameter.advanced or self.parameter.kind == "tables"
+
+    @property
     def label(self) -> str:
         parts = self.key.split(".")
         nested = " ".join(parts[1:-1] if self.is_name else parts[1:])
@@ -41,6 +46,8 @@ class Field:
     def text(self) -> str:
         if self.parameter.kind == "tables":
             return count(len(self.value), self.parameter.name.removesuffix("s"))
+        if self.key == "stop.max_steps" and not self.chosen and self.value >= AS_GOOD_AS_ENDLESS:
+            return "auto"
         if self.key == "stop.patience" and not self.value:
             return "off"
         return spelled(self.value) or ("all" if self.key == "data.features" else "none")
@@ -58,13 +65,16 @@ def spelled(value: Any, digits: int = 4) -> str:
     return number(value, digits) if isinstance(value, float) else str(value)
 
 
-def groups(experiment: Experiment, settings: Settings, everything: bool) -> dict[str, list[Field]]:
+def groups(
+    experiment: Experiment, settings: Settings, target: str, everything: bool
+) -> dict[str, list[Field]]:
     """Advanced fields show if `everything` is asked for, or once they are set."""
     stop = list(_section("stop", settings))
     patience = [field for field in stop if field.key == "stop.patience"]
     found = {
-        "Data": [*_data(experiment), Field("seed", SEED, settings.seed)],
-        "Model": [*_named("model", settings), *_section("features", settings)],
+        "Data": [*_data(experiment, target), Field("seed", SEED, settings.seed)],
+        "Features": list(_section("features", settings)),
+        "Model": list(_named("model", settings)),
         "Regularizer": [*_named("regularizer", settings), *patience],
         "Optimizer": [*_named("optimizer", settings), *(f for f in stop if f not in patience)],
     }
@@ -75,13 +85,14 @@ def groups(experiment: Experiment, settings: Settings, everything: bool) -> dict
         for title, fields in found.items()
     }
     return {
-        title: [f for f in fields if everything or f.chosen or not f.parameter.advanced]
+        title: [f for f in fields if everything or f.chosen or not f.advanced]
         for title, fields in marked.items()
     }
 
 
-def _data(experiment: Experiment) -> Iterator[Field]:
+def _data(experiment: Experiment, target: str) -> Iterator[Field]:
     section = read_data_section(experiment.section("data"))
+    section["target"] = target or section["target"]
     dataset = DATASETS.get(section.get("name", ""))
     name = dataset.name if dataset else Path(section["file"]).name
     yield _name_field("data.name", name, dataset.help if dataset else section["file"])
