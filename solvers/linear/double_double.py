@@ -50,7 +50,7 @@ def residual_correlations(
     """
     high, low, centred, centred_low = work[0], work[1], work[2], work[3]
     high[0], low[0] = 1.0, 0.0
-    zero = np.float64(0)
+    zero: float = np.float64(0)
     for i in range(len(y)):
         for j in range(1, len(centres)):
             high[j], low[j] = multiply(high[parents[j]], low[parents[j]], base[i, lasts[j]], zero)

@@ -47,7 +47,7 @@ def _by_cholesky(objective: LinearObjective) -> Solution | None:
     correlations = moments.xx / scale / scale[:, None]
     np.fill_diagonal(correlations, 1)
     try:
-        inverse = _invert_lower(np.linalg.cholesky(correlations))
+        inverse = _invert_lower(np.asarray(np.linalg.cholesky(correlations), np.float64))
     except np.linalg.LinAlgError:
         return None
     inflation = float(np.square(inverse).sum(axis=0).max())
@@ -115,7 +115,7 @@ def _by_svd(objective: LinearObjective) -> Solution:
 def _triangle(objective: LinearObjective, x_mean: Floats, y_mean: float) -> Floats:
     """R of the centred [X y] = QR, block by block. Ridge is an extra row for each term."""
     terms, scales = objective.terms, _row_scales(objective)
-    triangle = np.sqrt(objective.l2) * np.eye(terms if objective.l2 else 0, terms + 1)
+    triangle: Floats = np.sqrt(objective.l2) * np.eye(terms if objective.l2 else 0, terms + 1)
     for part in blocks(objective.rows, terms):
         rows = np.column_stack([objective.X[part] - x_mean, objective.y[part] - y_mean])
         triangle = np.linalg.qr(np.vstack([rows * scales[part, None], triangle]), mode="r")

@@ -12,7 +12,8 @@ from ..data import Floats
 
 def sigmoid(scores: Floats) -> Floats:
     small = np.exp(-np.abs(scores))  # never overflows
-    return np.where(scores >= 0, 1.0, small) / (1 + small)
+    chances: Floats = np.where(scores >= 0, 1.0, small) / (1 + small)
+    return chances
 
 
 def softmax(scores: Floats) -> Floats:
@@ -43,7 +44,8 @@ class Squared(Loss):
     gradient_formula = "(2/m) Xᵀ(Xθ − y)"
 
     def values(self, scores: Floats, targets: Floats) -> Floats:
-        return np.square(scores[..., 0, :] - targets[0])
+        losses: Floats = np.square(scores[..., 0, :] - targets[0])
+        return losses
 
     def slopes(self, scores: Floats, targets: Floats) -> Floats:
         return 2 * (scores - targets)
@@ -61,7 +63,8 @@ class Logistic(Loss):
 
     def slopes(self, scores: Floats, targets: Floats) -> Floats:
         sign = 1 - 2 * targets
-        return sign / (1 + np.exp(-sign * scores))  # p − y, with no cancellation as p nears y
+        errors: Floats = sign / (1 + np.exp(-sign * scores))  # p − y, with no cancellation
+        return errors
 
 
 class Softmax(Loss):
