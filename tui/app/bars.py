@@ -70,7 +70,7 @@ def timeline(page: Page, standing: Standing) -> Row:
         text, rest = f"study {done:,} of {total:,}", "escape cancels"
     else:
         done, total = standing.step, standing.reach
-        text = f"{standing.noun} {done:,}" + f" of {total:,}" * (total > done)
+        text = f"{standing.noun} {done:,}" + f" of {total:,}" * (total == standing.length != done)
         pins = f"{standing.pins} pinned" * (standing.pins > 0)
         rest = " · ".join(filter(None, (duration(standing.seconds), pins, standing.summary)))
     at = round((length - 1) * done / max(total, 1))

@@ -48,7 +48,11 @@ def pick_study(app: "Playground") -> None:
 
 
 def pick_table(app: "Playground") -> None:
-    app.ask(Browse(lambda path: app.open(Experiment({"data": {"file": path}}))))
+    def open_table(path: str) -> None:
+        app.open(Experiment({"data": {"file": path}}))
+        app.say("The last column is the target until you choose another. 7 shows what was read.")
+
+    app.ask(Browse(open_table))
 
 
 def pick_axes(app: "Playground") -> None:

@@ -1,5 +1,6 @@
 """A plot with round ticks, named axes and a one-line legend. It takes any numbers at any size."""
 
+from collections import Counter
 from collections.abc import Sequence
 from typing import Any
 
@@ -72,6 +73,14 @@ class Chart:
         self._canvas.put(*self._cells(x, y), marker, style)
         self.key(marker, style, label)
 
+    def majority(self, x: Floats, y: Floats, groups: Ints) -> NDArray[np.bool_]:
+        """The points of the commonest group in their cell. Drawing just those favours no group."""
+        across, up = (np.nan_to_num(np.clip(s, -1, 2)) for s in (self.x.share(x), self.y.share(y)))
+        places = to_dots(across, self.columns) * 4 * self.rows + to_dots(up, self.rows)
+        pairs = list(zip(places.tolist(), groups.tolist(), strict=True))
+        winners = dict(pair for pair, _ in reversed(Counter(pairs).most_common()))
+        return np.array([winners[place] == group for place, group in pairs], bool)
+
     def text(self, x: float, y: float, text: str, style: str, *, centred: bool = False) -> None:
         """A short note that starts at a point, moved left if it would not fit."""
         letters = [c if cell_len(c) == 1 else "?" for c in self._page.cut(text, self.columns)]
@@ -87,7 +96,7 @@ class Chart:
 
     def picture(self, title: str) -> Picture:
         faint, muted, sign = self.palette.faint, self.palette.muted, self.palette.sign
-        rows = [self._heading()]
+        rows = [self._heading(title)]
         for index, row in enumerate(self._canvas.rows()):
             label = self._y_ticks.get(index, "")
             edge = sign("┤", "+") if label else sign("│", "|")
@@ -111,9 +120,10 @@ class Chart:
         inside = (np.abs(across - 0.5) <= 0.5 + 1e-9) & (np.abs(up - 0.5) <= 0.5 + 1e-9)
         return to_dots(across[inside], self.columns), self.rows - 1 - to_dots(up[inside], self.rows)
 
-    def _heading(self) -> Row:
+    def _heading(self, title: str) -> Row:
         page, muted = self._page, self.palette.muted
         name = page.cut(self.y.name, max(page.width // 3, 12) if self._legend else page.width)
+        name = "" if title.lower().startswith(self.y.name.lower()) and self._legend else name
         room, legend = page.width - cell_len(name), list[Span]()
         longest = max(16, room // max(len(self._legend), 1) - 5)
         whole = sum(cell_len(page.text(s + label)) + 3 for label, (s, _) in self._legend.items())

@@ -22,7 +22,8 @@ def explain(scene: Scene, width: int, height: int) -> Picture:
         + [row for line in passage.lines for row in _lines(line, page)]
         for passage in passages
     ]
-    return Picture("Explain", tuple(spaced(blocks)))
+    rows = spaced(blocks)
+    return Picture("Explain", tuple(rows if len(rows) <= height else filter(None, rows)))
 
 
 def _lines(line: str, page: Page) -> list[Row]:

@@ -10,6 +10,7 @@ from fitscope.solvers.phrases import number
 from ..plots.axis import Axis
 from ..plots.chart import Chart
 from ..plots.picture import Picture
+from .loss import styled
 from .plane import Plane, plane_of
 from .points import draw_points, draw_sets, predicted_points
 from .regions import draw_heights, draw_regions
@@ -45,6 +46,9 @@ def _curve(scene: Scene, plane: Plane, width: int, height: int) -> Picture:
         tube = prediction.values + predictor.margin() * np.array([[-1], [1]])
         for edge in tube:
             chart.line(x, edge, palette.muted, dashed=True)
+    for style, trace in styled(scene, list(scene.traces)):
+        if trace.model and trace.model.preprocessor.columns == plane.data.columns:
+            chart.line(x, trace.model.on_rows(plane.rows_at(x)).values, style)
     # A few points must show where the curve meets them; a crowd would bury it.
     crowded = len(plane.data) > chart.columns
     if crowded:
@@ -52,6 +56,11 @@ def _curve(scene: Scene, plane: Plane, width: int, height: int) -> Picture:
     chart.line(x, prediction.values, palette.strong, "model")
     if not crowded:
         draw_points(chart, scene, plane)
+    heights = chart.y.share(prediction.values)
+    if not ((heights > 0).any() and (heights < 1).any()):
+        above = bool((heights >= 1).all())
+        note = f" {'↑' if above else '↓'} the model is off the plot "
+        chart.text(chart.x.value(0.5), chart.y.value(above), note, palette.warning, centred=True)
     return chart.picture(plane.title("Fit"))
 
 

@@ -42,9 +42,8 @@ def losses(scene: Scene, width: int, height: int) -> Picture:
     if (best := scene.run.best_step) is not None and "validation" in own:
         lowest = np.interp(best, history.steps, own["validation"])
         chart.points(best, lowest, palette.sign("★", "*"), palette.strong, f"best: {best:,}")
-    title = "Objective" if options.show_objective else "Loss"
     sampled = " on a sample" * (history.sampled and not options.show_objective)
-    return chart.picture(title + sampled + ", log scale" * chart.y.log)
+    return chart.picture(_title(name) + sampled + ", log scale" * chart.y.log)
 
 
 def comparable(scene: Scene) -> list[Trace]:
@@ -59,6 +58,10 @@ def styled(scene: Scene, traces: list[Trace]) -> list[tuple[str, Trace]]:
         (palette.colour(FIRST_PIN_COLOUR + pinned.index(t)) if t.pinned else palette.faint, t)
         for t in sorted(traces, key=lambda trace: trace.pinned)
     ]
+
+
+def _title(name: str) -> str:
+    return name[:1].upper() + name[1:]
 
 
 def _curves(history: History, objective: bool) -> dict[str, list[float]]:
@@ -99,4 +102,4 @@ def _bars(scene: Scene, width: int, height: int) -> Picture:
         rows.append(((page.cut(label, width - 12), palette.muted), (f"  {figure}", "")))
         rows.append(((page.bar(value / longest, width), style),))
         rows += [BLANK] * (3 * len(bars) <= height)
-    return Picture(f"{history.loss_name[0].upper()}{history.loss_name[1:]}", tuple(rows[:height]))
+    return Picture(_title(history.loss_name), tuple(rows[:height]))

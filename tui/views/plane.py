@@ -5,7 +5,6 @@ from dataclasses import dataclass, replace
 import numpy as np
 
 from fitscope.solvers.data import Column, Data, Floats
-from fitscope.solvers.phrases import count
 
 from ..plots.axis import Axis, of_categories, spanning
 from .scene import Scene, sample
@@ -48,7 +47,7 @@ class Plane:
         others = len(self.data.columns) - len(self.columns)
         if not others:
             return what
-        return f"{what}: a slice, {count(others, 'feature')} held typical"
+        return f"{what} (slice, {others:,} held fixed)"
 
 
 def snapped(values: Floats, column: Column) -> Floats:
@@ -94,15 +93,15 @@ def _telling(scene: Scene) -> list[int]:
 
 
 def _merit(cells: Floats, column: Column, classes: np.ndarray) -> float:
-    """The share of a column's variance that the classes explain. Numbers draw best."""
+    """The share of a column's variance that the classes explain. Many values draw better than few."""
     known = ~np.isnan(cells)
     cells, classes = cells[known], classes[known]
-    if len(np.unique(cells)) < 2:
+    if len(distinct := np.unique(cells)) < 2:
         return -1.0
     if column.categories:
-        spreads = (cells == code for code in np.unique(cells)[:20])
-        return max(_explained(marks.astype(np.float64), classes) for marks in spreads) / 4
-    return _explained(cells, classes) * float(known.mean())
+        spreads = (cells == code for code in distinct[:20])
+        return max(_explained(marks.astype(np.float64), classes) for marks in spreads) / 8
+    return _explained(cells, classes) * float(known.mean()) / (1 if len(distinct) > 8 else 8)
 
 
 def _explained(values: Floats, classes: np.ndarray) -> float:

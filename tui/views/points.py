@@ -30,6 +30,8 @@ def draw_points(chart: Chart, scene: Scene, plane: Plane) -> None:
     def draw(rows: Ints, look: str) -> None:
         x, y = plane.places(rows)
         groups = data.y[rows].astype(np.int64) if data.classes else np.zeros(len(rows), np.int64)
+        seen = chart.majority(x, y, groups)
+        x, y, groups = x[seen], y[seen], groups[seen]
         for code in np.unique(groups).tolist():
             hollow = look == "held out"
             marker = (

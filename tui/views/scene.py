@@ -33,6 +33,7 @@ class Trace:
     """False for the previous run, which is drawn dim."""
     same_surface: bool = False
     """It minimised the same objective, so its path belongs on this run's surface."""
+    model: Model | None = None
 
 
 @dataclass(frozen=True, eq=False)

@@ -5,9 +5,11 @@ from typing import Any
 
 from fitscope.presets.preparation import Prepared
 from fitscope.solvers.history import History
-from fitscope.solvers.phrases import number
+from fitscope.solvers.model import Model
+from fitscope.solvers.phrases import count, number
 
 from ..views.scene import Trace
+from .playback import Playback
 
 MOST_PINS = 5
 _UNSEEN = ("title", "about", "view.", "study.")
@@ -21,6 +23,7 @@ Keys = dict[str, Any]
 class _Kept:
     keys: Keys
     history: History
+    model: Model
 
 
 class Comparison:
@@ -28,13 +31,13 @@ class Comparison:
         self.pins: list[_Kept] = []
         self._previous: _Kept | None = None
 
-    def remember(self, prepared: Prepared, history: History) -> None:
-        self._previous = _Kept(_keys(prepared), history)
+    def remember(self, prepared: Prepared, playback: Playback) -> None:
+        self._previous = _Kept(_keys(prepared), playback.history, playback.furthest_model())
 
-    def pin(self, prepared: Prepared, history: History) -> None:
+    def pin(self, prepared: Prepared, playback: Playback) -> None:
         keys = _keys(prepared)
         others = [pin for pin in self.pins if pin.keys != keys]
-        self.pins = [*others, _Kept(keys, history)][-MOST_PINS:]
+        self.pins = [*others, _Kept(keys, playback.history, playback.furthest_model())][-MOST_PINS:]
 
     def forget_previous(self) -> None:
         self._previous = None
@@ -52,7 +55,9 @@ class Comparison:
             differing = [k for k in run.keys | now if run.keys.get(k) != now.get(k)]
             if differing and not set(differing) & set(_OF_THE_TABLE):
                 label = _label(run.keys, now, differing)
-                traces.append(Trace(label, run.history, run in self.pins, only_the_path(differing)))
+                traces.append(
+                    Trace(label, run.history, run in self.pins, only_the_path(differing), run.model)
+                )
         return tuple(traces)
 
 
@@ -70,7 +75,7 @@ def _label(then: Keys, now: Keys, differing: list[str]) -> str:
     if names := [str(then[key]) for key in differing if key.endswith(".name") and key in then]:
         return ", ".join(names).replace("none", "no penalty")
     if "data.edits" in differing:
-        return f"edits {len(then.get('data.edits', ()))}"
+        return count(len(then.get("data.edits", ())), "edit")
     told = [key for key in differing if key in then and key in now]
     return ", ".join(f"{key.rpartition('.')[2]} {_brief(then[key])}" for key in told) or "before"
 

@@ -100,7 +100,7 @@ class Desk:
             if request.in_place:
                 step, paused = math.inf if run.ending else run.steps, before.playback.paused
             else:
-                self._comparison.remember(before.prepared, before.playback.history)
+                self._comparison.remember(before.prepared, before.playback)
             del before, run  # a large problem is let go before the next is posed
 
         if request.afresh:
@@ -138,7 +138,7 @@ class Desk:
                 self._seek(playback, playback.step_at(steps, notches, share))
             case said.Pin(keep):
                 if keep:
-                    self._comparison.pin(showing.prepared, playback.history)
+                    self._comparison.pin(showing.prepared, playback)
                 else:
                     self._comparison.clear()
                 showing.traces = self._comparison.traces(showing.prepared)

@@ -121,6 +121,8 @@ class Standing:
     step: int
     reach: int
     """The furthest step known."""
+    length: int | None
+    """The step at which the run ends, once that is known."""
     noun: str
     seconds: float
     summary: str = ""

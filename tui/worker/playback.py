@@ -5,6 +5,7 @@ from time import monotonic
 
 from fitscope.presets.preparation import Prepared
 from fitscope.solvers.history import History
+from fitscope.solvers.model import Model
 
 DURATION = 4.0  # seconds over which a small run unfolds
 SLICE = 0.025
@@ -27,7 +28,7 @@ class Playback:
         if self._scout:
             self._scout.advance(seconds=FIRST_SCOUTING)
         self._scouted = FIRST_SCOUTING
-        self._length = self._scout.steps if self._scout and self._scout.ending else None
+        self.length = self._scout.steps if self._scout and self._scout.ending else None
 
     @property
     def reach(self) -> int:
@@ -48,6 +49,9 @@ class Playback:
             self.goal is not None or self.speed == math.inf or (self.speed >= 1 and not self._small)
         )
 
+    def furthest_model(self) -> Model:
+        return max(self.run, self._scout or self.run, key=lambda run: run.steps).snapshot()
+
     def pause(self, paused: bool) -> None:
         """Playing a run that has ended plays it again."""
         if not paused and self.run.ending:
@@ -58,7 +62,7 @@ class Playback:
         step = max(step, 0)
         if step < self.run.steps:
             self.ahead = self.history
-            self._length = self.run.steps if self.run.ending else self._length
+            self.length = self.run.steps if self.run.ending else self.length
             self.run = self.run.replay()
         self._position = self.run.steps
         self.goal = step if step > self.run.steps and self.run.ending is None else None
@@ -91,10 +95,10 @@ class Playback:
             began = monotonic()
             self._scout.advance(seconds=SLICE / 4)
             self._scouted += monotonic() - began
-            self._length = self._scout.steps if self._scout.ending else None
+            self.length = self._scout.steps if self._scout.ending else None
 
     def _rate(self) -> float:
         """Steps a second. They grow as the cube of time, since the first ones change the most."""
-        length = self._length or 4 * max(self.reach, 1)
+        length = self.length or 4 * max(self.reach, 1)
         cubic = 3 * math.cbrt(length * self._position**2) / DURATION
         return self.speed * max(2.5, min(length, 24) / DURATION, cubic)

@@ -79,7 +79,7 @@ class Showing:
         running = self.study is not None and self.study.running
         return Standing(
             "paused" if run.ending is None and not playback.moving else run.status,
-            *(run.steps, playback.reach, run.settings.steps.noun, run.seconds),
+            *(run.steps, playback.reach, playback.length, run.settings.steps.noun, run.seconds),
             summary=summary(scene),
             message=studied.message if studied else model.message,
             finding=None if view.tab == "study" else self._diagnosis(scene),

@@ -22,17 +22,17 @@ class Browse(Choose):
         try:
             with os.scandir(_located(folder)) as entries:
                 found = [
-                    (entry.name != start, entry.is_dir(), entry.name)
+                    (entry.name != start, entry.is_dir(), entry.name.casefold(), entry.name)
                     for entry in entries
                     if entry.name.casefold().startswith(start.casefold())
                     and (start or not entry.name.startswith("."))
                 ]
         except (OSError, ValueError):
             return []
-        found += [(True, True, "..")] * "..".startswith(start)
+        found += [(True, True, "", "..")] * "..".startswith(start)
         return [
             Choice(name + os.sep * is_folder, details=str(_located(folder) / name))
-            for _, is_folder, name in sorted(found)
+            for _, is_folder, _, name in sorted(found)
             if is_folder or start or name.lower().endswith(SUFFIXES)
         ]
 
