@@ -1,5 +1,6 @@
 """One column's text, and the words that stand for no value."""
 
+import re
 from collections.abc import Collection, Sequence
 from dataclasses import dataclass, replace
 from typing import Self
@@ -16,6 +17,12 @@ MISSING = frozenset(
 NO_AMOUNT = MISSING | {"none", "missing", "-", "--", "–", "—", ".", "..", "...", "…", "-nan"}
 """Among numbers or dates these mean nothing either. Among words they may be a category."""
 DATES = "dates"
+_ZERO_FRACTION = re.compile(r"(?<=\d)(\.0+|,(?!000$)0+)$")
+
+
+def _as_code(cell: str) -> str:
+    """-999, -999.0 and -999,00 are one code for a gap."""
+    return _ZERO_FRACTION.sub("", folded(cell))
 
 
 @dataclass(frozen=True, eq=False)
@@ -33,8 +40,8 @@ class Cells:
         """With these words blanked."""
         if not words:
             return self
-        cells, gone = self.split(), set(map(folded, words))
-        kept = {cell: "" if folded(cell) in gone else cell for cell in set(cells)}
+        cells, gone = self.split(), set(map(_as_code, words))
+        kept = {cell: "" if _as_code(cell) in gone else cell for cell in set(cells)}
         return replace(self, text="\n".join(map(kept.__getitem__, cells)))
 
     def fault(self, row: int, problem: str) -> InputError:

@@ -95,6 +95,11 @@ def test_among_semicolons_nothing_is_guessed(read, cells, message):
         read(table(cells, separator=";"))
 
 
+@pytest.mark.parametrize("cells", [["-999.0", "1.5", "-999"], ["-999,00", "1,5", " -999"]])
+def test_a_code_for_a_gap_matches_however_it_is_spelled(read, cells):
+    assert columns_of(read(table([*cells, "2"]), missing=-999))["x"] == [None, 1.5, None, 2]
+
+
 def test_gaps_are_counted_and_a_row_without_its_target_is_dropped(read):
     source = read("x,c,Price\n1,a,2\nNA,?,3\n4,b,n/a\n5,b,\n6,a,9\n7,b,1\n", target="price")
     assert columns_of(source)["c"] == ["a", None, "a", "b"]
