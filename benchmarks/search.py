@@ -48,14 +48,11 @@ def main() -> int:
     }
     measured = interleave(calls, ROUNDS)
     for name, found in measured.items():
-        print(
-            f"{name:<20}{1000 * found.seconds:6.0f} ms ±{found.spread:4.0%}   α = {found.result:.4g}"
-        )
+        time = f"{1000 * found.seconds:6.0f} ms ± {found.spread:3.0%}"
+        print(f"{name:<20}{time}   α = {found.result:.4g}")
     met = measured["fitscope"].seconds < TARGET_SECONDS
     agreed = len({found.result for found in measured.values()}) == 1
-    print(
-        f"\nUnder {TARGET_SECONDS:g} s: {'yes' if met else 'NO'}. Same winner: {'yes' if agreed else 'NO'}."
-    )
+    print(f"\nUnder {TARGET_SECONDS:g} s: {met}. Same winner: {agreed}.")
     return 0 if met and agreed else 1
 
 

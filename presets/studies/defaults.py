@@ -36,13 +36,14 @@ def default_grid(kind: str, builder: Builder) -> Lists:
     if name := next((name for name in (*FLEXIBILITY, *model) if name in model), None):
         most = max(2, len(builder.base.train) // 2) if name == "k" else math.inf
         return {f"model.{name}": _usual(model[name], amount, most)}
-    degrees = _degrees(builder, amount)
-    if len(degrees) > 2:
+    # A model with an objective of its own shape, such as a wave, is no sum of terms.
+    additive = settings.model_spec.penalised or not settings.model_spec.objective
+    if additive and len(degrees := _degrees(builder, amount)) > 2:
         return {"features.degree": degrees}
     if builder.accepts(ridge := {"regularizer.name": "ridge"}):
         return {"regularizer.name": ["ridge"], ALPHA: alphas(builder, ridge, amount)}
-    if "starts" in optimizer:
-        return {"optimizer.starts": [1, 2, 5, 10]}
+    if settings.steps.iterative:
+        return {"stop.max_steps": [1, 2, 3, 5, 10, 20]}
     return {"features.scale": ["none", "standard", "minmax"]}
 
 

@@ -70,7 +70,7 @@ def plan(experiment: Experiment, kind: str | None = None) -> Study:
     builder = Builder(experiment)
     used = {p.name for p in STUDY if p.name in given and p.applies({"study.kind": kind})}
     grid = read_grid(section["grid"], builder) if "grid" in used else {}
-    if borrowed and _misfit(kind, grid):
+    if borrowed and (_misfit(kind, grid) or (kind == "path" and ALPHA not in grid)):
         grid, used = {}, used - {"grid"}
     elif misfit := _misfit(kind, grid):
         raise InputError(misfit)

@@ -1,5 +1,6 @@
 """What a study has found so far."""
 
+import re
 from collections.abc import Generator, Iterable, Mapping
 from dataclasses import dataclass, field
 from typing import Any
@@ -84,7 +85,10 @@ def unfinished(done: int, total: int, noun: str = "fits") -> str:
 
 def first_warnings(warnings: Iterable[str]) -> tuple[str, ...]:
     """A thousand fits may each have their own figures in much the same warning."""
-    distinct = list(dict.fromkeys(warnings))
+    first: dict[str, str] = {}
+    for warning in warnings:
+        first.setdefault(re.sub(r"\d[\d,.]*", "", warning), warning)
+    distinct = list(first.values())
     if len(distinct) <= MOST_WARNINGS:
         return tuple(distinct)
     return (*distinct[:MOST_WARNINGS], f"… and {len(distinct) - MOST_WARNINGS:,} more warnings.")

@@ -50,7 +50,11 @@ def folds(result: StudyResult, title: str, page: Page, height: int) -> Picture:
         _, heights = chart.grid(chart.rows, chart.columns)
         inside = (band[0] <= heights) & (heights <= band[1])
         levels = np.repeat(inside[:, None], chart.columns, axis=1).astype(np.int64)
-        chart.shade(levels, [Shade(), colours.region(1, 0)])
+        if (shade := colours.region(1, 0)).background:
+            chart.shade(levels, [Shade(), shade])
+        else:
+            for edge in band:
+                chart.line([chart.x.low, chart.x.high], [edge, edge], colours.faint, dashed=True)
         label = f"mean {number(sum(band) / 2, 3)} ± {number((band[1] - band[0]) / 2, 2)}"
         chart.line([chart.x.low, chart.x.high], [sum(band) / 2] * 2, colours.colour(1), label)
     for index, scores in enumerate((train, validation)):

@@ -65,17 +65,19 @@ def study_table(result: StudyResult, look: Look, width: int) -> Picture:
 def _columns(result: StudyResult) -> tuple[list[str], dict[str, str], dict[str, str]]:
     """The keys that name a row; then the headings always shown, and those if there is room."""
     names = {"cv": ["fold"], "compare": ["run"]}.get(result.kind) or varying(result.grid)
+    plain = all(row["status"] == "converged" for row in result.rows)
+    troubled = {} if plain else {"status": "status"}
     if result.kind == "bias-variance":
         parts = {"bias2": "bias²", "variance": "variance", "noise": "noise", "error": "error"}
-        return names, parts, {"status": "status"}
+        return names, parts, troubled
     metric = result.metric
     needed = {
         f"train.{metric}": f"train {metric_name(metric)}",
         f"validation.{metric}": "validation",
     }
-    extra = {"status": "status"}
+    extra = troubled
     if result.kind == "compare":
-        extra = {"seconds": "time", **extra, "steps": "steps"}
+        extra = {"seconds": "time", "status": "status", "steps": "steps"}
     elif result.kind == "path":
         terms = [key for key in result.rows[-1] if key.startswith("coefficient.")][:MOST_TERMS]
         extra = {"nonzero": "in use"} | extra | {key: key.partition(".")[2] for key in terms}
@@ -83,7 +85,7 @@ def _columns(result: StudyResult) -> tuple[list[str], dict[str, str], dict[str, 
         needed["spread"] = "± spread"
     if result.kind != "path":
         others = (name for name in (*REGRESSION_METRICS, *CLASS_METRICS) if name != metric)
-        extra |= {f"validation.{name}": f"val. {metric_name(name)}" for name in others}
+        extra = extra | {f"validation.{name}": f"val. {metric_name(name)}" for name in others}
 
     def present(columns: dict[str, str]) -> dict[str, str]:
         return {k: v for k, v in columns.items() if any(r.get(k) is not None for r in result.rows)}
