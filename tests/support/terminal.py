@@ -16,7 +16,8 @@ from pathlib import Path
 import pyte
 
 FITSCOPE = str(Path(sys.executable).with_name("fitscope"))
-KEYS = {"up": "\x1b[A", "down": "\x1b[B", "right": "\x1b[C", "left": "\x1b[D", "escape": "\x1b"}
+KEYS = {"up": "\x1b[A", "down": "\x1b[B", "right": "\x1b[C", "left": "\x1b[D"}
+KEYS |= {"escape": "\x1b[27u"}  # a bare one could be the start of the key typed after it
 KEYS |= {"enter": "\r", "tab": "\t", "space": " ", "backspace": "\x7f"}
 UNSET = ("NO_COLOR", "COLORFGBG", "SSH_CONNECTION", "SSH_TTY", "COLUMNS", "LINES", "LC_ALL")
 

@@ -15,6 +15,8 @@ def theme_for(look: Look) -> Theme:
         return BUILTIN_THEMES["ansi-dark" if look.dark else "ansi-light"]
     colours, background = palette(look), BACKGROUND[look.dark]
     raised = colours.tint(colours.muted, 0.12)
+    if look.colours == "256":
+        background, raised = ("#080808", "#1c1c1c") if look.dark else ("#ffffff", "#eeeeee")
     return Theme(
         name="fitscope-dark" if look.dark else "fitscope-light",
         primary=colours.accent,
@@ -22,7 +24,7 @@ def theme_for(look: Look) -> Theme:
         warning=colours.warning,
         error=colours.bad,
         success=colours.good,
-        foreground="#d7dce4" if look.dark else "#24292f",
+        foreground="#dadada" if look.dark else "#262626",
         background=background,
         surface=raised,
         panel=raised,

@@ -53,7 +53,9 @@ class Playground(App[None]):
 
     def __init__(self, experiment: Experiment, worker: Worker, look: Look, link: Link) -> None:
         self.link, self._ascii_only = link, [AsciiOnly()] * look.ascii
-        super().__init__()
+        if link.budget and look.colours != "none":
+            look = replace(look, colours="16")  # colours by name take a tenth of the bytes
+        super().__init__(ansi_color=look.colours in ("16", "none"))
         self.animation_level = "none"
         self.session = Session(experiment, worker, self._deliver)
         self.settings = self.session.target.settings(experiment)
@@ -72,8 +74,7 @@ class Playground(App[None]):
         self._pacer = Pacer(link, lambda: self.session.send(said.Ready()))
         self._spinner: Timer | None = None
         self._next_dialog: Dialog | None = None
-        # Colours by name take a tenth of the bytes.
-        self.wear(replace(look, colours="16") if link.budget and look.colours != "none" else look)
+        self.wear(look)
 
     def get_default_screen(self) -> Frontage:
         return self.frontage

@@ -15,7 +15,10 @@ _DARK = ("#5cb8f0", "#f2a73b", "#3fcb9b", "#e08fc0", "#e8de5a", "#f07a5a", "#a79
 _LIGHT = ("#0068a8", "#bd5b00", "#007a58", "#a8447f", "#7d7400", "#b8301c", "#5c4bc4", "#4d5a63")
 _NAMED = ("cyan", "yellow", "green", "magenta", "blue", "red", "bright_cyan", "default")
 _NAMED_LIGHT = ("blue", "red", "green", "magenta", "cyan", "yellow", "bright_blue", "default")
-_LIGHT_TINTS = (195, 230, 194, 225, 229, 224, 189, 254)  # of the 256 colours
+_TINTS_OF_256 = {
+    True: (17, 235, 22, 53, 58, 52, 23, 238),
+    False: (195, 230, 194, 225, 229, 224, 189, 254),
+}
 _TEXTURES = ".'`,:;-\""
 
 
@@ -72,8 +75,9 @@ class Palette:
         """A class's area, from depth 0, where the model is least sure."""
         if self.look.colours == "truecolor":
             return Shade(self.tint(self.colour(index), 0.07 + 0.06 * depth))
-        if self.look.colours == "256" and not self.look.dark:
-            return Shade(f"color({_LIGHT_TINTS[index % len(_LIGHT_TINTS)]})")
+        if self.look.colours == "256":
+            tints = _TINTS_OF_256[self.look.dark]
+            return Shade(f"color({tints[index % len(tints)]})")
         texture = _TEXTURES[index % len(_TEXTURES)]
         return Shade(texture=texture, ink=f"dim {self.colour(index)}")
 
@@ -102,5 +106,7 @@ def palette(look: Look) -> Palette:
         colours, warning = (_NAMED, "yellow") if look.dark else (_NAMED_LIGHT, "magenta")
         return Palette(look, colours, "bold", "", "dim", "green", warning, "red")
     if look.dark:
-        return Palette(look, _DARK, "#f2f5f8", "#94a0b0", "#525d6e", _DARK[2], _DARK[1], "#ff7b72")
-    return Palette(look, _LIGHT, "#14181d", "#59636e", "#a3abb5", _LIGHT[2], _LIGHT[1], "#c4261d")
+        # Among 256 colours, the nearest to a bluish grey is green.
+        greys = ("#94a0b0", "#525d6e") if look.colours == "truecolor" else ("#a8a8a8", "#626262")
+        return Palette(look, _DARK, "#f2f5f8", *greys, _DARK[2], _DARK[1], "#ff7b72")
+    return Palette(look, _LIGHT, "#141414", "#606060", "#a8a8a8", _LIGHT[2], _LIGHT[1], "#c4261d")

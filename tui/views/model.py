@@ -79,7 +79,9 @@ def _members(scene: Scene, page: Page, ensemble: can.Ensemble) -> Picture:
                 rows += [((page.text("    …"), palette.muted),)] * (len(inside) > 7)
             focus = len(rows) - 1
     title = f"Ensemble of {len(members):,}"
-    return Picture(title, tuple(rows), None, focus, tuple((index,) for index in shown))
+    return Picture(
+        title, tuple(rows), None, focus if chosen else 0, tuple((index,) for index in shown)
+    )
 
 
 def _vectors(scene: Scene, page: Page, support: can.Support) -> list[Row]:

@@ -93,7 +93,7 @@ def _telling(scene: Scene) -> list[int]:
 
 
 def _merit(cells: Floats, column: Column, classes: np.ndarray) -> float:
-    """The share of a column's variance that the classes explain. Many values draw better than few."""
+    """The share of a column's variance that the classes explain; less if it has few values."""
     known = ~np.isnan(cells)
     cells, classes = cells[known], classes[known]
     if len(distinct := np.unique(cells)) < 2:

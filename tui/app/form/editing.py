@@ -61,7 +61,7 @@ def _open(app: "Playground", field: Field) -> None:
     elif choices := list(_choices(app, field)):
         app.ask(Choose(title.capitalize(), choices, choose, field.value))
     else:
-        about = f"{field.parameter.help} It takes {field.parameter.accepts}, or nothing for the default."
+        about = f"{field.parameter.help} Type {field.parameter.accepts}. Empty is the default."
         app.ask(Ask(field.key, about, _typed(field), lambda text: _set(app, field, text)))
 
 

@@ -1,0 +1,139 @@
+"""The app among other processes, and on poor terminals and links."""
+
+import os
+import random
+import re
+import signal
+
+import pytest
+from support.terminal import Terminal, alive, descendants
+
+from fitscope.tui.app.keys import ACTIONS
+
+ENDLESS = ["--data", "moons", "--optimizer", "sgd", "--set", "stop.tolerance=0"]
+ENDLESS += ["--set", "stop.max_steps=1000000000"]
+
+
+@pytest.mark.parametrize("ending", ["quit", "hang up", "kill"])
+def test_nothing_outlives_the_app_even_while_it_compiles(start, tmp_path, ending):
+    terminal = start(environment={"FITSCOPE_CACHE": str(tmp_path / "empty")})
+    terminal.wait_for("Compiling")
+    terminal.type("?")
+    terminal.wait_for("Step back")
+    family = [terminal.process.pid, *descendants(terminal.process.pid)]
+    assert len(family) > 1
+    if ending == "quit":
+        terminal.type("escape", "q")
+        assert terminal.wait_for_exit() == 0
+    elif ending == "hang up":
+        terminal.hang_up()
+    else:
+        terminal.process.kill()
+    for _ in range(2000):
+        if not alive(family):
+            break
+    assert not alive(family)
+
+
+def test_a_dead_worker_is_reported_and_replaced_with_the_form_intact(start):
+    terminal = start("--data", "circles", "--model", "tree", size=(120, 40))
+    terminal.wait_for("Decision regions")
+    os.kill(descendants(terminal.process.pid)[0], signal.SIGKILL)
+    terminal.wait_for("The worker process ended")
+    terminal.type("r", "9")
+    terminal.wait_for("converged")
+    assert "circles · tree" in terminal.text
+
+
+def test_a_new_run_does_not_wait_for_a_stuck_worker(start):
+    terminal = start("--data", "line")
+    terminal.wait_for("converged")
+    terminal.watch(0.3)
+    os.kill(descendants(terminal.process.pid)[0], signal.SIGSTOP)
+    terminal.type("p", "tennis", "enter", "3")
+    terminal.wait_for("outlook?")
+
+
+def test_nothing_is_sent_while_paused_or_in_a_dialog(start):
+    terminal = start(*ENDLESS)
+    terminal.wait_for("running")
+    terminal.type("space")
+    terminal.wait_for("paused")
+    terminal.wait_for(lambda: terminal.watch(1) == 0, 10)
+    terminal.type("p")
+    terminal.wait_for("Presets")
+    terminal.wait_for(lambda: terminal.watch(1.2) == 0, 10)
+
+
+def test_low_bandwidth_keeps_to_its_budget(start):
+    terminal = start(*ENDLESS, "--low-bandwidth", "--fps", "60")
+    terminal.wait_for("running")
+    assert 0 < terminal.watch(3) < 3 * 25_000
+
+
+def test_over_ssh_no_frame_is_sent_until_the_last_has_arrived(start):
+    terminal = start(*ENDLESS, environment={"SSH_CONNECTION": "a 1 b 22"})
+    terminal.wait_for("epoch 3")
+    held = []
+    terminal.screen.write_process_input = held.append
+    terminal.wait_for(lambda: held)
+    terminal.wait_for(lambda: terminal.watch(1) == 0, 8)
+    terminal.type(*held)
+    terminal.wait_for(lambda: len(held) > 1)
+
+
+def test_ascii_is_chosen_by_the_encoding_and_holds_in_dialogs_too(start):
+    terminal = start(environment={"PYTHONIOENCODING": "ascii"})
+    terminal.type("tab", "6", "9")
+    terminal.wait_for("alpha")
+    terminal.type("g")
+    terminal.wait_for("least-squares")
+    terminal.type("escape", "?")
+    terminal.wait_for("Step back")
+    assert terminal.output.isascii()
+
+
+def test_no_color_sets_none(start):
+    terminal = start(environment={"NO_COLOR": "1"})
+    terminal.wait_for("Decision regions")
+    terminal.type("p")
+    terminal.wait_for("adagrad")
+    cells = [cell for row in terminal.screen.buffer.values() for cell in row.values()]
+    assert {(cell.fg, cell.bg) for cell in cells} == {("default", "default")}
+    assert any(cell.reverse for cell in cells if cell.data == "g")
+
+
+def test_a_bad_flag_is_refused_before_the_app_opens():
+    with Terminal("--model", "forrest") as terminal:
+        assert terminal.wait_for_exit() == 2
+        assert "forest" in terminal.text
+        assert b"\x1b[?1049h" not in terminal.output
+
+
+@pytest.mark.parametrize("seed", range(int(os.environ.get("FITSCOPE_FUZZ_SEEDS", "1"))))
+def test_thousands_of_random_keys_clicks_and_resizes_break_nothing(start, seed):
+    chance = random.Random(seed)
+    keys = [key for key in ACTIONS if len(key) == 1 and key not in "q:"]
+    keys += ["up", "down", "down", "left", "right", "right", "enter", "escape"] * 5
+    keys += ["tab", "space", "backspace"] * 3
+    terminal, size = start(), (80, 24)
+    for event in range(3000):
+        if (roll := chance.random()) < 0.01:
+            size = chance.choice(
+                [(80, 24), (120, 40), (chance.randint(1, 160), chance.randint(1, 50))]
+            )
+            terminal.resize(*size)
+        elif roll < 0.1:
+            terminal.click(*map(chance.randrange, size), chance.choice([0, 0, 2, 64, 65]))
+        else:
+            terminal.type(chance.choice(keys))
+        if event % 10 == 0:
+            while terminal.read(0.03, show=False) and chance.random() < 0.95:
+                pass
+        if terminal.process.poll() is not None:
+            break
+    terminal.resize(100, 30)
+    terminal.type("escape", "escape", "p", "tennis-id3", "enter", "3", "9")
+    terminal.wait_for(lambda: "outlook?" in terminal.text or b"Traceback" in terminal.output)
+    report = re.sub(r"\x1b\[[\d;?]*\w", "", terminal.output.decode(errors="replace"))
+    assert "Traceback" not in report, report[report.find("Traceback") :][:20_000]

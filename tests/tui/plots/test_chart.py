@@ -1,0 +1,97 @@
+import math
+
+import numpy as np
+import pytest
+from hypothesis import given
+from hypothesis import strategies as st
+from support.scenes import cell_size, is_dots, places_of
+
+from fitscope.tui.plots.axis import Axis, of_categories, spanning
+from fitscope.tui.plots.chart import Chart
+from fitscope.tui.plots.picture import Look
+from fitscope.tui.plots.text import width_of
+
+NAN, INF = math.nan, math.inf
+HARD = [[], [1], [2, 2, 2], [0, 1, NAN, 2], [0, INF, 1, -INF], [1, 1e300, -1e300], [0, 1e6, 0.5]]
+
+
+def drawn(x, y, width=40, height=12, look=None, log=False, limits=None):
+    axes = limits or (spanning("x", x), spanning("y", y, log=log))
+    chart = Chart(look or Look(), width, height, *axes)
+    chart.line(x, y, "red", "line")
+    chart.line(y, x, "blue", dashed=True)
+    chart.points(x, y, "o", "green")
+    return chart.picture("")
+
+
+@pytest.mark.parametrize("y", HARD)
+@pytest.mark.parametrize("log", [False, True])
+def test_it_shows_what_it_can_of_any_series(y, log):
+    picture = drawn(range(len(y)), y, log=log)
+    assert len(picture.rows) == 12
+    drawable = [value for value in y if math.isfinite(value) and (value > 0 or not log)]
+    assert len(places_of(picture, lambda c, _: c == "o")) == len(drawable)
+
+
+@pytest.mark.parametrize("far", [1e5, 1e6, 1e300, INF])
+def test_a_line_to_a_far_point_is_drawn_up_to_the_edge(far):
+    chart = Chart(Look(), 40, 12, Axis(0, 1), Axis(0, 1))
+    chart.line([0.5, 0.6], [0.5, far], "red")
+    x, y = np.transpose(places_of(chart.picture(""), lambda c, _: is_dots(c)))
+    assert x == pytest.approx(0.5, abs=0.03)
+    assert (y.min(), y.max()) == pytest.approx((0.5, 1))
+
+
+@given(
+    st.lists(st.tuples(st.floats(), st.floats()), max_size=12),
+    st.integers(0, 60),
+    st.integers(0, 30),
+    st.booleans(),
+    st.booleans(),
+)
+def test_any_numbers_at_any_size_fit_their_pane(points, width, height, ascii, log):
+    x, y = np.reshape(points, (-1, 2)).T
+    picture = drawn(x, y, width, height, Look(ascii=ascii), log)
+    assert len(picture.rows) == height
+    assert all(width_of(row) <= width for row in picture.rows)
+    assert picture.text().isascii() or not ascii
+
+
+def test_a_curve_lies_where_the_frame_says():
+    x = np.linspace(0, 6, 10_000)
+    chart = Chart(Look(), 80, 24, Axis(0, 6), Axis(-1, 1))
+    chart.line(x, np.sin(x), "red")
+    picture = chart.picture("")
+    across, up = np.transpose(places_of(picture, lambda c, _: is_dots(c)))
+    assert len(set(across)) == picture.frame.width
+    assert np.abs(up - np.sin(across)).max() < 1.1 * cell_size(picture.frame)[1]
+
+
+def test_thinning_keeps_a_lone_spike():
+    y = np.zeros(10_000)
+    y[4321] = 1
+    chart = Chart(Look(), 40, 12, Axis(0, 9999), Axis(0, 1))
+    chart.line(np.arange(10_000), y, "red")
+    assert max(y for _, y in places_of(chart.picture(""), lambda c, _: is_dots(c))) == 1
+
+
+@pytest.mark.parametrize(
+    ("axis", "labels"),
+    [
+        (Axis(-0.13, 1.07), "0.0 0.5 1.0"),
+        (Axis(0, 267, whole=True), "0 100 200"),
+        (Axis(0, 2, whole=True), "0 1 2"),
+        (Axis(2000, 2020), "2000 2005 2010 2015 2020"),
+        (Axis(0, 3e-9), "0 1e-9 2e-9 3e-9"),
+        (Axis(-3, 1, log=True), "0.001 0.01 0.1 1 10"),
+        (of_categories("", ("a", "b")), "a b"),
+    ],
+)
+def test_ticks_are_round(axis, labels):
+    assert " ".join(label for _, label in axis.ticks(5)) == labels
+
+
+def test_a_shared_cell_shows_its_commonest_class():
+    chart = Chart(Look(), 40, 12, Axis(0, 1), Axis(0, 1))
+    x = np.array([0, 0, 0, 1.0])
+    assert chart.majority(x, x, np.array([0, 0, 1, 1])).tolist() == [True, True, False, True]

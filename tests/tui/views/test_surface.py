@@ -1,0 +1,40 @@
+import numpy as np
+from pytest import approx
+from support.scenes import cell_size, is_dots, places_of, scene_of
+
+from fitscope.tui.views.panes import draw
+from fitscope.tui.views.scene import Trace
+
+
+def test_the_star_is_on_the_optimum_and_the_ring_on_the_start():
+    picture = draw("surface", scene_of("line-descent", steps=3), 80, 24)
+    near = max(cell_size(picture.frame)) / 2
+    assert places_of(picture, lambda c, _: c == "★") == [approx((4.215, 2.770), abs=near)]
+    assert places_of(picture, lambda c, _: c == "○") == [approx((0, 0), abs=near)]
+
+
+def test_the_lasso_s_ball_is_a_diamond_through_the_optimum():
+    scene = scene_of("lasso")
+    picture = draw("surface", scene, 100, 40)
+    ball = places_of(picture, lambda c, s: is_dots(c) and s.startswith(scene.palette.strong))
+    (best,) = places_of(picture, lambda c, _: c == "★")
+    assert "L1 ball" in picture.text()
+    assert np.abs(ball).sum(axis=1) == approx(
+        np.abs(best).sum(), abs=2 * cell_size(picture.frame)[1]
+    )
+
+
+def test_another_optimizer_s_path_is_drawn_only_on_its_own_surface():
+    other = scene_of("line-descent", {"optimizer.name": "adam"}).run.history
+    for same in (True, False):
+        scene = scene_of("line-descent", traces=(Trace("adam", other, True, same),))
+        assert ("adam" in draw("surface", scene, 80, 24).text()) == same
+
+
+def test_the_weights_can_be_chosen():
+    scene = scene_of("lasso", weights=("x7", "intercept"))
+    assert draw("surface", scene, 80, 24).frame.names == ("x7", "intercept")
+
+
+def test_a_tree_says_why_it_has_none():
+    assert "no surface" in draw("surface", scene_of("iris-tree"), 80, 24).text()
