@@ -44,6 +44,7 @@ def compare(
     rows: list[Row] = []
     trials: list[Trial] = []
     histories: list[History] = []
+    targets: set[int] = set()  # scores can be ranked only if all runs had the same rows
 
     def work() -> Work[None]:
         rehearsed = set()
@@ -63,6 +64,7 @@ def compare(
                 trial = refused(error)
             else:
                 histories.append(run.history)
+                targets.add(hash(setup.train.y.tobytes()))
                 model = yield from finished(run)
                 sets = {"train": setup.train, "validation": setup.validation}
                 trial = yield from judged(model, sets)
@@ -75,13 +77,19 @@ def compare(
 
     def report() -> StudyResult:
         done, total, best = len(rows), len(entrants), best_row(rows, metric)
+        if len(targets) > 1:
+            best = None
+        if done < total:
+            message = unfinished(done, total, "runs")
+        else:
+            message = _times(rows) if len(targets) > 1 else _told(rows, best, metric)
         chosen = entrants[best] if done == total and best is not None else None
         return StudyResult(
             "compare",
             list(rows),
             done,
             total,
-            unfinished(done, total, "runs") if done < total else _told(rows, best, metric),
+            message,
             metric,
             first_warnings(text for trial in trials for text in trial.warnings),
             grid,
@@ -99,6 +107,12 @@ def _so_far(history: History) -> History:
     return replace(history, **{name: copy(value) for name, value in vars(history).items()})
 
 
+def _times(rows: list[Row]) -> str:
+    timed = sorted((row["seconds"], row["run"]) for row in rows if row["seconds"] is not None)
+    least, most = (f"{number(1000 * time, 3)} ms ({run})" for time, run in (timed[0], timed[-1]))
+    return f"Training took from {least} to {most}."
+
+
 def _told(rows: list[Row], best: int | None, metric: str) -> str:
     sentences = []
     judged_on = "train" if best is None else "validation"
@@ -109,7 +123,7 @@ def _told(rows: list[Row], best: int | None, metric: str) -> str:
         sentences.append(f"Best {judged_on} {metric_name(metric)}: {who} ({told(score)}).")
     if settled := [row for row in rows if row["status"] == "converged"]:
         quickest = min(settled, key=lambda row: row["seconds"])
-        time = number(1000 * quickest["seconds"], 2)
+        time = number(1000 * quickest["seconds"], 3)
         sentences.append(f"Quickest to converge: {quickest['run']} ({time} ms).")
     if diverged := [row["run"] for row in rows if row["status"] == "diverged"]:
         sentences.append(f"Diverged: {'; '.join(diverged)}.")

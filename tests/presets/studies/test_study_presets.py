@@ -144,3 +144,4 @@ def test_the_normal_equation_against_descent():
     errors, steps = column(result, "train.mse"), column(result, "steps")
     assert errors[1::2] == approx(errors[::2], rel=1e-4)
     assert steps[3] < 3 * steps[1]
+    assert result.winner is None  # scores on different rows cannot be ranked

@@ -16,7 +16,7 @@ def test_each_kind_prints_a_plot_a_table_and_its_finding(kind, fitscope, result_
     lines, result = fitscope(*command).stdout.splitlines(), result_of(*command)
     assert (result["kind"], result["status"]) == (kind, "complete")
     assert max(map(len, lines)) <= 80
-    assert any("train " in line or "bias²  variance" in line for line in lines[20:])
+    assert any("train " in line or "bias²  variance" in line for line in lines[3:])
     assert result["message"][:20] in " ".join(lines)
     assert all(not isinstance(v, list | dict) for row in result["rows"] for v in row.values())
 
