@@ -29,7 +29,6 @@ def theme_for(look: Look) -> Theme:
         surface=raised,
         panel=raised,
         dark=look.dark,
-        variables={"block-cursor-foreground": background, "block-cursor-text-style": "none"},
     )
 
 

@@ -3,6 +3,7 @@
 from collections.abc import Iterator
 from dataclasses import dataclass
 
+from fitscope.presets.datasets import DATASETS
 from fitscope.presets.experiment import Experiment
 from fitscope.presets.loading import read_data_section
 from fitscope.presets.sections import VIEW
@@ -36,10 +37,12 @@ class Target:
 
 def check(experiment: Experiment, likely: Target | None = None) -> Target:
     """Refuse what no data could mend. Returns a kind of target for which the settings hold."""
-    if read_data_section(experiment.section("data")).get("file") == "-":
+    data = read_data_section(experiment.section("data"))
+    if data.get("file") == "-":
         raise InputError("The app reads keys from standard input. Name a file, or add --headless.")
     read_section("view", VIEW, experiment.section("view"))
-    targets = [*filter(None, [likely]), Target(2), Target(0)]
+    numeric = "name" in data and DATASETS[data["name"]].task == "regression"
+    targets = [*filter(None, [likely]), *map(Target, (0, 2) if numeric else (2, 0))]
     refusals = [target.refusal(experiment) for target in targets]
     if all(refusals):
         # That a model is for the other task is a guess here, so any other reason is the true one.

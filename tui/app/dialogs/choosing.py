@@ -4,18 +4,14 @@ from collections.abc import Callable, Iterable, Sequence
 from dataclasses import dataclass
 from typing import ClassVar
 
-from rich.cells import cell_len, set_cell_size
+from rich.cells import cell_len
 from textual.binding import Binding, BindingType
-from textual.content import Content
 from textual.widget import Widget
-from textual.widgets import OptionList
 
+from ...plots.picture import Row
 from ...plots.text import printable
 from .asking import Ask
-from .dialog import plain
-
-MOVES = {"up": -1, "down": 1, "pageup": -10, "pagedown": 10}
-MOST_SHOWN = 500
+from .menu import MOVES, Menu
 
 
 @dataclass(frozen=True)
@@ -45,11 +41,10 @@ class Choose(Ask):
         self._choices, self._current = choices, current
         self._shown: Sequence[Choice] = ()
         self._listed_for: str | None = None
-        self._list = OptionList(compact=True)
-        self._list.can_focus = False
+        self._menu, self._name_width = Menu(self._line), 0
 
     def parts(self) -> Iterable[Widget]:
-        return [self.input, self._list, self.note]
+        return [self.input, self._menu, self.note]
 
     def matching(self, text: str) -> Sequence[Choice]:
         """Names before descriptions, and a whole name first of all."""
@@ -72,44 +67,34 @@ class Choose(Ask):
     async def action_move(self, by: int) -> None:
         await self.typed()
         self._narrow()
-        if self._shown:
-            at = (self._list.highlighted or 0) + by
-            self._list.highlighted = min(max(at, 0), len(self._shown) - 1)
+        self._menu.move(by)
 
     async def action_submit(self) -> None:
         await self.typed()
         self._narrow()
-        if self._shown:
-            self.take(self._shown[self._list.highlighted or 0])
+        self.on_menu_clicked()
 
-    def on_option_list_option_selected(self, event: OptionList.OptionSelected) -> None:
-        if event.option_index < len(self._shown):
-            self.take(self._shown[event.option_index])
-
-    def on_option_list_option_highlighted(self) -> None:
+    def on_menu_clicked(self) -> None:
         if self._shown:
-            choice = self._shown[self._list.highlighted or 0]
-            self.tell(
-                choice.refusal or choice.details or choice.about, refusal=bool(choice.refusal)
-            )
+            self.take(self._shown[self._menu.at])
+
+    def on_menu_moved(self) -> None:
+        choice = self._shown[self._menu.at] if self._shown else Choice("", "Nothing matches.")
+        self.tell(choice.refusal or choice.details or choice.about, refusal=bool(choice.refusal))
 
     def _narrow(self) -> None:
         if (text := self.input.value) == self._listed_for:
             return
-        self._listed_for, self._shown = text, self.matching(text)[:MOST_SHOWN]
-        width = min(max((cell_len(c.name) for c in self._shown), default=0), 64) + 2
-        self._list.set_options(_line(choice, width) for choice in self._shown)
+        self._listed_for, self._shown = text, self.matching(text)
         names = [choice.name for choice in self._shown]
-        if names:
-            self._list.highlighted = (
-                names.index(self._current) if not text and self._current in names else 0
-            )
-        else:
-            self.tell("Nothing matches.")
+        self._name_width = min(max(map(cell_len, names), default=0), 64)
+        self._menu.fill(
+            len(names), names.index(self._current) if not text and self._current in names else 0
+        )
 
-
-def _line(choice: Choice, width: int) -> Content:
-    name = set_cell_size(printable(choice.name), max(width, cell_len(choice.name) + 2))
-    if choice.refusal:
-        return plain(f"{name}(unavailable)", "dim")
-    return plain(name, "bold") + plain(choice.about)
+    def _line(self, index: int) -> Row:
+        choice = self._shown[index]
+        name = printable(choice.name) + " " * (max(self._name_width - cell_len(choice.name), 0) + 2)
+        if choice.refusal:
+            return ((f"{name}(unavailable)", "dim"),)
+        return (name, "bold"), (printable(choice.about), "")

@@ -54,7 +54,7 @@ class Dialog(ModalScreen[None]):
             self.dismiss()
 
     def tell(self, text: str, *, refusal: bool = False) -> None:
-        self.note.update(plain(text))
+        self.note.update(plain(text), layout=self.note.styles.is_auto_height)
         self.note.set_class(refusal, "refusal")
 
     def attempt(self, act: Callable[[], object]) -> None:
