@@ -118,7 +118,8 @@ def _triangle(objective: LinearObjective, x_mean: Floats, y_mean: float) -> Floa
     triangle: Floats = np.sqrt(objective.l2) * np.eye(terms if objective.l2 else 0, terms + 1)
     for part in blocks(objective.rows, terms):
         rows = np.column_stack([objective.X[part] - x_mean, objective.y[part] - y_mean])
-        triangle = np.linalg.qr(np.vstack([rows * scales[part, None], triangle]), mode="r")
+        stacked = np.vstack([rows * scales[part, None], triangle])
+        triangle = np.asarray(np.linalg.qr(stacked, mode="r"))
     if not np.isfinite(triangle).all():
         raise InputError("The values are too large to fit. Give them in larger units.")
     return triangle
