@@ -38,30 +38,28 @@ def write(path: Path, kind: str, rows: int) -> None:
         stream.writelines(block(kind, seed) for seed in range(rows // BLOCK))
 
 
-def load(path: Path) -> tuple[int, float, float, float]:
-    """Rows, seconds, the longest wait for a sign of progress, and peak megabytes."""
-    moments = [time.perf_counter()]
+def load(path: Path) -> str:
+    """Seconds, processor seconds, the longest wait for a sign of progress, and peak megabytes."""
+    moments, began = [time.perf_counter()], time.process_time()
     section = read_data_section({"file": str(path)})
-    source = load_source(section, 0, lambda doing, share: moments.append(time.perf_counter()))
+    load_source(section, 0, lambda doing, share: moments.append(time.perf_counter()))
     moments.append(time.perf_counter())
+    waits, busy = np.diff(moments), time.process_time() - began
     peak = resource.getrusage(resource.RUSAGE_SELF).ru_maxrss
     megabytes = peak / (1e6 if sys.platform == "darwin" else 1e3)
-    return len(source.data), moments[-1] - moments[0], np.diff(moments).max(), megabytes
+    return f"{waits.sum():8.2f} {busy:8.2f} {waits.max():12.2f} {megabytes:8.0f}"
 
 
 def main() -> None:
-    print(
-        f"{'table':6} {'rows':>10} {'file MB':>8} {'seconds':>8} {'longest gap':>12} {'peak MB':>8}"
-    )
+    print("table        rows  file MB  seconds      CPU  longest gap  peak MB")
     for size in list(map(int, sys.argv[1:])) or [200_000, 2_000_000]:
         for kind in ("plain", "messy"):
             with tempfile.TemporaryDirectory() as folder:
                 path = Path(folder, "table.csv")
                 write(path, kind, size)
                 with ProcessPoolExecutor(1, get_context("spawn")) as fresh:
-                    rows, seconds, gap, peak = fresh.submit(load, path).result()
-                file = path.stat().st_size / 1e6
-            print(f"{kind:6} {rows:10,} {file:8.0f} {seconds:8.2f} {gap:12.2f} {peak:8.0f}")
+                    figures = fresh.submit(load, path).result()
+                print(f"{kind:6} {size:10,} {path.stat().st_size / 1e6:8.0f} {figures}")
 
 
 if __name__ == "__main__":
