@@ -1,13 +1,18 @@
 PYTHON ?= python3
 BIN := .venv/bin
 
-.PHONY: run test lint check bench clean
+.PHONY: run test bounds lint check bench docs clean
 
 run: .venv/installed
 	@$(BIN)/fitscope $(ARGS)
 
 test: .venv/installed-dev
+	$(BIN)/fitscope warmup
 	$(BIN)/pytest -n auto $(ARGS)
+
+# Kernels index without checks, so their tests run once more with them.
+bounds: .venv/installed-dev
+	NUMBA_BOUNDSCHECK=1 $(BIN)/pytest -n auto tests/solvers
 
 lint: .venv/installed-dev
 	$(BIN)/ruff check .
@@ -15,10 +20,14 @@ lint: .venv/installed-dev
 	$(BIN)/mypy
 	$(BIN)/lint-imports
 
-check: lint test
+check: lint test bounds
 
 bench: .venv-bench/installed
 	.venv-bench/bin/python benchmarks/race.py $(ARGS)
+
+docs: .venv/installed-dev
+	$(BIN)/python docs/make_reference.py
+	$(BIN)/python docs/record.py
 
 clean:
 	rm -rf .venv .venv-bench build dist *.egg-info
