@@ -1,5 +1,7 @@
 """One line on what is wrong with a run, computed from the run, with the settings that mend it."""
 
+import math
+
 import numpy as np
 
 from .capabilities import Diagnosing
@@ -86,7 +88,11 @@ def _chance_rise(history: History, rows: int) -> float:
     """A rise that a few unlucky rows, or a nearly perfect fit, could explain."""
     if history.loss_name == "MSE":
         return 0.02 * history.validation[0]
-    return max(4 / rows, 0.05)
+    floor = max(4 / rows, 0.05)
+    if history.loss_name == "error rate":  # two standard errors of a difference between two rates
+        rate = history.validation[-1]
+        return max(floor, 2 * math.sqrt(2 * rate * (1 - rate) / rows))
+    return floor
 
 
 def _overfit(model: Model, sets: dict[str, Data]) -> Finding | None:

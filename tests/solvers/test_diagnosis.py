@@ -61,3 +61,11 @@ def test_trouble_is_named_and_its_remedy_cures_it(preset, changes, words):
 def test_a_healthy_run_raises_nothing(data, model, optimizer, seed):
     keys = {"data.name": data, "model.name": model, "optimizer.name": optimizer, "seed": seed}
     assert finding_of(Experiment().with_values(keys)) is None
+
+
+@pytest.mark.parametrize("seed", [*range(6), 42])
+def test_a_forest_s_lucky_early_score_is_not_called_a_rise(public_data, seed):
+    table = str(public_data / "files" / "titanic_train.csv")
+    keys = {"data.file": table, "data.target": "survived", "model.name": "forest", "seed": seed}
+    finding = finding_of(Experiment().with_values(keys))
+    assert finding is None or "risen" not in finding.message

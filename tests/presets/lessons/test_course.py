@@ -188,14 +188,14 @@ def test_trees(steps):
     assert tennis.model.predictor.node(0).impurity == approx(0.940, abs=5e-4)
     assert [tennis.model.terms[split.term] for split in (best, second)] == ["outlook", "humidity"]
     assert (best.gain, second.gain) == approx((0.247, 0.152), abs=5e-4)
-    assert (full.figure("leaves"), full.train["accuracy"], pruned.figure("leaves")) == (34, 1, 7)
-    assert full.valid["accuracy"] < pruned.valid["accuracy"]
+    assert (full.figure("leaves"), full.train["accuracy"], pruned.figure("leaves")) == (40, 1, 4)
+    assert pruned.valid["accuracy"] - full.valid["accuracy"] == approx(0.04, abs=0.005)
 
 
 def test_ensembles(steps):
     forest, boosted, rash, careful = steps("ensembles")
     tree = steps("trees")[1]
-    assert (tree.valid["accuracy"], forest.valid["accuracy"]) == approx((0.87, 0.9), abs=0.005)
+    assert (tree.valid["accuracy"], forest.valid["accuracy"]) == approx((0.845, 0.9), abs=0.002)
     assert boosted.history.train[1] == approx(1 / 3, abs=0.03)
     assert boosted.valid["accuracy"] > 0.95
     assert rash.train["mse"] < 0.01
