@@ -25,7 +25,6 @@ TOUR = (  # keys, and seconds to watch
 
 def screenshot():
     with Terminal(size=(120, 40)) as terminal:
-        terminal.type(*["down"] * 9)
         terminal.wait_for("converged")
         terminal.watch(0.5)
         image_of(terminal.screen).save(DOCS / "screenshot.png", optimize=True)

@@ -1,0 +1,124 @@
+"""The app through an OpenSSH server of its own on loopback, with the bytes counted on the wire."""
+
+import shlex
+import shutil
+import socket
+import statistics
+import subprocess
+import sys
+import tempfile
+import time
+from contextlib import contextmanager, suppress
+from pathlib import Path
+from threading import Thread
+
+sys.path.insert(0, str(Path(__file__).parents[1] / "tests"))
+from support.terminal import FITSCOPE, Terminal, alive, descendants
+
+SSHD = shutil.which("sshd") or "/usr/sbin/sshd"
+BUSY = ["--data", "moons", "--optimizer", "sgd", "--set", "features.degree=3"]
+BUSY += ["--set", "optimizer.schedule=constant"]  # so that the boundary never rests
+BUSY += ["--set", "stop.tolerance=0", "--set", "stop.max_steps=1000000000"]
+CASES = (  # name, flags, inside tmux, the link's bytes a second
+    ("Default", [], False, None),
+    ("Default, in tmux", [], True, None),
+    ("`--low-bandwidth`", ["--low-bandwidth"], False, None),
+    ("`--low-bandwidth`, in tmux", ["--low-bandwidth"], True, None),
+    ("Default, on a 16 kB/s link", [], False, 16_000),
+)
+
+
+class Wire:
+    """Carries one connection to `sshd -i`, counting what comes back and perhaps slowing it."""
+
+    def __init__(self, folder, rate):
+        self.listener = socket.create_server(("127.0.0.1", 0))
+        self.port, self.rate, self.carried = self.listener.getsockname()[1], rate, 0
+        self.far, theirs = socket.socketpair()
+        command = [SSHD, "-i", "-f", folder / "sshd_config"]
+        self.server = subprocess.Popen(command, stdin=theirs, stdout=theirs)
+        Thread(target=self._serve, daemon=True).start()
+
+    def _serve(self):
+        self.near = self.listener.accept()[0]
+        self.near.setsockopt(socket.IPPROTO_TCP, socket.TCP_NODELAY, 1)
+        Thread(target=self._carry, args=(self.near, self.far), daemon=True).start()
+        self._carry(self.far, self.near)
+
+    def _carry(self, source, destination):
+        with suppress(OSError):
+            while chunk := source.recv(1400):
+                if source is self.far:
+                    self.carried += len(chunk)
+                    time.sleep(len(chunk) / self.rate if self.rate else 0)
+                destination.sendall(chunk)
+
+    def cut(self):
+        for end in (self.near, self.far):
+            end.shutdown(socket.SHUT_RDWR)
+
+
+@contextmanager
+def server_folder():
+    with tempfile.TemporaryDirectory() as name:
+        folder = Path(name)
+        for key in ("host", "user"):
+            subprocess.run(["ssh-keygen", "-qN", "", "-ted25519", "-f", folder / key], check=True)
+        (folder / "sshd_config").write_text(
+            f"HostKey {folder}/host\nAuthorizedKeysFile {folder}/user.pub\n"
+            "StrictModes no\nPasswordAuthentication no\n"
+        )
+        yield folder
+
+
+def measure(folder, flags, in_tmux, rate):
+    wire = Wire(folder, rate)
+    tmux = ["tmux", "-u", "-S", f"{folder}/tmux"]
+    command = [*([*tmux, "new"] if in_tmux else []), FITSCOPE, *BUSY, *flags]
+    client = ["-tF", "none", "-p", str(wire.port), "-i", f"{folder}/user"]
+    client += [f"-oUserKnownHostsFile={folder}/known", "-oStrictHostKeyChecking=accept-new"]
+    remote = "LANG=C.UTF-8 " + shlex.join(command)
+    with Terminal(*client, "127.0.0.1", remote, command="ssh") as app:
+        app.screen.report_device_status = answer_only_positions(app.screen.report_device_status)
+        app.wait_for("running")
+        rates = [carried_in(app, wire, 2) / 2000 for _ in range(5)]
+        delays = []
+        for key, word in [(" ", "paused"), (" ", "running")] * 5:
+            app.watch(0.7)
+            began = time.monotonic()
+            app.type(key)
+            app.wait_for(word)
+            delays.append(1000 * (time.monotonic() - began))
+        app.type(" ")
+        app.watch(2)
+        paused = carried_in(app, wire, 3)
+        if in_tmux:  # tmux would keep the app, as it should
+            app.type("q")
+            app.wait_for_exit()
+        else:
+            family = descendants(wire.server.pid)
+            wire.cut()
+            time.sleep(1)
+            assert not alive(family), "a dropped connection left a process"
+        return max(rates), statistics.median(delays), paused
+
+
+def answer_only_positions(report):
+    """tmux also asks questions that pyte does not know."""
+    return lambda mode, private=False: None if private else report(mode)
+
+
+def carried_in(app, wire, seconds):
+    before = wire.carried
+    app.watch(seconds)
+    return wire.carried - before
+
+
+if __name__ == "__main__":
+    if not (Path(SSHD).exists() and shutil.which("tmux")):
+        sys.exit("This benchmark needs OpenSSH's server and tmux.")
+    print("| At 80×24 | Training | Key to screen | Paused |\n|---|---|---|---|")
+    with server_folder() as folder:
+        for name, *case in CASES:
+            rate, delay, paused = measure(folder, *case)
+            print(f"| {name} | {rate:.0f} kB/s | {delay:.0f} ms | {paused} B |", flush=True)
