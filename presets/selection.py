@@ -160,7 +160,8 @@ def _read_target(table: Table, target: Field, section: Section) -> tuple[Floats,
     if section["positive"]:
         code = position("class", section["positive"], classes)
         y = np.where(np.isnan(y), np.nan, y == code)
-        classes = (f"not {classes[code]}", classes[code])
+        rest = classes[1 - code] if len(classes) == 2 else f"not {classes[code]}"
+        classes = (rest, classes[code])
     return y, Column(target.name, classes), notes
 
 

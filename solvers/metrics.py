@@ -11,7 +11,12 @@ REGRESSION_METRICS = ("mse", "rmse", "mae", "r2")
 CLASS_METRICS = ("accuracy", "precision", "recall", "f1", "roc_auc", "log_loss")
 LOWER_IS_BETTER = ("mse", "rmse", "mae", "log_loss")
 
+_NAMES = {"mse": "MSE", "rmse": "RMSE", "mae": "MAE", "r2": "R²", "f1": "F1", "roc_auc": "ROC AUC"}
 _EPSILON = np.finfo(np.float64).eps
+
+
+def metric_name(metric: str) -> str:
+    return _NAMES.get(metric, metric.replace("_", " "))
 
 
 def loss(name: str, y: Floats, prediction: Prediction) -> float:

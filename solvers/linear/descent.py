@@ -156,7 +156,8 @@ class Descent(Walker[RowObjective]):
     def _passages(self) -> Sequence[Passage]:
         rule = rule_passage(self.goal, self.plan)
         before, gradient = self._state[engine.BEFORE], self._state[engine.GRADIENT]
-        if not self.steps or np.array_equal(self.theta, self._state[engine.EPOCH_START]):
+        undone = np.array_equal(self.theta, self._state[engine.EPOCH_START])
+        if not self.steps or (undone and self.ending and self.ending.status == "diverged"):
             return (rule,)
         heading = f"η = {number(self._last_rate())}, on all {self.goal.rows:,} rows"
         if self.plan.batches > 1:

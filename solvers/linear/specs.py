@@ -131,7 +131,7 @@ _SAMPLING = Parameter(
     "sampling",
     "choice",
     "shuffle",
-    "How an epoch draws its batches: in a new order, with replacement, or in file order.",
+    "How an epoch of several batches draws them: shuffled, with replacement, or in file order.",
     words=("shuffle", "replacement", "in-order"),
     advanced=True,
 )

@@ -7,6 +7,7 @@ from dataclasses import replace
 from ..errors import InputError
 from ..history import History
 from ..loop import Run, pose
+from ..metrics import metric_name
 from ..phrases import number
 from .result import Results, Row, StudyResult, first_warnings, unfinished
 from .running import Work, reports
@@ -16,7 +17,6 @@ from .trial import (
     best_row,
     finished,
     judged,
-    metric_name,
     raise_if_all_refused,
     refused,
     told,

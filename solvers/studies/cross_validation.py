@@ -8,12 +8,13 @@ from functools import partial
 import numpy as np
 
 from .. import metrics
+from ..metrics import metric_name
 from ..phrases import count
 from .folds import Folds, Sweep, count_folds
 from .result import Results, Row, StudyResult, unfinished
 from .running import reports
 from .setup import Build, Setup, Values
-from .trial import averaged, finite, metric_name, no_scores, told, why_no_score
+from .trial import averaged, finite, no_scores, told, why_no_score
 
 FEWEST_ROWS = 3
 

@@ -14,6 +14,7 @@ from ..capabilities import Linear
 from ..data import Data, Floats, Task
 from ..errors import InputError
 from ..loop import Run, pose
+from ..metrics import metric_name
 from ..model import Model
 from ..phrases import count
 from ..settings import Settings, resolve
@@ -26,7 +27,6 @@ from .trial import (
     finished,
     finite,
     judged,
-    metric_name,
     raise_if_all_refused,
     refused,
     split_for_stopping,

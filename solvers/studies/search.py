@@ -6,12 +6,13 @@ from functools import partial
 from typing import Any
 
 from ..errors import InputError
+from ..metrics import metric_name
 from ..phrases import count
 from .folds import Folds, Sweep, count_folds
 from .result import Results, StudyResult, unfinished
 from .running import Work, reports
 from .setup import Build, Grid, Setup, Values, describe, is_number, points, varying
-from .trial import best_row, fitted, judged, metric_name, told, why_no_score
+from .trial import best_row, fitted, judged, told, why_no_score
 
 
 def validation_curve(

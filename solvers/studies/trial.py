@@ -12,6 +12,7 @@ from ..contract import Prediction
 from ..data import Data, Floats
 from ..errors import InputError
 from ..loop import Run, pose
+from ..metrics import metric_name
 from ..model import Model
 from ..phrases import number
 from ..settings import Settings
@@ -21,15 +22,6 @@ from .setup import set_aside
 
 BLOCK_ROWS = 2048
 WORST_FIRST = ("refused", "diverged", "time-limit", "max-steps", "early-stopped", "converged")
-METRIC_NAMES = {
-    "mse": "MSE",
-    "rmse": "RMSE",
-    "mae": "MAE",
-    "r2": "R²",
-    "f1": "F1",
-    "roc_auc": "ROC AUC",
-    "log_loss": "log loss",
-}
 
 Scores = dict[str, float | None]
 """Under keys such as "validation.mse"."""
@@ -136,10 +128,6 @@ def best_row(rows: Sequence[Row], metric: str, judged_on: str = "validation") ->
 
 def finite(value: float | None) -> float | None:
     return float(value) if value is not None and math.isfinite(value) else None
-
-
-def metric_name(metric: str) -> str:
-    return METRIC_NAMES.get(metric, metric)
 
 
 def told(value: float | None) -> str:

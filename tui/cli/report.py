@@ -7,7 +7,7 @@ from fitscope.presets.export.command import set_flags
 from fitscope.presets.fields import listing
 from fitscope.presets.preparation import Prepared
 from fitscope.presets.result import Result
-from fitscope.solvers.phrases import count, number
+from fitscope.solvers.phrases import count, duration, number
 from fitscope.solvers.settings import NAMED_SECTIONS, Settings
 
 from ..plots.page import LABEL_WIDTH, Page, spaced
@@ -118,7 +118,3 @@ def _verdict(result: Result, page: Page) -> list[Row]:
     for warning in result.warnings:
         rows += page.labelled(("Warning", "bold yellow"), [(warning, "")])
     return rows
-
-
-def duration(seconds: float) -> str:
-    return f"{number(seconds * 1000, 3)} ms" if seconds < 1 else f"{number(seconds, 3)} s"

@@ -4,10 +4,13 @@ from collections.abc import Mapping, Sequence
 from pathlib import Path
 from typing import Any
 
+from fitscope.solvers.metrics import metric_name
+from fitscope.solvers.phrases import duration
+
 from ..plots.page import BLANK, Page
 from ..plots.picture import Look, Row, Span
-from .report import STATUS_STYLES, duration
-from .tables import METRIC_NAMES, figure
+from .report import STATUS_STYLES
+from .tables import figure
 
 
 def summary(results: Sequence[Mapping[str, Any]], total: int, look: Look, width: int) -> list[Row]:
@@ -32,7 +35,7 @@ def _line(result: Mapping[str, Any]) -> list[Span]:
     else:
         metric = "r2" if result["data"]["task"] == "regression" else "accuracy"
         sets = (result["metrics"][name] for name in ("train", "validation"))
-        cells.append((METRIC_NAMES.get(metric, metric), "dim"))
+        cells.append((metric_name(metric), "dim"))
         cells += [(figure(scores[metric], 4) if scores else "", "") for scores in sets]
         cells.append((duration(result["seconds"]["fit"]), "dim"))
     verdicts = [verdict["holds"] for verdict in result.get("expectations", [{"holds": False}])]

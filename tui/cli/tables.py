@@ -7,20 +7,15 @@ from typing import Any
 import numpy as np
 
 from fitscope.presets.result import Result, plain
-from fitscope.solvers.metrics import per_class
+from fitscope.solvers.metrics import metric_name
 from fitscope.solvers.phrases import number
 
 from ..plots.page import Page, spaced
 from ..plots.picture import Row, Span
+from ..views.scores import MOST_CLASSES, class_rows, confusion_rows
 
 DIGITS = 9  # as many as textbooks print
 MOST_TERMS = 40
-MOST_CLASSES = 20
-PER_CLASS = ("precision", "recall", "f1")
-METRIC_NAMES = {
-    **{"mse": "MSE", "rmse": "RMSE", "mae": "MAE", "r2": "R²", "f1": "F1", "roc_auc": "ROC AUC"},
-    **{"log_loss": "log loss", "average_precision": "average precision"},
-}
 
 
 def figure(value: Any, digits: int = 6) -> str:
@@ -77,7 +72,7 @@ def score_rows(result: Result, page: Page) -> list[Row]:
     styles = ["bold" if name == judged else "" for name in scores] + ["dim"]
     rows = [
         [
-            (METRIC_NAMES.get(metric, metric), ""),
+            (metric_name(metric), ""),
             *(
                 (_score(column.get(metric), bool(classes)), style)
                 for column, style in zip(columns, styles, strict=True)
@@ -106,22 +101,8 @@ def _by_class(
     if not classes:
         return
     matrix = np.array(scores["confusion"])
-    room = (page.width - 20) // len(classes) - 2
-    if room >= max(3, len(str(matrix.max()))):
-        rows = [
-            [
-                (name, ""),
-                *((str(n), "bold" if i == j else "" if n else "dim") for j, n in enumerate(row)),
-            ]
-            for i, (name, row) in enumerate(zip(classes, matrix.tolist(), strict=True))
-        ]
-        header = ["actual \\ predicted", *(page.cut(name, room) for name in classes)]
-        yield [*page.paragraph(f"Confusion matrix of the {judged} rows"), *page.table(header, rows)]
-    each = [
-        [(text, "") for text in (name, *(_score(row[m]) for m in PER_CLASS), str(row["rows"]))]
-        for name, row in zip(classes[:MOST_CLASSES], per_class(matrix), strict=False)
-    ]
-    precision = "precision" if page.width > 44 else "prec."
-    yield page.table(["class", precision, "recall", "F1", "rows"], each)
+    if confusion := confusion_rows(matrix, classes, page):
+        yield [*page.paragraph(f"Confusion matrix of the {judged} rows"), *confusion]
+    yield class_rows(matrix, classes, page, places=4)
     if len(classes) > MOST_CLASSES:
         yield page.paragraph("These are the first few; --json gives every class.", "dim")

@@ -1,4 +1,4 @@
-"""A plot with round ticks, named axes and a one-line legend. It takes any numbers at any size."""
+"""A plot with round ticks, named axes and a legend. It takes any numbers at any size."""
 
 from collections import Counter
 from collections.abc import Sequence
@@ -18,16 +18,21 @@ from .picture import Frame, Look, Picture, Row, Span
 from .strokes import ACROSS, DOWN, packed, stroke, to_dots
 from .text import fitted, spread, width_of
 
+KEY_WIDTH = 5  # what a legend's entry takes besides its label
 ROOMY = 24  # from this height, the x axis's name has a row of its own
 
 
 class Chart:
     """Draw back to front: shading, then dots and lines, then points."""
 
-    def __init__(self, look: Look, width: int, height: int, x: Axis, y: Axis) -> None:
+    def __init__(
+        self, look: Look, width: int, height: int, x: Axis, y: Axis, named: Sequence[str] = ()
+    ) -> None:
+        """The legend gets further rows if it needs them to show the `named` entries."""
         self.x, self.y, self.palette = x, y, palette(look)
         self._page, self._height = Page(look, max(width, 0)), max(height, 0)
-        self.rows = max(2, height - 3 - (height >= ROOMY))
+        self._top = min(self._legend_rows(named), max(1, height // 5))
+        self.rows = max(2, height - 2 - self._top - (height >= ROOMY))
         most = self.rows if y.labels else max(3, min(self.rows // 2, self.rows // 4 + 2))
         self._y_ticks = {
             self._row(share): self._page.cut(label, max(6, width // 4))
@@ -96,7 +101,7 @@ class Chart:
 
     def picture(self, title: str) -> Picture:
         faint, muted, sign = self.palette.faint, self.palette.muted, self.palette.sign
-        rows = [self._heading(title)]
+        rows = self._heading(title)
         for index, row in enumerate(self._canvas.rows()):
             label = self._y_ticks.get(index, "")
             edge = sign("┤", "+") if label else sign("│", "|")
@@ -105,7 +110,7 @@ class Chart:
         rows += self._x_axis()
         x, y = self.x, self.y
         frame = Frame(
-            *(self._left, 1, self.columns, self.rows),
+            *(self._left, self._top, self.columns, self.rows),
             *((x.low, x.high), (y.low, y.high), (x.name, y.name), (x.log, y.log)),
         )
         if self._left + self.columns > self._page.width or len(rows) > self._height:
@@ -120,20 +125,36 @@ class Chart:
         inside = (np.abs(across - 0.5) <= 0.5 + 1e-9) & (np.abs(up - 0.5) <= 0.5 + 1e-9)
         return to_dots(across[inside], self.columns), self.rows - 1 - to_dots(up[inside], self.rows)
 
-    def _heading(self, title: str) -> Row:
+    def _y_name(self) -> str:
+        return self._page.cut(self.y.name, max(self._page.width // 3, 12))
+
+    def _legend_rows(self, labels: Sequence[str]) -> int:
+        rows, room = 1, self._page.width - cell_len(self._y_name())
+        for label in labels:
+            needed = min(cell_len(self._page.text(label)) + KEY_WIDTH, self._page.width)
+            rows, room = (rows, room) if needed <= room else (rows + 1, self._page.width)
+            room -= needed
+        return rows
+
+    def _heading(self, title: str) -> list[Row]:
         page, muted = self._page, self.palette.muted
-        name = page.cut(self.y.name, max(page.width // 3, 12) if self._legend else page.width)
+        name = self._y_name() if self._legend else page.cut(self.y.name, page.width)
         name = "" if title.lower().startswith(self.y.name.lower()) and self._legend else name
-        room, legend = page.width - cell_len(name), list[Span]()
-        longest = max(16, room // max(len(self._legend), 1) - 5)
+        rooms = [page.width - cell_len(name), *[page.width] * (self._top - 1)]
+        longest = max(16, sum(rooms) // max(len(self._legend), 1) - KEY_WIDTH)
         whole = sum(cell_len(page.text(s + label)) + 3 for label, (s, _) in self._legend.items())
-        for label, (sample, style) in self._legend.items():
-            shown = page.cut(label, room if whole <= room else longest)
-            entry = (("  ", ""), (sample, style), (f" {shown}", muted))
-            if width_of((*legend, *entry)) > room:
-                break
-            legend += entry
-        return spread(((name, muted),), tuple(legend), page.width)
+        limit = whole if whole <= sum(rooms) else longest
+        entries = [
+            (("  ", ""), key, (f" {page.cut(label, limit)}", muted))
+            for label, key in self._legend.items()
+        ]
+        rows: list[Row] = []
+        for room in rooms:
+            legend: Row = ()
+            while entries and width_of((*legend, *entries[0])) <= room:
+                legend += entries.pop(0)
+            rows.append(spread(() if rows else ((name, muted),), legend, page.width))
+        return rows
 
     def _x_axis(self) -> list[Row]:
         page, faint, muted, sign = (

@@ -12,7 +12,7 @@ from ..plots.chart import Chart
 from ..plots.picture import Picture
 from .loss import styled
 from .plane import Plane, plane_of
-from .points import draw_points, draw_sets, predicted_points
+from .points import draw_points, draw_sets, named_classes, predicted_points
 from .regions import draw_heights, draw_regions
 from .scene import Scene
 
@@ -39,7 +39,8 @@ def _along(chart: Chart, scene: Scene, plane: Plane) -> tuple[Floats, Prediction
 
 
 def _curve(scene: Scene, plane: Plane, width: int, height: int) -> Picture:
-    chart = Chart(scene.options.look, width, height, *plane.axes)
+    across, up = plane.axes
+    chart = Chart(scene.options.look, width, height, across, up, named_classes(plane))
     palette, predictor = scene.palette, scene.model.predictor
     x, prediction = _along(chart, scene, plane)
     if isinstance(predictor, Margined):
@@ -69,7 +70,9 @@ def _chances(scene: Scene, plane: Plane, width: int, height: int) -> Picture:
     palette, names = scene.palette, plane.data.target.categories
     certain = scene.predicted("held", plane, lambda: plane.held[None, :]).probabilities is None
     name = "class" if certain else f"P({names[1]})" if len(names) == 2 else "probability"
-    chart = Chart(scene.options.look, width, height, plane.axes[0], Axis(0, 1, name))
+    chart = Chart(
+        scene.options.look, width, height, plane.axes[0], Axis(0, 1, name), named_classes(plane)
+    )
     x, prediction = _along(chart, scene, plane)
     chosen = prediction.values.astype(np.int64)
     codes, levels = np.unique(chosen[::2], return_inverse=True)

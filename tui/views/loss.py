@@ -28,9 +28,10 @@ def losses(scene: Scene, width: int, height: int) -> Picture:
     reach = max(h.steps[-1] for h in (known[0], *(t.history for t in traces if t.pinned)))
     name = steps.objective if options.show_objective else history.loss_name
     x = Axis(0, max(reach, 1), steps.noun, whole=True)
-    chart = Chart(options.look, width, height, x, _y_axis(scene, name, known))
-
     own = _curves(history, options.show_objective)
+    named = [*own, *(trace.label for trace in traces if trace.pinned)]
+    chart = Chart(options.look, width, height, x, _y_axis(scene, name, known), named)
+
     for index, label in enumerate(own):
         chart.key(palette.stroke(dashed=index > 0), palette.colour(index), label)
     for style, trace in styled(scene, traces):

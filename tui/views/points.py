@@ -21,10 +21,14 @@ def shown_rows(scene: Scene, cells: int) -> dict[str, Ints]:
     return {name: sample(size, int(share * size) + 1) for name, size in sizes.items()}
 
 
+def named_classes(plane: Plane) -> tuple[str, ...]:
+    return plane.data.target.categories[:MOST_NAMED_CLASSES]
+
+
 def draw_points(chart: Chart, scene: Scene, plane: Plane) -> None:
     palette, data = scene.palette, plane.data
     shown = shown_rows(scene, chart.rows * chart.columns)
-    for code, name in enumerate(data.target.categories[:MOST_NAMED_CLASSES]):
+    for code, name in enumerate(named_classes(plane)):
         chart.key(palette.marker(code), palette.colour(code), name)
 
     def draw(rows: Ints, look: str) -> None:

@@ -7,17 +7,13 @@ from typing import Any
 import numpy as np
 
 from fitscope.solvers.data import Ints
-from fitscope.solvers.metrics import guess, per_class, score
+from fitscope.solvers.metrics import guess, metric_name, per_class, score
 from fitscope.solvers.phrases import number
 
 from ..plots.page import Page, spaced
 from ..plots.picture import Picture, Row, Span
 from .scene import Scene
 
-METRIC_NAMES = {
-    **{"mse": "MSE", "rmse": "RMSE", "mae": "MAE", "r2": "R²", "f1": "F1", "roc_auc": "ROC AUC"},
-    **{"log_loss": "log loss", "average_precision": "average precision"},
-}
 HEADLINE = ("accuracy", "r2", "mse", "f1", "roc_auc", "log_loss", "rmse", "mae")
 MOST_CLASSES = 20
 
@@ -68,16 +64,17 @@ def confusion_rows(matrix: Ints, classes: Sequence[str], page: Page) -> list[Row
     return page.table([corner, *(page.cut(name, room) for name in classes)], rows)
 
 
-def class_rows(matrix: Ints, classes: Sequence[str], page: Page) -> list[Row]:
+def class_rows(matrix: Ints, classes: Sequence[str], page: Page, places: int = 3) -> list[Row]:
     rows = [
         [
             (name, ""),
-            *(_cell(row[metric], True, "") for metric in ("precision", "recall", "f1")),
+            *(_cell(row[metric], True, "", places) for metric in ("precision", "recall", "f1")),
             (str(row["rows"]), ""),
         ]
         for name, row in zip(classes[:MOST_CLASSES], per_class(matrix), strict=False)
     ]
-    return page.table(["class", "precision", "recall", "F1", "rows"], rows)
+    precision = "precision" if page.width > 44 else "prec."
+    return page.table(["class", precision, "recall", "F1", "rows"], rows)
 
 
 def _title(title: str, scene: Scene) -> str:
@@ -105,7 +102,7 @@ def _table(
     styles = {scene.held_out: "bold", "baseline": scene.palette.muted}
     rows = [
         [
-            (METRIC_NAMES.get(name, name), ""),
+            (metric_name(name), ""),
             *(_cell(found[s].get(name), fixed or name == "r2", styles.get(s, "")) for s in found),
         ]
         for name in names
@@ -114,7 +111,7 @@ def _table(
     return scene.page(width).table(["", *(short.get(name, name) for name in found)], rows)
 
 
-def _cell(value: float | None, fixed: bool, style: str) -> Span:
+def _cell(value: float | None, fixed: bool, style: str, places: int = 3) -> Span:
     if value is None or not math.isfinite(value):
         return "undefined", "dim"
-    return f"{value:.3f}" if fixed and abs(value) < 100 else number(value, 4), style
+    return f"{value:.{places}f}" if fixed and abs(value) < 100 else number(value, 4), style

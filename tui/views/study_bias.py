@@ -4,10 +4,10 @@ from functools import partial
 
 import numpy as np
 
+from fitscope.solvers.metrics import metric_name
 from fitscope.solvers.studies import StudyResult
 from fitscope.solvers.studies.result import Fan
 from fitscope.solvers.studies.setup import spell, varying
-from fitscope.solvers.studies.trial import metric_name
 
 from ..plots.axis import Axis, spanning
 from ..plots.chart import Chart

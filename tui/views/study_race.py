@@ -5,11 +5,10 @@ from functools import partial
 
 import numpy as np
 
-from fitscope.solvers.metrics import LOWER_IS_BETTER
+from fitscope.solvers.metrics import LOWER_IS_BETTER, metric_name
 from fitscope.solvers.studies import StudyResult
 from fitscope.solvers.studies.result import Row as Record
 from fitscope.solvers.studies.setup import label_of, varying
-from fitscope.solvers.studies.trial import metric_name
 
 from ..plots.axis import spanning
 from ..plots.chart import Chart
@@ -65,10 +64,11 @@ def _losses(result: StudyResult, timed: bool, page: Page, height: int) -> Pictur
     losses = " or ".join(dict.fromkeys(history.loss_name for *_, history in runs))
     shown = (np.clip(y, start / 1000, CEILING * start) for y in ys) if start else ys
     y = spanning(f"training {losses}", *shown, log=0 < 4 * floor < start, pad=0.03)
-    chart = Chart(page.look, page.width, height, x, y)
     # With one key swept, the title names it and the legend needs only its values.
     keys = varying(result.grid) if result.summary["runs"] == [""] else []
     prefix = keys[0].split(".")[-1] + " " if len(keys) == 1 else ""
+    named = [label.removeprefix(prefix) for _, label, _ in runs]
+    chart = Chart(page.look, page.width, height, x, y, named)
     for (index, label, _), steps, values in zip(runs, xs, ys, strict=True):
         marker, style = chart.palette.marker(index), chart.palette.colour(index)
         diverged = index < len(result.rows) and result.rows[index]["status"] == "diverged"

@@ -3,12 +3,11 @@
 import numpy as np
 from rich.cells import cell_len
 
-from fitscope.solvers.metrics import LOWER_IS_BETTER
+from fitscope.solvers.metrics import LOWER_IS_BETTER, metric_name
 from fitscope.solvers.phrases import number
 from fitscope.solvers.studies import StudyResult
 from fitscope.solvers.studies.result import Row as Record
 from fitscope.solvers.studies.setup import spell, varying
-from fitscope.solvers.studies.trial import metric_name
 
 from ..plots.axis import Axis
 from ..plots.chart import Chart

@@ -5,12 +5,11 @@ from typing import Any
 import numpy as np
 from rich.cells import cell_len
 
-from fitscope.solvers.metrics import CLASS_METRICS, REGRESSION_METRICS
+from fitscope.solvers.metrics import CLASS_METRICS, REGRESSION_METRICS, metric_name
 from fitscope.solvers.phrases import count, number
 from fitscope.solvers.studies import StudyResult
 from fitscope.solvers.studies.result import Row as Record
 from fitscope.solvers.studies.setup import spell, varying
-from fitscope.solvers.studies.trial import metric_name
 
 from ..plots.page import GAP, Page
 from ..plots.palette import palette

@@ -77,7 +77,9 @@ def surface(scene: Scene, width: int, height: int) -> Picture:
     palette, history = scene.palette, scene.run.history
     traces = [t for t in scene.traces if t.same_surface and t.history.positions]
     known = [scene.whole_history, *(trace.history for trace in traces if trace.pinned)]
-    chart = Chart(scene.options.look, width, height, *_axes(cut, known, width - 6, height - 3))
+    named = ["now", "optimum", *(trace.label for trace in traces if trace.pinned)]
+    axes = _axes(cut, known, width - 6, height - 3)
+    chart = Chart(scene.options.look, width, height, *axes, named=named)
 
     heights = scene.kept(
         "heights", (cut, chart.x, chart.y, width, height), lambda: _heights(chart, cut)

@@ -95,3 +95,14 @@ def test_a_shared_cell_shows_its_commonest_class():
     chart = Chart(Look(), 40, 12, Axis(0, 1), Axis(0, 1))
     x = np.array([0, 0, 0, 1.0])
     assert chart.majority(x, x, np.array([0, 0, 1, 1])).tolist() == [True, True, False, True]
+
+
+@pytest.mark.parametrize("width", [26, 34, 50, 90])
+def test_the_legend_takes_the_rows_that_its_named_entries_need(width):
+    names = ["setosa", "versicolor", "virginica", "a fourth kind"]
+    chart = Chart(Look(), width, 20, Axis(0, 1, "x"), Axis(0, 1, "petal_width"), named=names)
+    for name in names:
+        chart.points(0.5, 0.5, "●", "", name)
+    picture = chart.picture("Regions")
+    assert all(name in picture.text() for name in names)
+    assert len(picture.rows) == 20
