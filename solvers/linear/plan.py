@@ -12,11 +12,13 @@ ADAPTIVE_RATES = {"adagrad": 1.0, "rmsprop": 0.05, "adam": 0.3}
 BOLDNESS = {
     "squared": (0.5, 0.5),
     "wave": (0.5, 0.5),
-    "logistic": (4.0, 4.0),
-    "softmax": (4.0, 4.0),
+    "logistic": (4.0, 32.0),
+    "softmax": (4.0, 32.0),
     "hinge": (4.0, 48.0),
 }
 """Where a falling rate starts, in units of 1/L: for single rows, and for larger batches."""
+MOST_BOLDNESS = {"constant": 1.0, "inverse": 4.0}
+"""A rate that falls slowly, or not at all, could not make up for a bolder start."""
 
 
 @dataclass(frozen=True)
@@ -74,8 +76,8 @@ def automatic_rate(objective: RowObjective, rule: str, batch: int, beta: float) 
         if batch < objective.rows or loss == "hinge":
             single_rows, larger_batches = BOLDNESS[loss]
             boldness = single_rows if batch == 1 else larger_batches
-            falls = objective.settings.optimizer["schedule"] != "constant"
-            rate *= boldness if falls else min(boldness, 1.0)
+            schedule = objective.settings.optimizer["schedule"]
+            rate *= min(boldness, MOST_BOLDNESS.get(schedule, math.inf))
             if objective.l2:  # bounded slopes forgive a long step, but the ridge does not
                 rate = min(rate, 0.5 / objective.l2)
     if not 0 < rate < math.inf:
@@ -88,10 +90,12 @@ def _automatic_schedule(objective: RowObjective, name: str, batches: int) -> str
     loss = objective.loss.name
     if name in ("rmsprop", "adam") or loss == "hinge":
         return "exponential"
+    # Cross-entropy flattens as the fit improves, which takes a bold start or a search to exploit.
+    flattens = loss in ("logistic", "softmax")
     if batches > 1:
-        return "inverse"
-    # Cross-entropy flattens as the fit improves, which only a search can exploit.
-    return "line-search" if name == "batch-gd" and loss in ("logistic", "softmax") else "constant"
+        bold = flattens and name != "adagrad" and batches < objective.rows
+        return "exponential" if bold else "inverse"
+    return "line-search" if name == "batch-gd" and flattens else "constant"
 
 
 def _automatic_decay(objective: RowObjective, schedule: str, batch: int, batches: int) -> float:

@@ -11,6 +11,7 @@ from textual.containers import Horizontal, Vertical
 from textual.screen import Screen
 
 from fitscope.solvers.errors import InputError
+from fitscope.solvers.phrases import count
 
 from ..plots.page import Page
 from ..plots.palette import palette
@@ -132,11 +133,18 @@ class Frontage(Screen[None]):
             return [(app.stage.reading, "")], nothing
         if standing is None or (app.course and not app.course.revealed):
             return [], nothing
-        remedy = ", ".join(f"{k.rpartition('.')[2]} {spelled(v)}" for k, v in app.remedy.items())
+        remedy = ", ".join(
+            f"{key.removesuffix('.name').rpartition('.')[2]} {spelled(value)}"
+            for key, value in app.remedy.items()
+        )
         offer = f"m: set {remedy}" * bool(remedy), f"bold {colours.accent}"
         if standing.finding:
             ink = colours.bad if standing.status == "diverged" else colours.warning
             return [(standing.finding.message, ink)], offer
+        if standing.warnings and app.tab == "study":  # one cell's warning must not hide the verdict
+            aside = f"i: {count(len(standing.warnings), 'warning')}"
+            ending = " · ".join(filter(None, (offer[0], aside)))
+            return [(standing.message, colours.muted)], (ending, offer[1])
         if standing.warnings:
             more = f"i: all {len(standing.warnings)}" * (len(standing.warnings) > 1)
             return [(standing.warnings[0], colours.warning)], offer if remedy else (more, offer[1])

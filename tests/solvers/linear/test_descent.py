@@ -30,10 +30,7 @@ def epochs(count, X=X, y=Y, task="regression", **options):
         ("iris", "linear-svm", 1, 0),
     ],
 )
-def test_the_defaults_come_within_one_percent(data, model, alpha, ratio, optimizer, request):
-    if (data, alpha, optimizer) == ("iris", 0, "mini-batch"):
-        reason = "A known shortfall: the rate decays too soon for nearly separable classes."
-        request.applymarker(pytest.mark.xfail(reason=reason, strict=True))
+def test_the_defaults_come_within_one_percent(data, model, alpha, ratio, optimizer):
     X, y, task = real(data)
     options = {"task": task, "model": model, "regularizer": penalty(alpha, ratio)}
     best = fit(X, y, **options).objective

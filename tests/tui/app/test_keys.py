@@ -215,3 +215,11 @@ def test_help_the_palette_zoom_and_resizing(start):
     terminal.resize(130, 40)
     terminal.wait_for("Regularizer")
     terminal.wait_for("Scores")
+
+
+def test_a_study_s_verdict_shows_before_its_cells_warnings(start):
+    terminal = start("--preset", "classifiers-on-moons", "--tui")
+    terminal.wait_for("m: set model bagging · i: 1 warning")
+    assert "hinge" not in terminal.text
+    terminal.type("i")
+    terminal.wait_for("hinge")
