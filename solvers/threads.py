@@ -2,15 +2,17 @@
 
 import os
 import threading
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Iterator, Sequence
 from concurrent.futures import ThreadPoolExecutor
+from contextlib import suppress
 from functools import cache
+from queue import Empty, SimpleQueue
 from typing import Any, TypeVar
 
 Item = TypeVar("Item")
 Result = TypeVar("Result")
 
-_NAME = "fitscope-kernel"
+_here = threading.local()
 
 
 def thread_count() -> int:
@@ -22,11 +24,40 @@ def thread_count() -> int:
 
 
 def in_parallel(work: Callable[[Item], Result], items: Sequence[Item]) -> list[Result]:
-    """The result for each item, in order. Work that is itself in the pool stays on its thread."""
+    """The result for each item, in order. Work that is already shared out stays on its thread.
+
+    The caller works too. Were it to sleep, the system would often wake two helpers on its one core.
+    """
     threads = thread_count() if len(items) > 1 else 1
-    if threads == 1 or threading.current_thread().name.startswith(_NAME):
+    if threads == 1 or getattr(_here, "sharing", False):
         return [work(item) for item in items]
-    return list(_pool(threads, os.getpid()).map(work, items))
+    waiting = SimpleQueue[int]()
+    for index in range(len(items)):
+        waiting.put(index)
+    results: dict[int, Result] = {}
+
+    def take_turns() -> None:
+        _here.sharing = True
+        try:
+            for index in _until_empty(waiting):
+                results[index] = work(items[index])
+        finally:
+            _here.sharing = False
+            list(_until_empty(waiting))  # after a failure or Ctrl-C, nobody starts on more
+
+    pool = _pool(threads - 1, os.getpid())
+    helpers = [pool.submit(take_turns) for _ in range(min(threads, len(items)) - 1)]
+    take_turns()
+    for helper in helpers:
+        if not helper.cancel():
+            helper.result()
+    return [results[index] for index in range(len(items))]
+
+
+def _until_empty(waiting: SimpleQueue[int]) -> Iterator[int]:
+    with suppress(Empty):
+        while True:
+            yield waiting.get_nowait()
 
 
 def over_rows(work: Callable[[int, int], Result], rows: int, block: int) -> list[Result]:
@@ -66,4 +97,4 @@ def _blas() -> Any:
 @cache
 def _pool(threads: int, process: int) -> ThreadPoolExecutor:
     """A forked process inherits no threads, so each process has its own pool."""
-    return ThreadPoolExecutor(threads, thread_name_prefix=_NAME)
+    return ThreadPoolExecutor(threads, thread_name_prefix="fitscope-kernel")

@@ -15,7 +15,10 @@ FLOATS_IN_A_CACHE_LINE = 8
 
 @intrinsic  # type: ignore[untyped-decorator]
 def _prefetch(_: Any, array: Any, offset: Any) -> Any:
-    """A hint about one cell of a C-ordered array. It reads nothing, so it cannot fault."""
+    """A hint about one cell of a C-ordered array. It reads nothing, so it cannot fault.
+
+    It asks for the second-level cache, which can await more lines at once than the first.
+    """
 
     def generate(context: Any, builder: Any, signature: Any, arguments: Any) -> Any:
         data = context.make_array(signature.args[0])(context, builder, arguments[0]).data
@@ -23,7 +26,7 @@ def _prefetch(_: Any, array: Any, offset: Any) -> Any:
         int32 = ir.IntType(32)
         kind = ir.FunctionType(ir.VoidType(), [cgutils.voidptr_t, int32, int32, int32])
         hint = cgutils.get_or_insert_function(builder.module, kind, "llvm.prefetch.p0")
-        builder.call(hint, [address, int32(0), int32(3), int32(1)])  # to read, keep near, as data
+        builder.call(hint, [address, int32(0), int32(2), int32(1)])  # to read, into L2, as data
         return context.get_dummy_value()
 
     return types.void(array, types.intp), generate

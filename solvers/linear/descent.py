@@ -102,7 +102,7 @@ class Descent(Walker[RowObjective]):
         )
 
     def _has_diverged(self, length: float) -> bool:
-        """The objective costs a pass, so it is read only when θ has doubled, and at the end."""
+        """The objective costs a pass, so it is read at the end, and glanced at if θ has doubled."""
         plan = self.plan
         if plan.automatic:
             return False
@@ -115,7 +115,8 @@ class Descent(Walker[RowObjective]):
             return False
         self._checked_length = length
         may_recover = plan.schedule != "constant" or self.goal.loss.name not in ("squared", "wave")
-        return not self.objective() <= (1e12 if may_recover else 1e4) * self._baseline
+        limit = (1e12 if may_recover else 1e4) * self._baseline
+        return not (self.goal.glance(self.theta) <= limit or self.objective() <= limit)
 
     @cached_property
     def _baseline(self) -> float:

@@ -17,7 +17,7 @@ CONSTANT, INVERSE, EXPONENTIAL = range(3)
 THETA, EPOCH_START, BEFORE, GRADIENT, VELOCITY, SQUARES, UNSHRUNK, OWED, AHEAD, SLOPES = range(10)
 STATE_ROWS = 10
 
-LOOK_AHEAD = 12
+LOOK_AHEAD = 16
 GUARD = 1e-8  # the ε that keeps the adaptive rules from dividing by zero
 
 

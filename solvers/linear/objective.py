@@ -64,6 +64,10 @@ class RowObjective(ABC):
     def value_at_zero(self) -> float:
         return self.value(np.zeros(self.size))
 
+    def glance(self, theta: Floats) -> float:
+        """The value, or on many rows a quick estimate of it."""
+        return self.value(theta)
+
     def first_start(self) -> Floats:
         return np.zeros(self.size)
 
@@ -186,6 +190,13 @@ class LinearObjective(RowObjective):
 
         means = np.sum(each_block(totals, *self.X.shape), axis=0) / self.rows
         return _Pass(theta.tobytes(), scores, float(means[0]), means[1:])
+
+    def glance(self, theta: Floats) -> float:
+        if self.X.size <= MOST_CACHED_CELLS:
+            return self.value(theta)
+        some = slice(None, None, 1 + self.rows // FEWEST_MAP_ROWS)
+        losses = self.loss.values(self.apply(theta, self.X[some]), self.targets[:, some])
+        return float(losses.mean()) + self.penalty(theta)
 
     @np.errstate(all="ignore")
     def value_at_zero(self) -> float:

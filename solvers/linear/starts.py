@@ -38,8 +38,8 @@ def starting_point(objective: Objective, settings: Settings, index: int = 0) -> 
 def _refuse_if_tiny(objective: RowObjective) -> None:
     """Squares that underflow look like a perfect fit, on which an optimizer would stop at once."""
     stride = 1 + objective.rows // 16
-    sizes = [*np.abs(objective.X[::stride]).max(axis=0).tolist(), abs(objective.y[::stride]).max()]
-    if any(0 < size < TINY for size in sizes):
+    sizes = np.abs(np.column_stack((objective.X[::stride], objective.y[::stride]))).max(axis=0)
+    if sizes.min() < TINY and sizes[sizes < TINY].any():
         raise InputError(
             "The values are too small for this optimizer: their squares underflow. "
             "Set features.scale to standard, or give the target in smaller units."

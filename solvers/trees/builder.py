@@ -4,6 +4,7 @@ from dataclasses import dataclass
 from typing import Self
 
 import numpy as np
+from numpy.typing import NDArray
 
 from ..compiled.random import State
 from ..contract import Problem
@@ -20,6 +21,7 @@ from .tree import Tree
 
 UNLIMITED = 2**30
 WORTH_THREADS = 400_000  # cells of the design
+UNEVEN = 2  # times the rows of the other side
 MAX_TARGET = 1e140  # sums of it are squared
 MAX_ROWS_TIMES_CLASSES = 100_000_000
 HISTOGRAM_SLOTS = 16
@@ -147,34 +149,55 @@ class Builder:
         self.plant(random)
         rules = self.plan.rules
         # A twin would change the order of a limited tree's splits, or of a forest's draws.
-        if self._large and not rules.best_first and random is None and self.grow(1):
+        if self._large and not rules.best_first and random is None:
             self._grow_with_twin()
         self.grow()
         return self.tree().pruned(self.plan.pruning)[0] if self.plan.pruning else self.tree()
 
     def _grow_with_twin(self) -> None:
-        """Grow one waiting subtree on another core. The two share the rows, and write apart."""
-        work, counters = self.work, self.work.counters[0]
-        if counters["queued"] < 2:
-            return
-        counters["queued"] -= 1
-        root = int(work.queue[counters["queued"]])
-        first = len(work.nodes) - 2 * (len(self.rows_at(root)) - 1)  # room for its largest subtree
+        """Grow on two cores. A twin takes the smaller side of a split, while we take the larger.
 
+        If the larger would keep the twin waiting, it is split just once, and shared out again.
+        """
+        self.grow(1)
+        half = len(self.work.taken) // 2
+        twins_slots = self.work.taken.copy()
+        twins_slots[:half] = self.work.taken[half:] = True
+        while queued := int(self.work.counters[0]["queued"]):
+            waiting = sorted(self.work.queue[:queued].tolist(), key=self._size_of)
+            largest = self._size_of(waiting[-1])
+            if largest * len(self.plan.columns.terms) < WORTH_THREADS // 4:
+                return
+            if queued == 1:
+                self.grow(1)
+                continue
+            root = waiting.pop(-2)
+            self.work.queue[: queued - 1] = sorted(waiting, reverse=True)  # a heap, newest first
+            self.work.counters[0]["queued"] -= 1
+            uneven = queued == 2 and largest > UNEVEN * self._size_of(root)
+            self._grow_beside(root, twins_slots, 1 if uneven else UNLIMITED)
+
+    def _size_of(self, node: int) -> int:
+        return len(self.rows_at(node))
+
+    def _grow_beside(self, root: int, twins_slots: NDArray[np.bool_], splits: int) -> None:
+        """Make so many splits while the twin grows a subtree. They share rows, and write apart."""
+        work = self.work
+        inherited, slot = int(work.counters[0]["routed"]), work.spans[root]["slot"]
+        first = len(work.nodes) - 2 * (self._size_of(root) - 1)  # room for its largest subtree
         twin = self._twin = self._twin or Builder(self.plan)
-        shared = ("rows", "order", "nodes", "spans", "tallies", "histograms", "side")
+        shared = ("rows", "order", "nodes", "spans", "tallies", "histograms")
         twin.work = twin.work._replace(
-            routes=work.routes.copy() if counters["routed"] else twin.work.routes,
+            routes=work.routes.copy() if inherited else twin.work.routes,
             **{name: getattr(work, name) for name in shared},
         )
-        twin.work.counters[0] = (first, first, 1, 1, counters["routed"], 0)
+        twin.work.counters[0] = (first, first, 1, 1, inherited, 0)
         twin.work.queue[0] = root
-        half = len(work.taken) // 2
-        twin.work.taken[:] = work.taken
-        twin.work.taken[:half] = work.taken[half:] = True
-        inherited = int(counters["routed"])
-        in_parallel(Builder.grow, [self, twin])
+        twin.work.taken[:] = twins_slots
+        in_parallel(lambda job: job[0].grow(job[1]), [(self, splits), (twin, UNLIMITED)])
         self._graft(twin.work, root, first, inherited)
+        if slot != NO_SLOT:
+            work.taken[slot] = False
 
     def _graft(self, twin: Work, root: int, first: int, inherited: int) -> None:
         """Move the twin's nodes and routes to just after our own."""

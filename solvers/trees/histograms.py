@@ -8,8 +8,8 @@ from ..compiled import kernel
 from ..data import Floats
 from .layout import LANES, NO_SLOT, ROWS, Codes, Records, Rows, Work, add_lanes
 
-BLOCK = 4096
-"""So many rows' tallies stay in a near cache while every term reads them."""
+TOGETHER = 4
+"""So many terms share one reading of a row's tally, and their bins fit the nearest cache."""
 
 
 @kernel(inner=True)
@@ -60,11 +60,25 @@ def fill_histogram(
         cells = histogram[terms[t]["offset"] :][: terms[t]["levels"]]
         for i in range(cells.size):
             cells.flat[i] = 0
-    for start in range(0, len(members), BLOCK):
-        block = members[start : start + BLOCK]
-        for t in range(len(terms)):
-            term = terms[t]
-            add_up(codes[term["place"]], block, rows, histogram[term["offset"] :])
+    grouped = len(terms) - len(terms) % TOGETHER
+    for t in range(0, grouped, TOGETHER):
+        _add_up_together(terms[t : t + TOGETHER], codes, members, rows, histogram)
+    for t in range(grouped, len(terms)):
+        add_up(codes[terms[t]["place"]], members, rows, histogram[terms[t]["offset"] :])
+
+
+@kernel(inner=True)
+def _add_up_together(
+    terms: Records, codes: Codes, members: Rows, rows: Floats, histogram: Floats
+) -> None:
+    a, b, c, d = terms[0], terms[1], terms[2], terms[3]
+    own = codes[a["place"]], codes[b["place"]], codes[c["place"]], codes[d["place"]]
+    starts = a["offset"], b["offset"], c["offset"], d["offset"]
+    for k in range(0, rows.shape[1], LANES):
+        for i in range(len(members)):
+            row = members[i]
+            for t in range(TOGETHER):
+                add_lanes(histogram, starts[t] + own[t][row], rows, row, k)
 
 
 @kernel(inner=True)
