@@ -18,7 +18,7 @@ from .phrases import count, number
 from .preprocessing import learn_preprocessing
 from .settings import Settings
 
-CHUNK_SECONDS = 0.05  # how long a kernel may keep Ctrl-C and the time limit waiting
+CHUNK_SECONDS = 0.2  # how long a kernel may keep Ctrl-C waiting
 HISTORY_ROWS = 2000
 HISTORY_WEIGHTS = 256
 
@@ -114,8 +114,9 @@ class Run:
         limit = self.settings.stop["max_steps"]
         goal = limit if steps is None else min(limit, self.steps + steps)
         deadline = solver_time() + seconds
+        chunk_seconds = min(seconds, CHUNK_SECONDS, self.settings.stop["seconds"] / 10 or math.inf)
         while self.ending is None and self.steps < goal:
-            self._take(min(goal, self._next_pause()) - self.steps, min(seconds, CHUNK_SECONDS))
+            self._take(min(goal, self._next_pause()) - self.steps, chunk_seconds)
             self._after_step()
             if solver_time() >= deadline:
                 break

@@ -54,6 +54,11 @@ def in_parallel(work: Callable[[Item], Result], items: Sequence[Item]) -> list[R
     return [results[index] for index in range(len(items))]
 
 
+def alongside(job: Callable[[], Result], other: Callable[[], Any]) -> Result:
+    """The job's result, once the other has been done too."""
+    return in_parallel(lambda call: call(), [job, other])[0]
+
+
 def _until_empty(waiting: SimpleQueue[int]) -> Iterator[int]:
     with suppress(Empty):
         while True:

@@ -35,9 +35,11 @@ def _prefetch(_: Any, array: Any, offset: Any) -> Any:
 @kernel(inline=True)
 def prefetch_row(table: Floats, row: int) -> None:
     width = table.shape[1]
-    for column in range(0, width, FLOATS_IN_A_CACHE_LINE):
-        _prefetch(table, row * width + column)
-    _prefetch(table, row * width + width - 1)  # a row seldom starts where a line does
+    cell, last = row * width, row * width + width - 1
+    while cell < last:
+        _prefetch(table, cell)
+        cell += FLOATS_IN_A_CACHE_LINE
+    _prefetch(table, last)  # a row seldom starts where a line does
 
 
 @kernel(inline=True)

@@ -3,6 +3,7 @@
 import math
 from collections import deque
 from collections.abc import Sequence
+from queue import SimpleQueue
 from typing import NamedTuple
 
 import numpy as np
@@ -87,14 +88,19 @@ class BaggingStepper(Growing):
         threads = thread_count() if len(self._y) >= WORTH_THREADS else 1
         each = min(math.ceil((self._goal - self.steps) / threads), MOST_AT_ONCE)
         numbers = range(self.steps, min(self.steps + each * threads, self._size))
-        shares = [numbers[first : first + each] for first in range(0, len(numbers), each)]
-        self._builders += [Builder(plan) for _ in shares[len(self._builders) :]]
+        idle = SimpleQueue[Builder]()
+        self._builders += [Builder(plan) for _ in numbers[len(self._builders) : threads]]
+        for builder in self._builders:
+            idle.put(builder)
 
-        def grow(thread: int) -> list[_Bagged]:
-            return [self._grow_tree(self._builders[thread], index) for index in shares[thread]]
+        def grow(index: int) -> _Bagged:
+            builder = idle.get()
+            try:
+                return self._grow_tree(builder, index)
+            finally:
+                idle.put(builder)
 
-        for trees in in_parallel(grow, range(len(shares))):
-            self._ready += trees
+        self._ready += in_parallel(grow, numbers) if threads > 1 else map(grow, numbers)
 
     def _grow_tree(self, builder: Builder, index: int) -> _Bagged:
         random = new_state(self._settings.seed, index)

@@ -17,6 +17,7 @@ from .descent_notes import divergence, rate_trouble, rule_passage, slow_progress
 from .objective import RowObjective
 from .passages import step_table
 from .plan import Plan, limit_is_sharp, make_plan, stable_limit
+from .single_rows import learn_rows
 from .starts import from_each_start
 from .walker import Walker
 
@@ -77,29 +78,37 @@ class Descent(Walker[RowObjective]):
             shuffle(self._random, self._order)
         elif self._sampling == "replacement":
             engine.draw_with_replacement(self._random, self._order)
-        fused, single_rows, batches = self._kernels
         updates = (self.steps - 1) * self.plan.batches
-        if fused:
-            single_rows(updates, self.theta)
-        return batches(updates + fused, self._state)
+        if self._fused:
+            self._single_rows(updates)
+        return self._batches(updates + self._fused, self._state)
 
     @cached_property
-    def _kernels(self) -> tuple[int, Callable[..., None], Callable[..., tuple[float, float]]]:
-        """How many rows of an epoch take the fused kernel, and both kernels with their settings."""
+    def _fused(self) -> int:
+        """How many rows of an epoch take the quick kernel. The last is left, to be recorded."""
+        goal, plan = self.goal, self.plan
+        simple = goal.outputs == 1 and goal.loss.name != "wave" and not goal.l1
+        plain = plan.batch == 1 and plan.rule == "plain" and goal.row_weights is None
+        return goal.rows - 1 if simple and plain else 0
+
+    @cached_property
+    def _single_rows(self) -> Callable[[int], None]:
+        goal, loss = self.goal, LOSSES.index(self.goal.loss.name)
+        train = partial(engine.run_single_rows, loss, goal.l2, *self._schedule, self.theta)
+        return partial(learn_rows, train, goal.X, kernel_ready(goal.y), self._order)
+
+    @cached_property
+    def _batches(self) -> Callable[[int, Floats], tuple[float, float]]:
         goal, plan = self.goal, self.plan
         row_weights = np.zeros(0) if goal.row_weights is None else goal.row_weights
         rows = LOSSES.index(goal.loss.name), goal.X, kernel_ready(goal.y), row_weights, self._order
         rule = RULES.index(plan.rule), plan.beta, plan.rho
-        schedule = SCHEDULES.index(plan.schedule), plan.rate, plan.decay_steps
-        fusable = goal.outputs == 1 and goal.loss.name != "wave" and not goal.l1
-        # The last update goes the long way, which records it.
-        fused = goal.rows - 1 if fusable and plan.batch == 1 and plan.rule == "plain" else 0
-        shape, penalty = (fused, plan.batch, goal.outputs), (goal.l1, goal.l2, goal.penalised)
-        return (
-            fused,
-            partial(engine.run_single_rows, *rows, fused, goal.l2, *schedule),
-            partial(engine.run_batches, *rows, *shape, *penalty, *rule, *schedule),
-        )
+        shape, penalty = (self._fused, plan.batch, goal.outputs), (goal.l1, goal.l2, goal.penalised)
+        return partial(engine.run_batches, *rows, *shape, *penalty, *rule, *self._schedule)
+
+    @property
+    def _schedule(self) -> tuple[int, float, float]:
+        return SCHEDULES.index(self.plan.schedule), self.plan.rate, self.plan.decay_steps
 
     def _has_diverged(self, length: float) -> bool:
         """The objective costs a pass, so it is read at the end, and glanced at if θ has doubled."""
@@ -151,7 +160,7 @@ class Descent(Walker[RowObjective]):
         plan = self.plan
         last_batch = self.goal.rows - (plan.batches - 1) * plan.batch
         updates = self.steps * plan.batches - 1
-        rate = engine.rate_at(SCHEDULES.index(plan.schedule), plan.rate, plan.decay_steps, updates)
+        rate = engine.rate_at(*self._schedule, updates)
         return rate * last_batch / plan.batch
 
     def _passages(self) -> Sequence[Passage]:

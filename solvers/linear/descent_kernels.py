@@ -197,37 +197,35 @@ def run_batches(
 @kernel(fastmath=FAST, allocates=False)
 def run_single_rows(
     loss: int,
-    X: Floats,
-    y: Floats,
-    row_weights: Floats,
-    order: Ints,
-    stop: int,
     l2: float,
     schedule: int,
     rate: float,
     decay_steps: float,
-    updates: int,
     theta: Floats,
+    X: Floats,
+    y: Floats,
+    order: Ints,
+    updates: int,
 ) -> None:
-    """Plain SGD for one output, with the gradient and the update fused into one pass."""
+    """Plain SGD for one output, up to the last row. One pass updates θ and scores the next row."""
+    stop = len(order) - 1
     first = len(theta) - X.shape[1]
     weights = theta[first:]
     intercept = theta[0] if first else 0.0
+    score = 0.0
+    for j in range(X.shape[1]):
+        score += weights[j] * X[order[0], j]
     for position in range(stop):
-        i = order[position]
+        i, following = np.uint64(order[position]), np.uint64(order[position + 1])
         if position + LOOK_AHEAD < stop:
             prefetch_row(X, order[position + LOOK_AHEAD])
             prefetch_entry(y, order[position + LOOK_AHEAD])
-        score = 0.0
-        for j in range(X.shape[1]):
-            score += weights[j] * X[i, j]
         now = rate_at(schedule, rate, decay_steps, updates + position)
         step = now * slope_of(loss, score + intercept, y[i])
-        if len(row_weights):
-            step *= row_weights[i]
-        kept = 1 - 2 * now * l2
+        kept, score = 1 - 2 * now * l2, 0.0
         for j in range(X.shape[1]):
-            weights[j] = kept * weights[j] - step * X[i, j]
+            weights[j] = weight = kept * weights[j] - step * X[i, j]
+            score += weight * X[following, j]
         intercept -= first * step
     if first:
         theta[0] = intercept

@@ -11,7 +11,7 @@ from ..contract import Problem
 from ..data import Floats
 from ..errors import InputError
 from ..parameters import Section
-from ..threads import in_parallel
+from ..threads import alongside, in_parallel
 from . import layout
 from .columns import bins_for, index_columns
 from .growth import enlist, grow, tally_rows
@@ -20,7 +20,7 @@ from .layout import COUNTERS, LANES, NO_SLOT, NODE, SPAN, SUMS, Columns, Records
 from .tree import Tree
 
 UNLIMITED = 2**30
-WORTH_THREADS = 400_000  # cells of the design
+WORTH_THREADS = 1_000_000  # cells of the design
 UNEVEN = 2  # times the rows of the other side
 MAX_TARGET = 1e140  # sums of it are squared
 MAX_ROWS_TIMES_CLASSES = 100_000_000
@@ -166,7 +166,7 @@ class Builder:
         while queued := int(self.work.counters[0]["queued"]):
             waiting = sorted(self.work.queue[:queued].tolist(), key=self._size_of)
             largest = self._size_of(waiting[-1])
-            if largest * len(self.plan.columns.terms) < WORTH_THREADS // 4:
+            if largest * len(self.plan.columns.terms) < WORTH_THREADS // 5:
                 return
             if queued == 1:
                 self.grow(1)
@@ -194,7 +194,7 @@ class Builder:
         twin.work.counters[0] = (first, first, 1, 1, inherited, 0)
         twin.work.queue[0] = root
         twin.work.taken[:] = twins_slots
-        in_parallel(lambda job: job[0].grow(job[1]), [(self, splits), (twin, UNLIMITED)])
+        alongside(lambda: self.grow(splits), twin.grow)
         self._graft(twin.work, root, first, inherited)
         if slot != NO_SLOT:
             work.taken[slot] = False

@@ -48,8 +48,9 @@ def list_present(
 def clear(cells: Floats, present: Rows) -> None:
     for k in range(0, cells.shape[1], LANES):
         for i in range(len(present)):
+            code = present[i]
             for lane in range(LANES):
-                cells[present[i], k + lane] = 0
+                cells[code, np.uint64(k + lane)] = 0
 
 
 @kernel(allocates=False)

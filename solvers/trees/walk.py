@@ -2,11 +2,13 @@
 
 from typing import Any
 
+import numpy as np
+
 from ..compiled import kernel
 from ..data import Floats
 from .layout import WEIGHT, Records, Routes, Rows
 
-TOGETHER = 12
+TOGETHER = 128
 
 
 @kernel(inner=True)
@@ -24,7 +26,7 @@ def branch_of(node: Any, routes: Routes, code: float) -> int:
     return int(node["fallback"])
 
 
-@kernel(allocates=False)
+@kernel
 def descend(
     nodes: Records, routes: Routes, design: Floats, rows: Rows, reached: Rows, values: Floats
 ) -> None:
@@ -32,20 +34,24 @@ def descend(
 
     A few rows go down in step, with no branch to mispredict, so that their memory reads overlap.
     """
+    moving = np.empty(TOGETHER, np.uint32)
     for start in range(0, len(rows), TOGETHER):
-        at, group = reached[start : start + TOGETHER], rows[start : start + TOGETHER]
-        moving = True
-        while moving:
-            moving = False
-            for i in range(len(at)):
-                node = nodes[at[i]]
-                value, forks = design[group[i], node["term"]], node["branches"] > 0
-                if len(routes) and node["routes"]:
-                    branch = branch_of(node, routes, value)
-                else:
-                    branch = value > node["threshold"]
-                at[i] += forks * (node["child"] + branch - at[i])
-                moving |= forks
+        left = min(TOGETHER, len(rows) - start)
+        for place in range(left):
+            moving[place] = start + place
+        while left:
+            going_on = 0
+            for place in range(left):
+                i = moving[place]
+                node = nodes[reached[i]]
+                value, forks = design[rows[i], np.uint32(node["term"])], node["branches"] > 0
+                at, child = reached[i], node["child"] + (value > node["threshold"])
+                reached[i] = at + forks * (child - at)
+                if node["routes"] and forks:
+                    reached[i] = node["child"] + branch_of(node, routes, value)
+                moving[going_on] = i
+                going_on += forks
+            left = going_on
     for i in range(len(rows)):
         values[i] = nodes[reached[i]]["value"]
 

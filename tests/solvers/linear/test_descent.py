@@ -183,3 +183,13 @@ def test_the_automatic_rate_makes_progress_in_any_units(seed, optimizer, size, c
     model = run.finish()
     assert model.status != "diverged"
     assert model.objective < at_first
+
+
+@pytest.mark.parametrize("cells", [1, 7, 1000])
+def test_fetching_rows_on_another_core_changes_nothing(cells, monkeypatch):
+    options = {"optimizer": "sgd", "regularizer": "ridge"}
+    plain = epochs(5, **options).coefficients
+    monkeypatch.setenv("FITSCOPE_THREADS", "2")
+    monkeypatch.setattr("fitscope.solvers.linear.single_rows.WORTH_FETCHING", 0)
+    monkeypatch.setattr("fitscope.solvers.linear.single_rows.FETCHED_CELLS", cells)
+    np.testing.assert_allclose(epochs(5, **options).coefficients, plain, rtol=1e-12)
