@@ -53,8 +53,9 @@ class Tree:
         return self._descend(design, rows)[1]
 
     def _descend(self, design: Floats, rows: Rows) -> tuple[Rows, Floats]:
-        leaves, values = np.zeros(len(rows), np.uint32), np.empty(len(rows))
-        descend(self.nodes, self.routes, design, rows, leaves, values)
+        leaves, values = np.empty(len(rows), np.uint32), np.empty(len(rows))
+        scratch = np.empty(5 * len(rows), np.uint32)
+        descend(self.nodes, self.routes, design, rows, scratch, leaves, values)
         return leaves, values
 
     def node(self, index: int) -> Node:

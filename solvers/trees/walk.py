@@ -8,8 +8,6 @@ from ..compiled import kernel
 from ..data import Floats
 from .layout import WEIGHT, Records, Routes, Rows
 
-TOGETHER = 128
-
 
 @kernel(inner=True)
 def branch_of(node: Any, routes: Routes, code: float) -> int:
@@ -26,34 +24,59 @@ def branch_of(node: Any, routes: Routes, code: float) -> int:
     return int(node["fallback"])
 
 
-@kernel
-def descend(
-    nodes: Records, routes: Routes, design: Floats, rows: Rows, reached: Rows, values: Floats
-) -> None:
-    """Move each row from the root (`reached` starts as zeros) to its leaf, and note its value.
+@kernel(inner=True)
+def leaf_of(nodes: Records, routes: Routes, terms: Floats, index: int) -> int:
+    """Where one row ends, from this node on."""
+    while nodes[index]["branches"]:
+        node = nodes[index]
+        value = terms[node["term"]]
+        branch = branch_of(node, routes, value) if node["routes"] else value > node["threshold"]
+        index = node["child"] + branch
+    return index
 
-    A few rows go down in step, with no branch to mispredict, so that their memory reads overlap.
+
+@kernel(allocates=False)
+def descend(
+    nodes: Records,
+    routes: Routes,
+    design: Floats,
+    rows: Rows,
+    scratch: Rows,
+    reached: Rows,
+    values: Floats,
+) -> None:
+    """Note each row's leaf and its value. `scratch` is five times as long as `rows`.
+
+    The rows go down in crowds, parted at each node with no branch to mispredict.
     """
-    moving = np.empty(TOGETHER, np.uint32)
-    for start in range(0, len(rows), TOGETHER):
-        left = min(TOGETHER, len(rows) - start)
-        for place in range(left):
-            moving[place] = start + place
-        while left:
-            going_on = 0
-            for place in range(left):
-                i = moving[place]
-                node = nodes[reached[i]]
-                value, forks = design[rows[i], np.uint32(node["term"])], node["branches"] > 0
-                at, child = reached[i], node["child"] + (value > node["threshold"])
-                reached[i] = at + forks * (child - at)
-                if node["routes"] and forks:
-                    reached[i] = node["child"] + branch_of(node, routes, value)
-                moving[going_on] = i
-                going_on += forks
-            left = going_on
+    places, spare, waiting = scratch[: len(rows)], scratch[len(rows) :], scratch[2 * len(rows) :]
     for i in range(len(rows)):
-        values[i] = nodes[reached[i]]["value"]
+        places[i] = i
+    index, start, stop, top = 0, 0, len(rows), 0
+    while True:
+        node, crowd = nodes[index], places[start:stop]
+        if node["branches"] != 2 or node["routes"] or len(crowd) < 2:
+            for i in crowd:
+                reached[i] = leaf = leaf_of(nodes, routes, design[rows[i]], index)
+                values[i] = nodes[leaf]["value"]
+            if top == 0:
+                return
+            top -= 3
+            index, start, stop = waiting[top], waiting[top + 1], waiting[top + 2]
+            continue
+        term, threshold = np.uint64(node["term"]), node["threshold"]
+        left = right = np.uint64(0)
+        for k in range(len(crowd)):
+            crowd[left] = spare[right] = i = crowd[k]
+            goes_right = np.uint64(design[rows[i], term] > threshold)
+            left, right = left + np.uint64(1) - goes_right, right + goes_right
+        for k in range(right):
+            crowd[left + np.uint64(k)] = spare[k]
+        index, middle = node["child"], start + np.int64(left)
+        if right:
+            waiting[top], waiting[top + 1], waiting[top + 2] = index + 1, middle, stop
+            top += 3
+        stop = middle
 
 
 @kernel(allocates=False)
