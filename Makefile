@@ -22,8 +22,12 @@ lint: .venv/installed-dev
 
 check: lint test bounds
 
+BENCHMARKS ?= race growth search tables experience remote
+
 bench: .venv-bench/installed
-	.venv-bench/bin/python benchmarks/race.py $(ARGS)
+	@for name in $(BENCHMARKS); do \
+	  echo; echo "== $$name"; .venv-bench/bin/python benchmarks/$$name.py $(ARGS) || exit; \
+	done
 
 docs: .venv/installed-dev
 	$(BIN)/python docs/make_reference.py
@@ -49,7 +53,7 @@ $(BIN)/python:
 # The peers live apart, and one by one, so that a platform that lacks one still gets the others.
 .venv-bench/installed: pyproject.toml benchmarks/requirements.txt
 	$(PYTHON) -m venv .venv-bench
-	.venv-bench/bin/python -m pip install --quiet --editable .
+	.venv-bench/bin/python -m pip install --quiet --editable . pyte
 	@while read -r peer; do \
 	  .venv-bench/bin/python -m pip install --quiet "$$peer" || echo "Could not install $$peer"; \
 	done < benchmarks/requirements.txt

@@ -2,6 +2,7 @@
 
 import argparse
 import warnings
+from functools import partial
 
 from measure import Measurement, interleave, machine
 from workloads import SKLEARN, WORKLOADS, Race, Workload
@@ -30,12 +31,17 @@ def report(name: str, workload: Workload, race: Race, measured: dict[str, Measur
     else:
         verdict = "met" if ratio >= workload.target else "MISSED"
     print(f"{name}: {ratio:.2f}× {rival}; target {workload.target:g}× {verdict}")
+    predicting = {}
+    if race.new_rows is not None:
+        calls = {who: partial(fit.result.predict, race.new_rows) for who, fit in measured.items()}
+        predicting = interleave(calls, 3)
     for who, timing in measured.items():
+        predicts = f", predicts in {predicting[who].seconds * 1000:.3g} ms" if predicting else ""
         memory = "?" if timing.megabytes is None else f"{timing.megabytes:.0f}"
         print(
             f"  {who:<13}{timing.seconds * 1000:10.2f} ms ±{timing.spread:4.0%}"
             f"{timing.seconds / measured[ours].seconds:8.2f}×  {memory:>5} MB"
-            f"  {race.measure} {quality[who]:.7g}",
+            f"  {race.measure} {quality[who]:.7g}{predicts}",
             flush=True,
         )
 

@@ -116,7 +116,8 @@ def carried_in(app, wire, seconds):
 
 if __name__ == "__main__":
     if not (Path(SSHD).exists() and shutil.which("tmux")):
-        sys.exit("This benchmark needs OpenSSH's server and tmux.")
+        print("Skipped: this needs OpenSSH's server and tmux.")
+        sys.exit()
     print("| At 80×24 | Training | Key to screen | Paused |\n|---|---|---|---|")
     with server_folder() as folder:
         for name, *case in CASES:

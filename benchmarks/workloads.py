@@ -29,6 +29,8 @@ class Race:
     """The name of the quality, of which less is better."""
     slack: float
     """By how much fitscope's may exceed a peer's and still count as equal."""
+    new_rows: Any = None
+    """Rows on which to time `predict`."""
 
 
 @dataclass
@@ -175,7 +177,7 @@ def classifiers(model, peers, rows, columns=20):
     calls = {"fitscope": partial(fit, X, y, task="classification", model=model)}
     calls |= {name: peer(reference, X, y, **keys) for name, (reference, keys) in peers.items()}
     # Two standard errors of the difference between two error rates near 15%.
-    return Race(calls, lambda fitted: np.mean(fitted.predict(X_new) != y_new), "error", 0.01)
+    return Race(calls, lambda fitted: np.mean(fitted.predict(X_new) != y_new), "error", 0.01, X_new)
 
 
 def both(name, **keys):

@@ -1,10 +1,9 @@
 """The Python API: `fit` and `train`."""
 
 from collections.abc import Iterator, Mapping
-from dataclasses import replace
 from typing import Any
 
-from numpy.typing import ArrayLike, NDArray
+from numpy.typing import ArrayLike
 
 from .arrays import as_data, as_held_out
 from .data import TASKS, Task
@@ -35,8 +34,7 @@ def fit(
 ) -> Model:
     """Train on every row given, scaling nothing unless asked. Bad input raises ValueError."""
     sections = _sections(model, regularizer, optimizer, features, stop)
-    run, labels = _start(X, y, task, sections, validation, seed)
-    return replace(run.finish(), labels=labels)
+    return _start(X, y, task, sections, validation, seed).finish()
 
 
 def train(
@@ -54,7 +52,7 @@ def train(
 ) -> Iterator[Model]:
     """The model after each step. The last one is what `fit` returns."""
     sections = _sections(model, regularizer, optimizer, features, stop)
-    return _snapshots(*_start(X, y, task, sections, validation, seed))
+    return _snapshots(_start(X, y, task, sections, validation, seed))
 
 
 def _sections(*choices: Choice) -> dict[str, Choice]:
@@ -69,7 +67,7 @@ def _start(
     sections: Mapping[str, Choice],
     validation: tuple[ArrayLike, ArrayLike] | None,
     seed: int,
-) -> tuple[Run, NDArray[Any] | None]:
+) -> Run:
     if task not in TASKS:
         raise unknown("task", task, TASKS)
     if validation is not None and not (
@@ -79,12 +77,12 @@ def _start(
     data, labels = as_data(X, y, task)
     held_out = None if validation is None else as_held_out(*validation, data, labels)
     settings = resolve(sections, task, data.classes, SEED.read(seed))
-    return Run(settings, pose(settings, data), held_out), labels
+    return Run(settings, pose(settings, data), held_out, labels=labels)
 
 
-def _snapshots(run: Run, labels: NDArray[Any] | None) -> Iterator[Model]:
+def _snapshots(run: Run) -> Iterator[Model]:
     while True:
         run.advance(1)
-        yield replace(run.snapshot(), labels=labels)
+        yield run.snapshot()
         if run.ending:
             return

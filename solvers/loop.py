@@ -2,9 +2,10 @@
 
 import math
 from dataclasses import replace
-from typing import Self
+from typing import Any, Self
 
 import numpy as np
+from numpy.typing import NDArray
 
 from .capabilities import Landscape
 from .clock import compiling, solver_time
@@ -66,12 +67,13 @@ class Run:
         validation: Data | None = None,
         *,
         history: bool = False,
+        labels: NDArray[Any] | None = None,
     ) -> None:
         self.settings = settings
         self.ending: Ending | None = None
         self.best_step: int | None = None
         """With early stopping, the step of the lowest validation loss."""
-        self._given = problem, validation
+        self._given, self._labels = (problem, validation), labels
         self._patience = settings.stop["patience"] if settings.steps.iterative else 0
         if self._patience and validation is None:
             raise InputError(
@@ -132,7 +134,7 @@ class Run:
 
     def replay(self) -> Self:
         """The same run at step 0. Advancing it retraces this one exactly."""
-        return type(self)(self.settings, *self._given, history=self._recording)
+        return type(self)(self.settings, *self._given, history=self._recording, labels=self._labels)
 
     def snapshot(self) -> Model:
         """The model now; once an early-stopping run has ended, its best one."""
@@ -251,9 +253,8 @@ class Run:
     def _current(self, objective: float = math.nan) -> Model:
         predictor: Predictor = self.stepper.snapshot()
         preprocessor = self.problem.preprocessor
-        return Model(
-            self.settings, preprocessor, predictor, self._target, self._trained, objective=objective
-        )
+        fitted = self.settings, preprocessor, predictor, self._target, self._trained
+        return Model(*fitted, objective=objective, labels=self._labels)
 
     def _taken(self) -> str:
         return count(self.steps, self.settings.steps.noun)

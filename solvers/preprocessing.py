@@ -80,6 +80,8 @@ class Preprocessor:
 
     @cached_property
     def terms(self) -> tuple[Column, ...]:
+        if self.degree == 1 and not any(column.categories for column in self.columns):
+            return self.columns
         terms = [self._base_column(column, code) for column, code in self.sources]
         for factors in self.factors[len(terms) :]:
             powers = Counter(factors).items()
@@ -197,7 +199,8 @@ def _means(data: Data) -> tuple[Floats, bool]:
     """Each column's mean, and whether no cell is missing. One pass settles the usual case."""
     X, block = data.X, max(256, 2_000_000 // data.X.shape[1])
     sums = over_rows(lambda start, stop: np.einsum("ij->j", X[start:stop]), len(X), block)
-    means: Floats = np.einsum("ij->j", sums) / len(data)  # einsum overflows without a warning
+    total = sums[0] if len(sums) == 1 else np.einsum("ij->j", sums)  # it overflows with no warning
+    means: Floats = total / len(data)
     (doubtful,) = (~np.isfinite(means)).nonzero()
     for index in doubtful:
         cells = data.X[:, index]

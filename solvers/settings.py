@@ -9,7 +9,7 @@ from .errors import InputError
 from .parameters import Parameter, Section, read_section
 from .preprocessing import FEATURES, Encoding
 from .registry import registry
-from .specs import ModelSpec, OptimizerSpec, Steps
+from .specs import ModelSpec, OptimizerSpec, Spec, Steps
 
 SECTIONS = ("features", "model", "regularizer", "optimizer", "stop")
 NAMED_SECTIONS = ("model", "regularizer", "optimizer")
@@ -151,8 +151,11 @@ def declared(section: str, name: object = None) -> tuple[Parameter, ...]:
     """The parameters of a section, or of the named choice in it."""
     if section not in NAMED_SECTIONS:
         return FEATURES if section == "features" else STOP
-    parameters = registry().find(section, name).parameters
-    return (*parameters, THRESHOLD) if section == "model" else parameters
+    return _parameters_of(registry().find(section, name))
+
+
+def _parameters_of(spec: Spec) -> tuple[Parameter, ...]:
+    return (*spec.parameters, THRESHOLD) if isinstance(spec, ModelSpec) else spec.parameters
 
 
 def resolve(
@@ -199,10 +202,10 @@ def _table(section: str, value: Any) -> Section:
 
 
 def _read_choice(section: str, given: Section, default: str) -> dict[str, Any]:
-    name = registry().find(section, given.get("name", default)).name
-    parameters = declared(section, name)
+    chosen = registry().find(section, given.get("name", default))
+    name, parameters = chosen.name, _parameters_of(chosen)
     keys = {key: value for key, value in given.items() if key != "name"}
-    for key in keys.keys() - {parameter.name for parameter in parameters}:
+    for key in keys and keys.keys() - {parameter.name for parameter in parameters}:
         specs = registry().section(section).values()
         if owners := [spec.name for spec in specs if any(p.name == key for p in spec.parameters)]:
             raise InputError(
@@ -246,8 +249,11 @@ def _with_optimizer(settings: Settings, given: Section) -> Settings:
 
     name = str(given.get("name", "auto")).strip().lower()
     if name == "auto":
-        usable = (n for n in model.optimizers if not _refusal(_using(settings, {"name": n})))
-        name = next(usable, model.optimizers[0])
+        tried = (_using(settings, {"name": name}) for name in model.optimizers)
+        usable = next((choice for choice in tried if not _refusal(choice)), None)
+        if usable and given.keys() <= {"name"}:
+            return usable
+        name = usable.optimizer["name"] if usable else model.optimizers[0]
     settings = _using(settings, {**given, "name": name})
     if reason := _refusal(settings):
         raise InputError(f"Cannot train {model.name} by {name}: {reason}.")

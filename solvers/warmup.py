@@ -9,11 +9,14 @@ from dataclasses import replace
 from importlib.metadata import version
 from pathlib import Path
 
+import numpy as np
+
 from .cache import cache_root
 from .capabilities import Diagnosing, Explaining, Landscape, Mappable, WeighsSplits
 from .combinations import Combination, combinations
 from .data import Data
 from .errors import InputError
+from .linear.fetching import WORTH_FETCHING
 from .loop import Run, pose
 from .registry import registry
 
@@ -53,6 +56,7 @@ def _trials() -> Iterator[tuple[Combination, Data]]:
             yield each, each.sample(plain=True)
     yield from ((each, each.sample()) for each in every if each.regularizer != "lasso")
     yield _badly_conditioned()
+    yield _large()
     for section in ("model", "optimizer"):
         firsts = {(getattr(each, section), bool(each.classes)): each for each in reversed(every)}
         for (name, _), each in firsts.items():
@@ -66,6 +70,13 @@ def _badly_conditioned() -> tuple[Combination, Data]:
     trial = Combination("linear", "auto", "none", 0, {"features.degree": 6})
     data = trial.sample(plain=True)
     return trial, replace(data, X=data.X + 10)
+
+
+def _large() -> tuple[Combination, Data]:
+    """SGD fetches the rows of a large table on another core."""
+    trial = Combination("linear", "sgd", "none", 0)
+    data = trial.sample(plain=True)
+    return trial, data.take(np.arange(WORTH_FETCHING // data.X.shape[1] + 1) % len(data))
 
 
 def _exercise(trial: Combination, data: Data) -> None:

@@ -21,7 +21,7 @@ from .hessian import Hessian
 from .newton import backtrack
 from .objective import LinearObjective
 from .passages import step_table
-from .reuse import borrow_moments, has_moments, lend_moments
+from .reuse import borrow_moments, further_along, has_moments, lend_moments
 from .starts import starting_point
 from .walker import Walker, too_large
 
@@ -35,8 +35,8 @@ MOST_WORKING = 4000
 
 def start(problem: Problem, settings: Settings) -> "CoordinateDescent":
     objective = borrow_moments(LinearObjective(problem, settings))
-    theta = starting_point(objective, settings)
     with np.errstate(all="ignore"):
+        theta = further_along(objective, starting_point(objective, settings))
         return (OnMoments if _wants_moments(objective, theta) else OnRows)(objective, theta)
 
 

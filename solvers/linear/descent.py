@@ -14,10 +14,10 @@ from ..phrases import number
 from ..settings import Settings
 from . import descent_kernels as engine
 from .descent_notes import divergence, rate_trouble, rule_passage, slow_progress
+from .fetching import learn_fetching, worth_fetching
 from .objective import RowObjective
 from .passages import step_table
 from .plan import Plan, limit_is_sharp, make_plan, stable_limit
-from .single_rows import learn_rows
 from .starts import from_each_start
 from .walker import Walker
 
@@ -95,7 +95,10 @@ class Descent(Walker[RowObjective]):
     def _single_rows(self) -> Callable[[int], None]:
         goal, loss = self.goal, LOSSES.index(self.goal.loss.name)
         train = partial(engine.run_single_rows, loss, goal.l2, *self._schedule, self.theta)
-        return partial(learn_rows, train, goal.X, kernel_ready(goal.y), self._order)
+        rows = goal.X, kernel_ready(goal.y), self._order
+        if worth_fetching(goal.X):
+            return partial(learn_fetching, train, *rows)
+        return partial(train, *rows)
 
     @cached_property
     def _batches(self) -> Callable[[int, Floats], tuple[float, float]]:

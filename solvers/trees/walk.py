@@ -76,7 +76,7 @@ def descend(
         if right:
             waiting[top], waiting[top + 1], waiting[top + 2] = index + 1, middle, stop
             top += 3
-        stop = middle
+        stop = middle  # type: ignore[assignment]
 
 
 @kernel(allocates=False)

@@ -20,6 +20,7 @@ from .playback import Playback
 from .showing import Showing
 
 TICK = 0.01
+QUICK_FRAME = 0.03
 UNSEEN_SEEKING = 0.3  # a replay that is over this soon shows only where it ends
 
 
@@ -82,8 +83,10 @@ class Desk:
         began = monotonic()
         self._send(showing.frame(self._run, self._view, len(self._comparison.pins)))
         self._ready, self._stale, self.has_drawn = False, False, True
-        # A solver that is running flat out keeps two thirds of the time.
-        self._draw_after = monotonic() + 2 * (monotonic() - began) * showing.playback.flat_out
+        # A solver that is running flat out keeps half the time; two thirds if frames are slow.
+        spent = monotonic() - began
+        kept = spent if spent < QUICK_FRAME else 2 * spent
+        self._draw_after = monotonic() + kept * showing.playback.flat_out
 
     def _studying(self, showing: Showing) -> bool:
         study = showing.study_for(self._view)

@@ -8,7 +8,7 @@ from fitscope.solvers.history import History
 from fitscope.solvers.model import Model
 
 DURATION = 4.0  # seconds over which a small run unfolds
-SLICE = 0.025
+SLICE = 0.006
 FIRST_SCOUTING, ALL_SCOUTING = 0.05, 1.0
 SMALL = 200_000  # cells; a larger problem is slow enough by itself
 NOTCHES = 20
@@ -93,7 +93,7 @@ class Playback:
     def _scout_on(self) -> None:
         if self._scout and self._scout.ending is None and self._scouted < ALL_SCOUTING:
             began = monotonic()
-            self._scout.advance(seconds=SLICE / 4)
+            self._scout.advance(seconds=SLICE)
             self._scouted += monotonic() - began
             self.length = self._scout.steps if self._scout.ending else None
 

@@ -1,4 +1,4 @@
-"""Plain SGD over a shuffled table. On a large one, a second core fetches half of the rows."""
+"""SGD on a large shuffled table, with a second core fetching half of the rows."""
 
 from collections.abc import Callable
 from functools import partial
@@ -18,20 +18,23 @@ Train = Callable[[Floats, Floats, Ints, int], None]
 """Takes X, y, an order, and the updates made so far. It learns all but the order's last row."""
 
 
-def learn_rows(train: Train, X: Floats, y: Floats, order: Ints, updates: int) -> None:
+def worth_fetching(X: Floats) -> bool:
+    return X.size >= WORTH_FETCHING and thread_count() > 1
+
+
+def learn_fetching(train: Train, X: Floats, y: Floats, order: Ints, updates: int) -> None:
     """Updates cannot be shared out, but waiting for memory can, and that is most of the time."""
     share, start = max(FETCHED_CELLS // X.shape[1], 1), 0
-    if X.size >= WORTH_FETCHING and thread_count() > 1:
-        in_line = np.arange(share + 1)
-        near_X, near_y = np.zeros((share + 1, X.shape[1])), np.zeros(share + 1)
-        while (half := min(share, (len(order) - 1 - start) // 2)) > 0:
-            middle = start + half
-            alongside(
-                partial(train, X, y, order[start : middle + 1], updates + start),
-                partial(fetch, X, y, order[middle : middle + half], near_X, near_y),
-            )
-            train(near_X, near_y, in_line[: half + 1], updates + middle)
-            start = middle + half
+    in_line = np.arange(share + 1)
+    near_X, near_y = np.zeros((share + 1, X.shape[1])), np.zeros(share + 1)
+    while (half := min(share, (len(order) - 1 - start) // 2)) > 0:
+        middle = start + half
+        alongside(
+            partial(train, X, y, order[start : middle + 1], updates + start),
+            partial(fetch, X, y, order[middle : middle + half], near_X, near_y),
+        )
+        train(near_X, near_y, in_line[: half + 1], updates + middle)
+        start = middle + half
     train(X, y, order[start:], updates + start)
 
 
