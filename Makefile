@@ -24,7 +24,11 @@ check: lint test bounds
 
 BENCHMARKS ?= race growth search tables experience remote
 
+# Measured as users get it: from a wheel, built afresh.
 bench: .venv-bench/installed
+	@rm -rf build
+	.venv-bench/bin/python -m pip install --quiet --no-deps .
+	.venv-bench/bin/fitscope warmup
 	@for name in $(BENCHMARKS); do \
 	  echo; echo "== $$name"; .venv-bench/bin/python benchmarks/$$name.py $(ARGS) || exit; \
 	done
@@ -53,7 +57,7 @@ $(BIN)/python:
 # The peers live apart, and one by one, so that a platform that lacks one still gets the others.
 .venv-bench/installed: pyproject.toml benchmarks/requirements.txt
 	$(PYTHON) -m venv .venv-bench
-	.venv-bench/bin/python -m pip install --quiet --editable . pyte
+	.venv-bench/bin/python -m pip install --quiet . pyte
 	@while read -r peer; do \
 	  .venv-bench/bin/python -m pip install --quiet "$$peer" || echo "Could not install $$peer"; \
 	done < benchmarks/requirements.txt
