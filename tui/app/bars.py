@@ -3,6 +3,8 @@
 import math
 from collections.abc import Sequence
 
+from rich.cells import cell_len
+
 from fitscope.presets.sections import TABS
 from fitscope.solvers.phrases import duration
 from fitscope.solvers.settings import Settings
@@ -105,7 +107,7 @@ def message_rows(
     wrapped = [
         (part, style) for text, style in lines for part in page.wrapped(text, page.width - 2)
     ]
-    tail = page.cut(f" {ending[0]}", page.width // 2) if ending[0] else ""
+    tail = f" {ending[0]}" if ending[0] else ""
     shown = wrapped[:height]
     if tail and len(shown) < height and (not shown or len(shown[-1][0] + tail) > page.width - 2):
         shown.append(("", ""))
@@ -113,6 +115,7 @@ def message_rows(
     if not shown:
         return []
     text, style = shown[-1]
+    tail = page.cut(tail, max(page.width // 2, page.width - 2 - cell_len(text)))
     last = page.cut(text + " …" * (len(wrapped) > height), page.width - 2 - len(tail))
     rows: list[Row] = [((f" {text}", style),) for text, style in shown[:-1]]
     return [*rows, ((f" {last}", style), (tail, ending[1]))]

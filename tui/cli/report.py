@@ -115,6 +115,8 @@ def _verdict(result: Result, page: Page) -> list[Row]:
         # Never wrapped, so that it can be copied.
         remedy = page.text(set_flags(finding.remedy))
         rows.append((("Try".ljust(LABEL_WIDTH), "bold"), (remedy, "cyan")))
+    said = (model.message, finding and finding.message)
     for warning in result.warnings:
-        rows += page.labelled(("Warning", "bold yellow"), [(warning, "")])
+        if warning not in said:
+            rows += page.labelled(("Warning", "bold yellow"), [(warning, "")])
     return rows

@@ -31,7 +31,7 @@ def residuals(scene: Scene, width: int, height: int) -> Picture:
 
 def roc(scene: Scene, width: int, height: int) -> Picture:
     axes = Axis(0, 1, "false positive rate"), Axis(0, 1, "recall")
-    chart = Chart(scene.options.look, width, height, *axes)
+    chart = Chart(scene.options.look, width, height, *axes, named=_labels(scene))
     chart.line([0, 1], [0, 1], scene.palette.faint, dashed=True)
     areas = []
     for code, positive, evidence, chosen in _rankings(scene):
@@ -43,7 +43,8 @@ def roc(scene: Scene, width: int, height: int) -> Picture:
 
 
 def precision_recall(scene: Scene, width: int, height: int) -> Picture:
-    chart = Chart(scene.options.look, width, height, Axis(0, 1, "recall"), Axis(0, 1, "precision"))
+    axes = Axis(0, 1, "recall"), Axis(0, 1, "precision")
+    chart = Chart(scene.options.look, width, height, *axes, named=_labels(scene))
     areas = []
     for code, positive, evidence, chosen in _rankings(scene):
         if curve := metrics.precision_recall_curve(positive, evidence):
@@ -51,6 +52,11 @@ def precision_recall(scene: Scene, width: int, height: int) -> Picture:
             _draw(chart, scene, code, curve, (float(chosen[positive].mean()), precision))
             areas.append(metrics.average_precision(positive, evidence) or 0.0)
     return _titled(chart, scene, "Precision-recall", areas, width, height)
+
+
+def _labels(scene: Scene) -> tuple[str, ...]:
+    names = scene.model.target.categories
+    return ("threshold",) if len(names) == 2 else names[:MOST_CURVES]
 
 
 def _rankings(scene: Scene) -> Iterator[tuple[int, np.ndarray, Floats, np.ndarray]]:

@@ -26,7 +26,8 @@ def fit(scene: Scene, width: int, height: int) -> Picture:
     classes = plane.data.classes
     if len(plane.columns) == 1:
         return (_chances if classes else _curve)(scene, plane, width, height)
-    chart = Chart(scene.options.look, width, height, plane.axes[0], plane.axes[1])
+    across, up = plane.axes[:2]
+    chart = Chart(scene.options.look, width, height, across, up, named_classes(plane))
     (draw_regions if classes else draw_heights)(chart, scene, plane)
     draw_points(chart, scene, plane)
     what = "Decision regions" if classes else f"Predicted {plane.data.target.name}"
@@ -40,7 +41,7 @@ def _along(chart: Chart, scene: Scene, plane: Plane) -> tuple[Floats, Prediction
 
 def _curve(scene: Scene, plane: Plane, width: int, height: int) -> Picture:
     across, up = plane.axes
-    chart = Chart(scene.options.look, width, height, across, up, named_classes(plane))
+    chart = Chart(scene.options.look, width, height, across, up)
     palette, predictor = scene.palette, scene.model.predictor
     x, prediction = _along(chart, scene, plane)
     if isinstance(predictor, Margined):

@@ -135,9 +135,10 @@ def _densities(scene: Scene, classes: can.Generative, width: int, height: int) -
         with np.errstate(all="ignore"):
             densities = classes.density(index, values) * (values[-1] - values[0]) / (x[-1] - x[0])
     name = "probability" if term.categories else "density"
-    chart = Chart(scene.options.look, width, height, axis, spanning(name, densities, [0]))
-    for place, (code, prior) in enumerate(zip(codes.tolist(), classes.priors(), strict=False)):
-        label = f"{scene.model.target.categories[code]} {prior:.0%}"
+    names, priors = scene.model.target.categories, classes.priors()
+    labels = [f"{names[code]} {prior:.0%}" for code, prior in zip(codes, priors, strict=False)]
+    chart = Chart(scene.options.look, width, height, axis, spanning(name, densities, [0]), labels)
+    for place, (code, label) in enumerate(zip(codes.tolist(), labels, strict=True)):
         style, heights = palette.colour(code), densities[place]
         if term.categories:
             beside = x + 0.6 * ((place + 0.5) / len(codes) - 0.5)

@@ -56,3 +56,8 @@ def test_users_text_stays_text(fitscope):
     assert ",'=1+1," in Path("out/predictions.csv").read_text()
     texts = [path.read_text() for path in Path("out").iterdir() if path.suffix != ".fitscope"]
     assert not any("\x1b" in text or "\x07" in text for text in [report, *texts])
+
+
+def test_a_warning_does_not_repeat_the_status(fitscope):
+    report = " ".join(fitscope("--data", "wine", "--headless").stdout.split())
+    assert report.count("larger weights always lower the loss") == 1

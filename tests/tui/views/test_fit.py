@@ -1,4 +1,5 @@
 import numpy as np
+import pytest
 from pytest import approx
 from support.scenes import cell_size, is_dots, places_of, scene_of
 
@@ -71,3 +72,9 @@ def test_a_diverged_line_is_said_to_be_off_the_plot():
 def test_large_data_is_thinned_for_drawing_and_says_so():
     scene = scene_of(values={"data.name": "line", "data.rows": 50_000})
     assert "of 50,000 rows" in draw("fit", scene, 80, 24).text()
+
+
+@pytest.mark.parametrize("pane", ["fit", "roc", "precision-recall", "model"])
+def test_a_narrow_legend_names_every_class(pane):
+    text = draw(pane, scene_of("penguins-bayes"), 42, 16).text()
+    assert all(name in text for name in ("Adelie", "Chinstrap", "Gentoo"))
