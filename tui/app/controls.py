@@ -18,14 +18,14 @@ from ..views.arrangement import panes_of
 from ..worker import messages as said
 from . import exports, pickers
 from .form.editing import edit
-from .form.widget import MORE, Form, Gesture
+from .form.widget import MORE, Gesture
 from .playground import Playground
-from .stage import Stage
 
 SPEEDS = (0.125, 0.25, 0.5, 1, 2, 4, 8, math.inf)
 THRESHOLD_STEP = 0.05
 LAST_ANSWER_SECONDS = 2.0
 TERMINATED = 143
+RIGHT_BUTTON = 3
 
 
 class Fitscope(Playground):
@@ -52,10 +52,16 @@ class Fitscope(Playground):
     async def on_event(self, event: events.Event) -> None:
         if isinstance(event, events.CursorPosition):
             self.link.answered()
-        elif isinstance(event, events.Key | events.MouseDown) and not event.is_forwarded:
+        pressed = isinstance(event, events.Key | events.MouseDown) and not event.is_forwarded
+        if pressed:
             self.said = None
             self._play_on()
         await super().on_event(event)
+        # Left to the widgets' own queues, a click would take effect after the keys typed next.
+        if pressed and isinstance(event, events.MouseDown) and self.screen is self.frontage:
+            with self.telling_refusals():
+                self._click(event)
+            await self.open_next_dialog()
 
     async def run_action(
         self,
@@ -137,10 +143,6 @@ class Fitscope(Playground):
             self._use(self.form.current, "clear")
         elif self.stage.cursor:
             self.action_touch("remove")
-
-    def on_form_used(self, message: Form.Used) -> None:
-        with self.telling_refusals():
-            self._use(message.key, message.gesture)
 
     def _use(self, key: str, gesture: Gesture) -> None:
         if key == MORE:
@@ -230,12 +232,22 @@ class Fitscope(Playground):
     def action_brush(self) -> None:
         self.brush += 1
 
-    def on_stage_clicked(self, message: Stage.Clicked) -> None:
+    def _click(self, event: events.MouseDown) -> None:
+        at, form, stage = event.screen_offset, self.form.region, self.stage.region
+        if stage.contains(*at):
+            self._click_plot(*(at - stage.offset), removing=event.button == RIGHT_BUTTON)
+        elif form.contains(*at) and (gesture := self.form.click_at(*(at - form.offset))):
+            self._use(self.form.current, gesture)
+
+    def _click_plot(self, x: int, y: int, *, removing: bool) -> None:
+        before = self.stage.cursor
+        if not self.stage.click_at(x, y):
+            return
         self.on_stage_moved()
         if self.stage.first_pane == "surface":
             self.action_touch("start")
-        elif self.stage.first_pane == "fit" and message.kind != "once":
-            self.action_touch("remove" if message.kind == "right" else "add")
+        elif self.stage.first_pane == "fit" and (removing or self.stage.cursor == before):
+            self.action_touch("remove" if removing else "add")
 
     # Lessons --------------------------------------------------------------------------------------
 

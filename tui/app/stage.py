@@ -1,9 +1,5 @@
 """The panes that the worker drew, with the cursor, the selection and the scrolling of the first."""
 
-from dataclasses import dataclass
-from typing import Literal
-
-from textual import events
 from textual.message import Message
 
 from fitscope.solvers.phrases import number
@@ -21,10 +17,6 @@ from .sheet import Sheet
 class Stage(Sheet, can_focus=True):
     class Moved(Message):
         """The size, the cursor or the selection changed."""
-
-    @dataclass
-    class Clicked(Message):
-        kind: Literal["once", "again", "right"]
 
     def __init__(self, look: Look) -> None:
         super().__init__()
@@ -95,17 +87,14 @@ class Stage(Sheet, can_focus=True):
         else:
             self._scroll_by(down)
 
-    def on_click(self, event: events.Click) -> None:
+    def click_at(self, x: int, y: int) -> bool:
+        """Put the cursor on this cell. False if it lies outside the first plot."""
         if not (self.first and (frame := self.frame)):
-            return
+            return False
         box = self.first[0]
-        cell = event.x - box.left - INSET[0], event.y - box.top - INSET[1]
-        if 0 <= cell[0] - frame.left < frame.width and 0 <= cell[1] - frame.top < frame.height:
-            again = cell == self.cursor
-            self.place_cursor(cell)
-            self.post_message(
-                self.Clicked("right" if event.button == 3 else "again" if again else "once")
-            )
+        cell = x - box.left - INSET[0], y - box.top - INSET[1]
+        inside = 0 <= cell[0] - frame.left < frame.width and 0 <= cell[1] - frame.top < frame.height
+        return inside and self.place_cursor(cell)
 
     def on_mouse_scroll_down(self) -> None:
         self._scroll_by(2)

@@ -122,6 +122,26 @@ def test_a_point_is_relabelled_by_keyboard(start):
     terminal.wait_for("relabel=")
 
 
+def test_a_click_on_a_field_comes_before_the_keys_typed_after_it(start):
+    terminal = start(size=(120, 40))
+    terminal.wait_for("gamma")
+    row = next(y for y in range(40) if terminal.line(y).startswith("│ gamma"))
+    click = f"\x1b[<0;4;{row + 1}M\x1b[<0;4;{row + 1}m"
+    terminal.type("space", "space", click, "backspace", "2.5", "enter", "c")
+    terminal.wait_for("model.gamma=2.5")
+
+
+def test_a_second_click_adds_a_point_and_a_right_click_removes_it(start):
+    terminal = start("--preset", "line-exact", "--tui")
+    terminal.wait_for("MSE  0.8066")
+    terminal.click(42, 16)
+    terminal.click(42, 16)
+    terminal.wait_for("row 100")
+    assert "MSE  0.8066" not in terminal.text
+    terminal.click(42, 16, button=2)
+    terminal.wait_for("MSE  0.8066")
+
+
 def test_a_click_on_the_surface_sets_the_start(start):
     terminal = start("--preset", "line-descent", "--tui")
     terminal.type("2")

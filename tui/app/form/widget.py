@@ -1,10 +1,6 @@
 """The form on the screen: a list of fields that the arrow keys walk and nudge."""
 
-from dataclasses import dataclass
 from typing import Literal
-
-from textual import events
-from textual.message import Message
 
 from ...plots.page import Page
 from ...plots.palette import palette
@@ -22,11 +18,6 @@ LABEL, SLIDER = 13, 6
 
 
 class Form(Sheet, can_focus=True):
-    @dataclass
-    class Used(Message):
-        key: str
-        gesture: Gesture
-
     def __init__(self, look: Look) -> None:
         super().__init__()
         self.look = look
@@ -50,17 +41,18 @@ class Form(Sheet, can_focus=True):
     def _keys(self) -> list[str]:
         return [*self.fields, MORE]
 
-    def on_click(self, event: events.Click) -> None:
-        line = self._top + event.y - 1
-        if 0 < event.y <= self._room and line < len(self._lines) and (key := self._lines[line]):
-            self.current = key
-            self.redraw()
-            slider = event.x - 2 - LABEL
-            numeric = key != MORE and self.fields[key].parameter.usual is not None
-            if numeric and 0 <= slider <= SLIDER:
-                self.post_message(self.Used(key, "left" if slider <= SLIDER // 2 else "right"))
-            else:
-                self.post_message(self.Used(key, "enter"))
+    def click_at(self, x: int, y: int) -> Gesture | None:
+        """Go to the field at this cell, if there is one, and say what the click asks of it."""
+        line = self._top + y - 1
+        if not (0 < y <= self._room and line < len(self._lines) and (key := self._lines[line])):
+            return None
+        self.current = key
+        self.redraw()
+        slider = x - 2 - LABEL
+        numeric = key != MORE and self.fields[key].parameter.usual is not None
+        if numeric and 0 <= slider <= SLIDER:
+            return "left" if slider <= SLIDER // 2 else "right"
+        return "enter"
 
     def on_mouse_scroll_down(self) -> None:
         self.move(1)
