@@ -165,10 +165,11 @@ def training():
         if not Path("/proc/self/stat").exists():
             return
         family = alive([app.process.pid, *descendants(app.process.pid)])
-        before = megabytes(family)
+        app_and_worker = [app.process.pid, descendants(app.process.pid)[0]]  # not the compiler
+        before = megabytes(app_and_worker)
         while not re.search(rb"epoch \d+,\d{3},\d{3}", drain(app, 1)):
             pass
-        report("Memory gained by a million steps", [megabytes(family) - before], "MB", 20)
+        report("Memory gained by a million steps", [megabytes(app_and_worker) - before], "MB", 20)
         app.type("space")
         drain(app, 1)
         before, sent = processor_seconds(family), drain(app, 10)
