@@ -137,7 +137,7 @@ def test_a_second_click_adds_a_point_and_a_right_click_removes_it(start):
     terminal.click(42, 16)
     terminal.click(42, 16)
     terminal.wait_for("row 100")
-    assert "MSE  0.8066" not in terminal.text
+    terminal.wait_for(lambda: "MSE  0.8066" not in terminal.text)
     terminal.click(42, 16, button=2)
     terminal.wait_for("MSE  0.8066")
 
