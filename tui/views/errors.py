@@ -31,7 +31,7 @@ def residuals(scene: Scene, width: int, height: int) -> Picture:
 
 def roc(scene: Scene, width: int, height: int) -> Picture:
     axes = Axis(0, 1, "false positive rate"), Axis(0, 1, "recall")
-    chart = Chart(scene.options.look, width, height, *axes, named=_labels(scene))
+    chart = Chart(scene.options.look, width, height, *axes, named=[*_labels(scene).values()])
     chart.line([0, 1], [0, 1], scene.palette.faint, dashed=True)
     areas = []
     for code, positive, evidence, chosen in _rankings(scene):
@@ -44,7 +44,7 @@ def roc(scene: Scene, width: int, height: int) -> Picture:
 
 def precision_recall(scene: Scene, width: int, height: int) -> Picture:
     axes = Axis(0, 1, "recall"), Axis(0, 1, "precision")
-    chart = Chart(scene.options.look, width, height, *axes, named=_labels(scene))
+    chart = Chart(scene.options.look, width, height, *axes, named=[*_labels(scene).values()])
     areas = []
     for code, positive, evidence, chosen in _rankings(scene):
         if curve := metrics.precision_recall_curve(positive, evidence):
@@ -54,9 +54,10 @@ def precision_recall(scene: Scene, width: int, height: int) -> Picture:
     return _titled(chart, scene, "Precision-recall", areas, width, height)
 
 
-def _labels(scene: Scene) -> tuple[str, ...]:
+def _labels(scene: Scene) -> dict[int, str]:
+    """The classes whose curves are drawn, and what the legend calls their points."""
     names = scene.model.target.categories
-    return ("threshold",) if len(names) == 2 else names[:MOST_CURVES]
+    return {1: "threshold"} if len(names) == 2 else dict(enumerate(names[:MOST_CURVES]))
 
 
 def _rankings(scene: Scene) -> Iterator[tuple[int, np.ndarray, Floats, np.ndarray]]:
@@ -71,12 +72,11 @@ def _rankings(scene: Scene) -> Iterator[tuple[int, np.ndarray, Floats, np.ndarra
 def _draw(
     chart: Chart, scene: Scene, code: int, curve: tuple[Floats, Floats], point: tuple[float, float]
 ) -> None:
-    palette, names = scene.palette, scene.model.target.categories
-    if code < MOST_CURVES:
+    palette, labels = scene.palette, _labels(scene)
+    if code in labels:
         chart.line(*curve, palette.colour(code))
-        label = "threshold" if len(names) == 2 else names[code]
-        style = palette.strong if len(names) == 2 else palette.colour(code)
-        chart.points(*point, palette.marker(code), style, label)
+        style = palette.strong if len(labels) == 1 else palette.colour(code)
+        chart.points(*point, palette.marker(code), style, labels[code])
 
 
 def _titled(
