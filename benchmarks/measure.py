@@ -11,7 +11,7 @@ from dataclasses import dataclass, field
 from pathlib import Path
 from typing import Any
 
-from fitscope.solvers.threads import thread_count
+from fitscope.solvers.runtime.threads import thread_count
 
 SETTLE_SECONDS = 0.15  # BLAS and OpenMP threads spin for a while after a call
 SHORTEST_SAMPLE = 0.05

@@ -13,7 +13,7 @@ from pathlib import Path
 
 import numpy as np
 
-from fitscope.presets.loading import load_source, read_data_section
+from fitscope.presets.data.loading import load_source, read_data_section
 
 COLUMNS, BLOCK = 20, 20_000
 TOWNS = ("Zürich", "Genève", "Bern", "Basel")

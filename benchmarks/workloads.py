@@ -13,8 +13,8 @@ from sklearn.metrics import log_loss
 from sklearn.preprocessing import scale
 
 from fitscope.solvers import fit
+from fitscope.solvers.runtime.threads import thread_count
 from fitscope.solvers.studies.paths import coefficient_path
-from fitscope.solvers.threads import thread_count
 
 HELD_OUT = 10_000
 SKLEARN, INTELEX = "scikit-learn", "intelex"

@@ -4,15 +4,15 @@ from collections.abc import Iterable, Iterator
 from pathlib import Path
 
 from fitscope.presets.catalogue import fixed_sections
-from fitscope.presets.datasets import DATASETS
+from fitscope.presets.data.datasets import DATASETS
+from fitscope.presets.data.readers.keys import READING
 from fitscope.presets.export.command import assignment
 from fitscope.presets.studies import KINDS
-from fitscope.presets.tables.keys import READING
 from fitscope.solvers.api import SEED
 from fitscope.solvers.builtin import SPECS
-from fitscope.solvers.parameters import Parameter
-from fitscope.solvers.settings import THRESHOLD
-from fitscope.solvers.specs import ModelSpec, OptimizerSpec, RegularizerSpec, Steps
+from fitscope.solvers.common.parameters import Parameter
+from fitscope.solvers.core.settings import THRESHOLD
+from fitscope.solvers.core.specs import ModelSpec, OptimizerSpec, RegularizerSpec, StepSpec
 
 PAGE = Path(__file__).with_name("reference.md")
 
@@ -60,7 +60,7 @@ def keys(parameters: Iterable[Parameter]) -> str:
     return table(("Key", "Default", "Takes", "Meaning"), rows) if rows else ""
 
 
-def stopping(steps: Steps) -> str:
+def stopping(steps: StepSpec) -> str:
     if not steps.iterative:
         return "It is solved at once, so `[stop]` does not apply."
     text = f"A step is one {steps.noun}; `stop.max_steps` defaults to {steps.limit:,}"

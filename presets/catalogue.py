@@ -5,15 +5,15 @@ from pathlib import Path
 from typing import Any
 
 from fitscope.solvers.api import SEED
-from fitscope.solvers.errors import InputError
-from fitscope.solvers.parameters import Parameter
-from fitscope.solvers.registry import registry
-from fitscope.solvers.settings import NAMED_SECTIONS, declared
+from fitscope.solvers.common.errors import InputError
+from fitscope.solvers.common.parameters import Parameter
+from fitscope.solvers.core.registry import registry
+from fitscope.solvers.core.settings import NAMED_SECTIONS, declared
 
-from .datasets import DATASETS
+from .data.datasets import DATASETS
+from .data.loading import data_parameters
 from .files import load_preset, preset_paths
 from .lessons import lesson_paths, load_lesson
-from .loading import data_parameters
 from .sections import VIEW
 
 Entry = dict[str, Any]

@@ -6,12 +6,12 @@ from dataclasses import dataclass, field
 from typing import Any, Self
 
 from fitscope.solvers.api import SEED
-from fitscope.solvers.errors import InputError, unknown
-from fitscope.solvers.parameters import Section
-from fitscope.solvers.settings import NAMED_SECTIONS, declared
-from fitscope.solvers.settings import SECTIONS as SOLVER_SECTIONS
+from fitscope.solvers.common.errors import InputError, unknown
+from fitscope.solvers.common.parameters import Section
+from fitscope.solvers.core.settings import NAMED_SECTIONS, declared
+from fitscope.solvers.core.settings import SECTIONS as SOLVER_SECTIONS
 
-from .loading import data_parameters
+from .data.loading import data_parameters
 
 SECTIONS = ("data", *SOLVER_SECTIONS, "study", "view")
 TOP_KEYS = ("title", "about", "seed")

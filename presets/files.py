@@ -9,7 +9,7 @@ from typing import Any
 import tomli_w
 from platformdirs import user_data_path
 
-from fitscope.solvers.errors import InputError, unknown
+from fitscope.solvers.common.errors import InputError, unknown
 
 from .experiment import Experiment
 

@@ -6,24 +6,26 @@ from typing import Any
 
 import numpy as np
 
-from fitscope.solvers.data import Data, Ints
-from fitscope.solvers.loop import Run, pose
-from fitscope.solvers.parameters import Section, read_section
-from fitscope.solvers.settings import SECTIONS, Settings, resolve
-from fitscope.solvers.splitting import split_rows
+from fitscope.solvers.common.data import Data, Ints
+from fitscope.solvers.common.parameters import Section, read_section
+from fitscope.solvers.core.resolution import resolve
+from fitscope.solvers.core.settings import SECTIONS, Settings
+from fitscope.solvers.evaluation.splitting import split_rows
+from fitscope.solvers.training.loop import Run
+from fitscope.solvers.training.problem import make_problem
 
+from .data.loaded_data import LoadedData, Progress
+from .data.loading import load_source, read_data_section
 from .experiment import Experiment
-from .loading import load_source, read_data_section
 from .sections import VIEW
-from .source import Progress, Source
 
 SETS = ("train", "validation", "test")
 
 
 @dataclass(frozen=True, eq=False)
-class Prepared:
+class PreparedExperiment:
     experiment: Experiment
-    source: Source
+    source: LoadedData
     data_section: Section
     view: Section
     settings: Settings
@@ -40,7 +42,7 @@ class Prepared:
         return self.sets.get("train") or self.source.data.take(self.rows["train"])
 
     def start(self, *, history: bool = True) -> Run:
-        problem = pose(self.settings, self.train)
+        problem = make_problem(self.settings, self.train)
         return Run(self.settings, problem, self.sets.get("validation"), history=history)
 
     @property
@@ -72,22 +74,26 @@ class Prepared:
         return Experiment(tables | {"data": data} | self.settings.tables())
 
 
-def prepare(experiment: Experiment, progress: Progress | None = None) -> Prepared:
+def prepare(experiment: Experiment, progress: Progress | None = None) -> PreparedExperiment:
     """Load and split the data, and check every setting against it."""
     section = read_data_section(experiment.section("data"))
     return prepare_loaded(experiment, section, load_source(section, experiment.seed, progress))
 
 
-def prepare_loaded(experiment: Experiment, section: Section, source: Source) -> Prepared:
+def prepare_loaded(
+    experiment: Experiment, section: Section, source: LoadedData
+) -> PreparedExperiment:
     """For a caller that has read the data section and loaded its rows."""
     seed, data = experiment.seed, source.data
     view = read_section("view", VIEW, experiment.section("view"))
-    settings = resolve(experiment.tables, data.task, data.classes, seed, scale=True)
+    settings = resolve(experiment.tables, data.task, data.n_classes, seed, scale=True)
     rows = _split(source, section, seed)
-    return Prepared(experiment, source, section, view, settings, dict(zip(SETS, rows, strict=True)))
+    return PreparedExperiment(
+        experiment, source, section, view, settings, dict(zip(SETS, rows, strict=True))
+    )
 
 
-def _split(source: Source, section: Section, seed: int) -> tuple[Ints, ...]:
+def _split(source: LoadedData, section: Section, seed: int) -> tuple[Ints, ...]:
     """The rows are split as they were loaded, so an edit moves no other row to another set."""
     loaded = source.data if source.unedited is None else source.unedited
     split = split_rows(

@@ -9,22 +9,22 @@ from typing import Any
 
 import numpy as np
 
-from fitscope.solvers import metrics
-from fitscope.solvers.capabilities import RanksFeatures, Summarised
-from fitscope.solvers.contract import Finding, Prediction
-from fitscope.solvers.diagnosis import diagnose
-from fitscope.solvers.loop import Run
-from fitscope.solvers.model import Model
+from fitscope.solvers.core.capabilities import HasImportances, HasSummary
+from fitscope.solvers.core.contract import Diagnosis, Prediction
+from fitscope.solvers.evaluation import metrics
+from fitscope.solvers.training.diagnosis import diagnose
+from fitscope.solvers.training.loop import Run
+from fitscope.solvers.training.model import Model
 
 from .experiment import SECTIONS, TOP_KEYS, Experiment
-from .preparation import SETS, Prepared
+from .preparation import SETS, PreparedExperiment
 
 FORMAT = 1
 
 
 @dataclass(frozen=True, eq=False)
 class Result:
-    prepared: Prepared
+    prepared: PreparedExperiment
     run: Run
 
     @cached_property
@@ -43,7 +43,7 @@ class Result:
         return self.model.status == "diverged"
 
     @cached_property
-    def finding(self) -> Finding | None:
+    def finding(self) -> Diagnosis | None:
         return diagnose(self.run, self.model, self.prepared.sets)
 
     @cached_property
@@ -57,7 +57,9 @@ class Result:
         """The scores of always guessing the training mean, or the commonest class."""
         train = self.prepared.train
         return {
-            name: metrics.score(rows.y, metrics.guess(train, len(rows)), rows.classes)
+            name: metrics.score(
+                rows.y, metrics.baseline_prediction(train, len(rows)), rows.n_classes
+            )
             for name, rows in self.prepared.sets.items()
         }
 
@@ -69,8 +71,8 @@ class Result:
 
     def _scores(self, name: str) -> dict[str, Any]:
         rows, prediction = self.prepared.sets[name], self.predictions[name]
-        scores = metrics.score(rows.y, prediction, rows.classes)
-        if rows.classes == 2 and (evidence := metrics.evidence_for(prediction, 1)) is not None:
+        scores = metrics.score(rows.y, prediction, rows.n_classes)
+        if rows.n_classes == 2 and (evidence := metrics.class_score(prediction, 1)) is not None:
             scores["average_precision"] = metrics.average_precision(rows.y == 1, evidence)
         return scores
 
@@ -82,9 +84,12 @@ class Result:
             found |= {"intercept": model.intercept, "coefficients": model.coefficients}
             if model.coefficients.ndim == 2:
                 found["classes"] = model.classes[model.trained_classes]
-        if isinstance(predictor, RanksFeatures) and (shares := predictor.importances()) is not None:
+        if (
+            isinstance(predictor, HasImportances)
+            and (shares := predictor.importances()) is not None
+        ):
             found["importances"] = shares
-        if isinstance(predictor, Summarised):
+        if isinstance(predictor, HasSummary):
             found = {**found, **predictor.summary(), **found}
         return {**(dict.fromkeys(found) if self.diverged else found), "terms": model.terms}
 
@@ -122,12 +127,12 @@ class Result:
         }
 
 
-def describe_data(prepared: Prepared) -> dict[str, Any]:
+def describe_data(prepared: PreparedExperiment) -> dict[str, Any]:
     source, data = prepared.source, prepared.source.data
     return {
         "task": data.task,
         "target": data.target.name,
-        **({"classes": data.target.categories} if data.classes else {}),
+        **({"classes": data.target.categories} if data.n_classes else {}),
         "rows": len(data),
         **{name: len(prepared.rows[name]) for name in SETS},
         "features": [column.name for column in data.columns],

@@ -1,6 +1,6 @@
 """The keys of the preset sections that solvers know nothing about."""
 
-from fitscope.solvers.parameters import Parameter
+from fitscope.solvers.common.parameters import Parameter
 
 SPLIT = (
     Parameter(

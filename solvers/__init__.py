@@ -1,6 +1,6 @@
 """Arrays in, models out. docs/python.md lists what is public."""
 
 from .api import fit, train
-from .model import Model
+from .training.model import Model
 
 __all__ = ["Model", "fit", "train"]

@@ -5,16 +5,18 @@ from typing import Any
 
 from numpy.typing import ArrayLike
 
-from .arrays import as_data, as_held_out
-from .data import TASKS, Task
-from .errors import InputError, unknown
-from .loop import Run, pose
-from .model import Model
-from .parameters import Parameter
-from .settings import resolve
+from .common.data import TASKS, Task
+from .common.errors import unknown
+from .common.parameters import Parameter
+from .core.resolution import resolve
+from .preprocessing.input_arrays import as_data, as_held_out
+from .training.loop import Run
+from .training.model import Model
+from .training.problem import make_problem
 
 Choice = str | Mapping[str, Any] | None
 """A bare name, or the keys of a preset's section."""
+Validation = tuple[ArrayLike, ArrayLike] | tuple[ArrayLike, ArrayLike, ArrayLike]
 
 SEED = Parameter("seed", "int", 42, "Fixes every random draw.", low=0, high=2**32 - 1)
 
@@ -29,12 +31,41 @@ def fit(
     optimizer: Choice = None,
     features: Choice = None,
     stop: Choice = None,
-    validation: tuple[ArrayLike, ArrayLike] | None = None,
+    validation: Validation | None = None,
     seed: int = 0,
+    sample_weight: ArrayLike | None = None,
 ) -> Model:
-    """Train on every row given, scaling nothing unless asked. Bad input raises ValueError."""
+    """Train a model on every row given, scaling nothing unless asked.
+
+    Args:
+        X: Rows by columns: an array, nested lists or a data frame. A flat list is one column. A
+            column with text is categories. NaN and None are missing, and are filled in.
+        y: A number or a class label for each row.
+        task: "regression" or "classification".
+        model: A model's name, or a dictionary of its keys, such as {"name": "knn", "k": 3}.
+            The default is "linear" or "logistic".
+        regularizer: The same for the penalty, such as {"name": "ridge", "alpha": 1}.
+        optimizer: The same for the optimizer. The default is the most exact one that applies.
+        features: "standard" or "minmax", or a dictionary with "degree" and "scale".
+        stop: A dictionary with "max_steps", "tolerance", "patience" or "seconds".
+        validation: (X, y) or (X, y, sample_weight), the rows that early stopping watches.
+        seed: Fixes every random draw.
+        sample_weight: A number from 0 up for each row. A weight of 2 counts as the row twice.
+
+    Returns:
+        The final model. A run that diverges or does not converge raises nothing, so read its
+        `status`.
+
+    Raises:
+        ValueError: The input is bad. The message gives the cause and the remedy.
+
+    Example:
+        >>> model = fit([[0], [1], [2]], [1, 3, 5], task="regression")
+        >>> model.status, round(model.intercept, 6), model.coefficients.round(6)
+        ('converged', 1.0, array([2.]))
+    """
     sections = _sections(model, regularizer, optimizer, features, stop)
-    return _start(X, y, task, sections, validation, seed).finish()
+    return _start(X, y, task, sections, validation, seed, sample_weight).finish()
 
 
 def train(
@@ -47,12 +78,29 @@ def train(
     optimizer: Choice = None,
     features: Choice = None,
     stop: Choice = None,
-    validation: tuple[ArrayLike, ArrayLike] | None = None,
+    validation: Validation | None = None,
     seed: int = 0,
+    sample_weight: ArrayLike | None = None,
 ) -> Iterator[Model]:
-    """The model after each step. The last one is what `fit` returns."""
+    """Train as `fit` does, and yield the model after each step.
+
+    Args:
+        X, y, task, model, regularizer, optimizer, features, stop, validation, seed,
+        sample_weight: As for `fit`.
+
+    Returns:
+        An iterator of frozen models. The last one is what `fit` returns.
+
+    Raises:
+        ValueError: The input is bad. The message gives the cause and the remedy.
+
+    Example:
+        >>> run = train([0, 1], [1, 3], task="regression", optimizer="sgd", stop={"max_steps": 2})
+        >>> [(model.steps, model.status) for model in run]
+        [(1, 'running'), (2, 'max-steps')]
+    """
     sections = _sections(model, regularizer, optimizer, features, stop)
-    return _snapshots(_start(X, y, task, sections, validation, seed))
+    return _snapshots(_start(X, y, task, sections, validation, seed, sample_weight))
 
 
 def _sections(*choices: Choice) -> dict[str, Choice]:
@@ -65,19 +113,16 @@ def _start(
     y: ArrayLike,
     task: Task,
     sections: Mapping[str, Choice],
-    validation: tuple[ArrayLike, ArrayLike] | None,
+    validation: Validation | None,
     seed: int,
+    sample_weight: ArrayLike | None,
 ) -> Run:
     if task not in TASKS:
         raise unknown("task", task, TASKS)
-    if validation is not None and not (
-        isinstance(validation, tuple | list) and len(validation) == 2
-    ):
-        raise InputError("validation must be a pair (X, y).")
-    data, labels = as_data(X, y, task)
-    held_out = None if validation is None else as_held_out(*validation, data, labels)
-    settings = resolve(sections, task, data.classes, SEED.read(seed))
-    return Run(settings, pose(settings, data), held_out, labels=labels)
+    data, labels = as_data(X, y, task, sample_weight)
+    held_out = None if validation is None else as_held_out(validation, data, labels)
+    settings = resolve(sections, task, data.n_classes, SEED.read(seed))
+    return Run(settings, make_problem(settings, data), held_out, labels=labels)
 
 
 def _snapshots(run: Run) -> Iterator[Model]:

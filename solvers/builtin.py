@@ -1,8 +1,9 @@
 """The built-in solvers, which register through the same entry point as a plugin's."""
 
-from . import bayes, ensembles, linear, neighbours, svm, trees
-from .parameters import Parameter
-from .specs import OptimizerSpec, RegularizerSpec, Spec
+from . import ensembles, linear, neighbours, svm, trees
+from . import naive_bayes as bayes
+from .common.parameters import Parameter
+from .core.specs import OptimizerSpec, RegularizerSpec, Spec
 
 _ALPHA = Parameter(
     "alpha", "float", 0.1, "Strength of the penalty.", low=0, usual=(1e-4, 1e3), log=True

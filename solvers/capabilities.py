@@ -1,202 +1,89 @@
-"""Optional abilities of predictors and steppers. Views are chosen by which ones are present."""
-
-from collections.abc import Mapping, Sequence
-from dataclasses import dataclass
-from typing import Any, Protocol, runtime_checkable
-
-from numpy.typing import NDArray
-
-from .contract import Finding, Prediction, Predictor
-from .data import Floats, Ints
-
-# Predictors ---------------------------------------------------------------------------------------
-
-
-@dataclass(frozen=True, eq=False)
-class Weights:
-    """One row for regression or two classes; otherwise a row for each class."""
-
-    intercepts: Floats
-    coefficients: Floats
-
-
-@runtime_checkable
-class Linear(Protocol):
-    def weights(self) -> Weights | None:
-        """The weights of the design's terms, if this fit has any."""
-
-
-@runtime_checkable
-class ExactInOwnUnits(Protocol):
-    def own_weights(self) -> Weights | None:
-        """The weights in the data's own units, where unscaling `weights` would lose digits."""
-
-
-@dataclass(frozen=True, eq=False)
-class Support:
-    rows: Ints
-    """Which training rows are support vectors."""
-    multipliers: Floats
-    """The size of each one's multiplier; its largest, if it serves several pairs of classes."""
-    box: float
-    """The bound on a multiplier."""
-
-
-@runtime_checkable
-class Supported(Protocol):
-    def support(self) -> Support: ...
-
-
-@runtime_checkable
-class Margined(Protocol):
-    def margin(self) -> float:
-        """How far the margins lie from the boundary in scores, or from the curve in the target."""
-
-
-@dataclass(frozen=True)
-class Split:
-    term: int
-    gain: float
-    threshold: float | None = None
-    """In the design's units: values up to it go to the first child. None for categories."""
-    branches: tuple[tuple[int, ...], ...] = ()
-    """For a category column, the codes that lead to each child."""
-
-
-@dataclass(frozen=True)
-class Node:
-    rows: float
-    """The number, or total weight, of training rows that reach it."""
-    impurity: float
-    value: float
-    """What it would predict as a leaf."""
-    counts: tuple[float, ...] = ()
-    split: Split | None = None
-    children: tuple[int, ...] = ()
-
-
-@runtime_checkable
-class TreeShaped(Protocol):
-    def node(self, index: int) -> Node:
-        """A node by its number; the root is 0."""
-
-
-@dataclass(frozen=True)
-class Member:
-    label: str
-    """Such as "tree, 12 leaves"."""
-    weight: float
-
-
-@runtime_checkable
-class Ensemble(Protocol):
-    def members(self) -> Sequence[Member]: ...
-
-    def member(self, index: int) -> Predictor: ...
-
-
-@runtime_checkable
-class Incremental(Protocol):
-    def extend(self, design: Floats, earlier: Prediction) -> Prediction:
-        """Equal to `predict`, but reusing what an earlier step of the same run predicted."""
-
-
-@runtime_checkable
-class RanksFeatures(Protocol):
-    def importances(self) -> Floats | None:
-        """Each term's share of the total gain."""
-
-
-@runtime_checkable
-class Generative(Protocol):
-    def priors(self) -> Floats: ...
-
-    def density(self, term: int, values: Floats) -> Floats:
-        """p(value | class) for values of one term in the design's units: classes by values."""
-
-
-@runtime_checkable
-class Summarised(Protocol):
-    def summary(self) -> Mapping[str, Any]:
-        """A few plain figures, such as {"leaves": 7}, for the status line and the result."""
-
-
-@runtime_checkable
-class Storable(Protocol):
-    def arrays(self) -> Mapping[str, NDArray[Any]]:
-        """Numeric arrays from which the model's `restore` rebuilds it."""
-
-
-# Steppers -----------------------------------------------------------------------------------------
-
-
-@runtime_checkable
-class Objective(Protocol):
-    """Mean loss plus penalty, as a function of one flat vector θ. Optimizers minimise these."""
-
-    def names(self) -> Sequence[str]:
-        """The name of each entry of θ."""
-
-    def penalties(self) -> tuple[Floats, Floats]:
-        """(l1, l2) for each entry: the penalty is Σ l1·|θ| + l2·θ²."""
-
-    def value(self, theta: Floats) -> float: ...
-
-    def gradient(self, theta: Floats) -> Floats:
-        """The gradient of everything but the l1 part."""
-
-    def predictor(self, theta: Floats) -> Predictor: ...
-
-
-@runtime_checkable
-class Landscape(Protocol):
-    """A stepper that walks over an objective, which the Surface view draws."""
-
-    def landscape(self) -> Objective: ...
-
-    def position(self) -> Floats:
-        """A copy of the current θ."""
-
-
-@runtime_checkable
-class Mappable(Protocol):
-    """An objective that knows its own terrain."""
-
-    def values(self, thetas: Floats) -> Floats:
-        """`value` of each row, quickly."""
-
-    def optimum(self) -> Floats | None: ...
-
-
-@dataclass(frozen=True)
-class Passage:
-    title: str
-    lines: tuple[str, ...]
-
-
-@runtime_checkable
-class Explaining(Protocol):
-    def explain(self) -> Sequence[Passage]:
-        """The objective, the update rule, and the last step worked with its own numbers."""
-
-
-@runtime_checkable
-class Diagnosing(Protocol):
-    def diagnose(self) -> Finding | None: ...
-
-
-@runtime_checkable
-class Cautioning(Protocol):
-    def warnings(self) -> Sequence[str]: ...
-
-
-@runtime_checkable
-class Reweighting(Protocol):
-    def row_weights(self) -> Floats:
-        """The weight that each training row has in the next step."""
-
-
-@runtime_checkable
-class WeighsSplits(Protocol):
-    def candidates(self, node: int) -> Sequence[Split]:
-        """The best split of each term at a node of the current tree, best first."""
+"""The public names of the optional capabilities, which `core/capabilities.py` defines."""
+
+from .core.capabilities import (
+    BatchObjective,
+    Ensemble,
+    ExplanationSection,
+    Generative,
+    HasDecisionFunction,
+    HasDiagnosis,
+    HasExplanation,
+    HasImportances,
+    HasMargin,
+    HasObjective,
+    HasSampleWeights,
+    HasSplitCandidates,
+    HasSummary,
+    HasSupportVectors,
+    HasTree,
+    HasUnscaledWeights,
+    HasWarnings,
+    Incremental,
+    Linear,
+    Member,
+    Node,
+    Objective,
+    Split,
+    Storable,
+    Support,
+    Weights,
+)
+
+__all__ = [
+    "BatchObjective",
+    "Cautioning",
+    "Diagnosing",
+    "Ensemble",
+    "ExactInOwnUnits",
+    "Explaining",
+    "ExplanationSection",
+    "Generative",
+    "HasDecisionFunction",
+    "HasDiagnosis",
+    "HasExplanation",
+    "HasImportances",
+    "HasMargin",
+    "HasObjective",
+    "HasSampleWeights",
+    "HasSplitCandidates",
+    "HasSummary",
+    "HasSupportVectors",
+    "HasTree",
+    "HasUnscaledWeights",
+    "HasWarnings",
+    "Incremental",
+    "Landscape",
+    "Linear",
+    "Mappable",
+    "Margined",
+    "Member",
+    "Node",
+    "Objective",
+    "Passage",
+    "RanksFeatures",
+    "Reweighting",
+    "Split",
+    "Storable",
+    "Summarised",
+    "Support",
+    "Supported",
+    "TreeShaped",
+    "WeighsSplits",
+    "Weights",
+]
+
+# The names of the first release.
+Passage = ExplanationSection
+Supported = HasSupportVectors
+Margined = HasMargin
+TreeShaped = HasTree
+Summarised = HasSummary
+Landscape = HasObjective
+Mappable = BatchObjective
+WeighsSplits = HasSplitCandidates
+Explaining = HasExplanation
+Diagnosing = HasDiagnosis
+Cautioning = HasWarnings
+Reweighting = HasSampleWeights
+ExactInOwnUnits = HasUnscaledWeights
+RanksFeatures = HasImportances

@@ -1,17 +1,20 @@
 """All that a plugin imports. docs/plugins.md builds one. Importing this imports no Numba."""
 
-from .capabilities import Objective, Passage, Weights
-from .contract import Ending, Finding, Prediction, Predictor, Problem, Stepper
-from .data import Floats, Ints
-from .errors import InputError
-from .parameters import Parameter
-from .settings import Settings
-from .specs import Equivalent, ModelSpec, OptimizerSpec, Steps, lazy
-from .stored import Stored
+from .common.data import Floats, Ints
+from .common.errors import InputError
+from .common.parameters import Parameter
+from .core.array_reader import ArrayReader
+from .core.capabilities import ExplanationSection, Objective, Weights
+from .core.contract import Diagnosis, Prediction, Predictor, Problem, Stepper, Termination
+from .core.settings import Settings
+from .core.specs import ModelSpec, OptimizerSpec, SklearnEquivalent, StepSpec, lazy
 
 __all__ = [
+    "ArrayReader",
+    "Diagnosis",
     "Ending",
     "Equivalent",
+    "ExplanationSection",
     "Finding",
     "Floats",
     "InputError",
@@ -25,9 +28,20 @@ __all__ = [
     "Predictor",
     "Problem",
     "Settings",
+    "SklearnEquivalent",
+    "StepSpec",
     "Stepper",
     "Steps",
     "Stored",
+    "Termination",
     "Weights",
     "lazy",
 ]
+
+# The names of the first release.
+Ending = Termination
+Finding = Diagnosis
+Passage = ExplanationSection
+Steps = StepSpec
+Equivalent = SklearnEquivalent
+Stored = ArrayReader

@@ -11,14 +11,21 @@ from pathlib import Path
 
 import numpy as np
 
-from .cache import cache_root
-from .capabilities import Diagnosing, Explaining, Landscape, Mappable, WeighsSplits
-from .combinations import Combination, combinations
-from .data import Data
-from .errors import InputError
+from .common.data import Data
+from .common.errors import InputError
+from .core.capabilities import (
+    BatchObjective,
+    HasDiagnosis,
+    HasExplanation,
+    HasObjective,
+    HasSplitCandidates,
+)
+from .core.registry import registry
 from .linear.fetching import WORTH_FETCHING
-from .loop import Run, pose
-from .registry import registry
+from .runtime.cache import cache_root
+from .testing.cases import Combination, combinations
+from .training.loop import Run
+from .training.problem import make_problem
 
 MOST_WANTED = ("svm", "linear", "logistic", "knn", "naive-bayes", "tree", "forest")
 
@@ -81,17 +88,19 @@ def _large() -> tuple[Combination, Data]:
 
 def _exercise(trial: Combination, data: Data) -> None:
     settings = trial.settings()
-    run = Run(settings, pose(settings, data), data, history=True)
+    run = Run(settings, make_problem(settings, data), data, history=True)
     run.advance(None if settings.model.get("pruning") else 3)  # a tree is pruned in its last step
     run.snapshot().on_rows(data.X)
     stepper = run.stepper
-    if isinstance(stepper, Explaining):
+    if isinstance(stepper, HasExplanation):
         stepper.explain()
-    if isinstance(stepper, Diagnosing):
+    if isinstance(stepper, HasDiagnosis):
         stepper.diagnose()
-    if isinstance(stepper, WeighsSplits):
+    if isinstance(stepper, HasSplitCandidates):
         stepper.candidates(0)
-    if isinstance(stepper, Landscape) and isinstance(terrain := stepper.landscape(), Mappable):
+    if isinstance(stepper, HasObjective) and isinstance(
+        terrain := stepper.landscape(), BatchObjective
+    ):
         terrain.values(stepper.position()[None, :])
 
 

@@ -2,7 +2,7 @@
 
 import os
 
-from fitscope.solvers.errors import InputError
+from fitscope.solvers.common.errors import InputError
 
 
 def explained(error: Exception) -> str:

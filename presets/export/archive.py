@@ -14,7 +14,7 @@ import numpy as np
 from numpy.lib import format as npy
 from numpy.typing import NDArray
 
-from fitscope.solvers.errors import InputError
+from fitscope.solvers.common.errors import InputError
 
 from ..result import json_text
 

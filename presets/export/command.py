@@ -5,10 +5,10 @@ import tomllib
 from collections.abc import Mapping
 from typing import Any
 
-from fitscope.solvers.errors import InputError
+from fitscope.solvers.common.errors import InputError
 
+from ..data.loading import data_parameters
 from ..experiment import Experiment
-from ..loading import data_parameters
 
 _FLAGS = {
     "data.name": "--data",

@@ -9,9 +9,9 @@ from typing import Any
 
 import numpy as np
 
-from fitscope.solvers.contract import Prediction
-from fitscope.solvers.data import Column, Floats
-from fitscope.solvers.history import History
+from fitscope.solvers.common.data import Column, Floats
+from fitscope.solvers.core.contract import Prediction
+from fitscope.solvers.training.history import History
 
 from ..result import Result
 

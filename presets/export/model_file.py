@@ -9,17 +9,18 @@ from typing import Any, TypeVar, get_args
 
 import numpy as np
 
-from fitscope.solvers.capabilities import Storable
-from fitscope.solvers.contract import Status
-from fitscope.solvers.data import Column, Ints
-from fitscope.solvers.errors import InputError
-from fitscope.solvers.model import Model
-from fitscope.solvers.parameters import Section
-from fitscope.solvers.preprocessing import MAX_TERMS, Encoding, Preprocessor
-from fitscope.solvers.settings import Settings, resolve
-from fitscope.solvers.stored import Stored
+from fitscope.solvers.common.data import Column, Ints
+from fitscope.solvers.common.errors import InputError
+from fitscope.solvers.common.parameters import Section
+from fitscope.solvers.core.array_reader import ArrayReader
+from fitscope.solvers.core.capabilities import Storable
+from fitscope.solvers.core.contract import Status
+from fitscope.solvers.core.resolution import resolve
+from fitscope.solvers.core.settings import Settings
+from fitscope.solvers.preprocessing.preprocessor import MAX_TERMS, Encoding, Preprocessor
+from fitscope.solvers.training.model import Model
 
-from ..preparation import Prepared
+from ..preparation import PreparedExperiment
 from .archive import Arrays, packed, unpacked
 from .writing import write_atomically
 
@@ -38,7 +39,9 @@ def can_save(settings: Settings) -> bool:
     return settings.model_spec.restore is not None and all(map(can_save, settings.members))
 
 
-def save_model(model: Model, prepared: Prepared, path: Path | str, force: bool = False) -> None:
+def save_model(
+    model: Model, prepared: PreparedExperiment, path: Path | str, force: bool = False
+) -> None:
     if model.status == "diverged":
         raise InputError(f"The run diverged, so there is no model to save. {model.message}")
     if not (can_save(model.settings) and isinstance(model.predictor, Storable)):
@@ -61,7 +64,7 @@ def save_model(model: Model, prepared: Prepared, path: Path | str, force: bool =
     arrays: dict[str, Any] = {"classes": model.trained_classes, "fill": preprocessor.fill}
     arrays |= {f"seen/{column}": codes for column, codes in preprocessor.seen.items()}
     if preprocessor.shift is not None:
-        arrays |= {"shift": preprocessor.shift, "spread": preprocessor.spread}
+        arrays |= {"shift": preprocessor.shift, "spread": preprocessor.scale}
     arrays |= {_PREDICTOR + name: array for name, array in model.predictor.arrays().items()}
     write_atomically(path, packed(header, arrays), force)
 
@@ -82,7 +85,7 @@ def load_model(path: Path | str) -> SavedModel:
 
 
 def _model(header: Mapping[str, Any], arrays: Arrays) -> SavedModel:
-    stored = Stored(arrays, (), 0)
+    stored = ArrayReader(arrays, (), 0)
     target = _column(header.get("target"))
     classes = len(target.categories)
     # Only the keys that applied were saved, so any that a later release adds take their defaults.
@@ -103,7 +106,7 @@ def _model(header: Mapping[str, Any], arrays: Arrays) -> SavedModel:
     return SavedModel(
         settings,
         preprocessor,
-        restore(Stored(arrays, preprocessor.terms, len(trained), _PREDICTOR), settings),
+        restore(ArrayReader(arrays, preprocessor.terms, len(trained), _PREDICTOR), settings),
         target,
         trained,
         status=header["status"],
@@ -114,7 +117,7 @@ def _model(header: Mapping[str, Any], arrays: Arrays) -> SavedModel:
     )
 
 
-def _preprocessor(header: Mapping[str, Any], stored: Stored, degree: int) -> Preprocessor:
+def _preprocessor(header: Mapping[str, Any], stored: ArrayReader, degree: int) -> Preprocessor:
     columns = tuple(map(_column, _entry(header, "columns", list)))
     stored.require(len(columns) > 0, "it has no columns")
     stored.require(header.get("encoding") in get_args(Encoding), "its encoding is unknown")
@@ -133,10 +136,10 @@ def _preprocessor(header: Mapping[str, Any], stored: Stored, degree: int) -> Pre
         return preprocessor
     shift, spread = (stored.floats(n, (len(preprocessor.terms),)) for n in ("shift", "spread"))
     stored.require((spread > 0).all(), "spread is not positive")
-    return replace(preprocessor, shift=shift, spread=spread)
+    return replace(preprocessor, shift=shift, scale=spread)
 
 
-def _codes(stored: Stored, name: str, categories: int) -> Ints:
+def _codes(stored: ArrayReader, name: str, categories: int) -> Ints:
     codes = stored.ints(name, (None,), 0, categories)
     stored.require((np.diff(codes) > 0).all(), f"{name} is out of order")
     return codes

@@ -1,6 +1,6 @@
 """The built-in data sets as a few lines of NumPy or scikit-learn. Tests hold each to its source."""
 
-from fitscope.solvers.parameters import Section
+from fitscope.solvers.common.parameters import Section
 
 _AMOUNTS = {
     "line": ("X = 2 * random.rand({rows}, 1)", "4 + 3 * X[:, 0]"),

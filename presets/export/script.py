@@ -7,12 +7,12 @@ from itertools import groupby
 
 import numpy as np
 
-from fitscope.solvers.contract import Problem
-from fitscope.solvers.loop import pose
-from fitscope.solvers.settings import Settings
-from fitscope.solvers.specs import Equivalent
+from fitscope.solvers.core.contract import Problem
+from fitscope.solvers.core.settings import Settings
+from fitscope.solvers.core.specs import SklearnEquivalent
+from fitscope.solvers.training.problem import make_problem
 
-from ..preparation import Prepared
+from ..preparation import PreparedExperiment
 from .script_rows import WIDTH, comment, rows_code
 
 _HOMES = {
@@ -37,10 +37,10 @@ _METRICS = {
 }
 
 
-def script_for(prepared: Prepared) -> str:
+def script_for(prepared: PreparedExperiment) -> str:
     """The script prints lines such as "validation accuracy: 0.95"."""
     settings = prepared.settings
-    problem = pose(settings, prepared.train)
+    problem = make_problem(settings, prepared.train)
     equivalent = _equivalent(problem, settings)
     steps, lead = _preprocessing(prepared, problem)
     rows = rows_code(prepared)
@@ -65,18 +65,18 @@ def script_for(prepared: Prepared) -> str:
     return "\n#\n".join(heading) + f"\n\n{_merged(imports)}{gap}{body}\n"
 
 
-def _equivalent(problem: Problem, settings: Settings) -> Equivalent:
+def _equivalent(problem: Problem, settings: Settings) -> SklearnEquivalent:
     if declared := settings.model_spec.equivalent:
         return declared(problem, settings)
-    stand_in = "DummyClassifier" if problem.classes else "DummyRegressor"
-    return Equivalent(
+    stand_in = "DummyClassifier" if problem.n_classes else "DummyRegressor"
+    return SklearnEquivalent(
         (f"from sklearn.dummy import {stand_in}",),
         f"{stand_in}()",
         f"scikit-learn has no {settings.model['name']} model, so a constant guess holds its place.",
     )
 
 
-def _caveats(equivalent: Equivalent, settings: Settings) -> list[str]:
+def _caveats(equivalent: SklearnEquivalent, settings: Settings) -> list[str]:
     caveats = [equivalent.caveat] if equivalent.caveat else []
     if settings.steps.iterative and settings.stop["patience"]:
         caveats.append("fitscope stops early, by the validation rows; this script does not.")
@@ -85,7 +85,7 @@ def _caveats(equivalent: Equivalent, settings: Settings) -> list[str]:
     return caveats
 
 
-def _preprocessing(prepared: Prepared, problem: Problem) -> tuple[list[str], str]:
+def _preprocessing(prepared: PreparedExperiment, problem: Problem) -> tuple[list[str], str]:
     """The pipeline's steps, and any definitions that they need. They give fitscope's design."""
     X, preprocessor = prepared.source.data.X, problem.preprocessor
     columns, seen, degree = range(X.shape[1]), preprocessor.seen, preprocessor.degree
@@ -131,10 +131,10 @@ def _encoder(problem: Problem, X: np.ndarray) -> list[str]:
     return [*steps, f'OneHotEncoder(drop="{drop}", sparse_output=False)']
 
 
-def _scoring(prepared: Prepared, problem: Problem) -> str:
+def _scoring(prepared: PreparedExperiment, problem: Problem) -> str:
     settings = prepared.settings
     predicted, threshold = "model.predict(X[rows])", settings.model["threshold"]
-    if problem.classes == 2 and threshold != 0.5:
+    if problem.n_classes == 2 and threshold != 0.5:
         # A model with no probabilities has its score read as log-odds.
         predicted = (
             f"(\n        model.predict_proba(X[rows])[:, 1] >= {threshold}\n"

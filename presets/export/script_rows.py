@@ -12,10 +12,10 @@ from pprint import pformat
 
 import numpy as np
 
-from fitscope.solvers.data import Column, Data
+from fitscope.solvers.common.data import Column, Data
 
-from ..datasets import DATASETS
-from ..preparation import Prepared
+from ..data.datasets import DATASETS
+from ..preparation import PreparedExperiment
 from .recipes import recipe_for
 
 WIDTH = 100
@@ -61,7 +61,7 @@ def comment(text: str) -> str:
     return textwrap.fill(safe, WIDTH - 4, initial_indent="# ", subsequent_indent="# ")
 
 
-def rows_code(prepared: Prepared) -> RowsCode:
+def rows_code(prepared: PreparedExperiment) -> RowsCode:
     data = prepared.source.data
     names = ", ".join(column.name for column in data.columns[:12])
     legend = comment(f"X: {names}{', ...' * (len(data.columns) > 12)}. y: {data.target.name}.")
@@ -73,7 +73,7 @@ def rows_code(prepared: Prepared) -> RowsCode:
     return _through_fitscope(prepared, legend)
 
 
-def _built_in(prepared: Prepared) -> RowsCode | None:
+def _built_in(prepared: PreparedExperiment) -> RowsCode | None:
     section, source = prepared.data_section, prepared.source
     recipe = recipe_for(section, prepared.settings.seed)
     if not recipe or source.columns[-1].role != "target":
@@ -93,7 +93,7 @@ def _built_in(prepared: Prepared) -> RowsCode | None:
     return RowsCode(code, imports)
 
 
-def _file(prepared: Prepared) -> RowsCode | None:
+def _file(prepared: PreparedExperiment) -> RowsCode | None:
     """Only if the csv module alone, tried here, reads exactly what fitscope read."""
     path, source = prepared.data_section.get("file", "-"), prepared.source
     if path == "-" or not os.path.isfile(path):  # noqa: PTH113, which never raises
@@ -150,7 +150,7 @@ def _same(row: list[float], other: list[float]) -> bool:
     return all(a == b or (a != a and b != b) for a, b in zip(row, other, strict=True))
 
 
-def _split(prepared: Prepared) -> str:
+def _split(prepared: PreparedExperiment) -> str:
     sizes = {name: len(rows) for name, rows in prepared.rows.items() if len(rows)}
     if len(sizes) == 1 or not prepared.data_section["shuffle"]:
         return _in_order(prepared)
@@ -159,11 +159,11 @@ def _split(prepared: Prepared) -> str:
     for name in filter(sizes.__contains__, ("test", "validation")):
         lines.append(f"train, {name} = hold_out({rest}, {sizes[name]})")
         rest = "train"
-    function = _STRATIFIED_SPLIT if prepared.source.data.classes else _PLAIN_SPLIT
+    function = _STRATIFIED_SPLIT if prepared.source.data.n_classes else _PLAIN_SPLIT
     return f"\n{function}\n\n\n" + "\n".join(lines)
 
 
-def _in_order(prepared: Prepared) -> str:
+def _in_order(prepared: PreparedExperiment) -> str:
     lines, start = [], 0
     for name, rows in prepared.sets.items():
         lines.append(f"{name} = np.arange({start}, {start + len(rows)})")
@@ -171,7 +171,7 @@ def _in_order(prepared: Prepared) -> str:
     return "\n".join(lines)
 
 
-def _embedded(prepared: Prepared, legend: str) -> RowsCode:
+def _embedded(prepared: PreparedExperiment, legend: str) -> RowsCode:
     data = prepared.source.data
     order = np.concatenate(list(prepared.rows.values()))
     rows = np.column_stack([data.X, data.y])[order].tolist()
@@ -191,7 +191,7 @@ def _embedded(prepared: Prepared, legend: str) -> RowsCode:
     )
 
 
-def _through_fitscope(prepared: Prepared, legend: str) -> RowsCode:
+def _through_fitscope(prepared: PreparedExperiment, legend: str) -> RowsCode:
     resolved = prepared.resolved()
     lines = [
         comment("These rows are too many to write here and need cleaning, so fitscope loads them."),

@@ -6,7 +6,7 @@ import tempfile
 from contextlib import suppress
 from pathlib import Path
 
-from fitscope.solvers.errors import InputError
+from fitscope.solvers.common.errors import InputError
 
 
 def check_writable(path: Path, force: bool = False) -> None:

@@ -5,8 +5,8 @@ from dataclasses import dataclass
 from pathlib import Path
 from typing import Any
 
-from fitscope.solvers.errors import InputError
-from fitscope.solvers.parameters import Parameter, read_section
+from fitscope.solvers.common.errors import InputError
+from fitscope.solvers.common.parameters import Parameter, read_section
 
 from ..experiment import Experiment
 from ..files import experiment_in, find_file, load_preset, read_toml

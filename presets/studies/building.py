@@ -2,13 +2,14 @@
 
 from dataclasses import replace
 
-from fitscope.solvers.errors import InputError
-from fitscope.solvers.settings import Settings, resolve
+from fitscope.solvers.common.errors import InputError
+from fitscope.solvers.core.resolution import resolve
+from fitscope.solvers.core.settings import Settings
 from fitscope.solvers.studies import Setup, Values
 from fitscope.solvers.studies.setup import describe
 
+from ..data.loading import read_data_section
 from ..experiment import Experiment
-from ..loading import read_data_section
 from ..preparation import prepare
 
 
@@ -62,7 +63,7 @@ def _of_the_rows(values: Values) -> Values:
 
 def _resolve(experiment: Experiment, setup: Setup) -> Settings:
     rows = setup.train
-    return resolve(experiment.tables, rows.task, rows.classes, experiment.seed, scale=True)
+    return resolve(experiment.tables, rows.task, rows.n_classes, experiment.seed, scale=True)
 
 
 def _load(experiment: Experiment) -> Setup:

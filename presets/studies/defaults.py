@@ -5,11 +5,11 @@ from typing import Any
 
 import numpy as np
 
+from fitscope.solvers.common.parameters import Parameter
+from fitscope.solvers.core.resolution import DEFAULT_MODEL
 from fitscope.solvers.linear.penalty import split_alpha
-from fitscope.solvers.loop import pose
-from fitscope.solvers.parameters import Parameter
-from fitscope.solvers.settings import DEFAULT_MODEL
 from fitscope.solvers.studies import Values
+from fitscope.solvers.training.problem import make_problem
 
 from .building import Builder
 from .grids import spaced
@@ -65,11 +65,11 @@ def penalty_for_a_path(builder: Builder) -> tuple[Values, list[str]]:
 def alphas(builder: Builder, values: Values, amount: int) -> list[float]:
     """From a penalty that hardly acts to one that leaves next to nothing, for these rows."""
     setup = builder(values)
-    design, train = pose(setup.settings, setup.train).design, setup.train
+    design, train = make_problem(setup.settings, setup.train).design, setup.train
     lasso, _ = split_alpha({**setup.settings.regularizer, "alpha": 1.0})
     with np.errstate(all="ignore"):
         if lasso:  # every weight is zero once α passes the largest slope of the loss at zero
-            y = train.y[:, None] == np.arange(train.classes) if train.classes else train.y
+            y = train.y[:, None] == np.arange(train.n_classes) if train.n_classes else train.y
             top, decades = 1.1 * np.abs(design.T @ (y - y.mean(axis=0))).max() / len(y) / lasso, 3
         else:
             top, decades = 100 * len(design) * design.var(axis=0).mean(), 6

@@ -6,15 +6,15 @@ from typing import Any
 
 import numpy as np
 
-from fitscope.solvers.errors import InputError
-from fitscope.solvers.parameters import Parameter
-from fitscope.solvers.settings import SECTIONS, Settings, declared
+from fitscope.solvers.common.errors import InputError
+from fitscope.solvers.common.parameters import Parameter
+from fitscope.solvers.core.settings import SECTIONS, Settings, declared
 from fitscope.solvers.studies import Grid, Values
 from fitscope.solvers.studies.setup import check_size, points
 
+from ..data.loading import data_parameters
 from ..experiment import flatten
 from ..export.command import read_assignment
-from ..loading import data_parameters
 from .building import Builder
 
 

@@ -1,7 +1,7 @@
 """The kinds of study, and the keys of the [study] section."""
 
-from fitscope.solvers.metrics import CLASS_METRICS, REGRESSION_METRICS
-from fitscope.solvers.parameters import Parameter
+from fitscope.solvers.common.parameters import Parameter
+from fitscope.solvers.evaluation.metrics import CLASS_METRICS, REGRESSION_METRICS
 
 KINDS = {
     "cv": "Score the model on each fold of the rows, trained on the others.",

@@ -8,13 +8,13 @@ from functools import partial
 from typing import Any
 
 from fitscope.solvers import studies
-from fitscope.solvers.errors import InputError, unknown
-from fitscope.solvers.parameters import Section, read_section
+from fitscope.solvers.common.errors import InputError, unknown
+from fitscope.solvers.common.parameters import Section, read_section
+from fitscope.solvers.runtime.threads import thread_count
 from fitscope.solvers.studies import Grid, Results, Values
 from fitscope.solvers.studies.compare import MAX_RUNS
 from fitscope.solvers.studies.setup import is_number, label_of, points, varying
 from fitscope.solvers.studies.trial import metrics_of
-from fitscope.solvers.threads import thread_count
 
 from ..experiment import Experiment, flatten
 from .building import Builder
@@ -174,7 +174,7 @@ def _run(table: Mapping[str, Any]) -> tuple[str, Values]:
 
 def _metric(name: str, builder: Builder) -> str:
     rows = builder.base.train
-    offered = metrics_of(rows.classes)
+    offered = metrics_of(rows.n_classes)
     if name not in ("auto", *offered):
         raise InputError(
             f"The metric {name} is not for {rows.task}. Choose from: {', '.join(offered)}."

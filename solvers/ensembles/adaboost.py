@@ -7,11 +7,11 @@ from typing import NamedTuple
 
 import numpy as np
 
-from ..capabilities import Passage
-from ..contract import Ending, Finding, Problem
-from ..data import Floats
-from ..phrases import count, number
-from ..settings import Settings
+from ..common.data import Floats
+from ..common.formatting import count, number
+from ..core.capabilities import ExplanationSection
+from ..core.contract import Diagnosis, Problem, Termination
+from ..core.settings import Settings
 from ..trees.builder import Builder, Plan
 from ..trees.explanation import branch_tests, passage
 from ..trees.tree import Tree
@@ -36,7 +36,7 @@ class AdaBoostStepper(Growing):
         self._base, self._rate = base_settings(settings), settings.model["learning_rate"]
         self._builder = None
         if is_plain_tree(self._base):
-            self._builder = Builder(Plan.of(problem, self._base.model, problem.classes))
+            self._builder = Builder(Plan.of(problem, self._base.model, problem.n_classes))
         self._prior = prior_of(problem)
         self._weights = given_weights(problem) / given_weights(problem).sum()
         self._floor = LIGHTEST * (self._weights > 0)
@@ -45,8 +45,8 @@ class AdaBoostStepper(Growing):
         self._last: _Round | None = None
 
     def _add_member(self) -> None:
-        member, classes = self._train(), self._problem.classes
-        if isinstance(member, Ending):
+        member, classes = self._train(), self._problem.n_classes
+        if isinstance(member, Termination):
             self.ending = member
             return
         wrong = member.values_at(self._design, self._rows) != self._y
@@ -56,10 +56,10 @@ class AdaBoostStepper(Growing):
             self._last, self._log_of_loss = _Round(0, 0.0, 1.0 + sum(self._says)), -math.inf
             self._keep([member], self._last.say)
             message = f"Learner {self.steps:,} makes no mistake, so nothing is left to boost."
-            self.ending = Ending("converged", message)
+            self.ending = Termination("converged", message)
             return
         if error >= 1 - 1 / classes - NEAR_CHANCE:
-            self.ending = Ending("converged", self._no_better_than_chance(error))
+            self.ending = Termination("converged", self._no_better_than_chance(error))
             return
 
         say = self._rate * (math.log((1 - error) / error) + math.log(classes - 1))
@@ -73,7 +73,7 @@ class AdaBoostStepper(Growing):
         self._last = _Round(int(np.count_nonzero(wrong)), error, say)
         self._keep([member], say)
 
-    def _train(self) -> Voter | Ending:
+    def _train(self) -> Voter | Termination:
         problem, rows = self._problem, len(self._y)
         if self._builder:
             self._builder.weigh(self._y, self._weights * rows)
@@ -96,19 +96,21 @@ class AdaBoostStepper(Growing):
             return float(np.exp(self._log_of_loss))
 
     def snapshot(self) -> Panel:
-        return Panel(tuple(self._voters), np.array(self._says), self._prior, self._problem.classes)
+        return Panel(
+            tuple(self._voters), np.array(self._says), self._prior, self._problem.n_classes
+        )
 
     def row_weights(self) -> Floats:
         weights: Floats = self._weights.copy()
         return weights
 
-    def diagnose(self) -> Finding | None:
+    def diagnose(self) -> Diagnosis | None:
         if self.ending and self.ending.status == "converged" and not self.steps:
             depth = self._base.model["max_depth"] if self._builder else None
             remedy = {"model.max_depth": depth + 1} if isinstance(depth, int) else {}
-            return Finding(self.ending.message, remedy)
+            return Diagnosis(self.ending.message, remedy)
         if self._rate > 2 and self._log_of_loss > 0:
-            return Finding(
+            return Diagnosis(
                 f"The learning rate {number(self._rate)} overshoots: each learner undoes the last.",
                 {"model.learning_rate": 1.0},
             )
@@ -118,7 +120,7 @@ class AdaBoostStepper(Growing):
         finding = self.diagnose() if self.steps else None
         return [*super().warnings(), *([finding.message] if finding else [])]
 
-    def explain(self) -> Sequence[Passage]:
+    def explain(self) -> Sequence[ExplanationSection]:
         weighted = self._base.model_spec.weighted
         passages = [
             passage(
@@ -142,7 +144,7 @@ class AdaBoostStepper(Growing):
             lines[0] += f", asking {branch_tests(split, self._problem)[0]}"
         lines.append(f"wrong on {count(last.missed, 'row')}:  ε = {error}")
         if last.error:
-            rate, others = number(self._rate), self._problem.classes - 1
+            rate, others = number(self._rate), self._problem.n_classes - 1
             lines.append(f"α = {rate}·(ln({number(1 - last.error)}/{error}) + ln {others}) = {say}")
             lines.append(f"the heaviest row now has {self._weights.max():.1%} of the weight")
         else:

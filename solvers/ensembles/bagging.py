@@ -8,13 +8,13 @@ from typing import NamedTuple
 
 import numpy as np
 
-from ..capabilities import Passage
-from ..compiled.random import State, new_state
-from ..contract import Ending, Problem
-from ..data import Floats
-from ..phrases import number
-from ..settings import Settings
-from ..threads import in_parallel, thread_count
+from ..common.data import Floats
+from ..common.formatting import number
+from ..core.capabilities import ExplanationSection
+from ..core.contract import Problem, Termination
+from ..core.settings import Settings
+from ..runtime.compiled.random import State, new_state
+from ..runtime.threads import in_parallel, thread_count
 from ..trees.builder import Builder, Plan
 from ..trees.explanation import passage
 from ..trees.layout import Rows
@@ -29,19 +29,19 @@ MOST_AT_ONCE = 16  # members for each thread
 
 def start_bagging(problem: Problem, settings: Settings) -> "BaggingStepper":
     base = base_settings(settings)
-    recipe = Plan.of(problem, base.model, problem.classes) if is_plain_tree(base) else base
+    recipe = Plan.of(problem, base.model, problem.n_classes) if is_plain_tree(base) else base
     return BaggingStepper(problem, settings, recipe)
 
 
 def start_forest(problem: Problem, settings: Settings) -> "BaggingStepper":
     keys = {**settings.model, "max_features": features_per_split(problem, settings)}
-    return BaggingStepper(problem, settings, Plan.of(problem, keys, problem.classes))
+    return BaggingStepper(problem, settings, Plan.of(problem, keys, problem.n_classes))
 
 
 def features_per_split(problem: Problem, settings: Settings) -> int:
     asked, terms = settings.model["max_features"], problem.design.shape[1]
     if asked == "auto":
-        asked = "sqrt" if problem.classes else "all"
+        asked = "sqrt" if problem.n_classes else "all"
     words = {"sqrt": math.isqrt(terms), "third": max(terms // 3, 1), "all": terms}
     return min(words[asked] if isinstance(asked, str) else int(asked), terms)
 
@@ -73,11 +73,11 @@ class BaggingStepper(Growing):
             copies = self._bootstrap(new_state(self._settings.seed, self.steps))
             sample = self._problem.take(np.repeat(np.arange(len(copies)), copies.astype(np.int64)))
             member = self._trainer.train(self._recipe, sample, self.steps)
-            if isinstance(member, Ending):
+            if isinstance(member, Termination):
                 self.ending = member
                 return
             bagged = self._tested(member, copies)
-        column = VOTE if self._problem.classes else 0
+        column = VOTE if self._problem.n_classes else 0
         credit(bagged.guesses, bagged.left_out, 1.0, column, self._totals)
         self._times_left_out[bagged.left_out] += 1
         self._last = bagged
@@ -122,30 +122,32 @@ class BaggingStepper(Growing):
         judged = self._times_left_out > 0
         if not judged.any():
             return None
-        if self._problem.classes:
+        if self._problem.n_classes:
             return self._error(self._totals.argmax(axis=1)[judged], self._y[judged])
         return self._error(self._totals[judged, 0] / self._times_left_out[judged], self._y[judged])
 
     def _error(self, guesses: np.ndarray, truth: Floats) -> float:
         with np.errstate(over="ignore", invalid="ignore"):
             return float(
-                np.mean(guesses != truth if self._problem.classes else (guesses - truth) ** 2)
+                np.mean(guesses != truth if self._problem.n_classes else (guesses - truth) ** 2)
             )
 
     def objective(self) -> float:
         if (error := self._out_of_bag()) is not None:
             return error
-        guess = np.array([self._prior.argmax()]) if self._problem.classes else self._prior
+        guess = np.array([self._prior.argmax()]) if self._problem.n_classes else self._prior
         return self._error(guess, self._y)
 
     def snapshot(self) -> Panel:
-        voters, says, classes = tuple(self._voters), np.array(self._says), self._problem.classes
+        voters, says, classes = tuple(self._voters), np.array(self._says), self._problem.n_classes
         return Panel(voters, says, self._prior, classes, out_of_bag=self._out_of_bag())
 
-    def explain(self) -> Sequence[Passage]:
+    def explain(self) -> Sequence[ExplanationSection]:
         rows, terms = self._design.shape
-        name = "error rate" if self._problem.classes else "MSE"
-        formula = "the class that most members choose" if self._problem.classes else "mean of hⱼ(x)"
+        name = "error rate" if self._problem.n_classes else "MSE"
+        formula = (
+            "the class that most members choose" if self._problem.n_classes else "mean of hⱼ(x)"
+        )
         rule = [f"Draw {rows:,} rows with replacement, and train a member hⱼ on them."]
         if isinstance(self._recipe, Plan) and (drawn := self._recipe.rules.max_features) < terms:
             rule.append(f"Each split chooses among {drawn:,} of the {terms:,} features, at random.")

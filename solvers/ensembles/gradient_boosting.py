@@ -4,12 +4,12 @@ from collections.abc import Sequence
 
 import numpy as np
 
-from ..capabilities import Passage
-from ..contract import Ending, Finding, Problem
-from ..data import Floats
-from ..phrases import count, number
-from ..settings import Settings
-from ..threads import in_parallel, thread_count
+from ..common.data import Floats
+from ..common.formatting import count, number
+from ..core.capabilities import ExplanationSection
+from ..core.contract import Diagnosis, Problem, Termination
+from ..core.settings import Settings
+from ..runtime.threads import in_parallel, thread_count
 from ..trees.builder import Builder, Plan
 from ..trees.explanation import branch_tests, leaves, passage
 from ..trees.layout import SUMS, WEIGHT
@@ -29,7 +29,7 @@ WORTH_THREADS = 2000  # rows
 class GradientBoostingStepper(Growing):
     def __init__(self, problem: Problem, settings: Settings) -> None:
         super().__init__(problem, settings, settings.model["members"])
-        self._rate, classes = settings.model["learning_rate"], problem.classes
+        self._rate, classes = settings.model["learning_rate"], problem.n_classes
         self._weights, self._prior = given_weights(problem), prior_of(problem)
         if classes:
             logs = np.log(np.maximum(self._prior, 1e-300))
@@ -45,7 +45,7 @@ class GradientBoostingStepper(Growing):
     def _add_member(self) -> None:
         if self._rate > 2:
             self._loss_before = self.objective()
-        chances = chances_of(self._scores) if self._problem.classes else None
+        chances = chances_of(self._scores) if self._problem.n_classes else None
         outputs, threads = len(self._prior), len(self._builders)
 
         def grow(thread: int) -> list[Tree]:
@@ -71,16 +71,16 @@ class GradientBoostingStepper(Growing):
         add_leaf_values(tree.nodes, work.spans, work.order[0], self._rate, scores)
         return tree
 
-    def _complete(self) -> Ending:
+    def _complete(self) -> Termination:
         if finding := self.diagnose():
-            return Ending("diverged", f"{finding.message} Lower model.learning_rate.")
+            return Termination("diverged", f"{finding.message} Lower model.learning_rate.")
         return super()._complete()
 
     def objective(self) -> float:
         return self._loss(self._scores)
 
     def _loss(self, scores: Floats) -> float:
-        if not self._problem.classes:
+        if not self._problem.n_classes:
             losses = (self._y - scores[0]) ** 2
         elif len(scores) == 1:
             losses = np.logaddexp(0, scores[0] * (1 - 2 * self._y))
@@ -92,21 +92,21 @@ class GradientBoostingStepper(Growing):
 
     def snapshot(self) -> Boosted:
         return Boosted(
-            tuple(self._voters), np.array(self._says), self._prior, self._problem.classes
+            tuple(self._voters), np.array(self._says), self._prior, self._problem.n_classes
         )
 
-    def diagnose(self) -> Finding | None:
+    def diagnose(self) -> Diagnosis | None:
         loss = max(self.objective(), self._loss_before)
         if not (self._rate > 0.1 and loss > 1.001 * self._first_loss):
             return None
-        return Finding(
+        return Diagnosis(
             f"The learning rate {number(self._rate)} overshoots: the training loss rose from "
             f"{number(self._first_loss)} to {number(loss)}.",
             {"model.learning_rate": 0.1},
         )
 
-    def explain(self) -> Sequence[Passage]:
-        classes = self._problem.classes
+    def explain(self) -> Sequence[ExplanationSection]:
+        classes = self._problem.n_classes
         if classes:
             link = "1/(1 + exp(−F))" if classes == 2 else "softmax of a score F for each class"
             objective = ["J = mean of −ln p(true class)", f"p = {link}"]
@@ -127,7 +127,7 @@ class GradientBoostingStepper(Growing):
         ]
         return [*passages, self._explain_round()] if self.steps else passages
 
-    def _explain_round(self) -> Passage:
+    def _explain_round(self) -> ExplanationSection:
         trees, problem = self._voters[-len(self._prior) :], self._problem
         rows = np.arange(len(self._y), dtype=np.uint32)
         added = self._rate * np.array([tree.values_at(self._design, rows) for tree in trees])
@@ -142,7 +142,7 @@ class GradientBoostingStepper(Growing):
         node, (residuals, weight) = tree.node(leaf), tree.tallies[leaf, [SUMS, WEIGHT]]
         lines += [
             f"Its weightiest leaf, with {count(int(node.rows), 'row')}:",
-            f"  Σr / {'Σh' if problem.classes else 'rows'} = {number(residuals)}/{number(weight)}"
+            f"  Σr / {'Σh' if problem.n_classes else 'rows'} = {number(residuals)}/{number(weight)}"
             f" = {number(residuals / weight)},  so F moves by {number(self._rate * node.value)}",
             f"J: {number(self._loss(self._scores - added))} → {number(self.objective())}",
         ]

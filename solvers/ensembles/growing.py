@@ -5,17 +5,17 @@ from collections.abc import Sequence
 
 import numpy as np
 
-from ..contract import Ending, Problem
-from ..data import Floats, kernel_ready
-from ..phrases import count
-from ..settings import Settings
+from ..common.data import Floats, kernel_ready
+from ..common.formatting import count
+from ..core.contract import Problem, Termination
+from ..core.settings import Settings
 from .members import Trainer, Voter
 
 
 class Growing(ABC):
     def __init__(self, problem: Problem, settings: Settings, size: int) -> None:
         self.steps = 0
-        self.ending: Ending | None = None
+        self.ending: Termination | None = None
         self._problem, self._settings, self._size = problem, settings, size
         self._design, self._y = kernel_ready(problem.design), kernel_ready(problem.y)
         self._trainer = Trainer(settings.seed)
@@ -42,18 +42,20 @@ class Growing(ABC):
         self._says += [say] * len(voters)
         self.steps += 1
 
-    def _complete(self) -> Ending:
-        return Ending("converged", f"Complete with {count(self.steps, self._settings.steps.noun)}.")
+    def _complete(self) -> Termination:
+        return Termination(
+            "converged", f"Complete with {count(self.steps, self._settings.steps.noun)}."
+        )
 
 
 def given_weights(problem: Problem) -> Floats:
-    weights = problem.row_weights
+    weights = problem.sample_weight
     return np.ones(len(problem.y)) if weights is None else kernel_ready(weights)
 
 
 def prior_of(problem: Problem) -> Floats:
     """The classes' shares, or the mean."""
     shares = given_weights(problem) / given_weights(problem).sum()
-    if problem.classes:
-        return np.bincount(problem.y.astype(np.int64), shares, problem.classes).astype(np.float64)
+    if problem.n_classes:
+        return np.bincount(problem.y.astype(np.int64), shares, problem.n_classes).astype(np.float64)
     return np.array([np.sum(shares * problem.y)])

@@ -1,8 +1,8 @@
 """The loops over rows that ensembles run between trees."""
 
-from ..compiled import kernel
-from ..compiled.random import State, below
-from ..data import Floats
+from ..common.data import Floats
+from ..runtime.compiled import kernel
+from ..runtime.compiled.random import State, below
 from ..trees.layout import Records, Rows
 
 VOTE = -1

@@ -8,13 +8,13 @@ from typing import Any
 import numpy as np
 from numpy.typing import NDArray
 
-from ..capabilities import Storable
-from ..contract import Ending, Prediction, Predictor, Problem
-from ..data import Floats, Ints
-from ..errors import InputError
-from ..loop import Run
-from ..model import cut, widen
-from ..settings import Settings
+from ..common.data import Floats, Ints
+from ..common.errors import InputError
+from ..core.capabilities import Storable
+from ..core.contract import Prediction, Predictor, Problem, Termination
+from ..core.settings import Settings
+from ..training.loop import Run
+from ..training.model import apply_threshold, expand_classes
 from ..trees.explanation import leaves
 from ..trees.layout import Rows
 from ..trees.tree import Tree
@@ -41,9 +41,13 @@ class Learner:
             with np.errstate(all="ignore"):
                 prediction = self.predictor.predict(design)
         if len(self.trained) < self.classes:
-            return widen(prediction, self.trained, self.classes)
+            return expand_classes(prediction, self.trained, self.classes)
         threshold = self.settings.model["threshold"]
-        return cut(prediction, threshold) if self.classes == 2 and threshold != 0.5 else prediction
+        return (
+            apply_threshold(prediction, threshold)
+            if self.classes == 2 and threshold != 0.5
+            else prediction
+        )
 
     def values_at(self, design: Floats, rows: Rows) -> Floats:
         if not len(rows):
@@ -101,19 +105,19 @@ class Trainer:
         self._seed = seed
         self._cautions: Counter[str] = Counter()
 
-    def train(self, settings: Settings, problem: Problem, index: int) -> Learner | Ending:
+    def train(self, settings: Settings, problem: Problem, index: int) -> Learner | Termination:
         """The member, or the ensemble's ending if it diverged."""
         name = settings.model["name"]
-        if problem.classes and problem.y.min() == problem.y.max():
-            return Learner(settings, None, problem.y[:1].astype(np.int64), problem.classes)
+        if problem.n_classes and problem.y.min() == problem.y.max():
+            return Learner(settings, None, problem.y[:1].astype(np.int64), problem.n_classes)
         seed = int(np.random.SeedSequence([self._seed, index]).generate_state(1)[0])
         model = Run(replace(settings, seed=seed), replace(problem, warm=None)).finish()
         if model.status == "diverged":
-            return Ending("diverged", f"Member {index + 1} ({name}) diverged. {model.message}")
+            return Termination("diverged", f"Member {index + 1} ({name}) diverged. {model.message}")
         self._cautions.update(f"{name}: {warning}" for warning in model.warnings)
         if model.status != "converged" and settings.stop["tolerance"]:
             self._cautions[f"{name}: {model.message}"] += 1
-        return Learner(settings, model.predictor, model.trained_classes, problem.classes)
+        return Learner(settings, model.predictor, model.trained_classes, problem.n_classes)
 
     def warnings(self) -> list[str]:
         return [

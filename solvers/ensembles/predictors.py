@@ -8,9 +8,9 @@ from typing import Any
 import numpy as np
 from numpy.typing import NDArray
 
-from ..capabilities import Member, RanksFeatures
-from ..contract import Prediction, Predictor
-from ..data import Floats, kernel_ready
+from ..common.data import Floats, kernel_ready
+from ..core.capabilities import HasImportances, Member
+from ..core.contract import Prediction, Predictor
 from ..trees.layout import Rows
 from ..trees.tree import Tree, as_shares, in_blocks
 from .kernels import VOTE, credit
@@ -105,7 +105,7 @@ class Panel(_Sum):
 
     def importances(self) -> Floats | None:
         members = [self.member(index) for index in range(len(self.voters))]
-        ranking = [member for member in members if isinstance(member, RanksFeatures)]
+        ranking = [member for member in members if isinstance(member, HasImportances)]
         if len(ranking) < len(members):
             return None
         shares = zip(self.says, (member.importances() for member in ranking), strict=True)

@@ -3,12 +3,12 @@
 from dataclasses import replace
 from typing import TYPE_CHECKING
 
-from ..parameters import Parameter
-from ..specs import ModelSpec, Spec, Steps, lazy
+from ..common.parameters import Parameter
+from ..core.specs import ModelSpec, Spec, StepSpec, lazy
 from ..trees.specs import BINS, CATEGORIES, CRITERION, MAX_DEPTH, MAX_LEAVES, MIN_LEAF
 
 if TYPE_CHECKING:
-    from ..settings import Settings
+    from ..core.settings import Settings
 
 FROM_BASE = "base"
 BASE_TREE_KEYS = (CRITERION, MAX_DEPTH, MIN_LEAF, BINS)
@@ -84,7 +84,7 @@ _VOTING = ModelSpec(
         ),
     ),
     start=lazy(f"{_HERE}.voting:VotingStepper"),
-    steps=Steps("voter", objective="training error"),
+    steps=StepSpec("voter", objective="training error"),
     optimizers=("greedy", "direct"),
     refuses=_refuses_voters,
     scaled=False,
@@ -100,7 +100,7 @@ _BAGGING = ModelSpec(
         *_SHORTCUTS,
     ),
     start=lazy(f"{_HERE}.bagging:start_bagging"),
-    steps=Steps("member", objective="out-of-bag error"),
+    steps=StepSpec("member", objective="out-of-bag error"),
     optimizers=("greedy",),
     refuses=_refuses_members,
     scaled=False,
@@ -124,7 +124,7 @@ _FOREST = ModelSpec(
         *(CRITERION, MAX_DEPTH, MIN_LEAF, replace(MAX_LEAVES, advanced=True), _TWO_WAY, _AUTO_BINS),
     ),
     start=lazy(f"{_HERE}.bagging:start_forest"),
-    steps=Steps("tree", objective="out-of-bag error"),
+    steps=StepSpec("tree", objective="out-of-bag error"),
     optimizers=("greedy",),
     scaled=False,
     encoding="codes",
@@ -142,7 +142,7 @@ _ADABOOST = ModelSpec(
         *_SHORTCUTS,
     ),
     start=lazy(f"{_HERE}.adaboost:AdaBoostStepper"),
-    steps=Steps("round", objective="exponential loss"),
+    steps=StepSpec("round", objective="exponential loss"),
     optimizers=("greedy",),
     refuses=_refuses_members,
     scaled=False,
@@ -160,7 +160,7 @@ _GRADIENT_BOOSTING = ModelSpec(
         *(MIN_LEAF, replace(MAX_LEAVES, advanced=True), _TWO_WAY, _AUTO_BINS),
     ),
     start=lazy(f"{_HERE}.gradient_boosting:GradientBoostingStepper"),
-    steps=Steps("round", objective="training loss"),
+    steps=StepSpec("round", objective="training loss"),
     optimizers=("greedy",),
     scaled=False,
     encoding="codes",

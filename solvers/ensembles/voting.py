@@ -4,11 +4,11 @@ from collections.abc import Sequence
 
 import numpy as np
 
-from ..capabilities import Passage
-from ..contract import Ending, Prediction, Problem
-from ..metrics import loss
-from ..phrases import number
-from ..settings import Settings
+from ..common.formatting import number
+from ..core.capabilities import ExplanationSection
+from ..core.contract import Prediction, Problem, Termination
+from ..core.settings import Settings
+from ..evaluation.metrics import loss
 from ..trees.explanation import passage
 from .growing import Growing, prior_of
 from .members import label
@@ -23,7 +23,7 @@ class VotingStepper(Growing):
         super().__init__(problem, settings, len(settings.model["voters"]))
         self._soft = is_soft(settings)
         self._prior = prior_of(problem)
-        self._loss = "error rate" if problem.classes else "MSE"
+        self._loss = "error rate" if problem.n_classes else "MSE"
         rows = np.linspace(0, len(self._y) - 1, min(len(self._y), SCORED_ROWS)).astype(np.int64)
         self._scored = problem.take(rows)
         self._prediction: Prediction = self.snapshot().predict(self._scored.design)
@@ -32,7 +32,7 @@ class VotingStepper(Growing):
     def _add_member(self) -> None:
         keys = self._settings.model
         voter = self._trainer.train(keys["voters"][self.steps], self._problem, self.steps)
-        if isinstance(voter, Ending):
+        if isinstance(voter, Termination):
             self.ending = voter
             return
         if self._soft and voter.predict(self._design[:1]).probabilities is None:
@@ -45,7 +45,7 @@ class VotingStepper(Growing):
 
     def snapshot(self) -> Panel:
         voters, says = tuple(self._voters), np.array(self._says)
-        return Panel(voters, says, self._prior, self._problem.classes, soft=self._soft)
+        return Panel(voters, says, self._prior, self._problem.n_classes, soft=self._soft)
 
     def warnings(self) -> Sequence[str]:
         return [
@@ -56,8 +56,8 @@ class VotingStepper(Growing):
             ),
         ]
 
-    def explain(self) -> Sequence[Passage]:
-        if not self._problem.classes:
+    def explain(self) -> Sequence[ExplanationSection]:
+        if not self._problem.n_classes:
             formula = "ŷ = Σ wⱼ·hⱼ(x) / Σ wⱼ"
         else:
             term = "Pⱼ(k | x)" if self._soft else "[hⱼ(x) = k]"

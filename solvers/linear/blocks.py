@@ -5,7 +5,7 @@ from typing import TypeVar
 
 import numpy as np
 
-from ..threads import in_parallel, lone_blas
+from ..runtime.threads import in_parallel, single_threaded_blas
 
 Result = TypeVar("Result")
 
@@ -23,5 +23,5 @@ def each_block(work: Callable[[slice], Result], rows: int, columns: int) -> list
     quietly, parts = np.errstate(all="ignore")(work), blocks(rows, columns)
     if len(parts) == 1:
         return [quietly(parts[0])]
-    with lone_blas:
+    with single_threaded_blas:
         return in_parallel(quietly, parts)

@@ -4,8 +4,8 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from ..data import Floats
-from ..threads import lone_blas
+from ..common.data import Floats
+from ..runtime.threads import single_threaded_blas
 from .coordinate_kernels import add_rows, sweep
 
 DAMPING = 1e-13
@@ -48,7 +48,7 @@ class Bowl:
         pull = -(self.gradient + self.l1 * np.sign(weights))[free] / scale
         while len(free) and (budget := budget - len(free) ** 3) >= 0:
             try:
-                with lone_blas:
+                with single_threaded_blas:
                     move = np.linalg.solve(hessian, pull) / scale
             except np.linalg.LinAlgError:
                 break

@@ -10,11 +10,11 @@ from functools import cached_property
 
 import numpy as np
 
-from ..capabilities import Passage
-from ..contract import Predictor, Problem
-from ..data import Floats, Ints
-from ..phrases import number
-from ..settings import Settings
+from ..common.data import Floats, Ints
+from ..common.formatting import number
+from ..core.capabilities import ExplanationSection
+from ..core.contract import Predictor, Problem
+from ..core.settings import Settings
 from .bowl import Bowl
 from .coordinate_kernels import add_rows
 from .hessian import Hessian
@@ -102,7 +102,7 @@ class CoordinateDescent(Walker[LinearObjective]):
             gap = min(gap, along + float(np.vdot(excess, excess)) / (4 * goal.l2))
         return max(gap + penalty, 0) + float(np.abs(by_intercept) @ (1 + np.abs(intercepts)))
 
-    def _passages(self) -> Sequence[Passage]:
+    def _passages(self) -> Sequence[ExplanationSection]:
         lines = [
             "For each weight in turn, with gradient g and curvature h:",
             f"w ← soft(h·w − g, λ) / h,  λ = {number(self.goal.l1)}",
@@ -111,13 +111,13 @@ class CoordinateDescent(Walker[LinearObjective]):
         if self.goal.loss.name != "squared":
             lines.append("Each round does this on the quadratic that matches the loss at θ.")
         lines.append("Later rounds sweep often, then solve for the non-zero weights at once.")
-        rule = Passage("Update rule", tuple(lines))
+        rule = ExplanationSection("Update rule", tuple(lines))
         if not self.steps:
             return (rule,)
         zeros = int(np.sum(self.goal.unpack(self.theta)[1] == 0))
         heading = f"Duality gap {number(self.gap(), 3)}; weights at zero: {zeros:,}"
         worked = step_table(self.goal, self._before, self.goal.gradient(self._before), self.theta)
-        return rule, Passage(f"Round {self.steps:,}", (heading, *worked))
+        return rule, ExplanationSection(f"Round {self.steps:,}", (heading, *worked))
 
 
 class OnMoments(CoordinateDescent):
@@ -174,7 +174,7 @@ class OnRows(CoordinateDescent):
         if objective.loss.name == "squared":
             self._null_loss = float(np.var(objective.y))
         else:
-            self._null_loss = float(np.log(objective.problem.classes))
+            self._null_loss = float(np.log(objective.problem.n_classes))
 
     def _round(self) -> None:
         goal, before, working = self.goal, self.theta, self._working_set()

@@ -2,8 +2,8 @@
 
 import math
 
-from ..compiled import FAST, kernel
-from ..data import Floats
+from ..common.data import Floats
+from ..runtime.compiled import FAST, kernel
 
 
 @kernel(fastmath=FAST, allocates=False)

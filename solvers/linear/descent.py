@@ -6,12 +6,12 @@ from functools import cached_property, partial
 
 import numpy as np
 
-from ..capabilities import Passage
-from ..compiled.random import new_state, shuffle
-from ..contract import Ending, Finding, Problem, Stepper
-from ..data import Floats, kernel_ready
-from ..phrases import number
-from ..settings import Settings
+from ..common.data import Floats, kernel_ready
+from ..common.formatting import number
+from ..core.capabilities import ExplanationSection
+from ..core.contract import Diagnosis, Problem, Stepper, Termination
+from ..core.settings import Settings
+from ..runtime.compiled.random import new_state, shuffle
 from . import descent_kernels as engine
 from .descent_notes import divergence, rate_trouble, rule_passage, slow_progress
 from .fetching import learn_fetching, worth_fetching
@@ -70,7 +70,7 @@ class Descent(Walker[RowObjective]):
             if self._calm_epochs >= (1 if steady else 3):
                 self._converge(f"θ changed by under {number(self.tolerance)} of its length")
             return
-        self.ending = Ending("diverged", divergence(self.goal, self.plan, self.steps))
+        self.ending = Termination("diverged", divergence(self.goal, self.plan, self.steps))
 
     def _epoch(self) -> tuple[float, float]:
         """How far θ moved, and its length."""
@@ -149,12 +149,12 @@ class Descent(Walker[RowObjective]):
 
     @cached_property
     @np.errstate(all="ignore")
-    def _shortfall(self) -> Finding | None:
+    def _shortfall(self) -> Diagnosis | None:
         """Of a finished run."""
         return slow_progress(self.goal, self.plan, self.objective(), self._baseline)
 
     @np.errstate(all="ignore")
-    def diagnose(self) -> Finding | None:
+    def diagnose(self) -> Diagnosis | None:
         if self.ending.status == "diverged" if self.ending else self._above_the_limit:
             return rate_trouble(self.goal, self.plan)
         return super().diagnose() or (self._shortfall if self.finished else None)
@@ -166,7 +166,7 @@ class Descent(Walker[RowObjective]):
         rate = engine.rate_at(*self._schedule, updates)
         return rate * last_batch / plan.batch
 
-    def _passages(self) -> Sequence[Passage]:
+    def _passages(self) -> Sequence[ExplanationSection]:
         rule = rule_passage(self.goal, self.plan)
         before, gradient = self._state[engine.BEFORE], self._state[engine.GRADIENT]
         undone = np.array_equal(self.theta, self._state[engine.EPOCH_START])
@@ -179,7 +179,7 @@ class Descent(Walker[RowObjective]):
             heading = f"Its last update of {self.plan.batches:,}: η = {number(self._last_rate())}"
             heading += f", on {which}"
         lines = (heading, *step_table(self.goal, before, gradient, self.theta))
-        return rule, Passage(f"Epoch {self.steps:,}", lines)
+        return rule, ExplanationSection(f"Epoch {self.steps:,}", lines)
 
 
 class SearchingDescent(Descent):

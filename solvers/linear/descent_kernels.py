@@ -4,10 +4,10 @@ import math
 
 import numpy as np
 
-from ..compiled import FAST, kernel
-from ..compiled.prefetch import prefetch_entry, prefetch_row
-from ..compiled.random import State, below
-from ..data import Floats, Ints
+from ..common.data import Floats, Ints
+from ..runtime.compiled import FAST, kernel
+from ..runtime.compiled.prefetch import prefetch_entry, prefetch_row
+from ..runtime.compiled.random import State, below
 
 SQUARED, LOGISTIC, SOFTMAX, HINGE, WAVE = range(5)
 PLAIN, MOMENTUM, NESTEROV, ADAGRAD, RMSPROP, ADAM = range(6)

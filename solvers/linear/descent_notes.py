@@ -2,9 +2,9 @@
 
 import math
 
-from ..capabilities import Passage
-from ..contract import Finding
-from ..phrases import count, number
+from ..common.formatting import count, number
+from ..core.capabilities import ExplanationSection
+from ..core.contract import Diagnosis
 from .findings import needs_scaling
 from .objective import RowObjective
 from .plan import Plan, automatic_rate, limit_is_sharp, stable_limit
@@ -34,7 +34,7 @@ _SCHEDULES = {
 }
 
 
-def rule_passage(objective: RowObjective, plan: Plan) -> Passage:
+def rule_passage(objective: RowObjective, plan: Plan) -> ExplanationSection:
     rows = "every row" if plan.batches == 1 else count(plan.batch, "row")
     lines = [f"g = the gradient over {rows}" + (", + 2(α/m)·w for ridge" if objective.l2 else "")]
     lines += _RULES[plan.rule]
@@ -48,7 +48,7 @@ def rule_passage(objective: RowObjective, plan: Plan) -> Passage:
         formula = " = 2/λmax of the Hessian" if plan.rule == "plain" else ""
         lines.append(f"The stable limit of η is {number(limit)}{formula}.")
     lines.append("Some courses call the learning rate α.")
-    return Passage("Update rule", tuple(lines))
+    return ExplanationSection("Update rule", tuple(lines))
 
 
 def divergence(objective: RowObjective, plan: Plan, epochs: int) -> str:
@@ -60,7 +60,7 @@ def divergence(objective: RowObjective, plan: Plan, epochs: int) -> str:
     return f"Diverged after {count(epochs, 'epoch')}: {finding.message[:-1]}; set {advice}."
 
 
-def rate_trouble(objective: RowObjective, plan: Plan) -> Finding:
+def rate_trouble(objective: RowObjective, plan: Plan) -> Diagnosis:
     """For a rate that has proved too large."""
     limit = stable_limit(objective, plan)
     if limit is None or plan.rate <= limit:
@@ -70,16 +70,16 @@ def rate_trouble(objective: RowObjective, plan: Plan) -> Finding:
         kind = "stable limit" if limit_is_sharp(objective, plan) else "safe rate"
         cause = f"η = {number(plan.rate, digits + 1)} is above the {kind} {number(limit, digits)}"
     if stretch := needs_scaling(objective):
-        return Finding(
+        return Diagnosis(
             f"{cause}, and the features need scaling: {stretch}.",
             {"features.scale": "standard", "optimizer.learning_rate": "auto"},
         )
-    return Finding(f"{cause}.", {"optimizer.learning_rate": _better_rate(objective, plan)})
+    return Diagnosis(f"{cause}.", {"optimizer.learning_rate": _better_rate(objective, plan)})
 
 
 def slow_progress(
     objective: RowObjective, plan: Plan, reached: float, baseline: float
-) -> Finding | None:
+) -> Diagnosis | None:
     """Why a finished run is well short of the optimum, if its settings are to blame."""
     stretch = needs_scaling(objective)
     sound = automatic_rate(objective, plan.rule, plan.batch, plan.beta)
@@ -93,10 +93,10 @@ def slow_progress(
         return None
     if stretch:
         remedy = {"features.scale": "standard", "optimizer.learning_rate": "auto"}
-        return Finding(f"The features need scaling: {stretch}.", remedy)
+        return Diagnosis(f"The features need scaling: {stretch}.", remedy)
     fault = "far too small" if timid else "too large to settle"
     aim = "" if best is None else f", and the optimum is {number(lowest, 3)}"
-    return Finding(
+    return Diagnosis(
         f"η = {number(plan.rate)} is {fault}: the objective is still {number(reached, 3)}{aim}.",
         {"optimizer.learning_rate": _better_rate(objective, plan)},
     )

@@ -5,8 +5,8 @@ No fastmath here: every formula depends on the exact order of its roundings.
 
 import numpy as np
 
-from ..compiled import kernel
-from ..data import Floats, Ints
+from ..common.data import Floats, Ints
+from ..runtime.compiled import kernel
 
 SPLITTER = 2.0**27 + 1
 

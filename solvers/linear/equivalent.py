@@ -1,15 +1,15 @@
 """The same estimator in scikit-learn, with α converted."""
 
-from ..contract import Problem
-from ..settings import Settings
-from ..specs import Equivalent
+from ..core.contract import Problem
+from ..core.settings import Settings
+from ..core.specs import SklearnEquivalent
 from .penalty import split_alpha
 
 _EXACT = ("normal-equation", "coordinate-descent", "newton", "lbfgs", "interior-point")
 _TIGHT = "tol=1e-10, max_iter=100_000"
 
 
-def equivalent(problem: Problem, settings: Settings) -> Equivalent:
+def equivalent(problem: Problem, settings: Settings) -> SklearnEquivalent:
     lasso, ridge = split_alpha(settings.regularizer)
     write = {"linear": _regression, "logistic": _logistic, "linear-svm": _hinge}
     name, arguments, caveat = write[settings.model["name"]](problem, settings, lasso, ridge)
@@ -17,12 +17,12 @@ def equivalent(problem: Problem, settings: Settings) -> Equivalent:
         arguments.append("fit_intercept=False")
     imports = [f"from sklearn.{'svm' if 'SVC' in name else 'linear_model'} import {name}"]
     call = f"{name}({', '.join(arguments)})"
-    if name == "SVC" and problem.classes > 2:
+    if name == "SVC" and problem.n_classes > 2:
         imports.append("from sklearn.multiclass import OneVsRestClassifier")
         call = f"OneVsRestClassifier({call})"
     if not caveat and (optimizer := settings.optimizer["name"]) not in _EXACT:
         caveat = f"This finds the optimum that {optimizer} approaches, not the point it stops at."
-    return Equivalent(tuple(imports), call, caveat)
+    return SklearnEquivalent(tuple(imports), call, caveat)
 
 
 _Written = tuple[str, list[str], str]

@@ -5,10 +5,10 @@ from functools import partial
 
 import numpy as np
 
-from ..compiled import kernel
-from ..compiled.prefetch import prefetch_entry, prefetch_row
-from ..data import Floats, Ints
-from ..threads import alongside, thread_count
+from ..common.data import Floats, Ints
+from ..runtime.compiled import kernel
+from ..runtime.compiled.prefetch import prefetch_entry, prefetch_row
+from ..runtime.threads import alongside, thread_count
 from .descent_kernels import LOOK_AHEAD
 
 FETCHED_CELLS = 500_000  # at a time

@@ -2,10 +2,10 @@
 
 import numpy as np
 
-from ..capabilities import Objective
-from ..contract import Finding
-from ..data import Floats
-from ..phrases import number
+from ..common.data import Floats
+from ..common.formatting import number
+from ..core.capabilities import Objective
+from ..core.contract import Diagnosis
 from .objective import LinearObjective
 from .wave import WaveObjective
 
@@ -15,16 +15,16 @@ SEPARABLE = (
 )
 
 
-def separable(objective: Objective, theta: Floats) -> Finding | None:
+def separable(objective: Objective, theta: Floats) -> Diagnosis | None:
     if not (isinstance(objective, LinearObjective) and objective.separates(theta)):
         return None
-    return Finding(
+    return Diagnosis(
         "The classes are separable, so with no penalty the weights grow without end.",
         {"regularizer.name": "ridge", "regularizer.alpha": 0.1},
     )
 
 
-def local_minimum(objective: Objective, theta: Floats) -> Finding | None:
+def local_minimum(objective: Objective, theta: Floats) -> Diagnosis | None:
     """For a run that has ended in another valley than the deepest."""
     if not isinstance(objective, WaveObjective):
         return None
@@ -34,7 +34,7 @@ def local_minimum(objective: Objective, theta: Floats) -> Finding | None:
         return None
     place = "on a plateau" if abs(here - flat) < 1e-3 * flat else "in a local minimum"
     starts = objective.settings.optimizer.get("starts")
-    return Finding(
+    return Diagnosis(
         f"Stuck {place}: the loss is {number(here, 3)} here, but {number(lowest, 3)} at "
         f"frequency {number(best[1], 3)}.",
         {"optimizer.starts": min(max(20, 5 * starts), 1000)} if starts else {},

@@ -4,10 +4,10 @@ from functools import reduce
 
 import numpy as np
 
-from ..data import Floats, Ints
-from ..threads import lone_blas
+from ..common.data import Floats, Ints
+from ..evaluation.losses import softmax
+from ..runtime.threads import single_threaded_blas
 from .blocks import blocks, each_block
-from .losses import softmax
 from .moments import MOST_NARROW_TERMS
 from .objective import LinearObjective
 from .walker import too_large
@@ -96,7 +96,7 @@ def solve_symmetric(matrix: Floats, vector: Floats) -> Floats:
         raise too_large()
     scale = np.sqrt(matrix.diagonal())
     scale = np.where(scale > 0, scale, 1)
-    with lone_blas:
+    with single_threaded_blas:
         values, vectors = np.linalg.eigh(matrix / scale / scale[:, None])
     curved = values > 1e-15 * values[-1]
     along = (vector / scale) @ vectors[:, curved] / values[curved]

@@ -9,12 +9,12 @@ from collections.abc import Sequence
 
 import numpy as np
 
-from ..capabilities import Passage
-from ..contract import Problem
-from ..data import Floats
-from ..errors import InputError
-from ..phrases import number
-from ..settings import Settings
+from ..common.data import Floats
+from ..common.errors import InputError
+from ..common.formatting import number
+from ..core.capabilities import ExplanationSection
+from ..core.contract import Problem
+from ..core.settings import Settings
 from .hessian import solve_symmetric, weighted_gram
 from .objective import LinearObjective
 from .passages import step_table
@@ -82,8 +82,8 @@ class InteriorPoint(Walker[LinearObjective]):
         self._imbalance[output] *= 1 - share
         return share * move
 
-    def _passages(self) -> Sequence[Passage]:
-        rule = Passage(
+    def _passages(self) -> Sequence[ExplanationSection]:
+        rule = ExplanationSection(
             "Update rule",
             (
                 "Each row has a multiplier a, and a distance s beyond the margin.",
@@ -96,7 +96,7 @@ class InteriorPoint(Walker[LinearObjective]):
             return (rule,)
         heading = f"Duality gap {number(self._gaps().sum(), 3)}"
         worked = step_table(self.goal, self._before, self.goal.gradient(self._before), self.theta)
-        return rule, Passage(f"Iteration {self.steps:,}", (heading, *worked))
+        return rule, ExplanationSection(f"Iteration {self.steps:,}", (heading, *worked))
 
     @property
     def _box(self) -> float:

@@ -5,12 +5,12 @@ from collections.abc import Sequence
 
 import numpy as np
 
-from ..capabilities import Objective, Passage
-from ..contract import Problem, Stepper
-from ..data import Floats
-from ..errors import InputError
-from ..phrases import count, number
-from ..settings import Settings
+from ..common.data import Floats
+from ..common.errors import InputError
+from ..common.formatting import count, number
+from ..core.capabilities import ExplanationSection, Objective
+from ..core.contract import Problem, Stepper
+from ..core.settings import Settings
 from .objective import LinearObjective
 from .passages import step_table
 from .starts import from_each_start
@@ -121,8 +121,8 @@ class Lbfgs(Walker[Objective]):
     def objective(self) -> float:
         return self._value
 
-    def _passages(self) -> Sequence[Passage]:
-        rule = Passage(
+    def _passages(self) -> Sequence[ExplanationSection]:
+        rule = ExplanationSection(
             "Update rule",
             (
                 "θ ← θ − t·B·g,  where g is the gradient and B stands in for H⁻¹",
@@ -134,4 +134,4 @@ class Lbfgs(Walker[Objective]):
             return (rule,)
         heading = f"t = {number(self._share)}, with {count(len(self._pairs), 'move')} in memory"
         worked = step_table(self.goal, *self._last, self.theta)
-        return rule, Passage(f"Iteration {self.steps:,}", (heading, *worked))
+        return rule, ExplanationSection(f"Iteration {self.steps:,}", (heading, *worked))

@@ -4,8 +4,8 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from ..data import Floats
-from ..errors import InputError
+from ..common.data import Floats
+from ..common.errors import InputError
 from .blocks import blocks
 from .moments import EPSILON
 from .objective import LinearObjective
@@ -149,6 +149,6 @@ def _wide_ridge(objective: LinearObjective) -> Solution:
 def raw_scaling(objective: LinearObjective) -> tuple[Floats, Floats]:
     """(shift, spread) with design = (raw term − shift) / spread."""
     preprocessor = objective.problem.preprocessor
-    if preprocessor.shift is None or preprocessor.spread is None:
+    if preprocessor.shift is None or preprocessor.scale is None:
         return np.zeros(objective.terms), np.ones(objective.terms)
-    return preprocessor.shift, preprocessor.spread
+    return preprocessor.shift, preprocessor.scale

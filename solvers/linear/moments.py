@@ -6,7 +6,7 @@ from typing import Self
 
 import numpy as np
 
-from ..data import Floats
+from ..common.data import Floats
 from .blocks import each_block
 
 EPSILON = float(np.finfo(np.float64).eps)

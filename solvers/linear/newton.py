@@ -4,11 +4,11 @@ from collections.abc import Sequence
 
 import numpy as np
 
-from ..capabilities import Objective, Passage
-from ..contract import Problem
-from ..data import Floats
-from ..phrases import number
-from ..settings import Settings
+from ..common.data import Floats
+from ..common.formatting import number
+from ..core.capabilities import ExplanationSection, Objective
+from ..core.contract import Problem
+from ..core.settings import Settings
 from .hessian import Hessian, solve_symmetric
 from .objective import LinearObjective
 from .passages import step_table
@@ -81,8 +81,8 @@ class Newton(Walker[LinearObjective]):
     def objective(self) -> float:
         return self._value
 
-    def _passages(self) -> Sequence[Passage]:
-        rule = Passage(
+    def _passages(self) -> Sequence[ExplanationSection]:
+        rule = ExplanationSection(
             "Update rule",
             (
                 "g = the gradient, H = the Hessian: the matrix of second derivatives",
@@ -94,7 +94,7 @@ class Newton(Walker[LinearObjective]):
             return (rule,)
         heading = f"t = {number(self._share)}; expected fall ½gᵀH⁻¹g = {number(self._fall / 2)}"
         lines = step_table(self.goal, self._before, self._gradient, self.theta)
-        return rule, Passage(f"Iteration {self.steps:,}", (heading, *lines))
+        return rule, ExplanationSection(f"Iteration {self.steps:,}", (heading, *lines))
 
 
 def _conjugate_gradients(hessian: Hessian, gradient: Floats) -> Floats:

@@ -5,12 +5,12 @@ from dataclasses import replace
 
 import numpy as np
 
-from ..capabilities import Passage, Weights
-from ..clock import compiling
-from ..contract import Ending, Predictor, Problem
-from ..errors import InputError
-from ..phrases import count, number
-from ..settings import Settings
+from ..common.errors import InputError
+from ..common.formatting import count, number
+from ..core.capabilities import ExplanationSection, Weights
+from ..core.contract import Predictor, Problem, Termination
+from ..core.settings import Settings
+from ..runtime.clock import compiling
 from .least_squares import Solution, raw_scaling, solve
 from .objective import LinearObjective
 from .passages import table
@@ -43,7 +43,7 @@ class NormalEquation(Walker[LinearObjective]):
 
     def _step(self) -> None:
         self.theta = self._answer
-        self.ending = Ending("converged", "Solved exactly, in closed form.")
+        self.ending = Termination("converged", "Solved exactly, in closed form.")
 
     def _has_lost_digits(self, solution: Solution) -> bool:
         if solution.inflation > MOST_LOST_TO_CORRELATION:
@@ -77,13 +77,15 @@ class NormalEquation(Walker[LinearObjective]):
             "fits are equally good; this is the one of least norm. Drop terms, or add ridge.",
         )
 
-    def _passages(self) -> Sequence[Passage]:
+    def _passages(self) -> Sequence[ExplanationSection]:
         goal, solution = self.goal, self._solution
         matrix = "XᵀX + α·A" if goal.l2 else "XᵀX"
         lines = ["The gradient is zero where", f"({matrix}) θ = Xᵀy,  so  θ = ({matrix})⁻¹ Xᵀy"]
         if goal.l2:
             lines.append("A is the identity, with 0 for the intercept.")
-        rule = Passage("Normal equation", (*lines, "For n terms it costs about m·n² + n³."))
+        rule = ExplanationSection(
+            "Normal equation", (*lines, "For n terms it costs about m·n² + n³.")
+        )
         if not self.steps:
             return (rule,)
         lines = [f"Solved by {solution.method}: rank {solution.rank:,} of {goal.terms:,}."]
@@ -93,4 +95,4 @@ class NormalEquation(Walker[LinearObjective]):
             lines.append(f"Largest variance inflation factor: {number(solution.inflation, 3)}.")
         right_side = goal.rows * goal.gather(goal.targets)
         columns = {"Xᵀy": right_side, "θ": self.theta, "gradient": goal.gradient(self.theta)}
-        return rule, Passage("The solution", (*lines, *table(goal.names(), columns)))
+        return rule, ExplanationSection("The solution", (*lines, *table(goal.names(), columns)))

@@ -7,11 +7,11 @@ from typing import NamedTuple
 
 import numpy as np
 
-from ..contract import Predictor, Problem
-from ..data import Floats
-from ..settings import Settings
+from ..common.data import Floats
+from ..core.contract import Predictor, Problem
+from ..core.settings import Settings
+from ..evaluation.losses import Loss, loss_of
 from .blocks import each_block
-from .losses import Loss, loss_of
 from .moments import Moments
 from .penalty import strengths
 from .predictors import PREDICTORS, LinearPredictor
@@ -34,7 +34,7 @@ class RowObjective(ABC):
     def __init__(self, problem: Problem, settings: Settings) -> None:
         self.problem, self.settings = problem, settings
         self.X, self.y, self.rows = problem.design, problem.y, len(problem.y)
-        weights = problem.row_weights
+        weights = problem.sample_weight
         self.row_weights = None if weights is None else weights / weights.mean()
         self.l1, self.l2 = strengths(settings.regularizer, self.rows)
 
@@ -108,9 +108,9 @@ class LinearObjective(RowObjective):
 
     def __init__(self, problem: Problem, settings: Settings) -> None:
         super().__init__(problem, settings)
-        self.loss = loss_of(settings.model["name"], problem.classes)
+        self.loss = loss_of(settings.model["name"], problem.n_classes)
         self.intercept = settings.model["intercept"]
-        self.outputs = problem.classes if problem.classes > 2 else 1
+        self.outputs = problem.n_classes if problem.n_classes > 2 else 1
         self.terms = self.X.shape[1]
         self.size = self.outputs * (self.terms + self.intercept)
         self.targets = self.y[None, :]

@@ -4,9 +4,9 @@ from dataclasses import replace
 
 import numpy as np
 
-from ..data import Floats
-from ..errors import InputError
-from ..settings import resolve
+from ..common.data import Floats
+from ..common.errors import InputError
+from ..core.resolution import resolve
 from .objective import LinearObjective
 from .walker import Walker
 
@@ -20,7 +20,7 @@ def find_optimum(objective: LinearObjective) -> Floats | None:
         return None
     given = objective.settings
     sections = {"features": given.features, "model": given.model, "regularizer": given.regularizer}
-    settings = resolve(sections, given.task, given.classes)
+    settings = resolve(sections, given.task, given.n_classes)
     start = settings.optimizer_spec.start or settings.model_spec.start
     if start is None or "learning_rate" in settings.optimizer:
         return None

@@ -4,9 +4,9 @@ from collections.abc import Mapping, Sequence
 
 import numpy as np
 
-from ..capabilities import Objective, Passage
-from ..data import Floats
-from ..phrases import number
+from ..common.data import Floats
+from ..common.formatting import number
+from ..core.capabilities import ExplanationSection, Objective
 from .objective import RowObjective
 
 MOST_ROWS = 8
@@ -19,10 +19,12 @@ _PENALTIES = {
 }
 
 
-def objective_passage(objective: Objective, theta: Floats) -> Passage:
+def objective_passage(objective: Objective, theta: Floats) -> ExplanationSection:
     value = objective.value(theta)
     if not isinstance(objective, RowObjective):
-        return Passage("Objective", ("J(θ) = mean loss + penalty", f"Now J = {number(value, 6)}"))
+        return ExplanationSection(
+            "Objective", ("J(θ) = mean loss + penalty", f"Now J = {number(value, 6)}")
+        )
     regularizer, loss = objective.settings.regularizer, objective.loss
     lines = [f"J(θ) = {loss.formula}"]
     facts, now = f"m = {objective.rows:,} rows", f"Now J = {number(value, 6)}"
@@ -41,7 +43,7 @@ def objective_passage(objective: Objective, theta: Floats) -> Passage:
         lines.append("A course that sums the cross-entropy has m·J, and our η divided by m.")
     elif loss.name == "squared" and regularizer["name"] == "ridge":
         lines.append("A course that writes ½ Σ error² + (λ/2)‖w‖² has λ = α.")
-    return Passage("Objective", tuple(lines))
+    return ExplanationSection("Objective", tuple(lines))
 
 
 def table(names: Sequence[str], columns: Mapping[str, Floats]) -> tuple[str, ...]:

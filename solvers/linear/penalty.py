@@ -1,6 +1,6 @@
 """Every regularizer as two strengths: the penalty is l1·‖w‖₁ + l2·‖w‖²."""
 
-from ..parameters import Section
+from ..common.parameters import Section
 
 
 def split_alpha(regularizer: Section) -> tuple[float, float]:

@@ -3,7 +3,7 @@
 import math
 from dataclasses import dataclass
 
-from ..parameters import Section
+from ..common.parameters import Section
 from .objective import RowObjective
 from .walker import too_large
 

@@ -6,12 +6,12 @@ from typing import Any
 
 import numpy as np
 
-from ..capabilities import Weights
-from ..contract import Prediction
-from ..data import Floats
-from ..settings import Settings
-from ..stored import Stored
-from .losses import sigmoid, softmax
+from ..common.data import Floats
+from ..core.array_reader import ArrayReader
+from ..core.capabilities import Weights
+from ..core.contract import Prediction
+from ..core.settings import Settings
+from ..evaluation.losses import sigmoid, softmax
 
 
 @dataclass(frozen=True, eq=False)
@@ -77,8 +77,8 @@ PREDICTORS = {
 }
 
 
-def restore(stored: Stored, settings: Settings) -> LinearPredictor:
-    outputs = stored.classes if stored.classes > 2 else 1
+def restore(stored: ArrayReader, settings: Settings) -> LinearPredictor:
+    outputs = stored.n_classes if stored.n_classes > 2 else 1
 
     def read(prefix: str) -> tuple[Floats, Floats]:
         return (

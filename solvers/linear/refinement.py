@@ -8,9 +8,9 @@ from fractions import Fraction
 
 import numpy as np
 
-from ..capabilities import Weights
-from ..data import Floats, kernel_ready
-from ..threads import over_rows
+from ..common.data import Floats, kernel_ready
+from ..core.capabilities import Weights
+from ..runtime.threads import over_rows
 from .double_double import accumulate, residual_correlations
 from .least_squares import Solution, raw_scaling
 from .objective import LinearObjective

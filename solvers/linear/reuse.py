@@ -8,7 +8,7 @@ from weakref import WeakKeyDictionary, ref
 
 import numpy as np
 
-from ..data import Floats
+from ..common.data import Floats
 from .moments import Moments
 from .objective import LinearObjective
 from .predictors import LinearPredictor

@@ -3,12 +3,12 @@
 from collections.abc import Callable
 from typing import TYPE_CHECKING, Any
 
-from ..parameters import Parameter
-from ..specs import ModelSpec, OptimizerSpec, Spec, Steps, lazy
+from ..common.parameters import Parameter
+from ..core.specs import ModelSpec, OptimizerSpec, Spec, StepSpec, lazy
 from .penalty import split_alpha
 
 if TYPE_CHECKING:
-    from ..settings import Settings
+    from ..core.settings import Settings
 
 
 def _lazy(reference: str) -> Callable[..., Any]:
@@ -157,7 +157,7 @@ def _descent(name: str, help: str, *parameters: Parameter, noisy: bool = False) 
         help,
         (*_RATE, *parameters, *_START),
         _lazy("descent:start"),
-        Steps("epoch", limit, tolerance, "the relative change of θ in an epoch"),
+        StepSpec("epoch", limit, tolerance, "the relative change of θ in an epoch"),
         _descent_refuses,
     )
 
@@ -200,7 +200,7 @@ SPECS: tuple[Spec, ...] = (
         optimizers=("interior-point", "adam"),
         loss="hinge loss",
         start=_lazy("interior_point:start"),
-        steps=Steps("iteration", 200, 1e-9, "the duality gap, as a share of the objective"),
+        steps=StepSpec("iteration", 200, 1e-9, "the duality gap, as a share of the objective"),
     ),
     ModelSpec(
         "wave",
@@ -216,7 +216,7 @@ SPECS: tuple[Spec, ...] = (
         "normal-equation",
         "Least squares in closed form, exact even on singular or badly scaled data.",
         start=_lazy("normal_equation:start"),
-        steps=Steps("solve", 1, iterative=False),
+        steps=StepSpec("solve", 1, iterative=False),
         refuses=_normal_equation_refuses,
     ),
     _descent("batch-gd", "Gradient descent: each step follows the gradient over every row."),
@@ -248,7 +248,7 @@ SPECS: tuple[Spec, ...] = (
         "Minimises over one weight at a time: exact for the lasso and the elastic net.",
         _START[:2],
         _lazy("coordinate:start"),
-        Steps("round", 1000, 1e-10, "the duality gap, as a share of the loss with no features"),
+        StepSpec("round", 1000, 1e-10, "the duality gap, as a share of the loss with no features"),
         _only("linear", "logistic"),
     ),
     OptimizerSpec(
@@ -256,7 +256,7 @@ SPECS: tuple[Spec, ...] = (
         "Jumps to the bottom of the bowl that matches the objective's slope and curvature.",
         _START[:2],
         _lazy("newton:start"),
-        Steps("iteration", 200, 1e-10, _FALL),
+        StepSpec("iteration", 200, 1e-10, _FALL),
         _newton_refuses,
     ),
     OptimizerSpec(
@@ -264,7 +264,7 @@ SPECS: tuple[Spec, ...] = (
         "Like Newton's method, with the curvature estimated from recent gradients.",
         _START,
         _lazy("lbfgs:start"),
-        Steps("iteration", 10_000, 1e-13, _FALL),
+        StepSpec("iteration", 10_000, 1e-13, _FALL),
         _needs_smooth,
     ),
     OptimizerSpec(

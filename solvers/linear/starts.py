@@ -6,12 +6,12 @@ from typing import Any
 
 import numpy as np
 
-from ..capabilities import Linear, Objective, Passage
-from ..contract import Ending, Finding, Predictor, Stepper
-from ..data import Floats
-from ..errors import InputError
-from ..phrases import number
-from ..settings import Settings
+from ..common.data import Floats
+from ..common.errors import InputError
+from ..common.formatting import number
+from ..core.capabilities import ExplanationSection, Linear, Objective
+from ..core.contract import Diagnosis, Predictor, Stepper, Termination
+from ..core.settings import Settings
 from .objective import LinearObjective, RowObjective
 from .walker import Walker
 from .wave import WaveObjective, WavePredictor
@@ -96,7 +96,7 @@ class BestOfStarts:
         return max(walker.steps for walker in self._walkers)
 
     @property
-    def ending(self) -> Ending | None:
+    def ending(self) -> Termination | None:
         if not (all(walker.finished for walker in self._walkers) and self._best.ending):
             return None
         message = f"Best of {len(self._walkers):,} starts. {self._best.ending.message}"
@@ -122,20 +122,20 @@ class BestOfStarts:
     def warnings(self) -> Sequence[str]:
         return self._best.warnings()
 
-    def diagnose(self) -> Finding | None:
+    def diagnose(self) -> Diagnosis | None:
         if any(walker.finished for walker in self._walkers) and not all(
             walker.finished for walker in self._walkers
         ):
             return None  # another start may yet do better
         return self._best.diagnose()
 
-    def explain(self) -> Sequence[Passage]:
+    def explain(self) -> Sequence[ExplanationSection]:
         values = sorted(walker.objective() for walker in self._walkers)
         lines = (
             f"Start {self._walkers.index(self._best) + 1} of {len(values)} leads, and is shown.",
             "The lowest objectives: " + ", ".join(number(value, 3) for value in values[:5]),
         )
-        return (*self._best.explain(), Passage("Starts", lines))
+        return (*self._best.explain(), ExplanationSection("Starts", lines))
 
 
 def _rank(walker: Walker[Any]) -> tuple[bool, float]:

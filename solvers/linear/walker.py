@@ -6,12 +6,12 @@ from typing import Generic, TypeVar
 
 import numpy as np
 
-from ..capabilities import Objective, Passage
-from ..contract import Ending, Finding, Predictor
-from ..data import Floats
-from ..errors import InputError
-from ..phrases import count
-from ..settings import Settings
+from ..common.data import Floats
+from ..common.errors import InputError
+from ..common.formatting import count
+from ..core.capabilities import ExplanationSection, Objective
+from ..core.contract import Diagnosis, Predictor, Termination
+from ..core.settings import Settings
 from .findings import SEPARABLE, local_minimum, separable
 from .passages import objective_passage
 
@@ -30,7 +30,7 @@ def too_large() -> InputError:
 class Walker(ABC, Generic[Walked]):
     def __init__(self, objective: Walked, settings: Settings, theta: Floats) -> None:
         self.steps = 0
-        self.ending: Ending | None = None
+        self.ending: Termination | None = None
         self.goal, self.settings, self.theta = objective, settings, theta
         self.tolerance: float = settings.stop["tolerance"]
 
@@ -38,7 +38,7 @@ class Walker(ABC, Generic[Walked]):
     def _step(self) -> None: ...
 
     @abstractmethod
-    def _passages(self) -> Sequence[Passage]:
+    def _passages(self) -> Sequence[ExplanationSection]:
         """The update rule, and the last step if there has been one."""
 
     @np.errstate(all="ignore")
@@ -62,14 +62,14 @@ class Walker(ABC, Generic[Walked]):
         return self.theta.copy()
 
     @np.errstate(all="ignore")
-    def explain(self) -> Sequence[Passage]:
+    def explain(self) -> Sequence[ExplanationSection]:
         return (objective_passage(self.goal, self.theta), *self._passages())
 
     def warnings(self) -> Sequence[str]:
         return (SEPARABLE,) if self.finished and separable(self.goal, self.theta) else ()
 
     @np.errstate(all="ignore")
-    def diagnose(self) -> Finding | None:
+    def diagnose(self) -> Diagnosis | None:
         stuck = local_minimum(self.goal, self.theta) if self.finished else None
         return separable(self.goal, self.theta) or stuck
 
@@ -81,8 +81,8 @@ class Walker(ABC, Generic[Walked]):
         """End the run, unless a tolerance of 0 asks for every step."""
         if self.tolerance:
             taken = count(self.steps, self.settings.steps.noun)
-            self.ending = Ending("converged", f"Converged after {taken}: {reason}.")
+            self.ending = Termination("converged", f"Converged after {taken}: {reason}.")
 
     def _stop_if_separated(self, value: float) -> None:
         if self.tolerance and value < VANISHED_LOSS and separable(self.goal, self.theta):
-            self.ending = Ending("converged", SEPARABLE)
+            self.ending = Termination("converged", SEPARABLE)

@@ -7,12 +7,12 @@ from typing import Any
 
 import numpy as np
 
-from ..contract import Prediction, Problem
-from ..data import Floats
-from ..errors import InputError
-from ..settings import Settings
-from ..stored import Stored
-from .losses import Squared
+from ..common.data import Floats
+from ..common.errors import InputError
+from ..core.array_reader import ArrayReader
+from ..core.contract import Prediction, Problem
+from ..core.settings import Settings
+from ..evaluation.losses import Squared
 from .objective import RowObjective
 
 SCAN_ROWS = 2000
@@ -34,7 +34,7 @@ class WavePredictor:
         return {"theta": np.array([self.amplitude, self.frequency])}
 
 
-def restore(stored: Stored, settings: Settings) -> WavePredictor:
+def restore(stored: ArrayReader, settings: Settings) -> WavePredictor:
     stored.require(len(stored.terms) == 1, "a wave has one feature")
     return WavePredictor(*stored.floats("theta", (2,)).tolist())
 

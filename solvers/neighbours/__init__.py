@@ -1,7 +1,7 @@
 """k nearest neighbours, for classes and for numbers."""
 
-from ..parameters import Parameter
-from ..specs import ModelSpec, Spec, Steps, lazy
+from ..common.parameters import Parameter
+from ..core.specs import ModelSpec, Spec, StepSpec, lazy
 
 MAX_NEIGHBOURS = 10_000
 
@@ -40,7 +40,7 @@ SPECS: tuple[Spec, ...] = (
         "k nearest neighbours: the vote, or the mean, of the closest training rows.",
         parameters=_PARAMETERS,
         start=lazy("fitscope.solvers.neighbours.stepper:NeighboursStepper"),
-        steps=Steps("neighbour", objective="leave-one-out error", iterative=False),
+        steps=StepSpec("neighbour", objective="leave-one-out error", iterative=False),
         restore=lazy("fitscope.solvers.neighbours.predictor:restore"),
         equivalent=lazy("fitscope.solvers.neighbours.equivalent:equivalent"),
     ),

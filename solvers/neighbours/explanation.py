@@ -2,10 +2,10 @@
 
 import math
 
-from ..capabilities import Passage
-from ..contract import Problem
-from ..data import Floats, Ints
-from ..phrases import count, number
+from ..common.data import Floats, Ints
+from ..common.formatting import count, number
+from ..core.capabilities import ExplanationSection
+from ..core.contract import Problem
 from .predictor import Neighbours
 
 SHOWN = 7
@@ -16,7 +16,7 @@ _DISTANCES = {
 }
 
 
-def method(fit: Neighbours) -> list[Passage]:
+def method(fit: Neighbours) -> list[ExplanationSection]:
     minkowski = f"(Σⱼ |xⱼ − zⱼ|^p)^(1/p),  p = {number(fit.p)}   (Minkowski)"
     answer = "the commonest class" if fit.classes else "the mean target"
     weighted = ", each counting 1/d" if fit.by_distance else ""
@@ -25,10 +25,12 @@ def method(fit: Neighbours) -> list[Passage]:
         f"h(z) = {answer} of the k = {fit.k:,} training rows nearest to z{weighted}",
         "Nothing is minimised: each step asks one neighbour more.",
     )
-    return [Passage("Rule", rule)]
+    return [ExplanationSection("Rule", rule)]
 
 
-def first_row(fit: Neighbours, problem: Problem, distances: Floats, rows: Ints) -> Passage:
+def first_row(
+    fit: Neighbours, problem: Problem, distances: Floats, rows: Ints
+) -> ExplanationSection:
     """`distances` and `rows` are one query's neighbours, nearest first."""
     names = problem.target.categories
 
@@ -45,4 +47,4 @@ def first_row(fit: Neighbours, problem: Problem, distances: Floats, rows: Ints) 
     verdict = target(float(answers.argmax()) if names else answers[0])
     share = f", with {answers.max():.0%} of the vote" if names else ""
     lines.append(f"They say {verdict}{share}; the truth is {target(fit.y[0])}.")
-    return Passage(f"Training row 1 asks {count(rows.size, 'neighbour')}", tuple(lines))
+    return ExplanationSection(f"Training row 1 asks {count(rows.size, 'neighbour')}", tuple(lines))

@@ -5,7 +5,7 @@ from typing import Self
 
 import numpy as np
 
-from ..data import Floats, Ints, kernel_ready
+from ..common.data import Floats, Ints, kernel_ready
 from .search import MAX_DEPTH, NO_ROW, find_nearest
 
 

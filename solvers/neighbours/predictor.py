@@ -7,12 +7,12 @@ from typing import Any, Self
 import numpy as np
 from numpy.typing import NDArray
 
-from ..contract import Prediction
-from ..data import Floats, Ints
-from ..parameters import Section
-from ..settings import Settings
-from ..stored import Stored
-from ..threads import over_rows
+from ..common.data import Floats, Ints
+from ..common.parameters import Section
+from ..core.array_reader import ArrayReader
+from ..core.contract import Prediction
+from ..core.settings import Settings
+from ..runtime.threads import over_rows
 from . import MAX_NEIGHBOURS
 from .index import Index
 
@@ -80,11 +80,11 @@ def _inverse(distances: Floats) -> Floats:
     return say
 
 
-def restore(stored: Stored, settings: Settings) -> Neighbours:
+def restore(stored: ArrayReader, settings: Settings) -> Neighbours:
     points = stored.floats("points", (None, len(stored.terms)))
     stored.require(points.size > 0, "it has no rows")
     y = stored.floats("y", (len(points),))
-    if stored.classes:
-        stored.require(np.isin(y, np.arange(stored.classes)).all(), "y is not a class")
+    if stored.n_classes:
+        stored.require(np.isin(y, np.arange(stored.n_classes)).all(), "y is not a class")
     k = int(stored.ints("k", (1,), 0, min(len(y), MAX_NEIGHBOURS) + 1)[0])
-    return Neighbours.of(points, y, stored.classes, k, settings.model)
+    return Neighbours.of(points, y, stored.n_classes, k, settings.model)

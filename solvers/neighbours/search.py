@@ -8,8 +8,8 @@ Rows are compared by a *gap*: the distance, or its square when p = 2.
 
 import numpy as np
 
-from ..compiled import kernel
-from ..data import Floats, Ints
+from ..common.data import Floats, Ints
+from ..runtime.compiled import kernel
 
 MAX_DEPTH = 64
 NO_ROW = 2**62

@@ -9,12 +9,12 @@ from functools import cached_property
 
 import numpy as np
 
-from ..capabilities import Passage
-from ..contract import Ending, Problem
-from ..data import Floats, Ints
-from ..errors import InputError
-from ..phrases import count
-from ..settings import Settings
+from ..common.data import Floats, Ints
+from ..common.errors import InputError
+from ..common.formatting import count
+from ..core.capabilities import ExplanationSection
+from ..core.contract import Problem, Termination
+from ..core.settings import Settings
 from . import explanation
 from .predictor import Neighbours
 
@@ -29,16 +29,16 @@ class NeighboursStepper:
         self._problem, self._asked = problem, settings.model["k"]
         points, y = problem.design.copy(), problem.y.copy()
         k = min(self._asked, len(y))
-        self._whole = Neighbours.of(points, y, problem.classes, k, settings.model)
+        self._whole = Neighbours.of(points, y, problem.n_classes, k, settings.model)
         self._sample = np.arange(0, len(y), -(-len(y) // SAMPLE_ROWS))
         self.steps = 0
 
     @property
-    def ending(self) -> Ending | None:
+    def ending(self) -> Termination | None:
         if self.steps < self._whole.k:
             return None
         stored, asked = count(len(self._whole.y), "row"), count(self.steps, "neighbour")
-        return Ending("converged", f"Stored {stored}; each prediction asks {asked}.")
+        return Termination("converged", f"Stored {stored}; each prediction asks {asked}.")
 
     def advance(self, steps: int) -> None:
         self.steps = min(self.steps + steps, self._whole.k)
@@ -67,7 +67,7 @@ class NeighboursStepper:
         order = np.lexsort((rows, distances, rows == self._sample[:, None]))[:, :-1]
         return np.take_along_axis(distances, order, 1), np.take_along_axis(rows, order, 1)
 
-    def explain(self) -> Sequence[Passage]:
+    def explain(self) -> Sequence[ExplanationSection]:
         passages = explanation.method(self.snapshot())
         distances, rows = self._others
         distances, rows = distances[:1, : self.steps], rows[:1, : self.steps]

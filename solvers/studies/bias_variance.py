@@ -11,10 +11,11 @@ from functools import partial
 
 import numpy as np
 
-from ..data import Data, Floats
-from ..errors import InputError
+from ..common.data import Data, Floats
+from ..common.errors import InputError
+from ..runtime.pausing import Work
 from .result import Fan, Results, Row, StudyResult, first_warnings, unfinished
-from .running import Work, gather, reports
+from .running import gather, reports
 from .setup import Build, Grid, Setup, Values, check_size, describe, joined, points
 from .trial import (
     Trial,
@@ -103,7 +104,7 @@ def _split_error(build: Build, values: Values, repeats: int) -> Work[_Split]:
 
 
 def _measure(setup: Setup, repeats: int) -> Work[_Split]:
-    seed, classes = setup.settings.seed, setup.train.classes
+    seed, classes = setup.settings.seed, setup.train.n_classes
     test, x = _test_rows(setup), _drawn_inputs(setup.train)
     X = test.X if x is None else np.vstack([test.X, x[:, None]])
     noise = setup.noise_variance if setup.truth and setup.draw else None
@@ -148,7 +149,7 @@ def _sample(setup: Setup, random: np.random.Generator) -> Data:
         return setup.draw(int(random.integers(2**32))).take(np.arange(len(train)))
     rows = np.arange(len(train))
     # Drawing within each class keeps a rare one in every sample.
-    groups = [rows[train.y == code] for code in range(train.classes)] or [rows]
+    groups = [rows[train.y == code] for code in range(train.n_classes)] or [rows]
     return train.take(np.concatenate([random.choice(group, len(group)) for group in groups]))
 
 
@@ -173,7 +174,7 @@ def _mean_square(vectors: Floats) -> float:
 
 
 def _drawn_inputs(train: Data) -> Floats | None:
-    if train.classes or len(train.columns) > 1 or train.columns[0].categories:
+    if train.n_classes or len(train.columns) > 1 or train.columns[0].categories:
         return None
     known = train.X[~np.isnan(train.X)]
     return np.linspace(known.min(), known.max(), DRAWN_POINTS) if len(known) else None

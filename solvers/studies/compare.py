@@ -4,13 +4,15 @@ from collections.abc import Sequence
 from copy import copy
 from dataclasses import replace
 
-from ..errors import InputError
-from ..history import History
-from ..loop import Run, pose
-from ..metrics import metric_name
-from ..phrases import number
+from ..common.errors import InputError
+from ..common.formatting import number
+from ..evaluation.metrics import metric_name
+from ..runtime.pausing import Work
+from ..training.history import History
+from ..training.loop import Run
+from ..training.problem import make_problem
 from .result import Results, Row, StudyResult, first_warnings, unfinished
-from .running import Work, reports
+from .running import reports
 from .setup import Build, Grid, Values, label_of, points, varying
 from .trial import (
     Trial,
@@ -52,7 +54,7 @@ def compare(
             cost: Row = {"steps": None, "step": None, "seconds": None}
             try:
                 setup = build({**values, **point})
-                problem = pose(setup.settings, setup.train)
+                problem = make_problem(setup.settings, setup.train)
                 solver = setup.settings.model["name"], setup.settings.optimizer["name"]
                 if solver not in rehearsed:  # a first call loads libraries, which is not its cost
                     rehearsed.add(solver)

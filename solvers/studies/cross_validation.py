@@ -7,9 +7,9 @@ from functools import partial
 
 import numpy as np
 
-from .. import metrics
-from ..metrics import metric_name
-from ..phrases import count
+from ..common.formatting import count
+from ..evaluation import metrics
+from ..evaluation.metrics import metric_name
 from .folds import Folds, Sweep, count_folds
 from .result import Results, Row, StudyResult, unfinished
 from .running import reports
@@ -24,7 +24,7 @@ def cross_validate(
 ) -> Results:
     """Hold out each fold in turn. Test rows stay out of it."""
     setup = _pooled(build)
-    classes, k = setup.train.classes, count_folds(folds, len(setup.train))
+    classes, k = setup.train.n_classes, count_folds(folds, len(setup.train))
     sweep = Sweep(partial(_always, setup), [({}, None)], k, metric, classes)
     guessed = _baseline(setup, metric)
 
@@ -61,7 +61,7 @@ def learning_curve(
 ) -> Results:
     """Train on ever larger parts of each fold's training rows, and score on the whole fold."""
     setup = _pooled(build)
-    classes, k = setup.train.classes, count_folds(folds, len(setup.train))
+    classes, k = setup.train.n_classes, count_folds(folds, len(setup.train))
     most = len(setup.train) - math.ceil(len(setup.train) / k)
     fewest = min(most, max(FEWEST_ROWS, 2 * classes, most // 50))
     # Evenly spaced roots put more sizes where the curves bend.
@@ -102,4 +102,8 @@ def _always(setup: Setup, _: Values) -> Setup:
 
 def _baseline(setup: Setup, metric: str) -> float | None:
     rows = setup.train
-    return finite(metrics.score(rows.y, metrics.guess(rows, len(rows)), rows.classes).get(metric))
+    return finite(
+        metrics.score(rows.y, metrics.baseline_prediction(rows, len(rows)), rows.n_classes).get(
+            metric
+        )
+    )

@@ -7,10 +7,11 @@ from typing import Literal
 
 import numpy as np
 
-from ..data import Data, Ints
-from ..errors import InputError
+from ..common.data import Data, Ints
+from ..common.errors import InputError
+from ..runtime.pausing import Work
 from .result import Row, first_warnings
-from .running import Work, gather
+from .running import gather
 from .setup import Build, Setup, Values, check_size
 from .trial import Trial, averaged, fitted, judged, raise_if_all_refused, refused
 
@@ -23,7 +24,7 @@ def fold_numbers(data: Data, folds: int, seed: int, *, shuffle: bool = True) -> 
     order = np.arange(len(data))
     if shuffle:
         order = np.random.default_rng([seed, 2]).permutation(order)
-    classes = data.y if data.classes else np.zeros(len(data))
+    classes = data.y if data.n_classes else np.zeros(len(data))
     order = order[np.argsort(classes[order], kind="stable")]
     dealt = np.arange(len(data)) % folds
     numbers = np.empty(len(data), np.int64)
@@ -52,7 +53,7 @@ def first_rows(data: Data, size: int, seed: int) -> Data:
     """A random part that keeps the classes' shares. A smaller part lies inside a larger one."""
     order = np.random.default_rng([seed, 3]).permutation(len(data))
     progress = np.zeros(len(data))
-    for code in range(data.classes):
+    for code in range(data.n_classes):
         members = data.y[order] == code
         progress[members] = np.linspace(0, 1, members.sum(), endpoint=False)
     return data.take(np.sort(order[np.argsort(progress, kind="stable")][:size]))

@@ -9,17 +9,20 @@ import numpy as np
 from numpy.typing import ArrayLike
 
 from ..api import Choice
-from ..arrays import as_data
-from ..capabilities import Linear
-from ..data import Data, Floats, Task
-from ..errors import InputError
-from ..loop import Run, pose
-from ..metrics import metric_name
-from ..model import Model
-from ..phrases import count
-from ..settings import Settings, resolve
+from ..common.data import Data, Floats, Task
+from ..common.errors import InputError
+from ..common.formatting import count
+from ..core.capabilities import Linear
+from ..core.resolution import resolve
+from ..core.settings import Settings
+from ..evaluation.metrics import metric_name
+from ..preprocessing.input_arrays import as_data
+from ..runtime.pausing import Work
+from ..training.loop import Run
+from ..training.model import Model
+from ..training.problem import make_problem
 from .result import Results, Row, StudyResult, first_warnings, unfinished
-from .running import Work, finish, reports
+from .running import finish, reports
 from .setup import Build, Grid, describe, points
 from .trial import (
     Trial,
@@ -39,7 +42,7 @@ class _WarmStarts:
 
     def __init__(self, settings: Settings, train: Data) -> None:
         train, self._watched = split_for_stopping(settings, train)
-        self._problem = pose(settings, train)
+        self._problem = make_problem(settings, train)
 
     def fit(self, settings: Settings) -> Work[Model]:
         model = yield from finished(Run(settings, self._problem, self._watched))
@@ -61,7 +64,7 @@ def coefficient_path(
     data, labels = as_data(X, y, task)
     penalty = regularizer if isinstance(regularizer, Mapping) else {"name": regularizer}
     each = [
-        resolve({**sections, "regularizer": {**penalty, "alpha": alpha}}, task, data.classes)
+        resolve({**sections, "regularizer": {**penalty, "alpha": alpha}}, task, data.n_classes)
         for alpha in alphas
     ]
     if not each:

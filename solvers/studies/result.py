@@ -5,8 +5,8 @@ from collections.abc import Generator, Iterable, Mapping
 from dataclasses import dataclass, field
 from typing import Any
 
-from ..data import Floats
-from ..history import History
+from ..common.data import Floats
+from ..training.history import History
 from .setup import Grid
 
 MOST_WARNINGS = 5

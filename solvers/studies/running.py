@@ -1,6 +1,6 @@
 """Run a study's cells, here or on an executor, without ever keeping the caller waiting."""
 
-from collections.abc import Callable, Generator, Sequence
+from collections.abc import Callable, Sequence
 from concurrent.futures import CancelledError, Executor, Future
 from contextlib import closing, suppress
 from functools import partial
@@ -9,14 +9,13 @@ from threading import Event
 from time import monotonic
 from typing import Any, TypeVar
 
+from ..runtime.pausing import Work
 from .result import Results, StudyResult
 
 REPORT_SECONDS = 0.1
 PAUSE_SECONDS = 0.04
 
 Outcome = TypeVar("Outcome")
-Work = Generator[None, None, Outcome]
-"""A computation that pauses often, so that it can be watched or dropped."""
 
 
 def reports(work: Work[None], report: Callable[[], StudyResult]) -> Results:

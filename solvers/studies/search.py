@@ -5,12 +5,13 @@ from dataclasses import replace
 from functools import partial
 from typing import Any
 
-from ..errors import InputError
-from ..metrics import metric_name
-from ..phrases import count
+from ..common.errors import InputError
+from ..common.formatting import count
+from ..evaluation.metrics import metric_name
+from ..runtime.pausing import Work
 from .folds import Folds, Sweep, count_folds
 from .result import Results, StudyResult, unfinished
-from .running import Work, reports
+from .running import reports
 from .setup import Build, Grid, Setup, Values, describe, is_number, points, varying
 from .trial import best_row, fitted, judged, told, why_no_score
 
@@ -52,7 +53,7 @@ class _Tuning:
         self._points = points(grid)
         rows = _first_setup(build, self._points).train
         candidates = [(values, None) for values in self._points]
-        self.sweep = Sweep(build, candidates, count_folds(folds, len(rows)), metric, rows.classes)
+        self.sweep = Sweep(build, candidates, count_folds(folds, len(rows)), metric, rows.n_classes)
 
     def report(self) -> StudyResult:
         sweep, grid, metric = self.sweep, self._grid, self._metric

@@ -8,11 +8,11 @@ from typing import Any
 
 import numpy as np
 
-from ..data import Data, Floats
-from ..errors import InputError
-from ..phrases import number
-from ..settings import Settings
-from ..splitting import split_rows
+from ..common.data import Data, Floats
+from ..common.errors import InputError
+from ..common.formatting import number
+from ..core.settings import Settings
+from ..evaluation.splitting import split_rows
 
 MAX_POINTS = 10_000
 MAX_FITS = 100_000

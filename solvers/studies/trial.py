@@ -7,17 +7,19 @@ from typing import Any
 
 import numpy as np
 
-from .. import metrics
-from ..contract import Prediction
-from ..data import Data, Floats
-from ..errors import InputError
-from ..loop import Run, pose
-from ..metrics import metric_name
-from ..model import Model
-from ..phrases import number
-from ..settings import Settings
+from ..common.data import Data, Floats
+from ..common.errors import InputError
+from ..common.formatting import number
+from ..core.contract import Prediction
+from ..core.settings import Settings
+from ..evaluation import metrics
+from ..evaluation.metrics import metric_name
+from ..runtime.pausing import Work
+from ..training.loop import Run
+from ..training.model import Model
+from ..training.problem import make_problem
 from .result import Row
-from .running import PAUSE_SECONDS, Work
+from .running import PAUSE_SECONDS
 from .setup import set_aside
 
 BLOCK_ROWS = 2048
@@ -56,7 +58,7 @@ def split_for_stopping(settings: Settings, train: Data) -> tuple[Data, Data | No
 
 def fitted(settings: Settings, train: Data) -> Work[Model]:
     train, watched = split_for_stopping(settings, train)
-    return (yield from finished(Run(settings, pose(settings, train), watched)))
+    return (yield from finished(Run(settings, make_problem(settings, train), watched)))
 
 
 def finished(run: Run) -> Work[Model]:
@@ -86,10 +88,10 @@ def judged(model: Model, sets: Mapping[str, Data | None]) -> Work[Trial]:
     for name, rows in sets.items():
         if rows and model.status != "diverged":
             prediction = yield from predicted(model, rows.X)
-            found = metrics.score(rows.y, prediction, rows.classes)
-            scores |= {f"{name}.{m}": finite(found.get(m)) for m in metrics_of(rows.classes)}
+            found = metrics.score(rows.y, prediction, rows.n_classes)
+            scores |= {f"{name}.{m}": finite(found.get(m)) for m in metrics_of(rows.n_classes)}
         elif rows:
-            scores |= {f"{name}.{metric}": None for metric in metrics_of(rows.classes)}
+            scores |= {f"{name}.{metric}": None for metric in metrics_of(rows.n_classes)}
     return Trial(model.status, scores, model.warnings)
 
 

@@ -1,7 +1,7 @@
 """Kernel support vector machines, for classes and for numbers, by one SMO."""
 
-from ..parameters import Parameter
-from ..specs import ModelSpec, OptimizerSpec, Spec, Steps, lazy
+from ..common.parameters import Parameter
+from ..core.specs import ModelSpec, OptimizerSpec, Spec, StepSpec, lazy
 
 KERNELS = ("linear", "poly", "rbf")
 
@@ -66,7 +66,7 @@ SPECS: tuple[Spec, ...] = (
         "Kernel support vector machine: the widest margin, held by a few rows.",
         parameters=_PARAMETERS,
         start=lazy("fitscope.solvers.svm.stepper:SmoStepper"),
-        steps=Steps(
+        steps=StepSpec(
             "pair update",
             limit=10_000_000,
             tolerance=1e-3,

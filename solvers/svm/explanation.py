@@ -2,15 +2,15 @@
 
 from collections.abc import Sequence
 
-from ..capabilities import Passage
-from ..data import Ints
-from ..phrases import count, number, superscript
+from ..common.data import Ints
+from ..common.formatting import count, number, superscript
+from ..core.capabilities import ExplanationSection
 from .machine import Machine, PairUpdate
 from .similarity import Kernel
 from .smo import FLAT
 
 
-def method(kernel: Kernel, classes: int, box: float, epsilon: float) -> list[Passage]:
+def method(kernel: Kernel, classes: int, box: float, epsilon: float) -> list[ExplanationSection]:
     if classes:
         objective = [
             "minimise  ½ Σᵢ Σⱼ βᵢβⱼ K(xᵢ, xⱼ) − Σ yᵢβᵢ   (the dual)",
@@ -32,7 +32,10 @@ def method(kernel: Kernel, classes: int, box: float, epsilon: float) -> list[Pas
         "λ = (rᵢ − rⱼ) / a, cut short at a bound or at 0",
         "βᵢ ← βᵢ + λ,  βⱼ ← βⱼ − λ",
     )
-    return [Passage("Objective", tuple(objective)), Passage("Update rule", rule)]
+    return [
+        ExplanationSection("Objective", tuple(objective)),
+        ExplanationSection("Update rule", rule),
+    ]
 
 
 def _formula(kernel: Kernel) -> list[str]:
@@ -50,7 +53,7 @@ def _formula(kernel: Kernel) -> list[str]:
 
 def last_step(
     step: int, update: PairUpdate, rows: Ints, level: float, duel: Sequence[str]
-) -> Passage:
+) -> ExplanationSection:
     """`level` was taken off the target; `duel` names the negative and the positive class."""
     slope, curvature = update.gain - update.cost, max(update.curvature, FLAT)
     lines = [f"y = −1 is {duel[0]:.24}, y = +1 is {duel[1]:.24}"] if duel else []
@@ -65,10 +68,10 @@ def last_step(
         lines.append(f"{name}: {number(before)} → {number(after)}")
     drop = update.step * (slope - update.curvature * update.step / 2)
     lines.append(f"The dual fell by λ(rᵢ − rⱼ) − ½aλ² = {number(drop)}")
-    return Passage(f"Pair update {step:,}", tuple(lines))
+    return ExplanationSection(f"Pair update {step:,}", tuple(lines))
 
 
-def standing(machines: Sequence[Machine], tolerance: float) -> Passage:
+def standing(machines: Sequence[Machine], tolerance: float) -> ExplanationSection:
     violation = max(machine.violation for machine in machines)
     lines = [f"The largest rᵢ − rⱼ is {number(violation)}; it stops at {number(tolerance)}."]
     if len(machines) > 1:
@@ -76,4 +79,4 @@ def standing(machines: Sequence[Machine], tolerance: float) -> Passage:
         lines.append(f"{done:,} of {len(machines):,} machines have converged.")
     if aside := sum(len(machine.multipliers()) - len(machine.active) for machine in machines):
         lines.append(f"Set aside until the end: {count(aside, 'settled multiplier')}.")
-    return Passage("Optimality", tuple(lines))
+    return ExplanationSection("Optimality", tuple(lines))

@@ -2,9 +2,9 @@
 
 import numpy as np
 
-from ..compiled import kernel
-from ..compiled.exponential import decay
-from ..data import Floats, Ints
+from ..common.data import Floats, Ints
+from ..runtime.compiled import kernel
+from ..runtime.compiled.exponential import decay
 
 LINEAR, POLY, RBF = 0, 1, 2
 Formula = tuple[int, float, float, int]

@@ -4,8 +4,8 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from ..data import Floats, Ints, kernel_ready
-from ..threads import over_rows
+from ..common.data import Floats, Ints, kernel_ready
+from ..runtime.threads import over_rows
 from . import smo
 from .gram import TILE
 from .similarity import Kernel

@@ -9,12 +9,12 @@ from typing import Any
 import numpy as np
 from numpy.typing import NDArray
 
-from ..capabilities import Support, Weights
-from ..contract import Prediction
-from ..data import Floats, Ints
-from ..settings import Settings
-from ..stored import Stored
-from ..threads import over_rows
+from ..common.data import Floats, Ints
+from ..core.array_reader import ArrayReader
+from ..core.capabilities import Support, Weights
+from ..core.contract import Prediction
+from ..core.settings import Settings
+from ..runtime.threads import over_rows
 from .gram import TILE
 from .similarity import Kernel
 
@@ -101,16 +101,16 @@ class SupportVectors:
         } | ({} if self.slopes is None else {"slopes": self.slopes})
 
 
-def restore(stored: Stored, settings: Settings) -> SupportVectors:
-    stored.require(stored.classes <= MAX_CLASSES, "it has too many classes")
-    model, terms, count = settings.model, len(stored.terms), len(class_pairs(stored.classes))
+def restore(stored: ArrayReader, settings: Settings) -> SupportVectors:
+    stored.require(stored.n_classes <= MAX_CLASSES, "it has too many classes")
+    model, terms, count = settings.model, len(stored.terms), len(class_pairs(stored.n_classes))
     gamma = float(stored.floats("gamma", (1,))[0])
     stored.require(gamma > 0, "gamma is not positive")
     rows = stored.ints("rows", (None,), 0, MAX_ROWS)
-    by_rivals = len(rows), max(stored.classes - 1, 1)
+    by_rivals = len(rows), max(stored.n_classes - 1, 1)
     return SupportVectors(
         Kernel.of(model, gamma),
-        stored.classes,
+        stored.n_classes,
         model["C"],
         model["epsilon"],
         rows,

@@ -2,7 +2,7 @@
 
 import numpy as np
 
-from ..compiled import kernel
+from ..runtime.compiled import kernel
 
 INDEX_BITS = 18
 _INDEX = (1 << INDEX_BITS) - 1

@@ -5,9 +5,9 @@ from typing import Self
 
 import numpy as np
 
-from ..data import Floats, Ints, kernel_ready
-from ..errors import InputError
-from ..parameters import Section
+from ..common.data import Floats, Ints, kernel_ready
+from ..common.errors import InputError
+from ..common.parameters import Section
 from . import KERNELS
 from .gram import TILE, Formula, add_expansions
 

@@ -11,8 +11,8 @@ information, after Fan, Chen and Lin (2005).
 
 import numpy as np
 
-from ..compiled import kernel
-from ..data import Floats, Ints
+from ..common.data import Floats, Ints
+from ..runtime.compiled import kernel
 from .gram import Formula, kernel_row
 from .ranking import INDEX_BITS, LOWEST_RANK, index_of, rank
 

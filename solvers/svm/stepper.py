@@ -4,13 +4,13 @@ from collections.abc import Sequence
 
 import numpy as np
 
-from ..capabilities import Passage
-from ..contract import Ending, Finding, Problem
-from ..data import Floats, Ints
-from ..errors import InputError
-from ..phrases import count, number
-from ..settings import Settings
-from ..threads import in_parallel
+from ..common.data import Floats, Ints
+from ..common.errors import InputError
+from ..common.formatting import count, number
+from ..core.capabilities import ExplanationSection
+from ..core.contract import Diagnosis, Problem, Termination
+from ..core.settings import Settings
+from ..runtime.threads import in_parallel
 from . import explanation
 from .machine import Dual, Machine
 from .predictor import MAX_CLASSES, MAX_ROWS, SupportVectors, class_pairs
@@ -28,16 +28,16 @@ class SmoStepper:
         _refuse_if_too_large(problem)
         self._problem, self._settings = problem, settings
         self._box = settings.model["C"]
-        self._epsilon = 0.0 if problem.classes else settings.model["epsilon"]
+        self._epsilon = 0.0 if problem.n_classes else settings.model["epsilon"]
         self._kernel = Kernel.for_rows(settings.model, problem.design)
 
         # Since Σ β = 0, shifting the target, or the rows under a linear kernel, changes only the
         # intercept. Centring them keeps digits that would cancel.
-        self._level = 0.0 if problem.classes else problem.y.min() / 2 + problem.y.max() / 2
+        self._level = 0.0 if problem.n_classes else problem.y.min() / 2 + problem.y.max() / 2
         self._centre = problem.design.mean(axis=0) if self._kernel.name == "linear" else None
         self._tolerance = self._scaled_tolerance(settings.stop["tolerance"])
 
-        self._pairs = class_pairs(problem.classes)
+        self._pairs = class_pairs(problem.n_classes)
         self._rows = [self._rows_of(pair) for pair in self._pairs]
         cells_a_row = CACHE_BYTES // 8 // sum(map(len, self._rows))
         self._machines = [
@@ -49,33 +49,33 @@ class SmoStepper:
 
     def _scaled_tolerance(self, tolerance: float) -> float:
         """A target in small units needs a tolerance as small."""
-        if self._problem.classes:
+        if self._problem.n_classes:
             return max(tolerance, ROUNDING)
         reach = float(self._problem.y.max() - self._level)
         return max(tolerance * min(1.0, reach), ROUNDING * reach)
 
     def _rows_of(self, pair: tuple[int, int]) -> Ints:
         y = self._problem.y
-        if self._problem.classes <= 2:
+        if self._problem.n_classes <= 2:
             return np.arange(len(y))
         return np.flatnonzero((y == pair[0]) | (y == pair[1]))
 
     def _dual(self, rows: Ints, pair: tuple[int, int]) -> Dual:
         problem, box = self._problem, self._box
-        points = problem.design[rows] if problem.classes > 2 else problem.design
+        points = problem.design[rows] if problem.n_classes > 2 else problem.design
         if self._centre is not None:
             points = points - self._centre
-        if not problem.classes:
+        if not problem.n_classes:
             high = np.full(len(rows), box)
             return Dual(points, problem.y - self._level, -high, high, self._epsilon)
         positive = problem.y[rows] == pair[1]
         return Dual(points, 2.0 * positive - 1, box * positive - box, box * positive, 0.0)
 
     @property
-    def ending(self) -> Ending | None:
+    def ending(self) -> Termination | None:
         if self._unfinished:
             return None
-        return Ending(
+        return Termination(
             "converged",
             f"Converged after {count(self.steps, 'pair update')}: no pair violates the "
             f"optimality conditions by more than {number(self._tolerance)}.",
@@ -95,7 +95,7 @@ class SmoStepper:
         return sum(machine.objective for machine in self._machines)
 
     def snapshot(self) -> SupportVectors:
-        design, classes = self._problem.design, self._problem.classes
+        design, classes = self._problem.design, self._problem.n_classes
         betas = [machine.multipliers() for machine in self._machines]
         multipliers, machines = self._by_rival(betas)
         rows = np.flatnonzero(multipliers.any(axis=1))
@@ -116,7 +116,7 @@ class SmoStepper:
 
     def _by_rival(self, betas: Sequence[Floats]) -> tuple[Floats, Ints]:
         """Each row's multiplier against each other class, and the machine that holds it."""
-        y, classes = self._problem.y, self._problem.classes
+        y, classes = self._problem.y, self._problem.n_classes
         if classes <= 2:
             return betas[0].reshape(-1, 1), np.zeros((len(y), 1), np.int64)
         multipliers = np.zeros((len(y), classes - 1))
@@ -127,9 +127,9 @@ class SmoStepper:
             multipliers[rows, rival], machines[rows, rival] = betas[index], index
         return multipliers, machines
 
-    def explain(self) -> Sequence[Passage]:
+    def explain(self) -> Sequence[ExplanationSection]:
         problem = self._problem
-        passages = explanation.method(self._kernel, problem.classes, self._box, self._epsilon)
+        passages = explanation.method(self._kernel, problem.n_classes, self._box, self._epsilon)
         if not self.steps:
             return passages
         index = next(i for i, m in enumerate(self._machines) if m.steps == self.steps)
@@ -142,13 +142,13 @@ class SmoStepper:
             explanation.standing(self._machines, self._tolerance),
         ]
 
-    def diagnose(self) -> Finding | None:
+    def diagnose(self) -> Diagnosis | None:
         violation = max((machine.violation for machine in self._unfinished), default=0.0)
         return find_trouble(self._problem, self._settings, self.snapshot(), self.steps, violation)
 
 
 def _refuse_if_too_large(problem: Problem) -> None:
-    (rows, terms), classes = problem.design.shape, problem.classes
+    (rows, terms), classes = problem.design.shape, problem.n_classes
     instead = f"choose the model {'linear-svm' if classes == 2 else 'forest'}"
     if rows > MAX_ROWS:
         raise InputError(

@@ -2,9 +2,9 @@
 
 import numpy as np
 
-from ..contract import Finding, Problem
-from ..phrases import count, number
-from ..settings import Settings
+from ..common.formatting import count, number
+from ..core.contract import Diagnosis, Problem
+from ..core.settings import Settings
 from .predictor import SupportVectors
 
 SLOW_STEPS = 100_000
@@ -14,41 +14,41 @@ SAMPLE_ROWS = 200
 
 def find_trouble(
     problem: Problem, settings: Settings, fit: SupportVectors, steps: int, violation: float
-) -> Finding | None:
+) -> Diagnosis | None:
     """`violation` is 0 once the run has converged."""
     if violation:
         slow = steps >= max(SLOW_STEPS, SLOW_STEPS_A_ROW * len(problem.y))
         return _crawling(problem, settings, fit, steps, violation) if slow else None
-    if not problem.classes and (finding := _wrong_units(problem, fit)):
+    if not problem.n_classes and (finding := _wrong_units(problem, fit)):
         return finding
     return _too_narrow(problem, settings, fit)
 
 
 def _crawling(
     problem: Problem, settings: Settings, fit: SupportVectors, steps: int, violation: float
-) -> Finding:
+) -> Diagnosis:
     """A step is about 1/K and a multiplier may have to travel C, so C·K sets the time."""
     state = f"SMO still violates by {number(violation, 2)} after {count(steps, 'pair update')}"
     largest = float(np.abs(fit.kernel.diagonal(problem.design)).max())
     unscaled = settings.features["scale"] == "none" and np.abs(problem.design).max() > 10
     if unscaled and largest > 100:
-        return Finding(
+        return Diagnosis(
             f"{state}: unscaled features make its steps tiny.", {"features.scale": "standard"}
         )
     box = float(f"{min(fit.box / 10, 1000 / max(largest, 1)):.1g}")
-    return Finding(
+    return Diagnosis(
         f"{state}: C = {number(fit.box)} is too large for this kernel.", {"model.C": box}
     )
 
 
-def _wrong_units(problem: Problem, fit: SupportVectors) -> Finding | None:
+def _wrong_units(problem: Problem, fit: SupportVectors) -> Diagnosis | None:
     """C and ε are in the target's units, and their defaults suit a deviation near 1."""
     with np.errstate(all="ignore"):
         spread = float(problem.y.std())
     if not 0 < spread < 1e14:
         return None
     if not len(fit.rows):
-        return Finding(
+        return Diagnosis(
             f"The tube, ε = {number(fit.epsilon)}, holds every row, so the fit is flat.",
             {"model.epsilon": float(f"{spread / 10:.1g}")},
         )
@@ -56,14 +56,14 @@ def _wrong_units(problem: Problem, fit: SupportVectors) -> Finding | None:
         return None
     if fit.predict(problem.design[_sample(problem)]).values.std() > spread / 4:
         return None
-    return Finding(
+    return Diagnosis(
         f"C = {number(fit.box)} holds the fit nearly flat: the target varies by "
         f"{number(spread, 3)}, and C is in its units.",
         {"model.C": float(f"{3 * spread:.1g}")},
     )
 
 
-def _too_narrow(problem: Problem, settings: Settings, fit: SupportVectors) -> Finding | None:
+def _too_narrow(problem: Problem, settings: Settings, fit: SupportVectors) -> Diagnosis | None:
     """A bell so narrow that it reaches no other row can only memorise."""
     if fit.kernel.name != "rbf" or settings.model["gamma"] == "scale" or len(problem.y) < 20:
         return None
@@ -74,7 +74,7 @@ def _too_narrow(problem: Problem, settings: Settings, fit: SupportVectors) -> Fi
     from_others = fit.kernel.expand(fit.vectors, ones, machines, 1, points) - 1
     if np.median(from_others) > 0.1:
         return None
-    return Finding(
+    return Diagnosis(
         f"γ = {number(fit.kernel.gamma)} is so large that each row reaches only itself: "
         "the model memorises.",
         {"model.gamma": "scale"},

@@ -1,7 +1,7 @@
 """The kernel that gives each value its bin."""
 
-from ..compiled import kernel
-from ..data import Floats
+from ..common.data import Floats
+from ..runtime.compiled import kernel
 from .layout import Codes
 
 

@@ -6,12 +6,12 @@ from typing import Self
 import numpy as np
 from numpy.typing import NDArray
 
-from ..compiled.random import State
-from ..contract import Problem
-from ..data import Floats
-from ..errors import InputError
-from ..parameters import Section
-from ..threads import alongside, in_parallel
+from ..common.data import Floats
+from ..common.errors import InputError
+from ..common.parameters import Section
+from ..core.contract import Problem
+from ..runtime.compiled.random import State
+from ..runtime.threads import alongside, in_parallel
 from . import layout
 from .columns import bins_for, index_columns
 from .growth import enlist, grow, tally_rows
@@ -268,12 +268,13 @@ def _aligned_zeros(rows: int, width: int) -> Floats:
 
 
 def _refuse_if_too_large(problem: Problem) -> None:
-    if len(problem.y) * problem.classes > MAX_ROWS_TIMES_CLASSES:
+    if len(problem.y) * problem.n_classes > MAX_ROWS_TIMES_CLASSES:
         raise InputError(
-            f"There are {len(problem.y):,} rows and {problem.classes:,} classes; a tree's limit is "
-            f"{MAX_ROWS_TIMES_CLASSES:,} rows times classes. Use fewer rows, or merge classes."
+            f"There are {len(problem.y):,} rows and {problem.n_classes:,} classes; "
+            f"a tree's limit is {MAX_ROWS_TIMES_CLASSES:,} rows times classes. "
+            "Use fewer rows, or merge classes."
         )
-    if not problem.classes and np.abs(problem.y).max() > MAX_TARGET:
+    if not problem.n_classes and np.abs(problem.y).max() > MAX_TARGET:
         raise InputError(
             f"{problem.target.name} goes beyond {MAX_TARGET:g}, so its squared error overflows. "
             "Give it in larger units."

@@ -4,9 +4,9 @@ from collections.abc import Sequence
 
 import numpy as np
 
-from ..data import Column, Floats
-from ..errors import InputError
-from ..threads import in_parallel
+from ..common.data import Column, Floats
+from ..common.errors import InputError
+from ..runtime.threads import in_parallel
 from .binning import assign_bins
 from .layout import TERM, Codes, Columns
 from .specs import AUTO_BINS, AUTO_BINS_FROM_ROWS

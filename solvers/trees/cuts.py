@@ -4,8 +4,8 @@ import math
 
 import numpy as np
 
-from ..compiled import kernel
-from ..data import Floats
+from ..common.data import Floats
+from ..runtime.compiled import kernel
 from .layout import ENTROPY, GINI, LANES, ROWS, SUMS, WEIGHT, Rows, Rules, add_lanes
 
 TIE = 1e-11

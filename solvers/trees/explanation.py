@@ -3,9 +3,9 @@
 from collections.abc import Sequence
 from textwrap import shorten, wrap
 
-from ..capabilities import Passage, Split
-from ..contract import Problem
-from ..phrases import number
+from ..common.formatting import number
+from ..core.capabilities import ExplanationSection, Split
+from ..core.contract import Problem
 from .builder import Plan
 from .layout import ENTROPY, GINI, SQUARED_ERROR, WEIGHT, Rules
 from .tree import Tree
@@ -25,13 +25,13 @@ def leaves(amount: int) -> str:
     return "1 leaf" if amount == 1 else f"{amount:,} leaves"
 
 
-def passage(title: str, *lines: str) -> Passage:
+def passage(title: str, *lines: str) -> ExplanationSection:
     """Lines that hold the user's names or many numbers are wrapped to fit."""
     wrapped = (wrap(line, WIDTH, subsequent_indent="    ") or [""] for line in lines)
-    return Passage(title, tuple(part for parts in wrapped for part in parts))
+    return ExplanationSection(title, tuple(part for parts in wrapped for part in parts))
 
 
-def explain_objective(plan: Plan) -> list[Passage]:
+def explain_objective(plan: Plan) -> list[ExplanationSection]:
     symbol = SYMBOLS[plan.rules.criterion]
     price = f" + α·leaves,  α = {number(plan.pruning)}" if plan.pruning else ""
     rule = [
@@ -51,7 +51,7 @@ def explain_objective(plan: Plan) -> list[Passage]:
 
 def explain_split(
     title: str, tree: Tree, index: int, rivals: Sequence[Split], problem: Problem, rules: Rules
-) -> Passage:
+) -> ExplanationSection:
     node, symbol = tree.node(index), SYMBOLS[rules.criterion]
     assert node.split, "only a node that was split is explained"
     shown = node.children[:MOST_SHOWN]
@@ -74,7 +74,7 @@ def explain_split(
     return passage(title, *lines)
 
 
-def explain_pruning(grown: Tree, pruned: Tree, alpha: float) -> Passage:
+def explain_pruning(grown: Tree, pruned: Tree, alpha: float) -> ExplanationSection:
     def cost(tree: Tree) -> str:
         total = number(tree.impurity() + alpha * tree.leaves)
         return f"J = {number(tree.impurity())} + {number(alpha)}·{tree.leaves:,} = {total}"

@@ -2,8 +2,8 @@
 
 import numpy as np
 
-from ..compiled import kernel
-from ..data import Floats
+from ..common.data import Floats
+from ..runtime.compiled import kernel
 from .histograms import hand_down
 from .layout import (
     NO_SLOT,

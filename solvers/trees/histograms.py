@@ -4,8 +4,8 @@ import numpy as np
 from numba.cpython.unsafe.numbers import trailing_zeros
 from numpy.typing import NDArray
 
-from ..compiled import kernel
-from ..data import Floats
+from ..common.data import Floats
+from ..runtime.compiled import kernel
 from .layout import LANES, NO_SLOT, ROWS, Codes, Records, Rows, Work, add_lanes
 
 TOGETHER = 4

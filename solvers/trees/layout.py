@@ -13,8 +13,8 @@ from numba.core import cgutils
 from numba.extending import intrinsic
 from numpy.typing import NDArray
 
-from ..compiled.random import State
-from ..data import Floats, Ints
+from ..common.data import Floats, Ints
+from ..runtime.compiled.random import State
 
 Rows = NDArray[np.uint32]
 Codes = NDArray[np.uint16]

@@ -2,9 +2,9 @@
 
 import numpy as np
 
-from ..compiled import kernel
-from ..compiled.random import below
-from ..data import Floats
+from ..common.data import Floats
+from ..runtime.compiled import kernel
+from ..runtime.compiled.random import below
 from .cuts import TIE, best_cut, class_cost, fall_by_value, sort_by_mean
 from .histograms import add_up, clear, list_present
 from .layout import (

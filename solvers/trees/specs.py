@@ -1,7 +1,7 @@
 """The tree's declaration. The ensembles borrow its parameters."""
 
-from ..parameters import Parameter
-from ..specs import ModelSpec, OptimizerSpec, Spec, Steps, lazy
+from ..common.parameters import Parameter
+from ..core.specs import ModelSpec, OptimizerSpec, Spec, StepSpec, lazy
 
 AUTO_BINS = 256
 AUTO_BINS_FROM_ROWS = 10_000
@@ -72,7 +72,7 @@ SPECS: tuple[Spec, ...] = (
         "A decision tree, grown best split first.",
         parameters=(CRITERION, MAX_DEPTH, MIN_LEAF, MAX_LEAVES, PRUNING, CATEGORIES, BINS),
         start=lazy("fitscope.solvers.trees.stepper:TreeStepper"),
-        steps=Steps("split", objective="impurity"),
+        steps=StepSpec("split", objective="impurity"),
         optimizers=("greedy",),
         scaled=False,
         encoding="codes",

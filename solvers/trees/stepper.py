@@ -5,11 +5,11 @@ from dataclasses import replace
 
 import numpy as np
 
-from ..capabilities import Passage, Split
-from ..contract import Ending, Problem
-from ..data import Ints, kernel_ready
-from ..phrases import number
-from ..settings import Settings
+from ..common.data import Ints, kernel_ready
+from ..common.formatting import number
+from ..core.capabilities import ExplanationSection, Split
+from ..core.contract import Problem, Termination
+from ..core.settings import Settings
 from .builder import UNLIMITED, Builder, Plan
 from .explanation import explain_objective, explain_pruning, explain_split, leaves
 from .layout import Columns
@@ -19,15 +19,15 @@ from .tree import Tree
 class TreeStepper:
     def __init__(self, problem: Problem, settings: Settings) -> None:
         self.steps = 0
-        self.ending: Ending | None = None
+        self.ending: Termination | None = None
         self._problem = problem
-        self._plan = Plan.of(problem, settings.model, problem.classes, watched=True)
+        self._plan = Plan.of(problem, settings.model, problem.n_classes, watched=True)
         self._builder = Builder(self._plan)
         self._tree: Tree | None = None
         self._survivors: Ints | None = None
         """Once pruned, the builder's number for each node."""
         self._candidates: dict[int, list[Split]] = {}
-        weights = None if problem.row_weights is None else kernel_ready(problem.row_weights)
+        weights = None if problem.sample_weight is None else kernel_ready(problem.sample_weight)
         self._builder.weigh(kernel_ready(problem.y), weights)
         self._builder.plant()
         self.advance(0)
@@ -41,12 +41,12 @@ class TreeStepper:
         if not self._builder.finished:
             return
         if not (self._plan.pruning and self.steps):
-            self.ending = Ending("converged", self._why_it_stopped())
+            self.ending = Termination("converged", self._why_it_stopped())
         elif made < steps:
             grown = self.snapshot()
             self._tree, self._survivors = grown.pruned(self._plan.pruning)
             self.steps += 1
-            self.ending = Ending(
+            self.ending = Termination(
                 "converged",
                 f"Grew {leaves(grown.leaves)}; pruning at α = {number(self._plan.pruning)} "
                 f"kept {self._tree.leaves:,}.",
@@ -69,7 +69,7 @@ class TreeStepper:
             self._candidates[node] = self._best_of_each_term(node)
         return self._candidates[node]
 
-    def explain(self) -> Sequence[Passage]:
+    def explain(self) -> Sequence[ExplanationSection]:
         tree, rules = self.snapshot(), self._plan.rules
         passages = explain_objective(self._plan)
         if self._survivors is not None:

@@ -2,19 +2,19 @@
 
 import numpy as np
 
-from ..settings import Settings
-from ..stored import Stored
+from ..core.array_reader import ArrayReader
+from ..core.settings import Settings
 from .layout import NODE, SUMS, WEIGHT
 from .tree import Tree, children_of
 
 INT32 = 2**31
 
 
-def restore(stored: Stored, settings: Settings) -> Tree:
-    return restore_tree(stored, stored.classes)
+def restore(stored: ArrayReader, settings: Settings) -> Tree:
+    return restore_tree(stored, stored.n_classes)
 
 
-def restore_tree(stored: Stored, classes: int) -> Tree:
+def restore_tree(stored: ArrayReader, classes: int) -> Tree:
     tallies = stored.floats("tallies", (None, None))
     size, terms = len(tallies), len(stored.terms)
     stored.require(size > 0 and tallies.shape[1] >= SUMS + classes, "a tree has no tallies")

@@ -8,10 +8,10 @@ from typing import Any, Self
 import numpy as np
 from numpy.typing import NDArray
 
-from ..capabilities import Node, Split
-from ..contract import Prediction
-from ..data import Floats, Ints, kernel_ready
-from ..threads import over_rows
+from ..common.data import Floats, Ints, kernel_ready
+from ..core.capabilities import Node, Split
+from ..core.contract import Prediction
+from ..runtime.threads import over_rows
 from .layout import ROWS, SUMS, WEIGHT, Records, Routes, Rows
 from .walk import descend, prune
 

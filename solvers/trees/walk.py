@@ -4,8 +4,8 @@ from typing import Any
 
 import numpy as np
 
-from ..compiled import kernel
-from ..data import Floats
+from ..common.data import Floats
+from ..runtime.compiled import kernel
 from .layout import WEIGHT, Records, Routes, Rows
 
 

@@ -2,7 +2,7 @@ import pytest
 
 from fitscope.presets.files import BUILTIN, load_preset
 from fitscope.presets.preparation import prepare
-from fitscope.solvers.registry import registry
+from fitscope.solvers.core.registry import registry
 
 NAMES = sorted(path.stem for path in BUILTIN.glob("*.toml"))
 

@@ -1,7 +1,7 @@
 import pytest
 
 from fitscope.presets.experiment import Experiment
-from fitscope.solvers.errors import InputError
+from fitscope.solvers.common.errors import InputError
 
 SVM = Experiment({"data": {"name": "moons", "noise": 0.3}, "model": {"name": "svm", "C": 5}})
 

@@ -17,7 +17,7 @@ from fitscope.presets.files import (
     user_folder,
 )
 from fitscope.presets.preparation import prepare
-from fitscope.solvers.errors import InputError
+from fitscope.solvers.common.errors import InputError
 
 PRESET = 'title = "Café"\n[data]\nfile = "t.csv"\n'
 

@@ -84,7 +84,7 @@ def test_predicting_the_wrong_columns_is_refused():
 
 def test_declarations_import_no_numba():
     code = (
-        "import sys; from fitscope.solvers.registry import registry; assert registry().models;"
+        "import sys; from fitscope.solvers.core.registry import registry; assert registry().models;"
         "print(sorted({'numba', 'scipy'} & sys.modules.keys()))"
     )
     assert subprocess.check_output([sys.executable, "-c", code], text=True).strip() == "[]"

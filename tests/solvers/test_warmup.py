@@ -5,9 +5,9 @@ import sys
 from support import kernel_use
 
 from fitscope.solvers import warmup
-from fitscope.solvers.combinations import Combination
+from fitscope.solvers.core.registry import registry
 from fitscope.solvers.plugin import ModelSpec
-from fitscope.solvers.registry import registry
+from fitscope.solvers.testing.cases import Combination
 
 
 def fresh_process(*arguments):

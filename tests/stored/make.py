@@ -6,11 +6,11 @@ python tests/stored/make.py FOLDER, where FOLDER holds table.csv and preset.toml
 import sys
 from pathlib import Path
 
+from fitscope.presets.data.loading import rows_for
 from fitscope.presets.experiment import Experiment
 from fitscope.presets.export.model_file import save_model
 from fitscope.presets.export.writing import write_atomically
 from fitscope.presets.files import load_preset
-from fitscope.presets.loading import rows_for
 from fitscope.presets.preparation import prepare
 from fitscope.presets.result import Result, json_text
 

@@ -6,11 +6,11 @@ from pathlib import Path
 import numpy as np
 import pytest
 
+from fitscope.presets.data.loading import rows_for
 from fitscope.presets.experiment import flatten
 from fitscope.presets.export.model_file import load_model
 from fitscope.presets.files import experiment_in, load_preset
 from fitscope.presets.lessons import load_lesson
-from fitscope.presets.loading import rows_for
 from fitscope.presets.preparation import prepare
 from fitscope.presets.result import Result
 from fitscope.presets.studies import plan

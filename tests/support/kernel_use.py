@@ -9,9 +9,9 @@ import numpy as np
 from fitscope.presets.files import BUILTIN, load_preset
 from fitscope.presets.preparation import prepare
 from fitscope.solvers import fit, warmup
-from fitscope.solvers.clock import compiling
-from fitscope.solvers.combinations import combinations
+from fitscope.solvers.runtime.clock import compiling
 from fitscope.solvers.testing import check_contract
+from fitscope.solvers.testing.cases import combinations
 
 
 def warm():

@@ -7,9 +7,10 @@ from scipy.special import expit, log_expit, log_softmax, softmax
 from sklearn import datasets
 from sklearn.preprocessing import scale
 
-from fitscope.solvers.arrays import as_data
-from fitscope.solvers.loop import Run, pose
-from fitscope.solvers.settings import resolve
+from fitscope.solvers.core.resolution import resolve
+from fitscope.solvers.preprocessing.input_arrays import as_data
+from fitscope.solvers.training.loop import Run
+from fitscope.solvers.training.problem import make_problem
 
 GRADIENT_METHODS = ("batch-gd", "sgd", "mini-batch", "momentum", "adagrad", "rmsprop", "adam")
 
@@ -44,8 +45,8 @@ def penalty(alpha=0.0, ratio=0.0):
 
 def started(X, y, task="regression", seed=0, **sections):
     data, _ = as_data(X, y, task)
-    settings = resolve(sections, task, data.classes, seed)
-    return Run(settings, pose(settings, data))
+    settings = resolve(sections, task, data.n_classes, seed)
+    return Run(settings, make_problem(settings, data))
 
 
 def theta(model):

@@ -5,8 +5,8 @@ from functools import cache
 import pyte
 from PIL import Image, ImageDraw, ImageFont
 
+from fitscope.tui.plots.content import TerminalStyle
 from fitscope.tui.plots.palette import BACKGROUND
-from fitscope.tui.plots.picture import Look
 from fitscope.tui.plots.strokes import BITS, BRAILLE
 from fitscope.tui.plots.terminal import ansi
 from fitscope.tui.plots.text import width_of
@@ -33,7 +33,7 @@ def save_png(pictures, path, *, dark=True):
     """One under another, each below its title."""
     rows = [row for p in pictures for row in (((p.title, "bold"),), *p.rows)]
     screen = pyte.Screen(max(map(width_of, rows)) + 1, len(rows))
-    pyte.Stream(screen).feed(ansi(rows, Look(dark)).replace("\n", "\r\n"))
+    pyte.Stream(screen).feed(ansi(rows, TerminalStyle(dark)).replace("\n", "\r\n"))
     image_of(screen, dark=dark).save(path)
 
 

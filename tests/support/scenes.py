@@ -3,8 +3,8 @@
 from fitscope.presets.experiment import Experiment
 from fitscope.presets.files import load_preset
 from fitscope.presets.preparation import prepare
+from fitscope.tui.views.context import ViewContext
 from fitscope.tui.views.options import Options
-from fitscope.tui.views.scene import Scene
 
 
 def scene_of(preset=None, values=(), *, steps=None, traces=(), **options):
@@ -13,7 +13,7 @@ def scene_of(preset=None, values=(), *, steps=None, traces=(), **options):
     run = prepared.start()
     run.advance(steps)
     options = Options(**{"axes": prepared.view["axes"], **options})
-    return Scene(prepared, run, run.snapshot(), options, traces)
+    return ViewContext(prepared, run, run.snapshot(), options, traces)
 
 
 def cells_of(picture):

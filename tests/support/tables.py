@@ -2,7 +2,7 @@
 
 import numpy as np
 
-from fitscope.presets.loading import load_source, read_data_section
+from fitscope.presets.data.loading import load_source, read_data_section
 
 
 def load(seed=0, **keys):

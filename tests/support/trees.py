@@ -5,10 +5,11 @@ from dataclasses import replace
 import numpy as np
 from sklearn.datasets import make_classification, make_friedman1
 
-from fitscope.solvers.arrays import as_data
-from fitscope.solvers.loop import Run, pose
-from fitscope.solvers.settings import resolve
-from fitscope.solvers.stored import Stored
+from fitscope.solvers.core.array_reader import ArrayReader
+from fitscope.solvers.core.resolution import resolve
+from fitscope.solvers.preprocessing.input_arrays import as_data
+from fitscope.solvers.training.loop import Run
+from fitscope.solvers.training.problem import make_problem
 
 
 def sample(classes, rows=300, seed=0):
@@ -44,13 +45,13 @@ def task_of(classes):
 def start(X, y, task, weights=None, seed=0, model=None, **keys):
     """`model` holds the keys that share a name with an argument."""
     data, _ = as_data(X, y, task)
-    settings = resolve({"model": keys | (model or {})}, task, data.classes, seed)
-    return Run(settings, replace(pose(settings, data), row_weights=weights))
+    settings = resolve({"model": keys | (model or {})}, task, data.n_classes, seed)
+    return Run(settings, replace(make_problem(settings, data), row_weights=weights))
 
 
 def restored(run, **damage):
     arrays = {**run.snapshot().predictor.arrays(), **damage}
-    stored = Stored(arrays, run.problem.terms, run.problem.classes)
+    stored = ArrayReader(arrays, run.problem.terms, run.problem.n_classes)
     return run.settings.model_spec.restore(stored, run.settings)
 
 

@@ -5,12 +5,12 @@ from textual.color import Color
 from textual.filter import LineFilter
 from textual.theme import BUILTIN_THEMES, Theme
 
+from ..plots.content import TerminalStyle
 from ..plots.palette import BACKGROUND, palette
-from ..plots.picture import Look
 from ..plots.text import in_ascii_cells
 
 
-def theme_for(look: Look) -> Theme:
+def theme_for(look: TerminalStyle) -> Theme:
     if look.colours in ("16", "none"):
         return BUILTIN_THEMES["ansi-dark" if look.dark else "ansi-light"]
     colours, background = palette(look), BACKGROUND[look.dark]

@@ -6,20 +6,20 @@ from collections.abc import Sequence
 from rich.cells import cell_len
 
 from fitscope.presets.sections import TABS
-from fitscope.solvers.phrases import duration
-from fitscope.solvers.settings import Settings
+from fitscope.solvers.common.formatting import duration
+from fitscope.solvers.core.settings import Settings
 
-from ..plots.page import Page
+from ..plots.content import Row, Span
 from ..plots.palette import palette
-from ..plots.picture import Row, Span
 from ..plots.text import spread, width_of
-from ..worker.messages import Standing, Working
+from ..plots.text_layout import TextLayout
+from ..worker.messages import Progress, RunStatus
 
 SIGNS = {"running": "▶", "paused": "‖", "converged": "✓", "early-stopped": "✓", "diverged": "✗"}
 SPINNER = "|/-\\"
 
 
-def title_bar(page: Page, data: str, settings: Settings | None, state: Span) -> Row:
+def title_bar(page: TextLayout, data: str, settings: Settings | None, state: Span) -> Row:
     colours, names = palette(page.look), [data]
     if settings:
         names += [settings.model["name"], settings.regularizer["name"], settings.optimizer["name"]]
@@ -31,8 +31,8 @@ def title_bar(page: Page, data: str, settings: Settings | None, state: Span) -> 
     )
 
 
-def state_of(page: Page, standing: Standing, speed: float) -> Span:
-    colours, status = palette(page.look), standing.status
+def state_of(page: TextLayout, run_status: RunStatus, speed: float) -> Span:
+    colours, status = palette(page.look), run_status.status
     inks = {"running": colours.accent, "paused": "", "diverged": colours.bad}
     ink = inks.get(status, colours.good if status in SIGNS else colours.warning)
     pace = "" if speed == 1 else " at full speed" if speed == math.inf else f" ×{speed:g}"
@@ -40,13 +40,13 @@ def state_of(page: Page, standing: Standing, speed: float) -> Span:
     return f"{SIGNS.get(status, '■')} {status.replace('-', ' ')}{pace}", f"bold {ink}"
 
 
-def busy(page: Page, working: Working, seconds: float) -> Span:
+def busy(page: TextLayout, working: Progress, seconds: float) -> Span:
     share = f"{seconds:.0f} s" if working.share is None else f"{working.share:.0%}"
     spinner = SPINNER[int(seconds * 5) % len(SPINNER)]
     return f"{spinner} {page.cut(working.doing, 28)} {share}", palette(page.look).warning
 
 
-def tab_bar(page: Page, current: str) -> Row:
+def tab_bar(page: TextLayout, current: str) -> Row:
     colours, gap = palette(page.look), " " * (page.width >= 72)
     spans: list[Span] = []
     for key, tab in enumerate(TABS, 1):
@@ -65,16 +65,18 @@ def track_width(width: int) -> int:
     return max(width // 4, 2)
 
 
-def timeline(page: Page, standing: Standing) -> Row:
+def timeline(page: TextLayout, run_status: RunStatus) -> Row:
     colours, length = palette(page.look), track_width(page.width)
-    if standing.study:
-        done, total = standing.study
+    if run_status.study:
+        done, total = run_status.study
         text, rest = f"study {done:,} of {total:,}", "escape cancels"
     else:
-        done, total = standing.step, standing.reach
-        text = f"{standing.noun} {done:,}" + f" of {total:,}" * (total == standing.length != done)
-        pins = f"{standing.pins} pinned" * (standing.pins > 0)
-        rest = " · ".join(filter(None, (duration(standing.seconds), pins, standing.summary)))
+        done, total = run_status.step, run_status.reach
+        text = f"{run_status.noun} {done:,}" + f" of {total:,}" * (
+            total == run_status.length != done
+        )
+        pins = f"{run_status.pins} pinned" * (run_status.pins > 0)
+        rest = " · ".join(filter(None, (duration(run_status.seconds), pins, run_status.summary)))
     at = round((length - 1) * done / max(total, 1))
     past, knob, future = "=o-" if page.look.ascii else "━●─"
     track = (f" {past * at}{knob}", colours.accent), (future * (length - 1 - at), colours.faint)
@@ -82,7 +84,9 @@ def timeline(page: Page, standing: Standing) -> Row:
     return (*track, (f" {text}", ""), (f"  {page.cut(rest, room)}", colours.muted))
 
 
-def key_bar(page: Page, keys: Sequence[tuple[str, str]], always: Sequence[tuple[str, str]]) -> Row:
+def key_bar(
+    page: TextLayout, keys: Sequence[tuple[str, str]], always: Sequence[tuple[str, str]]
+) -> Row:
     """As many as fit, and then those that are always shown."""
     colours = palette(page.look)
 
@@ -101,7 +105,7 @@ def key_bar(page: Page, keys: Sequence[tuple[str, str]], always: Sequence[tuple[
 
 
 def message_rows(
-    page: Page, lines: Sequence[Span], height: int, ending: Span = ("", "")
+    page: TextLayout, lines: Sequence[Span], height: int, ending: Span = ("", "")
 ) -> list[Row]:
     """The text is cut short, if need be, so that the ending always shows."""
     wrapped = [

@@ -4,17 +4,17 @@ from collections.abc import Sequence
 
 from rich.cells import cell_len
 
-from ..plots.page import Page
+from ..plots.content import Row, Span
 from ..plots.palette import palette
-from ..plots.picture import Row, Span
 from ..plots.text import fitted
+from ..plots.text_layout import TextLayout
 
 INSET = (2, 1)
 """From a box's corner to its first cell."""
 
 
 def boxed(
-    page: Page,
+    page: TextLayout,
     height: int,
     title: str,
     rows: Sequence[Row],
@@ -33,7 +33,7 @@ def boxed(
     return [fitted(row, page.width, pad=True) for row in (top, *body, bottom)][:height]
 
 
-def rule(page: Page, corners: str, label: Span, ink: str) -> Row:
+def rule(page: TextLayout, corners: str, label: Span, ink: str) -> Row:
     left, right, line = tuple("++-" if page.look.ascii else f"{corners}─")
     text = f" {page.cut(label[0], page.width - 4)} " if label[0] else ""
     return (left, ink), (text, label[1]), (line * (page.width - 2 - cell_len(text)) + right, ink)

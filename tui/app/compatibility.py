@@ -3,14 +3,15 @@
 from collections.abc import Iterator
 from dataclasses import dataclass
 
-from fitscope.presets.datasets import DATASETS
+from fitscope.presets.data.datasets import DATASETS
+from fitscope.presets.data.loading import read_data_section
 from fitscope.presets.experiment import Experiment
-from fitscope.presets.loading import read_data_section
 from fitscope.presets.sections import VIEW
-from fitscope.solvers.data import Task
-from fitscope.solvers.errors import InputError
-from fitscope.solvers.parameters import read_section
-from fitscope.solvers.settings import NAMED_SECTIONS, Settings, resolve
+from fitscope.solvers.common.data import Task
+from fitscope.solvers.common.errors import InputError
+from fitscope.solvers.common.parameters import read_section
+from fitscope.solvers.core.resolution import resolve
+from fitscope.solvers.core.settings import NAMED_SECTIONS, Settings
 
 
 @dataclass(frozen=True)

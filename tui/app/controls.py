@@ -12,10 +12,10 @@ from textual import events
 from textual.driver import Driver
 from textual.timer import Timer
 
-from fitscope.solvers.errors import InputError
+from fitscope.solvers.common.errors import InputError
 
-from ..views.arrangement import panes_of
-from ..worker import messages as said
+from ..views.layout import panes_of
+from ..worker import messages
 from . import exports, pickers
 from .form.editing import edit
 from .form.widget import MORE, Gesture
@@ -54,7 +54,7 @@ class Fitscope(Playground):
             self.link.answered()
         pressed = isinstance(event, events.Key | events.MouseDown) and not event.is_forwarded
         if pressed:
-            self.said = None
+            self.message_shown = None
             self._play_on()
         await super().on_event(event)
         # Left to the widgets' own queues, a click would take effect after the keys typed next.
@@ -94,16 +94,16 @@ class Fitscope(Playground):
         if self.course and not self.course.revealed:
             self.action_lesson_step(1)
         else:
-            self.request(said.Pause(None))
+            self.request(messages.Pause(None))
 
     def action_step(self, steps: int) -> None:
-        self.request(said.Seek(steps=steps))
+        self.request(messages.Seek(steps=steps))
 
     def action_scrub(self, notches: int) -> None:
-        self.request(said.Seek(notches=notches))
+        self.request(messages.Seek(notches=notches))
 
     def action_jump(self, share: int) -> None:
-        self.request(said.Seek(share=share))
+        self.request(messages.Seek(share=share))
 
     def action_restart(self) -> None:
         self.session.start()
@@ -114,7 +114,7 @@ class Fitscope(Playground):
 
     def action_speed(self, direction: int) -> None:
         self.speed = SPEEDS[min(max(SPEEDS.index(self.speed) + direction, 0), len(SPEEDS) - 1)]
-        self.request(said.Speed(self.speed))
+        self.request(messages.Speed(self.speed))
 
     # Choosing -------------------------------------------------------------------------------------
 
@@ -197,7 +197,7 @@ class Fitscope(Playground):
         self.reflect()
 
     def action_pin(self, keep: bool) -> None:
-        self.request(said.Pin(keep))
+        self.request(messages.Pin(keep))
         self.say(
             "Pinned. Change a setting to compare with it." if keep else "Cleared the other runs."
         )
@@ -209,8 +209,8 @@ class Fitscope(Playground):
     def action_cancel(self) -> None:
         if self.frontage.focused is self.form:
             self.action_form()
-        elif self.standing and self.standing.study:
-            self.request(said.CancelStudy())
+        elif self.run_status and self.run_status.study:
+            self.request(messages.CancelStudy())
         elif self.stage.cursor is None:
             self.zoom = None
         self.stage.cursor = None
@@ -225,7 +225,7 @@ class Fitscope(Playground):
             raise InputError("Points are edited on the fit. Press 1 to see it.")
         self.frontage.set_focus(self.stage)
         if placed:
-            self.request(said.Touch(action, placed, self.brush))
+            self.request(messages.PlotAction(action, placed, self.brush))
         elif self.stage.place_cursor():
             self.say("Move the cursor with the arrows, then press that key again.")
 
@@ -260,7 +260,7 @@ class Fitscope(Playground):
             self.turn_to(course.place)
         elif not course.revealed:
             course.revealed = True
-            self.request(said.Pause(False))
+            self.request(messages.Pause(False))
         elif course.at_the_end and not course.autoplay:
             self.teach(None)
             self.say("That is the end of this lesson. Press g for another.")
@@ -277,9 +277,9 @@ class Fitscope(Playground):
             self._autoplay = self.set_timer(self.course.reading_seconds, self._autoplay_step)
 
     def _autoplay_step(self) -> None:
-        standing, revealed = self.standing, self.course and self.course.revealed
+        run_status, revealed = self.run_status, self.course and self.course.revealed
         if self.working or (
-            revealed and standing and (standing.status == "running" or standing.study)
+            revealed and run_status and (run_status.status == "running" or run_status.study)
         ):
             self._autoplay = self.set_timer(1, self._autoplay_step)
             return

@@ -5,9 +5,9 @@ from typing import TYPE_CHECKING
 
 from fitscope.presets.experiment import Experiment
 
-from ..plots.page import Page
+from ..plots.content import Row
 from ..plots.palette import palette
-from ..plots.picture import Row
+from ..plots.text_layout import TextLayout
 from .boxes import boxed
 
 if TYPE_CHECKING:
@@ -48,9 +48,9 @@ class Course:
     def wandered(self, experiment: Experiment) -> bool:
         return _settings(experiment) != _settings(self.step.experiment)
 
-    def panel(self, page: Page, experiment: Experiment, most: int) -> list[Row]:
+    def panel(self, page: TextLayout, experiment: Experiment, most: int) -> list[Row]:
         """It is as high before the answer as after, so that the plots keep still."""
-        colours, inner = palette(page.look), Page(page.look, page.width - 4)
+        colours, inner = palette(page.look), TextLayout(page.look, page.width - 4)
         step, steps = self.step, len(self.lesson.steps)
         asking = inner.paragraph(step.text) + inner.paragraph(
             step.question, f"bold {colours.warning}"

@@ -8,7 +8,7 @@ from typing import TYPE_CHECKING, Literal
 from fitscope.presets.export.command import command_for
 from fitscope.presets.export.writing import check_writable, write_atomically
 from fitscope.presets.files import BUILTIN, preset_text, user_folder
-from fitscope.solvers.errors import InputError
+from fitscope.solvers.common.errors import InputError
 
 from ..worker.messages import Export
 from .dialogs.asking import Ask

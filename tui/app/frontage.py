@@ -10,12 +10,12 @@ from textual.binding import Binding, BindingType
 from textual.containers import Horizontal, Vertical
 from textual.screen import Screen
 
-from fitscope.solvers.errors import InputError
-from fitscope.solvers.phrases import count
+from fitscope.solvers.common.errors import InputError
+from fitscope.solvers.common.formatting import count
 
-from ..plots.page import Page
+from ..plots.content import Span
 from ..plots.palette import palette
-from ..plots.picture import Span
+from ..plots.text_layout import TextLayout
 from ..worker.messages import Seek
 from . import bars
 from .form.fields import spelled
@@ -81,12 +81,12 @@ class Frontage(Screen[None]):
         app, sheets = self._playground, self._sheets
         if not self.is_attached:
             return
-        page = Page(app.look, app.size.width)
+        page = TextLayout(app.look, app.size.width)
         app.form.display = self.focused is app.form or (self.wide and app.zoom is None)
-        beside = Page(app.look, page.width - FORM_WIDTH * app.form.display)
+        beside = TextLayout(app.look, page.width - FORM_WIDTH * app.form.display)
         sheets["title"].show([bars.title_bar(page, app.data_name, app.settings, self._state(page))])
         sheets["tabs"].show([bars.tab_bar(beside, app.tab)])
-        sheets["timeline"].show([bars.timeline(beside, app.standing)] if app.standing else [])
+        sheets["timeline"].show([bars.timeline(beside, app.run_status)] if app.run_status else [])
         sheets["keys"].show(
             [bars.key_bar(page, list(self._keys()), [("?", "help"), ("q", "quit")])]
         )
@@ -105,56 +105,65 @@ class Frontage(Screen[None]):
 
     def details(self) -> list[str]:
         """All that the message line may have had to cut short."""
-        app, standing = self._playground, self._playground.standing
+        app, run_status = self._playground, self._playground.run_status
         texts = [app.last_said, app.session.experiment.title, app.session.experiment.about]
         if course := app.course:
             texts = [course.step.text, course.step.question, course.step.answer * course.revealed]
-        if standing:
-            texts += [standing.message, standing.finding.message if standing.finding else ""]
-            texts += standing.warnings
+        if run_status:
+            texts += [run_status.message, run_status.finding.message if run_status.finding else ""]
+            texts += run_status.warnings
         if not any(texts):
             raise InputError("There is nothing more to say about this run yet.")
         return list(dict.fromkeys(filter(None, texts)))
 
-    def _state(self, page: Page) -> Span:
+    def _state(self, page: TextLayout) -> Span:
         app = self._playground
-        if app.working and (not app.standing or monotonic() - app.working_since > QUIET_START):
+        if app.working and (not app.run_status or monotonic() - app.working_since > QUIET_START):
             return bars.busy(page, app.working, monotonic() - app.working_since)
-        if app.standing:
-            return bars.state_of(page, app.standing, app.speed)
+        if app.run_status:
+            return bars.state_of(page, app.run_status, app.speed)
         return "✗ cannot run", f"bold {palette(app.look).bad}"
 
     def _message(self) -> tuple[list[Span], Span]:
         app, colours, nothing = self._playground, palette(self._playground.look), ("", "")
-        standing, about = app.standing, app.session.experiment.about
-        if app.said:
-            return [(app.said[0], colours.warning if app.said[1] else colours.good)], nothing
+        run_status, about = app.run_status, app.session.experiment.about
+        if app.message_shown:
+            return [
+                (app.message_shown[0], colours.warning if app.message_shown[1] else colours.good)
+            ], nothing
         if app.stage.reading:
             return [(app.stage.reading, "")], nothing
-        if standing is None or (app.course and not app.course.revealed):
+        if run_status is None or (app.course and not app.course.revealed):
             return [], nothing
         remedy = ", ".join(
             f"{key.removesuffix('.name').rpartition('.')[2]} {spelled(value)}"
             for key, value in app.remedy.items()
         )
         offer = f"m: set {remedy}" * bool(remedy), f"bold {colours.accent}"
-        if standing.finding:
-            ink = colours.bad if standing.status == "diverged" else colours.warning
-            return [(standing.finding.message, ink)], offer
-        if standing.warnings and app.tab == "study":  # one cell's warning must not hide the verdict
-            aside = f"i: {count(len(standing.warnings), 'warning')}"
+        if run_status.finding:
+            ink = colours.bad if run_status.status == "diverged" else colours.warning
+            return [(run_status.finding.message, ink)], offer
+        if (
+            run_status.warnings and app.tab == "study"
+        ):  # one cell's warning must not hide the verdict
+            aside = f"i: {count(len(run_status.warnings), 'warning')}"
             ending = " · ".join(filter(None, (offer[0], aside)))
-            return [(standing.message, colours.muted)], (ending, offer[1])
-        if standing.warnings:
-            more = f"i: all {len(standing.warnings)}" * (len(standing.warnings) > 1)
-            return [(standing.warnings[0], colours.warning)], offer if remedy else (more, offer[1])
-        text = standing.message if app.tab == "study" or app.course else about or standing.message
+            return [(run_status.message, colours.muted)], (ending, offer[1])
+        if run_status.warnings:
+            more = f"i: all {len(run_status.warnings)}" * (len(run_status.warnings) > 1)
+            return [(run_status.warnings[0], colours.warning)], offer if remedy else (
+                more,
+                offer[1],
+            )
+        text = (
+            run_status.message if app.tab == "study" or app.course else about or run_status.message
+        )
         return [(text or about * (not app.course), colours.muted)], offer
 
     def _keys(self) -> Iterator[tuple[str, str]]:
         """The most useful first."""
         app = self._playground
-        moving = app.standing is not None and app.standing.status == "running"
+        moving = app.run_status is not None and app.run_status.status == "running"
         play = "space", "pause" if moving else "play"
         if self.focused is app.form:
             yield from (("←→", "nudge"), ("enter", "edit"), ("tab", "plots"), play)
@@ -169,7 +178,7 @@ class Frontage(Screen[None]):
             yield "esc", "done"
         else:
             yield from (("tab", "settings"), play)
-        if app.standing is None:
+        if app.run_status is None:
             yield "u", "undo"
         by_tab = {"study": [("s", "studies")], "surface": [("k", "pin"), ("x", "axes")]}
         by_tab["metrics"] = [("[ ]", "threshold")] * (app.session.target.classes == 2)

@@ -8,10 +8,10 @@ from typing import TYPE_CHECKING
 
 from fitscope.presets.experiment import Experiment
 from fitscope.presets.files import load_preset
-from fitscope.solvers.errors import InputError
+from fitscope.solvers.common.errors import InputError
 
-from ..plots.picture import Look
-from ..worker.process import Worker
+from ..plots.content import TerminalStyle
+from ..worker.client import WorkerClient
 from .compatibility import check
 
 if TYPE_CHECKING:
@@ -26,7 +26,7 @@ def launch(
     *,
     lesson: "Lesson | None" = None,
     autoplay: bool = False,
-    look: Look,
+    look: TerminalStyle,
     low_bandwidth: bool = False,
     fps: float | None = None,
 ) -> int:
@@ -34,7 +34,7 @@ def launch(
         raise InputError("The app needs Linux, macOS or WSL. Add --headless to run without it.")
     experiment = lesson.steps[0].experiment if lesson else experiment or load_preset(FIRST_PRESET)
     check(experiment)
-    worker = Worker()  # it imports NumPy and Numba while this process imports Textual
+    worker = WorkerClient()  # it imports NumPy and Numba while this process imports Textual
     try:
         from .controls import Fitscope
         from .course import Course

@@ -8,7 +8,7 @@ from fitscope.presets.catalogue import entries
 from fitscope.presets.experiment import Experiment
 from fitscope.presets.files import load_preset
 from fitscope.presets.lessons import load_lesson
-from fitscope.solvers.errors import InputError
+from fitscope.solvers.common.errors import InputError
 
 from .dialogs.browsing import Browse
 from .dialogs.choosing import Choice, Choose
@@ -58,7 +58,7 @@ def pick_table(app: "Playground") -> None:
 def pick_axes(app: "Playground") -> None:
     loaded, on_surface = app.session.loaded, app.tab == "surface"
     if on_surface:
-        names = list(app.standing.weights) if app.standing else []
+        names = list(app.run_status.weights) if app.run_status else []
     else:
         names = [c.name for c in loaded.columns if c.role == "feature"] if loaded else []
     if len(names) < 2:

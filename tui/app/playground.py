@@ -13,17 +13,17 @@ from textual.filter import LineFilter
 from textual.message import Message
 from textual.timer import Timer
 
+from fitscope.presets.data.loading import DEFAULT_DATASET
 from fitscope.presets.experiment import Experiment
-from fitscope.presets.loading import DEFAULT_DATASET
 from fitscope.presets.sections import VIEW
-from fitscope.solvers.errors import InputError
-from fitscope.solvers.parameters import read_section
-from fitscope.solvers.registry import registry
+from fitscope.solvers.common.errors import InputError
+from fitscope.solvers.common.parameters import read_section
+from fitscope.solvers.core.registry import registry
 
-from ..plots.picture import Look
+from ..plots.content import TerminalStyle
 from ..views.options import Options
-from ..worker import messages as said
-from ..worker.process import Worker
+from ..worker import messages
+from ..worker.client import WorkerClient
 from .appearance import AsciiOnly, theme_for
 from .compatibility import check
 from .course import Course
@@ -44,14 +44,16 @@ SPINNER_SECONDS = 0.2
 
 @dataclass
 class Heard(Message):
-    reply: said.Reply
+    reply: messages.Reply
 
 
 class Playground(App[None]):
     CSS_PATH = "styles.tcss"
     ENABLE_COMMAND_PALETTE = False
 
-    def __init__(self, experiment: Experiment, worker: Worker, look: Look, link: Link) -> None:
+    def __init__(
+        self, experiment: Experiment, worker: WorkerClient, look: TerminalStyle, link: Link
+    ) -> None:
         self.link, self._ascii_only = link, [AsciiOnly()] * look.ascii
         if link.budget and look.colours != "none":
             look = replace(look, colours="16")  # colours by name take a tenth of the bytes
@@ -64,14 +66,14 @@ class Playground(App[None]):
         self.tab, self.speed, self.brush = "fit", 1.0, 0
         self.zoom: int | None = None
         self.course: Course | None = None
-        self.standing: said.Standing | None = None
-        self.working: said.Working | None = None
+        self.run_status: messages.RunStatus | None = None
+        self.working: messages.Progress | None = None
         self.working_since = 0.0
-        self.said: tuple[str, bool] | None = None
+        self.message_shown: tuple[str, bool] | None = None
         """A remark that stays until the next key, and whether it tells of a failure."""
         self.last_said = ""
-        self._view = said.View()
-        self._pacer = Pacer(link, lambda: self.session.send(said.Ready()))
+        self._view = messages.View()
+        self._pacer = Pacer(link, lambda: self.session.send(messages.Ready()))
         self._spinner: Timer | None = None
         self._next_dialog: Dialog | None = None
         self.wear(look)
@@ -93,7 +95,7 @@ class Playground(App[None]):
     # What is chosen -------------------------------------------------------------------------------
 
     @property
-    def look(self) -> Look:
+    def look(self) -> TerminalStyle:
         return self.options.look
 
     @property
@@ -106,12 +108,12 @@ class Playground(App[None]):
     @property
     def remedy(self) -> Mapping[str, Any]:
         """The settings that one key would apply."""
-        if self.standing is None:
+        if self.run_status is None:
             return {}
         if self.tab == "study":
             now = self.session.experiment
-            return {k: v for k, v in (self.standing.winner or {}).items() if now.get(k) != v}
-        return self.standing.finding.remedy if self.standing.finding else {}
+            return {k: v for k, v in (self.run_status.winner or {}).items() if now.get(k) != v}
+        return self.run_status.finding.remedy if self.run_status.finding else {}
 
     def open(self, experiment: Experiment, *, paused: bool = False) -> None:
         self.session.open(experiment, paused=paused)
@@ -124,7 +126,7 @@ class Playground(App[None]):
         self.restarted()
 
     def restarted(self) -> None:
-        self._work_on(said.Working(self.session.run, "Starting"))
+        self._work_on(messages.Progress(self.session.run, "Starting"))
         self.reflect()
 
     def teach(self, lesson: "Lesson | None") -> None:
@@ -136,7 +138,7 @@ class Playground(App[None]):
             check(course.lesson.steps[place % len(course.lesson.steps)].experiment)
             follows = place == course.place + 1 and not course.wandered(self.session.experiment)
             course.go_to(place)
-            self.request(said.Pin(follows and course.step.pin))
+            self.request(messages.Pin(follows and course.step.pin))
             self.open(course.step.experiment, paused=not course.revealed)
         self.reflect()
 
@@ -156,7 +158,7 @@ class Playground(App[None]):
         else:
             self.look_at({"view.axes": list(names) or None})
 
-    def wear(self, look: Look) -> None:
+    def wear(self, look: TerminalStyle) -> None:
         theme = theme_for(look)
         self.register_theme(theme)
         self.theme, self.options = theme.name, replace(self.options, look=look)
@@ -177,18 +179,18 @@ class Playground(App[None]):
 
     def on_stage_moved(self) -> None:
         options = replace(self.options, selected=self.stage.selected)
-        view = said.View(self.tab, *self.stage.size, self.zoom, options, self.stage.cursor)
+        view = messages.View(self.tab, *self.stage.size, self.zoom, options, self.stage.cursor)
         if view != self._view:
             self._view = view
             self.request(view)
         self.frontage.redraw()
 
-    def request(self, request: said.Request) -> None:
+    def request(self, request: messages.Request) -> None:
         self.session.send(request)
         self._pacer.hurry()
 
     def say(self, text: str, *, failed: bool = False) -> None:
-        self.said = (text, failed) if text else None
+        self.message_shown = (text, failed) if text else None
         self.last_said = text or self.last_said
         self.frontage.redraw()
 
@@ -212,7 +214,7 @@ class Playground(App[None]):
 
     # What the worker says -------------------------------------------------------------------------
 
-    def _deliver(self, reply: said.Reply) -> None:
+    def _deliver(self, reply: messages.Reply) -> None:
         with suppress(RuntimeError):  # the event loop has closed
             self.post_message(Heard(reply))
 
@@ -221,33 +223,33 @@ class Playground(App[None]):
             self._hear(message.reply)
         self.frontage.redraw()
 
-    def _hear(self, reply: said.Reply) -> None:
+    def _hear(self, reply: messages.Reply) -> None:
         run, note = self.session.run, self.session.heard(reply)
-        if isinstance(reply, said.Drawn):
+        if isinstance(reply, messages.FrameReady):
             self._pace()
         match reply:
-            case said.Said(text, failed):
+            case messages.Notification(text, failed):
                 self.say(text, failed=failed)
-            case said.Died(cause):
+            case messages.WorkerExited(cause):
                 self.session.replace_worker()
                 self._refused(
                     f"The worker process ended ({cause}), and a new one has started. "
                     "Your settings are as they were: press r to run them again."
                 )
-            case said.Working() if reply.run == run or reply.compiling:
+            case messages.Progress() if reply.run == run or reply.compiling:
                 self._work_on(reply)
             case _ if reply.run != run:
                 pass
-            case said.Loaded():
+            case messages.Loaded():
                 if note:
                     self.say(note)
                 self.reflect()
-            case said.Refused(_, text):
+            case messages.RunFailed(_, text):
                 self._refused(text)
-            case said.Changed(_, values):
+            case messages.SettingsChanged(_, values):
                 self.change(values)
-            case said.Drawn():
-                self.standing = reply.standing
+            case messages.FrameReady():
+                self.run_status = reply.run_status
                 self._work_on(None)
                 self.stage.present(reply)
 
@@ -265,11 +267,11 @@ class Playground(App[None]):
             written()
 
     def _refused(self, message: str) -> None:
-        self.standing = None
+        self.run_status = None
         self._work_on(None)
         self.stage.announce("This cannot run", message)
 
-    def _work_on(self, working: said.Working | None) -> None:
+    def _work_on(self, working: messages.Progress | None) -> None:
         if self.working is None:
             self.working_since = monotonic()
         self.working = working

@@ -6,11 +6,11 @@ from time import monotonic
 from typing import Any
 
 from fitscope.presets.experiment import Experiment
-from fitscope.solvers.errors import InputError
-from fitscope.solvers.settings import NAMED_SECTIONS
+from fitscope.solvers.common.errors import InputError
+from fitscope.solvers.core.settings import NAMED_SECTIONS
 
-from ..worker import messages as said
-from ..worker.process import Worker
+from ..worker import messages
+from ..worker.client import WorkerClient
 from .compatibility import Target, check, reconciled
 
 UNDO_DEPTH = 200
@@ -29,36 +29,43 @@ _NEW_WEIGHTS = (*_NEW_COLUMNS, "data.columns", "data.classes", "features.degree"
 
 class Session:
     def __init__(
-        self, experiment: Experiment, worker: Worker, deliver: Callable[[said.Reply], object]
+        self,
+        experiment: Experiment,
+        worker: WorkerClient,
+        deliver: Callable[[messages.Reply], object],
     ) -> None:
         self.experiment, self.worker = experiment, worker
         self.target = check(experiment)
-        self.loaded: said.Loaded | None = None
+        self.loaded: messages.Loaded | None = None
         self.run = 0
         self._deliver = deliver
         self._undo: deque[Experiment] = deque(maxlen=UNDO_DEPTH)
-        self._standing_orders: dict[type, said.Request] = {}
+        self._standing_orders: dict[type, messages.Request] = {}
         self._adapting = False
-        self._unanswered: said.Start | None = None
+        self._unanswered: messages.Start | None = None
         self._waited_since: float | None = None
 
-    def send(self, request: said.Request) -> None:
-        if isinstance(request, said.View | said.Speed):
+    def send(self, request: messages.Request) -> None:
+        if isinstance(request, messages.View | messages.Speed):
             self._standing_orders[type(request)] = request
         self.worker.send(request)
 
-    def start(self, *, paused: bool = False, in_place: bool = False, afresh: bool = False) -> None:
+    def start(
+        self, *, paused: bool = False, in_place: bool = False, new_experiment: bool = False
+    ) -> None:
         self.run += 1
         if self._waited_since is not None and self._unanswered is None:
             self._waited_since = monotonic()
-        self._unanswered = said.Start(self.run, self.experiment, paused, in_place, afresh)
+        self._unanswered = messages.Start(
+            self.run, self.experiment, paused, in_place, new_experiment
+        )
         self.send(self._unanswered)
 
     def open(self, experiment: Experiment, *, paused: bool = False) -> None:
         """Replace the whole experiment. A refused one changes nothing."""
         self._adopt(experiment)
         self._adapting = False
-        self.start(paused=paused, afresh=True)
+        self.start(paused=paused, new_experiment=True)
 
     def change(self, values: Mapping[str, Any]) -> str:
         """Set keys and restart. Returns a sentence on any choice that had to be set aside."""
@@ -98,14 +105,14 @@ class Session:
         self.target = check(self.experiment, self.target)
         self.start()
 
-    def heard(self, reply: said.Reply) -> str:
+    def heard(self, reply: messages.Reply) -> str:
         """Keep up with the worker. Returns a sentence if the new data ruled out a choice."""
-        compiling = isinstance(reply, said.Working) and reply.compiling
+        compiling = isinstance(reply, messages.Progress) and reply.compiling
         self._waited_since = None if compiling else monotonic()
         if getattr(reply, "run", None) != self.run:
             return ""
         self._unanswered = None
-        if not isinstance(reply, said.Loaded):
+        if not isinstance(reply, messages.Loaded):
             return ""
         self.loaded, self.target = reply, Target(len(reply.target.categories))
         adapting, self._adapting = self._adapting, False
@@ -124,7 +131,7 @@ class Session:
 
     def replace_worker(self) -> None:
         self.worker.stop()
-        self.worker, self._waited_since, self._unanswered = Worker(), None, None
+        self.worker, self._waited_since, self._unanswered = WorkerClient(), None, None
         self.listen()
         for request in self._standing_orders.values():
             self.worker.send(request)

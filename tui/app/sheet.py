@@ -10,7 +10,7 @@ from textual.geometry import Region
 from textual.strip import Strip
 from textual.widget import Widget
 
-from ..plots.picture import Row
+from ..plots.content import Row
 from ..plots.text import fitted, width_of
 
 

@@ -2,14 +2,14 @@
 
 from textual.message import Message
 
-from fitscope.solvers.phrases import number
+from fitscope.solvers.common.formatting import number
 
-from ..plots.page import Page, notice
+from ..plots.content import PaneContent, PlotRegion, Row, Span, TerminalStyle
 from ..plots.palette import palette
-from ..plots.picture import Frame, Look, Picture, Row, Span
 from ..plots.text import fitted, width_of
-from ..views.arrangement import Box
-from ..worker.messages import Drawn
+from ..plots.text_layout import TextLayout, notice
+from ..views.layout import Box
+from ..worker.messages import FrameReady
 from .boxes import INSET, boxed
 from .sheet import Sheet
 
@@ -18,19 +18,19 @@ class Stage(Sheet, can_focus=True):
     class Moved(Message):
         """The size, the cursor or the selection changed."""
 
-    def __init__(self, look: Look) -> None:
+    def __init__(self, look: TerminalStyle) -> None:
         super().__init__()
         self.look = look
         self.cursor: tuple[int, int] | None = None
         self.selected: tuple[int, ...] = ()
-        self.panes: tuple[tuple[Box, Picture], ...] = ()
+        self.panes: tuple[tuple[Box, PaneContent], ...] = ()
         self._reading = ""
         self._notice = ("", "")
         self._scroll = 0
         self._followed: int | None = None
 
     @property
-    def first(self) -> tuple[Box, Picture] | None:
+    def first(self) -> tuple[Box, PaneContent] | None:
         return self.panes[0] if self.panes else None
 
     @property
@@ -38,10 +38,10 @@ class Stage(Sheet, can_focus=True):
         return self.first[0].pane if self.first else ""
 
     @property
-    def frame(self) -> Frame | None:
+    def frame(self) -> PlotRegion | None:
         return self.first[1].frame if self.first else None
 
-    def present(self, drawn: Drawn) -> None:
+    def present(self, drawn: FrameReady) -> None:
         self.panes = drawn.panes
         self._reading = drawn.reading if drawn.view.cursor == self.cursor else ""
         box, picture = self.panes[0]
@@ -110,7 +110,7 @@ class Stage(Sheet, can_focus=True):
         width, height = self.size
         whole = Box("", 0, 0, width, height)
         panes = self.panes or (
-            (whole, notice(*self._notice, Page(self.look, width - 4), height - 2)),
+            (whole, notice(*self._notice, TextLayout(self.look, width - 4), height - 2)),
         )
         longest = max(len(picture.rows) - box.height + 2 for box, picture in panes)
         self._scroll = max(0, min(self._scroll, longest))
@@ -129,8 +129,8 @@ class Stage(Sheet, can_focus=True):
         self.redraw()
         self.post_message(self.Moved())
 
-    def _boxed(self, box: Box, picture: Picture, first: bool) -> list[Row]:
-        page, colours, room = Page(self.look, box.width), palette(self.look), box.height - 2
+    def _boxed(self, box: Box, picture: PaneContent, first: bool) -> list[Row]:
+        page, colours, room = TextLayout(self.look, box.width), palette(self.look), box.height - 2
         scroll = max(0, min(self._scroll, len(picture.rows) - room))
         rows, caption = list(picture.rows[scroll:]), ("", "")
         if len(rows) > room or scroll:

@@ -4,11 +4,11 @@ import os
 from pathlib import Path
 from typing import Any
 
-from fitscope.presets.datasets import DATASETS
+from fitscope.presets.data.datasets import DATASETS
 from fitscope.presets.experiment import Experiment
 from fitscope.presets.export.command import read_assignment
 from fitscope.presets.files import expanded, load_preset, preset_paths
-from fitscope.solvers.errors import InputError
+from fitscope.solvers.common.errors import InputError
 
 from .options import Flags
 

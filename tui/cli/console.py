@@ -9,11 +9,11 @@ from functools import cached_property
 from typing import Any, Literal, TextIO
 
 from fitscope.presets.result import json_text
-from fitscope.solvers.errors import InputError
-from fitscope.solvers.registry import registry
+from fitscope.solvers.common.errors import InputError
+from fitscope.solvers.core.registry import registry
 
 from ..faults import explained
-from ..plots.picture import Look, Row
+from ..plots.content import Row, TerminalStyle
 from .options import Flags
 from .status import BAD_INPUT, CLOSED_PIPE
 
@@ -27,10 +27,12 @@ class Console:
         self._flags = flags
 
     @cached_property
-    def look(self) -> Look:
+    def look(self) -> TerminalStyle:
         # Some terminals give their text and background colours as "0;15".
         light = self._flags.light or os.environ.get("COLORFGBG", "").endswith((";7", ";15"))
-        return Look(not light, _colours(), self._flags.ascii or not _shows_unicode(sys.stdout))
+        return TerminalStyle(
+            not light, _colours(), self._flags.ascii or not _shows_unicode(sys.stdout)
+        )
 
     @cached_property
     def width(self) -> int:

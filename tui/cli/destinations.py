@@ -6,17 +6,17 @@ from itertools import chain
 from pathlib import Path
 from typing import TYPE_CHECKING
 
+from fitscope.presets.data.readers.content import content_of, version_of
 from fitscope.presets.experiment import Experiment
 from fitscope.presets.export.csv_text import history_csv, predictions_csv, rows_csv
 from fitscope.presets.export.model_file import can_save, cannot_save, save_model
 from fitscope.presets.export.writing import check_writable, write_atomically
 from fitscope.presets.files import expanded, preset_text
-from fitscope.presets.preparation import Prepared
+from fitscope.presets.preparation import PreparedExperiment
 from fitscope.presets.result import Result, json_text
-from fitscope.presets.tables.content import content_of, version_of
-from fitscope.solvers.errors import InputError
+from fitscope.solvers.common.errors import InputError
 
-from ..plots.picture import Look
+from ..plots.content import TerminalStyle
 
 if TYPE_CHECKING:
     from fitscope.presets.studies import StudyResult
@@ -54,7 +54,7 @@ class Destinations:
         for path in files:
             check_writable(path, self.force)
 
-    def check_loaded(self, prepared: Prepared) -> None:
+    def check_loaded(self, prepared: PreparedExperiment) -> None:
         """What can be told only from the experiment."""
         if self.save and not can_save(prepared.settings):
             raise cannot_save(prepared.settings)
@@ -72,7 +72,7 @@ class Destinations:
         piped = self.out and isinstance(file, str) and version_of(file) is None
         return {INPUT: content_of(file)} if piped else {}
 
-    def write_run(self, result: Result, outcome: "Outcome", look: Look) -> None:
+    def write_run(self, result: Result, outcome: "Outcome", look: TerminalStyle) -> None:
         storable = not result.diverged and can_save(result.model.settings)
         # The model goes first: it is what a failure to draw would cost most.
         for path in {p.absolute() for p in (self.save, self.out and self.out / MODEL) if p}:
@@ -114,7 +114,7 @@ def batch_folders(out: Path | None, presets: Sequence[str]) -> list[Path | None]
     return [out / name for name in names.values()]
 
 
-def _run_files(result: Result, outcome: "Outcome", look: Look) -> Iterator[File]:
+def _run_files(result: Result, outcome: "Outcome", look: TerminalStyle) -> Iterator[File]:
     from .plot_files import plot_files, report_text
 
     yield "result.json", json_text(outcome.as_json(), indented=True) + "\n"
@@ -127,7 +127,7 @@ def _run_files(result: Result, outcome: "Outcome", look: Look) -> Iterator[File]
     yield from plot_files(result, look)
 
 
-def study_files(study: "StudyResult", look: Look) -> Iterator[File]:
+def study_files(study: "StudyResult", look: TerminalStyle) -> Iterator[File]:
     from .plot_files import study_plot_files
 
     yield "study.json", json_text(study.as_json(), indented=True) + "\n"

@@ -7,10 +7,10 @@ from dataclasses import dataclass
 from typing import Any, get_args
 
 from fitscope.presets.preparation import SETS
-from fitscope.solvers.contract import Status
-from fitscope.solvers.errors import InputError, unknown
-from fitscope.solvers.metrics import CLASS_METRICS, REGRESSION_METRICS
-from fitscope.solvers.parameters import Parameter
+from fitscope.solvers.common.errors import InputError, unknown
+from fitscope.solvers.common.parameters import Parameter
+from fitscope.solvers.core.contract import Status
+from fitscope.solvers.evaluation.metrics import CLASS_METRICS, REGRESSION_METRICS
 
 _COMPARISONS: Mapping[str, Callable[[Any, Any], bool]] = {
     ">=": operator.ge,

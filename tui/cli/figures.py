@@ -6,11 +6,11 @@ from typing import TYPE_CHECKING
 
 from fitscope.presets.result import Result
 
-from ..plots.page import GAP, Page, beside, spaced
-from ..plots.picture import Look, Row
+from ..plots.content import Row, TerminalStyle
+from ..plots.text_layout import GAP, TextLayout, beside, spaced
+from ..views.context import ViewContext
 from ..views.options import Options
 from ..views.panes import draw
-from ..views.scene import Scene
 
 if TYPE_CHECKING:
     from fitscope.presets.studies import StudyResult
@@ -19,13 +19,13 @@ SIDE_BY_SIDE = 120
 MOST_TEXT_ROWS = 40
 
 
-def scene_of(result: Result, look: Look) -> Scene:
+def scene_of(result: Result, look: TerminalStyle) -> ViewContext:
     view = result.prepared.view
     options = Options(look, axes=tuple(view["axes"]), log_loss=view["log_loss"])
-    return Scene(result.prepared, result.run, result.model, options)
+    return ViewContext(result.prepared, result.run, result.model, options)
 
 
-def plots_of(scene: Scene, tab: str | None = None) -> list[str]:
+def plots_of(scene: ViewContext, tab: str | None = None) -> list[str]:
     """The plots that have something to show: for one tab of the app, or for all."""
     model, history = scene.model, scene.run.history
     sound, classes = model.status != "diverged", len(model.target.categories)
@@ -41,7 +41,7 @@ def plots_of(scene: Scene, tab: str | None = None) -> list[str]:
     return [pane for pane, wanted in shown.items() if wanted]
 
 
-def plots(scene: Scene, page: Page, tab: str) -> Iterator[list[Row]]:
+def plots(scene: ViewContext, page: TextLayout, tab: str) -> Iterator[list[Row]]:
     panes = plots_of(scene, tab)
     while panes:
         across = min(len(panes), 2 if page.width >= SIDE_BY_SIDE else 1)
@@ -52,7 +52,7 @@ def plots(scene: Scene, page: Page, tab: str) -> Iterator[list[Row]]:
         yield beside(drawn[0], drawn[1], column.width) if across > 1 else drawn[0]
 
 
-def text_pane(pane: str, scene: Scene, page: Page) -> list[Row]:
+def text_pane(pane: str, scene: ViewContext, page: TextLayout) -> list[Row]:
     rows = page.titled(draw(pane, scene, page.width, 20))
     if len(rows) <= MOST_TEXT_ROWS or pane != "model":
         return rows
@@ -60,7 +60,7 @@ def text_pane(pane: str, scene: Scene, page: Page) -> list[Row]:
     return [*rows[:MOST_TEXT_ROWS], *page.paragraph(more, "dim")]
 
 
-def study_rows(study: "StudyResult", page: Page) -> list[Row]:
+def study_rows(study: "StudyResult", page: TextLayout) -> list[Row]:
     from ..views.study import draw_study, study_table
 
     plot = page.titled(draw_study(study, page.look, page.width, 20))

@@ -5,9 +5,9 @@ from typing import TYPE_CHECKING
 from fitscope.presets.experiment import Experiment
 from fitscope.presets.preparation import prepare
 from fitscope.presets.result import Result
-from fitscope.solvers.errors import InputError
-from fitscope.solvers.loop import Run
-from fitscope.solvers.phrases import count
+from fitscope.solvers.common.errors import InputError
+from fitscope.solvers.common.formatting import count
+from fitscope.solvers.training.loop import Run
 
 from ..faults import explained
 from . import status

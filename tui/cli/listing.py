@@ -5,8 +5,8 @@ from collections.abc import Sequence
 from fitscope.presets.catalogue import Entry, entries
 from fitscope.presets.export.command import assignment
 
-from ..plots.page import Page, spaced
-from ..plots.picture import Row, Span
+from ..plots.content import Row, Span
+from ..plots.text_layout import TextLayout, spaced
 from .console import Console
 from .options import Flags
 from .status import OK
@@ -32,12 +32,12 @@ def show_list(topics: Sequence[str], flags: Flags) -> int:
     if flags.json:
         console.print_json(found[topics[0]] if alone else found)
     else:
-        page = Page(console.look, console.width)
+        page = TextLayout(console.look, console.width)
         console.print(spaced(_topic(topic, found[topic], page, alone) for topic in topics))
     return OK
 
 
-def _topic(topic: str, found: list[Entry], page: Page, with_keys: bool) -> list[Row]:
+def _topic(topic: str, found: list[Entry], page: TextLayout, with_keys: bool) -> list[Row]:
     longest = max((len(entry["name"]) for entry in found), default=0)
     indent = min(longest, LONGEST_NAME, page.width // 2) + 2
     rows = [page.heading(topic.capitalize())]

@@ -5,7 +5,7 @@ import sys
 
 from fitscope.presets.experiment import Experiment
 from fitscope.presets.lessons import Lesson, load_lesson
-from fitscope.solvers.errors import InputError
+from fitscope.solvers.common.errors import InputError
 
 from .choosing import one_experiment
 from .console import Console

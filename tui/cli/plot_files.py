@@ -11,7 +11,7 @@ from rich.text import Text
 
 from fitscope.presets.result import Result
 
-from ..plots.picture import Look, Picture
+from ..plots.content import PaneContent, TerminalStyle
 from ..views.panes import draw
 from .figures import plots_of, scene_of
 from .report import report
@@ -22,19 +22,19 @@ if TYPE_CHECKING:
 WIDTH, HEIGHT = 100, 28
 
 
-def report_text(result: Result, study: "StudyResult | None", look: Look) -> str:
+def report_text(result: Result, study: "StudyResult | None", look: TerminalStyle) -> str:
     rows = report(result, study, replace(look, colours="none"), WIDTH)
-    return Picture("", tuple(rows)).text() + "\n"
+    return PaneContent("", tuple(rows)).text() + "\n"
 
 
-def plot_files(result: Result, look: Look) -> Iterator[tuple[str, str]]:
+def plot_files(result: Result, look: TerminalStyle) -> Iterator[tuple[str, str]]:
     plain, coloured = (scene_of(result, each) for each in _looks(look))
     for pane in plots_of(plain):
         yield f"{pane}.txt", _text(draw(pane, plain, WIDTH, HEIGHT))
         yield f"{pane}.svg", _svg(draw(pane, coloured, WIDTH, HEIGHT), look)
 
 
-def study_plot_files(study: "StudyResult", look: Look) -> Iterator[tuple[str, str]]:
+def study_plot_files(study: "StudyResult", look: TerminalStyle) -> Iterator[tuple[str, str]]:
     from ..views.study import draw_study
 
     plain, coloured = (draw_study(study, each, WIDTH, HEIGHT) for each in _looks(look))
@@ -42,15 +42,15 @@ def study_plot_files(study: "StudyResult", look: Look) -> Iterator[tuple[str, st
     yield "study.svg", _svg(coloured, look)
 
 
-def _looks(look: Look) -> tuple[Look, Look]:
-    return replace(look, colours="none"), Look(dark=look.dark)
+def _looks(look: TerminalStyle) -> tuple[TerminalStyle, TerminalStyle]:
+    return replace(look, colours="none"), TerminalStyle(dark=look.dark)
 
 
-def _text(picture: Picture) -> str:
+def _text(picture: PaneContent) -> str:
     return f"{picture.title}\n{picture.text()}\n"
 
 
-def _svg(picture: Picture, look: Look) -> str:
+def _svg(picture: PaneContent, look: TerminalStyle) -> str:
     console = Console(file=io.StringIO(), record=True, width=WIDTH, color_system="truecolor")
     for row in picture.rows:
         console.print(Text.assemble(*row), no_wrap=True)

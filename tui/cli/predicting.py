@@ -2,13 +2,13 @@
 
 import numpy as np
 
+from fitscope.presets.data.loading import rows_for
+from fitscope.presets.data.readers.keys import READING
 from fitscope.presets.export.command import read_assignment
 from fitscope.presets.export.csv_text import csv_text, named, prediction_columns
 from fitscope.presets.export.model_file import load_model
-from fitscope.presets.loading import rows_for
 from fitscope.presets.result import FORMAT
-from fitscope.presets.tables.keys import READING
-from fitscope.solvers.parameters import Section, read_section
+from fitscope.solvers.common.parameters import Section, read_section
 
 from .console import Console, write_utf8
 from .interruption import Interruption

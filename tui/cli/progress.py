@@ -7,16 +7,16 @@ from contextlib import suppress
 from time import monotonic
 from typing import Self
 
-from fitscope.solvers.clock import compiling
+from fitscope.solvers.runtime.clock import compiling
 
-from ..plots.picture import Look
+from ..plots.content import TerminalStyle
 
 QUIET_SECONDS = 0.7
 BAR = 24
 
 
 class Progress:
-    def __init__(self, look: Look, prefix: str = "") -> None:
+    def __init__(self, look: TerminalStyle, prefix: str = "") -> None:
         self._look, self._prefix = look, prefix
         self._label, self._compiling = "Starting", False
         self._share: float | None = None

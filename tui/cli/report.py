@@ -3,15 +3,15 @@
 from collections.abc import Iterator, Mapping
 from typing import TYPE_CHECKING, Any
 
+from fitscope.presets.data.table import listing
 from fitscope.presets.export.command import set_flags
-from fitscope.presets.fields import listing
-from fitscope.presets.preparation import Prepared
+from fitscope.presets.preparation import PreparedExperiment
 from fitscope.presets.result import Result
-from fitscope.solvers.phrases import count, duration, number
-from fitscope.solvers.settings import NAMED_SECTIONS, Settings
+from fitscope.solvers.common.formatting import count, duration, number
+from fitscope.solvers.core.settings import NAMED_SECTIONS, Settings
 
-from ..plots.page import LABEL_WIDTH, Page, spaced
-from ..plots.picture import Look, Row, Span
+from ..plots.content import Row, Span, TerminalStyle
+from ..plots.text_layout import LABEL_WIDTH, TextLayout, spaced
 from .figures import plots, scene_of, study_rows, text_pane
 from .tables import parameter_rows, score_rows
 
@@ -21,8 +21,10 @@ if TYPE_CHECKING:
 STATUS_STYLES = {"converged": "green", "early-stopped": "green", "diverged": "red", "error": "red"}
 
 
-def report(result: Result, study: "StudyResult | None", look: Look, width: int) -> list[Row]:
-    page, prepared = Page(look, width), result.prepared
+def report(
+    result: Result, study: "StudyResult | None", look: TerminalStyle, width: int
+) -> list[Row]:
+    page, prepared = TextLayout(look, width), result.prepared
     scene = scene_of(result, look)
     tab = prepared.view["tab"]
     blocks = [introduction(prepared, page), *plots(scene, page, tab)]
@@ -38,7 +40,7 @@ def report(result: Result, study: "StudyResult | None", look: Look, width: int) 
     return spaced([*blocks, _verdict(result, page)])
 
 
-def introduction(prepared: Prepared, page: Page) -> list[Row]:
+def introduction(prepared: PreparedExperiment, page: TextLayout) -> list[Row]:
     experiment, settings = prepared.experiment, prepared.settings
     title = experiment.title or f"{settings.model['name']} on {prepared.source.title}"
     return spaced(
@@ -50,11 +52,11 @@ def introduction(prepared: Prepared, page: Page) -> list[Row]:
     )
 
 
-def _data(prepared: Prepared) -> Iterator[Span]:
+def _data(prepared: PreparedExperiment) -> Iterator[Span]:
     source, data = prepared.source, prepared.source.data
     split = ", ".join(f"{len(rows):,} {name}" for name, rows in prepared.sets.items())
     yield f"{source.title}: {count(len(data), 'row')} ({split})", ""
-    classes = f" into {listing(data.target.categories)}" if data.classes else ""
+    classes = f" into {listing(data.target.categories)}" if data.n_classes else ""
     yield f"Target: {data.target.name}, {data.task}{classes}", ""
 
     kinds: dict[str, list[str]] = {}
@@ -102,7 +104,7 @@ def _brief(value: Any) -> str:
     return number(value, 6) if isinstance(value, float) else str(value).lower()
 
 
-def _verdict(result: Result, page: Page) -> list[Row]:
+def _verdict(result: Result, page: TextLayout) -> list[Row]:
     model, run, finding = result.model, result.run, result.finding
     steps = f"{count(model.steps, run.settings.steps.noun)}, " * run.settings.steps.iterative
     status = f"{model.status} ({steps}{duration(run.seconds)})"

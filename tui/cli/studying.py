@@ -59,10 +59,10 @@ def run_study(kind: str, flags: Flags) -> int:
             if flags.json:
                 console.print_json(result.as_json())
             else:
-                from ..plots.page import Page
+                from ..plots.text_layout import TextLayout
                 from .figures import study_rows
 
-                console.print(study_rows(result, Page(console.look, console.width)))
+                console.print(study_rows(result, TextLayout(console.look, console.width)))
             if flags.out:
                 destinations.write(study.experiment, study_files(result, console.look))
     return INTERRUPTED if interruption.asked else OK

@@ -4,17 +4,19 @@ from collections.abc import Mapping, Sequence
 from pathlib import Path
 from typing import Any
 
-from fitscope.solvers.metrics import metric_name
-from fitscope.solvers.phrases import duration
+from fitscope.solvers.common.formatting import duration
+from fitscope.solvers.evaluation.metrics import metric_name
 
-from ..plots.page import BLANK, Page
-from ..plots.picture import Look, Row, Span
+from ..plots.content import Row, Span, TerminalStyle
+from ..plots.text_layout import BLANK, TextLayout
 from .report import STATUS_STYLES
 from .tables import figure
 
 
-def summary(results: Sequence[Mapping[str, Any]], total: int, look: Look, width: int) -> list[Row]:
-    page = Page(look, width)
+def summary(
+    results: Sequence[Mapping[str, Any]], total: int, look: TerminalStyle, width: int
+) -> list[Row]:
+    page = TextLayout(look, width)
     checked = any("expectations" in result for result in results)
     header = ["preset", "status", "score", "train", "valid", "time", *["expect"] * checked]
     names = [result["preset"] for result in results]

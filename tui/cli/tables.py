@@ -7,11 +7,11 @@ from typing import Any
 import numpy as np
 
 from fitscope.presets.result import Result, plain
-from fitscope.solvers.metrics import metric_name
-from fitscope.solvers.phrases import number
+from fitscope.solvers.common.formatting import number
+from fitscope.solvers.evaluation.metrics import metric_name
 
-from ..plots.page import Page, spaced
-from ..plots.picture import Row, Span
+from ..plots.content import Row, Span
+from ..plots.text_layout import TextLayout, spaced
 from ..views.scores import MOST_CLASSES, class_rows, confusion_rows
 
 DIGITS = 9  # as many as textbooks print
@@ -24,7 +24,7 @@ def figure(value: Any, digits: int = 6) -> str:
     return number(value, digits) if isinstance(value, float) else str(value)
 
 
-def parameter_rows(result: Result, page: Page) -> list[Row]:
+def parameter_rows(result: Result, page: TextLayout) -> list[Row]:
     model = result.model
     facts = {
         key.replace("_", " "): value
@@ -38,7 +38,7 @@ def parameter_rows(result: Result, page: Page) -> list[Row]:
     return [page.heading("Parameters"), *spaced(blocks)] if any(blocks) else []
 
 
-def _coefficients(result: Result, page: Page) -> Iterator[list[Row]]:
+def _coefficients(result: Result, page: TextLayout) -> Iterator[list[Row]]:
     model = result.model
     if (weights := model.own_weights) is None:
         return
@@ -65,7 +65,7 @@ def _on_the_point(values: list[float]) -> list[Span]:
     ]
 
 
-def score_rows(result: Result, page: Page) -> list[Row]:
+def score_rows(result: Result, page: TextLayout) -> list[Row]:
     scores, classes = result.scores, result.model.target.categories
     judged = "validation" if "validation" in scores else next(reversed(scores))
     columns = [*scores.values(), result.baseline[judged]]
@@ -96,7 +96,7 @@ def _score(value: float | None, fixed: bool = True) -> str:
 
 
 def _by_class(
-    scores: dict[str, Any], classes: tuple[str, ...], judged: str, page: Page
+    scores: dict[str, Any], classes: tuple[str, ...], judged: str, page: TextLayout
 ) -> Iterator[list[Row]]:
     if not classes:
         return

@@ -8,8 +8,8 @@ from typing import Any
 import numpy as np
 from numpy.typing import ArrayLike
 
-from fitscope.solvers.data import Floats
-from fitscope.solvers.phrases import number
+from fitscope.solvers.common.data import Floats
+from fitscope.solvers.common.formatting import number
 
 HUGE = 1e300  # limits stay within this, so that their difference is finite
 

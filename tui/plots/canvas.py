@@ -7,10 +7,10 @@ from typing import Any
 import numpy as np
 from numpy.typing import NDArray
 
-from fitscope.solvers.data import Ints
+from fitscope.solvers.common.data import Ints
 
+from .content import Row
 from .palette import Shade
-from .picture import Row
 from .strokes import BITS, BRAILLE, Cells
 
 _SPACE = ord(" ")

@@ -8,15 +8,15 @@ import numpy as np
 from numpy.typing import ArrayLike, NDArray
 from rich.cells import cell_len
 
-from fitscope.solvers.data import Floats, Ints
+from fitscope.solvers.common.data import Floats, Ints
 
 from .axis import Axis
 from .canvas import Canvas
-from .page import Page
+from .content import PaneContent, PlotRegion, Row, Span, TerminalStyle
 from .palette import Shade, palette
-from .picture import Frame, Look, Picture, Row, Span
 from .strokes import ACROSS, DOWN, packed, stroke, to_dots
 from .text import fitted, spread, width_of
+from .text_layout import TextLayout
 
 KEY_WIDTH = 5  # what a legend's entry takes besides its label
 ROOMY = 24  # from this height, the x axis's name has a row of its own
@@ -26,11 +26,17 @@ class Chart:
     """Draw back to front: shading, then dots and lines, then points."""
 
     def __init__(
-        self, look: Look, width: int, height: int, x: Axis, y: Axis, named: Sequence[str] = ()
+        self,
+        look: TerminalStyle,
+        width: int,
+        height: int,
+        x: Axis,
+        y: Axis,
+        named: Sequence[str] = (),
     ) -> None:
         """The legend gets further rows if it needs them to show the `named` entries."""
         self.x, self.y, self.palette = x, y, palette(look)
-        self._page, self._height = Page(look, max(width, 0)), max(height, 0)
+        self._page, self._height = TextLayout(look, max(width, 0)), max(height, 0)
         self._top = min(self._legend_rows(named), max(1, height // 5))
         self.rows = max(2, height - 2 - self._top - (height >= ROOMY))
         most = self.rows if y.labels else max(3, min(self.rows // 2, self.rows // 4 + 2))
@@ -99,7 +105,7 @@ class Chart:
         if label:
             self._legend.setdefault(label, (sample, style))
 
-    def picture(self, title: str) -> Picture:
+    def picture(self, title: str) -> PaneContent:
         faint, muted, sign = self.palette.faint, self.palette.muted, self.palette.sign
         rows = self._heading(title)
         for index, row in enumerate(self._canvas.rows()):
@@ -109,13 +115,15 @@ class Chart:
             rows.append(((gutter, muted), (edge, faint), *row))
         rows += self._x_axis()
         x, y = self.x, self.y
-        frame = Frame(
+        frame = PlotRegion(
             *(self._left, self._top, self.columns, self.rows),
             *((x.low, x.high), (y.low, y.high), (x.name, y.name), (x.log, y.log)),
         )
         if self._left + self.columns > self._page.width or len(rows) > self._height:
-            return Picture(title, tuple(fitted(r, self._page.width) for r in rows[: self._height]))
-        return Picture(title, tuple(rows), frame)
+            return PaneContent(
+                title, tuple(fitted(r, self._page.width) for r in rows[: self._height])
+            )
+        return PaneContent(title, tuple(rows), frame)
 
     def _row(self, share: float) -> int:
         return self.rows - 1 - int(to_dots(np.array(share), self.rows))

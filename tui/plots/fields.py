@@ -5,7 +5,7 @@ from typing import Any
 import numpy as np
 from numpy.typing import NDArray
 
-from fitscope.solvers.data import Floats
+from fitscope.solvers.common.data import Floats
 
 
 def resampled(field: Floats, rows: int, columns: int) -> Floats:

@@ -3,10 +3,10 @@
 from dataclasses import dataclass
 from functools import cache
 
-from .picture import Look
+from .content import TerminalStyle
 
 BACKGROUND = {True: "#11151c", False: "#fcfcfa"}
-"""By `Look.dark`. Shading is mixed with it."""
+"""By `TerminalStyle.dark`. Shading is mixed with it."""
 DEPTHS = 3
 """How many strengths of shading a region has."""
 
@@ -33,7 +33,7 @@ class Shade:
 
 @dataclass(frozen=True)
 class Palette:
-    look: Look
+    look: TerminalStyle
     colours: tuple[str, ...]
     strong: str
     """A model's own curve or boundary."""
@@ -99,7 +99,7 @@ class Palette:
 
 
 @cache
-def palette(look: Look) -> Palette:
+def palette(look: TerminalStyle) -> Palette:
     if look.colours == "none":
         return Palette(look, ("",), "bold", "", "dim", "", "bold", "bold")
     if look.colours == "16":

@@ -10,7 +10,7 @@ from functools import lru_cache
 import numpy as np
 from numpy.typing import NDArray
 
-from fitscope.solvers.data import Floats
+from fitscope.solvers.common.data import Floats
 
 ACROSS, DOWN = 2, 4
 """The dots in a cell."""

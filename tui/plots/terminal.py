@@ -2,12 +2,12 @@
 
 from collections.abc import Sequence
 
-from .picture import Look, Picture, Row
+from .content import PaneContent, Row, TerminalStyle
 
 
-def ansi(rows: Sequence[Row], look: Look) -> str:
+def ansi(rows: Sequence[Row], look: TerminalStyle) -> str:
     if look.colours == "none":
-        return Picture("", tuple(rows)).text()
+        return PaneContent("", tuple(rows)).text()
     from rich.color import ColorSystem
     from rich.style import Style
 

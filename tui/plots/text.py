@@ -5,7 +5,7 @@ import unicodedata
 
 from rich.cells import cell_len, set_cell_size
 
-from .picture import Row, Span
+from .content import Row, Span
 
 _SIGNS = {
     **dict(zip("αβγδεηθκλμνπρστφω", (

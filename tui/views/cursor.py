@@ -4,15 +4,15 @@ from typing import Any, Literal
 
 import numpy as np
 
-from fitscope.solvers.data import Column, Floats
-from fitscope.solvers.errors import InputError
-from fitscope.solvers.phrases import number
+from fitscope.solvers.common.data import Column, Floats
+from fitscope.solvers.common.errors import InputError
+from fitscope.solvers.common.formatting import number
 
-from ..plots.picture import Frame
+from ..plots.content import PlotRegion
+from .context import ViewContext
+from .feature_slice import FeatureSlice, plane_of, snapped
 from .model import cell_text
-from .plane import Plane, plane_of, snapped
 from .points import shown_rows
-from .scene import Scene
 from .surface import slice_of
 
 Action = Literal["add", "remove", "relabel", "start"]
@@ -20,7 +20,7 @@ Action = Literal["add", "remove", "relabel", "start"]
 REACH = 4  # cells, within which a point counts as the one meant
 
 
-def reading(pane: str, scene: Scene, frame: Frame, cell: tuple[int, int]) -> str:
+def reading(pane: str, scene: ViewContext, frame: PlotRegion, cell: tuple[int, int]) -> str:
     """The model's exact values there."""
     x, y = (np.array([value]) for value in frame.value_at(*cell))
     if pane == "surface" and (cut := slice_of(scene)):
@@ -47,7 +47,7 @@ def reading(pane: str, scene: Scene, frame: Frame, cell: tuple[int, int]) -> str
 
 
 def change_at(
-    action: Action, scene: Scene, frame: Frame, cell: tuple[int, int], brush: int
+    action: Action, scene: ViewContext, frame: PlotRegion, cell: tuple[int, int], brush: int
 ) -> dict[str, Any]:
     """`brush` is the class of an added point."""
     x, y = (np.array([float(f"{value:.6g}")]) for value in frame.value_at(*cell))
@@ -71,25 +71,25 @@ def change_at(
     return _edited(scene, {"relabel": row, "target": _spelled(value, target)})
 
 
-def _new_target(plane: Plane, height: Floats, brush: int) -> float:
+def _new_target(plane: FeatureSlice, height: Floats, brush: int) -> float:
     data = plane.data
     if len(plane.columns) == 1:
-        return float(snapped(height * max(data.classes - 1, 1), data.target)[0])
-    if not data.classes:
+        return float(snapped(height * max(data.n_classes - 1, 1), data.target)[0])
+    if not data.n_classes:
         raise InputError("The target is not on this plot. Choose one axis with x, to add a point.")
-    return brush % data.classes
+    return brush % data.n_classes
 
 
 def _spelled(value: float, column: Column) -> str | float:
     return column.categories[int(value)] if column.categories else float(value)
 
 
-def _edited(scene: Scene, edit: dict[str, Any]) -> dict[str, Any]:
+def _edited(scene: ViewContext, edit: dict[str, Any]) -> dict[str, Any]:
     return {"data.edits": [*scene.prepared.data_section["edits"], edit]}
 
 
 def _nearest(
-    scene: Scene, plane: Plane, frame: Frame, cell: tuple[int, int], reach: float
+    scene: ViewContext, plane: FeatureSlice, frame: PlotRegion, cell: tuple[int, int], reach: float
 ) -> int | None:
     """Of the rows that are drawn."""
     shown = shown_rows(scene, frame.width * frame.height)
@@ -101,7 +101,7 @@ def _nearest(
     return int(rows[distances.argmin()]) if distances.min() <= reach else None
 
 
-def _start_at(scene: Scene, x: Floats, y: Floats) -> dict[str, Any]:
+def _start_at(scene: ViewContext, x: Floats, y: Floats) -> dict[str, Any]:
     cut, spec = slice_of(scene), scene.run.settings.optimizer_spec
     if cut is None or not any(parameter.name == "weights" for parameter in spec.parameters):
         raise InputError(f"{spec.name} takes no starting point. Choose an optimizer that descends.")

@@ -1,25 +1,25 @@
 """What was understood about the table."""
 
-from fitscope.presets.preparation import Prepared
-from fitscope.presets.source import ColumnReport
-from fitscope.solvers.phrases import count
+from fitscope.presets.data.loaded_data import ColumnReport
+from fitscope.presets.preparation import PreparedExperiment
+from fitscope.solvers.common.formatting import count
 
-from ..plots.page import Page, spaced
+from ..plots.content import PaneContent, Row
 from ..plots.palette import palette
-from ..plots.picture import Picture, Row
 from ..plots.text import width_of
-from .scene import Scene
+from ..plots.text_layout import TextLayout, spaced
+from .context import ViewContext
 
 MOST_COLUMNS = 500
 
 
-def data(scene: Scene, width: int, height: int) -> Picture:
+def data(scene: ViewContext, width: int, height: int) -> PaneContent:
     return scene.kept(
         "data", (width, scene.options.look), lambda: _drawn(scene.prepared, scene.page(width))
     )
 
 
-def _drawn(prepared: Prepared, page: Page) -> Picture:
+def _drawn(prepared: PreparedExperiment, page: TextLayout) -> PaneContent:
     source, colours = prepared.source, palette(page.look)
     split = ", ".join(f"{len(rows):,} {name}" for name, rows in prepared.sets.items())
     dropped = f"; {source.dropped_rows:,} more left out" if source.dropped_rows else ""
@@ -48,4 +48,4 @@ def _drawn(prepared: Prepared, page: Page) -> Picture:
         table += page.paragraph(f"… and {more:,} more columns.", colours.muted)
     notes = [row for note in source.notes for row in page.paragraph(note, colours.muted)]
     warnings = [row for text in prepared.warnings for row in page.paragraph(text, colours.warning)]
-    return Picture(source.title, tuple(spaced([head, warnings, table, notes])))
+    return PaneContent(source.title, tuple(spaced([head, warnings, table, notes])))

@@ -4,20 +4,20 @@ from collections.abc import Iterator
 
 import numpy as np
 
-from fitscope.solvers import metrics
-from fitscope.solvers.data import Floats
+from fitscope.solvers.common.data import Floats
+from fitscope.solvers.evaluation import metrics
 
 from ..plots.axis import Axis, spanning
 from ..plots.chart import Chart
-from ..plots.page import notice
-from ..plots.picture import Picture
+from ..plots.content import PaneContent
+from ..plots.text_layout import notice
+from .context import ViewContext
 from .points import draw_sets, predicted_points
-from .scene import Scene
 
 MOST_CURVES = 6
 
 
-def residuals(scene: Scene, width: int, height: int) -> Picture:
+def residuals(scene: ViewContext, width: int, height: int) -> PaneContent:
     with np.errstate(all="ignore"):
         pairs = predicted_points(scene, width * height).items()
         sets = {name: (predicted, actual - predicted) for name, (actual, predicted) in pairs}
@@ -29,7 +29,7 @@ def residuals(scene: Scene, width: int, height: int) -> Picture:
     return chart.picture("Residuals")
 
 
-def roc(scene: Scene, width: int, height: int) -> Picture:
+def roc(scene: ViewContext, width: int, height: int) -> PaneContent:
     axes = Axis(0, 1, "false positive rate"), Axis(0, 1, "recall")
     chart = Chart(scene.options.look, width, height, *axes, named=[*_labels(scene).values()])
     chart.line([0, 1], [0, 1], scene.palette.faint, dashed=True)
@@ -42,7 +42,7 @@ def roc(scene: Scene, width: int, height: int) -> Picture:
     return _titled(chart, scene, "ROC", areas, width, height)
 
 
-def precision_recall(scene: Scene, width: int, height: int) -> Picture:
+def precision_recall(scene: ViewContext, width: int, height: int) -> PaneContent:
     axes = Axis(0, 1, "recall"), Axis(0, 1, "precision")
     chart = Chart(scene.options.look, width, height, *axes, named=[*_labels(scene).values()])
     areas = []
@@ -54,23 +54,27 @@ def precision_recall(scene: Scene, width: int, height: int) -> Picture:
     return _titled(chart, scene, "Precision-recall", areas, width, height)
 
 
-def _labels(scene: Scene) -> dict[int, str]:
+def _labels(scene: ViewContext) -> dict[int, str]:
     """The classes whose curves are drawn, and what the legend calls their points."""
     names = scene.model.target.categories
     return {1: "threshold"} if len(names) == 2 else dict(enumerate(names[:MOST_CURVES]))
 
 
-def _rankings(scene: Scene) -> Iterator[tuple[int, np.ndarray, Floats, np.ndarray]]:
+def _rankings(scene: ViewContext) -> Iterator[tuple[int, np.ndarray, Floats, np.ndarray]]:
     """Each class against the rest: its rows, the belief in it, and the rows given to it."""
     y, prediction = scene.judged(scene.held_out)
     classes = len(scene.model.target.categories)
     for code in (1,) if classes == 2 else range(classes):
-        if (evidence := metrics.evidence_for(prediction, code)) is not None:
+        if (evidence := metrics.class_score(prediction, code)) is not None:
             yield code, y == code, evidence, prediction.values == code
 
 
 def _draw(
-    chart: Chart, scene: Scene, code: int, curve: tuple[Floats, Floats], point: tuple[float, float]
+    chart: Chart,
+    scene: ViewContext,
+    code: int,
+    curve: tuple[Floats, Floats],
+    point: tuple[float, float],
 ) -> None:
     palette, labels = scene.palette, _labels(scene)
     if code in labels:
@@ -80,8 +84,8 @@ def _draw(
 
 
 def _titled(
-    chart: Chart, scene: Scene, name: str, areas: list[float], width: int, height: int
-) -> Picture:
+    chart: Chart, scene: ViewContext, name: str, areas: list[float], width: int, height: int
+) -> PaneContent:
     if areas:
         mean = "mean " * (len(areas) > 1)
         return chart.picture(f"{name}, {mean}area {np.mean(areas):.3f}")

@@ -1,21 +1,21 @@
 """The objective, the update rule and the last step in its own numbers."""
 
-from fitscope.solvers.capabilities import Explaining, Passage
+from fitscope.solvers.core.capabilities import ExplanationSection, HasExplanation
 
-from ..plots.page import Page, spaced
-from ..plots.picture import Picture, Row
+from ..plots.content import PaneContent, Row
 from ..plots.text import fitted
-from .scene import Scene
+from ..plots.text_layout import TextLayout, spaced
+from .context import ViewContext
 
 INDENT = 2
 
 
-def explain(scene: Scene, width: int, height: int) -> Picture:
+def explain(scene: ViewContext, width: int, height: int) -> PaneContent:
     stepper, page = scene.run.stepper, scene.page(width)
-    if isinstance(stepper, Explaining):
+    if isinstance(stepper, HasExplanation):
         passages = list(stepper.explain())
     else:
-        passages = [Passage("The model", (scene.model.settings.model_spec.help,))]
+        passages = [ExplanationSection("The model", (scene.model.settings.model_spec.help,))]
     passages += scene.kept("equivalent", None, lambda: _equivalent(scene))
     blocks = [
         page.paragraph(passage.title, f"bold {scene.palette.accent}")
@@ -23,10 +23,10 @@ def explain(scene: Scene, width: int, height: int) -> Picture:
         for passage in passages
     ]
     rows = spaced(blocks)
-    return Picture("Explain", tuple(rows if len(rows) <= height else filter(None, rows)))
+    return PaneContent("Explain", tuple(rows if len(rows) <= height else filter(None, rows)))
 
 
-def _lines(line: str, page: Page) -> list[Row]:
+def _lines(line: str, page: TextLayout) -> list[Row]:
     """A line that fits keeps its spacing, which may line up a table."""
     whole: Row = ((" " * INDENT + page.text(line), ""),)
     if fitted(whole, page.width) == whole:
@@ -35,11 +35,13 @@ def _lines(line: str, page: Page) -> list[Row]:
     return [((" " * INDENT * (1 + (i > 0)) + part, ""),) for i, part in enumerate(parts)]
 
 
-def _equivalent(scene: Scene) -> list[Passage]:
+def _equivalent(scene: ViewContext) -> list[ExplanationSection]:
     settings = scene.run.settings
     if (equivalent := settings.model_spec.equivalent) is None:
         return []
     same = equivalent(scene.run.problem, settings)
     return [
-        Passage("In scikit-learn", tuple(filter(None, (" ".join(same.call.split()), same.caveat))))
+        ExplanationSection(
+            "In scikit-learn", tuple(filter(None, (" ".join(same.call.split()), same.caveat)))
+        )
     ]

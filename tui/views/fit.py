@@ -2,28 +2,28 @@
 
 import numpy as np
 
-from fitscope.solvers.capabilities import Margined
-from fitscope.solvers.contract import Prediction
-from fitscope.solvers.data import Floats
-from fitscope.solvers.phrases import number
+from fitscope.solvers.common.data import Floats
+from fitscope.solvers.common.formatting import number
+from fitscope.solvers.core.capabilities import HasMargin
+from fitscope.solvers.core.contract import Prediction
 
 from ..plots.axis import Axis
 from ..plots.chart import Chart
-from ..plots.picture import Picture
+from ..plots.content import PaneContent
+from .context import ViewContext
+from .feature_slice import FeatureSlice, plane_of
 from .loss import styled
-from .plane import Plane, plane_of
 from .points import draw_points, draw_sets, named_classes, predicted_points
 from .regions import draw_heights, draw_regions
-from .scene import Scene
 
 MOST_CURVES = 8
 
 
-def fit(scene: Scene, width: int, height: int) -> Picture:
+def fit(scene: ViewContext, width: int, height: int) -> PaneContent:
     plane = plane_of(scene)
     if not plane.columns:
         return _against_actual(scene, plane, width, height)
-    classes = plane.data.classes
+    classes = plane.data.n_classes
     if len(plane.columns) == 1:
         return (_chances if classes else _curve)(scene, plane, width, height)
     across, up = plane.axes[:2]
@@ -34,17 +34,17 @@ def fit(scene: Scene, width: int, height: int) -> Picture:
     return chart.picture(plane.title(what))
 
 
-def _along(chart: Chart, scene: Scene, plane: Plane) -> tuple[Floats, Prediction]:
+def _along(chart: Chart, scene: ViewContext, plane: FeatureSlice) -> tuple[Floats, Prediction]:
     x = np.linspace(chart.x.low, chart.x.high, 2 * chart.columns)
     return x, scene.predicted("curve", (plane, len(x)), lambda: plane.rows_at(x))
 
 
-def _curve(scene: Scene, plane: Plane, width: int, height: int) -> Picture:
+def _curve(scene: ViewContext, plane: FeatureSlice, width: int, height: int) -> PaneContent:
     across, up = plane.axes
     chart = Chart(scene.options.look, width, height, across, up)
     palette, predictor = scene.palette, scene.model.predictor
     x, prediction = _along(chart, scene, plane)
-    if isinstance(predictor, Margined):
+    if isinstance(predictor, HasMargin):
         tube = prediction.values + predictor.margin() * np.array([[-1], [1]])
         for edge in tube:
             chart.line(x, edge, palette.muted, dashed=True)
@@ -66,7 +66,7 @@ def _curve(scene: Scene, plane: Plane, width: int, height: int) -> Picture:
     return chart.picture(plane.title("Fit"))
 
 
-def _chances(scene: Scene, plane: Plane, width: int, height: int) -> Picture:
+def _chances(scene: ViewContext, plane: FeatureSlice, width: int, height: int) -> PaneContent:
     """Classes over one column: the probability curve, and where the decision changes."""
     palette, names = scene.palette, plane.data.target.categories
     certain = scene.predicted("held", plane, lambda: plane.held[None, :]).probabilities is None
@@ -95,7 +95,7 @@ def _chances(scene: Scene, plane: Plane, width: int, height: int) -> Picture:
     return chart.picture(plane.title("Decision" if certain else "Probability"))
 
 
-def _border(scene: Scene, plane: Plane, low: float, high: float) -> float:
+def _border(scene: ViewContext, plane: FeatureSlice, low: float, high: float) -> float:
     """Where the class changes between two values, to more digits than are shown."""
     for _ in range(2):
         x = np.linspace(low, high, 64)
@@ -105,7 +105,9 @@ def _border(scene: Scene, plane: Plane, low: float, high: float) -> float:
     return low / 2 + high / 2
 
 
-def _against_actual(scene: Scene, plane: Plane, width: int, height: int) -> Picture:
+def _against_actual(
+    scene: ViewContext, plane: FeatureSlice, width: int, height: int
+) -> PaneContent:
     target, palette = plane.axes[-1], scene.palette
     x, y = (Axis(target.low, target.high, f"{w} {target.name}") for w in ("actual", "predicted"))
     chart = Chart(scene.options.look, width, height, x, y)

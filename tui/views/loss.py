@@ -4,21 +4,21 @@ from dataclasses import replace
 
 import numpy as np
 
-from fitscope.solvers.history import History
-from fitscope.solvers.metrics import guess, loss
-from fitscope.solvers.phrases import number
+from fitscope.solvers.common.formatting import number
+from fitscope.solvers.evaluation.metrics import baseline_prediction, loss
+from fitscope.solvers.training.history import History
 
 from ..plots.axis import Axis, spanning
 from ..plots.chart import Chart
-from ..plots.page import BLANK
-from ..plots.picture import Picture, Row
-from .scene import Scene, Trace
+from ..plots.content import PaneContent, Row
+from ..plots.text_layout import BLANK
+from .context import Trace, ViewContext
 
 CEILING = 4  # times the first loss: a run that climbs past it leaves by the top
 FIRST_PIN_COLOUR = 2
 
 
-def losses(scene: Scene, width: int, height: int) -> Picture:
+def losses(scene: ViewContext, width: int, height: int) -> PaneContent:
     history, options, palette = scene.run.history, scene.options, scene.palette
     steps = scene.run.settings.steps
     if not steps.iterative and not options.show_objective:
@@ -47,12 +47,12 @@ def losses(scene: Scene, width: int, height: int) -> Picture:
     return chart.picture(_title(name) + sampled + ", log scale" * chart.y.log)
 
 
-def comparable(scene: Scene) -> list[Trace]:
+def comparable(scene: ViewContext) -> list[Trace]:
     name = scene.run.history.loss_name
     return [trace for trace in scene.traces if trace.history.loss_name == name]
 
 
-def styled(scene: Scene, traces: list[Trace]) -> list[tuple[str, Trace]]:
+def styled(scene: ViewContext, traces: list[Trace]) -> list[tuple[str, Trace]]:
     """A pinned run has the same colour on every plot."""
     pinned, palette = [trace for trace in scene.traces if trace.pinned], scene.palette
     return [
@@ -72,7 +72,7 @@ def _curves(history: History, objective: bool) -> dict[str, list[float]]:
     return {label: values for label, values in curves.items() if values}
 
 
-def _y_axis(scene: Scene, name: str, histories: list[History]) -> Axis:
+def _y_axis(scene: ViewContext, name: str, histories: list[History]) -> Axis:
     options = scene.options
     curves = [c for history in histories for c in _curves(history, options.show_objective).values()]
     log = options.log_loss and not any(value < 0 for curve in curves for value in curve)
@@ -83,7 +83,7 @@ def _y_axis(scene: Scene, name: str, histories: list[History]) -> Axis:
     return replace(axis, high=ceiling) if axis.low < ceiling < axis.high and ceiling > 0 else axis
 
 
-def _bars(scene: Scene, width: int, height: int) -> Picture:
+def _bars(scene: ViewContext, width: int, height: int) -> PaneContent:
     """A closed form has no curve, so its loss is set beside the others'."""
     history, page, palette = scene.run.history, scene.page(width), scene.palette
     sets, held_out = scene.prepared.sets, scene.held_out
@@ -91,7 +91,7 @@ def _bars(scene: Scene, width: int, height: int) -> Picture:
         (label, values[-1], palette.colour(index))
         for index, (label, values) in enumerate(_curves(history, False).items())
     ]
-    baseline = guess(sets["train"], len(sets[held_out]))
+    baseline = baseline_prediction(sets["train"], len(sets[held_out]))
     bars.append(("baseline", loss(history.loss_name, sets[held_out].y, baseline), palette.faint))
     for style, trace in styled(scene, comparable(scene)):
         bars.append((trace.label, (trace.history.validation or trace.history.train)[-1], style))
@@ -103,4 +103,4 @@ def _bars(scene: Scene, width: int, height: int) -> Picture:
         rows.append(((page.cut(label, width - 12), palette.muted), (f"  {figure}", "")))
         rows.append(((page.bar(value / longest, width), style),))
         rows += [BLANK] * (3 * len(bars) <= height)
-    return Picture(_title(history.loss_name), tuple(rows[:height]))
+    return PaneContent(_title(history.loss_name), tuple(rows[:height]))

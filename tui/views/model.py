@@ -2,15 +2,15 @@
 
 import numpy as np
 
-from fitscope.solvers import capabilities as can
-from fitscope.solvers.data import Column
-from fitscope.solvers.phrases import count, number
+from fitscope.solvers.common.data import Column
+from fitscope.solvers.common.formatting import count, number
+from fitscope.solvers.core import capabilities as can
 
 from ..plots.axis import of_categories, spanning
 from ..plots.chart import Chart
-from ..plots.page import BLANK, Page, spaced
-from ..plots.picture import Picture, Row
-from .scene import Scene
+from ..plots.content import PaneContent, Row
+from ..plots.text_layout import BLANK, TextLayout, spaced
+from .context import ViewContext
 from .tree import outline
 from .weights import bar_rows, importance_rows, weight_blocks
 
@@ -19,27 +19,27 @@ MOST_DENSITIES = 8
 MEMBERS_AROUND = 50
 
 
-def model(scene: Scene, width: int, height: int) -> Picture:
+def model(scene: ViewContext, width: int, height: int) -> PaneContent:
     predictor, page = scene.model.predictor, scene.page(width)
-    if isinstance(predictor, can.TreeShaped):
+    if isinstance(predictor, can.HasTree):
         return _tree(scene, page, predictor)
     if isinstance(predictor, can.Ensemble):
         return _members(scene, page, predictor)
     if isinstance(predictor, can.Generative):
         return _densities(scene, predictor, width, height)
     blocks, title = weight_blocks(scene, page), "Weights"
-    if isinstance(predictor, can.Supported):
+    if isinstance(predictor, can.HasSupportVectors):
         blocks, title = [*blocks, _vectors(scene, page, predictor.support())], "Support vectors"
     if not blocks:
         blocks, title = [page.paragraph(scene.model.settings.model_spec.help)], "Model"
         blocks.append(page.paragraph(summary(scene), "bold"))
-    return Picture(title, tuple(spaced(blocks)))
+    return PaneContent(title, tuple(spaced(blocks)))
 
 
-def summary(scene: Scene) -> str:
+def summary(scene: ViewContext) -> str:
     """The model's few plain figures, on one line."""
     predictor = scene.model.predictor
-    facts = predictor.summary() if isinstance(predictor, can.Summarised) else {}
+    facts = predictor.summary() if isinstance(predictor, can.HasSummary) else {}
     return ", ".join(
         f"{key.replace('_', ' ')} {number(value) if isinstance(value, float) else value}"
         for key, value in facts.items()
@@ -47,21 +47,21 @@ def summary(scene: Scene) -> str:
     )
 
 
-def _tree(scene: Scene, page: Page, tree: can.TreeShaped) -> Picture:
+def _tree(scene: ViewContext, page: TextLayout, tree: can.HasTree) -> PaneContent:
     stepper = scene.run.stepper
     # After early stopping the model is an earlier tree than the stepper's.
-    current = isinstance(stepper, can.WeighsSplits) and scene.run.best_step is None
-    rivals = stepper.candidates if current and isinstance(stepper, can.WeighsSplits) else None
+    current = isinstance(stepper, can.HasSplitCandidates) and scene.run.best_step is None
+    rivals = stepper.candidates if current and isinstance(stepper, can.HasSplitCandidates) else None
     found = outline(scene, page, tree, scene.options.selected, rivals)
     rows = spaced([found.rows, importance_rows(scene, page)])
-    return Picture("Tree", tuple(rows), None, found.focus_row, tuple(found.routes))
+    return PaneContent("Tree", tuple(rows), None, found.focus_row, tuple(found.routes))
 
 
-def _members(scene: Scene, page: Page, ensemble: can.Ensemble) -> Picture:
+def _members(scene: ViewContext, page: TextLayout, ensemble: can.Ensemble) -> PaneContent:
     members, palette = ensemble.members(), scene.palette
     rows = spaced([importance_rows(scene, page), [(("Members and their weights", palette.muted),)]])
     if not members:
-        return Picture("Ensemble", (*rows, (("None yet.", ""),)))
+        return PaneContent("Ensemble", (*rows, (("None yet.", ""),)))
     chosen = min((*scene.options.selected, 0)[0], len(members) - 1)
     first = max(0, chosen - MEMBERS_AROUND)
     shown = range(len(members))[first : first + 2 * MEMBERS_AROUND]
@@ -73,18 +73,18 @@ def _members(scene: Scene, page: Page, ensemble: can.Ensemble) -> Picture:
     for index, (head, bar) in zip(shown, bar_rows(page, entries, palette.colour(2)), strict=True):
         rows.append(((head[0], "reverse" if index == chosen else ""), bar))
         if index == chosen:
-            if isinstance(member := ensemble.member(index), can.TreeShaped):
+            if isinstance(member := ensemble.member(index), can.HasTree):
                 inside = outline(scene, scene.page(page.width - 4), member, None).rows
                 rows += [(("    ", ""), *row) for row in inside[:7]]
                 rows += [((page.text("    …"), palette.muted),)] * (len(inside) > 7)
             focus = len(rows) - 1
     title = f"Ensemble of {len(members):,}"
-    return Picture(
+    return PaneContent(
         title, tuple(rows), None, focus if chosen else 0, tuple((index,) for index in shown)
     )
 
 
-def _vectors(scene: Scene, page: Page, support: can.Support) -> list[Row]:
+def _vectors(scene: ViewContext, page: TextLayout, support: can.Support) -> list[Row]:
     train, palette = scene.prepared.train, scene.palette
     bounded = int(np.count_nonzero(support.multipliers >= support.box))
     note = (
@@ -97,7 +97,7 @@ def _vectors(scene: Scene, page: Page, support: can.Support) -> list[Row]:
         [
             (
                 cell_text(train.y[row], train.target),
-                palette.colour(int(train.y[row]) * bool(train.classes)),
+                palette.colour(int(train.y[row]) * bool(train.n_classes)),
             ),
             (str(scene.prepared.rows["train"][row]), palette.muted),
             *(
@@ -119,7 +119,7 @@ def cell_text(value: float, column: Column) -> str:
     return column.categories[int(value)] if column.categories else number(value)
 
 
-def _densities(scene: Scene, classes: can.Generative, width: int, height: int) -> Picture:
+def _densities(scene: ViewContext, classes: can.Generative, width: int, height: int) -> PaneContent:
     preprocessor, palette = scene.model.preprocessor, scene.palette
     terms, codes = preprocessor.terms, scene.model.trained_classes[:MOST_DENSITIES]
     index = min((*scene.options.selected, 0)[0], len(terms) - 1)
@@ -149,4 +149,4 @@ def _densities(scene: Scene, classes: can.Generative, width: int, height: int) -
             chart.line(x, heights, style)
             chart.points(x[heights.argmax()], heights.max(), palette.marker(code), style, label)
     drawn = chart.picture(f"Each class on feature {index + 1} of {len(terms):,}")
-    return Picture(drawn.title, drawn.rows, items=tuple((i,) for i in range(len(terms))))
+    return PaneContent(drawn.title, drawn.rows, items=tuple((i,) for i in range(len(terms))))

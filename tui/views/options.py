@@ -2,12 +2,12 @@
 
 from dataclasses import dataclass, field
 
-from ..plots.picture import Look
+from ..plots.content import TerminalStyle
 
 
 @dataclass(frozen=True)
 class Options:
-    look: Look = field(default_factory=Look)
+    look: TerminalStyle = field(default_factory=TerminalStyle)
     axes: tuple[str, ...] = ()
     """The columns that the fit is drawn over; empty lets the view choose."""
     log_loss: bool = False
@@ -16,4 +16,4 @@ class Options:
     weights: tuple[str, ...] = ()
     """The two entries of θ that the surface spans; empty lets the view choose."""
     selected: tuple[int, ...] = ()
-    """The chosen one of the model pane's `Picture.items`."""
+    """The chosen one of the model pane's `PaneContent.items`."""

@@ -5,19 +5,19 @@ from dataclasses import replace
 
 import numpy as np
 
-from ..plots.picture import Picture
+from ..plots.content import PaneContent
 from ..plots.text import fitted
+from .context import ViewContext
 from .data import data
 from .errors import precision_recall, residuals, roc
 from .explain import explain
 from .fit import fit
 from .loss import losses
 from .model import model
-from .scene import Scene
 from .scores import metrics, scores
 from .surface import surface
 
-PANES: dict[str, Callable[[Scene, int, int], Picture]] = {
+PANES: dict[str, Callable[[ViewContext, int, int], PaneContent]] = {
     "fit": fit,
     "loss": losses,
     "scores": scores,
@@ -32,7 +32,7 @@ PANES: dict[str, Callable[[Scene, int, int], Picture]] = {
 }
 
 
-def draw(pane: str, scene: Scene, width: int, height: int) -> Picture:
+def draw(pane: str, scene: ViewContext, width: int, height: int) -> PaneContent:
     with np.errstate(all="ignore"):  # a diverged model is drawn as far as it can be
         picture = PANES[pane](scene, width, height)
     rows = picture.rows if picture.frame else tuple(fitted(row, width) for row in picture.rows)

@@ -4,31 +4,31 @@ import math
 
 import numpy as np
 
-from fitscope.solvers.capabilities import Margined, TreeShaped
-from fitscope.solvers.contract import Prediction
-from fitscope.solvers.data import Floats
-from fitscope.solvers.phrases import number
+from fitscope.solvers.common.data import Floats
+from fitscope.solvers.common.formatting import number
+from fitscope.solvers.core.capabilities import HasMargin, HasTree
+from fitscope.solvers.core.contract import Prediction
 
 from ..plots.chart import Chart
 from ..plots.fields import edges, resampled
 from ..plots.palette import DEPTHS
-from .plane import Plane
-from .scene import Scene
+from .context import ViewContext
+from .feature_slice import FeatureSlice
 
 MOST_GRID_CELLS = 1_000_000  # points times terms
 MOST_CUTS = 400
 BANDS = 8
 
 
-def draw_regions(chart: Chart, scene: Scene, plane: Plane) -> None:
+def draw_regions(chart: Chart, scene: ViewContext, plane: FeatureSlice) -> None:
     prediction, shape = _on_grid(chart, scene, plane)
     palette, predictor = scene.palette, scene.model.predictor
     codes, beliefs = _beliefs(prediction, scene)
     beliefs = beliefs.reshape(-1, *shape)
     ranked = resampled(beliefs, chart.rows, chart.columns)
-    margins = prediction.scores is not None and isinstance(predictor, Margined)
+    margins = prediction.scores is not None and isinstance(predictor, HasMargin)
     if margins:
-        assert prediction.scores is not None and isinstance(predictor, Margined)
+        assert prediction.scores is not None and isinstance(predictor, HasMargin)
         scores = np.abs(resampled(prediction.scores.reshape(shape), chart.rows, chart.columns))
         depth = (scores >= predictor.margin()) * (DEPTHS - 1)
     else:
@@ -38,7 +38,7 @@ def draw_regions(chart: Chart, scene: Scene, plane: Plane) -> None:
     chart.shade(ranked.argmax(axis=0) * DEPTHS + depth, shades)
 
     if margins:
-        assert prediction.scores is not None and isinstance(predictor, Margined)
+        assert prediction.scores is not None and isinstance(predictor, HasMargin)
         fine = resampled(prediction.scores.reshape(shape), *chart.dot_shape) / predictor.margin()
         down, across = np.indices(fine.shape)
         lines = edges(np.digitize(fine, (-1, 1))) & ((down + across) % 2 == 0)
@@ -47,7 +47,7 @@ def draw_regions(chart: Chart, scene: Scene, plane: Plane) -> None:
         chart.dots(edges(resampled(beliefs, *chart.dot_shape).argmax(axis=0)), palette.strong)
 
 
-def draw_heights(chart: Chart, scene: Scene, plane: Plane) -> None:
+def draw_heights(chart: Chart, scene: ViewContext, plane: FeatureSlice) -> None:
     """A predicted number, as contours."""
     prediction, shape = _on_grid(chart, scene, plane)
     target = plane.axes[-1]
@@ -63,9 +63,11 @@ def draw_heights(chart: Chart, scene: Scene, plane: Plane) -> None:
         chart.dots(edges(bands(*chart.dot_shape)), scene.palette.muted, f"every {step}")
 
 
-def _on_grid(chart: Chart, scene: Scene, plane: Plane) -> tuple[Prediction, tuple[int, int]]:
+def _on_grid(
+    chart: Chart, scene: ViewContext, plane: FeatureSlice
+) -> tuple[Prediction, tuple[int, int]]:
     rows, columns = 2 * chart.rows, chart.columns
-    width = len(scene.model.preprocessor.terms) + plane.data.classes
+    width = len(scene.model.preprocessor.terms) + plane.data.n_classes
     coarser = max(1, math.sqrt(rows * columns * width / MOST_GRID_CELLS))
     shape = max(4, int(rows / coarser)), max(4, int(columns / coarser))
 
@@ -75,7 +77,7 @@ def _on_grid(chart: Chart, scene: Scene, plane: Plane) -> tuple[Prediction, tupl
     return scene.predicted("grid", (plane, chart.rows, chart.columns), grid), shape
 
 
-def _beliefs(prediction: Prediction, scene: Scene) -> tuple[list[int], Floats]:
+def _beliefs(prediction: Prediction, scene: ViewContext) -> tuple[list[int], Floats]:
     """The classes on the grid, and for each a smooth field that is highest where it is chosen."""
     threshold = scene.model.settings.model["threshold"]
     if prediction.probabilities is not None and prediction.probabilities.shape[1] == 2:
@@ -92,10 +94,10 @@ def _beliefs(prediction: Prediction, scene: Scene) -> tuple[list[int], Floats]:
     return [0, 1], np.array([-lead, lead])
 
 
-def _draw_cuts(chart: Chart, scene: Scene, plane: Plane) -> bool:
+def _draw_cuts(chart: Chart, scene: ViewContext, plane: FeatureSlice) -> bool:
     """A tree's cuts, where they can be placed exactly: on plain numeric columns."""
     tree, preprocessor = scene.model.predictor, scene.model.preprocessor
-    if not isinstance(tree, TreeShaped) or preprocessor.degree > 1:
+    if not isinstance(tree, HasTree) or preprocessor.degree > 1:
         return False
     if any(plane.data.columns[column].categories for column in plane.columns):
         return False

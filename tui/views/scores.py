@@ -6,19 +6,19 @@ from typing import Any
 
 import numpy as np
 
-from fitscope.solvers.data import Ints
-from fitscope.solvers.metrics import guess, metric_name, per_class, score
-from fitscope.solvers.phrases import number
+from fitscope.solvers.common.data import Ints
+from fitscope.solvers.common.formatting import number
+from fitscope.solvers.evaluation.metrics import baseline_prediction, metric_name, per_class, score
 
-from ..plots.page import Page, spaced
-from ..plots.picture import Picture, Row, Span
-from .scene import Scene
+from ..plots.content import PaneContent, Row, Span
+from ..plots.text_layout import TextLayout, spaced
+from .context import ViewContext
 
 HEADLINE = ("accuracy", "r2", "mse", "f1", "roc_auc", "log_loss", "rmse", "mae")
 MOST_CLASSES = 20
 
 
-def scores(scene: Scene, width: int, height: int) -> Picture:
+def scores(scene: ViewContext, width: int, height: int) -> PaneContent:
     """As many of the main ones as fit."""
     found = _all_scores(scene)
     names = [name for name in HEADLINE if name in found["train"]][: max(height - 1, 1)]
@@ -27,10 +27,10 @@ def scores(scene: Scene, width: int, height: int) -> Picture:
         matrix = np.array(found[scene.held_out]["confusion"])
         both = spaced([rows, confusion_rows(matrix, classes, scene.page(width))])
         rows = both if len(both) <= height else rows
-    return Picture(_title("Scores", scene), tuple(rows))
+    return PaneContent(_title("Scores", scene), tuple(rows))
 
 
-def metrics(scene: Scene, width: int, height: int) -> Picture:
+def metrics(scene: ViewContext, width: int, height: int) -> PaneContent:
     found, page, muted = _all_scores(scene), scene.page(width), scene.palette.muted
     classes = scene.model.target.categories
     names = [name for name in found["train"] if name != "confusion"]
@@ -45,10 +45,10 @@ def metrics(scene: Scene, width: int, height: int) -> Picture:
         note += f" The counts are of the {scene.held_out} rows."
         if len(classes) == 2:
             title += f" at threshold {number(scene.model.settings.model['threshold'])}"
-    return Picture(_title(title, scene), tuple(spaced([*blocks, page.paragraph(note, muted)])))
+    return PaneContent(_title(title, scene), tuple(spaced([*blocks, page.paragraph(note, muted)])))
 
 
-def confusion_rows(matrix: Ints, classes: Sequence[str], page: Page) -> list[Row]:
+def confusion_rows(matrix: Ints, classes: Sequence[str], page: TextLayout) -> list[Row]:
     """Nothing, if there is no room for it."""
     room = (page.width - 16) // len(classes) - 2
     if room < max(3, len(str(matrix.max()))):
@@ -64,7 +64,9 @@ def confusion_rows(matrix: Ints, classes: Sequence[str], page: Page) -> list[Row
     return page.table([corner, *(page.cut(name, room) for name in classes)], rows)
 
 
-def class_rows(matrix: Ints, classes: Sequence[str], page: Page, places: int = 3) -> list[Row]:
+def class_rows(
+    matrix: Ints, classes: Sequence[str], page: TextLayout, places: int = 3
+) -> list[Row]:
     rows = [
         [
             (name, ""),
@@ -77,12 +79,12 @@ def class_rows(matrix: Ints, classes: Sequence[str], page: Page, places: int = 3
     return page.table(["class", precision, "recall", "F1", "rows"], rows)
 
 
-def _title(title: str, scene: Scene) -> str:
+def _title(title: str, scene: ViewContext) -> str:
     sampled = len(scene.judged("train")[0]) < len(scene.prepared.train)
     return title + " on a sample" * sampled
 
 
-def _all_scores(scene: Scene) -> dict[str, dict[str, Any]]:
+def _all_scores(scene: ViewContext) -> dict[str, dict[str, Any]]:
     """The test rows are scored only once the run has ended."""
     classes, model = len(scene.model.target.categories), scene.model
 
@@ -90,13 +92,15 @@ def _all_scores(scene: Scene) -> dict[str, dict[str, Any]]:
         names = [name for name in scene.prepared.sets if name != "test" or scene.run.ending]
         found = {name: score(*scene.judged(name), classes) for name in names}
         y, _ = scene.judged(scene.held_out)
-        return found | {"baseline": score(y, guess(scene.prepared.train, len(y)), classes)}
+        return found | {
+            "baseline": score(y, baseline_prediction(scene.prepared.train, len(y)), classes)
+        }
 
     return scene.kept("scores", (model.steps, model.status), make)
 
 
 def _table(
-    scene: Scene, found: dict[str, dict[str, Any]], names: list[str], width: int
+    scene: ViewContext, found: dict[str, dict[str, Any]], names: list[str], width: int
 ) -> list[Row]:
     fixed = bool(scene.model.target.categories)
     styles = {scene.held_out: "bold", "baseline": scene.palette.muted}

@@ -2,8 +2,8 @@
 
 from fitscope.solvers.studies import StudyResult
 
-from ..plots.page import Page, notice
-from ..plots.picture import Look, Picture
+from ..plots.content import PaneContent, TerminalStyle
+from ..plots.text_layout import TextLayout, notice
 from .study_bias import bias_and_variance
 from .study_paths import paths
 from .study_race import race
@@ -24,8 +24,8 @@ TITLES = {
 _DRAW = {"cv": folds, "bias-variance": bias_and_variance, "path": paths, "compare": race}
 
 
-def draw_study(result: StudyResult, look: Look, width: int, height: int) -> Picture:
-    title, page = TITLES[result.kind], Page(look, width)
+def draw_study(result: StudyResult, look: TerminalStyle, width: int, height: int) -> PaneContent:
+    title, page = TITLES[result.kind], TextLayout(look, width)
     if not (result.rows or result.histories):
         return notice(title, result.message, page, height)
     return _DRAW.get(result.kind, scores_by_key)(result, title, page, height)

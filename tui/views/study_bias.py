@@ -4,18 +4,18 @@ from functools import partial
 
 import numpy as np
 
-from fitscope.solvers.metrics import metric_name
+from fitscope.solvers.evaluation.metrics import metric_name
 from fitscope.solvers.studies import StudyResult
 from fitscope.solvers.studies.result import Fan
 from fitscope.solvers.studies.setup import spell, varying
 
 from ..plots.axis import Axis, spanning
 from ..plots.chart import Chart
-from ..plots.page import Page
+from ..plots.content import PaneContent, Row
 from ..plots.palette import palette
-from ..plots.picture import Picture, Row
+from ..plots.text_layout import TextLayout
 from .study_parts import (
-    Swept,
+    SweptParameter,
     across,
     column,
     filled,
@@ -31,7 +31,9 @@ PANEL_WIDTH = 24
 TRUTH = 1  # its colour
 
 
-def bias_and_variance(result: StudyResult, title: str, page: Page, height: int) -> Picture:
+def bias_and_variance(
+    result: StudyResult, title: str, page: TextLayout, height: int
+) -> PaneContent:
     """With room, the fits of the first, best and last value stand above the error's parts."""
     key = varying(result.grid)[0]
     parts = partial(_parts, result, key, title, page)
@@ -40,10 +42,10 @@ def bias_and_variance(result: StudyResult, title: str, page: Page, height: int) 
     if best is None or best not in fans or page.width < 2 * PANEL_WIDTH:
         return parts(height, page.width)
 
-    def fits(index: int, rows: int, width: int, *, keyed: bool = False) -> Picture:
+    def fits(index: int, rows: int, width: int, *, keyed: bool = False) -> PaneContent:
         name = f"{key.split('.')[-1]} {spell(result.rows[index][key])}"
         name += ", the best" * (index == best and not keyed)
-        return _fits(fans[index], name, Page(page.look, width), rows, keyed=keyed)
+        return _fits(fans[index], name, TextLayout(page.look, width), rows, keyed=keyed)
 
     if height < TWO_STOREYS:
         panels = [partial(fits, best, height, keyed=True), partial(parts, height)]
@@ -57,9 +59,9 @@ def bias_and_variance(result: StudyResult, title: str, page: Page, height: int) 
 
 
 def _parts(
-    result: StudyResult, key: str, title: str, page: Page, height: int, width: int
-) -> Picture:
-    rows, swept = result.rows, Swept(key, result.grid[key])
+    result: StudyResult, key: str, title: str, page: TextLayout, height: int, width: int
+) -> PaneContent:
+    rows, swept = result.rows, SweptParameter(key, result.grid[key])
     x, error, bias2 = swept.positions(rows), column(rows, "error"), column(rows, "bias2")
     ceiling = max(3 * lowest(error), 1.1 * lowest(error[:1] * (2 * bias2[:1] > error[:1])))
     name = metric_name(result.metric) if width >= 50 else ""
@@ -86,7 +88,7 @@ def _parts(
     return chart.picture(title)
 
 
-def _fits(fan: Fan, name: str, page: Page, height: int, *, keyed: bool) -> Picture:
+def _fits(fan: Fan, name: str, page: TextLayout, height: int, *, keyed: bool) -> PaneContent:
     y = spanning(name, fan.sample[1], pad=0.05)
     chart = Chart(page.look, page.width, height, spanning(fan.x_name, fan.x), y)
     colours = chart.palette
@@ -101,12 +103,12 @@ def _fits(fan: Fan, name: str, page: Page, height: int, *, keyed: bool) -> Pictu
     return chart.picture(name)
 
 
-def _fit_style(page: Page) -> str:
+def _fit_style(page: TextLayout) -> str:
     colours = palette(page.look)
     return colours.tint(colours.accent, 0.5) if page.look.colours == "truecolor" else colours.faint
 
 
-def _legend(fan: Fan, page: Page) -> Row:
+def _legend(fan: Fan, page: TextLayout) -> Row:
     colours = palette(page.look)
     known = fan.truth is not None
     sample = colours.stroke(dashed=True) if known else colours.sign("·", ".")

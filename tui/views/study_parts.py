@@ -8,22 +8,22 @@ from typing import Any
 import numpy as np
 from rich.cells import cell_len, set_cell_size
 
-from fitscope.solvers.data import Floats
-from fitscope.solvers.metrics import LOWER_IS_BETTER
-from fitscope.solvers.phrases import number
+from fitscope.solvers.common.data import Floats
+from fitscope.solvers.common.formatting import number
+from fitscope.solvers.evaluation.metrics import LOWER_IS_BETTER
 from fitscope.solvers.studies.result import Row as Record
 from fitscope.solvers.studies.setup import is_number, spell
 
 from ..plots.axis import Axis, of_categories, spanning
 from ..plots.chart import Chart
-from ..plots.page import BLANK, GAP, Page, beside
+from ..plots.content import PaneContent, Row, Span
 from ..plots.palette import palette
-from ..plots.picture import Picture, Row, Span
 from ..plots.text import fitted, spread
+from ..plots.text_layout import BLANK, GAP, TextLayout, beside
 
 
 @dataclass(frozen=True)
-class Swept:
+class SweptParameter:
     """The values of a key along an axis. It spans the whole grid from the first frame on."""
 
     key: str
@@ -108,7 +108,7 @@ def mark_best(chart: Chart, x: float, y: float, value: object) -> None:
     chart.points(x, y, chart.palette.sign("★", "*"), chart.palette.strong, f"best: {spell(value)}")
 
 
-def across(panels: Sequence[Callable[[int], Picture]], page: Page) -> list[Row]:
+def across(panels: Sequence[Callable[[int], PaneContent]], page: TextLayout) -> list[Row]:
     """Pictures of equal width, side by side."""
     each = max(0, (page.width - GAP * (len(panels) - 1)) // len(panels))
     drawn = [[fitted(row, each, pad=True) for row in panel(each).rows] for panel in panels]
@@ -116,7 +116,7 @@ def across(panels: Sequence[Callable[[int], Picture]], page: Page) -> list[Row]:
     return [fitted(row, page.width) for row in rows]
 
 
-def legend(name: str, keys: Sequence[tuple[str, str, str]], page: Page) -> Row:
+def legend(name: str, keys: Sequence[tuple[str, str, str]], page: TextLayout) -> Row:
     """One line for several panels. A key is a sample, its style and its label."""
     muted, spans = palette(page.look).muted, list[Span]()
     for sample, style, label in keys:
@@ -124,10 +124,10 @@ def legend(name: str, keys: Sequence[tuple[str, str, str]], page: Page) -> Row:
     return spread(((page.text(name), muted),), tuple(spans), page.width)
 
 
-def filled(title: str, rows: Sequence[Row], page: Page, height: int) -> Picture:
+def filled(title: str, rows: Sequence[Row], page: TextLayout, height: int) -> PaneContent:
     """Exactly the size asked."""
     shown = [*rows, *[BLANK] * height][: max(height, 0)]
-    return Picture(title, tuple(fitted(row, page.width) for row in shown))
+    return PaneContent(title, tuple(fitted(row, page.width) for row in shown))
 
 
 def ranking(
@@ -135,9 +135,9 @@ def ranking(
     name: str,
     entries: Sequence[tuple[str, float | None, str]],
     lower_is_better: bool,
-    page: Page,
+    page: TextLayout,
     height: int,
-) -> Picture:
+) -> PaneContent:
     """A bar for each label and score, best first, with a word in place of a missing score."""
     colours, sign = palette(page.look), 1 if lower_is_better else -1
     ranked = sorted(entries, key=lambda entry: np.inf if entry[1] is None else sign * entry[1])

@@ -5,24 +5,24 @@ from functools import partial
 
 import numpy as np
 
-from fitscope.solvers.data import Floats
+from fitscope.solvers.common.data import Floats
 from fitscope.solvers.studies import StudyResult
 from fitscope.solvers.studies.setup import label_of, varying
 
 from ..plots.axis import spanning
 from ..plots.chart import Chart
-from ..plots.page import Page
+from ..plots.content import PaneContent
 from ..plots.palette import palette
-from ..plots.picture import Picture
-from .study_parts import Swept, across, filled, legend, mark_failures
+from ..plots.text_layout import TextLayout
+from .study_parts import SweptParameter, across, filled, legend, mark_failures
 
 NAMED = 5
 MOST_LINES = 60
 
 
-def paths(result: StudyResult, title: str, page: Page, height: int) -> Picture:
+def paths(result: StudyResult, title: str, page: TextLayout, height: int) -> PaneContent:
     along = list(result.grid)[-1]
-    swept, length = Swept(along, result.grid[along]), len(result.grid[along])
+    swept, length = SweptParameter(along, result.grid[along]), len(result.grid[along])
     others = [key for key in varying(result.grid) if key != along]
     sizes: dict[str, float] = {}
     for weights in result.weights:
@@ -35,7 +35,7 @@ def paths(result: StudyResult, title: str, page: Page, height: int) -> Picture:
     lines = {t: np.array([weights.get(t, np.nan) for weights in result.weights]) for t in terms}
     y = spanning("scaled coefficient", *lines.values(), [0], pad=0.04)
 
-    def panel(number: int, width: int) -> Picture:
+    def panel(number: int, width: int) -> PaneContent:
         span = slice(number * length, (number + 1) * length)
         rows, name = result.rows[span], y.name
         if others:

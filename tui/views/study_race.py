@@ -5,18 +5,18 @@ from functools import partial
 
 import numpy as np
 
-from fitscope.solvers.metrics import LOWER_IS_BETTER, metric_name
+from fitscope.solvers.evaluation.metrics import LOWER_IS_BETTER, metric_name
 from fitscope.solvers.studies import StudyResult
 from fitscope.solvers.studies.result import Row as Record
 from fitscope.solvers.studies.setup import label_of, varying
 
 from ..plots.axis import spanning
 from ..plots.chart import Chart
-from ..plots.page import Page, notice
+from ..plots.content import PaneContent
 from ..plots.palette import palette
-from ..plots.picture import Picture
+from ..plots.text_layout import TextLayout, notice
 from .study_parts import (
-    Swept,
+    SweptParameter,
     across,
     column,
     filled,
@@ -33,7 +33,7 @@ PANEL_WIDTH = 30
 CEILING = 3  # times the first loss: a run that climbs past it leaves by the top
 
 
-def race(result: StudyResult, title: str, page: Page, height: int) -> Picture:
+def race(result: StudyResult, title: str, page: TextLayout, height: int) -> PaneContent:
     by = result.summary["by"]
     sizes = [key for key in SIZES if key in varying(result.grid)]
     if sizes and by == "seconds":
@@ -49,7 +49,7 @@ def race(result: StudyResult, title: str, page: Page, height: int) -> Picture:
     return ranking(title, name, entries, metric in LOWER_IS_BETTER, page, height)
 
 
-def _losses(result: StudyResult, timed: bool, page: Page, height: int) -> Picture:
+def _losses(result: StudyResult, timed: bool, page: TextLayout, height: int) -> PaneContent:
     runs = [(i, label, h) for i, (label, h) in enumerate(result.histories) if h.steps]
     xs = [1000 * np.array(h.seconds) if timed else np.array(h.steps) for *_, h in runs]
     ys = [np.array(history.train) for *_, history in runs]
@@ -84,9 +84,13 @@ def _losses(result: StudyResult, timed: bool, page: Page, height: int) -> Pictur
     return chart.picture((f"Race by {keys[0]}" if prefix else "Race") + ", log scale" * y.log)
 
 
-def _cost(result: StudyResult, key: str, page: Page, height: int) -> Picture:
+def _cost(result: StudyResult, key: str, page: TextLayout, height: int) -> PaneContent:
     """With room, each amount of the other size gets a panel, and a run keeps its colour."""
-    swept, runs, colours = Swept(key, result.grid[key]), result.summary["runs"], palette(page.look)
+    swept, runs, colours = (
+        SweptParameter(key, result.grid[key]),
+        result.summary["runs"],
+        palette(page.look),
+    )
     others = [other for other in varying(result.grid) if other != key]
     roomy = (k for k in others if k in SIZES and PANEL_WIDTH * len(result.grid[k]) <= page.width)
     split = next(roomy, None)
@@ -97,7 +101,7 @@ def _cost(result: StudyResult, key: str, page: Page, height: int) -> Picture:
     y = spanning("solver milliseconds", 1000 * column(result.rows, "seconds"), log=True, pad=0.05)
     title = "Time to train, log scale"
 
-    def panel(value: object, width: int) -> Picture:
+    def panel(value: object, width: int) -> PaneContent:
         axis = replace(y, name=label_of("", {split: value}, [split])) if split else y
         chart = Chart(page.look, width, height - bool(split), swept.axis_within(width), axis)
         for index, (label, rows) in enumerate(series.items()):

@@ -3,20 +3,20 @@
 import numpy as np
 from rich.cells import cell_len
 
-from fitscope.solvers.metrics import LOWER_IS_BETTER, metric_name
-from fitscope.solvers.phrases import number
+from fitscope.solvers.common.formatting import number
+from fitscope.solvers.evaluation.metrics import LOWER_IS_BETTER, metric_name
 from fitscope.solvers.studies import StudyResult
 from fitscope.solvers.studies.result import Row as Record
 from fitscope.solvers.studies.setup import spell, varying
 
 from ..plots.axis import Axis
 from ..plots.chart import Chart
-from ..plots.page import Page
+from ..plots.content import PaneContent, Row, Span
 from ..plots.palette import Palette, Shade, palette
-from ..plots.picture import Picture, Row, Span
 from ..plots.text import spread
+from ..plots.text_layout import TextLayout
 from .study_parts import (
-    Swept,
+    SweptParameter,
     column,
     filled,
     mark_best,
@@ -31,7 +31,7 @@ SETS = ("train", "validation")
 BLOCKS, ASCII_BLOCKS = " ░▒▓█", " .:+#"
 
 
-def folds(result: StudyResult, title: str, page: Page, height: int) -> Picture:
+def folds(result: StudyResult, title: str, page: TextLayout, height: int) -> PaneContent:
     rows, metric = result.rows, result.metric
     x, (train, validation) = column(rows, "fold"), (column(rows, f"{s}.{metric}") for s in SETS)
     mean, deviation = (result.summary.get(key) for key in (f"validation.{metric}", "spread"))
@@ -63,8 +63,8 @@ def folds(result: StudyResult, title: str, page: Page, height: int) -> Picture:
     return chart.picture(title)
 
 
-def scores_by_key(result: StudyResult, title: str, page: Page, height: int) -> Picture:
-    keys = [Swept(key, result.grid[key]) for key in varying(result.grid)]
+def scores_by_key(result: StudyResult, title: str, page: TextLayout, height: int) -> PaneContent:
+    keys = [SweptParameter(key, result.grid[key]) for key in varying(result.grid)]
     if len(keys) == 1 and (keys[0].numeric or result.kind != "search"):
         return _curves(result, keys[0], title, page, height)
     if len(keys) == 1:
@@ -75,7 +75,9 @@ def scores_by_key(result: StudyResult, title: str, page: Page, height: int) -> P
     return _heat_map(result, keys, title, page, height)
 
 
-def _curves(result: StudyResult, swept: Swept, title: str, page: Page, height: int) -> Picture:
+def _curves(
+    result: StudyResult, swept: SweptParameter, title: str, page: TextLayout, height: int
+) -> PaneContent:
     rows, metric = result.rows, result.metric
     x, scores = swept.positions(rows), [column(rows, f"{name}.{metric}") for name in SETS]
     axis = swept.axis
@@ -94,8 +96,8 @@ def _curves(result: StudyResult, swept: Swept, title: str, page: Page, height: i
 
 
 def _heat_map(
-    result: StudyResult, keys: list[Swept], title: str, page: Page, height: int
-) -> Picture:
+    result: StudyResult, keys: list[SweptParameter], title: str, page: TextLayout, height: int
+) -> PaneContent:
     """The two keys with most values. A cell shows the best row of any others."""
     widest = sorted(keys, key=lambda swept: -len(swept.values))[:2]
     up, along = (swept for swept in keys if swept in widest)
@@ -143,7 +145,7 @@ def _heat_map(
     return filled(title, rows, page, height)
 
 
-def _bin(row: Record, swept: Swept, bins: int) -> int:
+def _bin(row: Record, swept: SweptParameter, bins: int) -> int:
     return swept.values.index(row[swept.key]) * bins // len(swept.values)
 
 
@@ -167,7 +169,7 @@ def _shaded(text: str, share: float, width: int, chosen: bool, colours: Palette)
     return padded.center(width, blocks[round(share**2 * (len(blocks) - 1))]), "bold" * chosen
 
 
-def _ticks(swept: Swept, columns: int, wide: int, page: Page) -> str:
+def _ticks(swept: SweptParameter, columns: int, wide: int, page: TextLayout) -> str:
     line = ""
     for at in range(columns):
         value = swept.values[-(-at * len(swept.values) // columns)]

@@ -5,26 +5,26 @@ from typing import Any
 import numpy as np
 from rich.cells import cell_len
 
-from fitscope.solvers.metrics import CLASS_METRICS, REGRESSION_METRICS, metric_name
-from fitscope.solvers.phrases import count, number
+from fitscope.solvers.common.formatting import count, number
+from fitscope.solvers.evaluation.metrics import CLASS_METRICS, REGRESSION_METRICS, metric_name
 from fitscope.solvers.studies import StudyResult
 from fitscope.solvers.studies.result import Row as Record
 from fitscope.solvers.studies.setup import spell, varying
 
-from ..plots.page import GAP, Page
+from ..plots.content import PaneContent, Span, TerminalStyle
 from ..plots.palette import palette
-from ..plots.picture import Look, Picture, Span
 from ..plots.text import fitted
+from ..plots.text_layout import GAP, TextLayout
 from .study_parts import score_text
 
 MOST_ROWS = 40
 MOST_TERMS = 12
 
 
-def study_table(result: StudyResult, look: Look, width: int) -> Picture:
-    page, colours = Page(look, width), palette(look)
+def study_table(result: StudyResult, look: TerminalStyle, width: int) -> PaneContent:
+    page, colours = TextLayout(look, width), palette(look)
     if not result.rows:
-        return Picture("Results", ())
+        return PaneContent("Results", ())
     shown = set(np.linspace(0, len(result.rows) - 1, MOST_ROWS).round().astype(int).tolist())
     indices = sorted(shown | ({result.best} if result.best is not None else set()))
     records = [result.rows[index] for index in indices]
@@ -58,7 +58,7 @@ def study_table(result: StudyResult, look: Look, width: int) -> Picture:
         more = f"These are {len(indices)} of {len(result.rows):,} rows; --json and --out give all."
         rows += page.paragraph(more, colours.muted)
     focus = None if result.best is None else 1 + indices.index(result.best)
-    return Picture("Results", tuple(fitted(row, width) for row in rows), focus_row=focus)
+    return PaneContent("Results", tuple(fitted(row, width) for row in rows), focus_row=focus)
 
 
 def _columns(result: StudyResult) -> tuple[list[str], dict[str, str], dict[str, str]]:

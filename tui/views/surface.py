@@ -5,17 +5,17 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from fitscope.solvers.capabilities import Landscape, Mappable, Objective
-from fitscope.solvers.data import Floats
-from fitscope.solvers.history import History
+from fitscope.solvers.common.data import Floats
+from fitscope.solvers.core.capabilities import BatchObjective, HasObjective, Objective
+from fitscope.solvers.training.history import History
 
 from ..plots.axis import Axis, spanning
 from ..plots.chart import Chart
+from ..plots.content import PaneContent
 from ..plots.fields import edges, resampled
-from ..plots.page import notice
-from ..plots.picture import Picture
+from ..plots.text_layout import notice
+from .context import ViewContext
 from .loss import styled
-from .scene import Scene
 
 BANDS = 9
 REACH = 4  # a path that strays this many times farther than it began is left to go off the plot
@@ -37,19 +37,19 @@ class Slice:
 
     def values(self, x: Floats, y: Floats) -> Floats:
         with np.errstate(all="ignore"):
-            if isinstance(self.objective, Mappable):
+            if isinstance(self.objective, BatchObjective):
                 return self.objective.values(self.thetas(x, y))
             return np.array([self.objective.value(theta) for theta in self.thetas(x, y)])
 
 
-def slice_of(scene: Scene) -> Slice | None:
+def slice_of(scene: ViewContext) -> Slice | None:
     stepper, positions = scene.run.stepper, scene.run.history.positions
-    if not isinstance(stepper, Landscape) or not positions or len(positions[0]) < 2:
+    if not isinstance(stepper, HasObjective) or not positions or len(positions[0]) < 2:
         return None
 
     def make() -> Slice:
         objective = stepper.landscape()
-        optimum = objective.optimum() if isinstance(objective, Mappable) else None
+        optimum = objective.optimum() if isinstance(objective, BatchObjective) else None
         centre = positions[0] if optimum is None else optimum
         return Slice(objective, _pair(objective, centre, scene.options.weights), centre, optimum)
 
@@ -67,7 +67,7 @@ def _pair(objective: Objective, centre: Floats, asked: tuple[str, ...]) -> list[
     return sorted(order[:2])
 
 
-def surface(scene: Scene, width: int, height: int) -> Picture:
+def surface(scene: ViewContext, width: int, height: int) -> PaneContent:
     if (cut := slice_of(scene)) is None:
         message = (
             "There is no surface to draw. It needs a model with from 2 to 256 weights that an "
@@ -105,7 +105,7 @@ def surface(scene: Scene, width: int, height: int) -> Picture:
     for end in ends:
         chart.points(*end)
     chart.points(x[0], y[0], palette.marker(0, hollow=True), palette.colour(1), "start")
-    assert isinstance(scene.run.stepper, Landscape)
+    assert isinstance(scene.run.stepper, HasObjective)
     now = scene.run.stepper.position()[cut.pair]
     chart.points(now[0], now[1], palette.marker(0), palette.colour(1))
     if cut.optimum is not None:
@@ -149,7 +149,9 @@ def _axes(cut: Slice, histories: list[History], columns: int, rows: int) -> tupl
 
 def _heights(chart: Chart, cut: Slice) -> Floats:
     """From 0 at the lowest point. The root spaces a bowl's contours evenly."""
-    shape = (2 * chart.rows, chart.columns) if isinstance(cut.objective, Mappable) else (16, 24)
+    shape = (
+        (2 * chart.rows, chart.columns) if isinstance(cut.objective, BatchObjective) else (16, 24)
+    )
     values = cut.values(*(axis.ravel() for axis in np.meshgrid(*chart.grid(*shape)))).reshape(shape)
     with np.errstate(all="ignore"):
         values = np.nan_to_num(values, nan=np.inf)

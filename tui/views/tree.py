@@ -3,13 +3,13 @@
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass, field
 
-from fitscope.solvers.capabilities import Node, Split, TreeShaped
-from fitscope.solvers.phrases import count, number
+from fitscope.solvers.common.formatting import count, number
+from fitscope.solvers.core.capabilities import HasTree, Node, Split
 
-from ..plots.page import Page
-from ..plots.picture import Row, Span
+from ..plots.content import Row, Span
 from ..plots.text import spread, width_of
-from .scene import Scene
+from ..plots.text_layout import TextLayout
+from .context import ViewContext
 
 Route = tuple[int, ...]
 """The branches taken from the root."""
@@ -27,9 +27,9 @@ class Outline:
 
 
 def outline(
-    scene: Scene,
-    page: Page,
-    tree: TreeShaped,
+    scene: ViewContext,
+    page: TextLayout,
+    tree: HasTree,
     selected: Route | None,
     rivals: Callable[[int], Sequence[Split]] | None = None,
 ) -> Outline:
@@ -77,7 +77,7 @@ def outline(
     return found
 
 
-def _open_depth(tree: TreeShaped) -> int:
+def _open_depth(tree: HasTree) -> int:
     level, depth, total = [0], 0, 1
     while level := [child for index in level for child in tree.node(index).children]:
         total += len(level)
@@ -87,7 +87,7 @@ def _open_depth(tree: TreeShaped) -> int:
     return depth
 
 
-def _follow(tree: TreeShaped, route: Route) -> Route:
+def _follow(tree: HasTree, route: Route) -> Route:
     """As much of a route as this tree has."""
     node = tree.node(0)
     for depth, branch in enumerate(route):
@@ -97,7 +97,7 @@ def _follow(tree: TreeShaped, route: Route) -> Route:
     return route
 
 
-def _label(scene: Scene, page: Page, node: Node, emphasis: str) -> tuple[Span, ...]:
+def _label(scene: ViewContext, page: TextLayout, node: Node, emphasis: str) -> tuple[Span, ...]:
     model, palette = scene.model, scene.palette
     if node.split:
         return ((page.text(_test(scene, node.split)), emphasis),)
@@ -108,14 +108,14 @@ def _label(scene: Scene, page: Page, node: Node, emphasis: str) -> tuple[Span, .
     return ((name, f"{palette.colour(code)} {emphasis}"),)
 
 
-def _figures(scene: Scene, node: Node) -> tuple[Span, ...]:
+def _figures(scene: ViewContext, node: Node) -> tuple[Span, ...]:
     few = 0 < len(node.counts) <= MOST_COUNTS
     rows = "/".join(number(n, 3) for n in node.counts) if few else f"{number(node.rows)} rows"
     gain = f"gain {number(node.split.gain, 3)}" if node.split else ""
     return (f"  {rows}", scene.palette.muted), (f"  {gain:<12}", scene.palette.muted)
 
 
-def _test(scene: Scene, split: Split) -> str:
+def _test(scene: ViewContext, split: Split) -> str:
     preprocessor = scene.model.preprocessor
     name = preprocessor.terms[split.term].name
     if split.threshold is None:
@@ -123,7 +123,7 @@ def _test(scene: Scene, split: Split) -> str:
     return f"{name} ≤ {number(preprocessor.unscale(split.term, split.threshold), 6)}"
 
 
-def _answers(scene: Scene, split: Split) -> list[str]:
+def _answers(scene: ViewContext, split: Split) -> list[str]:
     if split.threshold is not None:
         return ["yes", "no"]
     names = scene.model.preprocessor.terms[split.term].categories
@@ -133,7 +133,7 @@ def _answers(scene: Scene, split: Split) -> list[str]:
     ]
 
 
-def _details(scene: Scene, node: Node, beaten: Sequence[Split]) -> list[str]:
+def _details(scene: ViewContext, node: Node, beaten: Sequence[Split]) -> list[str]:
     rows = count(int(node.rows), "row") if node.rows % 1 == 0 else f"weight {number(node.rows)}"
     gain = f", gain {number(node.split.gain)}" if node.split else ""
     lines = [f"{rows}, impurity {number(node.impurity)}{gain}"]

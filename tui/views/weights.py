@@ -5,13 +5,13 @@ from collections.abc import Sequence
 import numpy as np
 from rich.cells import cell_len, set_cell_size
 
-from fitscope.solvers.capabilities import Linear, Margined, RanksFeatures, Weights
-from fitscope.solvers.data import Floats
-from fitscope.solvers.phrases import number
+from fitscope.solvers.common.data import Floats
+from fitscope.solvers.common.formatting import number
+from fitscope.solvers.core.capabilities import HasImportances, HasMargin, Linear, Weights
 
-from ..plots.page import Page
-from ..plots.picture import Row
-from .scene import Scene
+from ..plots.content import Row
+from ..plots.text_layout import TextLayout
+from .context import ViewContext
 
 MOST_IN_EQUATION = 12
 MOST_BARS = 200
@@ -19,7 +19,7 @@ MOST_CLASSES = 10
 MOST_IMPORTANCES = 8
 
 
-def weight_blocks(scene: Scene, page: Page) -> list[list[Row]]:
+def weight_blocks(scene: ViewContext, page: TextLayout) -> list[list[Row]]:
     model, muted = scene.model, scene.palette.muted
     own = model.own_weights
     if own is None or not isinstance(model.predictor, Linear):
@@ -35,14 +35,14 @@ def weight_blocks(scene: Scene, page: Page) -> list[list[Row]]:
         )
     zeros, total = np.count_nonzero(own.coefficients == 0), own.coefficients.size
     note = f"{zeros:,} of {total:,} weights are exactly zero. " if zeros else ""
-    if model.preprocessor.spread is not None:
+    if model.preprocessor.scale is not None:
         note += "Figures are in the data's own units; bars compare the scaled weights."
     return [*blocks, page.paragraph(note, muted)]
 
 
-def importance_rows(scene: Scene, page: Page) -> list[Row]:
+def importance_rows(scene: ViewContext, page: TextLayout) -> list[Row]:
     predictor, palette = scene.model.predictor, scene.palette
-    shares = predictor.importances() if isinstance(predictor, RanksFeatures) else None
+    shares = predictor.importances() if isinstance(predictor, HasImportances) else None
     if shares is None or len(shares) < 2 or not shares.any():
         return []
     order = [i for i in np.argsort(-shares, kind="stable")[:MOST_IMPORTANCES] if shares[i] > 0]
@@ -50,7 +50,7 @@ def importance_rows(scene: Scene, page: Page) -> list[Row]:
     return [(("Feature importance", palette.muted),), *bar_rows(page, entries, palette.accent)]
 
 
-def bar_rows(page: Page, entries: Sequence[tuple[str, str, float]], style: str) -> list[Row]:
+def bar_rows(page: TextLayout, entries: Sequence[tuple[str, str, float]], style: str) -> list[Row]:
     """A name, a figure and a bar for each."""
     heads, room = _heads(page, [(name, figure) for name, figure, _ in entries])
     longest = max((size for _, _, size in entries), default=0) or 1
@@ -60,7 +60,7 @@ def bar_rows(page: Page, entries: Sequence[tuple[str, str, float]], style: str) 
     ]
 
 
-def _heads(page: Page, entries: Sequence[tuple[str, str]]) -> tuple[list[str], int]:
+def _heads(page: TextLayout, entries: Sequence[tuple[str, str]]) -> tuple[list[str], int]:
     """Names and figures in columns, and the room that they leave for bars."""
     names = [page.cut(name, max(page.width * 2 // 5, 4)) for name, _ in entries]
     left = max(map(cell_len, names), default=0)
@@ -72,7 +72,7 @@ def _heads(page: Page, entries: Sequence[tuple[str, str]]) -> tuple[list[str], i
     return heads, min(max(page.width - left - right - 3, 2), 48)
 
 
-def _outputs(scene: Scene, weights: Weights) -> list[tuple[str, str]]:
+def _outputs(scene: ViewContext, weights: Weights) -> list[tuple[str, str]]:
     """What each row of weights computes, and how that becomes a prediction."""
     model = scene.model
     names = [model.target.categories[code] for code in model.trained_classes]
@@ -81,7 +81,7 @@ def _outputs(scene: Scene, weights: Weights) -> list[tuple[str, str]]:
     if len(weights.intercepts) > 1:
         last = "The class with the highest score is predicted."
         return [(f"score({name})", last * (name == names[-1])) for name in names]
-    if isinstance(model.predictor, Margined):
+    if isinstance(model.predictor, HasMargin):
         return [("z", f"The class is {names[1]} where z > 0; the margins lie at z = ±1.")]
     return [("z", f"P({names[1]}) = 1 / (1 + exp(−z))")]
 
@@ -96,7 +96,7 @@ def _sum(intercept: float, weights: Floats, terms: Sequence[str]) -> str:
     return " ".join(parts + ["+ …"] * (len(used) > MOST_IN_EQUATION)).removeprefix("+ ")
 
 
-def _weight_bars(scene: Scene, page: Page, own: Floats, scaled: Floats) -> list[Row]:
+def _weight_bars(scene: ViewContext, page: TextLayout, own: Floats, scaled: Floats) -> list[Row]:
     palette, terms = scene.palette, scene.model.terms
     sizes = np.nan_to_num(np.abs(scaled))
     shown = np.sort(np.argsort(-sizes, kind="stable")[:MOST_BARS])

@@ -11,8 +11,8 @@ from queue import Empty, SimpleQueue
 from threading import Lock, Thread
 from typing import BinaryIO
 
-from .desk import Desk
 from .messages import Reply, Request, Start
+from .request_handler import RequestHandler
 
 WARM_UP = "import os; os.nice(19); from fitscope.solvers.warmup import warm_up; warm_up()"
 
@@ -31,7 +31,7 @@ def main() -> None:
             pickle.dump(reply, replies)
             replies.flush()
 
-    desk, warming = Desk(send), None
+    desk, warming = RequestHandler(send), None
     while True:
         batch = _waiting(inbox, desk.rest())
         for place, request in enumerate(batch):

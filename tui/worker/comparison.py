@@ -3,12 +3,12 @@
 from dataclasses import dataclass
 from typing import Any
 
-from fitscope.presets.preparation import Prepared
-from fitscope.solvers.history import History
-from fitscope.solvers.model import Model
-from fitscope.solvers.phrases import count, number
+from fitscope.presets.preparation import PreparedExperiment
+from fitscope.solvers.common.formatting import count, number
+from fitscope.solvers.training.history import History
+from fitscope.solvers.training.model import Model
 
-from ..views.scene import Trace
+from ..views.context import Trace
 from .playback import Playback
 
 MOST_PINS = 5
@@ -31,10 +31,10 @@ class Comparison:
         self.pins: list[_Kept] = []
         self._previous: _Kept | None = None
 
-    def remember(self, prepared: Prepared, playback: Playback) -> None:
+    def remember(self, prepared: PreparedExperiment, playback: Playback) -> None:
         self._previous = _Kept(_keys(prepared), playback.history, playback.furthest_model())
 
-    def pin(self, prepared: Prepared, playback: Playback) -> None:
+    def pin(self, prepared: PreparedExperiment, playback: Playback) -> None:
         keys = _keys(prepared)
         others = [pin for pin in self.pins if pin.keys != keys]
         self.pins = [*others, _Kept(keys, playback.history, playback.furthest_model())][-MOST_PINS:]
@@ -45,7 +45,7 @@ class Comparison:
     def clear(self) -> None:
         self.pins, self._previous = [], None
 
-    def traces(self, prepared: Prepared) -> tuple[Trace, ...]:
+    def traces(self, prepared: PreparedExperiment) -> tuple[Trace, ...]:
         """Those of the same table. Another's losses would be in other units."""
         now, kept = _keys(prepared), list(self.pins)
         if self._previous and all(self._previous.keys != pin.keys for pin in self.pins):
@@ -66,7 +66,7 @@ def only_the_path(keys: list[str]) -> bool:
     return all(key.startswith(_OF_THE_PATH) for key in keys)
 
 
-def _keys(prepared: Prepared) -> Keys:
+def _keys(prepared: PreparedExperiment) -> Keys:
     return {k: v for k, v in prepared.resolved().flat().items() if not k.startswith(_UNSEEN)}
 
 

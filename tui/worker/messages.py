@@ -4,13 +4,13 @@ from collections.abc import Mapping
 from dataclasses import dataclass, field
 from typing import Any, Literal
 
+from fitscope.presets.data.loaded_data import ColumnReport
 from fitscope.presets.experiment import Experiment
-from fitscope.presets.source import ColumnReport
-from fitscope.solvers.contract import Finding
-from fitscope.solvers.data import Column
+from fitscope.solvers.common.data import Column
+from fitscope.solvers.core.contract import Diagnosis
 
-from ..plots.picture import Picture
-from ..views.arrangement import Box
+from ..plots.content import PaneContent
+from ..views.layout import Box
 from ..views.options import Options
 
 # To the worker ------------------------------------------------------------------------------------
@@ -23,7 +23,7 @@ class Start:
     paused: bool = False
     in_place: bool = False
     """Go straight to the step shown, and keep no trace of the run that this replaces."""
-    afresh: bool = False
+    new_experiment: bool = False
     """Another experiment altogether, so the last run is not drawn beside it."""
 
 
@@ -67,7 +67,7 @@ class Pin:
 
 
 @dataclass(frozen=True)
-class Touch:
+class PlotAction:
     """Act on the first pane at a cell."""
 
     action: Literal["add", "remove", "relabel", "start"]
@@ -91,13 +91,13 @@ class Ready:
     """The terminal can take another frame. Without this none is drawn, so none ever queues."""
 
 
-Request = Start | View | Pause | Speed | Seek | Pin | Touch | CancelStudy | Export | Ready
+Request = Start | View | Pause | Speed | Seek | Pin | PlotAction | CancelStudy | Export | Ready
 
 # To the app ---------------------------------------------------------------------------------------
 
 
 @dataclass(frozen=True)
-class Working:
+class Progress:
     run: int
     doing: str
     share: float | None = None
@@ -113,7 +113,7 @@ class Loaded:
 
 
 @dataclass(frozen=True)
-class Standing:
+class RunStatus:
     """How the run stands at the step shown."""
 
     status: str
@@ -127,7 +127,7 @@ class Standing:
     seconds: float
     summary: str = ""
     message: str = ""
-    finding: Finding | None = None
+    finding: Diagnosis | None = None
     warnings: tuple[str, ...] = ()
     pins: int = 0
     weights: tuple[str, ...] = ()
@@ -138,16 +138,16 @@ class Standing:
 
 
 @dataclass(frozen=True)
-class Drawn:
+class FrameReady:
     run: int
     view: View
-    panes: tuple[tuple[Box, Picture], ...]
-    standing: Standing
+    panes: tuple[tuple[Box, PaneContent], ...]
+    run_status: RunStatus
     reading: str = ""
 
 
 @dataclass(frozen=True)
-class Refused:
+class RunFailed:
     """There is nothing to draw, and why."""
 
     run: int
@@ -155,7 +155,7 @@ class Refused:
 
 
 @dataclass(frozen=True)
-class Changed:
+class SettingsChanged:
     """The settings that a touch changes."""
 
     run: int
@@ -163,16 +163,16 @@ class Changed:
 
 
 @dataclass(frozen=True)
-class Said:
+class Notification:
     text: str
     failed: bool = False
 
 
 @dataclass(frozen=True)
-class Died:
+class WorkerExited:
     """The app's end of the pipe says this, for a worker that can no longer speak."""
 
     cause: str
 
 
-Reply = Working | Loaded | Drawn | Refused | Changed | Said | Died
+Reply = Progress | Loaded | FrameReady | RunFailed | SettingsChanged | Notification | WorkerExited

@@ -3,9 +3,9 @@
 import math
 from time import monotonic
 
-from fitscope.presets.preparation import Prepared
-from fitscope.solvers.history import History
-from fitscope.solvers.model import Model
+from fitscope.presets.preparation import PreparedExperiment
+from fitscope.solvers.training.history import History
+from fitscope.solvers.training.model import Model
 
 DURATION = 4.0  # seconds over which a small run unfolds
 SLICE = 0.006
@@ -15,7 +15,7 @@ NOTCHES = 20
 
 
 class Playback:
-    def __init__(self, prepared: Prepared, *, paused: bool = False) -> None:
+    def __init__(self, prepared: PreparedExperiment, *, paused: bool = False) -> None:
         self.run = prepared.start()
         self.paused, self.speed = paused, 1.0
         self.goal: float | None = None

@@ -5,11 +5,11 @@ from dataclasses import replace
 
 from fitscope.presets.experiment import Experiment, flatten
 from fitscope.presets.studies import KINDS, StudyResult, executor_for, plan
-from fitscope.solvers.errors import InputError
+from fitscope.solvers.common.errors import InputError
 
-from ..plots.page import BLANK, Page, notice
-from ..plots.picture import Picture
-from ..views.scene import Trace
+from ..plots.content import PaneContent
+from ..plots.text_layout import BLANK, TextLayout, notice
+from ..views.context import Trace
 from ..views.study import draw_study, study_table
 from .comparison import only_the_path
 
@@ -52,10 +52,10 @@ class LiveStudy:
         raced = self.result.histories if self.result and self.races_optimizers else ()
         return tuple(Trace(label, history, True, True) for label, history in raced)
 
-    def draw(self, pane: str, page: Page, height: int) -> Picture:
+    def draw(self, pane: str, page: TextLayout, height: int) -> PaneContent:
         kind = self._experiment.get("study.kind")
         if not kind:
-            return _menu(page) if pane == "study" else Picture("Table", ())
+            return _menu(page) if pane == "study" else PaneContent("Table", ())
         if self._refusal or self.result is None:
             waiting = "Waiting for the first result." if self.running else "Cancelled."
             message = self._refusal or waiting if pane == "study" else ""
@@ -66,8 +66,8 @@ class LiveStudy:
         return replace(table, title=table.title or "Table")
 
 
-def _menu(page: Page) -> Picture:
+def _menu(page: TextLayout) -> PaneContent:
     rows = [*page.paragraph("Press s to choose a study of this experiment.", "bold"), BLANK]
     for name, about in KINDS.items():
         rows += page.labelled((name, "bold"), [(about, "")], 18)
-    return Picture("Study", tuple(rows))
+    return PaneContent("Study", tuple(rows))

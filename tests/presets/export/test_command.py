@@ -6,7 +6,7 @@ from hypothesis import strategies as st
 
 from fitscope.presets.experiment import Experiment
 from fitscope.presets.export.command import assignment, command_for, read_assignment
-from fitscope.solvers.errors import InputError
+from fitscope.solvers.common.errors import InputError
 
 scalars = st.text() | st.integers() | st.floats(allow_nan=False) | st.booleans()
 values = st.recursive(

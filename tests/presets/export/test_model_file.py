@@ -10,8 +10,8 @@ from hypothesis import strategies as st
 from fitscope.presets.export.archive import packed, unpacked
 from fitscope.presets.export.model_file import load_model, save_model
 from fitscope.solvers.builtin import SPECS
-from fitscope.solvers.errors import InputError
-from fitscope.solvers.specs import ModelSpec
+from fitscope.solvers.common.errors import InputError
+from fitscope.solvers.core.specs import ModelSpec
 
 MODELS = [(s.name, task) for s in SPECS if isinstance(s, ModelSpec) for task in s.tasks]
 TARGETS = {"regression": "price", "classification": "grade"}

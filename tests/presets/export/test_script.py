@@ -5,12 +5,12 @@ from pathlib import Path
 import numpy as np
 import pytest
 
-from fitscope.presets.datasets import DATASETS
+from fitscope.presets.data.datasets import DATASETS
 from fitscope.presets.export import script_rows
 from fitscope.presets.export.script import script_for
 from fitscope.solvers.builtin import SPECS
-from fitscope.solvers.registry import registry
-from fitscope.solvers.specs import ModelSpec
+from fitscope.solvers.core.registry import registry
+from fitscope.solvers.core.specs import ModelSpec
 
 MODELS = [(s.name, task) for s in SPECS if isinstance(s, ModelSpec) for task in s.tasks]
 

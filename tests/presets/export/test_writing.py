@@ -4,7 +4,7 @@ import pytest
 
 from fitscope.presets.export.csv_text import csv_text
 from fitscope.presets.export.writing import check_writable, write_atomically
-from fitscope.solvers.errors import InputError
+from fitscope.solvers.common.errors import InputError
 
 
 def test_a_file_is_overwritten_only_when_asked(tmp_path):

@@ -7,8 +7,8 @@ from pytest import approx
 from fitscope.presets.lessons import lesson_paths, load_lesson
 from fitscope.presets.preparation import prepare
 from fitscope.presets.studies import plan
-from fitscope.solvers.diagnosis import diagnose
-from fitscope.solvers.metrics import guess, score
+from fitscope.solvers.evaluation.metrics import baseline_prediction, score
+from fitscope.solvers.training.diagnosis import diagnose
 
 BEST_LINE_LOSS = 0.806585
 
@@ -22,7 +22,7 @@ class Seen:
         self.model = self.run.finish()
         self.history = self.run.history
         sets = self.prepared.sets
-        scores = {n: score(d.y, self.model.on_rows(d.X), d.classes) for n, d in sets.items()}
+        scores = {n: score(d.y, self.model.on_rows(d.X), d.n_classes) for n, d in sets.items()}
         self.train, self.valid = scores["train"], scores.get("validation")
         finding = diagnose(self.run, self.model, sets)
         self.finding = finding.message if finding else ""
@@ -146,7 +146,7 @@ def test_logistic(steps):
     assert even.valid["accuracy"] == approx(0.85, abs=0.005)
     assert even.valid["confusion"][1] == [11, 53]
     held_out = even.prepared.sets["validation"]
-    baseline = score(held_out.y, guess(even.prepared.train, len(held_out)), 2)
+    baseline = score(held_out.y, baseline_prediction(even.prepared.train, len(held_out)), 2)
     assert baseline["accuracy"] == approx(0.63, abs=0.005)
     assert wary.valid["confusion"][1][0] == 2
     assert wary.valid["confusion"][0][1] == approx(2 * even.valid["confusion"][0][1], abs=1)

@@ -1,7 +1,7 @@
 import pytest
 
 from fitscope.presets.lessons import load_lesson
-from fitscope.solvers.errors import InputError
+from fitscope.solvers.common.errors import InputError
 
 
 def lesson(folder, text):

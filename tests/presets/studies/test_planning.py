@@ -10,8 +10,8 @@ from fitscope.presets.files import load_preset
 from fitscope.presets.preparation import prepare
 from fitscope.presets.result import Result
 from fitscope.presets.studies import KINDS, parse_grid, plan
-from fitscope.solvers.errors import InputError
-from fitscope.solvers.registry import registry
+from fitscope.solvers.common.errors import InputError
+from fitscope.solvers.core.registry import registry
 
 EVERY_MODEL = [(name, task) for name, spec in registry().models.items() for task in spec.tasks]
 SMALL = {"regression": "sine", "classification": "blobs"}

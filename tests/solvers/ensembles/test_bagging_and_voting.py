@@ -3,8 +3,8 @@ import pytest
 from support.trees import peer, restored, sample, start, task_of
 
 from fitscope.solvers import fit
-from fitscope.solvers.errors import InputError
-from fitscope.solvers.registry import registry
+from fitscope.solvers.common.errors import InputError
+from fitscope.solvers.core.registry import registry
 
 DIVERGING = {"name": "linear", "optimizer": {"name": "batch-gd", "learning_rate": 50}}
 

@@ -7,7 +7,7 @@ import pytest
 from support.trees import explanation, mixed, peer, restored, sample, start, task_of
 
 from fitscope.solvers import fit
-from fitscope.solvers.errors import InputError
+from fitscope.solvers.common.errors import InputError
 from fitscope.solvers.trees import builder
 
 OF_TREES = ("bagging", "forest", "adaboost", "gradient-boosting")

@@ -14,7 +14,7 @@ from sklearn.svm import SVC
 from support.linear import objective, penalty, real, started, theta, violation
 
 from fitscope.solvers import fit
-from fitscope.solvers.loop import Run
+from fitscope.solvers.training.loop import Run
 
 SMOOTH = ("auto", "newton", "lbfgs", "coordinate-descent")
 CASES = [("diabetes", 0, 0, name) for name in SMOOTH]

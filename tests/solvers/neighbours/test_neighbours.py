@@ -7,7 +7,7 @@ from sklearn.datasets import load_breast_cancer, load_diabetes
 from sklearn.model_selection import LeaveOneOut, cross_val_predict
 from support.trees import peer, restored, sample, start, task_of
 
-from fitscope.solvers.errors import InputError
+from fitscope.solvers.common.errors import InputError
 from fitscope.solvers.neighbours.index import Index
 
 

@@ -3,8 +3,8 @@ import pytest
 from pytest import approx
 from support.studies import column, last
 
-from fitscope.solvers.data import Column, Data
-from fitscope.solvers.settings import resolve
+from fitscope.solvers.common.data import Column, Data
+from fitscope.solvers.core.resolution import resolve
 from fitscope.solvers.studies import Setup, bias_variance
 
 ROWS, NOISE = 40, 0.25

@@ -16,8 +16,8 @@ from sklearn.preprocessing import StandardScaler
 from support.studies import column, last
 
 from fitscope.solvers import studies
-from fitscope.solvers.data import Column, Data
-from fitscope.solvers.settings import resolve
+from fitscope.solvers.common.data import Column, Data
+from fitscope.solvers.core.resolution import resolve
 from fitscope.solvers.studies import Setup, fold_numbers
 from fitscope.solvers.studies.folds import first_rows
 
@@ -42,7 +42,9 @@ def with_gaps(X):
 def builder(train, validation=None, test=None, **sections):
     def build(values):
         ridge = {"name": "ridge", "alpha": values.get("alpha", 0.5)}
-        settings = resolve({"regularizer": ridge} | sections, train.task, train.classes, scale=True)
+        settings = resolve(
+            {"regularizer": ridge} | sections, train.task, train.n_classes, scale=True
+        )
         return Setup(settings, train, validation, test)
 
     return build

@@ -10,19 +10,20 @@ from sklearn.metrics.pairwise import pairwise_kernels
 from sklearn.preprocessing import scale
 from support.trees import peer, restored, sample, task_of
 
-from fitscope.solvers.arrays import as_data
-from fitscope.solvers.errors import InputError
-from fitscope.solvers.loop import Run, pose
-from fitscope.solvers.settings import resolve
+from fitscope.solvers.common.errors import InputError
+from fitscope.solvers.core.resolution import resolve
+from fitscope.solvers.preprocessing.input_arrays import as_data
 from fitscope.solvers.svm import KERNELS, machine, stepper
 from fitscope.solvers.svm.gram import kernel_row
 from fitscope.solvers.svm.ranking import index_of, rank
+from fitscope.solvers.training.loop import Run
+from fitscope.solvers.training.problem import make_problem
 
 
 def begin(X, y, classes=2, stop=None, **keys):
     data, _ = as_data(X, y, task_of(classes))
-    settings = resolve({"model": {"name": "svm", **keys}, "stop": stop}, data.task, data.classes)
-    return Run(settings, pose(settings, data))
+    settings = resolve({"model": {"name": "svm", **keys}, "stop": stop}, data.task, data.n_classes)
+    return Run(settings, make_problem(settings, data))
 
 
 def svm(*arguments, **keys):
@@ -51,7 +52,7 @@ def their_objective(run, X, y):
     """The dual at libsvm's own multipliers, for one machine."""
     theirs = peer(run).set_params(tol=1e-7, gamma=run.snapshot().predictor.kernel.gamma).fit(X, y)
     beta = spread_out(theirs.support_, theirs.dual_coef_, len(y))
-    if run.problem.classes:
+    if run.problem.n_classes:
         return dual(gram(run, X), np.where(y == y.max(), 1, -1), beta)
     return dual(gram(run, X), y, beta, theirs.epsilon)
 
@@ -59,10 +60,10 @@ def their_objective(run, X, y):
 def assert_optimal(run, within):
     """The KKT conditions, from the multipliers alone and scikit-learn's kernel."""
     fit, problem = run.snapshot().predictor, run.problem
-    y = 2 * problem.y - 1 if problem.classes else problem.y
+    y = 2 * problem.y - 1 if problem.n_classes else problem.y
     beta, K = spread_out(fit.rows, fit.multipliers, len(y)), gram(run, problem.design)
-    low = np.where((y > 0) & bool(problem.classes), 0, -fit.box)
-    high = np.where((y < 0) & bool(problem.classes), 0, fit.box)
+    low = np.where((y > 0) & bool(problem.n_classes), 0, -fit.box)
+    high = np.where((y < 0) & bool(problem.n_classes), 0, fit.box)
     assert run.status == "converged"
     assert ((low <= beta) & (beta <= high)).all()
     assert beta.sum() == pytest.approx(0, abs=1e-9 * fit.box)

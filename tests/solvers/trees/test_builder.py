@@ -7,7 +7,7 @@ from hypothesis import strategies as st
 from support.trees import mixed, sample, start, task_of
 
 from fitscope.solvers import fit
-from fitscope.solvers.data import Column
+from fitscope.solvers.common.data import Column
 from fitscope.solvers.trees import builder
 from fitscope.solvers.trees.columns import index_columns
 

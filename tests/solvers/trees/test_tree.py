@@ -6,7 +6,7 @@ import pytest
 from support.trees import explanation, mixed, peer, restored, sample, start, task_of
 
 from fitscope.solvers import fit, train
-from fitscope.solvers.errors import InputError
+from fitscope.solvers.common.errors import InputError
 
 
 def grown(X, y, task="classification", **keys):
@@ -20,7 +20,7 @@ def nodes_of(tree):
 
 def tennis():
     _, *rows = csv.reader(
-        (files("fitscope.presets.datasets") / "tennis.csv").read_text().splitlines()
+        (files("fitscope.presets.data.datasets") / "tennis.csv").read_text().splitlines()
     )
     return [row[:-1] for row in rows], [row[-1] for row in rows]
 

@@ -1,14 +1,14 @@
 import pytest
 
 from fitscope.tui.app.bars import message_rows
-from fitscope.tui.plots.page import Page
-from fitscope.tui.plots.picture import Look
+from fitscope.tui.plots.content import TerminalStyle
+from fitscope.tui.plots.text_layout import TextLayout
 
 REMEDY = "m: set scale standard, learning_rate auto, max_steps 1000"
 
 
 def lines(words):
-    rows = message_rows(Page(Look(), 80), [("word " * words, "")], 2, (REMEDY, ""))
+    rows = message_rows(TextLayout(TerminalStyle(), 80), [("word " * words, "")], 2, (REMEDY, ""))
     return ["".join(text for text, _ in row) for row in rows]
 
 

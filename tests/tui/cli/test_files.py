@@ -5,9 +5,9 @@ from xml.etree import ElementTree
 
 import pytest
 
-from fitscope.presets.preparation import Prepared
+from fitscope.presets.preparation import PreparedExperiment
 from fitscope.solvers.builtin import SPECS
-from fitscope.solvers.specs import ModelSpec
+from fitscope.solvers.core.specs import ModelSpec
 
 
 def records(text):
@@ -63,7 +63,7 @@ def test_force_leaves_no_model_of_a_former_run(fitscope):
     ],
 )
 def test_a_bad_destination_is_refused_before_training(fitscope, monkeypatch, tmp_path, flags):
-    monkeypatch.setattr(Prepared, "start", lambda _: pytest.fail("it trained"))
+    monkeypatch.setattr(PreparedExperiment, "start", lambda _: pytest.fail("it trained"))
     Path("taken").mkdir()
     Path("taken/result.json").write_text("mine")
     assert "Error" in fitscope("--preset", "line-exact", *flags, status=2).stderr

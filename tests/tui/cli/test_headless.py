@@ -10,7 +10,7 @@ from hypothesis import strategies as st
 from fitscope.presets.catalogue import every_key
 from fitscope.presets.experiment import Experiment
 from fitscope.presets.export.command import assignment, command_for
-from fitscope.solvers.registry import registry
+from fitscope.solvers.core.registry import registry
 
 TEXTBOOK = ("--data", "line", "--set", "data.validation=0")
 

@@ -8,7 +8,7 @@ from support.scenes import cell_size, is_dots, places_of
 
 from fitscope.tui.plots.axis import Axis, of_categories, spanning
 from fitscope.tui.plots.chart import Chart
-from fitscope.tui.plots.picture import Look
+from fitscope.tui.plots.content import TerminalStyle
 from fitscope.tui.plots.text import width_of
 
 NAN, INF = math.nan, math.inf
@@ -17,7 +17,7 @@ HARD = [[], [1], [2, 2, 2], [0, 1, NAN, 2], [0, INF, 1, -INF], [1, 1e300, -1e300
 
 def drawn(x, y, width=40, height=12, look=None, log=False, limits=None):
     axes = limits or (spanning("x", x), spanning("y", y, log=log))
-    chart = Chart(look or Look(), width, height, *axes)
+    chart = Chart(look or TerminalStyle(), width, height, *axes)
     chart.line(x, y, "red", "line")
     chart.line(y, x, "blue", dashed=True)
     chart.points(x, y, "o", "green")
@@ -35,7 +35,7 @@ def test_it_shows_what_it_can_of_any_series(y, log):
 
 @pytest.mark.parametrize("far", [1e5, 1e6, 1e300, INF])
 def test_a_line_to_a_far_point_is_drawn_up_to_the_edge(far):
-    chart = Chart(Look(), 40, 12, Axis(0, 1), Axis(0, 1))
+    chart = Chart(TerminalStyle(), 40, 12, Axis(0, 1), Axis(0, 1))
     chart.line([0.5, 0.6], [0.5, far], "red")
     x, y = np.transpose(places_of(chart.picture(""), lambda c, _: is_dots(c)))
     assert x == pytest.approx(0.5, abs=0.03)
@@ -51,7 +51,7 @@ def test_a_line_to_a_far_point_is_drawn_up_to_the_edge(far):
 )
 def test_any_numbers_at_any_size_fit_their_pane(points, width, height, ascii, log):
     x, y = np.reshape(points, (-1, 2)).T
-    picture = drawn(x, y, width, height, Look(ascii=ascii), log)
+    picture = drawn(x, y, width, height, TerminalStyle(ascii=ascii), log)
     assert len(picture.rows) == height
     assert all(width_of(row) <= width for row in picture.rows)
     assert picture.text().isascii() or not ascii
@@ -59,7 +59,7 @@ def test_any_numbers_at_any_size_fit_their_pane(points, width, height, ascii, lo
 
 def test_a_curve_lies_where_the_frame_says():
     x = np.linspace(0, 6, 10_000)
-    chart = Chart(Look(), 80, 24, Axis(0, 6), Axis(-1, 1))
+    chart = Chart(TerminalStyle(), 80, 24, Axis(0, 6), Axis(-1, 1))
     chart.line(x, np.sin(x), "red")
     picture = chart.picture("")
     across, up = np.transpose(places_of(picture, lambda c, _: is_dots(c)))
@@ -70,7 +70,7 @@ def test_a_curve_lies_where_the_frame_says():
 def test_thinning_keeps_a_lone_spike():
     y = np.zeros(10_000)
     y[4321] = 1
-    chart = Chart(Look(), 40, 12, Axis(0, 9999), Axis(0, 1))
+    chart = Chart(TerminalStyle(), 40, 12, Axis(0, 9999), Axis(0, 1))
     chart.line(np.arange(10_000), y, "red")
     assert max(y for _, y in places_of(chart.picture(""), lambda c, _: is_dots(c))) == 1
 
@@ -92,7 +92,7 @@ def test_ticks_are_round(axis, labels):
 
 
 def test_a_shared_cell_shows_its_commonest_class():
-    chart = Chart(Look(), 40, 12, Axis(0, 1), Axis(0, 1))
+    chart = Chart(TerminalStyle(), 40, 12, Axis(0, 1), Axis(0, 1))
     x = np.array([0, 0, 0, 1.0])
     assert chart.majority(x, x, np.array([0, 0, 1, 1])).tolist() == [True, True, False, True]
 
@@ -100,7 +100,9 @@ def test_a_shared_cell_shows_its_commonest_class():
 @pytest.mark.parametrize("width", [26, 34, 50, 90])
 def test_the_legend_takes_the_rows_that_its_named_entries_need(width):
     names = ["setosa", "versicolor", "virginica", "a fourth kind"]
-    chart = Chart(Look(), width, 20, Axis(0, 1, "x"), Axis(0, 1, "petal_width"), named=names)
+    chart = Chart(
+        TerminalStyle(), width, 20, Axis(0, 1, "x"), Axis(0, 1, "petal_width"), named=names
+    )
     for name in names:
         chart.points(0.5, 0.5, "●", "", name)
     picture = chart.picture("Regions")

@@ -4,15 +4,20 @@ from support.scenes import scene_of
 
 from fitscope.presets.files import BUILTIN, load_preset
 from fitscope.presets.sections import TABS
-from fitscope.tui.plots.picture import Look
+from fitscope.tui.plots.content import TerminalStyle
 from fitscope.tui.plots.text import width_of
-from fitscope.tui.views.arrangement import arrange
+from fitscope.tui.views.context import ViewContext
+from fitscope.tui.views.layout import arrange
 from fitscope.tui.views.options import Options
 from fitscope.tui.views.panes import PANES, draw
-from fitscope.tui.views.scene import Scene
 
 PRESETS = [p.stem for p in sorted(BUILTIN.glob("*.toml")) if not load_preset(p.stem).get("study")]
-LOOKS = [Look(), Look(False, "256"), Look(True, "16"), Look(colours="none", ascii=True)]
+LOOKS = [
+    TerminalStyle(),
+    TerminalStyle(False, "256"),
+    TerminalStyle(True, "16"),
+    TerminalStyle(colours="none", ascii=True),
+]
 
 
 def panes_for(scene):
@@ -22,7 +27,7 @@ def panes_for(scene):
 
 def check_every_pane(scene, look, width, height):
     options = Options(look, axes=scene.options.axes)
-    shown = Scene(scene.prepared, scene.run, scene.model, options)
+    shown = ViewContext(scene.prepared, scene.run, scene.model, options)
     for pane in panes_for(scene):
         picture = draw(pane, shown, width, height)
         assert all(width_of(row) <= width for row in picture.rows), pane

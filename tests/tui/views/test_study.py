@@ -7,12 +7,17 @@ from support.studies import studied
 from fitscope.presets.files import load_preset
 from fitscope.presets.studies import plan
 from fitscope.solvers.studies import running
-from fitscope.tui.plots.picture import Look
+from fitscope.tui.plots.content import TerminalStyle
 from fitscope.tui.plots.text import width_of
 from fitscope.tui.views.study import draw_study, study_table
 
-PLAIN = Look(colours="none")
-LOOKS = (Look(), Look(False, "256"), Look(colours="16"), Look(colours="none", ascii=True))
+PLAIN = TerminalStyle(colours="none")
+LOOKS = (
+    TerminalStyle(),
+    TerminalStyle(False, "256"),
+    TerminalStyle(colours="16"),
+    TerminalStyle(colours="none", ascii=True),
+)
 SIZES = ((78, 14), (90, 28), (30, 8), (7, 3), (0, 0))
 CASES = {
     "cross-validation": {},

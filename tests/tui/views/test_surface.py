@@ -2,8 +2,8 @@ import numpy as np
 from pytest import approx
 from support.scenes import cell_size, is_dots, places_of, scene_of
 
+from fitscope.tui.views.context import Trace
 from fitscope.tui.views.panes import draw
-from fitscope.tui.views.scene import Trace
 
 
 def test_the_star_is_on_the_optimum_and_the_ring_on_the_start():

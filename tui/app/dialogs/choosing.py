@@ -8,7 +8,7 @@ from rich.cells import cell_len
 from textual.binding import Binding, BindingType
 from textual.widget import Widget
 
-from ...plots.picture import Row
+from ...plots.content import Row
 from ...plots.text import printable
 from .asking import Ask
 from .menu import MOVES, Menu

@@ -12,7 +12,7 @@ from textual.screen import ModalScreen
 from textual.widget import Widget
 from textual.widgets import Static
 
-from fitscope.solvers.errors import InputError
+from fitscope.solvers.common.errors import InputError
 
 from ...plots.text import printable
 

@@ -5,7 +5,7 @@ from collections.abc import Callable
 from textual import events
 from textual.message import Message
 
-from ...plots.picture import Row
+from ...plots.content import Row
 from ...plots.text import fitted, spread
 from ..sheet import Sheet
 

@@ -6,7 +6,7 @@ from typing import ClassVar
 from textual.binding import Binding, BindingType
 from textual.widget import Widget
 
-from ...plots.picture import Row
+from ...plots.content import Row
 from ...plots.text import printable
 from .dialog import Dialog
 from .menu import MOVES, Menu

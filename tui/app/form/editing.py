@@ -3,10 +3,10 @@
 from collections.abc import Iterator
 from typing import TYPE_CHECKING, Any
 
-from fitscope.presets.datasets import DATASETS
+from fitscope.presets.data.datasets import DATASETS
 from fitscope.presets.export.command import assignment, read_assignment
-from fitscope.solvers.errors import InputError
-from fitscope.solvers.registry import registry
+from fitscope.solvers.common.errors import InputError
+from fitscope.solvers.core.registry import registry
 
 from ..dialogs.asking import Ask
 from ..dialogs.choosing import Choice, Choose

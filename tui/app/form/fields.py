@@ -5,15 +5,15 @@ from dataclasses import dataclass, replace
 from pathlib import Path
 from typing import Any
 
-from fitscope.presets.datasets import DATASETS
+from fitscope.presets.data.datasets import DATASETS
+from fitscope.presets.data.loading import data_parameters, read_data_section
+from fitscope.presets.data.selection import SELECTION
 from fitscope.presets.experiment import Experiment
-from fitscope.presets.loading import data_parameters, read_data_section
-from fitscope.presets.selection import SELECTION
 from fitscope.solvers.api import SEED
-from fitscope.solvers.parameters import Parameter, read_section
-from fitscope.solvers.phrases import count, number
-from fitscope.solvers.registry import registry
-from fitscope.solvers.settings import Settings
+from fitscope.solvers.common.formatting import count, number
+from fitscope.solvers.common.parameters import Parameter, read_section
+from fitscope.solvers.core.registry import registry
+from fitscope.solvers.core.settings import Settings
 
 AS_GOOD_AS_ENDLESS = 10**6
 LABELS = {"stop.patience": "early stop"}

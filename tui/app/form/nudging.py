@@ -3,7 +3,7 @@
 import math
 from typing import Any
 
-from fitscope.solvers.parameters import Parameter
+from fitscope.solvers.common.parameters import Parameter
 
 MANTISSAS = (1, 1.5, 2, 3, 5, 7)
 WIDE_MANTISSAS = (1, 3)  # for a range of very many decades

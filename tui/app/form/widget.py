@@ -2,10 +2,10 @@
 
 from typing import Literal
 
-from ...plots.page import Page
+from ...plots.content import Row, TerminalStyle
 from ...plots.palette import palette
-from ...plots.picture import Look, Row
 from ...plots.text import fitted, spread
+from ...plots.text_layout import TextLayout
 from ..boxes import boxed, rule
 from ..sheet import Sheet
 from .fields import Field
@@ -18,7 +18,7 @@ LABEL, SLIDER = 13, 6
 
 
 class Form(Sheet, can_focus=True):
-    def __init__(self, look: Look) -> None:
+    def __init__(self, look: TerminalStyle) -> None:
         super().__init__()
         self.look = look
         self.everything = False
@@ -82,9 +82,9 @@ class Form(Sheet, can_focus=True):
     def redraw(self) -> None:
         if not (self._groups and self.size.width):
             return
-        page, colours = Page(self.look, self.size.width), palette(self.look)
+        page, colours = TextLayout(self.look, self.size.width), palette(self.look)
         inner, ink = (
-            Page(self.look, page.width - 4),
+            TextLayout(self.look, page.width - 4),
             colours.accent if self.has_focus else colours.faint,
         )
         entries: list[tuple[str, str, Row]] = []  # group, key, row
@@ -116,7 +116,7 @@ class Form(Sheet, can_focus=True):
     def _emphasis(self, key: str) -> str:
         return "reverse" if key == self.current and self.has_focus else ""
 
-    def _row(self, page: Page, field: Field) -> Row:
+    def _row(self, page: TextLayout, field: Field) -> Row:
         colours, emphasis = palette(self.look), self._emphasis(field.key)
         if field.is_name and not field.label:
             automatic = " (auto)" * (field.key == "optimizer.name" and not field.chosen)

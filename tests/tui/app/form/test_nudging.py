@@ -1,9 +1,9 @@
 import pytest
 
-from fitscope.presets.datasets import DATASETS
+from fitscope.presets.data.datasets import DATASETS
 from fitscope.presets.sections import SPLIT
-from fitscope.solvers.registry import registry
-from fitscope.solvers.settings import NAMED_SECTIONS, declared
+from fitscope.solvers.core.registry import registry
+from fitscope.solvers.core.settings import NAMED_SECTIONS, declared
 from fitscope.tui.app.form.nudging import nudged
 
 NAMED = [p for s in NAMED_SECTIONS for name in registry().section(s) for p in declared(s, name)]

@@ -1,0 +1,28 @@
+"""What a built-in data set declares."""
+
+from collections.abc import Callable
+from dataclasses import dataclass
+
+from fitscope.solvers.common.data import Floats, Task
+from fitscope.solvers.common.parameters import Parameter, Section
+
+from ..table import Table
+
+Truth = Callable[[Section, Floats], Floats]
+
+
+@dataclass(frozen=True)
+class Dataset:
+    name: str
+    help: str
+    task: Task
+    table: Callable[[Section, int], Table]
+    """Its rows, for the values of its parameters and a seed."""
+    parameters: tuple[Parameter, ...] = ()
+    """A generator's own keys. Real data has none."""
+    truth: Truth | None = None
+    """The target without its noise, for generated regression data."""
+
+    @property
+    def generated(self) -> bool:
+        return bool(self.parameters)

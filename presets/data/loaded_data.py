@@ -1,0 +1,47 @@
+"""Loaded data, with what was understood about it."""
+
+from collections.abc import Callable, Mapping
+from dataclasses import dataclass, field
+from typing import Literal
+
+from fitscope.solvers.common.data import Data, Floats, Ints
+from fitscope.solvers.common.parameters import Section
+
+Progress = Callable[[str, float], None]
+"""Told what is being done, and the share of it that is finished."""
+
+
+@dataclass(frozen=True)
+class ColumnReport:
+    name: str
+    kind: str
+    """Such as "number", "category", "date", "identifier" or "free text"."""
+    role: Literal["target", "feature", "ignored"]
+    missing: int = 0
+    detail: str = ""
+    """Its range, or its categories."""
+
+
+@dataclass(frozen=True, eq=False)
+class LoadedData:
+    title: str
+    data: Data
+    columns: tuple[ColumnReport, ...] = ()
+    """Every column of the table, used or not."""
+    ignored: Mapping[str, str] = field(default_factory=dict)
+    """Each column left out, and why."""
+    dropped_rows: int = 0
+    notes: tuple[str, ...] = ()
+    """How the table was read, and whom to credit for it."""
+    warnings: tuple[str, ...] = ()
+    draw: Callable[[int], Data] | None = None
+    """For generated data: a fresh sample from a seed. Picklable."""
+    truth: Callable[[Floats], Floats] | None = None
+    """For generated regression data: the target without its noise. Picklable."""
+    noise_variance: float | None = None
+    reading: Section = field(default_factory=dict)
+    """How the table was laid out and spelled. JSON-ready: a saved model keeps it for `rows_for`."""
+    unedited: Data | None = None
+    """The rows as loaded, if data.edits changed them."""
+    origins: Ints | None = None
+    """If edited: for each row of `data`, its row in `unedited`, or −1 for an added point."""

@@ -1,0 +1,93 @@
+"""The data section of a preset: its keys, and the rows that they describe."""
+
+from collections.abc import Callable, Sequence
+from dataclasses import replace
+from functools import partial
+from typing import Any
+
+from fitscope.solvers.common.data import Column, Data, Floats
+from fitscope.solvers.common.errors import InputError
+from fitscope.solvers.common.parameters import Parameter, Section, read_section
+
+from ..sections import SPLIT
+from .datasets import DATASETS, Dataset, Truth
+from .edits import EDITS, apply_edits
+from .loaded_data import LoadedData, Progress
+from .readers.keys import READING
+from .selection import SELECTION, select
+from .table import position
+
+DEFAULT_DATASET = "moons"
+_COMMON = (*SELECTION, EDITS, *SPLIT)
+_FILE = Parameter("file", "text", "", "A table's path, or - for standard input.")
+
+
+def data_parameters(given: Section) -> tuple[Parameter, ...]:
+    """The keys that the data set or file named in this section takes, but for name and file."""
+    return (*_COMMON, *READING) if "file" in given else (*_dataset(given).parameters, *_COMMON)
+
+
+def read_data_section(given: Section) -> dict[str, Any]:
+    """The checked section with its defaults. It has either a name or a file."""
+    if "file" in given and "name" in given:
+        raise InputError("The data has both a name and a file. Remove data.name or data.file.")
+    if "file" in given:
+        origin = {"file": _FILE.read(given["file"], "data")}
+    else:
+        origin = {"name": _dataset(given).name}
+    keys = {key: value for key, value in given.items() if key not in origin}
+    return origin | read_section("data", data_parameters(given), keys)
+
+
+def load_source(section: Section, seed: int, progress: Progress | None = None) -> LoadedData:
+    """The rows that a checked section describes."""
+    if "file" in section:
+        from .readers.reader import read_table  # built-in data needs none of its libraries
+
+        source = select(read_table(section["file"], section, progress), section)
+    else:
+        source = _built_in(_dataset(section), section, seed)
+    return apply_edits(source, section["edits"])
+
+
+def rows_for(
+    path: str,
+    columns: Sequence[Column],
+    reading: Section | None = None,
+    warn: Callable[[str], None] = lambda warning: None,
+) -> Floats:
+    """A new table's rows in a fitted model's columns, with −1 for a category that it never saw.
+
+    `reading` is the `LoadedData.reading` of the training data. It settles what the new table alone
+    cannot: a decimal mark, the order of day and month, and which column is which with no header.
+    """
+    from .readers.matching import matched_rows
+
+    return matched_rows(path, columns, reading or {}, warn)
+
+
+def _dataset(section: Section) -> Dataset:
+    names = list(DATASETS)
+    return DATASETS[names[position("data set", section.get("name", DEFAULT_DATASET), names)]]
+
+
+def _built_in(dataset: Dataset, section: Section, seed: int) -> LoadedData:
+    table = dataset.table(section, seed)
+    source = select(table, section)
+    if not dataset.generated:
+        return source
+    source = replace(source, draw=partial(_draw, dict(section)))
+    chosen = {column.name: index for index, column in enumerate(source.data.columns)}
+    inputs = [field.name for field in table.fields[:-1]]
+    if dataset.truth and source.data.task == "regression" and chosen.keys() == set(inputs):
+        truth = partial(_truth, dataset.truth, dict(section), [chosen[name] for name in inputs])
+        source = replace(source, truth=truth, noise_variance=section["noise"] ** 2)
+    return source
+
+
+def _draw(section: Section, seed: int) -> Data:
+    return select(_dataset(section).table(section, seed), section).data
+
+
+def _truth(truth: Truth, section: Section, order: list[int], X: Floats) -> Floats:
+    return truth(section, X[:, order])

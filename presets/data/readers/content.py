@@ -1,0 +1,64 @@
+"""The bytes of the file that was named. What can be read only once is kept."""
+
+import stat
+import sys
+from collections.abc import Iterator
+from contextlib import contextmanager
+from functools import lru_cache
+from pathlib import Path
+from typing import TextIO
+
+from fitscope.solvers.common.errors import InputError
+
+from ...files import expanded
+from ..table import tidy
+from .limits import LIMITS, check_size
+
+STANDARD_INPUT = "-"
+
+
+def title_of(path: str) -> str:
+    return "standard input" if path == STANDARD_INPUT else tidy(Path(path).name) or repr(path)
+
+
+@contextmanager
+def faults_of(path: str) -> Iterator[None]:
+    """Every fault in here is an InputError that names the file."""
+    try:
+        yield
+    except InputError as error:
+        raise InputError(f"{title_of(path)}: {error}") from None
+    except OSError as error:
+        raise InputError(f"Cannot read {tidy(path)}: {error.strerror}. Check the path.") from None
+
+
+def version_of(path: str) -> object:
+    """Something that changes when the file does; None for a pipe."""
+    if path == STANDARD_INPUT:
+        return None
+    if "\0" in path:
+        raise InputError("No file has such a name. Check the path.")
+    status = expanded(path).stat()
+    if not stat.S_ISREG(status.st_mode):
+        return None
+    check_size(bytes=status.st_size)
+    return status.st_dev, status.st_ino, status.st_size, status.st_mtime_ns
+
+
+def content_of(path: str) -> bytes:
+    if version_of(path) is not None:
+        return expanded(path).read_bytes()
+    content = _piped(path, sys.stdin)
+    check_size(bytes=len(content))
+    return content
+
+
+@lru_cache(maxsize=2)
+def _piped(path: str, stdin: TextIO | None) -> bytes:
+    if path != STANDARD_INPUT:
+        with expanded(path).open("rb") as stream:
+            return stream.read(LIMITS["bytes"] + 1)
+    if stdin is None or stdin.isatty():
+        raise InputError("Nothing is piped in. Pipe a table, or name a file.")
+    content: bytes = stdin.buffer.read(LIMITS["bytes"] + 1)
+    return content

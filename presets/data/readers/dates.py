@@ -1,0 +1,125 @@
+"""Dates in their common spellings, as the day numbers that spreadsheets use."""
+
+import math
+import re
+from dataclasses import replace
+from datetime import datetime, timedelta
+
+import numpy as np
+
+from ..table import folded
+from .cells import DATES, NO_AMOUNT, Amounts, Cells
+
+EPOCH = datetime(1899, 12, 30)
+ORDERS = ("day-first", "month-first")
+
+_MONTH_NAMES = (
+    "january february march april may june july august september october november december"
+)
+_MONTHS = {
+    name[:letters]: number
+    for number, name in enumerate(_MONTH_NAMES.split(), 1)
+    for letters in (3, 4, 9)
+}
+_YEAR, _DAY = r"(?P<year>\d{4}|\d\d)", r"(?P<day>\d\d?)(?:st|nd|rd|th)?"
+_NAME = rf"(?P<name>{'|'.join(_MONTHS)})\.?"
+_WEEKDAY = r"(?:(?:mon|tue|wed|thu|fri|sat|sun)[a-z]*\.?,? )?"
+_TIME = (
+    r"(?:(?:t|,? )(?P<hour>\d\d?):(?P<minute>[0-5]\d)(?::(?P<second>[0-5]\d(?:\.\d+)?))?"
+    r" ?(?P<half>am|pm)? ?(?:z|utc|gmt)?(?P<zone>[-+]\d\d(?::?\d\d)?)?)?"
+)
+_PATTERNS = [
+    re.compile(_WEEKDAY + date + _TIME, re.ASCII)
+    for date in (
+        r"(?P<year>\d{4})[-/.](?P<month>\d\d?)[-/.](?P<day>\d\d?)",
+        rf"(?P<a>\d\d?)(?P<mark>[-/.]) ?(?P<b>\d\d?)(?P=mark) ?{_YEAR}",
+        rf"{_DAY}\.?[-/ ]?{_NAME},?[-/ ]?{_YEAR}",
+        rf"{_NAME}[-/ ]{_DAY},?[-/ ]{_YEAR}",
+        rf"(?P<year>\d{{4}})[-/ ]{_NAME}(?:[-/ ]{_DAY})?",
+        rf"{_NAME},?[-/ ](?P<year>\d{{4}})",
+        r"(?P<year>(?:19|20)\d\d)[-/](?P<month>0[1-9]|1[0-2])",
+        r"(?P<month>0?[1-9]|1[0-2])[-/](?P<year>(?:19|20)\d\d)",
+    )
+]
+_COMPACT = re.compile(r"((?:19|20)\d\d)(0[1-9]|1[0-2])([0-3]\d)")
+
+
+def is_date(cell: str) -> bool:
+    return _parts(folded(cell)) is not None
+
+
+def date_text(day: float) -> str:
+    return (EPOCH + timedelta(days=day)).date().isoformat()
+
+
+def read_dates(column: Cells) -> Amounts | None:
+    """None unless most of the column looks like dates."""
+    start = column.text.lstrip()[:20_000].split("\n")
+    if "date" in column.name.lower() and _COMPACT.fullmatch(start[0].strip()):
+        return read_dates(replace(column, text=_COMPACT.sub(r"\1-\2-\3", column.text)))
+    sample = [cell for cell in start[:200] if folded(cell) not in NO_AMOUNT]
+    if 2 * sum(map(is_date, sample)) <= len(sample):
+        return None
+
+    cells = column.split()
+    days: dict[str, tuple[float, float]] = {}
+    for cell in dict.fromkeys(cells):
+        text = folded(cell)
+        parts = _parts(text)
+        days[cell] = _days(parts) if parts else (np.nan, np.nan)
+        if text not in NO_AMOUNT and all(map(math.isnan, days[cell])):
+            problem = "is not a date, as the others are. Mend it, or list it in data.missing."
+            return Amounts("date", {}, column.fault(cells.index(cell), problem))
+
+    both = np.array([days[cell] for cell in cells]).T
+    misfits = np.isnan(both) & ~np.isnan(both).all(axis=0)
+    readings = {order: both[i] for i, order in enumerate(ORDERS) if not misfits[i].any()}
+    doubt = None
+    if not readings:
+        first, second = sorted(misfits.argmax(axis=1).tolist())
+        doubt = column.fault(
+            second,
+            f"and {cells[first]!r:.40} on line {column.lines[first]:,} have day and month in "
+            "different orders. Spell the column's dates in one way.",
+        )
+    elif len(readings) == 2 and (differ := np.abs(both[0] - both[1]) > 0).any():
+        row = int(differ.argmax())
+        doubt = column.fault(
+            row,
+            f"is {date_text(both[0, row])} if data.dates = day-first, and "
+            f"{date_text(both[1, row])} if it is month-first. Set that key.",
+        )
+    return Amounts("date", readings, doubt, DATES)
+
+
+def _parts(text: str) -> dict[str, str] | None:
+    for pattern in _PATTERNS:
+        if match := pattern.fullmatch(text):
+            return match.groupdict("")
+    return None
+
+
+def _days(parts: dict[str, str]) -> tuple[float, float]:
+    """The day number in each of ORDERS; NaN where there is no such day."""
+    if "a" in parts:
+        a, b = int(parts["a"]), int(parts["b"])
+        return _day(parts, month=b, day=a), _day(parts, month=a, day=b)
+    month = _MONTHS[parts["name"]] if "name" in parts else int(parts["month"])
+    day = _day(parts, month, int(parts.get("day") or 1))
+    return day, day
+
+
+def _day(parts: dict[str, str], month: int, day: int) -> float:
+    year, hour = int(parts["year"]), int(parts["hour"] or 0)
+    if len(parts["year"]) == 2:
+        year += 1900 if year >= 69 else 2000
+    if parts["half"]:
+        hour = hour % 12 + (12 if parts["half"] == "pm" else 0)
+    zone = parts["zone"].replace(":", "").ljust(5, "0")
+    ahead = (60 * int(zone[1:3]) + int(zone[3:])) * (-1 if zone[0] == "-" else 1)
+    try:
+        moment = datetime(year, month, day, hour, int(parts["minute"] or 0))
+        moment += timedelta(minutes=-ahead, seconds=float(parts["second"] or 0))
+    except (ValueError, OverflowError):
+        return np.nan
+    return (moment - EPOCH) / timedelta(days=1)

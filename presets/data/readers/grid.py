@@ -1,0 +1,170 @@
+"""The rectangle of a table's cells, with every row checked to fit it."""
+
+from array import array
+from collections import Counter
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass
+from itertools import islice
+
+from fitscope.solvers.common.data import Column
+from fitscope.solvers.common.errors import InputError
+from fitscope.solvers.common.formatting import count
+from fitscope.solvers.common.parameters import Section
+
+from ..loaded_data import Progress
+from ..table import listing, tidy
+from .cells import Cells
+from .layout import Layout, find_footer, find_layout, is_comment
+from .limits import check_size
+from .records import Record, Records, text_records
+from .workbook import is_workbook, workbook_records
+
+_HEAD, _TAIL = 80, 30
+"""How many rows are examined at each end; fewer at the top of a very wide table."""
+_WIDE = 1000
+_BATCH_CELLS = 4000  # few enough to stay in the processor's cache
+
+
+@dataclass(frozen=True)
+class Grid:
+    columns: list[Cells]
+    unnamed: set[str]
+    """The plain names given to columns that had none."""
+    has_header: bool
+    separator: str
+    notes: tuple[str, ...]
+    warnings: tuple[str, ...]
+
+
+def read_grid(
+    content: bytes, keys: Section, progress: Progress, expected: Sequence[Column] = ()
+) -> Grid:
+    """`expected` holds the columns that the table should have, if they are known."""
+    if is_workbook(content):
+        records = workbook_records(content, keys["sheet"])
+    else:
+        records = text_records(content, keys)
+    header = keys["header"]
+    above = header if isinstance(header, int) else 0
+    head = list(islice(records.rows, above + _HEAD))
+    if not head:
+        raise InputError("The file is empty. Check how it was saved.")
+    widest = max(len(cells) for _, cells in head)
+    check_size(columns=widest)
+    _check_separator(head, records.separator, keys)
+    layout = find_layout(
+        head[: above + (_HEAD if widest < _WIDE else _HEAD // 5)], header, expected
+    )
+
+    notes, warnings = [records.note, *layout.notes], list(layout.warnings)
+    lines = array("q")
+    pieces: list[list[str]] = [[] for _ in range(layout.width)]
+    for batch in _batches(head[layout.start :], records, layout, warnings):
+        if batch := _fitted(batch, layout):
+            lines.extend(line for line, _ in batch)
+            check_size(rows=len(lines), cells=len(lines) * layout.width)
+            for column, cells in zip(pieces, zip(*(row for _, row in batch)), strict=False):  # noqa: B905
+                column.append(_joined(cells))
+        progress("Reading rows", records.share_read())
+    if not lines:
+        raise InputError(
+            "The table has column names and no rows. If that line is data, set data.header = none."
+        )
+
+    given = [tidy(name) for name in layout.header or [""] * layout.width]
+    if given[0].startswith("# ") and len(given[0]) > 2:  # as NumPy writes a header
+        given[0] = given[0][2:]
+    texts = [(name, "\n".join(pieces.pop(0))) for name in given]
+    texts = [(name, text) for name, text in texts if name or text.strip()]
+    names = _distinct_names([name for name, _ in texts])
+    columns = [Cells(name, text, lines) for name, (_, text) in zip(names, texts, strict=True)]
+    unnamed = {name for name, (original, _) in zip(names, texts, strict=True) if not original}
+    renamed = [new for new, (old, _) in zip(names, texts, strict=True) if old not in ("", new)]
+    if renamed:
+        warnings.append(f"Columns that repeat a name are called {listing(renamed)}.")
+    has_header = layout.header is not None
+    return Grid(columns, unnamed, has_header, records.separator, tuple(notes), tuple(warnings))
+
+
+def _check_separator(head: list[Record], separator: str, keys: Section) -> None:
+    """Decimal commas and a comma in each name can make two dialects fit equally well."""
+    for other in ";\t" if separator == "," and keys["separator"] == "auto" else "":
+        times = {sum(cell.strip().count(other) for cell in cells) for _, cells in head}
+        if len(times) == 1 and times != {0}:
+            raise InputError(
+                f"Every row, from line {head[0][0]}, splits evenly at both ',' and {other!r}. "
+                f"Set data.separator = comma or {'tab' if other.isspace() else 'semicolon'}."
+            )
+
+
+def _batches(
+    waiting: list[Record], records: Records, layout: Layout, warnings: list[str]
+) -> Iterator[list[Record]]:
+    """The last rows are held back until it is known whether they are a footer."""
+    size = max(_BATCH_CELLS // layout.width, _TAIL)
+    while more := list(islice(records.rows, size)):
+        waiting += more
+        yield waiting[:-_TAIL]
+        waiting = waiting[-_TAIL:]
+    if waiting and (footer := find_footer(waiting[-_TAIL:], layout)):
+        line, cells = waiting[-footer]
+        warnings.append(
+            f"Skipped {count(footer, 'line')} below the table, from line {line:,}: "
+            f"{tidy(' '.join(cells))[:40]}"
+        )
+        del waiting[-footer:]
+    yield waiting
+
+
+def _fitted(batch: list[Record], layout: Layout) -> list[Record]:
+    """Without comments, or the header again as in files that were joined."""
+    width, header = layout.width, layout.header
+    rows = []
+    for line, cells in batch:
+        if "#" in cells[0] and is_comment(cells, layout):
+            continue
+        if len(cells) != width:
+            _check_width(line, cells, layout)
+            cells = cells[:width]
+        if cells != header or not layout.numeric:
+            rows.append((line, cells))
+    return rows
+
+
+def _check_width(line: int, cells: list[str], layout: Layout) -> None:
+    width = layout.width
+    size = f"Line {line:,} has {count(len(cells), 'cell')}, and the table has {width:,} columns"
+    if len(cells) < width:
+        name = tidy(layout.header[len(cells)]) if layout.header else ""
+        raise InputError(
+            f"{size}: it ends before column {name or len(cells) + 1}. Give every column a cell, "
+            "even an empty one; or set data.separator or data.header if those were misread."
+        )
+    for index, cell in enumerate(cells[width:], width + 1):
+        if cell.strip():
+            raise InputError(
+                f"{size}: column {index} holds {cell!r:.40}. Put quotes around a cell that holds "
+                "the separator; or set data.separator or data.header if those were misread."
+            )
+
+
+def _joined(cells: tuple[str, ...]) -> str:
+    text = "\n".join(cells)
+    if text.count("\n") >= len(cells):
+        text = "\n".join(cell.replace("\n", " ") for cell in cells)
+    return text.replace("\r", " ")
+
+
+def _distinct_names(given: list[str]) -> list[str]:
+    taken = set(given)
+    seen: Counter[str] = Counter()
+    names = []
+    for index, original in enumerate(given, 1):
+        name = base = original or f"column_{index}"
+        while (name != original and name in taken) or (name == base and seen[base]):
+            seen[base] += 1
+            name = f"{base}_{max(seen[base], 2)}"
+        seen[base] = seen[base] or 1
+        taken.add(name)
+        names.append(name)
+    return names

@@ -1,0 +1,17 @@
+"""Tables are held in memory, so their size is bounded."""
+
+from fitscope.solvers.common.errors import InputError
+
+LIMITS = {"bytes": 1_000_000_000, "rows": 10_000_000, "columns": 20_000, "cells": 100_000_000}
+
+
+def check_size(**sizes: int) -> None:
+    for unit, size in sizes.items():
+        if size > LIMITS[unit]:
+            raise over_limit(unit)
+
+
+def over_limit(unit: str) -> InputError:
+    return InputError(
+        f"The table is over the limit of {LIMITS[unit]:,} {unit}. Save a part of it, and use that."
+    )

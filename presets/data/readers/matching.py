@@ -1,0 +1,139 @@
+"""A new table's rows, in the columns that a model was trained on."""
+
+import re
+from collections.abc import Callable, Sequence
+from contextlib import suppress
+
+import numpy as np
+
+from fitscope.solvers.common.data import Column, Floats
+from fitscope.solvers.common.errors import InputError
+from fitscope.solvers.common.formatting import count
+from fitscope.solvers.common.parameters import Parameter, Section, read_section
+
+from ..table import as_number, gist, listing, position, tidy
+from .cells import DATES, MISSING, Amounts, Cells
+from .content import content_of, faults_of
+from .grid import Grid, read_grid
+from .keys import READING
+from .meaning import read_amounts, shared_spelling
+from .reader import SPELLING_KEYS, presumed
+
+_REMEMBERED = (
+    *READING,
+    Parameter("columns", "texts", (), "Every column of the training table, in order."),
+    Parameter("target", "text", "", "The one that was predicted."),
+    Parameter("spellings", "table", {}, "By column: its decimal mark, or its order of dates."),
+    Parameter("units", "table", {}, "By column: what its numbers were followed by."),
+    Parameter("separated_by", "text", "", "What parted the cells."),
+)
+
+
+def matched_rows(
+    path: str, columns: Sequence[Column], reading: Section, warn: Callable[[str], None]
+) -> Floats:
+    known = {p.name: reading[p.name] for p in _REMEMBERED if p.name in reading}
+    training = read_section("reading", _REMEMBERED, known)
+    with faults_of(path):
+        grid = read_grid(content_of(path), training, lambda doing, share: None, columns)
+        cells = [column.without(training["missing"]) for column in _find(grid, columns, training)]
+        amounts = {
+            column.name: found
+            for column, text in zip(columns, cells, strict=True)
+            if not column.categories and (found := read_amounts(text, required=True))
+        }
+        spellings = _spellings(amounts, training, grid.separator)
+        warnings = list(grid.warnings)
+        X = np.empty((len(cells[0].lines), len(columns)))
+        for index, (column, text) in enumerate(zip(columns, cells, strict=True)):
+            if column.categories:
+                X[:, index] = _codes(text, column.categories)
+                continue
+            X[:, index] = amounts[column.name].settled(spellings[column.name])
+            if not np.isnan(X[:, index]).all():
+                trained = str(training["units"].get(column.name, ""))
+                warnings += _compare_units(column.name, trained, amounts[column.name].unit)
+    if not grid.has_header:
+        warnings.append("The table has no header, so its columns are taken in training's order.")
+    for warning in warnings:
+        warn(warning)
+    return X
+
+
+def _spellings(
+    amounts: dict[str, Amounts], training: Section, separator: str
+) -> dict[str, str | None]:
+    """As in training, unless this file shows that it was saved in another locale."""
+    before = training["spellings"]
+    respelled = [c for name, c in amounts.items() if before.get(name, c.evident) != c.evident]
+    changed = {kind: shared_spelling(respelled, kind) for kind in SPELLING_KEYS}
+    shared = {kind: shared_spelling(amounts.values(), kind) for kind in SPELLING_KEYS}
+    same_locale = (separator == ";") == (training["separated_by"] == ";")
+    spellings = {}
+    for name, found in amounts.items():
+        choices = (
+            changed[found.kind],
+            str(before.get(name)) if same_locale else None,
+            training[SPELLING_KEYS[found.kind]],
+            shared[found.kind],
+            presumed(found, amounts, separator),
+        )
+        spellings[name] = next((choice for choice in choices if choice in found.readings), None)
+    return spellings
+
+
+def _compare_units(name: str, trained: str, given: str) -> list[str]:
+    if given == trained:
+        return []
+    now, then = (unit or "plain numbers" for unit in (given, trained))
+    difference = f"The column {name} is in {now}, and the model was trained on {then}."
+    if given == DATES or (given and trained):
+        raise InputError(f"{difference} Convert it.")
+    return [f"{difference} Its numbers are taken as they stand."]
+
+
+def _find(grid: Grid, columns: Sequence[Column], training: Section) -> list[Cells]:
+    wanted = [column.name for column in columns]
+    names = [column.name for column in grid.columns]
+    if not grid.has_header:
+        names = _names_by_position(len(names), wanted, training)
+    spare = dict(zip(names, grid.columns, strict=True))
+    found = {name: spare.pop(name) for name in wanted if name in spare}
+    for name in training["columns"]:
+        spare.pop(name, None)  # it is that column, and no other spelling of a wanted one
+    for name in (name for name in wanted if name not in found):
+        with suppress(InputError):
+            found[name] = spare.pop([*spare][position("column", name, [*spare])])
+    if absent := [name for name in wanted if name not in found]:
+        raise InputError(
+            f"The model needs the column{'s' * (len(absent) > 1)} {listing(absent, 12)}, and the "
+            f"table has {listing(names, 12)}. Add or rename what is missing."
+        )
+    return [found[name] for name in wanted]
+
+
+def _names_by_position(width: int, wanted: list[str], training: Section) -> list[str]:
+    """The training table's columns, with or without its target, or the features alone."""
+    whole = list(training["columns"])
+    features = [name for name in whole if name in wanted] or wanted
+    for names in (whole, [name for name in whole if name != training["target"]], features):
+        if len(names) == width and set(wanted) <= set(names):
+            return names
+    if not whole and all(re.fullmatch(r"column_\d+", name) for name in wanted):
+        return [f"column_{number}" for number in range(1, width + 1)]
+    raise InputError(
+        f"The table has no header and {count(width, 'column')}, and the model needs "
+        f"{len(wanted)}: {listing(features, 12)}. Add a line of column names."
+    )
+
+
+def _codes(column: Cells, categories: Sequence[str]) -> list[float]:
+    exact = {category: code for code, category in enumerate(categories)}
+    alike = dict.fromkeys(map(gist, MISSING), np.nan) | {gist(c): i for c, i in exact.items()}
+    equal = {as_number(c): i for c, i in exact.items()} | {None: -1}
+    cells = column.split()
+    codes = {
+        cell: exact.get(tidy(cell), alike.get(gist(cell), equal.get(as_number(cell), -1)))
+        for cell in set(cells)
+    }
+    return [codes[cell] for cell in cells]

@@ -1,0 +1,30 @@
+"""Rows of totals that the layout could not set aside. They are pointed out, not removed."""
+
+import re
+from collections.abc import Iterable
+from contextlib import suppress
+
+import numpy as np
+
+from fitscope.solvers.common.errors import InputError
+
+from ..table import Field
+from .cells import Cells
+
+_NAMES_A_TOTAL = re.compile(r"^ *((grand|sub)[ -]?)?totals?:? *$", re.I | re.M)
+
+
+def named_total(column: Cells) -> int | None:
+    """The first line on which a column of names says Total."""
+    found = _NAMES_A_TOTAL.search(column.text)
+    return column.lines[column.text.count("\n", 0, found.start())] if found else None
+
+
+def ends_in_sums(fields: Iterable[Field]) -> bool:
+    """Whether the last row is the sum of the others in most columns of numbers."""
+    sums = []
+    for field in fields:
+        with suppress(InputError), np.errstate(all="ignore"):
+            if field.kind == "number" and np.count_nonzero(cells := field.read().cells) > 3:
+                sums.append(bool(np.isclose(np.nansum(cells[:-1]), cells[-1], 1e-4, 0)))
+    return sum(sums) > max(1, len(sums) / 2)

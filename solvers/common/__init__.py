@@ -1,0 +1,1 @@
+"""What every other package uses: rows, errors, declared parameters and number formats."""

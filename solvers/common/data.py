@@ -1,0 +1,56 @@
+"""Rows of raw values, as every solver receives them."""
+
+from dataclasses import dataclass, replace
+from typing import Literal, Self
+
+import numpy as np
+from numpy.typing import NDArray
+
+Floats = NDArray[np.float64]
+Ints = NDArray[np.int64]
+Task = Literal["regression", "classification"]
+TASKS: tuple[Task, ...] = ("regression", "classification")
+
+
+@dataclass(frozen=True)
+class Column:
+    name: str
+    categories: tuple[str, ...] = ()
+    """Empty for numbers. Otherwise a cell holds the position of its category here."""
+
+
+@dataclass(frozen=True, eq=False)
+class Data:
+    X: Floats
+    """Rows by columns, in the data's own units. NaN is a missing value."""
+    y: Floats
+    """The target, or the position of its class. Never missing."""
+    columns: tuple[Column, ...]
+    target: Column
+    sample_weight: Floats | None = None
+    """How many rows each row counts as. Every weight is above zero."""
+
+    @property
+    def task(self) -> Task:
+        return "classification" if self.target.categories else "regression"
+
+    @property
+    def n_classes(self) -> int:
+        return len(self.target.categories)
+
+    def __len__(self) -> int:
+        return len(self.y)
+
+    def take(self, rows: Ints) -> Self:
+        weights = take_weights(self.sample_weight, rows)
+        return replace(self, X=self.X[rows], y=self.y[rows], sample_weight=weights)
+
+
+def take_weights(weights: Floats | None, rows: Ints | slice) -> Floats | None:
+    return None if weights is None else weights[rows]
+
+
+def kernel_ready(array: NDArray[np.generic]) -> Floats:
+    """Writable C-ordered float64, copied only if need be: Numba compiles anew for each layout."""
+    ready = np.ascontiguousarray(array, dtype=np.float64)
+    return ready if ready.flags.writeable else ready.copy()

@@ -1,0 +1,1 @@
+"""The solver contract, its optional capabilities, and how solvers are declared and chosen."""

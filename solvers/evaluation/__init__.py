@@ -1,0 +1,1 @@
+"""Judging predictions: metrics, and the division of rows into sets."""

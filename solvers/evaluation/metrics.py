@@ -1,0 +1,167 @@
+"""Scores of predictions. One that is undefined on the given rows is None.
+
+Each takes the rows' sample weights, and counts a row of weight 2 twice.
+"""
+
+from typing import Any
+
+import numpy as np
+from numpy.typing import NDArray
+
+from ..common.data import Data, Floats
+from ..core.contract import Prediction
+
+REGRESSION_METRICS = ("mse", "rmse", "mae", "r2")
+CLASS_METRICS = ("accuracy", "precision", "recall", "f1", "roc_auc", "log_loss")
+LOWER_IS_BETTER = ("mse", "rmse", "mae", "log_loss")
+
+_NAMES = {"mse": "MSE", "rmse": "RMSE", "mae": "MAE", "r2": "R²", "f1": "F1", "roc_auc": "ROC AUC"}
+_EPSILON = np.finfo(np.float64).eps
+
+
+def metric_name(metric: str) -> str:
+    return _NAMES.get(metric, metric.replace("_", " "))
+
+
+def loss(name: str, y: Floats, prediction: Prediction, weights: Floats | None = None) -> float:
+    """The mean loss that a curve shows: MSE, log loss, hinge loss or error rate."""
+    with np.errstate(all="ignore"):
+        if name == "MSE":
+            return _mean((prediction.values - y) ** 2, weights)
+        if name == "log loss" and prediction.probabilities is not None:
+            return log_loss(y, prediction.probabilities, weights)
+        if name == "hinge loss" and prediction.scores is not None:
+            return _mean(np.maximum(0, 1 - (2 * y - 1) * prediction.scores), weights)
+        return _mean(prediction.values != y, weights)
+
+
+def log_loss(y: Floats, probabilities: Floats, weights: Floats | None = None) -> float:
+    """The mean of −log p(true class). As in scikit-learn, p is kept away from 0 and 1."""
+    of_true_class = probabilities[np.arange(len(y)), y.astype(np.int64)]
+    return -_mean(np.log(np.clip(of_true_class, _EPSILON, 1 - _EPSILON)), weights)
+
+
+def score(
+    y: Floats, prediction: Prediction, n_classes: int, weights: Floats | None = None
+) -> dict[str, Any]:
+    """Every metric of the task; `n_classes` is 0 for regression."""
+    if n_classes:
+        return _class_scores(y, prediction, n_classes, weights)
+    return _regression_scores(y, prediction, weights)
+
+
+def baseline_prediction(train: Data, n_samples: int) -> Prediction:
+    """Always the training mean, or the commonest training class."""
+    weights = np.ones(len(train)) if train.sample_weight is None else train.sample_weight
+    if not train.n_classes:
+        return Prediction(np.full(n_samples, np.sum(train.y * (weights / weights.sum()))))
+    priors = np.bincount(train.y.astype(np.int64), weights, train.n_classes) / weights.sum()
+    return Prediction(np.full(n_samples, float(priors.argmax())), np.tile(priors, (n_samples, 1)))
+
+
+def _mean(values: NDArray[Any], weights: Floats | None) -> float:
+    return float(np.mean(values) if weights is None else values @ weights / weights.sum())
+
+
+def _regression_scores(y: Floats, prediction: Prediction, weights: Floats | None) -> dict[str, Any]:
+    mse = loss("MSE", y, prediction, weights)
+    with np.errstate(all="ignore"):
+        mae = _mean(np.abs(prediction.values - y), weights)
+        variance = np.float64(_mean((y - _mean(y, weights)) ** 2, weights))
+        r2 = float(1 - mse / variance) if y.min() < y.max() else None
+    return {"mse": mse, "rmse": mse**0.5, "mae": mae, "r2": r2}
+
+
+def _class_scores(
+    y: Floats, prediction: Prediction, n_classes: int, weights: Floats | None
+) -> dict[str, Any]:
+    matrix = confusion(y, prediction.values, n_classes, weights)
+    each = per_class(matrix)
+    scores: dict[str, Any] = {"accuracy": float(matrix.trace() / matrix.sum())}
+    for name in ("precision", "recall", "f1"):
+        # The macro average covers the classes that occur or are predicted; undefined counts as 0.
+        macro = np.mean([row[name] or 0.0 for row in each if row["f1"] is not None])
+        scores[name] = each[1][name] if n_classes == 2 else float(macro)
+    scores["confusion"] = matrix.tolist()
+
+    ranked = [1] if n_classes == 2 else np.flatnonzero(matrix.sum(axis=1)).tolist()
+    by_class = {code: class_score(prediction, code) for code in ranked}
+    areas = [roc_auc(y == code, s, weights) for code, s in by_class.items() if s is not None]
+    if areas:
+        scores["roc_auc"] = None if None in areas else float(np.mean(np.array(areas)))
+    if prediction.probabilities is not None:
+        scores["log_loss"] = loss("log loss", y, prediction, weights)
+    return scores
+
+
+def confusion(
+    y: Floats, predicted: Floats, n_classes: int, weights: Floats | None = None
+) -> NDArray[Any]:
+    """True classes down, predicted classes across. It holds integers if the weights are whole."""
+    cells = (y * n_classes + predicted).astype(np.int64)
+    matrix = np.bincount(cells, weights, n_classes**2).reshape(n_classes, n_classes)
+    is_whole = matrix.max() < 2**53 and not (matrix % 1).any()
+    return matrix.astype(np.int64) if is_whole else matrix
+
+
+def per_class(matrix: NDArray[Any]) -> list[dict[str, float | None]]:
+    return [
+        {
+            "precision": tp / predicted if predicted else None,
+            "recall": tp / actual if actual else None,
+            "f1": 2 * tp / (predicted + actual) if predicted + actual else None,
+            "rows": actual,
+        }
+        for tp, predicted, actual in zip(
+            matrix.diagonal().tolist(), matrix.sum(0).tolist(), matrix.sum(1).tolist(), strict=True
+        )
+    ]
+
+
+def class_score(prediction: Prediction, code: int) -> Floats | None:
+    """A number for each row that grows with the model's confidence in one class."""
+    if prediction.scores is not None:
+        return prediction.scores if code == 1 else -prediction.scores
+    return None if prediction.probabilities is None else prediction.probabilities[:, code]
+
+
+def roc_curve(
+    positive: Any, scores: Floats, weights: Floats | None = None
+) -> tuple[Floats, Floats] | None:
+    """False and true positive rates, from the highest threshold down."""
+    tp, fp = _counts_by_threshold(positive, scores, weights)
+    if not (tp[-1] and fp[-1]):
+        return None
+    return np.append(0, fp / fp[-1]), np.append(0, tp / tp[-1])
+
+
+def roc_auc(positive: Any, scores: Floats, weights: Floats | None = None) -> float | None:
+    curve = roc_curve(positive, scores, weights)
+    return float(np.trapezoid(curve[1], curve[0])) if curve else None
+
+
+def precision_recall_curve(
+    positive: Any, scores: Floats, weights: Floats | None = None
+) -> tuple[Floats, Floats] | None:
+    """Recall and precision, from the highest threshold down."""
+    tp, fp = _counts_by_threshold(positive, scores, weights)
+    if not tp[-1]:
+        return None
+    return np.append(0, tp / tp[-1]), np.append(1, tp / (tp + fp))
+
+
+def average_precision(positive: Any, scores: Floats, weights: Floats | None = None) -> float | None:
+    """The area under the precision-recall curve, as a staircase."""
+    curve = precision_recall_curve(positive, scores, weights)
+    return float(np.diff(curve[0]) @ curve[1][1:]) if curve else None
+
+
+def _counts_by_threshold(
+    positive: Any, scores: Floats, weights: Floats | None
+) -> tuple[Floats, Floats]:
+    """True and false positives."""
+    order = np.argsort(-scores)
+    ranked, positive = scores[order], positive[order]
+    counted = 1.0 if weights is None else weights[order]
+    last_of_tie = np.append(np.flatnonzero(ranked[1:] != ranked[:-1]), len(order) - 1)
+    return np.cumsum(positive * counted)[last_of_tie], np.cumsum(~positive * counted)[last_of_tie]

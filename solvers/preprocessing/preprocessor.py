@@ -1,0 +1,259 @@
+"""Fill, encode, expand and scale, with every figure learned from the training rows alone."""
+
+import math
+from collections import Counter
+from dataclasses import dataclass, replace
+from functools import cached_property
+from itertools import combinations_with_replacement
+from typing import Literal
+
+import numpy as np
+
+from ..common.config import Config, declare
+from ..common.data import Column, Data, Floats, Ints, kernel_ready, take_weights
+from ..common.errors import InputError
+from ..common.formatting import superscript
+from ..common.parameters import Parameter
+from ..runtime.threads import over_rows
+
+Encoding = Literal["one-hot", "dummy", "codes"]
+"""A 0/1 column for each category; for each but the first; or the category's number, kept."""
+
+MAX_TERMS = 20_000
+MAX_CELLS = 250_000_000
+
+
+@dataclass(frozen=True)
+class FeatureConfig(Config):
+    degree: int = declare(
+        Parameter(
+            "degree",
+            "int",
+            1,
+            "Add every product of numeric columns up to this degree.",
+            low=1,
+            high=1000,
+            usual=(1, 15),
+        )
+    )
+    scale: str = declare(
+        Parameter(
+            "scale",
+            "choice",
+            "none",
+            "Rescale each term: to mean 0 and deviation 1, or to the range 0 to 1.",
+            words=("none", "standard", "minmax"),
+        )
+    )
+
+
+FEATURES = FeatureConfig.parameters()
+
+
+@dataclass(frozen=True, eq=False)
+class Preprocessor:
+    """Raw columns → `base` (filled, encoded) → terms (expanded) → design (scaled)."""
+
+    columns: tuple[Column, ...]
+    encoding: Encoding
+    degree: int
+    fill: Floats
+    """What stands in for a missing value: the column's mean, or its commonest category."""
+    seen: dict[int, Ints]
+    """For each category column, the codes that training saw. Any other counts as missing."""
+    shift: Floats | None = None
+    scale: Floats | None = None
+    """design = (term − shift) / scale. Both are None when nothing is scaled."""
+
+    @cached_property
+    def sources(self) -> tuple[tuple[int, int | None], ...]:
+        """For each base column: its raw column and, for a 0/1 column, the code that it marks."""
+        sources: list[tuple[int, int | None]] = []
+        for column in range(len(self.columns)):
+            if column not in self.seen or self.encoding == "codes":
+                sources.append((column, None))
+                continue
+            codes = self.seen[column].tolist()
+            drop_first = len(codes) == 2 or (self.encoding == "dummy" and len(codes) > 1)
+            sources += [(column, code) for code in codes[drop_first:]]
+        return tuple(sources)
+
+    @cached_property
+    def factors(self) -> tuple[tuple[int, ...], ...]:
+        """For each term, the base columns whose product it is: (0, 0, 1) is x₀²·x₁."""
+        numeric = [i for i, (column, _) in enumerate(self.sources) if column not in self.seen]
+        factors: list[tuple[int, ...]] = [(i,) for i in range(len(self.sources))]
+        for degree in range(2, self.degree + 1):
+            factors += combinations_with_replacement(numeric, degree)
+        return tuple(factors)
+
+    @cached_property
+    def terms(self) -> tuple[Column, ...]:
+        if self.degree == 1 and not any(column.categories for column in self.columns):
+            return self.columns
+        terms = [self._base_column(column, code) for column, code in self.sources]
+        for factors in self.factors[len(terms) :]:
+            powers = Counter(factors).items()
+            parts = (terms[i].name + (superscript(n) if n > 1 else "") for i, n in powers)
+            terms.append(Column("·".join(parts)))
+        return tuple(terms)
+
+    def _base_column(self, index: int, code: int | None) -> Column:
+        column = self.columns[index]
+        if code is not None:
+            return Column(f"{column.name}={column.categories[code]}")
+        return Column(column.name, tuple(column.categories[c] for c in self.seen.get(index, ())))
+
+    def design(self, X: Floats) -> Floats:
+        return self.rescale(self.expand(self.base(X)))
+
+    def base(self, X: Floats) -> Floats:
+        if np.isnan(np.min(X, initial=0)):
+            X = np.where(np.isnan(X), self.fill, X)
+        if not self.seen:
+            return kernel_ready(X)
+        known = {
+            column: np.where(np.isin(X[:, column], codes), X[:, column], self.fill[column])
+            for column, codes in self.seen.items()
+        }
+        base = np.empty((len(X), len(self.sources)))
+        for i, (column, code) in enumerate(self.sources):
+            if column not in known:
+                base[:, i] = X[:, column]
+            elif code is None:
+                base[:, i] = np.searchsorted(self.seen[column], known[column])
+            else:
+                base[:, i] = known[column] == code
+        return base
+
+    def expand(self, base: Floats) -> Floats:
+        if self.degree == 1:
+            return base
+        terms = np.empty((len(self.factors), len(base)))
+        terms[: base.shape[1]] = base.T
+        position = {factors: i for i, factors in enumerate(self.factors)}
+        with np.errstate(over="ignore", invalid="ignore"):
+            for i, factors in enumerate(self.factors[base.shape[1] :], base.shape[1]):
+                terms[i] = terms[position[factors[:-1]]] * terms[factors[-1]]
+        return kernel_ready(terms.T)
+
+    def rescale(self, terms: Floats) -> Floats:
+        if self.shift is None or self.scale is None:
+            return terms
+        with np.errstate(over="ignore", invalid="ignore"):
+            design = terms - self.shift
+            design /= self.scale
+        return design
+
+    def unscale(self, term: int, value: float) -> float:
+        """A value of one design column, such as a tree's threshold, in the data's own units."""
+        if self.shift is None or self.scale is None:
+            return value
+        return float(value * self.scale[term] + self.shift[term])
+
+    def unseen(self, X: Floats) -> list[str]:
+        """A warning for each column that holds a category that training never saw."""
+        warnings = []
+        for index, codes in self.seen.items():
+            column, cells = self.columns[index], X[:, index]
+            if n_unseen := np.count_nonzero(~np.isin(cells, codes) & ~np.isnan(cells)):
+                warnings.append(
+                    f"{column.name} has a category that training never saw, in {n_unseen:,} of "
+                    f"{len(X):,} rows; the commonest, {column.categories[int(self.fill[index])]}, "
+                    "stands in for it."
+                )
+        return warnings
+
+
+def learn_preprocessing(
+    data: Data, features: FeatureConfig, encoding: Encoding, *, centre: bool = True
+) -> tuple[Preprocessor, Floats, Floats]:
+    """The preprocessor of these rows, with their base and their design.
+
+    A model with no intercept asks for `centre=False`: a shift would give it one.
+    """
+    fill, complete = _means(data)
+    seen = {}
+    for index, column in enumerate(data.columns):
+        if column.categories:
+            present = np.flatnonzero(~np.isnan(data.X[:, index]))
+            codes = data.X[present, index].astype(np.int64)
+            counts = np.bincount(codes, take_weights(data.sample_weight, present), minlength=1)
+            fill[index] = counts.argmax()
+            seen[index] = np.flatnonzero(counts) if counts.any() else np.zeros(1, np.int64)
+
+    preprocessor = Preprocessor(data.columns, encoding, features.degree, fill, seen)
+    if seen or preprocessor.degree > 1:
+        _refuse_if_too_large(preprocessor, len(data))
+    base = kernel_ready(data.X) if complete and not seen else preprocessor.base(data.X)
+    terms = preprocessor.expand(base)
+    if terms is not base and not np.isfinite(terms).all():
+        raise InputError(
+            f"Powers up to degree {preprocessor.degree} overflow on this data. "
+            "Lower features.degree."
+        )
+    if features.scale == "none":
+        return preprocessor, base, terms
+
+    shift, scale = _scaling(terms, features.scale, data.sample_weight)
+    categorical = [i for i, (column, _) in enumerate(preprocessor.sources) if column in seen]
+    shift[categorical], scale[categorical] = 0.0, 1.0
+    preprocessor = replace(preprocessor, shift=shift * centre, scale=scale)
+    design = preprocessor.rescale(terms)
+    if not (np.isfinite(scale).all() and np.isfinite([design.min(), design.max()]).all()):
+        raise InputError("The values span too wide a range to scale. Give them in larger units.")
+    return preprocessor, base, design
+
+
+def _means(data: Data) -> tuple[Floats, bool]:
+    """Each column's mean, and whether no cell is missing. One pass settles the usual case."""
+    X, block = data.X, max(256, 2_000_000 // data.X.shape[1])
+    if data.sample_weight is None:
+        sums = over_rows(lambda start, stop: np.einsum("ij->j", X[start:stop]), len(X), block)
+        total = sums[0] if len(sums) == 1 else np.einsum("ij->j", sums)  # overflows with no warning
+        means: Floats = total / len(data)
+    else:
+        means = np.einsum("i,ij->j", data.sample_weight / data.sample_weight.sum(), X)
+    (incomplete,) = (~np.isfinite(means)).nonzero()
+    for index in incomplete:
+        present = np.flatnonzero(~np.isnan(X[:, index]))
+        cells, weights = X[present, index], take_weights(data.sample_weight, present)
+        if np.isinf(cells).any():
+            name = data.columns[index].name
+            raise InputError(f"The column {name} holds infinity. Replace it or leave it empty.")
+        if weights is None:
+            means[index] = np.sum(cells / max(len(cells), 1))
+        else:
+            means[index] = cells @ (weights / weights.sum())
+    return means, len(incomplete) == 0
+
+
+def _scaling(terms: Floats, method: str, weights: Floats | None) -> tuple[Floats, Floats]:
+    low, high = terms.min(axis=0), terms.max(axis=0)
+    if method == "minmax":
+        with np.errstate(over="ignore"):
+            shift, scale = low, high - low
+    else:
+        # Dividing by a power of two is exact, and keeps the squares of huge terms finite.
+        size = np.ldexp(0.5, np.frexp(np.maximum(-low, high))[1])
+        unit = terms / size
+        mean = np.average(unit, axis=0, weights=weights)
+        unit -= mean
+        if weights is not None:
+            unit *= np.sqrt(weights / weights.mean())[:, None]
+        shift, scale = mean * size, np.sqrt(np.einsum("ij,ij->j", unit, unit) / len(unit)) * size
+    # A constant column's computed deviation is rounding error, not zero.
+    constant = (low == high) | (scale == 0)
+    return np.where(constant, low, shift), np.where(constant, 1.0, scale)
+
+
+def _refuse_if_too_large(preprocessor: Preprocessor, rows: int) -> None:
+    numeric, degree = len(preprocessor.columns) - len(preprocessor.seen), preprocessor.degree
+    terms = math.comb(numeric + degree, degree) - 1 + len(preprocessor.sources) - numeric
+    if terms > MAX_TERMS or terms * rows > MAX_CELLS:
+        size = f"{terms:,}" if terms < 10**12 else "over a trillion"
+        raise InputError(
+            f"Degree {degree} on {len(preprocessor.columns):,} columns makes {size} terms for "
+            f"{rows:,} rows; the limit is {MAX_TERMS:,} terms and {MAX_CELLS:,} cells. "
+            "Lower features.degree, or leave out columns with many categories."
+        )

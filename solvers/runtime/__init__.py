@@ -1,0 +1,1 @@
+"""How work runs: threads, pausing, the solver's clock and compiled kernels."""

@@ -1,0 +1,104 @@
+"""The `kernel` decorator: Numba with a disk cache that cannot go stale."""
+
+import hashlib
+import os
+from collections.abc import Callable
+from functools import cache
+from pathlib import Path
+from typing import Any, TypeVar, cast, overload
+
+import numba
+from numba.core import event
+
+from ..cache import cache_root
+from ..clock import compiling
+
+Function = TypeVar("Function", bound=Callable[..., Any])
+
+FAST = frozenset({"reassoc", "contract", "nsz", "arcp"})
+"""Lets sums vectorise. Unlike full fastmath, it keeps NaN and infinity detectable."""
+
+
+@overload
+def kernel(function: Function, /) -> Function: ...
+@overload
+def kernel(
+    *, fastmath: frozenset[str] = ..., inline: bool = ..., allocates: bool = ..., inner: bool = ...
+) -> Callable[[Function], Function]: ...
+
+
+def kernel(
+    function: Any = None,
+    /,
+    *,
+    fastmath: frozenset[str] = frozenset(),
+    inline: bool = False,
+    allocates: bool = True,
+    inner: bool = False,
+) -> Any:
+    """Compile a function at its first call. It releases the GIL and divides as NumPy does.
+
+    A kernel may call kernels, and read constants, from its own folder's kernel files and from
+    this folder: those are the sources that its cache is keyed on.
+
+    One that neither `allocates` nor returns an array skips reference counting. An `inner` one
+    does too, and only kernels may call it. Both compile sooner.
+    """
+
+    def decorate(function: Function) -> Function:
+        folder = _cache_folder(Path(function.__code__.co_filename).parent)
+        usual, numba.config.CACHE_DIR = numba.config.CACHE_DIR, str(folder or "")
+        try:
+            compiler = numba.njit(
+                cache=folder is not None,
+                nogil=True,
+                error_model="numpy",
+                fastmath=set(fastmath) or False,
+                inline="always" if inline else "never",
+                _nrt=allocates and not inner,
+                no_cpython_wrapper=inner,
+                no_cfunc_wrapper=inner or not allocates,
+            )
+            return cast(Function, compiler(function))
+        finally:
+            numba.config.CACHE_DIR = usual
+
+    return decorate(function) if function else decorate
+
+
+@cache
+def _cache_folder(sources: Path) -> Path | None:
+    """Numba notices a change to a kernel's own file only, not to the files of its callees."""
+    digest = hashlib.sha256(f"{numba.__version__} {numba.config.BOUNDSCHECK}".encode())
+    for path in sorted({*sources.glob("*.py"), *Path(__file__).parent.glob("*.py")}):
+        text = path.read_bytes()
+        if b"@kernel" in text or b"@intrinsic" in text:
+            digest.update(text)
+    folder = cache_root() / f"{sources.name}-{digest.hexdigest()[:16]}"
+    try:
+        folder.mkdir(parents=True, exist_ok=True)
+    except OSError:
+        return None
+    return folder if os.access(folder, os.W_OK) else None
+
+
+class _CompileTimerListener(event.Listener):  # type: ignore[misc]
+    def on_start(self, _: Any) -> None:
+        compiling.__enter__()
+
+    def on_end(self, _: Any) -> None:
+        compiling.__exit__()
+
+
+class _CompileProgressListener(event.Listener):  # type: ignore[misc]
+    def on_start(self, compilation: Any) -> None:
+        function = compilation.data["dispatcher"].py_func
+        if compiling.on_compile and not function.__module__.startswith("numba"):
+            compiling.on_compile(function.__name__)
+
+    def on_end(self, _: Any) -> None:
+        pass
+
+
+event.register("numba:compiler_lock", _CompileTimerListener())
+event.register("numba:compile", _CompileProgressListener())

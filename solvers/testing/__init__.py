@@ -1,0 +1,6 @@
+"""The contract that every solver must keep, as checks that any test runner can call."""
+
+from .cases import Combination, combinations
+from .contract_checks import check_contract, check_parameters, check_solver
+
+__all__ = ["Combination", "check_contract", "check_parameters", "check_solver", "combinations"]

@@ -1,0 +1,273 @@
+"""The one training loop. It owns stopping, timing and history for every solver and caller."""
+
+import math
+from dataclasses import replace
+from typing import Any, Self, cast
+
+import numpy as np
+from numpy.typing import NDArray
+
+from ..common.data import Data, Floats, take_weights
+from ..common.errors import InputError
+from ..common.formatting import count, number
+from ..core.capabilities import HasObjective, Pausable
+from ..core.contract import Prediction, Predictor, Problem, Status, Termination
+from ..core.settings import Settings
+from ..evaluation.metrics import loss
+from ..runtime.clock import compiling, solver_time
+from ..runtime.pausing import Work, checkpoint
+from .history import History
+from .model import Model
+from .problem import with_balanced_classes, without_absent_classes
+
+CHUNK_SECONDS = 0.2  # how long a solver may keep Ctrl-C waiting
+PAUSE_SECONDS = 0.04  # between the yields of `Run.work`
+HISTORY_ROWS = 2000
+HISTORY_WEIGHTS = 256
+
+
+class _LossMonitor:
+    """The loss on fixed rows, step after step."""
+
+    def __init__(
+        self, name: str, design: Floats, y: Floats, weights: Floats | None, max_rows: int | None
+    ) -> None:
+        if max_rows and len(y) > max_rows:
+            rows = np.random.default_rng(0).choice(len(y), max_rows, replace=False)
+            design, y, weights = design[rows], y[rows], take_weights(weights, rows)
+        self._name, self._design, self._y, self._weights = name, design, y, weights
+        self._last: Prediction | None = None
+
+    def loss(self, model: Model) -> float:
+        self._last = model.on_design(self._design, self._last)
+        return loss(self._name, self._y, self._last, self._weights)
+
+
+class Run:
+    """One solver training on one problem."""
+
+    _pausable: Pausable | None = None
+
+    def __init__(
+        self,
+        settings: Settings,
+        problem: Problem,
+        validation: Data | None = None,
+        *,
+        history: bool = False,
+        labels: NDArray[Any] | None = None,
+    ) -> None:
+        self.settings = settings
+        self.ending: Termination | None = None
+        self.best_step: int | None = None
+        """With early stopping, the step of the lowest validation loss."""
+        self._given, self._labels = (problem, validation), labels
+        self._stop = settings.stopping
+        self._patience = self._stop.patience if settings.steps.iterative else 0
+        if self._patience and validation is None:
+            raise InputError(
+                "Early stopping needs validation rows. Hold some out, or set stop.patience to 0."
+            )
+        self._target = problem.target
+        # Solvers see only the classes that have rows; `Model` puts the others back.
+        self.problem, self._trained = without_absent_classes(problem)
+        if settings.balances_classes:
+            self.problem = with_balanced_classes(self.problem)
+        self._chunk = 1 + 100_000 // problem.design.size
+        self._best: tuple[float, Model] | None = None
+        self._checked_step = -1
+        self._warnings = problem.preprocessor.unseen(validation.X) if validation else []
+
+        compiled, began = compiling.seconds, solver_time()
+        start = settings.optimizer_spec.start or settings.model_spec.start
+        assert start, "resolving the settings found a solver"
+        self.stepper = start(self.problem, settings)
+        self.within_step = False
+        """The solver has paused with a step, or its set-up, unfinished."""
+        if hasattr(self.stepper, "advance_until"):
+            self._pausable = cast(Pausable, self.stepper)
+            # A small problem is set up here, so that bad input is refused at the call.
+            self.within_step = self._pausable.advance_until(0, began + CHUNK_SECONDS)
+        self.seconds = solver_time() - began
+        """Time in the solver, without compilation, metrics or drawing."""
+        self._compiled_before = compiled
+
+        self.history = History(self._loss_name())
+        self._recording = history
+        self._monitors = self._make_monitors(problem, validation)
+        self._after_step()
+
+    def __del__(self) -> None:
+        self._cancel()
+
+    @property
+    def steps(self) -> int:
+        return self.stepper.steps
+
+    @property
+    def status(self) -> Status:
+        return self.ending.status if self.ending else "running"
+
+    @property
+    def compile_seconds(self) -> float:
+        """Time spent importing, loading and compiling kernels since the run began."""
+        return compiling.seconds - self._compiled_before
+
+    def advance(self, steps: int | None = None, *, seconds: float = math.inf) -> None:
+        """Train until the run ends, `steps` more are taken, or about `seconds` have passed."""
+        limit = self._stop.max_steps
+        target_step = limit if steps is None else min(limit, self.steps + steps)
+        deadline = solver_time() + seconds
+        chunk_seconds = min(seconds, CHUNK_SECONDS, self._stop.seconds / 10 or math.inf)
+        while self.ending is None and self.steps < target_step:
+            self._take(min(target_step, self._next_pause()) - self.steps, chunk_seconds)
+            self._after_step()
+            checkpoint()
+            if solver_time() >= deadline:
+                break
+
+    def work(self) -> Work[Model]:
+        """`finish` as work that pauses, for a run inside an ensemble or a study."""
+        try:
+            while self.ending is None:
+                yield
+                self.advance(seconds=PAUSE_SECONDS)
+        finally:
+            self._cancel()
+        return self.snapshot()
+
+    def finish(self) -> Model:
+        self.advance()
+        return self.snapshot()
+
+    def interrupt(self) -> None:
+        """End the run where it stands. Call it between advances."""
+        if self.ending is None:
+            self._end(Termination("interrupted", f"Interrupted after {self._taken()}."))
+
+    def replay(self) -> Self:
+        """The same run at step 0. Advancing it retraces this one exactly."""
+        return type(self)(self.settings, *self._given, history=self._recording, labels=self._labels)
+
+    def snapshot(self) -> Model:
+        """The model now; once an early-stopping run has ended, its best one."""
+        restore = self.ending and self._best and self.status != "diverged"
+        model = self._best[1] if restore and self._best else self._current(self.stepper.objective())
+        warnings = self.stepper.warnings() if hasattr(self.stepper, "warnings") else ()
+        return replace(
+            model,
+            status=self.status,
+            message=self.ending.message if self.ending else "",
+            steps=self.steps,
+            warnings=(*self._warnings, *warnings),
+        )
+
+    def _loss_name(self) -> str:
+        classes, name = len(self._target.categories), self.settings.model_spec.loss
+        if not classes:
+            return "MSE"
+        return "error rate" if name == "hinge loss" and classes > 2 else name
+
+    def _make_monitors(self, problem: Problem, validation: Data | None) -> dict[str, _LossMonitor]:
+        monitors, name = {}, self.history.loss_name
+        if self._recording:
+            rows = problem.design, problem.y, problem.sample_weight
+            monitors["train"] = _LossMonitor(name, *rows, HISTORY_ROWS)
+            if len(problem.y) > HISTORY_ROWS:
+                self.history.sampled, self.history.detail = True, 4
+        if validation and (self._recording or self._patience):
+            rows = problem.preprocessor.design(validation.X), validation.y, validation.sample_weight
+            max_rows = None if self._patience else HISTORY_ROWS
+            monitors["validation"] = _LossMonitor(name, *rows, max_rows)
+        return monitors
+
+    def _next_pause(self) -> int:
+        if self._patience:
+            return self.steps + 1
+        pause = self.steps + self._chunk
+        return min(pause, self.history.next_step(self.steps)) if self._recording else pause
+
+    def _take(self, steps: int, seconds: float) -> None:
+        before, began = self.steps, solver_time()
+        if self._pausable:
+            self.within_step = self._pausable.advance_until(steps, began + seconds)
+        else:
+            self.stepper.advance(steps)
+        elapsed, taken = solver_time() - began, self.steps - before
+        self.seconds += elapsed
+        if not (taken or self.within_step or self.stepper.ending):
+            raise RuntimeError(f"The {self.settings.model_spec.name} stepper made no progress.")
+        self._chunk = 1 + int(min(16 * self._chunk, taken * seconds / max(elapsed, 1e-9)))
+
+    def _cancel(self) -> None:
+        if self._pausable:
+            self._pausable.cancel()
+
+    def _after_step(self) -> None:
+        if self._patience and self._checked_step != self.steps:
+            self._checked_step = self.steps
+            self._keep_if_best()
+        if ending := self._reason_to_end():
+            self._end(ending)
+        elif self._recording and (
+            not self.history.steps or self.steps == self.history.next_step(self.history.steps[-1])
+        ):
+            self._record()
+
+    def _keep_if_best(self) -> None:
+        model = self._current()
+        held_out = self._monitors["validation"].loss(model)
+        if self._best is None or held_out < self._best[0]:
+            self._best = held_out, replace(model, objective=self.stepper.objective())
+            self.best_step = self.steps
+
+    def _reason_to_end(self) -> Termination | None:
+        stop = self._stop
+        if self.stepper.ending:
+            return self.stepper.ending
+        if self.best_step is not None and self.steps - self.best_step >= self._patience:
+            waited = count(self._patience, self.settings.steps.noun)
+            return Termination("early-stopped", f"The validation loss did not fall for {waited}.")
+        if self.steps >= stop.max_steps:
+            if stop.tolerance == 0:
+                return Termination(
+                    "max-steps", f"Took the {self._taken()} allowed by stop.max_steps."
+                )
+            message = f"Not converged after {self._taken()}; raise stop.max_steps to go on."
+            return Termination("max-steps", message)
+        if (self.steps or self.within_step) and 0 < stop.seconds <= self.seconds:
+            message = f"Out of time after {self._taken()}; raise stop.seconds to go on."
+            return Termination("time-limit", message)
+        return None
+
+    def _end(self, ending: Termination) -> None:
+        if self._best and self.best_step != self.steps and ending.status != "diverged":
+            kept = f"{self.settings.steps.noun} {self.best_step:,} ({number(self._best[0])})"
+            message = f"{ending.message.rstrip('.')}; kept the best model, from {kept}."
+            ending = replace(ending, message=message)
+        self.ending = ending
+        self._cancel()
+        if self._recording and self.steps not in self.history.steps[-1:]:
+            self._record()
+
+    def _record(self) -> None:
+        history, model = self.history, self._current()
+        history.steps.append(self.steps)
+        history.seconds.append(self.seconds)
+        history.objective.append(self.stepper.objective())
+        history.train.append(self._monitors["train"].loss(model))
+        if "validation" in self._monitors:
+            history.validation.append(self._monitors["validation"].loss(model))
+        if isinstance(self.stepper, HasObjective):
+            position = self.stepper.position()
+            if len(position) <= HISTORY_WEIGHTS:
+                history.positions.append(position)
+
+    def _current(self, objective: float = math.nan) -> Model:
+        predictor: Predictor = self.stepper.snapshot()
+        preprocessor = self.problem.preprocessor
+        fitted = self.settings, preprocessor, predictor, self._target, self._trained
+        return Model(*fitted, objective=objective, labels=self._labels)
+
+    def _taken(self) -> str:
+        return count(self.steps, self.settings.steps.noun)

@@ -1,0 +1,207 @@
+"""A model at one step of a run: preprocessing, predictor and how training stood."""
+
+import math
+import warnings
+from dataclasses import dataclass, replace
+from functools import cached_property
+from typing import Any
+
+import numpy as np
+from numpy.typing import ArrayLike, NDArray
+
+from ..common.data import Column, Floats, Ints
+from ..common.errors import InputError
+from ..core.capabilities import (
+    HasDecisionFunction,
+    HasImportances,
+    HasUnscaledWeights,
+    Incremental,
+    Linear,
+    Weights,
+)
+from ..core.contract import Prediction, Predictor, Status
+from ..core.settings import Settings
+from ..preprocessing.input_arrays import encode_rows
+from ..preprocessing.preprocessor import Preprocessor
+
+
+@dataclass(frozen=True, eq=False)
+class Model:
+    """What `fit` returns and `train` yields."""
+
+    settings: Settings
+    preprocessor: Preprocessor
+    predictor: Predictor
+    target: Column
+    trained_classes: Ints
+    """The classes that had training rows. The predictor numbers these from 0."""
+    status: Status = "running"
+    message: str = ""
+    steps: int = 0
+    objective: float = math.nan
+    warnings: tuple[str, ...] = ()
+    labels: NDArray[Any] | None = None
+    """The classes as the caller gave them, if not as the target's text."""
+
+    def predict(self, X: ArrayLike) -> NDArray[Any]:
+        """Predict a number, or one of `classes`, for each row.
+
+        Args:
+            X: Rows with the columns that the model was trained on.
+
+        Example:
+            >>> from fitscope.solvers import fit
+            >>> fit([1, 2, 3], [2, 4, 6], task="regression").predict([5]).round(6)
+            array([10.])
+        """
+        values = self.on_rows(self._encode(X)).values
+        return self.classes[values.astype(np.int64)] if self.target.categories else values
+
+    def predict_proba(self, X: ArrayLike) -> Floats:
+        """Give each class's probability, as rows by `classes`.
+
+        Args:
+            X: Rows with the columns that the model was trained on.
+
+        Raises:
+            ValueError: The model gives no probabilities.
+
+        Example:
+            >>> from fitscope.solvers import fit
+            >>> model = fit([1, 2, 3, 4], list("abab"), task="classification")
+            >>> model.predict_proba([2.5]).round(2)
+            array([[0.5, 0.5]])
+        """
+        probabilities = self.on_rows(self._encode(X)).probabilities
+        if probabilities is None:
+            name = self.settings.model_spec.name
+            raise InputError(f"This {name} model gives no probabilities. Use predict.")
+        return probabilities
+
+    @np.errstate(all="ignore")
+    def decision_function(self, X: ArrayLike) -> Floats:
+        """Give the scores from which a classifier chooses, as scikit-learn does.
+
+        With two classes each row has one score, which is above 0 on the side of `classes[1]`.
+        With more, the result is rows by `classes`.
+
+        Args:
+            X: Rows with the columns that the model was trained on.
+
+        Raises:
+            ValueError: The model has no such scores. A tree has none, nor has any regression.
+
+        Example:
+            >>> from fitscope.solvers import fit
+            >>> model = fit([1, 2, 3, 4], list("abab"), task="classification")
+            >>> model.decision_function([1, 4]).round(2)
+            array([-1.36,  1.36])
+        """
+        n_classes, scores = len(self.target.categories), None
+        design = self.preprocessor.design(self._encode(X))
+        if n_classes and isinstance(self.predictor, HasDecisionFunction):
+            scores = self.predictor.decision_function(design)
+        elif n_classes:
+            scores = self.predictor.predict(design).scores
+        if scores is None:
+            instead = "predict_proba or predict" if n_classes else "predict"
+            name = self.settings.model_spec.name
+            raise InputError(f"This {name} model has no decision function. Use {instead}.")
+        if len(self.trained_classes) == n_classes:
+            return scores
+        every = np.full((len(design), n_classes), -np.inf)
+        every[:, self.trained_classes] = np.c_[-scores, scores] if scores.ndim == 1 else scores
+        return every
+
+    @property
+    def importances(self) -> Floats | None:
+        """The fraction of a tree model's total gain that each of `terms` gave; else None."""
+        return self.predictor.importances() if isinstance(self.predictor, HasImportances) else None
+
+    @property
+    def classes(self) -> NDArray[Any]:
+        return np.array(self.target.categories) if self.labels is None else self.labels
+
+    @property
+    def terms(self) -> list[str]:
+        return [term.name for term in self.preprocessor.terms]
+
+    @property
+    def intercept(self) -> float | Floats | None:
+        """In the data's own units; one for each class if there are over two."""
+        if (weights := self.own_weights) is None:
+            return None
+        return float(weights.intercepts[0]) if len(weights.intercepts) == 1 else weights.intercepts
+
+    @property
+    def coefficients(self) -> Floats | None:
+        """One for each of `terms`, in the data's own units; a row a class if there are over two."""
+        if (weights := self.own_weights) is None:
+            return None
+        return weights.coefficients[0] if len(weights.intercepts) == 1 else weights.coefficients
+
+    @cached_property
+    def own_weights(self) -> Weights | None:
+        predictor, shift, scale = self.predictor, self.preprocessor.shift, self.preprocessor.scale
+        if isinstance(predictor, HasUnscaledWeights) and (exact := predictor.own_weights()):
+            return exact
+        weights = predictor.weights() if isinstance(predictor, Linear) else None
+        if weights is None or shift is None or scale is None:
+            return weights
+        with np.errstate(all="ignore"):
+            coefficients = weights.coefficients / scale
+            return Weights(weights.intercepts - coefficients @ shift, coefficients)
+
+    def on_rows(self, X: Floats) -> Prediction:
+        """Predict raw rows whose categories are already codes."""
+        return self.on_design(self.preprocessor.design(X))
+
+    def on_design(self, design: Floats, earlier: Prediction | None = None) -> Prediction:
+        """`earlier`, from a former step of this run on the same rows, saves an ensemble work."""
+        with np.errstate(all="ignore"):
+            if earlier and earlier.carry is not None and isinstance(self.predictor, Incremental):
+                prediction = self.predictor.extend(design, earlier)
+            else:
+                prediction = self.predictor.predict(design)
+        classes = len(self.target.categories)
+        if len(self.trained_classes) < classes:
+            prediction = expand_classes(prediction, self.trained_classes, classes)
+        threshold = self.settings.threshold
+        return (
+            apply_threshold(prediction, threshold)
+            if classes == 2 and threshold != 0.5
+            else prediction
+        )
+
+    def _encode(self, X: ArrayLike) -> Floats:
+        rows = encode_rows(X, self.preprocessor.columns)
+        messages = self.preprocessor.unseen(rows)
+        if self.status == "diverged":
+            messages.append(f"These predictions mean nothing. {self.message}")
+        for message in messages:
+            warnings.warn(message, stacklevel=3)
+        return rows
+
+    def __repr__(self) -> str:
+        return f"<Model {self.settings.model_spec.name}: {self.status} at step {self.steps}>"
+
+
+def expand_classes(prediction: Prediction, trained: Ints, classes: int) -> Prediction:
+    """Number the classes as the whole data does, giving those never trained on no probability."""
+    probabilities = None
+    if prediction.probabilities is not None:
+        probabilities = np.zeros((len(prediction.values), classes))
+        probabilities[:, trained] = prediction.probabilities
+    values = trained[prediction.values.astype(np.int64)].astype(np.float64)
+    return Prediction(values, probabilities, None, prediction.carry)
+
+
+def apply_threshold(prediction: Prediction, threshold: float) -> Prediction:
+    """Choose between two classes at a threshold. A bare score is read as log-odds."""
+    if prediction.probabilities is not None:
+        probability = prediction.probabilities[:, 1]
+    elif prediction.scores is not None:
+        probability = 0.5 + 0.5 * np.tanh(prediction.scores / 2)
+    else:
+        return prediction
+    return replace(prediction, values=(probability >= threshold).astype(np.float64))

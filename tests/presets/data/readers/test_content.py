@@ -1,0 +1,106 @@
+"""Where the bytes come from, and how many there may be."""
+
+import datetime
+import io
+import sys
+from pathlib import Path
+
+import openpyxl
+import pytest
+from support.tables import columns_of, load
+
+from fitscope.presets.data.loading import load_source, read_data_section
+from fitscope.presets.data.readers import limits
+from fitscope.solvers.common.errors import InputError
+
+
+def test_the_file_named_is_the_one_read(tmp_path):
+    for number, name in enumerate(["x1.csv", "x[1].csv", "x*.csv"]):
+        (tmp_path / name).write_text(f"x,y\n{number},2\n8,5\n")
+    assert columns_of(load(file=str(tmp_path / "x[1].csv")))["x"] == [1, 8]
+    assert columns_of(load(file=str(tmp_path / "x*.csv")))["x"] == [2, 8]
+
+
+def test_a_changed_file_is_read_anew(written):
+    path = written("x,y\n1,2\n3,5\n")
+    assert len(load(file=path).data) == 2
+    Path(path).write_text("x,y\n1,2\n3,5\n4,9\n")
+    assert len(load(file=path).data) == 3
+
+
+def test_standard_input_can_be_asked_for_twice(monkeypatch):
+    monkeypatch.setattr(sys, "stdin", io.TextIOWrapper(io.BytesIO(b"x;y\n1,5;2\n3;5\n")))
+    assert columns_of(load(file="-"))["x"] == [1.5, 3]
+    assert columns_of(load(file="-", decimal="comma"))["x"] == [1.5, 3]
+
+
+@pytest.mark.parametrize("name", ["absent.csv", ".", "x" * 300, "a\0b"])
+def test_a_path_that_is_no_file(tmp_path, name):
+    with pytest.raises(InputError, match="Check the path"):
+        load(file=str(tmp_path / name))
+
+
+def test_progress_rises_to_the_end(written):
+    shares = []
+    section = read_data_section({"file": written("x,y\n" + "1,2\n3,5\n" * 20_000)})
+    load_source(section, 0, lambda doing, share: shares.append(share))
+    assert len(shares) > 4 and shares == sorted(shares) and shares[-1] == 1
+
+
+def test_a_file_over_the_limit_is_refused_unread(tmp_path):
+    with (tmp_path / "huge.csv").open("wb") as stream:
+        stream.truncate(limits.LIMITS["bytes"] + 1)
+    with pytest.raises(InputError, match="limit of 1,000,000,000 bytes"):
+        load(file=stream.name)
+
+
+@pytest.mark.parametrize(("unit", "size"), [("rows", 4), ("columns", 3), ("cells", 12)])
+def test_each_limit_is_exact(read, monkeypatch, unit, size):
+    content = "a,b,y\n1,2,3\n4,5,7\n2,8,1\n9,9,4\n"
+    monkeypatch.setitem(limits.LIMITS, unit, size)
+    assert len(read(content).data) == 4
+    monkeypatch.setitem(limits.LIMITS, unit, size - 1)
+    with pytest.raises(InputError, match=f"limit of {size - 1} {unit}"):
+        read(content)
+
+
+def workbook(**sheets):
+    book, stream = openpyxl.Workbook(), io.BytesIO()
+    book.remove(book.active)
+    for name, rows in sheets.items():
+        sheet = book.create_sheet(name)
+        for row in rows:
+            sheet.append(row)
+    book.save(stream)
+    return stream.getvalue()
+
+
+def test_a_workbook_keeps_its_numbers_and_dates(read):
+    rows = [
+        ["Flats for rent"],
+        [],
+        [None, "day", "lift", "area", 2024],
+        [None, datetime.date(2024, 1, 2), True, 1.234, 0.1],
+        [None, datetime.datetime(2024, 2, 1, 12), False, "#N/A", 1e-20],
+        [None, datetime.date(2024, 3, 4), True, 2.345, 7],
+    ]
+    content = workbook(Cover=[["Read me"]], Flats=rows, More=[["x", "y"], [1, 2], [3, 5]])
+    assert columns_of(read(content)) == {
+        "day": [45293, 45323.5, 45355],
+        "lift": ["True", "False", "True"],
+        "area": [1.234, None, 2.345],
+        "2024": [0.1, 1e-20, 7],
+    }
+    assert columns_of(read(content, sheet="more")) == columns_of(read(content, sheet=3))
+    with pytest.raises(InputError, match="Did you mean 'Flats'"):
+        read(content, sheet="Flat")
+    with pytest.raises(InputError, match="damaged"):
+        read(content[:-200])
+
+
+def test_a_sheet_with_one_far_cell_is_refused_quickly(read):
+    book, stream = openpyxl.Workbook(), io.BytesIO()
+    book.active["A1"], book.active["XFD1048576"] = "x", 1
+    book.save(stream)
+    with pytest.raises(InputError, match="limit"):
+        read(stream.getvalue())

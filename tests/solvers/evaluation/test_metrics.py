@@ -1,0 +1,99 @@
+"""Every metric equals scikit-learn's on the same predictions."""
+
+import numpy as np
+import pytest
+from hypothesis import given
+from hypothesis import strategies as st
+from pytest import approx
+from sklearn import metrics as theirs
+from sklearn.dummy import DummyClassifier, DummyRegressor
+
+from fitscope.solvers.common.data import Column, Data
+from fitscope.solvers.core.contract import Prediction
+from fitscope.solvers.evaluation import metrics
+
+SEEDS = st.integers(0, 2**32 - 1)
+
+
+def guesses(seed, classes, rows=40):
+    """Every class occurs, and coarse probabilities make ties."""
+    random = np.random.default_rng(seed)
+    y = np.append(np.arange(classes), random.integers(classes, size=rows - classes))
+    votes = random.integers(4, size=(rows, classes)) + np.eye(classes)[y] * random.integers(1, 3)
+    probabilities = votes / votes.sum(axis=1, keepdims=True)
+    return y.astype(float), Prediction(probabilities.argmax(axis=1).astype(float), probabilities)
+
+
+@given(SEEDS, st.sampled_from([1e-6, 1, 1e9]))
+def test_regression_scores(seed, scale):
+    y, predicted = scale * np.random.default_rng(seed).standard_normal((2, 30))
+    expected = {
+        "mse": theirs.mean_squared_error(y, predicted),
+        "rmse": theirs.root_mean_squared_error(y, predicted),
+        "mae": theirs.mean_absolute_error(y, predicted),
+        "r2": theirs.r2_score(y, predicted),
+    }
+    assert metrics.score(y, Prediction(predicted), 0) == approx(expected, rel=1e-12, abs=0)
+
+
+@given(SEEDS, st.integers(2, 5))
+def test_class_scores(seed, classes):
+    y, prediction = guesses(seed, classes)
+    values, chances = prediction.values, prediction.probabilities
+    average = "binary" if classes == 2 else "macro"
+    each = theirs.precision_recall_fscore_support(y, values, average=average, zero_division=0)
+    found = metrics.score(y, prediction, classes)
+    assert found.pop("confusion") == theirs.confusion_matrix(y, values).tolist()
+    assert found == approx(
+        {
+            "accuracy": theirs.accuracy_score(y, values),
+            **dict(zip(("precision", "recall", "f1"), each, strict=False)),
+            "roc_auc": theirs.roc_auc_score(
+                y, chances[:, 1] if classes == 2 else chances, multi_class="ovr"
+            ),
+            "log_loss": theirs.log_loss(y, chances),
+        },
+        rel=1e-12,
+    )
+
+
+@given(SEEDS)
+def test_scores_of_each_class(seed):
+    y, prediction = guesses(seed, 4, rows=8)
+    found = metrics.per_class(metrics.confusion(y, prediction.values, 4))
+    expected = theirs.precision_recall_fscore_support(y, prediction.values, zero_division=np.nan)
+    table = np.array([list(row.values()) for row in found], dtype=float)
+    np.testing.assert_allclose(table.T, expected)
+
+
+@given(SEEDS)
+def test_curves_and_their_areas(seed):
+    y, prediction = guesses(seed, 2)
+    evidence = prediction.probabilities[:, 1]
+    alarms, hits, _ = theirs.roc_curve(y, evidence, drop_intermediate=False)
+    np.testing.assert_allclose(metrics.roc_curve(y == 1, evidence), [alarms, hits])
+    precision, recall, _ = theirs.precision_recall_curve(y, evidence)
+    curve = metrics.precision_recall_curve(y == 1, evidence)
+    np.testing.assert_allclose(curve, [recall[::-1], precision[::-1]])
+    area = theirs.average_precision_score(y, evidence)
+    assert metrics.average_precision(y == 1, evidence) == approx(area)
+
+
+def test_a_certain_mistake_has_the_same_finite_log_loss():
+    y, chances = np.array([0.0, 1.0]), np.array([[0.0, 1.0], [0.0, 1.0]])
+    found = metrics.score(y, Prediction(np.ones(2), chances), 2)
+    assert found["log_loss"] == approx(theirs.log_loss(y, chances))
+
+
+def test_an_undefined_score_is_none():
+    assert metrics.score(np.ones(3), Prediction(np.arange(3.0)), 0)["r2"] is None
+    found = metrics.score(np.zeros(3), Prediction(np.zeros(3), np.tile([0.8, 0.2], (3, 1))), 2)
+    assert [found[name] for name in ("precision", "recall", "f1", "roc_auc")] == [None] * 4
+
+
+@pytest.mark.parametrize("categories", [(), ("a", "b", "c")])
+def test_the_baseline_is_a_dummy_model(categories):
+    X, y = np.zeros((6, 1)), np.array([0.0, 2, 2, 2, 1, 1])
+    guess = metrics.baseline_prediction(Data(X, y, (Column("x"),), Column("y", categories)), 6)
+    dummy = (DummyClassifier() if categories else DummyRegressor()).fit(X, y)
+    np.testing.assert_allclose(guess.values, dummy.predict(X))

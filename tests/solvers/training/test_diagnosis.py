@@ -1,0 +1,71 @@
+import pytest
+
+from fitscope.presets.experiment import Experiment
+from fitscope.presets.files import load_preset
+from fitscope.presets.preparation import prepare
+from fitscope.solvers.training.diagnosis import diagnose
+
+
+def finding_of(experiment):
+    prepared = prepare(experiment)
+    run = prepared.start()
+    return diagnose(run, run.finish(), prepared.sets)
+
+
+@pytest.mark.parametrize(
+    ("preset", "changes", "words"),
+    [
+        ("line-diverges", {}, "η = 0.5 is above the stable limit 0.484"),
+        ("engel", {}, "need scaling"),
+        ("spirals-knn", {"data.name": "wine", "features.scale": "none"}, "need scaling"),
+        ("early-stopping", {"stop.patience": 0}, "risen since epoch"),
+        ("overfitting", {}, "Overfitting"),
+        ("moons-svm", {"model.gamma": 200}, "Overfitting"),
+        ("quadratic", {"features.degree": 1}, "Underfitting"),
+        ("lasso", {"regularizer.alpha": 5}, "Underfitting"),
+        ("circles-poly", {"model.kernel": "linear"}, "Underfitting"),
+        ("iris-tree", {"model.max_depth": 1}, "Underfitting"),
+        ("iris-logistic", {"data.positive": "setosa", "regularizer.name": "none"}, "separable"),
+        ("local-minimum", {}, "local minimum"),
+        ("engel", {"optimizer.learning_rate": 0.01}, "need scaling"),
+        ("line-descent", {"optimizer.learning_rate": 1e-4}, "far too small"),
+        ("line-sgd", {"optimizer.schedule": "constant", "optimizer.learning_rate": 2}, "is above"),
+        ("momentum", {"optimizer.learning_rate": 1}, "above the stable limit"),
+        ("rmsprop", {"optimizer.learning_rate": 5}, "too large"),
+    ],
+)
+def test_trouble_is_named_and_its_remedy_cures_it(preset, changes, words):
+    experiment = load_preset(preset).with_values(changes)
+    finding = finding_of(experiment)
+    assert words in finding.message
+    assert finding_of(experiment.with_values(finding.remedy)) is None
+
+
+@pytest.mark.parametrize("seed", range(5))
+@pytest.mark.parametrize(
+    ("data", "model", "optimizer"),
+    [
+        ("line", "linear", "auto"),
+        ("line", "linear", "sgd"),
+        ("noisy-line", "linear", "adam"),
+        ("engel", "linear", "batch-gd"),
+        ("sine", "svm", "auto"),
+        ("moons", "svm", "auto"),
+        ("moons", "forest", "auto"),
+        ("blobs", "logistic", "mini-batch"),
+        ("blobs", "naive-bayes", "auto"),
+        ("circles", "knn", "auto"),
+        ("iris", "tree", "auto"),
+    ],
+)
+def test_a_healthy_run_raises_nothing(data, model, optimizer, seed):
+    keys = {"data.name": data, "model.name": model, "optimizer.name": optimizer, "seed": seed}
+    assert finding_of(Experiment().with_values(keys)) is None
+
+
+@pytest.mark.parametrize("seed", [*range(6), 42])
+def test_a_forest_s_lucky_early_score_is_not_called_a_rise(public_data, seed):
+    table = str(public_data / "files" / "titanic_train.csv")
+    keys = {"data.file": table, "data.target": "survived", "model.name": "forest", "seed": seed}
+    finding = finding_of(Experiment().with_values(keys))
+    assert finding is None or "risen" not in finding.message

@@ -1,0 +1,56 @@
+"""A drawn pane: plain data that the app shows, the report prints and the worker can send."""
+
+from dataclasses import dataclass
+from typing import Literal
+
+Span = tuple[str, str]
+"""Text, and its Rich style such as "bold #56b4e9 on #1b2733". The text is never markup."""
+Row = tuple[Span, ...]
+
+
+@dataclass(frozen=True)
+class TerminalStyle:
+    """What the terminal can show."""
+
+    dark: bool = True
+    colours: Literal["truecolor", "256", "16", "none"] = "truecolor"
+    ascii: bool = False
+
+
+@dataclass(frozen=True)
+class PlotRegion:
+    """Where a plot's data area lies in its picture, and what it spans."""
+
+    left: int
+    top: int
+    width: int
+    height: int
+    x: tuple[float, float]
+    y: tuple[float, float]
+    """The values at the centres of the first and last column, and the bottom and top row."""
+    names: tuple[str, str] = ("x", "y")
+    log: tuple[bool, bool] = (False, False)
+    """On a log axis the limits above are exponents of ten."""
+
+    def value_at(self, column: int, row: int) -> tuple[float, float]:
+        across = (column - self.left) / max(self.width - 1, 1)
+        up = 1 - (row - self.top) / max(self.height - 1, 1)
+        x = self.x[0] + across * (self.x[1] - self.x[0])
+        y = self.y[0] + up * (self.y[1] - self.y[0])
+        return 10**x if self.log[0] else x, 10**y if self.log[1] else y
+
+
+@dataclass(frozen=True)
+class PaneContent:
+    """Rows are never wider than asked. A plot has the height asked; text may run longer."""
+
+    title: str
+    rows: tuple[Row, ...]
+    frame: PlotRegion | None = None
+    focus_row: int | None = None
+    """The row that a scrolling pane should keep in sight."""
+    items: tuple[tuple[int, ...], ...] = ()
+    """What can be selected in it, in order: the branches that lead to each node of a tree, say."""
+
+    def text(self) -> str:
+        return "\n".join("".join(text for text, _ in row).rstrip() for row in self.rows)

@@ -1,0 +1,72 @@
+"""The app's handle on the worker. It imports little, so that the worker can start first."""
+
+import os
+import pickle
+import signal
+import subprocess
+import sys
+from collections.abc import Callable
+from contextlib import suppress
+from queue import SimpleQueue
+from threading import Thread
+from typing import TYPE_CHECKING
+
+if TYPE_CHECKING:
+    from .messages import Reply, Request
+
+
+class WorkerClient:
+    def __init__(self) -> None:
+        # -P keeps a stray numpy.py in the current folder from being run.
+        # In a session of its own, it and all that it starts can be ended at once.
+        self._process = subprocess.Popen(
+            [sys.executable, "-P", "-m", __name__.rpartition(".")[0]],
+            stdin=subprocess.PIPE,
+            stdout=subprocess.PIPE,
+            stderr=None if os.environ.get("FITSCOPE_DEBUG") else subprocess.DEVNULL,
+            start_new_session=True,
+        )
+        self._outbox: SimpleQueue[Request | None] = SimpleQueue()
+        self._stopped = False
+        Thread(target=self._write, daemon=True).start()
+
+    @property
+    def pid(self) -> int:
+        return self._process.pid
+
+    def send(self, request: "Request") -> None:
+        """Never waits."""
+        self._outbox.put(request)
+
+    def listen(self, deliver: Callable[["Reply"], object]) -> None:
+        """`deliver` is called from another thread."""
+        Thread(target=self._read, args=(deliver,), daemon=True).start()
+
+    def stop(self) -> None:
+        if self._stopped:
+            return
+        self._stopped = True
+        self._outbox.put(None)
+        with suppress(ProcessLookupError, PermissionError):
+            os.killpg(self.pid, signal.SIGKILL)
+        self._process.wait()
+
+    def _write(self) -> None:
+        assert self._process.stdin
+        with suppress(OSError), self._process.stdin as pipe:  # the reader reports a death
+            while request := self._outbox.get():
+                pickle.dump(request, pipe)
+                pipe.flush()
+
+    def _read(self, deliver: Callable[["Reply"], object]) -> None:
+        from .messages import WorkerExited
+
+        assert self._process.stdout
+        with suppress(EOFError, OSError, pickle.UnpicklingError), self._process.stdout as pipe:
+            while not self._stopped:
+                deliver(pickle.load(pipe))
+        if not self._stopped:
+            code = self._process.wait()
+            deliver(
+                WorkerExited(signal.strsignal(-code) or "" if code < 0 else f"exit status {code}")
+            )
