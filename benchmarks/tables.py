@@ -13,7 +13,7 @@ from pathlib import Path
 
 import numpy as np
 
-from fitscope.presets.data.loading import load_source, read_data_section
+from fitscope.presets.data.loading import load_data, read_data_section
 
 COLUMNS, BLOCK = 20, 20_000
 TOWNS = ("Zürich", "Genève", "Bern", "Basel")
@@ -42,7 +42,7 @@ def load(path: Path) -> str:
     """Seconds, processor seconds, the longest wait for a sign of progress, and peak megabytes."""
     moments, began = [time.perf_counter()], time.process_time()
     section = read_data_section({"file": str(path)})
-    load_source(section, 0, lambda doing, share: moments.append(time.perf_counter()))
+    load_data(section, 0, lambda doing, share: moments.append(time.perf_counter()))
     moments.append(time.perf_counter())
     waits, busy = np.diff(moments), time.process_time() - began
     peak = resource.getrusage(resource.RUSAGE_SELF).ru_maxrss

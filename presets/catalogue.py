@@ -14,7 +14,7 @@ from .data.datasets import DATASETS
 from .data.loading import data_parameters
 from .files import load_preset, preset_paths
 from .lessons import lesson_paths, load_lesson
-from .sections import VIEW
+from .view_section import VIEW
 
 Entry = dict[str, Any]
 
@@ -54,7 +54,7 @@ def fixed_sections() -> dict[str, tuple[Parameter, ...]]:
     }
 
 
-def every_key() -> list[str]:
+def all_keys() -> list[str]:
     sections = {name: list(parameters) for name, parameters in fixed_sections().items()}
     sections["data"] += [p for dataset in DATASETS.values() for p in dataset.parameters]
     for section in NAMED_SECTIONS:

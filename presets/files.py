@@ -11,6 +11,7 @@ from platformdirs import user_data_path
 
 from fitscope.solvers.common.errors import InputError, unknown
 
+from .data.paths import expand_home
 from .experiment import Experiment
 
 FORMAT = 1
@@ -34,7 +35,7 @@ def preset_paths() -> dict[str, Path]:
 
 def find_file(what: str, name: str, known: Mapping[str, Path]) -> Path:
     """The file of a known name, or else the file at that path."""
-    path = known.get(name.lower()) or known.get(name) or expanded(name)
+    path = known.get(name.lower()) or known.get(name) or expand_home(name)
     if name and os.path.exists(path):  # noqa: PTH110, as Path.exists raises on an overlong name
         return path
     if path.suffix or len(path.parts) > 1:
@@ -53,13 +54,8 @@ def experiment_in(tables: Mapping[str, Any], folder: Path) -> Experiment:
     file = experiment.get("data.file")
     if not isinstance(file, str) or file == "-":
         return experiment
-    located = str(folder.absolute() / expanded(file))
+    located = str(folder.absolute() / expand_home(file))
     return Experiment({**tables, "data": {**tables["data"], "file": located}})
-
-
-def expanded(name: str) -> Path:
-    """The path, with ~ for the home folder."""
-    return Path(os.path.expanduser(name))  # noqa: PTH111, as Path's raises for an unknown user
 
 
 def read_toml(path: Path, newest_format: int) -> dict[str, Any]:

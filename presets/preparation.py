@@ -15,9 +15,9 @@ from fitscope.solvers.training.loop import Run
 from fitscope.solvers.training.problem import make_problem
 
 from .data.loaded_data import LoadedData, Progress
-from .data.loading import load_source, read_data_section
+from .data.loading import load_data, read_data_section
 from .experiment import Experiment
-from .sections import VIEW
+from .view_section import VIEW
 
 SETS = ("train", "validation", "test")
 
@@ -77,7 +77,7 @@ class PreparedExperiment:
 def prepare(experiment: Experiment, progress: Progress | None = None) -> PreparedExperiment:
     """Load and split the data, and check every setting against it."""
     section = read_data_section(experiment.section("data"))
-    return prepare_loaded(experiment, section, load_source(section, experiment.seed, progress))
+    return prepare_loaded(experiment, section, load_data(section, experiment.seed, progress))
 
 
 def prepare_loaded(

@@ -43,7 +43,7 @@ class Result:
         return self.model.status == "diverged"
 
     @cached_property
-    def finding(self) -> Diagnosis | None:
+    def diagnosis(self) -> Diagnosis | None:
         return diagnose(self.run, self.model, self.prepared.sets)
 
     @cached_property
@@ -98,7 +98,7 @@ class Result:
         return list(dict.fromkeys([*self.prepared.warnings, *self.model.warnings]))
 
     def as_json(self) -> dict[str, Any]:
-        model, run, finding = self.model, self.run, self.finding
+        model, run, diagnosis = self.model, self.run, self.diagnosis
         result: dict[str, Any] = {
             "format": FORMAT,
             "status": model.status,
@@ -112,11 +112,11 @@ class Result:
             "baseline": self.baseline,
             "per_class": self._per_class(),
             "parameters": self.parameters,
-            "diagnosis": finding and {"message": finding.message, "remedy": finding.remedy},
+            "diagnosis": diagnosis and {"message": diagnosis.message, "remedy": diagnosis.remedy},
             "seconds": {"fit": run.seconds, "compile": run.compile_seconds},
             "warnings": self.warnings,
         }
-        return {key: plain(value) for key, value in result.items()}
+        return {key: to_json_types(value) for key, value in result.items()}
 
     def _per_class(self) -> dict[str, Any]:
         names = self.model.target.categories
@@ -146,17 +146,19 @@ def describe_data(prepared: PreparedExperiment) -> dict[str, Any]:
     }
 
 
-def plain(value: Any) -> Any:
+def to_json_types(value: Any) -> Any:
     """The value in JSON's own types, with None for any number that is not finite."""
     if isinstance(value, np.ndarray | np.generic):
         value = value.tolist()
     if isinstance(value, Mapping):
-        return {str(key): plain(item) for key, item in value.items()}
+        return {str(key): to_json_types(item) for key, item in value.items()}
     if isinstance(value, list | tuple):
-        return [plain(item) for item in value]
+        return [to_json_types(item) for item in value]
     return None if isinstance(value, float) and not math.isfinite(value) else value
 
 
 def json_text(value: Any, *, indented: bool = False) -> str:
     """Strict JSON in ASCII, so that no terminal can misread it."""
-    return json.dumps(plain(value), allow_nan=False, indent=2 if indented else None, default=str)
+    return json.dumps(
+        to_json_types(value), allow_nan=False, indent=2 if indented else None, default=str
+    )

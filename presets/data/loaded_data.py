@@ -40,7 +40,7 @@ class LoadedData:
     """For generated regression data: the target without its noise. Picklable."""
     noise_variance: float | None = None
     reading: Section = field(default_factory=dict)
-    """How the table was laid out and spelled. JSON-ready: a saved model keeps it for `rows_for`."""
+    """The table's layout and formats, as JSON types. A saved model keeps it to read new rows."""
     unedited: Data | None = None
     """The rows as loaded, if data.edits changed them."""
     origins: Ints | None = None

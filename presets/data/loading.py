@@ -9,7 +9,6 @@ from fitscope.solvers.common.data import Column, Data, Floats
 from fitscope.solvers.common.errors import InputError
 from fitscope.solvers.common.parameters import Parameter, Section, read_section
 
-from ..sections import SPLIT
 from .datasets import DATASETS, Dataset, Truth
 from .edits import EDITS, apply_edits
 from .loaded_data import LoadedData, Progress
@@ -18,6 +17,22 @@ from .selection import SELECTION, select
 from .table import position
 
 DEFAULT_DATASET = "moons"
+SPLIT = (
+    Parameter(
+        "validation", "float", 0.2, "Share of rows held out.", low=0, high=0.95, usual=(0, 0.9)
+    ),
+    Parameter(
+        "test",
+        "float",
+        0.0,
+        "Share of rows kept for a final score.",
+        low=0,
+        high=0.95,
+        usual=(0, 0.5),
+        advanced=True,
+    ),
+    Parameter("shuffle", "bool", True, "False holds out the last rows instead.", advanced=True),
+)
 _COMMON = (*SELECTION, EDITS, *SPLIT)
 _FILE = Parameter("file", "text", "", "A table's path, or - for standard input.")
 
@@ -39,7 +54,7 @@ def read_data_section(given: Section) -> dict[str, Any]:
     return origin | read_section("data", data_parameters(given), keys)
 
 
-def load_source(section: Section, seed: int, progress: Progress | None = None) -> LoadedData:
+def load_data(section: Section, seed: int, progress: Progress | None = None) -> LoadedData:
     """The rows that a checked section describes."""
     if "file" in section:
         from .readers.reader import read_table  # built-in data needs none of its libraries
@@ -50,7 +65,7 @@ def load_source(section: Section, seed: int, progress: Progress | None = None) -
     return apply_edits(source, section["edits"])
 
 
-def rows_for(
+def read_new_rows(
     path: str,
     columns: Sequence[Column],
     reading: Section | None = None,
@@ -61,7 +76,7 @@ def rows_for(
     `reading` is the `LoadedData.reading` of the training data. It settles what the new table alone
     cannot: a decimal mark, the order of day and month, and which column is which with no header.
     """
-    from .readers.matching import matched_rows
+    from .readers.schema_matching import matched_rows
 
     return matched_rows(path, columns, reading or {}, warn)
 

@@ -11,7 +11,7 @@ from fitscope.solvers.common.formatting import count
 from fitscope.solvers.common.parameters import Parameter, Section
 
 from .loaded_data import ColumnReport, LoadedData
-from .table import Field, Table, Values, as_number, label, listing, position
+from .table import Field, Table, Values, as_number, format_names, label, position
 
 MAX_CLASSES = 200
 MAX_INFERRED_CLASSES = 10
@@ -70,7 +70,7 @@ def select(table: Table, section: Section) -> LoadedData:
     gaps = np.isnan(by_column).sum(axis=1)
     if gaps.any():
         where = [f"{f.name} ({n:,})" for f, n in zip(features, gaps, strict=True) if n]
-        notes.append(f"Missing values are filled from the training rows: {listing(where)}.")
+        notes.append(f"Missing values are filled from the training rows: {format_names(where)}.")
     reading = {**table.reading, "columns": [f.name for f in table.fields], "target": target.name}
     return LoadedData(
         table.title, data, reports, ignored, dropped, tuple(notes), tuple(warnings), reading=reading
@@ -85,7 +85,7 @@ def _target(fields: Sequence[Field], name: str) -> Field:
     if len(fields) > 1 and last.kind in _LABELS and len(last.read().cells) > _TINY:
         raise InputError(
             f"The last column, {last.name}, is {last.unfit}, so it makes no target. "
-            f"Set data.target (--target) to one of: {listing(names, 12)}."
+            f"Set data.target (--target) to one of: {format_names(names, 12)}."
         )
     return last
 

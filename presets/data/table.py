@@ -55,7 +55,7 @@ def field_of(name: str, values: Values, kind: str = "", unfit: str = "", note: s
     cells, categories = values
     missing = int(np.isnan(cells).sum())
     if categories:
-        detail = listing(categories)
+        detail = format_names(categories)
     elif missing < len(cells):
         detail = f"{number(np.nanmin(cells))} to {number(np.nanmax(cells))}"
     else:
@@ -64,7 +64,7 @@ def field_of(name: str, values: Values, kind: str = "", unfit: str = "", note: s
     return Field(name, kind, lambda: values, missing, detail, unfit, note)
 
 
-def listing(names: Sequence[str], most: int = 6) -> str:
+def format_names(names: Sequence[str], most: int = 6) -> str:
     shown = ", ".join(n if len(n) <= 30 else n[:29] + "…" for n in map(tidy, names[:most]))
     return shown + (f" and {len(names) - most:,} more" if len(names) > most else "")
 

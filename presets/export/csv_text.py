@@ -40,7 +40,7 @@ def _cell(value: Any) -> Any:
     return f"'{text}" if formula else text
 
 
-def named(values: Floats, target: Column) -> list[Any]:
+def decode_target(values: Floats, target: Column) -> list[Any]:
     """Numbers as they are, and class numbers as their names."""
     if not target.categories:
         return list(values.tolist())
@@ -48,7 +48,7 @@ def named(values: Floats, target: Column) -> list[Any]:
 
 
 def prediction_columns(prediction: Prediction, target: Column) -> dict[str, list[Any]]:
-    columns = {"prediction": named(prediction.values, target)}
+    columns = {"prediction": decode_target(prediction.values, target)}
     if prediction.probabilities is not None:
         names = (f"p({name})" for name in target.categories)
         columns |= zip(names, prediction.probabilities.T.tolist(), strict=True)
@@ -62,7 +62,7 @@ def predictions_csv(result: Result) -> str:
     for name, prediction in result.predictions.items():
         rows = prepared.rows[name]
         part = {"row": (rows + 1).tolist(), "set": [name] * len(rows)}
-        part["actual"] = named(prepared.sets[name].y, target)
+        part["actual"] = decode_target(prepared.sets[name].y, target)
         for heading, cells in (part | prediction_columns(prediction, target)).items():
             columns.setdefault(heading, []).extend(cells)
     order = np.argsort(columns["row"]).tolist()

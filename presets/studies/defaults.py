@@ -11,8 +11,8 @@ from fitscope.solvers.linear.penalty import split_alpha
 from fitscope.solvers.studies import Values
 from fitscope.solvers.training.problem import make_problem
 
-from .building import Builder
 from .grids import spaced
+from .setup_factory import Builder
 
 ALPHA = "regularizer.alpha"
 FLEXIBILITY = ("max_depth", "k", "C", "var_smoothing")

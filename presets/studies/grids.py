@@ -15,7 +15,7 @@ from fitscope.solvers.studies.setup import check_size, points
 from ..data.loading import data_parameters
 from ..experiment import flatten
 from ..export.command import read_assignment
-from .building import Builder
+from .setup_factory import Builder
 
 
 def parse_grid(assignments: Iterable[str]) -> dict[str, Any]:

@@ -13,14 +13,14 @@ from fitscope.solvers.common.parameters import Section, read_section
 from fitscope.solvers.runtime.threads import thread_count
 from fitscope.solvers.studies import Grid, Results, Values
 from fitscope.solvers.studies.compare import MAX_RUNS
-from fitscope.solvers.studies.setup import is_number, label_of, points, varying
+from fitscope.solvers.studies.setup import is_number, points, run_label, varying_keys
 from fitscope.solvers.studies.trial import metrics_of
 
 from ..experiment import Experiment, flatten
-from .building import Builder
 from .defaults import ALPHA, Lists, alphas, default_grid, default_runs, penalty_for_a_path
 from .grids import check_grid, read_grid
 from .keys import KINDS, STUDY
+from .setup_factory import Builder
 
 MOST_JOBS = 256
 MOST_PATHS = 4
@@ -110,7 +110,7 @@ def _start(kind: str, section: Section, grid: Lists, builder: Builder) -> tuple[
 
 def _misfit(kind: str, grid: Grid) -> str | None:
     """Why this kind of study cannot use the grid."""
-    keys = varying(grid)
+    keys = varying_keys(grid)
     if kind in ("validation-curve", "bias-variance") and len(keys) > 1:
         return f"A {kind} study varies one key, not {len(keys)}. Keep one, or run a search."
     if kind == "path":
@@ -158,7 +158,7 @@ def _with_changes(results: Results, changes: Values) -> Results:
 
 def _contest(runs: list[tuple[str, Values]], grid: Grid, builder: Builder) -> str:
     """Runs can race if they share a model, and at least one of them takes steps."""
-    if {"data.rows", "data.columns"} & set(varying(grid)):
+    if {"data.rows", "data.columns"} & set(varying_keys(grid)):
         return "seconds"
     each = [{**values, **point} for point in points(grid) for _, values in runs][:MAX_RUNS]
     settings = [builder.settings(values) for values in each if builder.accepts(values)]
@@ -168,7 +168,7 @@ def _contest(runs: list[tuple[str, Values]], grid: Grid, builder: Builder) -> st
 
 def _run(table: Mapping[str, Any]) -> tuple[str, Values]:
     values = flatten(table)
-    label = values.pop("label", None) or label_of("", values, values) or "as it is"
+    label = values.pop("label", None) or run_label("", values, values) or "as it is"
     return str(label), values
 
 

@@ -14,8 +14,8 @@ import numpy as np
 from ..common.data import Data, Floats
 from ..common.errors import InputError
 from ..runtime.pausing import Work
-from .result import Fan, Results, Row, StudyResult, first_warnings, unfinished
-from .running import gather, reports
+from .execution import gather, reports
+from .result import PredictionCurves, Results, Row, StudyResult, first_warnings, unfinished
 from .setup import Build, Grid, Setup, Values, check_size, describe, joined, points
 from .trial import (
     Trial,
@@ -37,7 +37,7 @@ PARTS = ("bias2", "variance", "noise", "error")
 @dataclass(frozen=True)
 class _Split:
     trial: Trial
-    fan: Fan | None = None
+    fan: PredictionCurves | None = None
     fresh: bool = False
     """The samples were newly generated, not drawn again from the same rows."""
     classes: int = 0
@@ -89,7 +89,7 @@ def bias_variance(
             grid,
             winner,
             best,
-            fans=fans,
+            prediction_curves=fans,
         )
 
     return reports(work(), report)
@@ -180,12 +180,14 @@ def _drawn_inputs(train: Data) -> Floats | None:
     return np.linspace(known.min(), known.max(), DRAWN_POINTS) if len(known) else None
 
 
-def _fan(setup: Setup, x: Floats, curves: Floats) -> Fan:
+def _fan(setup: Setup, x: Floats, curves: Floats) -> PredictionCurves:
     train = setup.train
     truth = setup.truth(x[:, None]) if setup.truth else None
     sample = train.X[:TEST_ROWS, 0], train.y[:TEST_ROWS]
     names = train.columns[0].name, train.target.name
-    return Fan(*names, x, curves[:DRAWN_FITS].copy(), curves.mean(axis=0), truth, sample)
+    return PredictionCurves(
+        *names, x, curves[:DRAWN_FITS].copy(), curves.mean(axis=0), truth, sample
+    )
 
 
 def _told(winner: Values, row: Row, repeats: int, fresh: bool) -> str:

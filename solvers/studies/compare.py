@@ -11,9 +11,9 @@ from ..runtime.pausing import Work
 from ..training.history import History
 from ..training.loop import Run
 from ..training.problem import make_problem
+from .execution import reports
 from .result import Results, Row, StudyResult, first_warnings, unfinished
-from .running import reports
-from .setup import Build, Grid, Values, label_of, points, varying
+from .setup import Build, Grid, Values, points, run_label, varying_keys
 from .trial import (
     Trial,
     best_row,
@@ -42,7 +42,7 @@ def compare(
             f"{len(entrants):,} runs are too many to compare; the limit is {MAX_RUNS}. "
             "Give fewer, or use a search."
         )
-    labels = [label_of(label, point, varying(grid)) for label, point, _ in entrants]
+    labels = [run_label(label, point, varying_keys(grid)) for label, point, _ in entrants]
     rows: list[Row] = []
     trials: list[Trial] = []
     histories: list[History] = []

@@ -10,9 +10,9 @@ import numpy as np
 from ..common.formatting import count
 from ..evaluation import metrics
 from ..evaluation.metrics import metric_name
+from .execution import reports
 from .folds import Folds, Sweep, count_folds
 from .result import Results, Row, StudyResult, unfinished
-from .running import reports
 from .setup import Build, Setup, Values
 from .trial import averaged, finite, no_scores, told, why_no_score
 

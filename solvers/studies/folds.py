@@ -10,8 +10,8 @@ import numpy as np
 from ..common.data import Data, Ints
 from ..common.errors import InputError
 from ..runtime.pausing import Work
+from .execution import gather
 from .result import Row, first_warnings
-from .running import gather
 from .setup import Build, Setup, Values, check_size
 from .trial import Trial, averaged, fitted, judged, raise_if_all_refused, refused
 

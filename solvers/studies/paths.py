@@ -21,8 +21,8 @@ from ..runtime.pausing import Work
 from ..training.loop import Run
 from ..training.model import Model
 from ..training.problem import make_problem
+from .execution import finish, reports
 from .result import Results, Row, StudyResult, first_warnings, unfinished
-from .running import finish, reports
 from .setup import Build, Grid, describe, points
 from .trial import (
     Trial,
@@ -125,7 +125,7 @@ def path(build: Build, grid: Grid, metric: str) -> Results:
             grid,
             winner,
             best,
-            weights=tuple(weights),
+            scaled_coefficients=tuple(weights),
         )
 
     return reports(work(), report)

@@ -16,7 +16,7 @@ Row = dict[str, Any]
 
 
 @dataclass(frozen=True, eq=False)
-class Fan:
+class PredictionCurves:
     """Fits of one feature to many samples, to be drawn over each other."""
 
     x_name: str
@@ -50,9 +50,9 @@ class StudyResult:
     """Figures of the whole study, such as the mean over folds or the winner's held-out scores."""
     histories: tuple[tuple[str, History], ...] = ()
     """compare: each run's label and curves, in the order of the rows."""
-    fans: tuple[Fan | None, ...] = ()
+    prediction_curves: tuple[PredictionCurves | None, ...] = ()
     """bias-variance: each row's fits, if they are curves over one numeric feature."""
-    weights: tuple[Mapping[str, float], ...] = ()
+    scaled_coefficients: tuple[Mapping[str, float], ...] = ()
     """path: each row's coefficients on the scaled terms, where their sizes can be compared."""
 
     @property

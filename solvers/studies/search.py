@@ -9,10 +9,10 @@ from ..common.errors import InputError
 from ..common.formatting import count
 from ..evaluation.metrics import metric_name
 from ..runtime.pausing import Work
+from .execution import reports
 from .folds import Folds, Sweep, count_folds
 from .result import Results, StudyResult, unfinished
-from .running import reports
-from .setup import Build, Grid, Setup, Values, describe, is_number, points, varying
+from .setup import Build, Grid, Setup, Values, describe, is_number, points, varying_keys
 from .trial import best_row, fitted, judged, told, why_no_score
 
 
@@ -85,7 +85,7 @@ def _first_setup(build: Build, candidates: list[dict[str, Any]]) -> Setup:
 
 
 def _at_the_edge(winner: Values, grid: Grid) -> str:
-    for key in varying(grid):
+    for key in varying_keys(grid):
         values = grid[key]
         # A whole number often has nowhere further to go, as with degree 1.
         if len(values) > 2 and all(map(is_number, values)):

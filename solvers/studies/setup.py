@@ -83,7 +83,7 @@ def check_size(combinations: int, fits_each: int = 1) -> None:
         )
 
 
-def varying(grid: Grid) -> list[str]:
+def varying_keys(grid: Grid) -> list[str]:
     """The keys that have several values, or the last key if none has."""
     return [key for key, values in grid.items() if len(values) > 1] or list(grid)[-1:]
 
@@ -92,27 +92,27 @@ def is_number(value: object) -> bool:
     return isinstance(value, int | float) and not isinstance(value, bool)
 
 
-def spell(value: object) -> str:
+def format_value(value: object) -> str:
     """A key's value, as a label."""
     if isinstance(value, Mapping):
-        return " ".join(spell(item) for item in value.values())
+        return " ".join(format_value(item) for item in value.values())
     if isinstance(value, list | tuple):
-        return "+".join(map(spell, value))
+        return "+".join(map(format_value, value))
     if isinstance(value, bool):
         return str(value).lower()
     return number(value, 3) if isinstance(value, float) else str(value)
 
 
 def describe(values: Values) -> str:
-    return ", ".join(f"{key} = {spell(value)}" for key, value in values.items())
+    return ", ".join(f"{key} = {format_value(value)}" for key, value in values.items())
 
 
-def label_of(name: str, values: Values, keys: Iterable[str]) -> str:
+def run_label(name: str, values: Values, keys: Iterable[str]) -> str:
     """A short name for a run, such as "adam, degree 3"."""
     parts = (
-        spell(values[key])
+        format_value(values[key])
         if key.endswith(".name")
-        else f"{key.split('.')[-1]} {spell(values[key])}"
+        else f"{key.split('.')[-1]} {format_value(values[key])}"
         for key in keys
     )
     return ", ".join(filter(None, [name, *parts]))

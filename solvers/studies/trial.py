@@ -18,8 +18,8 @@ from ..runtime.pausing import Work
 from ..training.loop import Run
 from ..training.model import Model
 from ..training.problem import make_problem
+from .execution import PAUSE_SECONDS
 from .result import Row
-from .running import PAUSE_SECONDS
 from .setup import set_aside
 
 BLOCK_ROWS = 2048

@@ -5,7 +5,7 @@ import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
-from fitscope.presets.catalogue import every_key
+from fitscope.presets.catalogue import all_keys
 from fitscope.presets.experiment import Experiment
 from fitscope.presets.files import (
     BUILTIN,
@@ -79,7 +79,7 @@ VALUES = st.recursive(
 )
 NAMES = ["data.name", "data.file", "model.name", "optimizer.name", "regularizer.name"]
 KEYS = st.sampled_from([*NAMES, "model.base", "model.base.name", "title"]) | st.sampled_from(
-    every_key()
+    all_keys()
 )
 
 

@@ -6,7 +6,7 @@ python tests/stored/make.py FOLDER, where FOLDER holds table.csv and preset.toml
 import sys
 from pathlib import Path
 
-from fitscope.presets.data.loading import rows_for
+from fitscope.presets.data.loading import read_new_rows
 from fitscope.presets.experiment import Experiment
 from fitscope.presets.export.model_file import save_model
 from fitscope.presets.export.writing import write_atomically
@@ -39,7 +39,7 @@ def make(folder):
         prepared = prepare(Experiment().with_values(data | keys | {"model.name": name}))
         model = prepared.start().finish()
         save_model(model, prepared, folder / f"{name}.fitscope")
-        prediction = model.on_rows(rows_for(table, model.preprocessor.columns))
+        prediction = model.on_rows(read_new_rows(table, model.preprocessor.columns))
         figures = {"values": prediction.values, "probabilities": prediction.probabilities}
         predictions.append(json_text({"model": name, **figures}) + "\n")
     write_atomically(folder / "predictions.jsonl", "".join(predictions))

@@ -6,7 +6,7 @@ from pathlib import Path
 import numpy as np
 import pytest
 
-from fitscope.presets.data.loading import rows_for
+from fitscope.presets.data.loading import read_new_rows
 from fitscope.presets.experiment import flatten
 from fitscope.presets.export.model_file import load_model
 from fitscope.presets.files import experiment_in, load_preset
@@ -30,7 +30,7 @@ def result_of(experiment):
 @pytest.mark.parametrize("stored", PREDICTIONS, ids=lambda stored: stored["model"])
 def test_a_stored_model_predicts_what_it_did(stored):
     model = load_model(FOLDER / f"{stored['model']}.fitscope")
-    rows = rows_for(str(FOLDER / "table.csv"), model.preprocessor.columns, model.reading)
+    rows = read_new_rows(str(FOLDER / "table.csv"), model.preprocessor.columns, model.reading)
     prediction = model.on_rows(rows)
     # Another processor may round a sum differently.
     np.testing.assert_allclose(prediction.values, stored["values"], rtol=1e-9)

@@ -2,11 +2,11 @@
 
 import numpy as np
 
-from fitscope.presets.data.loading import load_source, read_data_section
+from fitscope.presets.data.loading import load_data, read_data_section
 
 
 def load(seed=0, **keys):
-    return load_source(read_data_section(keys), seed)
+    return load_data(read_data_section(keys), seed)
 
 
 def columns_of(source):

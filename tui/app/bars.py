@@ -5,7 +5,7 @@ from collections.abc import Sequence
 
 from rich.cells import cell_len
 
-from fitscope.presets.sections import TABS
+from fitscope.presets.view_section import TABS
 from fitscope.solvers.common.formatting import duration
 from fitscope.solvers.core.settings import Settings
 

@@ -6,7 +6,7 @@ from dataclasses import dataclass
 from fitscope.presets.data.datasets import DATASETS
 from fitscope.presets.data.loading import read_data_section
 from fitscope.presets.experiment import Experiment
-from fitscope.presets.sections import VIEW
+from fitscope.presets.view_section import VIEW
 from fitscope.solvers.common.data import Task
 from fitscope.solvers.common.errors import InputError
 from fitscope.solvers.common.parameters import read_section

@@ -5,7 +5,7 @@ No key needs Ctrl, Alt or a function key, which tmux and some terminals keep for
 
 from typing import NamedTuple
 
-from fitscope.presets.sections import TABS
+from fitscope.presets.view_section import TABS
 
 
 class Command(NamedTuple):

@@ -15,7 +15,7 @@ from textual.timer import Timer
 
 from fitscope.presets.data.loading import DEFAULT_DATASET
 from fitscope.presets.experiment import Experiment
-from fitscope.presets.sections import VIEW
+from fitscope.presets.view_section import VIEW
 from fitscope.solvers.common.errors import InputError
 from fitscope.solvers.common.parameters import read_section
 from fitscope.solvers.core.registry import registry

@@ -5,9 +5,10 @@ from pathlib import Path
 from typing import Any
 
 from fitscope.presets.data.datasets import DATASETS
+from fitscope.presets.data.paths import expand_home
 from fitscope.presets.experiment import Experiment
 from fitscope.presets.export.command import read_assignment
-from fitscope.presets.files import expanded, load_preset, preset_paths
+from fitscope.presets.files import load_preset, preset_paths
 from fitscope.solvers.common.errors import InputError
 
 from .options import Flags
@@ -54,7 +55,7 @@ def overrides(flags: Flags) -> dict[str, Any]:
         values["study.grid"] = parse_grid(flags.grid)
     if isinstance(file := values.get("data.file"), str) and file != "-":
         # Whatever is saved from this run then finds its table from any folder.
-        values["data.file"] = str(expanded(file).absolute())
+        values["data.file"] = str(expand_home(file).absolute())
     return values
 
 

@@ -25,6 +25,6 @@ def names(topic: str, *, files: bool = False) -> Completer:
 
 
 def keys(_: click.Context, __: click.Parameter, typed: str) -> list[CompletionItem]:
-    from fitscope.presets.catalogue import every_key
+    from fitscope.presets.catalogue import all_keys
 
-    return [CompletionItem(f"{key}=") for key in every_key() if key.startswith(typed)]
+    return [CompletionItem(f"{key}=") for key in all_keys() if key.startswith(typed)]

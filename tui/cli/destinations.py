@@ -6,12 +6,13 @@ from itertools import chain
 from pathlib import Path
 from typing import TYPE_CHECKING
 
-from fitscope.presets.data.readers.content import content_of, version_of
+from fitscope.presets.data.paths import expand_home
+from fitscope.presets.data.readers.file_bytes import file_version, read_bytes
 from fitscope.presets.experiment import Experiment
 from fitscope.presets.export.csv_text import history_csv, predictions_csv, rows_csv
 from fitscope.presets.export.model_file import can_save, cannot_save, save_model
 from fitscope.presets.export.writing import check_writable, write_atomically
-from fitscope.presets.files import expanded, preset_text
+from fitscope.presets.files import preset_text
 from fitscope.presets.preparation import PreparedExperiment
 from fitscope.presets.result import Result, json_text
 from fitscope.solvers.common.errors import InputError
@@ -63,14 +64,14 @@ class Destinations:
         table = prepared.data_section.get("file", "-")
         in_out = [self.out / name for name in (*RUN_FILES, *study)] if self.out else []
         for path in filter(None, [self.save, *in_out]):
-            if path.exists() and version_of(table) and path.samefile(expanded(table)):
+            if path.exists() and file_version(table) and path.samefile(expand_home(table)):
                 raise InputError(f"{path} is the table being read. Choose another destination.")
 
     def copy_of_input(self, experiment: Experiment) -> dict[str, bytes]:
         """A pipe cannot be read twice, so the preset in `out` needs a copy of what came by one."""
         file = experiment.get("data.file")
-        piped = self.out and isinstance(file, str) and version_of(file) is None
-        return {INPUT: content_of(file)} if piped else {}
+        piped = self.out and isinstance(file, str) and file_version(file) is None
+        return {INPUT: read_bytes(file)} if piped else {}
 
     def write_run(self, result: Result, outcome: "Outcome", look: TerminalStyle) -> None:
         storable = not result.diverged and can_save(result.model.settings)

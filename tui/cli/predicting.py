@@ -2,10 +2,10 @@
 
 import numpy as np
 
-from fitscope.presets.data.loading import rows_for
+from fitscope.presets.data.loading import read_new_rows
 from fitscope.presets.data.readers.keys import READING
 from fitscope.presets.export.command import read_assignment
-from fitscope.presets.export.csv_text import csv_text, named, prediction_columns
+from fitscope.presets.export.csv_text import csv_text, decode_target, prediction_columns
 from fitscope.presets.export.model_file import load_model
 from fitscope.presets.result import FORMAT
 from fitscope.solvers.common.parameters import Section, read_section
@@ -25,7 +25,7 @@ def print_predictions(model_path: str, table: str, flags: Flags) -> int:
         progress.show("Loading")
         model = load_model(model_path)
         reading = _reading(model.reading, flags)
-        rows = rows_for(table, model.preprocessor.columns, reading, warnings.append)
+        rows = read_new_rows(table, model.preprocessor.columns, reading, warnings.append)
         progress.show("Predicting")
         prediction = model.on_rows(rows)
 
@@ -42,7 +42,7 @@ def print_predictions(model_path: str, table: str, flags: Flags) -> int:
     if not flags.json:
         write_utf8(csv_text(prediction_columns(prediction, model.target)))
         return OK
-    result = {"format": FORMAT, "predictions": named(prediction.values, model.target)}
+    result = {"format": FORMAT, "predictions": decode_target(prediction.values, model.target)}
     if model.target.categories:
         result["classes"] = model.target.categories
     if prediction.probabilities is not None:

@@ -3,7 +3,7 @@
 from collections.abc import Iterator, Mapping
 from typing import TYPE_CHECKING, Any
 
-from fitscope.presets.data.table import listing
+from fitscope.presets.data.table import format_names
 from fitscope.presets.export.command import set_flags
 from fitscope.presets.preparation import PreparedExperiment
 from fitscope.presets.result import Result
@@ -56,20 +56,23 @@ def _data(prepared: PreparedExperiment) -> Iterator[Span]:
     source, data = prepared.source, prepared.source.data
     split = ", ".join(f"{len(rows):,} {name}" for name, rows in prepared.sets.items())
     yield f"{source.title}: {count(len(data), 'row')} ({split})", ""
-    classes = f" into {listing(data.target.categories)}" if data.n_classes else ""
+    classes = f" into {format_names(data.target.categories)}" if data.n_classes else ""
     yield f"Target: {data.target.name}, {data.task}{classes}", ""
 
     kinds: dict[str, list[str]] = {}
     for column in source.columns:
         if column.role == "feature":
             kinds.setdefault(column.kind, []).append(column.name)
-    features = (f"{listing(names, 10)} ({kind})" for kind, names in kinds.items())
+    features = (f"{format_names(names, 10)} ({kind})" for kind, names in kinds.items())
     yield f"Features: {'; '.join(features)}", ""
     reasons: dict[str, list[str]] = {}
     for name, reason in source.ignored.items():
         reasons.setdefault(reason, []).append(name)
     if reasons:
-        yield "Left out: " + "; ".join(f"{listing(n)} ({why})" for why, n in reasons.items()), ""
+        yield (
+            "Left out: " + "; ".join(f"{format_names(n)} ({why})" for why, n in reasons.items()),
+            "",
+        )
     yield from ((note, "dim") for note in source.notes)
 
 
@@ -105,7 +108,7 @@ def _brief(value: Any) -> str:
 
 
 def _verdict(result: Result, page: TextLayout) -> list[Row]:
-    model, run, finding = result.model, result.run, result.finding
+    model, run, finding = result.model, result.run, result.diagnosis
     steps = f"{count(model.steps, run.settings.steps.noun)}, " * run.settings.steps.iterative
     status = f"{model.status} ({steps}{duration(run.seconds)})"
     style = f"bold {STATUS_STYLES.get(model.status, 'yellow')}"

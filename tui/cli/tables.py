@@ -6,7 +6,7 @@ from typing import Any
 
 import numpy as np
 
-from fitscope.presets.result import Result, plain
+from fitscope.presets.result import Result, to_json_types
 from fitscope.solvers.common.formatting import number
 from fitscope.solvers.evaluation.metrics import metric_name
 
@@ -28,7 +28,7 @@ def parameter_rows(result: Result, page: TextLayout) -> list[Row]:
     model = result.model
     facts = {
         key.replace("_", " "): value
-        for key, value in plain(result.parameters).items()
+        for key, value in to_json_types(result.parameters).items()
         if key != "intercept" and isinstance(value, int | float | str)
     }
     if math.isfinite(model.objective) and model.objective not in facts.values():

@@ -6,8 +6,8 @@ import numpy as np
 
 from fitscope.solvers.evaluation.metrics import metric_name
 from fitscope.solvers.studies import StudyResult
-from fitscope.solvers.studies.result import Fan
-from fitscope.solvers.studies.setup import spell, varying
+from fitscope.solvers.studies.result import PredictionCurves
+from fitscope.solvers.studies.setup import format_value, varying_keys
 
 from ..plots.axis import Axis, spanning
 from ..plots.chart import Chart
@@ -35,15 +35,15 @@ def bias_and_variance(
     result: StudyResult, title: str, page: TextLayout, height: int
 ) -> PaneContent:
     """With room, the fits of the first, best and last value stand above the error's parts."""
-    key = varying(result.grid)[0]
+    key = varying_keys(result.grid)[0]
     parts = partial(_parts, result, key, title, page)
-    fans = {index: fan for index, fan in enumerate(result.fans) if fan}
+    fans = {index: fan for index, fan in enumerate(result.prediction_curves) if fan}
     best = result.best
     if best is None or best not in fans or page.width < 2 * PANEL_WIDTH:
         return parts(height, page.width)
 
     def fits(index: int, rows: int, width: int, *, keyed: bool = False) -> PaneContent:
-        name = f"{key.split('.')[-1]} {spell(result.rows[index][key])}"
+        name = f"{key.split('.')[-1]} {format_value(result.rows[index][key])}"
         name += ", the best" * (index == best and not keyed)
         return _fits(fans[index], name, TextLayout(page.look, width), rows, keyed=keyed)
 
@@ -88,7 +88,9 @@ def _parts(
     return chart.picture(title)
 
 
-def _fits(fan: Fan, name: str, page: TextLayout, height: int, *, keyed: bool) -> PaneContent:
+def _fits(
+    fan: PredictionCurves, name: str, page: TextLayout, height: int, *, keyed: bool
+) -> PaneContent:
     y = spanning(name, fan.sample[1], pad=0.05)
     chart = Chart(page.look, page.width, height, spanning(fan.x_name, fan.x), y)
     colours = chart.palette
@@ -108,7 +110,7 @@ def _fit_style(page: TextLayout) -> str:
     return colours.tint(colours.accent, 0.5) if page.look.colours == "truecolor" else colours.faint
 
 
-def _legend(fan: Fan, page: TextLayout) -> Row:
+def _legend(fan: PredictionCurves, page: TextLayout) -> Row:
     colours = palette(page.look)
     known = fan.truth is not None
     sample = colours.stroke(dashed=True) if known else colours.sign("·", ".")

@@ -12,7 +12,7 @@ from fitscope.solvers.common.data import Floats
 from fitscope.solvers.common.formatting import number
 from fitscope.solvers.evaluation.metrics import LOWER_IS_BETTER
 from fitscope.solvers.studies.result import Row as Record
-from fitscope.solvers.studies.setup import is_number, spell
+from fitscope.solvers.studies.setup import format_value, is_number
 
 from ..plots.axis import Axis, of_categories, spanning
 from ..plots.chart import Chart
@@ -36,7 +36,7 @@ class SweptParameter:
     @property
     def axis(self) -> Axis:
         if not self.numeric:
-            return of_categories(self.key, tuple(map(spell, self.values)))
+            return of_categories(self.key, tuple(map(format_value, self.values)))
         low, high = min(self.values), max(self.values)
         log = low > 0 and high >= 10 * low and np.median(self.values) < low + (high - low) / 3.5
         whole = all(isinstance(value, int) for value in self.values)
@@ -105,7 +105,9 @@ def mark_failures(chart: Chart, x: Floats, rows: Sequence[Record]) -> None:
 
 
 def mark_best(chart: Chart, x: float, y: float, value: object) -> None:
-    chart.points(x, y, chart.palette.sign("★", "*"), chart.palette.strong, f"best: {spell(value)}")
+    chart.points(
+        x, y, chart.palette.sign("★", "*"), chart.palette.strong, f"best: {format_value(value)}"
+    )
 
 
 def across(panels: Sequence[Callable[[int], PaneContent]], page: TextLayout) -> list[Row]:

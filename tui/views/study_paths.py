@@ -7,7 +7,7 @@ import numpy as np
 
 from fitscope.solvers.common.data import Floats
 from fitscope.solvers.studies import StudyResult
-from fitscope.solvers.studies.setup import label_of, varying
+from fitscope.solvers.studies.setup import run_label, varying_keys
 
 from ..plots.axis import spanning
 from ..plots.chart import Chart
@@ -23,23 +23,26 @@ MOST_LINES = 60
 def paths(result: StudyResult, title: str, page: TextLayout, height: int) -> PaneContent:
     along = list(result.grid)[-1]
     swept, length = SweptParameter(along, result.grid[along]), len(result.grid[along])
-    others = [key for key in varying(result.grid) if key != along]
+    others = [key for key in varying_keys(result.grid) if key != along]
     sizes: dict[str, float] = {}
-    for weights in result.weights:
+    for weights in result.scaled_coefficients:
         for term, weight in weights.items():
             sizes[term] = sizes.get(term, 0.0) + abs(weight)
     # The terms that weigh most along the way get a colour and a name, the same in every panel.
     terms = sorted(sizes, key=lambda term: -sizes[term])[:MOST_LINES]
     strong = {term for term in terms[:NAMED] if sizes[term] >= sizes[terms[0]] / 10}
     named = [term for term in sizes if term in strong]
-    lines = {t: np.array([weights.get(t, np.nan) for weights in result.weights]) for t in terms}
+    lines = {
+        t: np.array([weights.get(t, np.nan) for weights in result.scaled_coefficients])
+        for t in terms
+    }
     y = spanning("scaled coefficient", *lines.values(), [0], pad=0.04)
 
     def panel(number: int, width: int) -> PaneContent:
         span = slice(number * length, (number + 1) * length)
         rows, name = result.rows[span], y.name
         if others:
-            name = label_of("", {others[0]: result.grid[others[0]][number]}, others)
+            name = run_label("", {others[0]: result.grid[others[0]][number]}, others)
         chart = Chart(
             page.look, width, height - len(others), swept.axis_within(width), replace(y, name=name)
         )

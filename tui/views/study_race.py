@@ -8,7 +8,7 @@ import numpy as np
 from fitscope.solvers.evaluation.metrics import LOWER_IS_BETTER, metric_name
 from fitscope.solvers.studies import StudyResult
 from fitscope.solvers.studies.result import Row as Record
-from fitscope.solvers.studies.setup import label_of, varying
+from fitscope.solvers.studies.setup import run_label, varying_keys
 
 from ..plots.axis import spanning
 from ..plots.chart import Chart
@@ -35,7 +35,7 @@ CEILING = 3  # times the first loss: a run that climbs past it leaves by the top
 
 def race(result: StudyResult, title: str, page: TextLayout, height: int) -> PaneContent:
     by = result.summary["by"]
-    sizes = [key for key in SIZES if key in varying(result.grid)]
+    sizes = [key for key in SIZES if key in varying_keys(result.grid)]
     if sizes and by == "seconds":
         return _cost(result, sizes[0], page, height)
     if by != "score":
@@ -65,7 +65,7 @@ def _losses(result: StudyResult, timed: bool, page: TextLayout, height: int) -> 
     shown = (np.clip(y, start / 1000, CEILING * start) for y in ys) if start else ys
     y = spanning(f"training {losses}", *shown, log=0 < 4 * floor < start, pad=0.03)
     # With one key swept, the title names it and the legend needs only its values.
-    keys = varying(result.grid) if result.summary["runs"] == [""] else []
+    keys = varying_keys(result.grid) if result.summary["runs"] == [""] else []
     prefix = keys[0].split(".")[-1] + " " if len(keys) == 1 else ""
     named = [label.removeprefix(prefix) for _, label, _ in runs]
     chart = Chart(page.look, page.width, height, x, y, named)
@@ -91,18 +91,18 @@ def _cost(result: StudyResult, key: str, page: TextLayout, height: int) -> PaneC
         result.summary["runs"],
         palette(page.look),
     )
-    others = [other for other in varying(result.grid) if other != key]
+    others = [other for other in varying_keys(result.grid) if other != key]
     roomy = (k for k in others if k in SIZES and PANEL_WIDTH * len(result.grid[k]) <= page.width)
     split = next(roomy, None)
     others = [other for other in others if other != split]
     series: dict[str, list[Record]] = {}
     for index, row in enumerate(result.rows):
-        series.setdefault(label_of(runs[index % len(runs)], row, others), []).append(row)
+        series.setdefault(run_label(runs[index % len(runs)], row, others), []).append(row)
     y = spanning("solver milliseconds", 1000 * column(result.rows, "seconds"), log=True, pad=0.05)
     title = "Time to train, log scale"
 
     def panel(value: object, width: int) -> PaneContent:
-        axis = replace(y, name=label_of("", {split: value}, [split])) if split else y
+        axis = replace(y, name=run_label("", {split: value}, [split])) if split else y
         chart = Chart(page.look, width, height - bool(split), swept.axis_within(width), axis)
         for index, (label, rows) in enumerate(series.items()):
             rows = [row for row in rows if not split or row[split] == value]

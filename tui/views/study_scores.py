@@ -7,7 +7,7 @@ from fitscope.solvers.common.formatting import number
 from fitscope.solvers.evaluation.metrics import LOWER_IS_BETTER, metric_name
 from fitscope.solvers.studies import StudyResult
 from fitscope.solvers.studies.result import Row as Record
-from fitscope.solvers.studies.setup import spell, varying
+from fitscope.solvers.studies.setup import format_value, varying_keys
 
 from ..plots.axis import Axis
 from ..plots.chart import Chart
@@ -64,12 +64,14 @@ def folds(result: StudyResult, title: str, page: TextLayout, height: int) -> Pan
 
 
 def scores_by_key(result: StudyResult, title: str, page: TextLayout, height: int) -> PaneContent:
-    keys = [SweptParameter(key, result.grid[key]) for key in varying(result.grid)]
+    keys = [SweptParameter(key, result.grid[key]) for key in varying_keys(result.grid)]
     if len(keys) == 1 and (keys[0].numeric or result.kind != "search"):
         return _curves(result, keys[0], title, page, height)
     if len(keys) == 1:
         key, metric = keys[0].key, result.metric
-        entries = [(spell(r[key]), r[f"validation.{metric}"], r["status"]) for r in result.rows]
+        entries = [
+            (format_value(r[key]), r[f"validation.{metric}"], r["status"]) for r in result.rows
+        ]
         name = f"cross-validated {metric_name(metric)}, by {key}"
         return ranking(title, name, entries, metric in LOWER_IS_BETTER, page, height)
     return _heat_map(result, keys, title, page, height)
@@ -102,7 +104,7 @@ def _heat_map(
     widest = sorted(keys, key=lambda swept: -len(swept.values))[:2]
     up, along = (swept for swept in keys if swept in widest)
     colours, metric = palette(page.look), result.metric
-    labels = [page.cut(spell(value), page.width // 5) for value in up.values]
+    labels = [page.cut(format_value(value), page.width // 5) for value in up.values]
     left = max(map(cell_len, labels)) + 1
     # A grid with more values than there is room for is pooled into bins.
     lines = max(1, min(len(up.values), height - 3))
@@ -173,7 +175,7 @@ def _ticks(swept: SweptParameter, columns: int, wide: int, page: TextLayout) -> 
     line = ""
     for at in range(columns):
         value = swept.values[-(-at * len(swept.values) // columns)]
-        label = page.cut(spell(value), max(wide - 1, 8))
+        label = page.cut(format_value(value), max(wide - 1, 8))
         start = max(0, at * wide + (wide - cell_len(label) + 1) // 2)
         if not line or cell_len(line) < start <= columns * wide - cell_len(label):
             line += " " * (start - cell_len(line)) + label

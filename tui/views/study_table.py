@@ -9,7 +9,7 @@ from fitscope.solvers.common.formatting import count, number
 from fitscope.solvers.evaluation.metrics import CLASS_METRICS, REGRESSION_METRICS, metric_name
 from fitscope.solvers.studies import StudyResult
 from fitscope.solvers.studies.result import Row as Record
-from fitscope.solvers.studies.setup import spell, varying
+from fitscope.solvers.studies.setup import format_value, varying_keys
 
 from ..plots.content import PaneContent, Span, TerminalStyle
 from ..plots.palette import palette
@@ -63,7 +63,7 @@ def study_table(result: StudyResult, look: TerminalStyle, width: int) -> PaneCon
 
 def _columns(result: StudyResult) -> tuple[list[str], dict[str, str], dict[str, str]]:
     """The keys that name a row; then the headings always shown, and those if there is room."""
-    names = {"cv": ["fold"], "compare": ["run"]}.get(result.kind) or varying(result.grid)
+    names = {"cv": ["fold"], "compare": ["run"]}.get(result.kind) or varying_keys(result.grid)
     plain = all(row["status"] == "converged" for row in result.rows)
     troubled = {} if plain else {"status": "status"}
     if result.kind == "bias-variance":
@@ -97,7 +97,7 @@ def _cell(row: Record, key: str, names: list[str]) -> str:
     if value is None:
         return "–"
     if key in names or isinstance(value, str):
-        return spell(value)
+        return format_value(value)
     if key == "seconds":
         return f"{number(1000 * value, 3)} ms" if value < 1 else f"{number(value, 3)} s"
     if key == "steps":

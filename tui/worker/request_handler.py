@@ -7,7 +7,7 @@ from time import monotonic
 
 import numpy as np
 
-from fitscope.presets.data.loading import load_source, read_data_section
+from fitscope.presets.data.loading import load_data, read_data_section
 from fitscope.presets.preparation import PreparedExperiment, prepare_loaded
 from fitscope.solvers.common.errors import InputError
 from fitscope.solvers.runtime.clock import compiling
@@ -118,7 +118,7 @@ class RequestHandler:
     def _prepare(self, request: messages.Start) -> PreparedExperiment:
         experiment = request.experiment
         section = read_data_section(experiment.section("data"))
-        source = load_source(section, experiment.seed, self._report)
+        source = load_data(section, experiment.seed, self._report)
         self._send(messages.Loaded(self._run, source.title, source.data.target, source.columns))
         return prepare_loaded(experiment, section, source)
 

@@ -12,11 +12,11 @@ from fitscope.solvers.common.formatting import count
 from fitscope.solvers.common.parameters import Section
 
 from ..loaded_data import Progress
-from ..table import listing, tidy
+from ..table import format_names, tidy
 from .cells import Cells
-from .layout import Layout, find_footer, find_layout, is_comment
+from .csv_reader import Record, Records, text_records
+from .header_detection import Layout, find_footer, find_layout, is_comment
 from .limits import check_size
-from .records import Record, Records, text_records
 from .workbook import is_workbook, workbook_records
 
 _HEAD, _TAIL = 80, 30
@@ -81,7 +81,7 @@ def read_grid(
     unnamed = {name for name, (original, _) in zip(names, texts, strict=True) if not original}
     renamed = [new for new, (old, _) in zip(names, texts, strict=True) if old not in ("", new)]
     if renamed:
-        warnings.append(f"Columns that repeat a name are called {listing(renamed)}.")
+        warnings.append(f"Columns that repeat a name are called {format_names(renamed)}.")
     has_header = layout.header is not None
     return Grid(columns, unnamed, has_header, records.separator, tuple(notes), tuple(warnings))
 

@@ -6,13 +6,13 @@ from collections.abc import Mapping
 from fitscope.solvers.common.parameters import Section
 
 from ..loaded_data import Progress
-from ..table import Table, listing, position
+from ..table import Table, format_names, position
 from .cells import Amounts
-from .content import content_of, faults_of, title_of, version_of
+from .file_bytes import faults_of, file_version, read_bytes, title_of
 from .grid import Grid, read_grid
 from .keys import READING
-from .meaning import amount_field, read_amounts, shared_spelling, word_field
 from .totals import ends_in_sums, named_total
+from .type_inference import amount_field, read_amounts, shared_spelling, word_field
 
 SPELLING_KEYS = {"number": "decimal", "date": "dates"}
 _SHARE_OF_ROWS = 0.5
@@ -26,12 +26,12 @@ def read_table(path: str, section: Section, progress: Progress | None = None) ->
     keys = {parameter.name: section[parameter.name] for parameter in READING}
     report = progress or (lambda doing, share: None)
     with faults_of(path):
-        identity = (path, version_of(path) or sys.stdin, *keys.values())
+        identity = (path, file_version(path) or sys.stdin, *keys.values())
         table = _last.get(identity)
         if table is None:
             _last.clear()
             grid = read_grid(
-                content_of(path), keys, lambda doing, share: report(doing, share * _SHARE_OF_ROWS)
+                read_bytes(path), keys, lambda doing, share: report(doing, share * _SHARE_OF_ROWS)
             )
             table = _last[identity] = _understood(title_of(path), grid, keys, report)
     return table
@@ -66,9 +66,11 @@ def _understood(title: str, grid: Grid, keys: Section, progress: Progress) -> Ta
 
     notes = list(grid.notes)
     if commas := [name for name, found in amounts.items() if found.evident == "comma"]:
-        notes.append(f"Read with a decimal comma: {listing(commas)}.")
+        notes.append(f"Read with a decimal comma: {format_names(commas)}.")
     if guessed and grid.separator != ",":
-        notes.append(f"1.234 is a little over 1 in {listing(guessed)}; data.decimal changes that.")
+        notes.append(
+            f"1.234 is a little over 1 in {format_names(guessed)}; data.decimal changes that."
+        )
     reading = {
         "missing": list(keys["missing"]),
         "separated_by": grid.separator,

@@ -8,9 +8,9 @@ from python_calamine import CalamineError, CalamineWorkbook
 
 from fitscope.solvers.common.errors import InputError
 
-from ..table import label, listing, position
+from ..table import format_names, label, position
+from .csv_reader import Records
 from .limits import check_size, over_limit
-from .records import Records
 
 _ZIP, _OLD_EXCEL = b"PK\x03\x04", b"\xd0\xcf\x11\xe0"
 
@@ -43,9 +43,9 @@ def workbook_records(content: bytes, wanted: str) -> Records:
 
     waiting = iter(values)
     rows = ((line, [_text(value) for value in row]) for line, row in enumerate(waiting, 1))
-    note = f"Read the sheet {listing([sheet.name])}."
+    note = f"Read the sheet {format_names([sheet.name])}."
     if others := [name for name in names if name != sheet.name]:
-        note += f" data.sheet chooses another: {listing(others)}."
+        note += f" data.sheet chooses another: {format_names(others)}."
     return Records(
         (record for record in rows if any(map(str.strip, record[1]))),
         lambda: 1 - length_hint(waiting) / max(len(values), 1),

@@ -19,7 +19,7 @@ def losses(result):
 
 
 def coefficients(result):
-    return np.array([list(weights.values()) for weights in result.weights])
+    return np.array([list(weights.values()) for weights in result.scaled_coefficients])
 
 
 def test_find_learning_rate():

@@ -7,7 +7,7 @@ import pytest
 from hypothesis import HealthCheck, given, settings
 from hypothesis import strategies as st
 
-from fitscope.presets.catalogue import every_key
+from fitscope.presets.catalogue import all_keys
 from fitscope.presets.experiment import Experiment
 from fitscope.presets.export.command import assignment, command_for
 from fitscope.solvers.core.registry import registry
@@ -165,7 +165,7 @@ def test_any_preset_runs_or_is_refused_clearly(tmp_path, monkeypatch, data):
     from fitscope.tui.cli import main
 
     monkeypatch.setenv("FITSCOPE_DEBUG", "1")
-    names = st.sampled_from([*every_key(), "title", "format", "data", "data.file", "data.name"])
+    names = st.sampled_from([*all_keys(), "title", "format", "data", "data.file", "data.name"])
     keys = data.draw(st.dictionaries(names, st.sampled_from(ODD), max_size=2))
     lines = [assignment(key, [value]).replace("[", "", 1)[:-1] for key, value in keys.items()]
     (tmp_path / "odd.toml").write_text("\n".join(lines))

@@ -3,7 +3,7 @@ from pathlib import Path
 import pytest
 from rich.cells import cell_len
 
-from fitscope.presets.sections import TABS
+from fitscope.presets.view_section import TABS
 
 
 def test_the_report_gives_the_textbooks_digits_and_plots(fitscope):

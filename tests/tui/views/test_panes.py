@@ -3,7 +3,7 @@ from rich.style import Style
 from support.scenes import scene_of
 
 from fitscope.presets.files import BUILTIN, load_preset
-from fitscope.presets.sections import TABS
+from fitscope.presets.view_section import TABS
 from fitscope.tui.plots.content import TerminalStyle
 from fitscope.tui.plots.text import width_of
 from fitscope.tui.views.context import ViewContext

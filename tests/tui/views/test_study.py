@@ -6,7 +6,7 @@ from support.studies import studied
 
 from fitscope.presets.files import load_preset
 from fitscope.presets.studies import plan
-from fitscope.solvers.studies import running
+from fitscope.solvers.studies import execution as running
 from fitscope.tui.plots.content import TerminalStyle
 from fitscope.tui.plots.text import width_of
 from fitscope.tui.views.study import draw_study, study_table

@@ -12,7 +12,7 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 from support.tables import columns_of, load
 
-from fitscope.presets.data.loading import rows_for
+from fitscope.presets.data.loading import read_new_rows
 from fitscope.presets.data.readers.decimals import floats
 from fitscope.solvers.common.errors import InputError
 
@@ -70,7 +70,7 @@ def test_a_written_table_comes_back(table, marks, encoding, end, quoting, gap, t
             assert "data.decimal" in str(error) or "data.separator" in str(error)
             return
         assert columns_of(source) == table
-        again = rows_for(path, source.data.columns, source.reading)
+        again = read_new_rows(path, source.data.columns, source.reading)
     np.testing.assert_array_equal(again, source.data.X)
 
 
@@ -86,7 +86,7 @@ def test_anything_else_is_usable_or_refused(start, rest):
             assert data.X.shape == (len(data.y), len(data.columns)) and len(data.y)
             assert np.isfinite(data.y).all() and not np.isinf(data.X).any()
         with suppress(InputError):
-            assert rows_for(path, load(name="line").data.columns).shape[1] == 1
+            assert read_new_rows(path, load(name="line").data.columns).shape[1] == 1
 
 
 @settings(max_examples=300)

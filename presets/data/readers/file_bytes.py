@@ -10,7 +10,7 @@ from typing import TextIO
 
 from fitscope.solvers.common.errors import InputError
 
-from ...files import expanded
+from ..paths import expand_home
 from ..table import tidy
 from .limits import LIMITS, check_size
 
@@ -32,22 +32,22 @@ def faults_of(path: str) -> Iterator[None]:
         raise InputError(f"Cannot read {tidy(path)}: {error.strerror}. Check the path.") from None
 
 
-def version_of(path: str) -> object:
+def file_version(path: str) -> object:
     """Something that changes when the file does; None for a pipe."""
     if path == STANDARD_INPUT:
         return None
     if "\0" in path:
         raise InputError("No file has such a name. Check the path.")
-    status = expanded(path).stat()
+    status = expand_home(path).stat()
     if not stat.S_ISREG(status.st_mode):
         return None
     check_size(bytes=status.st_size)
     return status.st_dev, status.st_ino, status.st_size, status.st_mtime_ns
 
 
-def content_of(path: str) -> bytes:
-    if version_of(path) is not None:
-        return expanded(path).read_bytes()
+def read_bytes(path: str) -> bytes:
+    if file_version(path) is not None:
+        return expand_home(path).read_bytes()
     content = _piped(path, sys.stdin)
     check_size(bytes=len(content))
     return content
@@ -56,7 +56,7 @@ def content_of(path: str) -> bytes:
 @lru_cache(maxsize=2)
 def _piped(path: str, stdin: TextIO | None) -> bytes:
     if path != STANDARD_INPUT:
-        with expanded(path).open("rb") as stream:
+        with expand_home(path).open("rb") as stream:
             return stream.read(LIMITS["bytes"] + 1)
     if stdin is None or stdin.isatty():
         raise InputError("Nothing is piped in. Pipe a table, or name a file.")

@@ -3,7 +3,7 @@
 import numpy as np
 import pytest
 
-from fitscope.presets.data.loading import rows_for
+from fitscope.presets.data.loading import read_new_rows
 from fitscope.solvers.common.errors import InputError
 
 TRAINING = "id,town,floorArea,price\n1,Bern,1.5,10\n2,Oslo,2.25,20\n3,Bern,4,35\n"
@@ -13,7 +13,7 @@ TRAINING = "id,town,floorArea,price\n1,Bern,1.5,10\n2,Oslo,2.25,20\n3,Bern,4,35\
 def match(read, written):
     def rows_and_warnings(content, training=TRAINING, **keys):
         source, warnings = read(training, **keys), []
-        rows = rows_for(written(content), source.data.columns, source.reading, warnings.append)
+        rows = read_new_rows(written(content), source.data.columns, source.reading, warnings.append)
         return rows.tolist(), " ".join(warnings)
 
     return rows_and_warnings

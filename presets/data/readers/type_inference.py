@@ -12,7 +12,7 @@ import numpy as np
 from fitscope.solvers.common.data import Floats
 from fitscope.solvers.common.errors import InputError
 
-from ..table import Field, Values, field_of, folded, gist, in_order, listing, tidy
+from ..table import Field, Values, field_of, folded, format_names, gist, in_order, tidy
 from .cells import MISSING, NO_AMOUNT, Amounts, Cells
 from .dates import date_text, read_dates
 from .numbers import is_number, read_numbers
@@ -90,7 +90,9 @@ def word_field(column: Cells, *, is_category: bool = False) -> Field:
     read = cache(partial(_categories, column, as_written=is_category))
     field = Field(column.name, "category", read, missing, f"{size:,} different values")
     if size <= MAX_CATEGORIES:
-        field = replace(field, detail=listing(in_order(tally)), note=_merged(column.name, labels))
+        field = replace(
+            field, detail=format_names(in_order(tally)), note=_merged(column.name, labels)
+        )
     if is_category:
         return field
     if size == 0:

@@ -11,13 +11,13 @@ from fitscope.solvers.common.errors import InputError
 from fitscope.solvers.common.formatting import count
 from fitscope.solvers.common.parameters import Parameter, Section, read_section
 
-from ..table import as_number, gist, listing, position, tidy
+from ..table import as_number, format_names, gist, position, tidy
 from .cells import DATES, MISSING, Amounts, Cells
-from .content import content_of, faults_of
+from .file_bytes import faults_of, read_bytes
 from .grid import Grid, read_grid
 from .keys import READING
-from .meaning import read_amounts, shared_spelling
 from .reader import SPELLING_KEYS, presumed
+from .type_inference import read_amounts, shared_spelling
 
 _REMEMBERED = (
     *READING,
@@ -35,7 +35,7 @@ def matched_rows(
     known = {p.name: reading[p.name] for p in _REMEMBERED if p.name in reading}
     training = read_section("reading", _REMEMBERED, known)
     with faults_of(path):
-        grid = read_grid(content_of(path), training, lambda doing, share: None, columns)
+        grid = read_grid(read_bytes(path), training, lambda doing, share: None, columns)
         cells = [column.without(training["missing"]) for column in _find(grid, columns, training)]
         amounts = {
             column.name: found
@@ -106,8 +106,8 @@ def _find(grid: Grid, columns: Sequence[Column], training: Section) -> list[Cell
             found[name] = spare.pop([*spare][position("column", name, [*spare])])
     if absent := [name for name in wanted if name not in found]:
         raise InputError(
-            f"The model needs the column{'s' * (len(absent) > 1)} {listing(absent, 12)}, and the "
-            f"table has {listing(names, 12)}. Add or rename what is missing."
+            f"The model needs the column{'s' * (len(absent) > 1)} {format_names(absent, 12)}, "
+            f"and the table has {format_names(names, 12)}. Add or rename what is missing."
         )
     return [found[name] for name in wanted]
 
@@ -123,7 +123,7 @@ def _names_by_position(width: int, wanted: list[str], training: Section) -> list
         return [f"column_{number}" for number in range(1, width + 1)]
     raise InputError(
         f"The table has no header and {count(width, 'column')}, and the model needs "
-        f"{len(wanted)}: {listing(features, 12)}. Add a line of column names."
+        f"{len(wanted)}: {format_names(features, 12)}. Add a line of column names."
     )
 
 

@@ -9,7 +9,7 @@ from support.studies import studied
 
 from fitscope.presets.experiment import Experiment
 from fitscope.presets.studies import KINDS, plan
-from fitscope.solvers.studies.running import gather, reports
+from fitscope.solvers.studies.execution import gather, reports
 
 SMALL = {"data.name": "sine", "data.rows": 40, "optimizer.name": "sgd", "stop.max_steps": 5}
 SMALL |= {"study.repeats": 4, "study.folds": 3}

@@ -11,11 +11,11 @@ from fitscope.solvers.common.data import Column
 from fitscope.solvers.common.errors import InputError
 from fitscope.solvers.common.formatting import count
 
-from ..table import as_number, folded, listing
+from ..table import as_number, folded, format_names
 from .cells import NO_AMOUNT
+from .csv_reader import Record
 from .dates import is_date
 from .numbers import is_number
-from .records import Record
 
 _UNIT = re.compile(
     r"[(\[].*[)\]]|:?-+:?|[%°$€£].{0,3}|[kcmµμn]?[mgslwvj][²³23]?|\w{1,4}/\w{1,4}"
@@ -338,6 +338,6 @@ def _skipped(rows: list[Row]) -> tuple[str, ...]:
 
 def _header_in_doubt(row: Row) -> InputError:
     return InputError(
-        f"Line {row.line} could be column names or data: {listing(row.cells, 4)}. "
+        f"Line {row.line} could be column names or data: {format_names(row.cells, 4)}. "
         f"Set data.header = {row.line} or none."
     )

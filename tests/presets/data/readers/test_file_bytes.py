@@ -9,7 +9,7 @@ import openpyxl
 import pytest
 from support.tables import columns_of, load
 
-from fitscope.presets.data.loading import load_source, read_data_section
+from fitscope.presets.data.loading import load_data, read_data_section
 from fitscope.presets.data.readers import limits
 from fitscope.solvers.common.errors import InputError
 
@@ -43,7 +43,7 @@ def test_a_path_that_is_no_file(tmp_path, name):
 def test_progress_rises_to_the_end(written):
     shares = []
     section = read_data_section({"file": written("x,y\n" + "1,2\n3,5\n" * 20_000)})
-    load_source(section, 0, lambda doing, share: shares.append(share))
+    load_data(section, 0, lambda doing, share: shares.append(share))
     assert len(shares) > 4 and shares == sorted(shares) and shares[-1] == 1
 
 
