@@ -4,7 +4,7 @@ from fitscope.presets.experiment import Experiment
 from fitscope.presets.files import load_preset
 from fitscope.presets.preparation import prepare
 from fitscope.tui.views.context import ViewContext
-from fitscope.tui.views.options import Options
+from fitscope.tui.views.options import ViewOptions
 
 
 def scene_of(preset=None, values=(), *, steps=None, traces=(), **options):
@@ -12,7 +12,7 @@ def scene_of(preset=None, values=(), *, steps=None, traces=(), **options):
     prepared = prepare(experiment)
     run = prepared.start()
     run.advance(steps)
-    options = Options(**{"axes": prepared.view["axes"], **options})
+    options = ViewOptions(**{"axes": prepared.view["axes"], **options})
     return ViewContext(prepared, run, run.snapshot(), options, traces)
 
 
@@ -27,7 +27,7 @@ def cells_of(picture):
 
 def places_of(picture, wanted):
     """The values at each cell of the data area whose character and style are wanted."""
-    frame = picture.frame
+    frame = picture.region
     return [
         frame.value_at(column, row)
         for (column, row), cell in cells_of(picture).items()

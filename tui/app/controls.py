@@ -103,7 +103,7 @@ class Fitscope(Playground):
         self.request(messages.Seek(notches=notches))
 
     def action_jump(self, share: int) -> None:
-        self.request(messages.Seek(share=share))
+        self.request(messages.Seek(fraction=share))
 
     def action_restart(self) -> None:
         self.session.start()
@@ -209,7 +209,7 @@ class Fitscope(Playground):
     def action_cancel(self) -> None:
         if self.frontage.focused is self.form:
             self.action_form()
-        elif self.run_status and self.run_status.study:
+        elif self.run_status and self.run_status.study_progress:
             self.request(messages.CancelStudy())
         elif self.stage.cursor is None:
             self.zoom = None
@@ -279,7 +279,9 @@ class Fitscope(Playground):
     def _autoplay_step(self) -> None:
         run_status, revealed = self.run_status, self.course and self.course.revealed
         if self.working or (
-            revealed and run_status and (run_status.status == "running" or run_status.study)
+            revealed
+            and run_status
+            and (run_status.status == "running" or run_status.study_progress)
         ):
             self._autoplay = self.set_timer(1, self._autoplay_step)
             return

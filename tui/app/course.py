@@ -50,7 +50,7 @@ class Course:
 
     def panel(self, page: TextLayout, experiment: Experiment, most: int) -> list[Row]:
         """It is as high before the answer as after, so that the plots keep still."""
-        colours, inner = palette(page.look), TextLayout(page.look, page.width - 4)
+        colours, inner = palette(page.terminal), TextLayout(page.terminal, page.width - 4)
         step, steps = self.step, len(self.lesson.steps)
         asking = inner.paragraph(step.text) + inner.paragraph(
             step.question, f"bold {colours.warning}"

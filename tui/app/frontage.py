@@ -75,7 +75,7 @@ class Frontage(Screen[None]):
         region = self._sheets["timeline"].region
         along, length = event.screen_x - region.x - 1, bars.track_width(region.width)
         if event.button and event.screen_y == region.y and 0 <= along < length:
-            self._playground.request(Seek(share=along / (length - 1)))
+            self._playground.request(Seek(fraction=along / (length - 1)))
 
     def redraw(self) -> None:
         app, sheets = self._playground, self._sheets
@@ -110,7 +110,10 @@ class Frontage(Screen[None]):
         if course := app.course:
             texts = [course.step.text, course.step.question, course.step.answer * course.revealed]
         if run_status:
-            texts += [run_status.message, run_status.finding.message if run_status.finding else ""]
+            texts += [
+                run_status.message,
+                run_status.diagnosis.message if run_status.diagnosis else "",
+            ]
             texts += run_status.warnings
         if not any(texts):
             raise InputError("There is nothing more to say about this run yet.")
@@ -140,9 +143,9 @@ class Frontage(Screen[None]):
             for key, value in app.remedy.items()
         )
         offer = f"m: set {remedy}" * bool(remedy), f"bold {colours.accent}"
-        if run_status.finding:
+        if run_status.diagnosis:
             ink = colours.bad if run_status.status == "diverged" else colours.warning
-            return [(run_status.finding.message, ink)], offer
+            return [(run_status.diagnosis.message, ink)], offer
         if (
             run_status.warnings and app.tab == "study"
         ):  # one cell's warning must not hide the verdict

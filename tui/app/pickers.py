@@ -58,7 +58,7 @@ def pick_table(app: "Playground") -> None:
 def pick_axes(app: "Playground") -> None:
     loaded, on_surface = app.session.loaded, app.tab == "surface"
     if on_surface:
-        names = list(app.run_status.weights) if app.run_status else []
+        names = list(app.run_status.parameter_names) if app.run_status else []
     else:
         names = [c.name for c in loaded.columns if c.role == "feature"] if loaded else []
     if len(names) < 2:

@@ -21,7 +21,7 @@ from fitscope.solvers.common.parameters import read_section
 from fitscope.solvers.core.registry import registry
 
 from ..plots.content import TerminalStyle
-from ..views.options import Options
+from ..views.options import ViewOptions
 from ..worker import messages
 from ..worker.client import WorkerClient
 from .appearance import AsciiOnly, theme_for
@@ -62,7 +62,7 @@ class Playground(App[None]):
         self.session = Session(experiment, worker, self._deliver)
         self.settings = self.session.target.settings(experiment)
         self.stage, self.form, self.frontage = Stage(look), Form(look), Frontage(self)
-        self.options = Options()
+        self.options = ViewOptions()
         self.tab, self.speed, self.brush = "fit", 1.0, 0
         self.zoom: int | None = None
         self.course: Course | None = None
@@ -96,7 +96,7 @@ class Playground(App[None]):
 
     @property
     def look(self) -> TerminalStyle:
-        return self.options.look
+        return self.options.terminal
 
     @property
     def data_name(self) -> str:
@@ -113,12 +113,12 @@ class Playground(App[None]):
         if self.tab == "study":
             now = self.session.experiment
             return {k: v for k, v in (self.run_status.winner or {}).items() if now.get(k) != v}
-        return self.run_status.finding.remedy if self.run_status.finding else {}
+        return self.run_status.diagnosis.remedy if self.run_status.diagnosis else {}
 
     def open(self, experiment: Experiment, *, paused: bool = False) -> None:
         self.session.open(experiment, paused=paused)
         self.stage.reset()
-        self.zoom, self.options = None, Options(self.look)
+        self.zoom, self.options = None, ViewOptions(self.look)
         self.restarted()
 
     def change(self, values: Mapping[str, Any]) -> None:
@@ -153,7 +153,7 @@ class Playground(App[None]):
 
     def set_axes(self, names: tuple[str, ...]) -> None:
         if self.tab == "surface":
-            self.options = replace(self.options, weights=names)
+            self.options = replace(self.options, surface_axes=names)
             self.reflect()
         else:
             self.look_at({"view.axes": list(names) or None})
@@ -161,7 +161,7 @@ class Playground(App[None]):
     def wear(self, look: TerminalStyle) -> None:
         theme = theme_for(look)
         self.register_theme(theme)
-        self.theme, self.options = theme.name, replace(self.options, look=look)
+        self.theme, self.options = theme.name, replace(self.options, terminal=look)
         self.stage.look = self.form.look = look
 
     # Showing it -----------------------------------------------------------------------------------
@@ -236,9 +236,9 @@ class Playground(App[None]):
                     f"The worker process ended ({cause}), and a new one has started. "
                     "Your settings are as they were: press r to run them again."
                 )
-            case messages.Progress() if reply.run == run or reply.compiling:
+            case messages.Progress() if reply.run_id == run or reply.compiling:
                 self._work_on(reply)
-            case _ if reply.run != run:
+            case _ if reply.run_id != run:
                 pass
             case messages.Loaded():
                 if note:
@@ -277,11 +277,11 @@ class Playground(App[None]):
         self.working = working
         if self._spinner:
             self._spinner.resume() if working else self._spinner.pause()
-        if working and working.doing == "Starting":
+        if working and working.label == "Starting":
             self._pacer.hurry()
         if working and not self.stage.panes:
             once = ". This happens once: the result is kept for every later run."
-            self.stage.announce("", working.doing + (once if working.compiling else "…"))
+            self.stage.announce("", working.label + (once if working.compiling else "…"))
 
     def _while_working(self) -> None:
         self.session.replace_if_stuck()

@@ -109,7 +109,7 @@ class Session:
         """Keep up with the worker. Returns a sentence if the new data ruled out a choice."""
         compiling = isinstance(reply, messages.Progress) and reply.compiling
         self._waited_since = None if compiling else monotonic()
-        if getattr(reply, "run", None) != self.run:
+        if getattr(reply, "run_id", None) != self.run:
             return ""
         self._unanswered = None
         if not isinstance(reply, messages.Loaded):

@@ -11,7 +11,7 @@ from textual.strip import Strip
 from textual.widget import Widget
 
 from ..plots.content import Row
-from ..plots.text import fitted, width_of
+from ..plots.text import crop, width_of
 
 
 class Sheet(Widget):
@@ -29,7 +29,7 @@ class Sheet(Widget):
 
     def render_line(self, y: int) -> Strip:
         base, width = self.rich_style, self.size.width
-        row = fitted(self.rows[y] if y < len(self.rows) else (), width, pad=True)
+        row = crop(self.rows[y] if y < len(self.rows) else (), width, pad=True)
         return Strip([Segment(text, _styled(base, style)) for text, style in row], width)
 
     def _changed(self, y: int, old: Row, new: Row) -> Region:

@@ -6,7 +6,7 @@ from fitscope.solvers.common.formatting import number
 
 from ..plots.content import PaneContent, PlotRegion, Row, Span, TerminalStyle
 from ..plots.palette import palette
-from ..plots.text import fitted, width_of
+from ..plots.text import crop, width_of
 from ..plots.text_layout import TextLayout, notice
 from ..views.layout import Box
 from ..worker.messages import FrameReady
@@ -39,11 +39,11 @@ class Stage(Sheet, can_focus=True):
 
     @property
     def frame(self) -> PlotRegion | None:
-        return self.first[1].frame if self.first else None
+        return self.first[1].region if self.first else None
 
     def present(self, drawn: FrameReady) -> None:
         self.panes = drawn.panes
-        self._reading = drawn.reading if drawn.view.cursor == self.cursor else ""
+        self._reading = drawn.readout if drawn.view.cursor == self.cursor else ""
         box, picture = self.panes[0]
         if picture.focus_row is not None and picture.focus_row != self._followed:
             self._followed, room = picture.focus_row, box.height - 2
@@ -82,7 +82,7 @@ class Stage(Sheet, can_focus=True):
             self._scroll += down * (to == at)  # at either end, on to what surrounds the items
             self.selected = picture.items[to]
             self._moved()
-        elif picture.frame and box.pane != "study":
+        elif picture.region and box.pane != "study":
             self.place_cursor(self.cursor and (self.cursor[0] + across, self.cursor[1] + down))
         else:
             self._scroll_by(down)
@@ -138,7 +138,7 @@ class Stage(Sheet, can_focus=True):
             caption = f"↑↓ {more}", colours.muted
         elif picture.items:
             caption = "↑↓ to choose", colours.muted
-        if first and self.cursor and picture.frame and self.cursor[1] < len(rows):
+        if first and self.cursor and picture.region and self.cursor[1] < len(rows):
             rows[self.cursor[1]] = _with_cursor(rows[self.cursor[1]], self.cursor[0])
         return boxed(page, box.height, picture.title, rows, caption=caption)
 
@@ -153,12 +153,12 @@ class Stage(Sheet, can_focus=True):
 
 
 def _with_cursor(row: Row, column: int) -> Row:
-    row = fitted(row, max(column + 1, width_of(row)), pad=True)
-    before = fitted(row, column) if column else ()
+    row = crop(row, max(column + 1, width_of(row)), pad=True)
+    before = crop(row, column) if column else ()
     after: list[Span] = []
     passed = 0
     for text, style in row:
         after.append((text[max(column + 1 - passed, 0) :], style))
         passed += width_of(((text, style),))
-    under = "".join(text for text, _ in fitted(row, column + 1))[-1]
+    under = "".join(text for text, _ in crop(row, column + 1))[-1]
     return (*before, ("+" if under == " " else under, "bold reverse"), *after)

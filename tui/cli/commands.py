@@ -219,8 +219,8 @@ def warmup() -> int:
 
     console = Console(Flags())
     console.report_plugins()
-    with Interruption(), Progress(console.look) as progress:
-        faults = warm_up(lambda name, share: progress.show(f"Warming up {name}", share))
+    with Interruption(), Progress(console.terminal) as progress:
+        faults = warm_up(lambda name, fraction: progress.show(f"Warming up {name}", fraction))
     for fault in faults:
         console.tell(f"Warning: {fault}")
     click.echo(f"Every {'other ' * bool(faults)}kernel is compiled.")

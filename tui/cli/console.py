@@ -27,7 +27,7 @@ class Console:
         self._flags = flags
 
     @cached_property
-    def look(self) -> TerminalStyle:
+    def terminal(self) -> TerminalStyle:
         # Some terminals give their text and background colours as "0;15".
         light = self._flags.light or os.environ.get("COLORFGBG", "").endswith((";7", ";15"))
         return TerminalStyle(
@@ -41,7 +41,7 @@ class Console:
     def print(self, rows: Iterable[Row]) -> None:
         from ..plots.terminal import ansi
 
-        _write(sys.stdout, ansi(tuple(rows), self.look) + "\n")
+        _write(sys.stdout, ansi(tuple(rows), self.terminal) + "\n")
 
     def print_json(self, value: Any, *, one_line: bool = False) -> None:
         _write(sys.stdout, json_text(value, indented=sys.stdout.isatty() and not one_line) + "\n")

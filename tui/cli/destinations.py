@@ -73,14 +73,14 @@ class Destinations:
         piped = self.out and isinstance(file, str) and file_version(file) is None
         return {INPUT: read_bytes(file)} if piped else {}
 
-    def write_run(self, result: Result, outcome: "Outcome", look: TerminalStyle) -> None:
+    def write_run(self, result: Result, outcome: "Outcome", terminal: TerminalStyle) -> None:
         storable = not result.diverged and can_save(result.model.settings)
         # The model goes first: it is what a failure to draw would cost most.
         for path in {p.absolute() for p in (self.save, self.out and self.out / MODEL) if p}:
             if storable:
                 save_model(result.model, result.prepared, path, self.force)
         if self.out:
-            written = self.write(result.experiment, _run_files(result, outcome, look))
+            written = self.write(result.experiment, _run_files(result, outcome, terminal))
             if self.force:  # a former run's model or plot must not pass for this one's
                 for name in set(RUN_FILES) - written - ({MODEL} if storable else set()):
                     (self.out / name).unlink(missing_ok=True)
@@ -115,7 +115,7 @@ def batch_folders(out: Path | None, presets: Sequence[str]) -> list[Path | None]
     return [out / name for name in names.values()]
 
 
-def _run_files(result: Result, outcome: "Outcome", look: TerminalStyle) -> Iterator[File]:
+def _run_files(result: Result, outcome: "Outcome", terminal: TerminalStyle) -> Iterator[File]:
     from .plot_files import plot_files, report_text
 
     yield "result.json", json_text(outcome.as_json(), indented=True) + "\n"
@@ -123,14 +123,14 @@ def _run_files(result: Result, outcome: "Outcome", look: TerminalStyle) -> Itera
     if not result.diverged:
         yield "predictions.csv", predictions_csv(result)
     if outcome.study:
-        yield from study_files(outcome.study, look)
-    yield "report.txt", report_text(result, outcome.study, look)
-    yield from plot_files(result, look)
+        yield from study_files(outcome.study, terminal)
+    yield "report.txt", report_text(result, outcome.study, terminal)
+    yield from plot_files(result, terminal)
 
 
-def study_files(study: "StudyResult", look: TerminalStyle) -> Iterator[File]:
+def study_files(study: "StudyResult", terminal: TerminalStyle) -> Iterator[File]:
     from .plot_files import study_plot_files
 
     yield "study.json", json_text(study.as_json(), indented=True) + "\n"
     yield "study.csv", rows_csv(study.rows)
-    yield from study_plot_files(study, look)
+    yield from study_plot_files(study, terminal)

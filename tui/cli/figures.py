@@ -9,7 +9,7 @@ from fitscope.presets.result import Result
 from ..plots.content import Row, TerminalStyle
 from ..plots.text_layout import GAP, TextLayout, beside, spaced
 from ..views.context import ViewContext
-from ..views.options import Options
+from ..views.options import ViewOptions
 from ..views.panes import draw
 
 if TYPE_CHECKING:
@@ -19,9 +19,9 @@ SIDE_BY_SIDE = 120
 MOST_TEXT_ROWS = 40
 
 
-def scene_of(result: Result, look: TerminalStyle) -> ViewContext:
+def scene_of(result: Result, terminal: TerminalStyle) -> ViewContext:
     view = result.prepared.view
-    options = Options(look, axes=tuple(view["axes"]), log_loss=view["log_loss"])
+    options = ViewOptions(terminal, axes=tuple(view["axes"]), log_loss=view["log_loss"])
     return ViewContext(result.prepared, result.run, result.model, options)
 
 
@@ -63,7 +63,7 @@ def text_pane(pane: str, scene: ViewContext, page: TextLayout) -> list[Row]:
 def study_rows(study: "StudyResult", page: TextLayout) -> list[Row]:
     from ..views.study import draw_study, study_table
 
-    plot = page.titled(draw_study(study, page.look, page.width, 20))
-    table = study_table(study, page.look, page.width).rows
+    plot = page.titled(draw_study(study, page.terminal, page.width, 20))
+    table = study_table(study, page.terminal, page.width).rows
     warnings = [row for text in study.warnings for row in page.paragraph(f"Warning: {text}")]
     return spaced([plot, table, page.paragraph(study.message), warnings])

@@ -40,7 +40,7 @@ class _Runner:
     def attempt(self, preset: str | None, destinations: Destinations, label: str = "") -> Outcome:
         outcome = Outcome(preset)
         try:
-            with Progress(self.console.look, label) as progress:
+            with Progress(self.console.terminal, label) as progress:
                 self._run(outcome, destinations, progress)
         except KeyboardInterrupt:
             self.interruption.asked = True
@@ -70,7 +70,7 @@ class _Runner:
             outcome.study = carry_out(study, self.flags.jobs, self.interruption, progress)
         with self.interruption.deferred():
             progress.show("Writing")
-            destinations.write_run(result, outcome, self.console.look)
+            destinations.write_run(result, outcome, self.console.terminal)
 
     def _study(self, experiment: Experiment) -> "Study | None":
         if (self.flags.grid or self.flags.folds) and not experiment.get("study.kind"):
@@ -80,12 +80,12 @@ class _Runner:
     def _train(self, run: Run, progress: Progress) -> None:
         stop = run.settings.stop
         while run.ending is None and not self.interruption.asked:
-            shares = [run.seconds / stop["seconds"]] if stop["seconds"] else []
+            fractions = [run.seconds / stop["seconds"]] if stop["seconds"] else []
             if stop["max_steps"] <= MOST_STEPS_WITH_AN_END or not stop["tolerance"]:
-                shares.append(run.steps / stop["max_steps"])
-            share = max(shares, default=0)
+                fractions.append(run.steps / stop["max_steps"])
+            fraction = max(fractions, default=0)
             label = f"Training, {count(run.steps, run.settings.steps.noun)}"
-            progress.show(label, share if share >= 0.005 else None)
+            progress.show(label, fraction if fraction >= 0.005 else None)
             run.advance(seconds=SLICE_SECONDS)
         run.interrupt()
 
@@ -107,7 +107,7 @@ def _run_one(runner: _Runner) -> int:
         elif outcome.result:
             from .report import report
 
-            console.print(report(outcome.result, outcome.study, console.look, console.width))
+            console.print(report(outcome.result, outcome.study, console.terminal, console.width))
         for line in _remarks(outcome, flags):
             console.tell(line)
     return outcome.exit_status
@@ -138,7 +138,7 @@ def _run_batch(runner: _Runner) -> int:
     if not flags.json:
         from .summary import summary
 
-        console.print(summary(results, len(presets), console.look, console.width))
+        console.print(summary(results, len(presets), console.terminal, console.width))
     return highest
 
 

@@ -32,7 +32,7 @@ def show_list(topics: Sequence[str], flags: Flags) -> int:
     if flags.json:
         console.print_json(found[topics[0]] if alone else found)
     else:
-        page = TextLayout(console.look, console.width)
+        page = TextLayout(console.terminal, console.width)
         console.print(spaced(_topic(topic, found[topic], page, alone) for topic in topics))
     return OK
 

@@ -35,7 +35,7 @@ def _launch(
         experiment,
         lesson=lesson,
         autoplay=autoplay,
-        look=Console(flags).look,
+        look=Console(flags).terminal,
         low_bandwidth=flags.low_bandwidth,
         fps=flags.fps,
     )

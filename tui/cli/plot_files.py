@@ -22,37 +22,37 @@ if TYPE_CHECKING:
 WIDTH, HEIGHT = 100, 28
 
 
-def report_text(result: Result, study: "StudyResult | None", look: TerminalStyle) -> str:
-    rows = report(result, study, replace(look, colours="none"), WIDTH)
+def report_text(result: Result, study: "StudyResult | None", terminal: TerminalStyle) -> str:
+    rows = report(result, study, replace(terminal, colours="none"), WIDTH)
     return PaneContent("", tuple(rows)).text() + "\n"
 
 
-def plot_files(result: Result, look: TerminalStyle) -> Iterator[tuple[str, str]]:
-    plain, coloured = (scene_of(result, each) for each in _looks(look))
+def plot_files(result: Result, terminal: TerminalStyle) -> Iterator[tuple[str, str]]:
+    plain, coloured = (scene_of(result, each) for each in _looks(terminal))
     for pane in plots_of(plain):
         yield f"{pane}.txt", _text(draw(pane, plain, WIDTH, HEIGHT))
-        yield f"{pane}.svg", _svg(draw(pane, coloured, WIDTH, HEIGHT), look)
+        yield f"{pane}.svg", _svg(draw(pane, coloured, WIDTH, HEIGHT), terminal)
 
 
-def study_plot_files(study: "StudyResult", look: TerminalStyle) -> Iterator[tuple[str, str]]:
+def study_plot_files(study: "StudyResult", terminal: TerminalStyle) -> Iterator[tuple[str, str]]:
     from ..views.study import draw_study
 
-    plain, coloured = (draw_study(study, each, WIDTH, HEIGHT) for each in _looks(look))
+    plain, coloured = (draw_study(study, each, WIDTH, HEIGHT) for each in _looks(terminal))
     yield "study.txt", _text(plain)
-    yield "study.svg", _svg(coloured, look)
+    yield "study.svg", _svg(coloured, terminal)
 
 
-def _looks(look: TerminalStyle) -> tuple[TerminalStyle, TerminalStyle]:
-    return replace(look, colours="none"), TerminalStyle(dark=look.dark)
+def _looks(terminal: TerminalStyle) -> tuple[TerminalStyle, TerminalStyle]:
+    return replace(terminal, colours="none"), TerminalStyle(dark=terminal.dark)
 
 
 def _text(picture: PaneContent) -> str:
     return f"{picture.title}\n{picture.text()}\n"
 
 
-def _svg(picture: PaneContent, look: TerminalStyle) -> str:
+def _svg(picture: PaneContent, terminal: TerminalStyle) -> str:
     console = Console(file=io.StringIO(), record=True, width=WIDTH, color_system="truecolor")
     for row in picture.rows:
         console.print(Text.assemble(*row), no_wrap=True)
-    theme = SVG_EXPORT_THEME if look.dark else DEFAULT_TERMINAL_THEME
+    theme = SVG_EXPORT_THEME if terminal.dark else DEFAULT_TERMINAL_THEME
     return console.export_svg(title=picture.title, theme=theme)

@@ -21,7 +21,7 @@ def print_predictions(model_path: str, table: str, flags: Flags) -> int:
     console = Console(flags)
     console.report_plugins()
     warnings: list[str] = []
-    with Interruption(), Progress(console.look) as progress:
+    with Interruption(), Progress(console.terminal) as progress:
         progress.show("Loading")
         model = load_model(model_path)
         reading = _reading(model.reading, flags)

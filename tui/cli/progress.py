@@ -16,10 +16,10 @@ BAR = 24
 
 
 class Progress:
-    def __init__(self, look: TerminalStyle, prefix: str = "") -> None:
-        self._look, self._prefix = look, prefix
+    def __init__(self, terminal: TerminalStyle, prefix: str = "") -> None:
+        self._terminal, self._prefix = terminal, prefix
         self._label, self._compiling = "Starting", False
-        self._share: float | None = None
+        self._fraction: float | None = None
         self._began = monotonic()
         self._done = threading.Event()
         self._painter = threading.Thread(target=self._paint, daemon=True)
@@ -36,9 +36,9 @@ class Progress:
         if self._painter.is_alive():
             self._painter.join()
 
-    def show(self, label: str, share: float | None = None) -> None:
+    def show(self, label: str, fraction: float | None = None) -> None:
         """With no share, the bar sweeps to and fro."""
-        self._label, self._share, self._compiling = label, share, False
+        self._label, self._fraction, self._compiling = label, fraction, False
 
     def _on_compile(self, _: str) -> None:
         self._compiling = True
@@ -57,16 +57,16 @@ class Progress:
         from ..plots.text import printable, to_ascii
 
         elapsed = monotonic() - self._began
-        if self._share is None:
+        if self._fraction is None:
             start = abs(int(elapsed * 15) % (2 * (BAR - 4)) - (BAR - 4))
             filled, percent = range(start, start + 4), ""
         else:
-            filled, percent = range(round(self._share * BAR)), f" {self._share:4.0%}"
-        full, empty = "#." if self._look.ascii else "━─"
+            filled, percent = range(round(self._fraction * BAR)), f" {self._fraction:4.0%}"
+        full, empty = "#." if self._terminal.ascii else "━─"
         bar = "".join(full if cell in filled else empty for cell in range(BAR))
         label = f"{self._label}: compiling, once only" if self._compiling else self._label
         line = printable(f"{bar}{percent} {elapsed:3.0f} s  {self._prefix}{label}")
-        return to_ascii(line) if self._look.ascii else line
+        return to_ascii(line) if self._terminal.ascii else line
 
     @staticmethod
     def _write(line: str) -> None:

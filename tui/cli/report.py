@@ -22,10 +22,10 @@ STATUS_STYLES = {"converged": "green", "early-stopped": "green", "diverged": "re
 
 
 def report(
-    result: Result, study: "StudyResult | None", look: TerminalStyle, width: int
+    result: Result, study: "StudyResult | None", terminal: TerminalStyle, width: int
 ) -> list[Row]:
-    page, prepared = TextLayout(look, width), result.prepared
-    scene = scene_of(result, look)
+    page, prepared = TextLayout(terminal, width), result.prepared
+    scene = scene_of(result, terminal)
     tab = prepared.view["tab"]
     blocks = [introduction(prepared, page), *plots(scene, page, tab)]
     if not result.diverged:
@@ -108,19 +108,19 @@ def _brief(value: Any) -> str:
 
 
 def _verdict(result: Result, page: TextLayout) -> list[Row]:
-    model, run, finding = result.model, result.run, result.diagnosis
+    model, run, diagnosis = result.model, result.run, result.diagnosis
     steps = f"{count(model.steps, run.settings.steps.noun)}, " * run.settings.steps.iterative
     status = f"{model.status} ({steps}{duration(run.seconds)})"
     style = f"bold {STATUS_STYLES.get(model.status, 'yellow')}"
     rows = [page.heading("Outcome")]
     rows += page.labelled(("Status", "bold"), [(status, style), (model.message, "")])
-    if finding and finding.message != model.message:
-        rows += page.labelled(("Diagnosis", "bold yellow"), [(finding.message, "")])
-    if finding and finding.remedy:
+    if diagnosis and diagnosis.message != model.message:
+        rows += page.labelled(("Diagnosis", "bold yellow"), [(diagnosis.message, "")])
+    if diagnosis and diagnosis.remedy:
         # Never wrapped, so that it can be copied.
-        remedy = page.text(set_flags(finding.remedy))
+        remedy = page.text(set_flags(diagnosis.remedy))
         rows.append((("Try".ljust(LABEL_WIDTH), "bold"), (remedy, "cyan")))
-    said = (model.message, finding and finding.message)
+    said = (model.message, diagnosis and diagnosis.message)
     for warning in result.warnings:
         if warning not in said:
             rows += page.labelled(("Warning", "bold yellow"), [(warning, "")])

@@ -48,7 +48,7 @@ def run_study(kind: str, flags: Flags) -> int:
     destinations = Destinations(flags.out, None, flags.force)
     destinations.check([*STUDY_FILES, PRESET])
     with Interruption() as interruption:
-        with Progress(console.look) as progress:
+        with Progress(console.terminal) as progress:
             progress.show("Loading")
             study = planned(experiment, kind)
             destinations.check(destinations.copy_of_input(experiment))
@@ -62,7 +62,7 @@ def run_study(kind: str, flags: Flags) -> int:
                 from ..plots.text_layout import TextLayout
                 from .figures import study_rows
 
-                console.print(study_rows(result, TextLayout(console.look, console.width)))
+                console.print(study_rows(result, TextLayout(console.terminal, console.width)))
             if flags.out:
-                destinations.write(study.experiment, study_files(result, console.look))
+                destinations.write(study.experiment, study_files(result, console.terminal))
     return INTERRUPTED if interruption.asked else OK

@@ -14,9 +14,9 @@ from .tables import figure
 
 
 def summary(
-    results: Sequence[Mapping[str, Any]], total: int, look: TerminalStyle, width: int
+    results: Sequence[Mapping[str, Any]], total: int, terminal: TerminalStyle, width: int
 ) -> list[Row]:
-    page = TextLayout(look, width)
+    page = TextLayout(terminal, width)
     checked = any("expectations" in result for result in results)
     header = ["preset", "status", "score", "train", "valid", "time", *["expect"] * checked]
     names = [result["preset"] for result in results]

@@ -50,7 +50,7 @@ def _coefficients(result: Result, page: TextLayout) -> Iterator[list[Row]]:
         shown = range(first, min(first + across, len(headings)))
         columns = [_on_the_point(table[i, : MOST_TERMS + 1].tolist()) for i in shown]
         rows = [[(name, ""), *cells] for name, *cells in zip(names, *columns, strict=False)]
-        yield page.table(["term", *(page.cut(str(headings[i]), 16) for i in shown)], rows)
+        yield page.table(["term", *(page.truncate(str(headings[i]), 16) for i in shown)], rows)
     if len(model.terms) > MOST_TERMS or len(table) > MOST_CLASSES:
         yield page.paragraph("These are the first few; --json gives every one.", "dim")
 

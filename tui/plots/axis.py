@@ -26,7 +26,7 @@ class Axis:
     labels: tuple[str, ...] = ()
     """The names of the positions 0, 1, 2…, for categories."""
 
-    def share(self, values: ArrayLike) -> Floats:
+    def fraction(self, values: ArrayLike) -> Floats:
         """Where values lie: 0 at the low end and 1 at the high one. NaN if nowhere."""
         positions = np.atleast_1d(np.asarray(values, dtype=np.float64))
         with np.errstate(all="ignore"):
@@ -34,23 +34,23 @@ class Axis:
                 positions = np.log10(positions)
             return (positions - self.low) / (self.high - self.low)
 
-    def value(self, share: Any) -> Any:
-        position = self.low + share * (self.high - self.low)
+    def value(self, fraction: Any) -> Any:
+        position = self.low + fraction * (self.high - self.low)
         return 10.0**position if self.log else position
 
     def ticks(self, most: int) -> list[tuple[float, str]]:
         """The share and the label of each."""
         if self.labels:
             ticks = list(enumerate(self.labels))[:: math.ceil(len(self.labels) / max(most, 1))]
-            return [(float(self.share(at)[0]), label) for at, label in ticks]
+            return [(float(self.fraction(at)[0]), label) for at, label in ticks]
         values = list(self._decades(most)) if self.log else []
         if len(values) > 1:
             labels = [number(value, 3) for value in values]
         else:
             values, step = _round_values(self.value(0), self.value(1), most, self.whole)
             labels = _labels(values, step)
-        pairs = zip(self.share(values).tolist(), labels, strict=True)
-        return [(share, label) for share, label in pairs if -1e-6 <= share <= 1 + 1e-6]
+        pairs = zip(self.fraction(values).tolist(), labels, strict=True)
+        return [(fraction, label) for fraction, label in pairs if -1e-6 <= fraction <= 1 + 1e-6]
 
     def _decades(self, most: int) -> Iterator[float]:
         span = self.high - self.low

@@ -15,7 +15,7 @@ from .canvas import Canvas
 from .content import PaneContent, PlotRegion, Row, Span, TerminalStyle
 from .palette import Shade, palette
 from .strokes import ACROSS, DOWN, packed, stroke, to_dots
-from .text import fitted, spread, width_of
+from .text import crop, justify, width_of
 from .text_layout import TextLayout
 
 KEY_WIDTH = 5  # what a legend's entry takes besides its label
@@ -27,7 +27,7 @@ class Chart:
 
     def __init__(
         self,
-        look: TerminalStyle,
+        terminal: TerminalStyle,
         width: int,
         height: int,
         x: Axis,
@@ -35,28 +35,28 @@ class Chart:
         named: Sequence[str] = (),
     ) -> None:
         """The legend gets further rows if it needs them to show the `named` entries."""
-        self.x, self.y, self.palette = x, y, palette(look)
-        self._page, self._height = TextLayout(look, max(width, 0)), max(height, 0)
+        self.x, self.y, self.palette = x, y, palette(terminal)
+        self._page, self._height = TextLayout(terminal, max(width, 0)), max(height, 0)
         self._top = min(self._legend_rows(named), max(1, height // 5))
         self.rows = max(2, height - 2 - self._top - (height >= ROOMY))
         most = self.rows if y.labels else max(3, min(self.rows // 2, self.rows // 4 + 2))
         self._y_ticks = {
-            self._row(share): self._page.cut(label, max(6, width // 4))
-            for share, label in y.ticks(most)
+            self._row(fraction): self._page.truncate(label, max(6, width // 4))
+            for fraction, label in y.ticks(most)
         }
         self._left = 1 + max([4, *map(cell_len, self._y_ticks.values())])
         self.columns = max(2, width - self._left)
-        self._canvas = Canvas(self.columns, self.rows, ascii=look.ascii)
+        self._canvas = Canvas(self.columns, self.rows, ascii=terminal.ascii)
         self._legend: dict[str, Span] = {}
 
     def grid(self, rows: int, columns: int) -> tuple[Floats, Floats]:
         """x and y at the centres of so many equal parts of the area, top row first."""
 
-        def shares(parts: int, cells: int) -> Floats:
+        def fractions(parts: int, cells: int) -> Floats:
             return ((np.arange(parts) + 0.5) * cells / parts - 0.5) / (cells - 1)
 
-        return self.x.value(shares(columns, self.columns)), self.y.value(
-            1 - shares(rows, self.rows)
+        return self.x.value(fractions(columns, self.columns)), self.y.value(
+            1 - fractions(rows, self.rows)
         )
 
     @property
@@ -70,15 +70,15 @@ class Chart:
     def dots(self, mask: NDArray[np.bool_], style: str, label: str = "") -> None:
         """`mask` has `dot_shape`."""
         self._canvas.dots(packed(mask), style)
-        self.key(self.palette.stroke(), style, label)
+        self.key(self.palette.line_sample(), style, label)
 
     def line(
         self, x: ArrayLike, y: ArrayLike, style: str, label: str = "", *, dashed: bool = False
     ) -> None:
         """NaN breaks it. A dashed line lets one that it covers show between its dashes."""
-        cells = stroke(self.x.share(x), self.y.share(y), self.columns, self.rows)
+        cells = stroke(self.x.fraction(x), self.y.fraction(y), self.columns, self.rows)
         (self._canvas.dashes if dashed else self._canvas.dots)(cells, style)
-        self.key(self.palette.stroke(dashed=dashed), style, label)
+        self.key(self.palette.line_sample(dashed=dashed), style, label)
 
     def points(self, x: ArrayLike, y: ArrayLike, marker: str, style: str, label: str = "") -> None:
         self._canvas.put(*self._cells(x, y), marker, style)
@@ -86,7 +86,9 @@ class Chart:
 
     def majority(self, x: Floats, y: Floats, groups: Ints) -> NDArray[np.bool_]:
         """The points of the commonest group in their cell. Drawing just those favours no group."""
-        across, up = (np.nan_to_num(np.clip(s, -1, 2)) for s in (self.x.share(x), self.y.share(y)))
+        across, up = (
+            np.nan_to_num(np.clip(s, -1, 2)) for s in (self.x.fraction(x), self.y.fraction(y))
+        )
         places = to_dots(across, self.columns) * 4 * self.rows + to_dots(up, self.rows)
         pairs = list(zip(places.tolist(), groups.tolist(), strict=True))
         winners = dict(pair for pair, _ in reversed(Counter(pairs).most_common()))
@@ -94,7 +96,7 @@ class Chart:
 
     def text(self, x: float, y: float, text: str, style: str, *, centred: bool = False) -> None:
         """A short note that starts at a point, moved left if it would not fit."""
-        letters = [c if cell_len(c) == 1 else "?" for c in self._page.cut(text, self.columns)]
+        letters = [c if cell_len(c) == 1 else "?" for c in self._page.truncate(text, self.columns)]
         for column, row in zip(*self._cells(x, y), strict=True):
             start = max(0, min(column - centred * (len(letters) // 2), self.columns - len(letters)))
             for offset, letter in enumerate(letters[: self.columns]):
@@ -106,7 +108,7 @@ class Chart:
             self._legend.setdefault(label, (sample, style))
 
     def picture(self, title: str) -> PaneContent:
-        faint, muted, sign = self.palette.faint, self.palette.muted, self.palette.sign
+        faint, muted, sign = self.palette.faint, self.palette.muted, self.palette.symbol
         rows = self._heading(title)
         for index, row in enumerate(self._canvas.rows()):
             label = self._y_ticks.get(index, "")
@@ -121,20 +123,20 @@ class Chart:
         )
         if self._left + self.columns > self._page.width or len(rows) > self._height:
             return PaneContent(
-                title, tuple(fitted(r, self._page.width) for r in rows[: self._height])
+                title, tuple(crop(r, self._page.width) for r in rows[: self._height])
             )
         return PaneContent(title, tuple(rows), frame)
 
-    def _row(self, share: float) -> int:
-        return self.rows - 1 - int(to_dots(np.array(share), self.rows))
+    def _row(self, fraction: float) -> int:
+        return self.rows - 1 - int(to_dots(np.array(fraction), self.rows))
 
     def _cells(self, x: ArrayLike, y: ArrayLike) -> tuple[Any, Any]:
-        across, up = self.x.share(x), self.y.share(y)
+        across, up = self.x.fraction(x), self.y.fraction(y)
         inside = (np.abs(across - 0.5) <= 0.5 + 1e-9) & (np.abs(up - 0.5) <= 0.5 + 1e-9)
         return to_dots(across[inside], self.columns), self.rows - 1 - to_dots(up[inside], self.rows)
 
     def _y_name(self) -> str:
-        return self._page.cut(self.y.name, max(self._page.width // 3, 12))
+        return self._page.truncate(self.y.name, max(self._page.width // 3, 12))
 
     def _legend_rows(self, labels: Sequence[str]) -> int:
         rows, room = 1, self._page.width - cell_len(self._y_name())
@@ -146,14 +148,14 @@ class Chart:
 
     def _heading(self, title: str) -> list[Row]:
         page, muted = self._page, self.palette.muted
-        name = self._y_name() if self._legend else page.cut(self.y.name, page.width)
+        name = self._y_name() if self._legend else page.truncate(self.y.name, page.width)
         name = "" if title.lower().startswith(self.y.name.lower()) and self._legend else name
         rooms = [page.width - cell_len(name), *[page.width] * (self._top - 1)]
         longest = max(16, sum(rooms) // max(len(self._legend), 1) - KEY_WIDTH)
         whole = sum(cell_len(page.text(s + label)) + 3 for label, (s, _) in self._legend.items())
         limit = whole if whole <= sum(rooms) else longest
         entries = [
-            (("  ", ""), key, (f" {page.cut(label, limit)}", muted))
+            (("  ", ""), key, (f" {page.truncate(label, limit)}", muted))
             for label, key in self._legend.items()
         ]
         rows: list[Row] = []
@@ -161,7 +163,7 @@ class Chart:
             legend: Row = ()
             while entries and width_of((*legend, *entries[0])) <= room:
                 legend += entries.pop(0)
-            rows.append(spread(() if rows else ((name, muted),), legend, page.width))
+            rows.append(justify(() if rows else ((name, muted),), legend, page.width))
         return rows
 
     def _x_axis(self) -> list[Row]:
@@ -169,21 +171,23 @@ class Chart:
             self._page,
             self.palette.faint,
             self.palette.muted,
-            self.palette.sign,
+            self.palette.symbol,
         )
         line, labels = [sign("─", "-")] * self.columns, ""
         ticks = self.x.ticks(max(3, self.columns // (4 if self.x.labels else 8)))
-        for share, label in ticks:
-            column = int(to_dots(np.array(share), self.columns))
-            label = page.cut(label, max(3, self.columns // len(ticks) - 1) if self.x.labels else 24)
+        for fraction, label in ticks:
+            column = int(to_dots(np.array(fraction), self.columns))
+            label = page.truncate(
+                label, max(3, self.columns // len(ticks) - 1) if self.x.labels else 24
+            )
             start = min(self._left + column - cell_len(label) // 2, page.width - cell_len(label))
             if start > cell_len(labels):
                 line[column] = sign("┬", "+")
                 labels += " " * (start - cell_len(labels)) + label
         rule = " " * (self._left - 1) + sign("└", "+") + "".join(line)
         if self._height >= ROOMY:
-            name = page.cut(self.x.name, self.columns)
+            name = page.truncate(self.x.name, self.columns)
             centred = " " * (self._left + (self.columns - cell_len(name)) // 2) + name
             return [((rule, faint),), ((labels, muted),), ((centred, muted),)]
-        name = f" {page.cut(self.x.name, max(self.columns // 2, 4))}" if self.x.name else ""
-        return [spread(((rule, faint),), ((name, muted),), page.width), ((labels, muted),)]
+        name = f" {page.truncate(self.x.name, max(self.columns // 2, 4))}" if self.x.name else ""
+        return [justify(((rule, faint),), ((name, muted),), page.width), ((labels, muted),)]

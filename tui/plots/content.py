@@ -46,7 +46,7 @@ class PaneContent:
 
     title: str
     rows: tuple[Row, ...]
-    frame: PlotRegion | None = None
+    region: PlotRegion | None = None
     focus_row: int | None = None
     """The row that a scrolling pane should keep in sight."""
     items: tuple[tuple[int, ...], ...] = ()

@@ -33,7 +33,7 @@ class Shade:
 
 @dataclass(frozen=True)
 class Palette:
-    look: TerminalStyle
+    terminal: TerminalStyle
     colours: tuple[str, ...]
     strong: str
     """A model's own curve or boundary."""
@@ -54,59 +54,63 @@ class Palette:
         return self.colours[index % len(self.colours)]
 
     def marker(self, index: int, *, hollow: bool = False) -> str:
-        pairs = "Oo Xx Ss Vv Zz Ww" if self.look.ascii else "●○ ▲△ ■□ ◆◇ ▼▽"
+        pairs = "Oo Xx Ss Vv Zz Ww" if self.terminal.ascii else "●○ ▲△ ■□ ◆◇ ▼▽"
         shapes = pairs.split()
         return shapes[index % len(shapes)][hollow]
 
-    def stroke(self, *, dashed: bool = False) -> str:
+    def line_sample(self, *, dashed: bool = False) -> str:
         """A line's sample, for a legend."""
-        return self.sign("┈┈", "::") if dashed else self.sign("──", "--")
+        return self.symbol("┈┈", "::") if dashed else self.symbol("──", "--")
 
-    def sign(self, unicode: str, ascii: str) -> str:
-        return ascii if self.look.ascii else unicode
+    def symbol(self, unicode: str, ascii: str) -> str:
+        return ascii if self.terminal.ascii else unicode
 
     def highlight(self, index: int) -> str:
         """A marker that stands out from its class, such as a support vector."""
-        if self.look.colours != "truecolor":
+        if self.terminal.colours != "truecolor":
             return f"reverse {self.colour(index)}"
         return f"{self.strong} on {self.tint(self.colour(index), 0.55)}"
 
     def region(self, index: int, depth: int) -> Shade:
         """A class's area, from depth 0, where the model is least sure."""
-        if self.look.colours == "truecolor":
+        if self.terminal.colours == "truecolor":
             return Shade(self.tint(self.colour(index), 0.07 + 0.06 * depth))
-        if self.look.colours == "256":
-            tints = _TINTS_OF_256[self.look.dark]
+        if self.terminal.colours == "256":
+            tints = _TINTS_OF_256[self.terminal.dark]
             return Shade(f"color({tints[index % len(tints)]})")
         texture = _TEXTURES[index % len(_TEXTURES)]
         return Shade(texture=texture, ink=f"dim {self.colour(index)}")
 
-    def heat(self, share: float) -> Shade:
+    def heat(self, fraction: float) -> Shade:
         """A level from 0, which is left clear, to 1."""
-        if self.look.colours == "truecolor":
-            return Shade(self.tint(self.accent, 0.4 * share))
-        if self.look.colours == "256":
-            grey = 233 + round(7 * share) if self.look.dark else 255 - round(6 * share)
+        if self.terminal.colours == "truecolor":
+            return Shade(self.tint(self.accent, 0.4 * fraction))
+        if self.terminal.colours == "256":
+            grey = 233 + round(7 * fraction) if self.terminal.dark else 255 - round(6 * fraction)
             return Shade(f"color({grey})")
         return Shade()
 
-    def tint(self, colour: str, share: float) -> str:
+    def tint(self, colour: str, fraction: float) -> str:
         """In true colour, so much of a colour on the background."""
         pairs = zip(
-            *(bytes.fromhex(c[1:]) for c in (BACKGROUND[self.look.dark], colour)), strict=True
+            *(bytes.fromhex(c[1:]) for c in (BACKGROUND[self.terminal.dark], colour)), strict=True
         )
-        return "#" + bytes(round(back + share * (front - back)) for back, front in pairs).hex()
+        return "#" + bytes(round(back + fraction * (front - back)) for back, front in pairs).hex()
 
 
 @cache
-def palette(look: TerminalStyle) -> Palette:
-    if look.colours == "none":
-        return Palette(look, ("",), "bold", "", "dim", "", "bold", "bold")
-    if look.colours == "16":
-        colours, warning = (_NAMED, "yellow") if look.dark else (_NAMED_LIGHT, "magenta")
-        return Palette(look, colours, "bold", "", "dim", "green", warning, "red")
-    if look.dark:
+def palette(terminal: TerminalStyle) -> Palette:
+    if terminal.colours == "none":
+        return Palette(terminal, ("",), "bold", "", "dim", "", "bold", "bold")
+    if terminal.colours == "16":
+        colours, warning = (_NAMED, "yellow") if terminal.dark else (_NAMED_LIGHT, "magenta")
+        return Palette(terminal, colours, "bold", "", "dim", "green", warning, "red")
+    if terminal.dark:
         # Among 256 colours, the nearest to a bluish grey is green.
-        greys = ("#94a0b0", "#525d6e") if look.colours == "truecolor" else ("#a8a8a8", "#626262")
-        return Palette(look, _DARK, "#f2f5f8", *greys, _DARK[2], _DARK[1], "#ff7b72")
-    return Palette(look, _LIGHT, "#141414", "#606060", "#a8a8a8", _LIGHT[2], _LIGHT[1], "#c4261d")
+        greys = (
+            ("#94a0b0", "#525d6e") if terminal.colours == "truecolor" else ("#a8a8a8", "#626262")
+        )
+        return Palette(terminal, _DARK, "#f2f5f8", *greys, _DARK[2], _DARK[1], "#ff7b72")
+    return Palette(
+        terminal, _LIGHT, "#141414", "#606060", "#a8a8a8", _LIGHT[2], _LIGHT[1], "#c4261d"
+    )

@@ -73,9 +73,9 @@ def _simplified(piece: Floats, columns: int, rows: int) -> Path:
     return tuple(x[turns].tolist()), tuple(y[turns].tolist())
 
 
-def to_dots(shares: Floats, cells: int, dots: int = 1) -> NDArray[np.int64]:
+def to_dots(fractions: Floats, cells: int, dots: int = 1) -> NDArray[np.int64]:
     """Shares 0 and 1 are the centres of the first and the last cell."""
-    return np.floor((shares * (cells - 1) + 0.5) * dots).astype(np.int64)
+    return np.floor((fractions * (cells - 1) + 0.5) * dots).astype(np.int64)
 
 
 @lru_cache(maxsize=64)

@@ -5,14 +5,14 @@ from collections.abc import Sequence
 from .content import PaneContent, Row, TerminalStyle
 
 
-def ansi(rows: Sequence[Row], look: TerminalStyle) -> str:
-    if look.colours == "none":
+def ansi(rows: Sequence[Row], terminal: TerminalStyle) -> str:
+    if terminal.colours == "none":
         return PaneContent("", tuple(rows)).text()
     from rich.color import ColorSystem
     from rich.style import Style
 
     system = {"truecolor": ColorSystem.TRUECOLOR, "256": ColorSystem.EIGHT_BIT}.get(
-        look.colours, ColorSystem.STANDARD
+        terminal.colours, ColorSystem.STANDARD
     )
     return "\n".join(
         "".join(Style.parse(style).render(text, color_system=system) for text, style in row)

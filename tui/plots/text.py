@@ -61,7 +61,7 @@ def width_of(row: Row) -> int:
     return sum(cell_len(text) for text, _ in row)
 
 
-def fitted(row: Row, width: int, *, pad: bool = False) -> Row:
+def crop(row: Row, width: int, *, pad: bool = False) -> Row:
     """Cut to a width, and if asked, filled up to it."""
     spans: list[Span] = []
     for text, style in row:
@@ -73,6 +73,6 @@ def fitted(row: Row, width: int, *, pad: bool = False) -> Row:
     return (*spans, (" " * width, "")) if pad else tuple(spans)
 
 
-def spread(left: Row, right: Row, width: int) -> Row:
+def justify(left: Row, right: Row, width: int) -> Row:
     """One row with something at each end. The left gives way."""
-    return fitted((*fitted(left, width - width_of(right), pad=True), *right), width)
+    return crop((*crop(left, width - width_of(right), pad=True), *right), width)

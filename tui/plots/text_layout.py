@@ -18,12 +18,12 @@ GAP = 2
 
 @dataclass(frozen=True)
 class TextLayout:
-    look: TerminalStyle
+    terminal: TerminalStyle
     width: int
 
     def text(self, text: str) -> str:
         """As it will be shown, so that it can be measured."""
-        return to_ascii(printable(text)) if self.look.ascii else printable(text)
+        return to_ascii(printable(text)) if self.terminal.ascii else printable(text)
 
     def wrapped(self, text: str, width: int) -> list[str]:
         width = max(width, 2)
@@ -47,7 +47,7 @@ class TextLayout:
         ]
 
     def heading(self, title: str) -> Row:
-        title, line = self.cut(title, self.width - 4), "-" if self.look.ascii else "─"
+        title, line = self.truncate(title, self.width - 4), "-" if self.terminal.ascii else "─"
         rest = line * (self.width - cell_len(title) - 4)
         return (f"{line * 2} ", "dim"), (title, "bold"), (f" {rest}", "dim")
 
@@ -69,7 +69,7 @@ class TextLayout:
             widths[widths.index(max(widths[:left]))] -= 1
 
         def cell(column: int, text: str, style: str) -> Span:
-            text = self.cut(text, widths[column])
+            text = self.truncate(text, widths[column])
             padding = " " * (widths[column] - cell_len(text))
             return " " * GAP * (column > 0) + (
                 text + padding if column < left else padding + text
@@ -77,16 +77,16 @@ class TextLayout:
 
         return [tuple(cell(i, *span) for i, span in enumerate(line)) for line in lines]
 
-    def cut(self, text: str, width: int) -> str:
+    def truncate(self, text: str, width: int) -> str:
         text, mark = self.text(text), self.text("…")
         if cell_len(text) <= width:
             return text
         return set_cell_size(text, max(width - len(mark), 0)) + mark[: max(width, 0)]
 
-    def bar(self, share: float, width: int) -> str:
+    def bar(self, fraction: float, width: int) -> str:
         """So much of a width. A sliver shows that there is anything at all."""
-        full, sliver = "#|" if self.look.ascii else "▆▖"
-        return full * round(width * min(share, 1)) or sliver if share > 0 else ""
+        full, sliver = "#|" if self.terminal.ascii else "▆▖"
+        return full * round(width * min(fraction, 1)) or sliver if fraction > 0 else ""
 
 
 def beside(left: Sequence[Row], right: Sequence[Row], left_width: int) -> list[Row]:
@@ -104,7 +104,7 @@ def spaced(blocks: Iterable[Sequence[Row]]) -> list[Row]:
 def notice(title: str, message: str, page: TextLayout, height: int) -> PaneContent:
     """In place of a plot that has nothing to show."""
     lines = page.wrapped(message, max(1, min(page.width - 2, 56)))
-    style = palette(page.look).muted
+    style = palette(page.terminal).muted
     rows = [((" " * ((page.width - cell_len(line)) // 2) + line, style),) for line in lines]
     above = [BLANK] * ((height - len(rows)) // 2)
     return PaneContent(title, tuple([*above, *rows, *[BLANK] * height][: max(height, 0)]))

@@ -15,7 +15,7 @@ from fitscope.solvers.training.model import Model
 
 from ..plots.palette import Palette, palette
 from ..plots.text_layout import TextLayout
-from .options import Options
+from .options import ViewOptions
 
 Kept = TypeVar("Kept")
 
@@ -42,7 +42,7 @@ class ViewContext:
     run: Run
     model: Model
     """The run's snapshot at the step shown."""
-    options: Options = field(default_factory=Options)
+    options: ViewOptions = field(default_factory=ViewOptions)
     traces: tuple[Trace, ...] = ()
     ahead: History | None = None
     """As much of the run as is known, beyond the step shown. It keeps axes from moving."""
@@ -51,7 +51,7 @@ class ViewContext:
 
     @property
     def palette(self) -> Palette:
-        return palette(self.options.look)
+        return palette(self.options.terminal)
 
     @property
     def whole_history(self) -> History:
@@ -59,7 +59,7 @@ class ViewContext:
         return self.ahead if self.ahead and len(self.ahead.steps) > len(own.steps) else own
 
     def page(self, width: int) -> TextLayout:
-        return TextLayout(self.options.look, width)
+        return TextLayout(self.options.terminal, width)
 
     def kept(self, name: Hashable, depends_on: object, make: Callable[[], Kept]) -> Kept:
         """What `make` returns, made again only when what it depends on changes."""

@@ -47,9 +47,9 @@ def reading(pane: str, scene: ViewContext, frame: PlotRegion, cell: tuple[int, i
 
 
 def change_at(
-    action: Action, scene: ViewContext, frame: PlotRegion, cell: tuple[int, int], brush: int
+    action: Action, scene: ViewContext, frame: PlotRegion, cell: tuple[int, int], class_index: int
 ) -> dict[str, Any]:
-    """`brush` is the class of an added point."""
+    """`class_index` is the class of an added point."""
     x, y = (np.array([float(f"{value:.6g}")]) for value in frame.value_at(*cell))
     if action == "start":
         return _start_at(scene, x, y)
@@ -60,7 +60,9 @@ def change_at(
     if action == "add":
         cells = zip(plane.data.columns, plane.rows_at(x, y)[0], strict=True)
         edit = {"add": {column.name: _spelled(value, column) for column, value in cells}}
-        return _edited(scene, edit | {"target": _spelled(_new_target(plane, y, brush), target)})
+        return _edited(
+            scene, edit | {"target": _spelled(_new_target(plane, y, class_index), target)}
+        )
     if (row := _nearest(scene, plane, frame, cell, REACH)) is None:
         raise InputError("There is no point near the cursor. Move it onto one.")
     if action == "remove":
@@ -71,13 +73,13 @@ def change_at(
     return _edited(scene, {"relabel": row, "target": _spelled(value, target)})
 
 
-def _new_target(plane: FeatureSlice, height: Floats, brush: int) -> float:
+def _new_target(plane: FeatureSlice, height: Floats, class_index: int) -> float:
     data = plane.data
     if len(plane.columns) == 1:
         return float(snapped(height * max(data.n_classes - 1, 1), data.target)[0])
     if not data.n_classes:
         raise InputError("The target is not on this plot. Choose one axis with x, to add a point.")
-    return brush % data.n_classes
+    return class_index % data.n_classes
 
 
 def _spelled(value: float, column: Column) -> str | float:

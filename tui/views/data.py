@@ -15,12 +15,12 @@ MOST_COLUMNS = 500
 
 def data(scene: ViewContext, width: int, height: int) -> PaneContent:
     return scene.kept(
-        "data", (width, scene.options.look), lambda: _drawn(scene.prepared, scene.page(width))
+        "data", (width, scene.options.terminal), lambda: _drawn(scene.prepared, scene.page(width))
     )
 
 
 def _drawn(prepared: PreparedExperiment, page: TextLayout) -> PaneContent:
-    source, colours = prepared.source, palette(page.look)
+    source, colours = prepared.source, palette(page.terminal)
     split = ", ".join(f"{len(rows):,} {name}" for name, rows in prepared.sets.items())
     dropped = f"; {source.dropped_rows:,} more left out" if source.dropped_rows else ""
     head = page.paragraph(f"{count(len(source.data), 'row')}: {split}{dropped}.", "bold")
@@ -30,7 +30,7 @@ def _drawn(prepared: PreparedExperiment, page: TextLayout) -> PaneContent:
     columns = source.columns[:MOST_COLUMNS]
     cells = [
         [
-            (page.cut(column.name, max(page.width // 4, 8)), styles[column.role]),
+            (page.truncate(column.name, max(page.width // 4, 8)), styles[column.role]),
             ("left out" if column.role == "ignored" else column.role, styles[column.role]),
             (column.kind, styles[column.role]),
             (f"{column.missing:,}", colours.warning if column.missing else colours.muted),
@@ -41,7 +41,7 @@ def _drawn(prepared: PreparedExperiment, page: TextLayout) -> PaneContent:
 
     def remark(row: Row, column: ColumnReport) -> Row:
         text = source.ignored.get(column.name) or column.detail
-        return (*row, ("  " + page.cut(text, page.width - width_of(row) - 2), colours.muted))
+        return (*row, ("  " + page.truncate(text, page.width - width_of(row) - 2), colours.muted))
 
     table[1:] = [remark(*pair) for pair in zip(table[1:], columns, strict=True)]
     if more := len(source.columns) - len(columns):

@@ -23,7 +23,7 @@ def residuals(scene: ViewContext, width: int, height: int) -> PaneContent:
         sets = {name: (predicted, actual - predicted) for name, (actual, predicted) in pairs}
     x = spanning("predicted", *(x for x, _ in sets.values()), pad=0.03)
     y = spanning("actual − predicted", *(side * y for _, y in sets.values() for side in (1, -1)))
-    chart = Chart(scene.options.look, width, height, x, y)
+    chart = Chart(scene.options.terminal, width, height, x, y)
     chart.line([x.low, x.high], [0, 0], scene.palette.muted, dashed=True)
     draw_sets(chart, sets)
     return chart.picture("Residuals")
@@ -31,7 +31,7 @@ def residuals(scene: ViewContext, width: int, height: int) -> PaneContent:
 
 def roc(scene: ViewContext, width: int, height: int) -> PaneContent:
     axes = Axis(0, 1, "false positive rate"), Axis(0, 1, "recall")
-    chart = Chart(scene.options.look, width, height, *axes, named=[*_labels(scene).values()])
+    chart = Chart(scene.options.terminal, width, height, *axes, named=[*_labels(scene).values()])
     chart.line([0, 1], [0, 1], scene.palette.faint, dashed=True)
     areas = []
     for code, positive, evidence, chosen in _rankings(scene):
@@ -44,7 +44,7 @@ def roc(scene: ViewContext, width: int, height: int) -> PaneContent:
 
 def precision_recall(scene: ViewContext, width: int, height: int) -> PaneContent:
     axes = Axis(0, 1, "recall"), Axis(0, 1, "precision")
-    chart = Chart(scene.options.look, width, height, *axes, named=[*_labels(scene).values()])
+    chart = Chart(scene.options.terminal, width, height, *axes, named=[*_labels(scene).values()])
     areas = []
     for code, positive, evidence, chosen in _rankings(scene):
         if curve := metrics.precision_recall_curve(positive, evidence):

@@ -3,7 +3,7 @@
 from fitscope.solvers.core.capabilities import ExplanationSection, HasExplanation
 
 from ..plots.content import PaneContent, Row
-from ..plots.text import fitted
+from ..plots.text import crop
 from ..plots.text_layout import TextLayout, spaced
 from .context import ViewContext
 
@@ -29,7 +29,7 @@ def explain(scene: ViewContext, width: int, height: int) -> PaneContent:
 def _lines(line: str, page: TextLayout) -> list[Row]:
     """A line that fits keeps its spacing, which may line up a table."""
     whole: Row = ((" " * INDENT + page.text(line), ""),)
-    if fitted(whole, page.width) == whole:
+    if crop(whole, page.width) == whole:
         return [whole]
     parts = page.wrapped(line, page.width - 2 * INDENT)
     return [((" " * INDENT * (1 + (i > 0)) + part, ""),) for i, part in enumerate(parts)]

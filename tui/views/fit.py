@@ -27,7 +27,7 @@ def fit(scene: ViewContext, width: int, height: int) -> PaneContent:
     if len(plane.columns) == 1:
         return (_chances if classes else _curve)(scene, plane, width, height)
     across, up = plane.axes[:2]
-    chart = Chart(scene.options.look, width, height, across, up, named_classes(plane))
+    chart = Chart(scene.options.terminal, width, height, across, up, named_classes(plane))
     (draw_regions if classes else draw_heights)(chart, scene, plane)
     draw_points(chart, scene, plane)
     what = "Decision regions" if classes else f"Predicted {plane.data.target.name}"
@@ -41,7 +41,7 @@ def _along(chart: Chart, scene: ViewContext, plane: FeatureSlice) -> tuple[Float
 
 def _curve(scene: ViewContext, plane: FeatureSlice, width: int, height: int) -> PaneContent:
     across, up = plane.axes
-    chart = Chart(scene.options.look, width, height, across, up)
+    chart = Chart(scene.options.terminal, width, height, across, up)
     palette, predictor = scene.palette, scene.model.predictor
     x, prediction = _along(chart, scene, plane)
     if isinstance(predictor, HasMargin):
@@ -58,7 +58,7 @@ def _curve(scene: ViewContext, plane: FeatureSlice, width: int, height: int) -> 
     chart.line(x, prediction.values, palette.strong, "model")
     if not crowded:
         draw_points(chart, scene, plane)
-    heights = chart.y.share(prediction.values)
+    heights = chart.y.fraction(prediction.values)
     if not ((heights > 0).any() and (heights < 1).any()):
         above = bool((heights >= 1).all())
         note = f" {'↑' if above else '↓'} the model is off the plot "
@@ -72,7 +72,7 @@ def _chances(scene: ViewContext, plane: FeatureSlice, width: int, height: int) -
     certain = scene.predicted("held", plane, lambda: plane.held[None, :]).probabilities is None
     name = "class" if certain else f"P({names[1]})" if len(names) == 2 else "probability"
     chart = Chart(
-        scene.options.look, width, height, plane.axes[0], Axis(0, 1, name), named_classes(plane)
+        scene.options.terminal, width, height, plane.axes[0], Axis(0, 1, name), named_classes(plane)
     )
     x, prediction = _along(chart, scene, plane)
     chosen = prediction.values.astype(np.int64)
@@ -110,7 +110,7 @@ def _against_actual(
 ) -> PaneContent:
     target, palette = plane.axes[-1], scene.palette
     x, y = (Axis(target.low, target.high, f"{w} {target.name}") for w in ("actual", "predicted"))
-    chart = Chart(scene.options.look, width, height, x, y)
+    chart = Chart(scene.options.terminal, width, height, x, y)
     chart.line([x.low, x.high], [x.low, x.high], palette.muted, "perfect", dashed=True)
     draw_sets(chart, predicted_points(scene, width * height))
     return chart.picture("Predicted against actual")

@@ -17,7 +17,7 @@ class Box(NamedTuple):
     height: int
 
 
-def panes_of(tab: str, classes: bool) -> tuple[str, ...]:
+def panes_of(tab: str, is_classification: bool) -> tuple[str, ...]:
     """The main one first."""
     return {
         "fit": ("fit", "loss", "scores"),
@@ -25,7 +25,7 @@ def panes_of(tab: str, classes: bool) -> tuple[str, ...]:
         "model": ("model", "fit", "loss"),
         "metrics": (
             "metrics",
-            *(("roc", "precision-recall") if classes else ("residuals",)),
+            *(("roc", "precision-recall") if is_classification else ("residuals",)),
             "fit",
         ),
         "study": ("study", "study-table"),
@@ -34,8 +34,10 @@ def panes_of(tab: str, classes: bool) -> tuple[str, ...]:
     }[tab]
 
 
-def arrange(tab: str, classes: bool, width: int, height: int, zoom: int | None = None) -> list[Box]:
-    main, *others = panes = panes_of(tab, classes)
+def arrange(
+    tab: str, is_classification: bool, width: int, height: int, zoom: int | None = None
+) -> list[Box]:
+    main, *others = panes = panes_of(tab, is_classification)
     whole = Box(panes[(zoom or 0) % len(panes)], 0, 0, width, height)
     if zoom is not None or height < 10:
         return [whole]

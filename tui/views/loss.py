@@ -30,10 +30,10 @@ def losses(scene: ViewContext, width: int, height: int) -> PaneContent:
     x = Axis(0, max(reach, 1), steps.noun, whole=True)
     own = _curves(history, options.show_objective)
     named = [*own, *(trace.label for trace in traces if trace.pinned)]
-    chart = Chart(options.look, width, height, x, _y_axis(scene, name, known), named)
+    chart = Chart(options.terminal, width, height, x, _y_axis(scene, name, known), named)
 
     for index, label in enumerate(own):
-        chart.key(palette.stroke(dashed=index > 0), palette.colour(index), label)
+        chart.key(palette.line_sample(dashed=index > 0), palette.colour(index), label)
     for style, trace in styled(scene, traces):
         for index, values in enumerate(_curves(trace.history, options.show_objective).values()):
             label = "" if index else trace.label
@@ -42,7 +42,7 @@ def losses(scene: ViewContext, width: int, height: int) -> PaneContent:
         chart.line(history.steps, values, palette.colour(index), dashed=index > 0)
     if (best := scene.run.best_step) is not None and "validation" in own:
         lowest = np.interp(best, history.steps, own["validation"])
-        chart.points(best, lowest, palette.sign("★", "*"), palette.strong, f"best: {best:,}")
+        chart.points(best, lowest, palette.symbol("★", "*"), palette.strong, f"best: {best:,}")
     sampled = " on a sample" * (history.sampled and not options.show_objective)
     return chart.picture(_title(name) + sampled + ", log scale" * chart.y.log)
 
@@ -100,7 +100,7 @@ def _bars(scene: ViewContext, width: int, height: int) -> PaneContent:
     rows: list[Row] = []
     for label, value, style in bars:
         figure = number(value)
-        rows.append(((page.cut(label, width - 12), palette.muted), (f"  {figure}", "")))
+        rows.append(((page.truncate(label, width - 12), palette.muted), (f"  {figure}", "")))
         rows.append(((page.bar(value / longest, width), style),))
         rows += [BLANK] * (3 * len(bars) <= height)
     return PaneContent(_title(history.loss_name), tuple(rows[:height]))

@@ -101,7 +101,7 @@ def _vectors(scene: ViewContext, page: TextLayout, support: can.Support) -> list
             ),
             (str(scene.prepared.rows["train"][row]), palette.muted),
             *(
-                (page.cut(cell_text(x, c), 9), "")
+                (page.truncate(cell_text(x, c), 9), "")
                 for x, c in zip(train.X[row], columns, strict=False)
             ),
             (number(alpha), "bold"),
@@ -109,7 +109,13 @@ def _vectors(scene: ViewContext, page: TextLayout, support: can.Support) -> list
         ]
         for row, alpha in zip(support.rows[order], support.multipliers[order], strict=True)
     ]
-    header = [train.target.name, "row", *(page.cut(column.name, 9) for column in columns), "α", ""]
+    header = [
+        train.target.name,
+        "row",
+        *(page.truncate(column.name, 9) for column in columns),
+        "α",
+        "",
+    ]
     return [*page.paragraph(note), BLANK, *page.table(header, lines)]
 
 
@@ -137,7 +143,9 @@ def _densities(scene: ViewContext, classes: can.Generative, width: int, height: 
     name = "probability" if term.categories else "density"
     names, priors = scene.model.target.categories, classes.priors()
     labels = [f"{names[code]} {prior:.0%}" for code, prior in zip(codes, priors, strict=False)]
-    chart = Chart(scene.options.look, width, height, axis, spanning(name, densities, [0]), labels)
+    chart = Chart(
+        scene.options.terminal, width, height, axis, spanning(name, densities, [0]), labels
+    )
     for place, (code, label) in enumerate(zip(codes.tolist(), labels, strict=True)):
         style, heights = palette.colour(code), densities[place]
         if term.categories:

@@ -6,14 +6,14 @@ from ..plots.content import TerminalStyle
 
 
 @dataclass(frozen=True)
-class Options:
-    look: TerminalStyle = field(default_factory=TerminalStyle)
+class ViewOptions:
+    terminal: TerminalStyle = field(default_factory=TerminalStyle)
     axes: tuple[str, ...] = ()
     """The columns that the fit is drawn over; empty lets the view choose."""
     log_loss: bool = False
     show_objective: bool = False
     """Draw the solver's objective in place of the training and validation loss."""
-    weights: tuple[str, ...] = ()
+    surface_axes: tuple[str, ...] = ()
     """The two entries of θ that the surface spans; empty lets the view choose."""
     selected: tuple[int, ...] = ()
     """The chosen one of the model pane's `PaneContent.items`."""

@@ -6,7 +6,7 @@ from dataclasses import replace
 import numpy as np
 
 from ..plots.content import PaneContent
-from ..plots.text import fitted
+from ..plots.text import crop
 from .context import ViewContext
 from .data import data
 from .errors import precision_recall, residuals, roc
@@ -35,5 +35,5 @@ PANES: dict[str, Callable[[ViewContext, int, int], PaneContent]] = {
 def draw(pane: str, scene: ViewContext, width: int, height: int) -> PaneContent:
     with np.errstate(all="ignore"):  # a diverged model is drawn as far as it can be
         picture = PANES[pane](scene, width, height)
-    rows = picture.rows if picture.frame else tuple(fitted(row, width) for row in picture.rows)
+    rows = picture.rows if picture.region else tuple(crop(row, width) for row in picture.rows)
     return replace(picture, title=scene.page(width).text(picture.title), rows=rows)

@@ -16,9 +16,9 @@ MOST_NAMED_CLASSES = 8
 def shown_rows(scene: ViewContext, cells: int) -> dict[str, Ints]:
     """For the training and the validation set, positions in it. Large data is thinned."""
     rows, total = scene.prepared.rows, len(scene.prepared.source.data)
-    share = max(300, cells // CELLS_A_POINT) / total
+    fraction = max(300, cells // CELLS_A_POINT) / total
     sizes = {name: len(rows[name]) for name in ("validation", "train")}
-    return {name: sample(size, int(share * size) + 1) for name, size in sizes.items()}
+    return {name: sample(size, int(fraction * size) + 1) for name, size in sizes.items()}
 
 
 def named_classes(plane: FeatureSlice) -> tuple[str, ...]:
@@ -31,18 +31,20 @@ def draw_points(chart: Chart, scene: ViewContext, plane: FeatureSlice) -> None:
     for code, name in enumerate(named_classes(plane)):
         chart.key(palette.marker(code), palette.colour(code), name)
 
-    def draw(rows: Ints, look: str) -> None:
+    def draw(rows: Ints, terminal: str) -> None:
         x, y = plane.places(rows)
         groups = data.y[rows].astype(np.int64) if data.n_classes else np.zeros(len(rows), np.int64)
         seen = chart.majority(x, y, groups)
         x, y, groups = x[seen], y[seen], groups[seen]
         for code in np.unique(groups).tolist():
-            hollow = look == "held out"
+            hollow = terminal == "held out"
             marker = (
-                palette.sign("·", ".") if look == "light" else palette.marker(code, hollow=hollow)
+                palette.symbol("·", ".")
+                if terminal == "light"
+                else palette.marker(code, hollow=hollow)
             )
             colour = code if data.n_classes else int(hollow)
-            style = palette.highlight(colour) if look == "marked" else palette.colour(colour)
+            style = palette.highlight(colour) if terminal == "marked" else palette.colour(colour)
             chart.points(x[groups == code], y[groups == code], marker, style)
 
     train, positions = scene.prepared.rows["train"], shown["train"]

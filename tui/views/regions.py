@@ -51,7 +51,7 @@ def draw_heights(chart: Chart, scene: ViewContext, plane: FeatureSlice) -> None:
     """A predicted number, as contours."""
     prediction, shape = _on_grid(chart, scene, plane)
     target = plane.axes[-1]
-    heights = target.share(prediction.values).reshape(shape)
+    heights = target.fraction(prediction.values).reshape(shape)
 
     def bands(rows: int, columns: int) -> np.ndarray:
         return np.clip(resampled(heights, rows, columns) * BANDS, 0, BANDS - 1).astype(np.int64)

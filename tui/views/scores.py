@@ -61,7 +61,7 @@ def confusion_rows(matrix: Ints, classes: Sequence[str], page: TextLayout) -> li
         for i, (name, row) in enumerate(zip(classes, matrix.tolist(), strict=True))
     ]
     corner = "actual \\ predicted" if page.width >= 40 else "is \\ called"
-    return page.table([corner, *(page.cut(name, room) for name in classes)], rows)
+    return page.table([corner, *(page.truncate(name, room) for name in classes)], rows)
 
 
 def class_rows(

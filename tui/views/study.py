@@ -24,8 +24,10 @@ TITLES = {
 _DRAW = {"cv": folds, "bias-variance": bias_and_variance, "path": paths, "compare": race}
 
 
-def draw_study(result: StudyResult, look: TerminalStyle, width: int, height: int) -> PaneContent:
-    title, page = TITLES[result.kind], TextLayout(look, width)
+def draw_study(
+    result: StudyResult, terminal: TerminalStyle, width: int, height: int
+) -> PaneContent:
+    title, page = TITLES[result.kind], TextLayout(terminal, width)
     if not (result.rows or result.histories):
         return notice(title, result.message, page, height)
     return _DRAW.get(result.kind, scores_by_key)(result, title, page, height)

@@ -45,7 +45,7 @@ def bias_and_variance(
     def fits(index: int, rows: int, width: int, *, keyed: bool = False) -> PaneContent:
         name = f"{key.split('.')[-1]} {format_value(result.rows[index][key])}"
         name += ", the best" * (index == best and not keyed)
-        return _fits(fans[index], name, TextLayout(page.look, width), rows, keyed=keyed)
+        return _fits(fans[index], name, TextLayout(page.terminal, width), rows, keyed=keyed)
 
     if height < TWO_STOREYS:
         panels = [partial(fits, best, height, keyed=True), partial(parts, height)]
@@ -68,7 +68,7 @@ def _parts(
     y = Axis(0, 1.08 * spanning("", np.minimum(error, ceiling or np.inf), [0]).high, name)
     if np.mean(error > y.high) > 0.5:
         y = spanning(name, error, [lowest(error) / 100], log=True, pad=0.03)
-    chart = Chart(page.look, width, height, swept.axis_within(width), y)
+    chart = Chart(page.terminal, width, height, swept.axis_within(width), y)
     colours, noise = chart.palette, column(rows, "noise")
     known = bool(np.isfinite(noise).any())
     series = (
@@ -92,13 +92,13 @@ def _fits(
     fan: PredictionCurves, name: str, page: TextLayout, height: int, *, keyed: bool
 ) -> PaneContent:
     y = spanning(name, fan.sample[1], pad=0.05)
-    chart = Chart(page.look, page.width, height, spanning(fan.x_name, fan.x), y)
+    chart = Chart(page.terminal, page.width, height, spanning(fan.x_name, fan.x), y)
     colours = chart.palette
     # Fewer in a small plot, where more would fill it solid.
     for fit in fan.fits[: max(5, chart.rows)]:
         chart.line(fan.x, fit, _fit_style(page))
     if fan.truth is None:
-        chart.points(*fan.sample, colours.sign("·", "."), colours.colour(TRUTH), "rows" * keyed)
+        chart.points(*fan.sample, colours.symbol("·", "."), colours.colour(TRUTH), "rows" * keyed)
     chart.line(fan.x, fan.mean, colours.strong, "mean" * keyed)
     if fan.truth is not None:
         chart.line(fan.x, fan.truth, colours.colour(TRUTH), "truth" * keyed, dashed=True)
@@ -106,17 +106,19 @@ def _fits(
 
 
 def _fit_style(page: TextLayout) -> str:
-    colours = palette(page.look)
-    return colours.tint(colours.accent, 0.5) if page.look.colours == "truecolor" else colours.faint
+    colours = palette(page.terminal)
+    return (
+        colours.tint(colours.accent, 0.5) if page.terminal.colours == "truecolor" else colours.faint
+    )
 
 
 def _legend(fan: PredictionCurves, page: TextLayout) -> Row:
-    colours = palette(page.look)
+    colours = palette(page.terminal)
     known = fan.truth is not None
-    sample = colours.stroke(dashed=True) if known else colours.sign("·", ".")
+    sample = colours.line_sample(dashed=True) if known else colours.symbol("·", ".")
     entries = (
-        (colours.stroke(), _fit_style(page), "a fit to each sample"),
-        (colours.stroke(), colours.strong, "their mean"),
+        (colours.line_sample(), _fit_style(page), "a fit to each sample"),
+        (colours.line_sample(), colours.strong, "their mean"),
         (sample, colours.colour(TRUTH), "the truth" if known else "rows"),
     )
     return legend(fan.y_name, entries, page)

@@ -18,7 +18,7 @@ from ..plots.axis import Axis, of_categories, spanning
 from ..plots.chart import Chart
 from ..plots.content import PaneContent, Row, Span
 from ..plots.palette import palette
-from ..plots.text import fitted, spread
+from ..plots.text import crop, justify
 from ..plots.text_layout import BLANK, GAP, TextLayout, beside
 
 
@@ -87,13 +87,16 @@ def score_axis(name: str, metric: str, train: Floats, validation: Floats) -> Axi
 
 def trace(chart: Chart, x: Floats, y: Floats, index: int, label: str) -> None:
     """A line with markers where there is room, and an arrow for any value off the plot."""
-    style, sign, order = chart.palette.colour(index), chart.palette.sign, np.argsort(x)
+    style, sign, order = chart.palette.colour(index), chart.palette.symbol, np.argsort(x)
     chart.line(x[order], y[order], style)
     stride = 1 + 5 * len(x) // chart.columns
     marked = order[index % stride :: stride]
     chart.points(x[marked], y[marked], chart.palette.marker(index), style, label)
-    share = chart.y.share(y)
-    for outside, edge, arrow in ((share > 1, 1, sign("↑", "^")), (share < 0, 0, sign("↓", "v"))):
+    fraction = chart.y.fraction(y)
+    for outside, edge, arrow in (
+        (fraction > 1, 1, sign("↑", "^")),
+        (fraction < 0, 0, sign("↓", "v")),
+    ):
         chart.points(x[outside], np.full(outside.sum(), chart.y.value(edge)), arrow, style)
 
 
@@ -101,35 +104,35 @@ def mark_failures(chart: Chart, x: Floats, rows: Sequence[Record]) -> None:
     for status in ("diverged", "refused"):
         if (failed := np.array([row["status"] == status for row in rows], dtype=bool)).any():
             top = np.full(failed.sum(), chart.y.value(1))
-            chart.points(x[failed], top, chart.palette.sign("✗", "X"), chart.palette.bad, status)
+            chart.points(x[failed], top, chart.palette.symbol("✗", "X"), chart.palette.bad, status)
 
 
 def mark_best(chart: Chart, x: float, y: float, value: object) -> None:
     chart.points(
-        x, y, chart.palette.sign("★", "*"), chart.palette.strong, f"best: {format_value(value)}"
+        x, y, chart.palette.symbol("★", "*"), chart.palette.strong, f"best: {format_value(value)}"
     )
 
 
 def across(panels: Sequence[Callable[[int], PaneContent]], page: TextLayout) -> list[Row]:
     """Pictures of equal width, side by side."""
     each = max(0, (page.width - GAP * (len(panels) - 1)) // len(panels))
-    drawn = [[fitted(row, each, pad=True) for row in panel(each).rows] for panel in panels]
+    drawn = [[crop(row, each, pad=True) for row in panel(each).rows] for panel in panels]
     rows = reduce(lambda a, b: beside(a, b, sum(cell_len(t) for t, _ in a[0]) if a else 0), drawn)
-    return [fitted(row, page.width) for row in rows]
+    return [crop(row, page.width) for row in rows]
 
 
 def legend(name: str, keys: Sequence[tuple[str, str, str]], page: TextLayout) -> Row:
     """One line for several panels. A key is a sample, its style and its label."""
-    muted, spans = palette(page.look).muted, list[Span]()
+    muted, spans = palette(page.terminal).muted, list[Span]()
     for sample, style, label in keys:
         spans += (f"  {sample}", style), (f" {label}", muted)
-    return spread(((page.text(name), muted),), tuple(spans), page.width)
+    return justify(((page.text(name), muted),), tuple(spans), page.width)
 
 
 def filled(title: str, rows: Sequence[Row], page: TextLayout, height: int) -> PaneContent:
     """Exactly the size asked."""
     shown = [*rows, *[BLANK] * height][: max(height, 0)]
-    return PaneContent(title, tuple(fitted(row, page.width) for row in shown))
+    return PaneContent(title, tuple(crop(row, page.width) for row in shown))
 
 
 def ranking(
@@ -141,20 +144,20 @@ def ranking(
     height: int,
 ) -> PaneContent:
     """A bar for each label and score, best first, with a word in place of a missing score."""
-    colours, sign = palette(page.look), 1 if lower_is_better else -1
+    colours, sign = palette(page.terminal), 1 if lower_is_better else -1
     ranked = sorted(entries, key=lambda entry: np.inf if entry[1] is None else sign * entry[1])
     shown = ranked[: max(height - 1, 1)]
-    labels = [page.cut(label, max(page.width * 2 // 5, 4)) for label, _, _ in shown]
+    labels = [page.truncate(label, max(page.width * 2 // 5, 4)) for label, _, _ in shown]
     figures = ["" if score is None else score_text(score) for _, score, _ in shown]
     left, middle = max(map(cell_len, labels)), max(map(len, figures))
     scores = [score for _, score, _ in shown if score is not None]
     longest = min(max(scores, default=1), 5 * min(scores) if lower_is_better and scores else np.inf)
     order = "shorter is better" if lower_is_better else "longer is better"
     more = f"the best {len(shown):,} of {len(ranked):,}" if len(shown) < len(ranked) else order
-    rows = [spread(((page.text(name), colours.muted),), ((more, colours.muted),), page.width)]
+    rows = [justify(((page.text(name), colours.muted),), ((more, colours.muted),), page.width)]
     for label, figure, (_, score, status) in zip(labels, figures, shown, strict=True):
         best = score is not None and score == scores[0]
-        star = colours.sign("★", "*") if best else " "
+        star = colours.symbol("★", "*") if best else " "
         head = f"{star} {set_cell_size(label, left)}  {figure:>{middle}} "
         bar = page.bar((score or 0) / (longest or 1), page.width - cell_len(head))
         bar = bar.replace("█", "▆").rstrip("▏▎▍▌▋▊▉")  # leaves a gap between neighbours

@@ -44,7 +44,11 @@ def paths(result: StudyResult, title: str, page: TextLayout, height: int) -> Pan
         if others:
             name = run_label("", {others[0]: result.grid[others[0]][number]}, others)
         chart = Chart(
-            page.look, width, height - len(others), swept.axis_within(width), replace(y, name=name)
+            page.terminal,
+            width,
+            height - len(others),
+            swept.axis_within(width),
+            replace(y, name=name),
         )
         colours, x = chart.palette, swept.positions(rows)
         for term in terms[::-1]:
@@ -58,15 +62,17 @@ def paths(result: StudyResult, title: str, page: TextLayout, height: int) -> Pan
             chart.points(x[marks], line[marks], colours.marker(index), colours.colour(index))
             chart.key(colours.marker(index), colours.colour(index), term * (not others))
         if len(named) < len(sizes) and not others:
-            chart.key(colours.stroke(), colours.faint, f"{len(sizes) - len(named):,} more")
+            chart.key(colours.line_sample(), colours.faint, f"{len(sizes) - len(named):,} more")
         mark_failures(chart, x, rows)
         return chart.picture(title)
 
     if not others:
         return panel(0, page.width)
     panels = [partial(panel, number) for number in range(result.total // length)]
-    colours = palette(page.look)
-    keys = [(colours.marker(i), colours.colour(i), page.cut(t, 16)) for i, t in enumerate(named)]
+    colours = palette(page.terminal)
+    keys = [
+        (colours.marker(i), colours.colour(i), page.truncate(t, 16)) for i, t in enumerate(named)
+    ]
     return filled(title + "s", [legend(y.name, keys, page), *across(panels, page)], page, height)
 
 

@@ -68,7 +68,7 @@ def _losses(result: StudyResult, timed: bool, page: TextLayout, height: int) -> 
     keys = varying_keys(result.grid) if result.summary["runs"] == [""] else []
     prefix = keys[0].split(".")[-1] + " " if len(keys) == 1 else ""
     named = [label.removeprefix(prefix) for _, label, _ in runs]
-    chart = Chart(page.look, page.width, height, x, y, named)
+    chart = Chart(page.terminal, page.width, height, x, y, named)
     for (index, label, _), steps, values in zip(runs, xs, ys, strict=True):
         marker, style = chart.palette.marker(index), chart.palette.colour(index)
         diverged = index < len(result.rows) and result.rows[index]["status"] == "diverged"
@@ -89,7 +89,7 @@ def _cost(result: StudyResult, key: str, page: TextLayout, height: int) -> PaneC
     swept, runs, colours = (
         SweptParameter(key, result.grid[key]),
         result.summary["runs"],
-        palette(page.look),
+        palette(page.terminal),
     )
     others = [other for other in varying_keys(result.grid) if other != key]
     roomy = (k for k in others if k in SIZES and PANEL_WIDTH * len(result.grid[k]) <= page.width)
@@ -103,7 +103,7 @@ def _cost(result: StudyResult, key: str, page: TextLayout, height: int) -> PaneC
 
     def panel(value: object, width: int) -> PaneContent:
         axis = replace(y, name=run_label("", {split: value}, [split])) if split else y
-        chart = Chart(page.look, width, height - bool(split), swept.axis_within(width), axis)
+        chart = Chart(page.terminal, width, height - bool(split), swept.axis_within(width), axis)
         for index, (label, rows) in enumerate(series.items()):
             rows = [row for row in rows if not split or row[split] == value]
             x = swept.positions(rows)
@@ -113,6 +113,8 @@ def _cost(result: StudyResult, key: str, page: TextLayout, height: int) -> PaneC
 
     if not split:
         return panel(None, page.width)
-    keys = [(colours.marker(i), colours.colour(i), page.cut(t, 24)) for i, t in enumerate(series)]
+    keys = [
+        (colours.marker(i), colours.colour(i), page.truncate(t, 24)) for i, t in enumerate(series)
+    ]
     panels = across([partial(panel, value) for value in result.grid[split]], page)
     return filled(title, [legend(y.name, keys if keys[1:] else [], page), *panels], page, height)

@@ -13,7 +13,7 @@ from ..plots.axis import Axis
 from ..plots.chart import Chart
 from ..plots.content import PaneContent, Row, Span
 from ..plots.palette import Palette, Shade, palette
-from ..plots.text import spread
+from ..plots.text import justify
 from ..plots.text_layout import TextLayout
 from .study_parts import (
     SweptParameter,
@@ -40,7 +40,7 @@ def folds(result: StudyResult, title: str, page: TextLayout, height: int) -> Pan
     everything = np.concatenate([train, validation, band[1:]])
     y = score_axis(metric_name(metric), metric, everything, everything[:0])
     chart = Chart(
-        page.look, page.width, height, Axis(0.5, result.total + 0.5, "fold", whole=True), y
+        page.terminal, page.width, height, Axis(0.5, result.total + 0.5, "fold", whole=True), y
     )
     colours = chart.palette
     for index, name in enumerate(SETS):
@@ -86,7 +86,7 @@ def _curves(
     if result.kind == "learning-curve":
         axis = Axis(0, 1.02 * max(swept.values), "training rows", whole=True)
     chart = Chart(
-        page.look, page.width, height, axis, score_axis(metric_name(metric), metric, *scores)
+        page.terminal, page.width, height, axis, score_axis(metric_name(metric), metric, *scores)
     )
     order = np.argsort(x)
     chart.line(x[order], scores[0][order], chart.palette.colour(0), "train")
@@ -103,8 +103,8 @@ def _heat_map(
     """The two keys with most values. A cell shows the best row of any others."""
     widest = sorted(keys, key=lambda swept: -len(swept.values))[:2]
     up, along = (swept for swept in keys if swept in widest)
-    colours, metric = palette(page.look), result.metric
-    labels = [page.cut(format_value(value), page.width // 5) for value in up.values]
+    colours, metric = palette(page.terminal), result.metric
+    labels = [page.truncate(format_value(value), page.width // 5) for value in up.values]
     left = max(map(cell_len, labels)) + 1
     # A grid with more values than there is room for is pooled into bins.
     lines = max(1, min(len(up.values), height - 3))
@@ -125,17 +125,17 @@ def _heat_map(
         if row is None or row[key] is None:
             word = page.text("·") if row is None else _no_score(row, wide, colours)
             return (word * written).center(wide), colours.faint if row is None else colours.bad
-        share = np.searchsorted(levels, round(sign * row[key], 12)) / max(len(levels) - 1, 1)
+        fraction = np.searchsorted(levels, round(sign * row[key], 12)) / max(len(levels) - 1, 1)
         chosen, figure = row is best, score_text(row[key])
-        star = colours.sign("★", "*") * chosen
+        star = colours.symbol("★", "*") * chosen
         texts = (f"{star} {figure}".strip(), star + figure, star + figure.removeprefix("0"), star)
         text = next(text for text in texts if len(text) < wide + chosen)
-        return _shaded(text * written, float(share), wide, chosen, colours)
+        return _shaded(text * written, float(fraction), wide, chosen, colours)
 
     others = ", best of the other keys" * (len(keys) > 2)
     name = page.text(f"cross-validated {metric_name(metric)}{others}; ")
     legend = ((name, colours.muted), (page.text("★"), colours.strong), (" best", colours.muted))
-    rows: list[Row] = [spread(((page.text(up.key), colours.muted),), legend, page.width)]
+    rows: list[Row] = [justify(((page.text(up.key), colours.muted),), legend, page.width)]
     for line in reversed(range(lines)):
         label = labels[-(-line * len(labels) // lines)]
         for middle in (part == (tall - 1) // 2 for part in range(tall)):
@@ -153,29 +153,33 @@ def _bin(row: Record, swept: SweptParameter, bins: int) -> int:
 
 def _no_score(row: Record, width: int, colours: Palette) -> str:
     word: str = row["status"] if row["status"] in ("diverged", "refused") else "undefined"
-    return word if len(word) < width else colours.sign("✗", "X")
+    return word if len(word) < width else colours.symbol("✗", "X")
 
 
-def _shaded(text: str, share: float, width: int, chosen: bool, colours: Palette) -> Span:
+def _shaded(text: str, fraction: float, width: int, chosen: bool, colours: Palette) -> Span:
     """Where there are no backgrounds, denser blocks stand for better scores."""
-    background = colours.heat(share).background
-    if colours.look.colours == "truecolor":
-        background = colours.tint(colours.accent, 0.04 + 0.56 * share**2)
+    background = colours.heat(fraction).background
+    if colours.terminal.colours == "truecolor":
+        background = colours.tint(colours.accent, 0.04 + 0.56 * fraction**2)
     if background:
         ink = (
-            f"bold {colours.strong}" if chosen else colours.strong if share > 0.5 else colours.muted
+            f"bold {colours.strong}"
+            if chosen
+            else colours.strong
+            if fraction > 0.5
+            else colours.muted
         )
         return text.center(width), f"{ink} on {background}"
-    blocks = ASCII_BLOCKS if colours.look.ascii else BLOCKS
+    blocks = ASCII_BLOCKS if colours.terminal.ascii else BLOCKS
     padded = f" {text} " if text and len(text) + 2 <= width else text
-    return padded.center(width, blocks[round(share**2 * (len(blocks) - 1))]), "bold" * chosen
+    return padded.center(width, blocks[round(fraction**2 * (len(blocks) - 1))]), "bold" * chosen
 
 
 def _ticks(swept: SweptParameter, columns: int, wide: int, page: TextLayout) -> str:
     line = ""
     for at in range(columns):
         value = swept.values[-(-at * len(swept.values) // columns)]
-        label = page.cut(format_value(value), max(wide - 1, 8))
+        label = page.truncate(format_value(value), max(wide - 1, 8))
         start = max(0, at * wide + (wide - cell_len(label) + 1) // 2)
         if not line or cell_len(line) < start <= columns * wide - cell_len(label):
             line += " " * (start - cell_len(line)) + label

@@ -13,7 +13,7 @@ from fitscope.solvers.studies.setup import format_value, varying_keys
 
 from ..plots.content import PaneContent, Span, TerminalStyle
 from ..plots.palette import palette
-from ..plots.text import fitted
+from ..plots.text import crop
 from ..plots.text_layout import GAP, TextLayout
 from .study_parts import score_text
 
@@ -21,8 +21,8 @@ MOST_ROWS = 40
 MOST_TERMS = 12
 
 
-def study_table(result: StudyResult, look: TerminalStyle, width: int) -> PaneContent:
-    page, colours = TextLayout(look, width), palette(look)
+def study_table(result: StudyResult, terminal: TerminalStyle, width: int) -> PaneContent:
+    page, colours = TextLayout(terminal, width), palette(terminal)
     if not result.rows:
         return PaneContent("Results", ())
     shown = set(np.linspace(0, len(result.rows) - 1, MOST_ROWS).round().astype(int).tolist())
@@ -58,7 +58,7 @@ def study_table(result: StudyResult, look: TerminalStyle, width: int) -> PaneCon
         more = f"These are {len(indices)} of {len(result.rows):,} rows; --json and --out give all."
         rows += page.paragraph(more, colours.muted)
     focus = None if result.best is None else 1 + indices.index(result.best)
-    return PaneContent("Results", tuple(fitted(row, width) for row in rows), focus_row=focus)
+    return PaneContent("Results", tuple(crop(row, width) for row in rows), focus_row=focus)
 
 
 def _columns(result: StudyResult) -> tuple[list[str], dict[str, str], dict[str, str]]:

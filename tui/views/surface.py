@@ -51,9 +51,11 @@ def slice_of(scene: ViewContext) -> Slice | None:
         objective = stepper.landscape()
         optimum = objective.optimum() if isinstance(objective, BatchObjective) else None
         centre = positions[0] if optimum is None else optimum
-        return Slice(objective, _pair(objective, centre, scene.options.weights), centre, optimum)
+        return Slice(
+            objective, _pair(objective, centre, scene.options.surface_axes), centre, optimum
+        )
 
-    return scene.kept("slice", scene.options.weights, make)
+    return scene.kept("slice", scene.options.surface_axes, make)
 
 
 def _pair(objective: Objective, centre: Floats, asked: tuple[str, ...]) -> list[int]:
@@ -79,7 +81,7 @@ def surface(scene: ViewContext, width: int, height: int) -> PaneContent:
     known = [scene.whole_history, *(trace.history for trace in traces if trace.pinned)]
     named = ["now", "optimum", *(trace.label for trace in traces if trace.pinned)]
     axes = _axes(cut, known, width - 6, height - 3)
-    chart = Chart(scene.options.look, width, height, *axes, named=named)
+    chart = Chart(scene.options.terminal, width, height, *axes, named=named)
 
     heights = scene.kept(
         "heights", (cut, chart.x, chart.y, width, height), lambda: _heights(chart, cut)
@@ -89,7 +91,7 @@ def surface(scene: ViewContext, width: int, height: int) -> PaneContent:
     chart.dots(edges(_bands(heights, *chart.dot_shape)), palette.faint)
     chart.key(palette.marker(0), palette.colour(1), "now")
     if cut.optimum is not None:
-        chart.key(palette.sign("★", "*"), palette.strong, "optimum")
+        chart.key(palette.symbol("★", "*"), palette.strong, "optimum")
     ends = []
     for style, trace in styled(scene, traces):
         style = style if trace.pinned else palette.muted
@@ -110,7 +112,7 @@ def surface(scene: ViewContext, width: int, height: int) -> PaneContent:
     chart.points(now[0], now[1], palette.marker(0), palette.colour(1))
     if cut.optimum is not None:
         best = cut.optimum[cut.pair]
-        chart.points(best[0], best[1], palette.sign("★", "*"), palette.strong)
+        chart.points(best[0], best[1], palette.symbol("★", "*"), palette.strong)
 
     place = "start" if cut.optimum is None else "optimum"
     others = f": 2 of {len(cut.centre)} weights, the rest at the {place}"

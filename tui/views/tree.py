@@ -7,7 +7,7 @@ from fitscope.solvers.common.formatting import count, number
 from fitscope.solvers.core.capabilities import HasTree, Node, Split
 
 from ..plots.content import Row, Span
-from ..plots.text import spread, width_of
+from ..plots.text import justify, width_of
 from ..plots.text_layout import TextLayout
 from .context import ViewContext
 
@@ -49,7 +49,7 @@ def outline(
         left = ((lead, palette.faint), (page.text(answer), palette.muted), *label)
         figures = _figures(scene, node)
         right = figures if width_of((*left, *figures)) <= page.width else figures[:1]
-        found.rows.append(spread(left, right, min(page.width, max(72, width_of((*left, *right))))))
+        found.rows.append(justify(left, right, min(page.width, max(72, width_of((*left, *right))))))
         found.routes.append(route)
 
         stem += {"├ ": "│ ", "└ ": "  ", "": ""}[twig]

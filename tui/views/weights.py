@@ -42,11 +42,13 @@ def weight_blocks(scene: ViewContext, page: TextLayout) -> list[list[Row]]:
 
 def importance_rows(scene: ViewContext, page: TextLayout) -> list[Row]:
     predictor, palette = scene.model.predictor, scene.palette
-    shares = predictor.importances() if isinstance(predictor, HasImportances) else None
-    if shares is None or len(shares) < 2 or not shares.any():
+    fractions = predictor.importances() if isinstance(predictor, HasImportances) else None
+    if fractions is None or len(fractions) < 2 or not fractions.any():
         return []
-    order = [i for i in np.argsort(-shares, kind="stable")[:MOST_IMPORTANCES] if shares[i] > 0]
-    entries = [(scene.model.terms[i], f"{shares[i]:.3f}", shares[i]) for i in order]
+    order = [
+        i for i in np.argsort(-fractions, kind="stable")[:MOST_IMPORTANCES] if fractions[i] > 0
+    ]
+    entries = [(scene.model.terms[i], f"{fractions[i]:.3f}", fractions[i]) for i in order]
     return [(("Feature importance", palette.muted),), *bar_rows(page, entries, palette.accent)]
 
 
@@ -62,7 +64,7 @@ def bar_rows(page: TextLayout, entries: Sequence[tuple[str, str, float]], style:
 
 def _heads(page: TextLayout, entries: Sequence[tuple[str, str]]) -> tuple[list[str], int]:
     """Names and figures in columns, and the room that they leave for bars."""
-    names = [page.cut(name, max(page.width * 2 // 5, 4)) for name, _ in entries]
+    names = [page.truncate(name, max(page.width * 2 // 5, 4)) for name, _ in entries]
     left = max(map(cell_len, names), default=0)
     right = max((len(figure) for _, figure in entries), default=0)
     heads = [
@@ -104,14 +106,14 @@ def _weight_bars(scene: ViewContext, page: TextLayout, own: Floats, scaled: Floa
     half, longest = max(room // 2 - 1, 1), sizes.max() or 1
     rows: list[Row] = []
     for head, index in zip(heads, shown, strict=True):
-        share, axis = sizes[index] / longest, (page.text("│"), palette.faint)
+        fraction, axis = sizes[index] / longest, (page.text("│"), palette.faint)
         if scaled[index] == 0:
             rows.append(((head, palette.muted), (" " * half, ""), axis, (" zero", palette.muted)))
         elif scaled[index] < 0:
-            cells = page.bar(share, half)
+            cells = page.bar(fraction, half)
             rows.append(((head, ""), (cells.rjust(half), palette.colour(1)), axis))
         else:
-            bar = page.bar(share, half)
+            bar = page.bar(fraction, half)
             rows.append(((head, ""), (" " * half, ""), axis, (bar, palette.colour(0))))
     if len(shown) < len(own):
         rows += page.paragraph(

@@ -30,7 +30,7 @@ class FrameRenderer:
         self.traces: tuple[Trace, ...] = ()
         self.study: LiveStudy | None = None
         self._memo: dict[Hashable, Any] = {}
-        self._finding: Diagnosis | None = None
+        self._last_diagnosis: Diagnosis | None = None
         self._diagnosed: object = None
         self._next_diagnosis = 0.0
 
@@ -67,8 +67,8 @@ class FrameRenderer:
         panes = tuple((box, self.picture(box, scene, view)) for box in self.boxes(view))
         box, first = panes[0]
         told = (
-            reading(box.pane, scene, first.frame, view.cursor)
-            if view.cursor and first.frame
+            reading(box.pane, scene, first.region, view.cursor)
+            if view.cursor and first.region
             else ""
         )
         return FrameReady(run, view, panes, self._standing(scene, view, pins), told)
@@ -84,11 +84,11 @@ class FrameRenderer:
             *(run.steps, playback.reach, playback.length, run.settings.steps.noun, run.seconds),
             summary=summary(scene),
             message=studied.message if studied else model.message,
-            finding=None if view.tab == "study" else self._diagnosis(scene),
+            diagnosis=None if view.tab == "study" else self._diagnosis(scene),
             warnings=(*(studied or model).warnings, *self.prepared.warnings),
-            pins=pins,
-            weights=tuple(cut.objective.names()) if cut else (),
-            study=((result.done, result.total) if result else (0, 1)) if running else None,
+            n_pinned=pins,
+            parameter_names=tuple(cut.objective.names()) if cut else (),
+            study_progress=((result.done, result.total) if result else (0, 1)) if running else None,
             winner=result.winner if result else None,
         )
 
@@ -96,7 +96,7 @@ class FrameRenderer:
         """While the run moves it is redone now and then, for a tenth of the time at most."""
         state, began = (scene.run.steps, scene.run.status), monotonic()
         if state != self._diagnosed and (not self.playback.moving or began > self._next_diagnosis):
-            self._finding = diagnose(scene.run, scene.model, self.prepared.sets)
+            self._last_diagnosis = diagnose(scene.run, scene.model, self.prepared.sets)
             self._diagnosed = state
             self._next_diagnosis = monotonic() + max(0.3, 10 * (monotonic() - began))
-        return self._finding
+        return self._last_diagnosis

@@ -11,14 +11,14 @@ from fitscope.solvers.core.contract import Diagnosis
 
 from ..plots.content import PaneContent
 from ..views.layout import Box
-from ..views.options import Options
+from ..views.options import ViewOptions
 
 # To the worker ------------------------------------------------------------------------------------
 
 
 @dataclass(frozen=True)
 class Start:
-    run: int
+    run_id: int
     experiment: Experiment
     paused: bool = False
     in_place: bool = False
@@ -34,7 +34,7 @@ class View:
     height: int = 0
     zoom: int | None = None
     """Which of the tab's panes fills the stage."""
-    options: Options = field(default_factory=Options)
+    options: ViewOptions = field(default_factory=ViewOptions)
     cursor: tuple[int, int] | None = None
     """A cell of the first pane's picture."""
 
@@ -56,7 +56,7 @@ class Seek:
 
     steps: int = 0
     notches: int = 0
-    share: float | None = None
+    fraction: float | None = None
 
 
 @dataclass(frozen=True)
@@ -72,7 +72,7 @@ class PlotAction:
 
     action: Literal["add", "remove", "relabel", "start"]
     cell: tuple[int, int]
-    brush: int = 0
+    class_index: int = 0
 
 
 @dataclass(frozen=True)
@@ -98,15 +98,15 @@ Request = Start | View | Pause | Speed | Seek | Pin | PlotAction | CancelStudy |
 
 @dataclass(frozen=True)
 class Progress:
-    run: int
-    doing: str
-    share: float | None = None
+    run_id: int
+    label: str
+    fraction: float | None = None
     compiling: bool = False
 
 
 @dataclass(frozen=True)
 class Loaded:
-    run: int
+    run_id: int
     title: str
     target: Column
     columns: tuple[ColumnReport, ...]
@@ -119,38 +119,38 @@ class RunStatus:
     status: str
     """A result's status, or "paused"."""
     step: int
-    reach: int
+    furthest_step: int
     """The furthest step known."""
-    length: int | None
+    final_step: int | None
     """The step at which the run ends, once that is known."""
     noun: str
     seconds: float
     summary: str = ""
     message: str = ""
-    finding: Diagnosis | None = None
+    diagnosis: Diagnosis | None = None
     warnings: tuple[str, ...] = ()
-    pins: int = 0
-    weights: tuple[str, ...] = ()
+    n_pinned: int = 0
+    parameter_names: tuple[str, ...] = ()
     """The names of the entries of θ, on the surface's tab."""
-    study: tuple[int, int] | None = None
+    study_progress: tuple[int, int] | None = None
     """The cells that are done and in all, while a study runs."""
     winner: Mapping[str, Any] | None = None
 
 
 @dataclass(frozen=True)
 class FrameReady:
-    run: int
+    run_id: int
     view: View
     panes: tuple[tuple[Box, PaneContent], ...]
     run_status: RunStatus
-    reading: str = ""
+    readout: str = ""
 
 
 @dataclass(frozen=True)
 class RunFailed:
     """There is nothing to draw, and why."""
 
-    run: int
+    run_id: int
     message: str
 
 
@@ -158,7 +158,7 @@ class RunFailed:
 class SettingsChanged:
     """The settings that a touch changes."""
 
-    run: int
+    run_id: int
     values: Mapping[str, Any]
 
 

@@ -67,9 +67,9 @@ class Playback:
         self._position = self.run.steps
         self.goal = step if step > self.run.steps and self.run.ending is None else None
 
-    def step_at(self, steps: int, notches: int, share: float | None) -> float:
-        if share is not None:
-            return math.inf if share >= 1 else round(share * self.reach)
+    def step_at(self, steps: int, notches: int, fraction: float | None) -> float:
+        if fraction is not None:
+            return math.inf if fraction >= 1 else round(fraction * self.reach)
         here = self.run.steps if self.goal in (None, math.inf) else self.goal or 0
         return here + steps + notches * max(1, self.reach // NOTCHES)
 

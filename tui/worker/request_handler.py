@@ -93,7 +93,7 @@ class RequestHandler:
         return study is not None and study.running and not showing.playback.paused
 
     def _start(self, request: messages.Start) -> None:
-        self._run, before, self._showing = request.run, self._showing, None
+        self._run, before, self._showing = request.run_id, self._showing, None
         self._send(messages.Progress(self._run, "Starting"))
         step, paused = 0.0, request.paused
         if before:
@@ -136,21 +136,21 @@ class RequestHandler:
             case messages.Pause(paused):
                 moving = playback.moving or self._studying(showing)
                 playback.pause(moving if paused is None else paused)
-            case messages.Seek(steps, notches, share):
+            case messages.Seek(steps, notches, fraction):
                 playback.paused = True
-                self._seek(playback, playback.step_at(steps, notches, share))
+                self._seek(playback, playback.step_at(steps, notches, fraction))
             case messages.Pin(keep):
                 if keep:
                     self._comparison.pin(showing.prepared, playback)
                 else:
                     self._comparison.clear()
                 showing.traces = self._comparison.traces(showing.prepared)
-            case messages.PlotAction(action, cell, brush):
+            case messages.PlotAction(action, cell, class_index):
                 scene = showing.scene(self._view)
-                if frame := showing.picture(showing.boxes(self._view)[0], scene, self._view).frame:
+                if frame := showing.picture(showing.boxes(self._view)[0], scene, self._view).region:
                     self._send(
                         messages.SettingsChanged(
-                            self._run, change_at(action, scene, frame, cell, brush)
+                            self._run, change_at(action, scene, frame, cell, class_index)
                         )
                     )
             case messages.CancelStudy():
@@ -159,8 +159,8 @@ class RequestHandler:
             case messages.Export(what, path):
                 self._send(messages.Notification(_export(what, path, showing)))
 
-    def _report(self, doing: str, share: float) -> None:
-        self._send(messages.Progress(self._run, doing, share))
+    def _report(self, label: str, fraction: float) -> None:
+        self._send(messages.Progress(self._run, label, fraction))
 
     def _announce(self, kernel: str) -> None:
         name = kernel.strip("_").replace("_", " ")

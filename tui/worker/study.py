@@ -61,8 +61,8 @@ class LiveStudy:
             message = self._refusal or waiting if pane == "study" else ""
             return notice(str(kind) if pane == "study" else "Table", message, page, height)
         if pane == "study":
-            return draw_study(self.result, page.look, page.width, height)
-        table = study_table(self.result, page.look, page.width)
+            return draw_study(self.result, page.terminal, page.width, height)
+        table = study_table(self.result, page.terminal, page.width)
         return replace(table, title=table.title or "Table")
 
 

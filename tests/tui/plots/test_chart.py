@@ -15,9 +15,9 @@ NAN, INF = math.nan, math.inf
 HARD = [[], [1], [2, 2, 2], [0, 1, NAN, 2], [0, INF, 1, -INF], [1, 1e300, -1e300], [0, 1e6, 0.5]]
 
 
-def drawn(x, y, width=40, height=12, look=None, log=False, limits=None):
+def drawn(x, y, width=40, height=12, terminal=None, log=False, limits=None):
     axes = limits or (spanning("x", x), spanning("y", y, log=log))
-    chart = Chart(look or TerminalStyle(), width, height, *axes)
+    chart = Chart(terminal or TerminalStyle(), width, height, *axes)
     chart.line(x, y, "red", "line")
     chart.line(y, x, "blue", dashed=True)
     chart.points(x, y, "o", "green")
@@ -63,8 +63,8 @@ def test_a_curve_lies_where_the_frame_says():
     chart.line(x, np.sin(x), "red")
     picture = chart.picture("")
     across, up = np.transpose(places_of(picture, lambda c, _: is_dots(c)))
-    assert len(set(across)) == picture.frame.width
-    assert np.abs(up - np.sin(across)).max() < 1.1 * cell_size(picture.frame)[1]
+    assert len(set(across)) == picture.region.width
+    assert np.abs(up - np.sin(across)).max() < 1.1 * cell_size(picture.region)[1]
 
 
 def test_thinning_keeps_a_lone_spike():

@@ -2,7 +2,7 @@ from hypothesis import given
 from hypothesis import strategies as st
 from rich.cells import cell_len
 
-from fitscope.tui.plots.text import fitted, in_ascii_cells, printable, to_ascii, width_of
+from fitscope.tui.plots.text import crop, in_ascii_cells, printable, to_ascii, width_of
 
 
 def test_an_escape_code_is_spelled_out():
@@ -26,4 +26,4 @@ def test_laid_out_text_keeps_its_width():
 
 
 def test_a_wide_character_is_never_cut_in_half():
-    assert width_of(fitted((("a", ""), ("日本", "bold")), 4)) == 4
+    assert width_of(crop((("a", ""), ("日本", "bold")), 4)) == 4

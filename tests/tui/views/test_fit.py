@@ -10,7 +10,7 @@ from fitscope.tui.views.panes import draw
 def test_the_line_is_the_textbook_s():
     picture = draw("fit", scene_of("line-exact"), 80, 24)
     x, y = np.transpose(places_of(picture, lambda c, _: is_dots(c)))
-    assert y == approx(4.21509616 + 2.77011339 * x, abs=cell_size(picture.frame)[1])
+    assert y == approx(4.21509616 + 2.77011339 * x, abs=cell_size(picture.region)[1])
 
 
 def test_each_region_has_the_shade_of_the_class_predicted_there():
@@ -39,7 +39,7 @@ def test_the_marked_points_are_the_support_vectors():
     styles = scene.palette.highlight(0), scene.palette.highlight(1)
     marked = np.array(places_of(picture, lambda _, style: style in styles))
     vectors = scene.prepared.train.X[scene.model.predictor.support().rows]
-    apart = (np.abs(marked[:, None] - vectors) / cell_size(picture.frame)).max(axis=2)
+    apart = (np.abs(marked[:, None] - vectors) / cell_size(picture.region)).max(axis=2)
     assert max(apart.min(axis=0).max(), apart.min(axis=1).max()) <= 0.51
 
 
@@ -48,7 +48,7 @@ def test_a_stump_s_cut_is_at_its_threshold():
     picture = draw("fit", scene, 80, 24)
     x, _ = np.transpose(places_of(picture, lambda c, _: is_dots(c)))
     threshold = scene.model.predictor.node(0).split.threshold
-    assert x == approx(threshold, abs=cell_size(picture.frame)[0])
+    assert x == approx(threshold, abs=cell_size(picture.region)[0])
 
 
 def test_one_feature_shows_the_probability_and_names_the_boundary():
@@ -61,7 +61,7 @@ def test_one_feature_shows_the_probability_and_names_the_boundary():
 
 def test_many_features_are_sliced_through_the_telling_ones():
     picture = draw("fit", scene_of(values={"data.name": "iris"}), 80, 24)
-    assert picture.frame.names == ("petal_length", "petal_width")
+    assert picture.region.names == ("petal_length", "petal_width")
     assert "2 held fixed" in picture.title
 
 

@@ -8,7 +8,7 @@ from fitscope.tui.plots.content import TerminalStyle
 from fitscope.tui.plots.text import width_of
 from fitscope.tui.views.context import ViewContext
 from fitscope.tui.views.layout import arrange
-from fitscope.tui.views.options import Options
+from fitscope.tui.views.options import ViewOptions
 from fitscope.tui.views.panes import PANES, draw
 
 PRESETS = [p.stem for p in sorted(BUILTIN.glob("*.toml")) if not load_preset(p.stem).get("study")]
@@ -25,17 +25,17 @@ def panes_for(scene):
     return [pane for pane in PANES if pane not in other_task]
 
 
-def check_every_pane(scene, look, width, height):
-    options = Options(look, axes=scene.options.axes)
+def check_every_pane(scene, terminal, width, height):
+    options = ViewOptions(terminal, axes=scene.options.axes)
     shown = ViewContext(scene.prepared, scene.run, scene.model, options)
     for pane in panes_for(scene):
         picture = draw(pane, shown, width, height)
         assert all(width_of(row) <= width for row in picture.rows), pane
         assert picture.text().strip() or width < 10, pane
-        assert (picture.title + picture.text()).isascii() or not look.ascii, pane
+        assert (picture.title + picture.text()).isascii() or not terminal.ascii, pane
         assert "\x1b" not in picture.title + picture.text()
         styles = [Style.parse(style) for row in picture.rows for _, style in row]
-        assert look.colours != "none" or not any(s.color or s.bgcolor for s in styles), pane
+        assert terminal.colours != "none" or not any(s.color or s.bgcolor for s in styles), pane
 
 
 @pytest.mark.parametrize("preset", PRESETS)
@@ -66,8 +66,8 @@ def test_a_table_s_words_stay_words(tmp_path):
     (tmp_path / "t.csv").write_text("\n".join(["[bold]a,\x1b[31mb,c", *rows]), encoding="utf-8")
     values = {"data.file": str(tmp_path / "t.csv"), "model.name": "tree"}
     scene = scene_of(values=values)
-    for look in LOOKS:
-        check_every_pane(scene, look, 60, 18)
+    for terminal in LOOKS:
+        check_every_pane(scene, terminal, 60, 18)
     assert "[bold]a" in draw("data", scene, 80, 20).text()
     assert "[red]" in draw("fit", scene, 80, 20).text()
 

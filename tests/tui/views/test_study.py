@@ -47,11 +47,11 @@ def text(name, width=90, height=28):
     return draw_study(stages(name)[-1], PLAIN, width, height).text()
 
 
-def check_fits(result, look, width, height):
-    plot, table = draw_study(result, look, width, height), study_table(result, look, width)
+def check_fits(result, terminal, width, height):
+    plot, table = draw_study(result, terminal, width, height), study_table(result, terminal, width)
     assert len(plot.rows) == height
     assert all(width_of(row) <= width for row in (*plot.rows, *table.rows))
-    assert (plot.text() + table.text()).isascii() or not look.ascii
+    assert (plot.text() + table.text()).isascii() or not terminal.ascii
     assert "\x1b" not in plot.text() + table.text()
 
 
@@ -123,6 +123,6 @@ def test_labels_stay_text():
     runs = [{"label": "[red]日本\x1b[2J"}, {"label": "b" * 200, "features": {"degree": 2}}]
     result = studied("compare", {"data.name": "line", "study.runs": runs})
     for by in ("score", "steps", "seconds"):
-        for look in LOOKS:
-            check_fits(replace(result, summary={**result.summary, "by": by}), look, 78, 14)
+        for terminal in LOOKS:
+            check_fits(replace(result, summary={**result.summary, "by": by}), terminal, 78, 14)
     assert "[red]日本" in study_table(result, PLAIN, 80).text()

@@ -8,7 +8,7 @@ from fitscope.tui.views.panes import draw
 
 def test_the_star_is_on_the_optimum_and_the_ring_on_the_start():
     picture = draw("surface", scene_of("line-descent", steps=3), 80, 24)
-    near = max(cell_size(picture.frame)) / 2
+    near = max(cell_size(picture.region)) / 2
     assert places_of(picture, lambda c, _: c == "★") == [approx((4.215, 2.770), abs=near)]
     assert places_of(picture, lambda c, _: c == "○") == [approx((0, 0), abs=near)]
 
@@ -20,7 +20,7 @@ def test_the_lasso_s_ball_is_a_diamond_through_the_optimum():
     (best,) = places_of(picture, lambda c, _: c == "★")
     assert "L1 ball" in picture.text()
     assert np.abs(ball).sum(axis=1) == approx(
-        np.abs(best).sum(), abs=2 * cell_size(picture.frame)[1]
+        np.abs(best).sum(), abs=2 * cell_size(picture.region)[1]
     )
 
 
@@ -32,8 +32,8 @@ def test_another_optimizer_s_path_is_drawn_only_on_its_own_surface():
 
 
 def test_the_weights_can_be_chosen():
-    scene = scene_of("lasso", weights=("x7", "intercept"))
-    assert draw("surface", scene, 80, 24).frame.names == ("x7", "intercept")
+    scene = scene_of("lasso", surface_axes=("x7", "intercept"))
+    assert draw("surface", scene, 80, 24).region.names == ("x7", "intercept")
 
 
 def test_a_tree_says_why_it_has_none():

@@ -39,13 +39,13 @@ def texts(drawn):
 def test_rewinding_shows_what_was_there(preset, tab):
     caller = Caller(tab)
     end = caller.run(preset)
-    seventh = caller.ask(messages.Seek(share=0), messages.Seek(steps=7))
+    seventh = caller.ask(messages.Seek(fraction=0), messages.Seek(steps=7))
     caller.ask(messages.Seek(notches=5))
     assert texts(
-        caller.ask(messages.Seek(share=0), messages.Seek(steps=8), messages.Seek(steps=-1))
+        caller.ask(messages.Seek(fraction=0), messages.Seek(steps=8), messages.Seek(steps=-1))
     ) == texts(seventh)
     assert (seventh.run_status.step, seventh.run_status.status) == (7, "paused")
-    assert texts(caller.ask(messages.Seek(share=1))) == texts(end) != texts(seventh)
+    assert texts(caller.ask(messages.Seek(fraction=1))) == texts(end) != texts(seventh)
 
 
 def test_a_small_run_unfolds_over_seconds_to_the_headless_result(monkeypatch):
@@ -86,10 +86,10 @@ def test_a_study_fills_in_and_can_be_cancelled():
     caller = Caller("study")
     caller.desk.take(messages.Start(1, load_preset("svm-grid")))
     caller.desk.work()
-    done, total = caller.replies[-1].run_status.study
-    cancelled = caller.ask(messages.CancelStudy(), messages.Seek(share=1)).run_status
+    done, total = caller.replies[-1].run_status.study_progress
+    cancelled = caller.ask(messages.CancelStudy(), messages.Seek(fraction=1)).run_status
     assert done < total
-    assert (cancelled.study, cancelled.winner) == (None, None)
+    assert (cancelled.study_progress, cancelled.winner) == (None, None)
     assert set(caller.run("svm-grid").run_status.winner) == {"model.C", "model.gamma"}
 
 

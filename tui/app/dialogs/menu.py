@@ -6,7 +6,7 @@ from textual import events
 from textual.message import Message
 
 from ...plots.content import Row
-from ...plots.text import fitted, spread
+from ...plots.text import crop, justify
 from ..sheet import Sheet
 
 MOVES = {"up": -1, "down": 1, "pageup": -10, "pagedown": 10}
@@ -40,10 +40,10 @@ class Menu(Sheet):
         )
         rows = [self._line(i) for i in range(self.length)[self._top : self._top + height]]
         if rows and (below := self.length - self._top - len(rows)):
-            rows[-1] = spread(rows[-1], ((f"  ↓ {below:,} more", "dim"),), width)
+            rows[-1] = justify(rows[-1], ((f"  ↓ {below:,} more", "dim"),), width)
         if 0 <= (place := self.at - self._top) < len(rows):
             rows[place] = tuple(
-                (text, f"{style} reverse") for text, style in fitted(rows[place], width, pad=True)
+                (text, f"{style} reverse") for text, style in crop(rows[place], width, pad=True)
             )
         self.show(rows)
 

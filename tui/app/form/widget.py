@@ -4,7 +4,7 @@ from typing import Literal
 
 from ...plots.content import Row, TerminalStyle
 from ...plots.palette import palette
-from ...plots.text import fitted, spread
+from ...plots.text import crop, justify
 from ...plots.text_layout import TextLayout
 from ..boxes import boxed, rule
 from ..sheet import Sheet
@@ -120,15 +120,15 @@ class Form(Sheet, can_focus=True):
         colours, emphasis = palette(self.look), self._emphasis(field.key)
         if field.is_name and not field.label:
             automatic = " (auto)" * (field.key == "optimizer.name" and not field.chosen)
-            name = (page.cut(field.text, page.width - 2), f"bold {colours.accent} {emphasis}")
-            return spread(
+            name = (page.truncate(field.text, page.width - 2), f"bold {colours.accent} {emphasis}")
+            return justify(
                 (name, (automatic, colours.muted)), ((page.text("▾"), colours.muted),), page.width
             )
-        label = fitted(
-            ((page.cut(field.label, LABEL), emphasis or colours.muted),), LABEL, pad=True
+        label = crop(
+            ((page.truncate(field.label, LABEL), emphasis or colours.muted),), LABEL, pad=True
         )
         share, room = share_of(field.parameter, field.value), page.width - LABEL - 1
-        text = page.cut(field.text, room)
+        text = page.truncate(field.text, room)
         if share is not None and len(text) < room - SLIDER:
             at = round(share * (SLIDER - 1))
             past, knob, future = "-o-" if self.look.ascii else "─●─"
@@ -136,4 +136,4 @@ class Form(Sheet, can_focus=True):
                 (f" {past * at}{knob}", colours.accent),
                 (future * (SLIDER - 1 - at), colours.faint),
             )
-        return spread(label, ((text, "bold" if field.chosen else ""),), page.width)
+        return justify(label, ((text, "bold" if field.chosen else ""),), page.width)
