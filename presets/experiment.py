@@ -17,7 +17,7 @@ SECTIONS = ("data", *SOLVER_SECTIONS, "study", "view")
 TOP_KEYS = ("title", "about", "seed")
 
 # Keys that speak of one table's columns and rows, and so mean nothing for another.
-_OF_ONE_TABLE = ("name", "file", "target", "features", "task", "positive", "edits")
+_OF_ONE_TABLE = ("name", "file", "target", "features", "task", "positive", "weights", "edits")
 
 
 @dataclass(frozen=True)

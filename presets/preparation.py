@@ -70,6 +70,8 @@ class PreparedExperiment:
         """The experiment with every default written out. Running it gives the same numbers."""
         data = {key: value for key, value in self.data_section.items() if value not in ("", ())}
         data |= {"target": self.source.data.target.name, "task": self.source.data.task}
+        if self.source.weights_name:
+            data["weights"] = self.source.weights_name
         tables: dict[str, Any] = {**self.experiment.tables, "seed": self.settings.seed}
         return Experiment(tables | {"data": data} | self.settings.tables())
 

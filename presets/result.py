@@ -9,7 +9,7 @@ from typing import Any
 
 import numpy as np
 
-from fitscope.solvers.core.capabilities import HasImportances, HasSummary
+from fitscope.solvers.core.capabilities import HasSummary
 from fitscope.solvers.core.contract import Diagnosis, Prediction
 from fitscope.solvers.evaluation import metrics
 from fitscope.solvers.training.diagnosis import diagnose
@@ -58,7 +58,10 @@ class Result:
         train = self.prepared.train
         return {
             name: metrics.score(
-                rows.y, metrics.baseline_prediction(train, len(rows)), rows.n_classes
+                rows.y,
+                metrics.baseline_prediction(train, len(rows)),
+                rows.n_classes,
+                rows.sample_weight,
             )
             for name, rows in self.prepared.sets.items()
         }
@@ -71,9 +74,10 @@ class Result:
 
     def _scores(self, name: str) -> dict[str, Any]:
         rows, prediction = self.prepared.sets[name], self.predictions[name]
-        scores = metrics.score(rows.y, prediction, rows.n_classes)
-        if rows.n_classes == 2 and (evidence := metrics.class_score(prediction, 1)) is not None:
-            scores["average_precision"] = metrics.average_precision(rows.y == 1, evidence)
+        weights = rows.sample_weight
+        scores = metrics.score(rows.y, prediction, rows.n_classes, weights)
+        if rows.n_classes == 2 and (ranking := metrics.class_score(prediction, 1)) is not None:
+            scores["average_precision"] = metrics.average_precision(rows.y == 1, ranking, weights)
         return scores
 
     @cached_property
@@ -84,11 +88,8 @@ class Result:
             found |= {"intercept": model.intercept, "coefficients": model.coefficients}
             if model.coefficients.ndim == 2:
                 found["classes"] = model.classes[model.trained_classes]
-        if (
-            isinstance(predictor, HasImportances)
-            and (shares := predictor.importances()) is not None
-        ):
-            found["importances"] = shares
+        if (importances := model.importances) is not None:
+            found["importances"] = importances
         if isinstance(predictor, HasSummary):
             found = {**found, **predictor.summary(), **found}
         return {**(dict.fromkeys(found) if self.diverged else found), "terms": model.terms}
@@ -133,6 +134,7 @@ def describe_data(prepared: PreparedExperiment) -> dict[str, Any]:
         "task": data.task,
         "target": data.target.name,
         **({"classes": data.target.categories} if data.n_classes else {}),
+        **({"weights": source.weights_name} if source.weights_name else {}),
         "rows": len(data),
         **{name: len(prepared.rows[name]) for name in SETS},
         "features": [column.name for column in data.columns],

@@ -7,29 +7,32 @@ from typing import Any
 
 import numpy as np
 
-from fitscope.solvers.common.data import Column, Data
+from fitscope.solvers.common.data import Column
 from fitscope.solvers.common.errors import InputError
 from fitscope.solvers.common.formatting import count
 from fitscope.solvers.common.parameters import Parameter, Section
+from fitscope.solvers.preprocessing.input_arrays import MAX_WEIGHT
 
 from .loaded_data import LoadedData
-from .table import as_number, position
+from .names import find_name, parse_number
 
 EDITS = Parameter("edits", "tables", (), "Points added, removed or relabelled.", advanced=True)
 
 
 def apply_edits(source: LoadedData, edits: Sequence[Section]) -> LoadedData:
-    """A row number counts from 0 in the data as it stands after the earlier edits."""
+    """Apply the edits in order. A row number counts from 0 in the result of the earlier edits."""
     if not edits:
         return source
     data = source.data
-    rows = list(range(len(data)))  # positions in the loaded rows followed by the added ones
+    rows = list(range(len(data)))  # indices into the loaded rows followed by the added ones
     y = data.y.tolist()
-    added = []
+    added_points, added_weights = [], []
     for number, edit in enumerate(edits, 1):
         try:
             if edit.keys() == {"add", "target"}:
-                added.append(_point(edit["add"], data.columns))
+                point, weight = _new_point(edit["add"], data.columns, source.weights_name)
+                added_points.append(point)
+                added_weights.append(weight)
                 rows.append(len(y))
                 y.append(_value(edit["target"], data.target))
             elif edit.keys() == {"remove"}:
@@ -47,36 +50,44 @@ def apply_edits(source: LoadedData, edits: Sequence[Section]) -> LoadedData:
         raise InputError("data.edits removes every row. Keep some.")
 
     kept = np.array(rows)
-    edited = Data(np.vstack([data.X, *added]), np.array(y), data.columns, data.target).take(kept)
+    weights = None if data.sample_weight is None else np.append(data.sample_weight, added_weights)
+    X = np.vstack([data.X, *added_points])
     return replace(
         source,
-        data=edited,
+        data=replace(data, X=X, y=np.array(y), sample_weight=weights).take(kept),
         unedited=data,
         origins=np.where(kept < len(data), kept, -1),
         notes=(*source.notes, f"Changed by {count(len(edits), 'edit')}."),
     )
 
 
-def _point(cells: Any, columns: Sequence[Column]) -> list[float]:
+def _new_point(
+    cells: Any, features: Sequence[Column], weights_name: str | None
+) -> tuple[list[float], float]:
+    """Return an added point's features and its weight, which is 1 unless the cells give one."""
     if not isinstance(cells, Mapping):
-        raise InputError(f"add takes a table of columns, such as {{{columns[0].name} = 1}}.")
-    point = [math.nan] * len(columns)
+        raise InputError(f"add takes a table of columns, such as {{{features[0].name} = 1}}.")
+    columns = [*features, Column(weights_name)] if weights_name else features
+    row = [math.nan] * len(features) + [1.0]
     for name, value in cells.items():
-        index = position("feature", name, [column.name for column in columns])
-        point[index] = _value(value, columns[index])
-    return point
+        index = find_name("feature", name, [column.name for column in columns])
+        row[index] = _value(value, columns[index])
+    *point, weight = row
+    if not 0 < weight <= MAX_WEIGHT:
+        raise InputError(f"The weight {weights_name} must be above 0 and up to {MAX_WEIGHT:g}.")
+    return point, weight
 
 
 def _value(value: Any, column: Column) -> float:
     if column.categories:
-        return position(column.name, value, column.categories)
-    amount = as_number(str(value))
-    if amount is None:
+        return find_name(column.name, value, column.categories)
+    number = parse_number(str(value))
+    if number is None:
         raise InputError(f"{column.name} must be a finite number, not {value!r:.60}.")
-    return amount
+    return number
 
 
-def _row(row: Any, rows: int) -> int:
-    if isinstance(row, bool) or not isinstance(row, int | np.integer) or not 0 <= row < rows:
-        raise InputError(f"There is no row {row!r:.60}. The {rows:,} rows are numbered from 0.")
+def _row(row: Any, n_rows: int) -> int:
+    if isinstance(row, bool) or not isinstance(row, int | np.integer) or not 0 <= row < n_rows:
+        raise InputError(f"There is no row {row!r:.60}. The {n_rows:,} rows are numbered from 0.")
     return int(row)

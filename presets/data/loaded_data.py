@@ -1,4 +1,4 @@
-"""Loaded data, with what was understood about it."""
+"""Loaded data, with a description of where it came from and how it was read."""
 
 from collections.abc import Callable, Mapping
 from dataclasses import dataclass, field
@@ -8,7 +8,8 @@ from fitscope.solvers.common.data import Data, Floats, Ints
 from fitscope.solvers.common.parameters import Section
 
 Progress = Callable[[str, float], None]
-"""Told what is being done, and the share of it that is finished."""
+"""A callback that takes the name of the current activity and the fraction that is finished."""
+Role = Literal["target", "feature", "weights", "ignored"]
 
 
 @dataclass(frozen=True)
@@ -16,7 +17,7 @@ class ColumnReport:
     name: str
     kind: str
     """Such as "number", "category", "date", "identifier" or "free text"."""
-    role: Literal["target", "feature", "ignored"]
+    role: Role
     missing: int = 0
     detail: str = ""
     """Its range, or its categories."""
@@ -45,3 +46,8 @@ class LoadedData:
     """The rows as loaded, if data.edits changed them."""
     origins: Ints | None = None
     """If edited: for each row of `data`, its row in `unedited`, or −1 for an added point."""
+
+    @property
+    def weights_name(self) -> str | None:
+        """The column that holds the sample weights, if there is one."""
+        return next((column.name for column in self.columns if column.role == "weights"), None)

@@ -12,9 +12,9 @@ from fitscope.solvers.common.parameters import Parameter, Section, read_section
 from .datasets import DATASETS, Dataset, Truth
 from .edits import EDITS, apply_edits
 from .loaded_data import LoadedData, Progress
+from .names import find_name
 from .readers.keys import READING
 from .selection import SELECTION, select
-from .table import position
 
 DEFAULT_DATASET = "moons"
 SPLIT = (
@@ -83,7 +83,7 @@ def read_new_rows(
 
 def _dataset(section: Section) -> Dataset:
     names = list(DATASETS)
-    return DATASETS[names[position("data set", section.get("name", DEFAULT_DATASET), names)]]
+    return DATASETS[names[find_name("data set", section.get("name", DEFAULT_DATASET), names)]]
 
 
 def _built_in(dataset: Dataset, section: Section, seed: int) -> LoadedData:
@@ -93,7 +93,7 @@ def _built_in(dataset: Dataset, section: Section, seed: int) -> LoadedData:
         return source
     source = replace(source, draw=partial(_draw, dict(section)))
     chosen = {column.name: index for index, column in enumerate(source.data.columns)}
-    inputs = [field.name for field in table.fields[:-1]]
+    inputs = [field.name for field in table.columns[:-1]]
     if dataset.truth and source.data.task == "regression" and chosen.keys() == set(inputs):
         truth = partial(_truth, dataset.truth, dict(section), [chosen[name] for name in inputs])
         source = replace(source, truth=truth, noise_variance=section["noise"] ** 2)

@@ -63,6 +63,8 @@ def predictions_csv(result: Result) -> str:
         rows = prepared.rows[name]
         part = {"row": (rows + 1).tolist(), "set": [name] * len(rows)}
         part["actual"] = decode_target(prepared.sets[name].y, target)
+        if (weights := prepared.sets[name].sample_weight) is not None:
+            part["weight"] = weights.tolist()
         for heading, cells in (part | prediction_columns(prediction, target)).items():
             columns.setdefault(heading, []).extend(cells)
     order = np.argsort(columns["row"]).tolist()

@@ -86,7 +86,7 @@ def _built_in(prepared: PreparedExperiment) -> RowsCode | None:
     if chosen != list(range(len(available))):
         code += f"\nX = X[:, {chosen}]"
     if section["positive"]:
-        last = DATASETS[section["name"]].table(section, prepared.settings.seed).fields[-1].read()
+        last = DATASETS[section["name"]].table(section, prepared.settings.seed).columns[-1].read()
         name = source.data.target.categories[1]
         value = last.categories.index(name) if last.categories else name
         code += f"\ny = (y == {value}).astype(int)"

@@ -3,7 +3,7 @@
 from collections.abc import Iterator, Mapping
 from typing import TYPE_CHECKING, Any
 
-from fitscope.presets.data.table import format_names
+from fitscope.presets.data.names import format_names
 from fitscope.presets.export.command import set_flags
 from fitscope.presets.preparation import PreparedExperiment
 from fitscope.presets.result import Result

@@ -27,6 +27,7 @@ def _drawn(prepared: PreparedExperiment, page: TextLayout) -> PaneContent:
     head += page.paragraph(f"The target is {source.data.target.name}, for {source.data.task}.")
 
     styles = {"target": f"bold {colours.accent}", "feature": "", "ignored": colours.muted}
+    styles["weights"] = colours.accent
     columns = source.columns[:MOST_COLUMNS]
     cells = [
         [

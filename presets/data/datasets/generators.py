@@ -10,7 +10,7 @@ from fitscope.solvers.common.data import Floats, Ints, Task
 from fitscope.solvers.common.errors import InputError
 from fitscope.solvers.common.parameters import Parameter, Section
 
-from ..table import Table, Values, field_of
+from ..table import ColumnValues, Table, column_from_values
 from .dataset import Dataset, Truth
 
 MAX_ROWS = 10_000_000
@@ -97,9 +97,12 @@ def _polar(radius: Floats, angle: Floats) -> tuple[Floats, Floats]:
 
 def _table(name: str, X: Floats, target: str, y: Floats, task: Task) -> Table:
     names = [f"x{i + 1}" for i in range(X.shape[1])] if X.shape[1] > 1 else ["x"]
-    features = (field_of(column, Values(cells)) for column, cells in zip(names, X.T, strict=True))
+    features = (
+        column_from_values(column, ColumnValues(cells))
+        for column, cells in zip(names, X.T, strict=True)
+    )
     kind = "category" if task == "classification" else "number"
-    return Table(name, (*features, field_of(target, Values(y), kind)), task)
+    return Table(name, (*features, column_from_values(target, ColumnValues(y), kind)), task)
 
 
 def _draw_amounts(name: str, inputs: Inputs, truth: Truth, keys: Section, seed: int) -> Table:

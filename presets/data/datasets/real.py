@@ -9,7 +9,8 @@ import numpy as np
 from fitscope.solvers.common.data import Task
 from fitscope.solvers.common.parameters import Section
 
-from ..table import Table, Values, as_number, field_of, in_order
+from ..names import parse_number, sort_labels
+from ..table import ColumnValues, Table, column_from_values
 from .dataset import Dataset
 
 
@@ -17,16 +18,16 @@ from .dataset import Dataset
 def _read(name: str, task: Task, credit: str) -> Table:
     with Path(__file__).with_name(f"{name}.csv").open(encoding="ascii", newline="") as stream:
         columns = zip(*csv.reader(stream), strict=True)
-    fields = tuple(field_of(header, _values(cells)) for header, *cells in columns)
+    fields = tuple(column_from_values(header, _values(cells)) for header, *cells in columns)
     return Table(name, fields, task, (credit,))
 
 
-def _values(cells: list[str]) -> Values:
-    if as_number(cells[0]) is not None:
-        return Values(np.array([float(cell or "nan") for cell in cells]))
-    categories = in_order(set(cells) - {""})
+def _values(cells: list[str]) -> ColumnValues:
+    if parse_number(cells[0]) is not None:
+        return ColumnValues(np.array([float(cell or "nan") for cell in cells]))
+    categories = sort_labels(set(cells) - {""})
     codes = [categories.index(cell) if cell else np.nan for cell in cells]
-    return Values(np.array(codes, np.float64), categories)
+    return ColumnValues(np.array(codes, np.float64), categories)
 
 
 def _table(name: str, task: Task, credit: str, keys: Section, seed: int) -> Table:

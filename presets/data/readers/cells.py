@@ -8,7 +8,7 @@ from typing import Self
 from fitscope.solvers.common.data import Floats
 from fitscope.solvers.common.errors import InputError
 
-from ..table import folded
+from ..names import fold_case
 
 MISSING = frozenset(
     {"", "?", "na", "n/a", "n.a.", "nan", "null", "<na>", "nat", "\\n"}
@@ -22,11 +22,11 @@ _ZERO_FRACTION = re.compile(r"(?<=\d)(\.0+|,(?!000$)0+)$")
 
 def _as_code(cell: str) -> str:
     """-999, -999.0 and -999,00 are one code for a gap."""
-    return _ZERO_FRACTION.sub("", folded(cell))
+    return _ZERO_FRACTION.sub("", fold_case(cell))
 
 
 @dataclass(frozen=True, eq=False)
-class Cells:
+class TextColumn:
     name: str
     text: str
     """One cell on each line. A single string takes a fraction of the memory of a list."""
@@ -50,7 +50,7 @@ class Cells:
 
 
 @dataclass(frozen=True, eq=False)
-class Amounts:
+class NumericCandidates:
     """A column of numbers or dates, under each spelling that fits all of it."""
 
     kind: str

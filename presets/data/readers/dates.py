@@ -7,8 +7,8 @@ from datetime import datetime, timedelta
 
 import numpy as np
 
-from ..table import folded
-from .cells import DATES, NO_AMOUNT, Amounts, Cells
+from ..names import fold_case
+from .cells import DATES, NO_AMOUNT, NumericCandidates, TextColumn
 
 EPOCH = datetime(1899, 12, 30)
 ORDERS = ("day-first", "month-first")
@@ -45,31 +45,31 @@ _COMPACT = re.compile(r"((?:19|20)\d\d)(0[1-9]|1[0-2])([0-3]\d)")
 
 
 def is_date(cell: str) -> bool:
-    return _parts(folded(cell)) is not None
+    return _parts(fold_case(cell)) is not None
 
 
 def date_text(day: float) -> str:
     return (EPOCH + timedelta(days=day)).date().isoformat()
 
 
-def read_dates(column: Cells) -> Amounts | None:
+def read_dates(column: TextColumn) -> NumericCandidates | None:
     """None unless most of the column looks like dates."""
     start = column.text.lstrip()[:20_000].split("\n")
     if "date" in column.name.lower() and _COMPACT.fullmatch(start[0].strip()):
         return read_dates(replace(column, text=_COMPACT.sub(r"\1-\2-\3", column.text)))
-    sample = [cell for cell in start[:200] if folded(cell) not in NO_AMOUNT]
+    sample = [cell for cell in start[:200] if fold_case(cell) not in NO_AMOUNT]
     if 2 * sum(map(is_date, sample)) <= len(sample):
         return None
 
     cells = column.split()
     days: dict[str, tuple[float, float]] = {}
     for cell in dict.fromkeys(cells):
-        text = folded(cell)
+        text = fold_case(cell)
         parts = _parts(text)
         days[cell] = _days(parts) if parts else (np.nan, np.nan)
         if text not in NO_AMOUNT and all(map(math.isnan, days[cell])):
             problem = "is not a date, as the others are. Mend it, or list it in data.missing."
-            return Amounts("date", {}, column.fault(cells.index(cell), problem))
+            return NumericCandidates("date", {}, column.fault(cells.index(cell), problem))
 
     both = np.array([days[cell] for cell in cells]).T
     misfits = np.isnan(both) & ~np.isnan(both).all(axis=0)
@@ -89,7 +89,7 @@ def read_dates(column: Cells) -> Amounts | None:
             f"is {date_text(both[0, row])} if data.dates = day-first, and "
             f"{date_text(both[1, row])} if it is month-first. Set that key.",
         )
-    return Amounts("date", readings, doubt, DATES)
+    return NumericCandidates("date", readings, doubt, DATES)
 
 
 def _parts(text: str) -> dict[str, str] | None:

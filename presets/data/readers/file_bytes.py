@@ -10,15 +10,15 @@ from typing import TextIO
 
 from fitscope.solvers.common.errors import InputError
 
+from ..names import clean_text
 from ..paths import expand_home
-from ..table import tidy
 from .limits import LIMITS, check_size
 
 STANDARD_INPUT = "-"
 
 
 def title_of(path: str) -> str:
-    return "standard input" if path == STANDARD_INPUT else tidy(Path(path).name) or repr(path)
+    return "standard input" if path == STANDARD_INPUT else clean_text(Path(path).name) or repr(path)
 
 
 @contextmanager
@@ -29,7 +29,9 @@ def faults_of(path: str) -> Iterator[None]:
     except InputError as error:
         raise InputError(f"{title_of(path)}: {error}") from None
     except OSError as error:
-        raise InputError(f"Cannot read {tidy(path)}: {error.strerror}. Check the path.") from None
+        raise InputError(
+            f"Cannot read {clean_text(path)}: {error.strerror}. Check the path."
+        ) from None
 
 
 def file_version(path: str) -> object:

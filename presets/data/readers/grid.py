@@ -12,8 +12,8 @@ from fitscope.solvers.common.formatting import count
 from fitscope.solvers.common.parameters import Section
 
 from ..loaded_data import Progress
-from ..table import format_names, tidy
-from .cells import Cells
+from ..names import clean_text, format_names
+from .cells import TextColumn
 from .csv_reader import Record, Records, text_records
 from .header_detection import Layout, find_footer, find_layout, is_comment
 from .limits import check_size
@@ -27,7 +27,7 @@ _BATCH_CELLS = 4000  # few enough to stay in the processor's cache
 
 @dataclass(frozen=True)
 class Grid:
-    columns: list[Cells]
+    columns: list[TextColumn]
     unnamed: set[str]
     """The plain names given to columns that had none."""
     has_header: bool
@@ -71,13 +71,13 @@ def read_grid(
             "The table has column names and no rows. If that line is data, set data.header = none."
         )
 
-    given = [tidy(name) for name in layout.header or [""] * layout.width]
+    given = [clean_text(name) for name in layout.header or [""] * layout.width]
     if given[0].startswith("# ") and len(given[0]) > 2:  # as NumPy writes a header
         given[0] = given[0][2:]
     texts = [(name, "\n".join(pieces.pop(0))) for name in given]
     texts = [(name, text) for name, text in texts if name or text.strip()]
     names = _distinct_names([name for name, _ in texts])
-    columns = [Cells(name, text, lines) for name, (_, text) in zip(names, texts, strict=True)]
+    columns = [TextColumn(name, text, lines) for name, (_, text) in zip(names, texts, strict=True)]
     unnamed = {name for name, (original, _) in zip(names, texts, strict=True) if not original}
     renamed = [new for new, (old, _) in zip(names, texts, strict=True) if old not in ("", new)]
     if renamed:
@@ -110,7 +110,7 @@ def _batches(
         line, cells = waiting[-footer]
         warnings.append(
             f"Skipped {count(footer, 'line')} below the table, from line {line:,}: "
-            f"{tidy(' '.join(cells))[:40]}"
+            f"{clean_text(' '.join(cells))[:40]}"
         )
         del waiting[-footer:]
     yield waiting
@@ -135,7 +135,7 @@ def _check_width(line: int, cells: list[str], layout: Layout) -> None:
     width = layout.width
     size = f"Line {line:,} has {count(len(cells), 'cell')}, and the table has {width:,} columns"
     if len(cells) < width:
-        name = tidy(layout.header[len(cells)]) if layout.header else ""
+        name = clean_text(layout.header[len(cells)]) if layout.header else ""
         raise InputError(
             f"{size}: it ends before column {name or len(cells) + 1}. Give every column a cell, "
             "even an empty one; or set data.separator or data.header if those were misread."

@@ -11,7 +11,7 @@ from fitscope.solvers.common.data import Column
 from fitscope.solvers.common.errors import InputError
 from fitscope.solvers.common.formatting import count
 
-from ..table import as_number, folded, format_names
+from ..names import fold_case, format_names, parse_number
 from .cells import NO_AMOUNT
 from .csv_reader import Record
 from .dates import is_date
@@ -37,7 +37,7 @@ class Row:
     @cached_property
     def texts(self) -> dict[int, str]:
         """The cells that are not blank, by column."""
-        return {i: text for i, cell in enumerate(self.cells) if (text := folded(cell))}
+        return {i: text for i, cell in enumerate(self.cells) if (text := fold_case(cell))}
 
     @cached_property
     def amounts(self) -> set[int]:
@@ -80,8 +80,8 @@ def find_layout(head: Sequence[Record], header: int | str, expected: Sequence[Co
     """`header` is the data key. `expected` holds the columns that the table should have."""
     rows = rows_of(head)
     body = _Body(rows)
-    wanted = {folded(column.name) for column in expected}
-    labels = {folded(label) for column in expected for label in column.categories}
+    wanted = {fold_case(column.name) for column in expected}
+    labels = {fold_case(label) for column in expected for label in column.categories}
     named = [len(wanted.intersection(row.texts.values())) for row in rows]
     best = named.index(max(named))
     at: int | None
@@ -140,7 +140,7 @@ def find_footer(tail: Sequence[Record], layout: Layout) -> int:
 def is_comment(cells: list[str], layout: Layout) -> bool:
     """A # line inside the table, which is no row of it."""
     first = cells[0]
-    if not first.startswith("#") or folded(first) in NO_AMOUNT:
+    if not first.startswith("#") or fold_case(first) in NO_AMOUNT:
         return False
     return len(cells) < layout.width or (0 in layout.numeric and first.startswith("# "))
 
@@ -304,7 +304,7 @@ def _dates(row: Row, columns: list[int]) -> bool:
 
 
 def _steps(row: Row, columns: list[int]) -> bool:
-    values = [value for i in columns if (value := as_number(row.texts.get(i, ""))) is not None]
+    values = [value for i in columns if (value := parse_number(row.texts.get(i, ""))) is not None]
     steps = {round(second - first, 9) for first, second in pairwise(values)}
     return len(values) == len(columns) >= 5 and len(steps) == 1 and min(steps) > 0
 

@@ -11,8 +11,8 @@ import numpy as np
 
 from fitscope.solvers.common.data import Floats
 
-from ..table import folded, label
-from .cells import NO_AMOUNT, Amounts, Cells
+from ..names import fold_case, number_label
+from .cells import NO_AMOUNT, NumericCandidates, TextColumn
 from .decimals import floats, with_cells_replaced
 
 _CURRENCY = r"(?:[A-Z]{0,2}[$€£¥₹₩₽₺₪¢]|USD|EUR|GBP|CHF|JPY|INR|Rs\.?)"
@@ -54,7 +54,7 @@ def is_number(cell: str) -> bool:
     return _form(_standard(cell).translate(_SHAPE)) not in (None, _ABSENT)
 
 
-def read_numbers(column: Cells) -> Amounts | list[int] | None:
+def read_numbers(column: TextColumn) -> NumericCandidates | list[int] | None:
     """The numbers; or the rows that hold something else; or None for what is plainly text."""
     if plain := _plain(column):
         return plain
@@ -90,7 +90,7 @@ def read_numbers(column: Cells) -> Amounts | list[int] | None:
             f"and {column.split()[first].strip()!r:.40} on line {column.lines[first]:,} do not "
             "share a decimal mark. Spell the column's numbers in one way.",
         )
-        return Amounts("number", {}, doubt)
+        return NumericCandidates("number", {}, doubt)
     return _checked(column, readings, unit)
 
 
@@ -108,7 +108,7 @@ def _signs_and_digits(
     return signs, "\n".join(map(getitem, text.split("\n"), spans))
 
 
-def _plain(column: Cells) -> Amounts | None:
+def _plain(column: TextColumn) -> NumericCandidates | None:
     """The quick way for the usual column, which holds nothing but Python's own spelling."""
     text = column.text
     has_point = "." in text
@@ -123,17 +123,17 @@ def _plain(column: Cells) -> Amounts | None:
     return _checked(column, dict.fromkeys(["point"] if has_point else _FITS, values))
 
 
-def _checked(column: Cells, readings: dict[str, Floats], unit: str = "") -> Amounts:
+def _checked(column: TextColumn, readings: dict[str, Floats], unit: str = "") -> NumericCandidates:
     first, *others = readings.values()
     if np.isinf(first).any():
         problem = "is not a finite number. Mend it, or list it in data.missing."
-        return Amounts("number", {}, column.fault(int(np.isinf(first).argmax()), problem))
+        return NumericCandidates("number", {}, column.fault(int(np.isinf(first).argmax()), problem))
     if others and (differ := (first != others[0]) & ~np.isnan(first)).any():
         row = int(differ.argmax())
-        point, comma = (label(values[row]) for values in readings.values())
+        point, comma = (number_label(values[row]) for values in readings.values())
         problem = f"is {point} if data.decimal = point, and {comma} if it is comma. Set that key."
-        return Amounts("number", readings, column.fault(row, problem), unit)
-    return Amounts("number", readings, unit=unit)
+        return NumericCandidates("number", readings, column.fault(row, problem), unit)
+    return NumericCandidates("number", readings, unit=unit)
 
 
 def _standard(text: str) -> str:
@@ -151,7 +151,7 @@ def _standard(text: str) -> str:
 
 @lru_cache(maxsize=4096)
 def _form(shape: str) -> _Form | None:
-    if folded(shape) in NO_AMOUNT or shape.strip() == "#DIV/9!":
+    if fold_case(shape) in NO_AMOUNT or shape.strip() == "#DIV/9!":
         return _ABSENT
     match = _SPELLED.fullmatch(shape) if len(shape) < 400 else None
     if not match:

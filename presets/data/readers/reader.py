@@ -6,8 +6,9 @@ from collections.abc import Mapping
 from fitscope.solvers.common.parameters import Section
 
 from ..loaded_data import Progress
-from ..table import Table, format_names, position
-from .cells import Amounts
+from ..names import find_name, format_names
+from ..table import Table
+from .cells import NumericCandidates
 from .file_bytes import faults_of, file_version, read_bytes, title_of
 from .grid import Grid, read_grid
 from .keys import READING
@@ -39,8 +40,8 @@ def read_table(path: str, section: Section, progress: Progress | None = None) ->
 
 def _understood(title: str, grid: Grid, keys: Section, progress: Progress) -> Table:
     names = [column.name for column in grid.columns]
-    forced = {position("column", name, names) for name in keys["categories"]}
-    amounts: dict[str, Amounts] = {}
+    forced = {find_name("column", name, names) for name in keys["categories"]}
+    amounts: dict[str, NumericCandidates] = {}
     fields = {}
     lines, totals = grid.columns[0].lines, None
     for index, name in enumerate(names):
@@ -49,7 +50,7 @@ def _understood(title: str, grid: Grid, keys: Section, progress: Progress) -> Ta
             amounts[name] = found
         else:
             fields[name] = word_field(column, is_category=index in forced)
-            if fields[name].unfit:
+            if fields[name].exclusion:
                 totals = totals or named_total(column)
         progress("Reading columns", 1 - (1 - _SHARE_OF_ROWS) * len(grid.columns) / len(names))
 
@@ -81,10 +82,12 @@ def _understood(title: str, grid: Grid, keys: Section, progress: Progress) -> Ta
     warnings = list(grid.warnings)
     if line := totals or (ends_in_sums(ordered) and lines[-1]):
         warnings.append(f"Line {line:,} looks like totals, and is read as data. If so, delete it.")
-    return Table(title, ordered, None, tuple(notes), tuple(warnings), reading)
+    return Table(title, ordered, None, tuple(notes), tuple(warnings), reading, lines)
 
 
-def presumed(column: Amounts, table: Mapping[str, Amounts], separator: str) -> str | None:
+def presumed(
+    column: NumericCandidates, table: Mapping[str, NumericCandidates], separator: str
+) -> str | None:
     """1.234 is a little over one, unless semicolons or other columns hint at decimal commas."""
     if column.kind != "number" or separator == ";" or not column.doubt or not column.readings:
         return None

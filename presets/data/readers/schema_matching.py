@@ -11,8 +11,8 @@ from fitscope.solvers.common.errors import InputError
 from fitscope.solvers.common.formatting import count
 from fitscope.solvers.common.parameters import Parameter, Section, read_section
 
-from ..table import as_number, format_names, gist, position, tidy
-from .cells import DATES, MISSING, Amounts, Cells
+from ..names import category_key, clean_text, find_name, format_names, parse_number
+from .cells import DATES, MISSING, NumericCandidates, TextColumn
 from .file_bytes import faults_of, read_bytes
 from .grid import Grid, read_grid
 from .keys import READING
@@ -23,6 +23,7 @@ _REMEMBERED = (
     *READING,
     Parameter("columns", "texts", (), "Every column of the training table, in order."),
     Parameter("target", "text", "", "The one that was predicted."),
+    Parameter("weights", "text", "", "The column of sample weights."),
     Parameter("spellings", "table", {}, "By column: its decimal mark, or its order of dates."),
     Parameter("units", "table", {}, "By column: what its numbers were followed by."),
     Parameter("separated_by", "text", "", "What parted the cells."),
@@ -61,7 +62,7 @@ def matched_rows(
 
 
 def _spellings(
-    amounts: dict[str, Amounts], training: Section, separator: str
+    amounts: dict[str, NumericCandidates], training: Section, separator: str
 ) -> dict[str, str | None]:
     """As in training, unless this file shows that it was saved in another locale."""
     before = training["spellings"]
@@ -92,7 +93,7 @@ def _compare_units(name: str, trained: str, given: str) -> list[str]:
     return [f"{difference} Its numbers are taken as they stand."]
 
 
-def _find(grid: Grid, columns: Sequence[Column], training: Section) -> list[Cells]:
+def _find(grid: Grid, columns: Sequence[Column], training: Section) -> list[TextColumn]:
     wanted = [column.name for column in columns]
     names = [column.name for column in grid.columns]
     if not grid.has_header:
@@ -103,7 +104,7 @@ def _find(grid: Grid, columns: Sequence[Column], training: Section) -> list[Cell
         spare.pop(name, None)  # it is that column, and no other spelling of a wanted one
     for name in (name for name in wanted if name not in found):
         with suppress(InputError):
-            found[name] = spare.pop([*spare][position("column", name, [*spare])])
+            found[name] = spare.pop([*spare][find_name("column", name, [*spare])])
     if absent := [name for name in wanted if name not in found]:
         raise InputError(
             f"The model needs the column{'s' * (len(absent) > 1)} {format_names(absent, 12)}, "
@@ -116,7 +117,9 @@ def _names_by_position(width: int, wanted: list[str], training: Section) -> list
     """The training table's columns, with or without its target, or the features alone."""
     whole = list(training["columns"])
     features = [name for name in whole if name in wanted] or wanted
-    for names in (whole, [name for name in whole if name != training["target"]], features):
+    unlabelled = [name for name in whole if name != training["target"]]
+    unweighted = [name for name in unlabelled if name != training["weights"]]
+    for names in (whole, unlabelled, unweighted, features):
         if len(names) == width and set(wanted) <= set(names):
             return names
     if not whole and all(re.fullmatch(r"column_\d+", name) for name in wanted):
@@ -127,13 +130,17 @@ def _names_by_position(width: int, wanted: list[str], training: Section) -> list
     )
 
 
-def _codes(column: Cells, categories: Sequence[str]) -> list[float]:
+def _codes(column: TextColumn, categories: Sequence[str]) -> list[float]:
     exact = {category: code for code, category in enumerate(categories)}
-    alike = dict.fromkeys(map(gist, MISSING), np.nan) | {gist(c): i for c, i in exact.items()}
-    equal = {as_number(c): i for c, i in exact.items()} | {None: -1}
+    alike = dict.fromkeys(map(category_key, MISSING), np.nan) | {
+        category_key(c): i for c, i in exact.items()
+    }
+    equal = {parse_number(c): i for c, i in exact.items()} | {None: -1}
     cells = column.split()
     codes = {
-        cell: exact.get(tidy(cell), alike.get(gist(cell), equal.get(as_number(cell), -1)))
+        cell: exact.get(
+            clean_text(cell), alike.get(category_key(cell), equal.get(parse_number(cell), -1))
+        )
         for cell in set(cells)
     }
     return [codes[cell] for cell in cells]

@@ -8,19 +8,19 @@ import numpy as np
 
 from fitscope.solvers.common.errors import InputError
 
-from ..table import Field
-from .cells import Cells
+from ..table import TableColumn
+from .cells import TextColumn
 
 _NAMES_A_TOTAL = re.compile(r"^ *((grand|sub)[ -]?)?totals?:? *$", re.I | re.M)
 
 
-def named_total(column: Cells) -> int | None:
+def named_total(column: TextColumn) -> int | None:
     """The first line on which a column of names says Total."""
     found = _NAMES_A_TOTAL.search(column.text)
     return column.lines[column.text.count("\n", 0, found.start())] if found else None
 
 
-def ends_in_sums(fields: Iterable[Field]) -> bool:
+def ends_in_sums(fields: Iterable[TableColumn]) -> bool:
     """Whether the last row is the sum of the others in most columns of numbers."""
     sums = []
     for field in fields:

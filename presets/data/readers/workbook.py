@@ -8,7 +8,7 @@ from python_calamine import CalamineError, CalamineWorkbook
 
 from fitscope.solvers.common.errors import InputError
 
-from ..table import format_names, label, position
+from ..names import find_name, format_names, number_label
 from .csv_reader import Records
 from .limits import check_size, over_limit
 
@@ -57,12 +57,12 @@ def _sheet_name(wanted: str, names: list[str]) -> str:
     by_number = {str(number): name for number, name in enumerate(names, 1)}
     if wanted in by_number and wanted not in names:
         return by_number[wanted]
-    return names[position("sheet", wanted, names)]
+    return names[find_name("sheet", wanted, names)]
 
 
 def _text(value: object) -> str:
     if not isinstance(value, float):
         return str(value)
-    text = label(value)
+    text = number_label(value)
     # A fourth decimal keeps 1.234 from being taken for a thousand and more.
     return text + "0" if text[-4:-3] == "." else text

@@ -1,0 +1,100 @@
+"""The target column as numbers or classes, and the task that it implies."""
+
+import re
+from typing import NamedTuple
+
+import numpy as np
+from numpy.typing import NDArray
+
+from fitscope.solvers.common.data import Column, Floats, Task
+from fitscope.solvers.common.errors import InputError
+from fitscope.solvers.common.parameters import Section
+
+from .names import find_name, number_label
+from .table import ColumnValues, Table, TableColumn, as_numbers
+
+MAX_CLASSES = 200
+MAX_INFERRED_CLASSES = 10
+
+_CLASS_NAME = re.compile(r"(?<![a-z])(class|label|category|type|species|digit)(?![a-z])", re.I)
+
+
+class Target(NamedTuple):
+    y: Floats
+    column: Column
+    notes: list[str]
+
+
+def read_target(
+    table: Table, column: TableColumn, rows: NDArray[np.bool_], section: Section
+) -> Target:
+    """Read the target of the given rows, which all have one. Other rows add no class."""
+    name, (cells, categories) = column.name, column.read()
+    cells = cells[rows]
+    distinct, counts = np.unique(cells, return_counts=True)
+
+    task, positive = section["task"], section["positive"]
+    notes: list[str] = []
+    if positive:
+        if task == "regression":
+            raise InputError("data.positive makes two classes. Remove it, or data.task.")
+        task = "classification"
+    elif task == "auto" and table.task and column is table.columns[-1]:
+        task = table.task
+    elif task == "auto" and categories:
+        task = "classification"
+    elif task == "auto":
+        task, notes = _infer_task(name, distinct, int(counts.min()), len(cells))
+
+    if task == "regression":
+        return Target(_numeric_target(name, ColumnValues(cells, categories)), Column(name), notes)
+    if len(distinct) > MAX_CLASSES and not positive:
+        raise InputError(
+            f"The target {name} has {len(distinct):,} different values, and the limit is "
+            f"{MAX_CLASSES} classes. Choose another data.target"
+            + ("." if categories else ", or set data.task = regression.")
+        )
+    classes = tuple(categories[int(v)] if categories else number_label(v) for v in distinct)
+    if len(classes) == 1:
+        raise InputError(
+            f"The target {name} has only one class, {classes[0]!r:.60}, so there is "
+            "nothing to classify. Choose another data.target, or add rows of another class."
+        )
+    y = np.searchsorted(distinct, cells)
+    if positive:
+        code = find_name("class", positive, classes)
+        negative = classes[1 - code] if len(classes) == 2 else f"not {classes[code]}"
+        y, classes = y == code, (negative, classes[code])
+    return Target(y.astype(np.float64), Column(name, classes), notes)
+
+
+def _infer_task(
+    name: str, distinct: Floats, min_count: int, n_samples: int
+) -> tuple[Task, list[str]]:
+    """Take whole numbers as classes when they are few, repeat, and look like codes."""
+    n_values = len(distinct)
+    if not 2 <= n_values <= MAX_CLASSES or (distinct != np.round(distinct)).any():
+        return "regression", []
+    if distinct.tolist() in ([0, 1], [-1, 1]):
+        return "classification", []
+    few = n_values <= MAX_INFERRED_CLASSES and n_samples >= 3 * n_values
+    consecutive = distinct[0] in (-1, 0, 1) and distinct[-1] - distinct[0] == n_values - 1
+    note = f"The {n_values} values of {name} are taken as"
+    if (
+        (n_values == 2 and (few or min_count > 1))
+        or (few and consecutive)
+        or (n_values < n_samples and _CLASS_NAME.search(name))
+    ):
+        return "classification", [f"{note} classes; data.task = regression overrides that."]
+    return "regression", [f"{note} numbers; data.task = classification overrides that."] * few
+
+
+def _numeric_target(name: str, values: ColumnValues) -> Floats:
+    y = as_numbers(values)
+    if (is_word := np.isnan(y)).any():
+        word = values.categories[int(values.cells[is_word].min())]
+        raise InputError(
+            f"Regression needs numbers, and the target {name} holds words such as {word!r:.60}. "
+            "Set data.task = classification, or choose another data.target."
+        )
+    return y
