@@ -5,10 +5,10 @@ from functools import cache
 import pyte
 from PIL import Image, ImageDraw, ImageFont
 
+from fitscope.tui.plots.ansi import ansi
+from fitscope.tui.plots.braille import BITS, BRAILLE
 from fitscope.tui.plots.content import TerminalStyle
 from fitscope.tui.plots.palette import BACKGROUND
-from fitscope.tui.plots.strokes import BITS, BRAILLE
-from fitscope.tui.plots.terminal import ansi
 from fitscope.tui.plots.text import width_of
 
 WIDTH, HEIGHT, MARGIN = 9, 18, 8

@@ -14,8 +14,8 @@ from fitscope.solvers.core.registry import registry
 
 from ..faults import explained
 from ..plots.content import Row, TerminalStyle
+from .exit_status import BAD_INPUT, CLOSED_PIPE
 from .options import Flags
-from .status import BAD_INPUT, CLOSED_PIPE
 
 NARROWEST, WIDEST, PIPED = 40, 160, 80
 
@@ -39,7 +39,7 @@ class Console:
         return min(max(shutil.get_terminal_size((PIPED, 24)).columns, NARROWEST), WIDEST)
 
     def print(self, rows: Iterable[Row]) -> None:
-        from ..plots.terminal import ansi
+        from ..plots.ansi import ansi
 
         _write(sys.stdout, ansi(tuple(rows), self.terminal) + "\n")
 

@@ -116,7 +116,7 @@ def batch_folders(out: Path | None, presets: Sequence[str]) -> list[Path | None]
 
 
 def _run_files(result: Result, outcome: "Outcome", terminal: TerminalStyle) -> Iterator[File]:
-    from .plot_files import plot_files, report_text
+    from .report.files import plot_files, report_text
 
     yield "result.json", json_text(outcome.as_json(), indented=True) + "\n"
     yield "history.csv", history_csv(result.run.history)
@@ -129,7 +129,7 @@ def _run_files(result: Result, outcome: "Outcome", terminal: TerminalStyle) -> I
 
 
 def study_files(study: "StudyResult", terminal: TerminalStyle) -> Iterator[File]:
-    from .plot_files import study_plot_files
+    from .report.files import study_plot_files
 
     yield "study.json", json_text(study.as_json(), indented=True) + "\n"
     yield "study.csv", rows_csv(study.rows)

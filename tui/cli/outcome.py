@@ -6,7 +6,7 @@ from typing import TYPE_CHECKING, Any
 
 from fitscope.presets.result import FORMAT, Result
 
-from . import status
+from . import exit_status as status
 from .expectations import Verdict
 
 if TYPE_CHECKING:

@@ -9,9 +9,9 @@ from numpy.typing import NDArray
 
 from fitscope.solvers.common.data import Ints
 
+from .braille import BITS, BRAILLE, Cells
 from .content import Row
 from .palette import Shade
-from .strokes import BITS, BRAILLE, Cells
 
 _SPACE = ord(" ")
 

@@ -11,10 +11,10 @@ from rich.cells import cell_len
 from fitscope.solvers.common.data import Floats, Ints
 
 from .axis import Axis
+from .braille import ACROSS, DOWN, packed, stroke, to_dots
 from .canvas import Canvas
 from .content import PaneContent, PlotRegion, Row, Span, TerminalStyle
 from .palette import Shade, palette
-from .strokes import ACROSS, DOWN, packed, stroke, to_dots
 from .text import crop, justify, width_of
 from .text_layout import TextLayout
 

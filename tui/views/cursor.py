@@ -10,10 +10,10 @@ from fitscope.solvers.common.formatting import number
 
 from ..plots.content import PlotRegion
 from .context import ViewContext
-from .feature_slice import FeatureSlice, plane_of, snapped
-from .model import cell_text
-from .points import shown_rows
-from .surface import slice_of
+from .fit.feature_slice import FeatureSlice, plane_of, snapped
+from .fit.points import shown_rows
+from .model.pane import cell_text
+from .training.surface import slice_of
 
 Action = Literal["add", "remove", "relabel", "start"]
 

@@ -9,13 +9,13 @@ from ..plots.content import PaneContent
 from ..plots.text import crop
 from .context import ViewContext
 from .data import data
-from .errors import precision_recall, residuals, roc
-from .explain import explain
-from .fit import fit
-from .loss import losses
-from .model import model
-from .scores import metrics, scores
-from .surface import surface
+from .fit.pane import fit
+from .metrics.roc import precision_recall, residuals, roc
+from .metrics.scores import metrics, scores
+from .model.pane import model
+from .training.explain import explain
+from .training.loss import losses
+from .training.surface import surface
 
 PANES: dict[str, Callable[[ViewContext, int, int], PaneContent]] = {
     "fit": fit,

@@ -12,9 +12,9 @@ from ..plots.content import PaneContent
 from ..views.context import Trace, ViewContext
 from ..views.cursor import reading
 from ..views.layout import Box, arrange
-from ..views.model import summary
+from ..views.model.pane import summary
 from ..views.panes import draw
-from ..views.surface import slice_of
+from ..views.training.surface import slice_of
 from .messages import FrameReady, RunStatus, View
 from .playback import Playback
 

@@ -10,7 +10,7 @@ from fitscope.solvers.common.errors import InputError
 from ..plots.content import PaneContent
 from ..plots.text_layout import BLANK, TextLayout, notice
 from ..views.context import Trace
-from ..views.study import draw_study, study_table
+from ..views.study.pane import draw_study, study_table
 from .comparison import only_the_path
 
 

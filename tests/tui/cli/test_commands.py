@@ -9,7 +9,7 @@ from click.shell_completion import ShellComplete
 from fitscope.presets.files import user_folder
 from fitscope.solvers import warmup
 from fitscope.tui.cli import main
-from fitscope.tui.cli.commands import TOPICS
+from fitscope.tui.cli.entry_point import TOPICS
 
 DOCS = Path(__file__).parents[3] / "docs"
 SEARCH = ("--data", "iris", "--model", "knn", "--grid", "model.k=1,5,15", "--jobs", 1)

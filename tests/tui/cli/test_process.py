@@ -13,7 +13,7 @@ from pathlib import Path
 import pytest
 
 from fitscope.presets.export.model_file import load_model
-from fitscope.tui.cli import headless
+from fitscope.tui.cli.commands import run as headless
 
 FITSCOPE = str(Path(sys.executable).with_name("fitscope"))
 ENDLESS = ("--preset", "line-sgd", "--set", "stop.max_steps=1e12", "--set", "stop.tolerance=0")

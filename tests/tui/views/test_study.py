@@ -9,7 +9,7 @@ from fitscope.presets.studies import plan
 from fitscope.solvers.studies import execution as running
 from fitscope.tui.plots.content import TerminalStyle
 from fitscope.tui.plots.text import width_of
-from fitscope.tui.views.study import draw_study, study_table
+from fitscope.tui.views.study.pane import draw_study, study_table
 
 PLAIN = TerminalStyle(colours="none")
 LOOKS = (

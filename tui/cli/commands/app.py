@@ -1,0 +1,45 @@
+"""Opening the app."""
+
+import os
+import sys
+
+from fitscope.presets.experiment import Experiment
+from fitscope.presets.lessons import Lesson, load_lesson
+from fitscope.solvers.common.errors import InputError
+
+from ..console import Console
+from ..experiment_from_flags import one_experiment
+from ..options import Flags
+
+
+def open_app(flags: Flags) -> int:
+    experiment = one_experiment(flags)
+    return _launch(experiment if experiment.tables else None, None, False, flags)
+
+
+def open_lesson(name: str, autoplay: bool, flags: Flags) -> int:
+    return _launch(None, load_lesson(name), autoplay, flags)
+
+
+def _launch(
+    experiment: Experiment | None, lesson: Lesson | None, autoplay: bool, flags: Flags
+) -> int:
+    if not (sys.stdin and sys.stdin.isatty() and sys.stdout.isatty()) or _is_dumb():
+        raise InputError(
+            "The app needs a terminal, and there is none. Add --headless for a report or --json "
+            "for the result; over SSH, connect with ssh -t. See also: fitscope --help"
+        )
+    from ...app.launch import launch
+
+    return launch(
+        experiment,
+        lesson=lesson,
+        autoplay=autoplay,
+        look=Console(flags).terminal,
+        low_bandwidth=flags.low_bandwidth,
+        fps=flags.fps,
+    )
+
+
+def _is_dumb() -> bool:
+    return os.environ.get("TERM") == "dumb"

@@ -1,0 +1,60 @@
+"""fitscope predict: a saved model on a new table."""
+
+import numpy as np
+
+from fitscope.presets.data.loading import read_new_rows
+from fitscope.presets.data.readers.keys import READING
+from fitscope.presets.export.command import read_assignment
+from fitscope.presets.export.csv_text import csv_text, decode_target, prediction_columns
+from fitscope.presets.export.model_file import load_model
+from fitscope.presets.result import FORMAT
+from fitscope.solvers.common.parameters import Section, read_section
+
+from ..console import Console, write_utf8
+from ..exit_status import OK
+from ..interruption import Interruption
+from ..options import Flags
+from ..progress import Progress
+
+
+def print_predictions(model_path: str, table: str, flags: Flags) -> int:
+    console = Console(flags)
+    console.report_plugins()
+    warnings: list[str] = []
+    with Interruption(), Progress(console.terminal) as progress:
+        progress.show("Loading")
+        model = load_model(model_path)
+        reading = _reading(model.reading, flags)
+        rows = read_new_rows(table, model.preprocessor.columns, reading, warnings.append)
+        progress.show("Predicting")
+        prediction = model.on_rows(rows)
+
+    warnings += model.preprocessor.unseen(rows)
+    if gaps := int(np.isnan(rows).any(axis=1).sum()):
+        warnings.append(
+            f"Missing values, in {gaps:,} of {len(rows):,} rows, are filled as in training."
+        )
+    if model.status == "interrupted":
+        warnings.append(f"This model's training was cut short. {model.message}")
+    for warning in warnings:
+        console.tell(f"Warning: {warning}")
+
+    if not flags.json:
+        write_utf8(csv_text(prediction_columns(prediction, model.target)))
+        return OK
+    result = {"format": FORMAT, "predictions": decode_target(prediction.values, model.target)}
+    if model.target.categories:
+        result["classes"] = model.target.categories
+    if prediction.probabilities is not None:
+        result["probabilities"] = prediction.probabilities
+    console.print_json(result | {"warnings": warnings})
+    return OK
+
+
+def _reading(saved: Section, flags: Flags) -> Section:
+    pairs = map(read_assignment, flags.assignments)
+    given = {key.removeprefix("data."): value for key, value in pairs if value is not None}
+    checked = read_section("data", (p for p in READING if p.name != "categories"), given)
+    # The training columns' own spellings would outrank what is asked for here.
+    forgotten: Section = {"spellings": {}} if given.keys() & {"decimal", "dates"} else {}
+    return {**saved, **forgotten, **{key: checked[key] for key in given}}

@@ -1,0 +1,244 @@
+"""Every command and its help."""
+
+import gc
+import os
+import sys
+from contextlib import suppress
+from typing import Any
+
+import click
+from click.shell_completion import get_completion_class
+
+from . import completion, options
+from .exit_status import INTERRUPTED, OK
+from .options import Flags
+
+TOPICS = ("presets", "datasets", "models", "regularizers", "optimizers", "studies", "lessons")
+
+
+class _Fitscope(click.Group):
+    """Turns a command's status into the exit status, and any failure into one message."""
+
+    def __call__(self, *args: Any, **keys: Any) -> Any:
+        """As a whole process."""
+        for name in ("stdout", "stderr"):
+            if getattr(sys, name) is None:  # the shell closed it
+                setattr(sys, name, open(os.devnull, "w"))  # noqa: PTH123, SIM115
+        # Importing Numba makes many objects and little garbage: collecting often only costs time.
+        gc.set_threshold(100_000)
+        try:
+            return super().__call__(*args, **keys)
+        except OSError as error:  # from click's own output, such as --help
+            from .console import Console, cannot_write
+
+            sys.exit(Console(Flags()).failed(cannot_write(error)))
+        finally:
+            gc.freeze()
+
+    def invoke(self, ctx: click.Context) -> None:
+        try:
+            status = super().invoke(ctx)
+        except (click.ClickException, click.exceptions.Exit):
+            raise
+        except KeyboardInterrupt:
+            with suppress(OSError):
+                click.echo("Interrupted.", err=True)
+            status = INTERRUPTED
+        except Exception as error:
+            from .console import Console
+
+            status = Console(Flags(ascii=ctx.meta.get("ascii", False))).failed(error)
+        ctx.exit(status)
+
+    def list_commands(self, ctx: click.Context) -> list[str]:
+        return list(self.commands)
+
+
+@click.group(
+    "fitscope",
+    cls=_Fitscope,
+    invoke_without_command=True,
+    subcommand_metavar="[COMMAND]",
+    context_settings={"help_option_names": ["-h", "--help"], "max_content_width": 100},
+    epilog="""\b
+Examples:
+  fitscope                                open the app
+  fitscope --data moons --model svm       open it on these choices
+  fitscope --preset line-descent          a report with plots
+  fitscope --data houses.csv --target price --save houses.fitscope
+  fitscope predict houses.fitscope new.csv > prices.csv
+  fitscope --preset homework/ --expect 'validation.accuracy>=0.9' --json
+  fitscope study search --data iris --model knn --grid model.k=1,5,15
+
+\b
+Exit status: 0 a usable model, 1 an --expect failed, 2 bad input, 3 diverged,
+130 interrupted.""",
+)
+@options.choosing
+@options.running
+@options.studying
+@options.looking
+@options.streaming
+@click.version_option(package_name="fitscope", message="fitscope %(version)s")
+@click.pass_context
+def main(ctx: click.Context, /, **given: Any) -> int:
+    """Watch machine learning models train, in the terminal.
+
+    Alone, it opens the app. With --preset or --headless it prints a report and exits. Flags
+    override the preset; --preset, --set, --grid and --expect can be repeated.
+    """
+    flags = Flags(**given)
+    if command := ctx.invoked_subcommand:
+        if flags != Flags():
+            raise click.UsageError(f"Put the options after the command: fitscope {command} ...")
+        return OK
+
+    needs_report = {
+        "--headless": flags.headless,
+        "--json": flags.json,
+        "--out": flags.out,
+        "--save": flags.save,
+        "--expect": flags.expect,
+        "--data -": flags.data == "-",
+    }
+    reason = next((name for name, value in needs_report.items() if value), None)
+    if flags.tui and reason:
+        raise click.UsageError(f"--tui opens the app, and {reason} runs without it. Drop one.")
+    if reason or (flags.presets and not flags.tui):
+        from .commands.run import run_headless
+
+        return run_headless(flags)
+    from .commands.app import open_app
+
+    return open_app(flags)
+
+
+@main.command("list")
+@click.argument("topic", type=click.Choice(TOPICS, case_sensitive=False), required=False)
+@options.as_json
+@options.looking
+def list_(topic: str | None, **given: Any) -> int:
+    """List presets, data sets, models and the rest."""
+    from .commands.list import show_list
+
+    return show_list([topic] if topic else TOPICS, Flags(**given))
+
+
+@main.command(
+    epilog="""\b
+Examples:
+  fitscope study cv --data penguins --model forest --folds 10
+  fitscope study search --data quadratic --set features.degree=10 \\
+      --regularizer ridge --grid regularizer.alpha=log:1e-4:100:20
+  fitscope study learning-curve --data moons --model svm --json"""
+)
+@click.argument("kind", shell_complete=completion.names("studies"))
+@options.choosing
+@options.studying
+@options.as_json
+@options.writing
+@options.looking
+def study(kind: str, **given: Any) -> int:
+    """Judge a model by fitting it many times.
+
+    \b
+    KIND is cv, search, learning-curve, validation-curve, bias-variance, path
+    or compare.
+    """
+    from .commands.study import run_study
+
+    return run_study(kind, Flags(**given))
+
+
+@main.command()
+@click.argument("model", type=click.Path(readable=False))
+@click.argument("table", type=click.Path(readable=False, allow_dash=True))
+@click.option(
+    "--set",
+    "assignments",
+    metavar="data.KEY=VALUE",
+    multiple=True,
+    help="How to read the table, such as data.decimal=comma.",
+)
+@options.as_json
+def predict(model: str, table: str, **given: Any) -> int:
+    """Predict a table's rows with a saved model, as CSV.
+
+    Columns are matched by name, in any order. A TABLE of - is standard input.
+    """
+    from .commands.predict import print_predictions
+
+    return print_predictions(model, table, Flags(**given))
+
+
+@main.command()
+@options.choosing
+def export(**given: Any) -> int:
+    """Print the experiment as a scikit-learn script."""
+    from fitscope.presets.export.script import script_for
+    from fitscope.presets.preparation import prepare
+
+    from .console import write_utf8
+    from .experiment_from_flags import one_experiment
+
+    write_utf8(script_for(prepare(one_experiment(Flags(**given)))))
+    return OK
+
+
+@main.command()
+@click.argument(
+    "name",
+    metavar="[NAME|FILE]",
+    required=False,
+    shell_complete=completion.names("lessons", files=True),
+)
+@click.option("--autoplay", is_flag=True, help="Advance unattended, for a demonstration.")
+@options.looking
+@options.streaming
+def lesson(name: str | None, autoplay: bool, **given: Any) -> int:
+    """Take a guided lesson in the app, or list the lessons."""
+    if name is None:
+        if autoplay:
+            raise click.UsageError("--autoplay needs a lesson's name. See: fitscope lesson")
+        from .commands.list import show_list
+
+        return show_list(["lessons"], Flags(**given))
+    from .commands.app import open_lesson
+
+    return open_lesson(name, autoplay, Flags(**given))
+
+
+@main.command()
+def warmup() -> int:
+    """Compile every kernel now, so that no run has to wait."""
+    from fitscope.solvers.warmup import warm_up
+
+    from .console import Console
+    from .interruption import Interruption
+    from .progress import Progress
+
+    console = Console(Flags())
+    console.report_plugins()
+    with Interruption(), Progress(console.terminal) as progress:
+        faults = warm_up(lambda name, fraction: progress.show(f"Warming up {name}", fraction))
+    for fault in faults:
+        console.tell(f"Warning: {fault}")
+    click.echo(f"Every {'other ' * bool(faults)}kernel is compiled.")
+    return OK
+
+
+@main.command(
+    "completion",
+    epilog="""\b
+Add one line to the shell's start-up file:
+  eval "$(fitscope completion bash)"     in ~/.bashrc
+  eval "$(fitscope completion zsh)"      in ~/.zshrc
+  fitscope completion fish | source      in ~/.config/fish/config.fish""",
+)
+@click.argument("shell", type=click.Choice(["bash", "zsh", "fish"]))
+def completion_script(shell: str) -> int:
+    """Print the script that makes Tab complete names."""
+    completer = get_completion_class(shell)
+    assert completer, "click knows these shells"
+    click.echo(completer(main, {}, "fitscope", "_FITSCOPE_COMPLETE").source())
+    return OK

@@ -1,0 +1,58 @@
+"""Plots and the report as files. They look the same whatever terminal asked for them."""
+
+import io
+from collections.abc import Iterator
+from dataclasses import replace
+from typing import TYPE_CHECKING
+
+from rich.console import Console
+from rich.terminal_theme import DEFAULT_TERMINAL_THEME, SVG_EXPORT_THEME
+from rich.text import Text
+
+from fitscope.presets.result import Result
+
+from ...plots.content import PaneContent, TerminalStyle
+from ...views.panes import draw
+from .panes import plots_of, scene_of
+from .run import report
+
+if TYPE_CHECKING:
+    from fitscope.presets.studies import StudyResult
+
+WIDTH, HEIGHT = 100, 28
+
+
+def report_text(result: Result, study: "StudyResult | None", terminal: TerminalStyle) -> str:
+    rows = report(result, study, replace(terminal, colours="none"), WIDTH)
+    return PaneContent("", tuple(rows)).text() + "\n"
+
+
+def plot_files(result: Result, terminal: TerminalStyle) -> Iterator[tuple[str, str]]:
+    plain, coloured = (scene_of(result, each) for each in _looks(terminal))
+    for pane in plots_of(plain):
+        yield f"{pane}.txt", _text(draw(pane, plain, WIDTH, HEIGHT))
+        yield f"{pane}.svg", _svg(draw(pane, coloured, WIDTH, HEIGHT), terminal)
+
+
+def study_plot_files(study: "StudyResult", terminal: TerminalStyle) -> Iterator[tuple[str, str]]:
+    from ...views.study.pane import draw_study
+
+    plain, coloured = (draw_study(study, each, WIDTH, HEIGHT) for each in _looks(terminal))
+    yield "study.txt", _text(plain)
+    yield "study.svg", _svg(coloured, terminal)
+
+
+def _looks(terminal: TerminalStyle) -> tuple[TerminalStyle, TerminalStyle]:
+    return replace(terminal, colours="none"), TerminalStyle(dark=terminal.dark)
+
+
+def _text(picture: PaneContent) -> str:
+    return f"{picture.title}\n{picture.text()}\n"
+
+
+def _svg(picture: PaneContent, terminal: TerminalStyle) -> str:
+    console = Console(file=io.StringIO(), record=True, width=WIDTH, color_system="truecolor")
+    for row in picture.rows:
+        console.print(Text.assemble(*row), no_wrap=True)
+    theme = SVG_EXPORT_THEME if terminal.dark else DEFAULT_TERMINAL_THEME
+    return console.export_svg(title=picture.title, theme=theme)

@@ -1,0 +1,1 @@
+"""The fit pane: the model's predictions, drawn among the data."""

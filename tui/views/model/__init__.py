@@ -1,0 +1,1 @@
+"""The model pane: weights, support vectors, a tree, class densities or ensemble members."""

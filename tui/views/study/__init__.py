@@ -1,0 +1,1 @@
+"""The plots and the table of a study."""

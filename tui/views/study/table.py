@@ -1,0 +1,107 @@
+"""A study's rows as a table, with the columns that matter most if not all fit."""
+
+from typing import Any
+
+import numpy as np
+from rich.cells import cell_len
+
+from fitscope.solvers.common.formatting import count, number
+from fitscope.solvers.evaluation.metrics import CLASS_METRICS, REGRESSION_METRICS, metric_name
+from fitscope.solvers.studies import StudyResult
+from fitscope.solvers.studies.result import Row as Record
+from fitscope.solvers.studies.setup import format_value, varying_keys
+
+from ...plots.content import PaneContent, Span, TerminalStyle
+from ...plots.palette import palette
+from ...plots.text import crop
+from ...plots.text_layout import GAP, TextLayout
+from .axes import score_text
+
+MOST_ROWS = 40
+MOST_TERMS = 12
+
+
+def study_table(result: StudyResult, terminal: TerminalStyle, width: int) -> PaneContent:
+    page, colours = TextLayout(terminal, width), palette(terminal)
+    if not result.rows:
+        return PaneContent("Results", ())
+    shown = set(np.linspace(0, len(result.rows) - 1, MOST_ROWS).round().astype(int).tolist())
+    indices = sorted(shown | ({result.best} if result.best is not None else set()))
+    records = [result.rows[index] for index in indices]
+    if result.kind == "cv":
+        records.append({**result.summary, "fold": "mean", "status": ""})
+        records.append({"fold": "spread", f"validation.{result.metric}": result.summary["spread"]})
+
+    names, needed, extra = _columns(result)
+    cells = {key: [_cell(row, key, names) for row in records] for key in (*names, *needed, *extra)}
+    headings = {key: key for key in names} | needed | extra
+    sizes = {
+        key: GAP + max(cell_len(page.text(t)) for t in (headings[key], *texts))
+        for key, texts in cells.items()
+    }
+    keys = [*names, *needed]
+    for key in extra:
+        if sum(sizes[key] for key in keys) + sizes[key] <= width:
+            keys.append(key)
+    keys.sort(key=lambda key: key == "status")
+
+    def line(position: int) -> list[Span]:
+        best = position < len(indices) and indices[position] == result.best
+        failed = records[position].get("status") in ("diverged", "refused")
+        style = "bold" if best or position == len(indices) else colours.bad if failed else ""
+        texts = [cells[key][position] for key in keys]
+        return [(text, style) for text in ("★ " * best + "  " * (not best) + texts[0], *texts[1:])]
+
+    header = [("  " if key == keys[0] else "") + headings[key] for key in keys]
+    rows = page.table(header, [line(position) for position in range(len(records))], len(names))
+    if len(indices) < len(result.rows):
+        more = f"These are {len(indices)} of {len(result.rows):,} rows; --json and --out give all."
+        rows += page.paragraph(more, colours.muted)
+    focus = None if result.best is None else 1 + indices.index(result.best)
+    return PaneContent("Results", tuple(crop(row, width) for row in rows), focus_row=focus)
+
+
+def _columns(result: StudyResult) -> tuple[list[str], dict[str, str], dict[str, str]]:
+    """The keys that name a row; then the headings always shown, and those if there is room."""
+    names = {"cv": ["fold"], "compare": ["run"]}.get(result.kind) or varying_keys(result.grid)
+    plain = all(row["status"] == "converged" for row in result.rows)
+    troubled = {} if plain else {"status": "status"}
+    if result.kind == "bias-variance":
+        parts = {"bias2": "bias²", "variance": "variance", "noise": "noise", "error": "error"}
+        return names, parts, troubled
+    metric = result.metric
+    needed = {
+        f"train.{metric}": f"train {metric_name(metric)}",
+        f"validation.{metric}": "validation",
+    }
+    extra = troubled
+    if result.kind == "compare":
+        extra = {"seconds": "time", "status": "status", "steps": "steps"}
+    elif result.kind == "path":
+        terms = [key for key in result.rows[-1] if key.startswith("coefficient.")][:MOST_TERMS]
+        extra = {"nonzero": "in use"} | extra | {key: key.partition(".")[2] for key in terms}
+    elif result.kind != "cv":
+        needed["spread"] = "± spread"
+    if result.kind != "path":
+        others = (name for name in (*REGRESSION_METRICS, *CLASS_METRICS) if name != metric)
+        extra = extra | {f"validation.{name}": f"val. {metric_name(name)}" for name in others}
+
+    def present(columns: dict[str, str]) -> dict[str, str]:
+        return {k: v for k, v in columns.items() if any(r.get(k) is not None for r in result.rows)}
+
+    return names, present(needed), present(extra)
+
+
+def _cell(row: Record, key: str, names: list[str]) -> str:
+    value: Any = row.get(key, "")
+    if value is None:
+        return "–"
+    if key in names or isinstance(value, str):
+        return format_value(value)
+    if key == "seconds":
+        return f"{number(1000 * value, 3)} ms" if value < 1 else f"{number(value, 3)} s"
+    if key == "steps":
+        return count(value, row["step"] or "step")
+    if isinstance(value, int):
+        return f"{value:,}"
+    return score_text(value)
