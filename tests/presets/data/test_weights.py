@@ -11,7 +11,7 @@ from fitscope.solvers.common.errors import InputError
 def read(tmp_path):
     """Load a table whose last column, under a title line, holds these weights."""
 
-    def read(weights, y=None, **keys):
+    def read(weights, /, y=None, **keys):
         y = y or [row * 2.5 for row in range(len(weights))]
         rows = (f"{i * 1.5},{y[i]},{weight}\n" for i, weight in enumerate(weights))
         (tmp_path / "t.csv").write_text("".join(["# a survey\nx,y,Row Count\n", *rows]))
