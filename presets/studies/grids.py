@@ -10,16 +10,16 @@ from fitscope.solvers.common.errors import InputError
 from fitscope.solvers.common.parameters import Parameter
 from fitscope.solvers.core.settings import SECTIONS, Settings, declared
 from fitscope.solvers.studies import Grid, Values
-from fitscope.solvers.studies.setup import check_size, points
+from fitscope.solvers.studies.setup import check_size, grid_points
 
 from ..data.loading import data_parameters
 from ..experiment import flatten
 from ..export.command import read_assignment
-from .setup_factory import Builder
+from .setup_factory import SetupFactory
 
 
 def parse_grid(assignments: Iterable[str]) -> dict[str, Any]:
-    """The study.grid that flags such as model.C=1,10 or model.C=log:0.1:100:4 describe."""
+    """Read flags such as model.C=1,10 or model.C=log:0.1:100:4 into a study.grid table."""
     grid: dict[str, Any] = {}
     for assignment in assignments:
         key, _, text = (part.strip() for part in assignment.partition("="))
@@ -30,32 +30,34 @@ def parse_grid(assignments: Iterable[str]) -> dict[str, Any]:
             )
         if key in grid:
             raise InputError(f"The grid names {key} twice. Give all its values in one list.")
-        grid[key] = text if _log_range(key, text) else _listed(key, text)
+        grid[key] = text if _log_range(key, text) else _read_list(key, text)
     return grid
 
 
-def read_grid(given: Mapping[str, Any], builder: Builder) -> dict[str, list[Any]]:
-    """Each key's distinct values. A log range of a whole-number key is rounded."""
+def read_grid(given: Mapping[str, Any], factory: SetupFactory) -> dict[str, list[Any]]:
+    """List each key's distinct values. A log range of a whole-number key is rounded."""
     given = flatten(given)
     ranges = {key: found for key, text in given.items() if (found := _log_range(key, text))}
-    lists = {key: _listed(key, values) for key, values in given.items() if key not in ranges}
+    lists = {key: _read_list(key, values) for key, values in given.items() if key not in ranges}
     check_size(math.prod([*map(len, lists.values()), *(n for *_, n in ranges.values())]))
     chosen = {key: values[0] for key, values in lists.items()}
-    for key, (low, high, amount) in ranges.items():
-        parameter = _parameter(key, chosen, builder)
+    for key, (low, high, n_values) in ranges.items():
+        parameter = _parameter(key, chosen, factory)
         whole = key == "seed" or (parameter is not None and parameter.kind == "int")
-        lists[key] = spaced(low, high, amount, log=True, whole=whole)
+        lists[key] = spaced_values(low, high, n_values, log=True, whole=whole)
     return {key: list({repr(v): v for v in lists[key]}.values()) for key in given}
 
 
-def spaced(low: float, high: float, amount: int, *, log: bool, whole: bool = False) -> list[Any]:
-    values = (np.geomspace if log else np.linspace)(low, high, amount).tolist()
+def spaced_values(
+    low: float, high: float, n_values: int, *, log: bool, whole: bool = False
+) -> list[Any]:
+    values = (np.geomspace if log else np.linspace)(low, high, n_values).tolist()
     # Twelve digits turn 0.09999999999999999 back into 0.1.
     return list(dict.fromkeys(round(v) if whole else float(f"{v:.12g}") for v in values))
 
 
-def check_grid(grid: Grid, builder: Builder, runs: Sequence[Values] = ({},)) -> list[str]:
-    """Refuse a value or a run that is impossible in every combination; warn of idle keys."""
+def check_grid(grid: Grid, factory: SetupFactory, runs: Sequence[Values] = ({},)) -> list[str]:
+    """Refuse a value or run that fails in every combination, and warn of keys with no effect."""
     for key in [*grid, *(key for run in runs for key in run)]:
         section, _, name = key.partition(".")
         if key != "seed" and not (name and section in ("data", *SECTIONS)):
@@ -63,45 +65,46 @@ def check_grid(grid: Grid, builder: Builder, runs: Sequence[Values] = ({},)) -> 
                 f"A study cannot vary {key}. Name seed, or a key of data, "
                 f"{', '.join(SECTIONS)}, as in model.C."
             )
-    unproven = {(key, repr(value)) for key, values in grid.items() for value in values}
-    unproven |= {("", str(index)) for index in range(len(runs))}
-    idle = {key for key in grid if key.partition(".")[0] in SECTIONS and key.count(".") == 1}
+    unverified = {(key, repr(value)) for key, values in grid.items() for value in values}
+    unverified |= {("", str(index)) for index in range(len(runs))}
+    unused = {key for key in grid if key.partition(".")[0] in SECTIONS and key.count(".") == 1}
     errors: dict[tuple[str, str], InputError] = {}
-    for point in points(grid):
+    for point in grid_points(grid):
         for index, run in enumerate(runs):
             parts = {("", str(index)), *((key, repr(value)) for key, value in point.items())}
-            if not (idle or parts & unproven):
+            if not (unused or parts & unverified):
                 continue
             try:
-                used = flatten(builder.settings({**run, **point}).tables())
+                used = flatten(factory.settings({**run, **point}).tables())
             except InputError as error:
                 errors = dict.fromkeys(sorted(parts), error) | errors
             else:
-                unproven -= parts
-                idle = {key for key in idle if not any(name.startswith(key) for name in used)}
-    if unproven:
-        raise errors[min(unproven)]
-    return [f"{key} has no effect on these runs." for key in sorted(idle)]
+                unverified -= parts
+                unused = {key for key in unused if not any(name.startswith(key) for name in used)}
+    if unverified:
+        raise errors[min(unverified)]
+    return [f"{key} has no effect on these runs." for key in sorted(unused)]
 
 
 def _log_range(key: str, text: object) -> tuple[float, float, int] | None:
+    """Read log:LOW:HIGH:N. Return None for any other value."""
     if not (isinstance(text, str) and text.strip().lower().startswith("log:")):
         return None
     try:
         _, first, last, steps = text.split(":")
-        low, high, amount = float(first), float(last), int(steps)
+        low, high, n_values = float(first), float(last), int(steps)
     except ValueError:
-        low = high = amount = 0
-    if not (0 < low < math.inf and 0 < high < math.inf and amount >= 2):
+        low = high = n_values = 0
+    if not (0 < low < math.inf and 0 < high < math.inf and n_values >= 2):
         raise InputError(
             f"Cannot read the range {text!r:.60} of {key}. Write log:LOW:HIGH:N, with both ends "
             "above 0 and N from 2, as in log:0.001:10:5."
         )
-    check_size(amount)
-    return low, high, amount
+    check_size(n_values)
+    return low, high, n_values
 
 
-def _listed(key: str, values: Any) -> list[Any]:
+def _read_list(key: str, values: Any) -> list[Any]:
     if isinstance(values, str):
         whole = read_assignment(f"{key}=[{values}]")[1] if values.startswith(("{", "[")) else None
         items = [item for item in values.split(",") if item.strip()]
@@ -113,12 +116,13 @@ def _listed(key: str, values: Any) -> list[Any]:
     return [str(v) if isinstance(v, float) and not math.isfinite(v) else v for v in values]
 
 
-def _parameter(key: str, chosen: Values, builder: Builder) -> Parameter | None:
+def _parameter(key: str, chosen: Values, factory: SetupFactory) -> Parameter | None:
+    """Find the declaration of a dotted key, given the values `chosen` for the other keys."""
     section, *inner = key.split(".")
     if section == "data":
-        parameters = data_parameters(builder.experiment.with_values(chosen).section("data"))
+        parameters = data_parameters(factory.experiment.with_values(chosen).section("data"))
     elif section in SECTIONS and inner:
-        settings = builder.settings(chosen) if builder.accepts(chosen) else builder.base.settings
+        settings = factory.settings(chosen) if factory.accepts(chosen) else factory.base.settings
         for part in inner[:-1]:
             if isinstance(member := settings.model.get(part), Settings):
                 settings = member

@@ -10,11 +10,11 @@ KINDS = {
     "validation-curve": "Training and validation scores as one setting changes.",
     "bias-variance": "Split the error of many fits into bias², variance and noise.",
     "path": "Follow the coefficients as the penalty grows.",
-    "compare": "Race several optimizers or models on the same split.",
+    "compare": "Compare several optimizers or models on the same split.",
 }
 
 
-def _of(*kinds: str) -> dict[str, tuple[str, ...]]:
+def _only_for(*kinds: str) -> dict[str, tuple[str, ...]]:
     return {"study.kind": kinds}
 
 
@@ -25,7 +25,7 @@ STUDY = (
         "table",
         {},
         'Preset keys, each with a list of values or "log:LOW:HIGH:N". Empty chooses for you.',
-        when=_of("search", "validation-curve", "bias-variance", "path", "compare"),
+        when=_only_for("search", "validation-curve", "bias-variance", "path", "compare"),
     ),
     Parameter(
         "folds",
@@ -35,7 +35,7 @@ STUDY = (
         low=2,
         words=("all",),
         usual=(2, 20),
-        when=_of("cv", "search", "learning-curve", "validation-curve"),
+        when=_only_for("cv", "search", "learning-curve", "validation-curve"),
     ),
     Parameter(
         "metric",
@@ -43,17 +43,17 @@ STUDY = (
         "auto",
         "The score to plot and to rank by. auto is mse, or accuracy for classes.",
         words=("auto", *REGRESSION_METRICS, *CLASS_METRICS),
-        when=_of(*(kind for kind in KINDS if kind != "bias-variance")),
+        when=_only_for(*(kind for kind in KINDS if kind != "bias-variance")),
     ),
     Parameter(
         "sizes",
         "int",
         12,
-        "How many amounts of training rows to try.",
+        "How many sizes of training set to try.",
         low=2,
         high=1000,
         usual=(4, 40),
-        when=_of("learning-curve"),
+        when=_only_for("learning-curve"),
     ),
     Parameter(
         "repeats",
@@ -63,14 +63,14 @@ STUDY = (
         low=2,
         usual=(10, 1000),
         log=True,
-        when=_of("bias-variance"),
+        when=_only_for("bias-variance"),
     ),
     Parameter(
         "runs",
         "tables",
         (),
         "The runs to compare: each a label, and the preset keys that it changes.",
-        when=_of("compare"),
+        when=_only_for("compare"),
     ),
     Parameter(
         "by",
@@ -78,6 +78,6 @@ STUDY = (
         "auto",
         "Plot the loss by steps or by solver seconds, or each run's final score.",
         words=("auto", "steps", "seconds", "score"),
-        when=_of("compare"),
+        when=_only_for("compare"),
     ),
 )

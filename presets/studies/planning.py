@@ -13,17 +13,17 @@ from fitscope.solvers.common.parameters import Section, read_section
 from fitscope.solvers.runtime.threads import thread_count
 from fitscope.solvers.studies import Grid, Results, Values
 from fitscope.solvers.studies.compare import MAX_RUNS
-from fitscope.solvers.studies.setup import is_number, points, run_label, varying_keys
+from fitscope.solvers.studies.setup import grid_points, is_number, run_label, varying_keys
 from fitscope.solvers.studies.trial import metrics_of
 
 from ..experiment import Experiment, flatten
-from .defaults import ALPHA, Lists, alphas, default_grid, default_runs, penalty_for_a_path
+from .defaults import ALPHA, GridLists, default_alphas, default_grid, default_runs, penalty_for_path
 from .grids import check_grid, read_grid
 from .keys import KINDS, STUDY
-from .setup_factory import Builder
+from .setup_factory import SetupFactory
 
-MOST_JOBS = 256
-MOST_PATHS = 4
+MAX_JOBS = 256
+MAX_PATHS = 4
 PATH_ALPHAS = 40
 
 Start = Callable[[Executor | None], Results]
@@ -31,14 +31,36 @@ Start = Callable[[Executor | None], Results]
 
 @dataclass(frozen=True)
 class Study:
+    """A checked study that is ready to run. Get one from `plan`.
+
+    Attributes:
+        kind: The kind of study, such as "cv" or "search".
+        experiment: The experiment, with only those [study] keys that this kind uses.
+        warnings: Keys that have no effect, and choices that were made by default.
+    """
+
     kind: str
     experiment: Experiment
-    """With the [study] keys that this kind uses, so that it describes this very study."""
     warnings: tuple[str, ...]
     _start: Start
 
     def run(self, executor: Executor | None = None) -> Results:
-        """Ever more complete results, about ten a second. Close it to cancel."""
+        """Run the study, yielding a more complete `StudyResult` about ten times a second.
+
+        Args:
+            executor: Runs the fits in parallel. By default they run on the caller's thread.
+
+        Returns:
+            A generator whose last result is complete. Closing it cancels the study.
+
+        Example:
+            >>> from concurrent.futures import ThreadPoolExecutor
+            >>> from fitscope.presets.files import load_preset
+            >>> with ThreadPoolExecutor(2) as executor:
+            ...     *_, result = plan(load_preset("find-alpha")).run(executor)
+            >>> list(result.winner)
+            ['regularizer.alpha']
+        """
         with closing(self._start(executor)) as results:
             for result in results:
                 yield replace(result, warnings=(*self.warnings, *result.warnings))
@@ -46,8 +68,11 @@ class Study:
 
 @contextmanager
 def executor_for(jobs: int | None) -> Iterator[Executor | None]:
-    """Threads, since the kernels release the GIL: one a core by default, and none for one job."""
-    jobs = min(jobs or thread_count(), MOST_JOBS)
+    """Provide a pool of `jobs` threads, by default one for each core, or None for one job.
+
+    Threads are enough, since the kernels release the GIL.
+    """
+    jobs = min(jobs or thread_count(), MAX_JOBS)
     executor = ThreadPoolExecutor(jobs, "fitscope-study") if jobs > 1 else None
     try:
         yield executor
@@ -57,7 +82,26 @@ def executor_for(jobs: int | None) -> Iterator[Executor | None]:
 
 
 def plan(experiment: Experiment, kind: str | None = None) -> Study:
-    """Load the rows and check everything. `kind` stands in for the experiment's own."""
+    """Load an experiment's rows and check its study, without fitting anything.
+
+    Args:
+        experiment: What to study, as `load_preset` returns it.
+        kind: "cv", "search", "learning-curve", "validation-curve", "bias-variance", "path" or
+            "compare". The default is the experiment's own `study.kind`.
+
+    Returns:
+        The study, which its `run` method starts.
+
+    Raises:
+        ValueError: The experiment is bad or too large. The message gives the cause and the remedy.
+
+    Example:
+        >>> from fitscope.presets.files import load_preset
+        >>> study = plan(load_preset("find-alpha"), "cv")
+        >>> *_, result = study.run()
+        >>> study.kind, len(result.rows)
+        ('cv', 5)
+    """
     given = experiment.section("study")
     section = read_section("study", STUDY, given)
     if kind is None and "kind" not in given:
@@ -65,115 +109,118 @@ def plan(experiment: Experiment, kind: str | None = None) -> Study:
     if kind is not None and kind.lower() not in KINDS:
         raise unknown("study", kind, KINDS)
     kind = section["kind"] if kind is None else kind.lower()
-    borrowed = "kind" in given and kind != section["kind"]
+    overridden = "kind" in given and kind != section["kind"]
 
-    builder = Builder(experiment)
+    factory = SetupFactory(experiment)
     used = {p.name for p in STUDY if p.name in given and p.applies({"study.kind": kind})}
-    grid = read_grid(section["grid"], builder) if "grid" in used else {}
-    if borrowed and (_misfit(kind, grid) or (kind == "path" and ALPHA not in grid)):
+    grid = read_grid(section["grid"], factory) if "grid" in used else {}
+    if overridden and (_grid_problem(kind, grid) or (kind == "path" and ALPHA not in grid)):
         grid, used = {}, used - {"grid"}
-    elif misfit := _misfit(kind, grid):
-        raise InputError(misfit)
+    elif problem := _grid_problem(kind, grid):
+        raise InputError(problem)
     if "folds" not in given:
-        section["folds"] = max(2, min(section["folds"], len(builder.base.train) // 2))
+        section["folds"] = max(2, min(section["folds"], len(factory.base.train) // 2))
 
-    start, notes = _start(kind, section, grid, builder)
+    start, notes = _start(kind, section, grid, factory)
     start(None).close()  # a study checks its size before it begins
-    idle = [f"study.{key} does not apply to this {kind} study." for key in given.keys() - used]
+    unused = [f"study.{key} does not apply to this {kind} study." for key in given.keys() - used]
     kept = {key: section[key] for key in given if key in used} | {"kind": kind}
     described = Experiment({**experiment.tables, "study": kept})
-    return Study(kind, described, (*sorted(idle), *notes), start)
+    return Study(kind, described, (*sorted(unused), *notes), start)
 
 
-def _start(kind: str, section: Section, grid: Lists, builder: Builder) -> tuple[Start, list[str]]:
-    folds, metric = section["folds"], _metric(section["metric"], builder)
+def _start(
+    kind: str, section: Section, grid: GridLists, factory: SetupFactory
+) -> tuple[Start, list[str]]:
+    """Return the function that starts this kind of study, and notes for its warnings."""
+    folds, metric = section["folds"], _metric(section["metric"], factory)
     if kind == "cv":
-        return partial(studies.cross_validate, builder, metric, folds), []
+        return partial(studies.cross_validate, factory, metric, folds), []
     if kind == "learning-curve":
-        return partial(studies.learning_curve, builder, metric, folds, section["sizes"]), []
+        return partial(studies.learning_curve, factory, metric, folds, section["sizes"]), []
     if kind == "path":
-        return _path(grid, metric, builder)
+        return _path(grid, metric, factory)
     if kind == "compare":
-        runs = [_run(table) for table in section["runs"]]
-        runs = runs or ([("", {})] if grid else default_runs(builder))
-        notes = check_grid(grid, builder, [values for _, values in runs])
-        by = _contest(runs, grid, builder) if section["by"] == "auto" else section["by"]
-        return lambda _: studies.compare(builder, runs, grid, metric, by), notes
+        runs = [_read_run(table) for table in section["runs"]]
+        runs = runs or ([("", {})] if grid else default_runs(factory))
+        notes = check_grid(grid, factory, [values for _, values in runs])
+        by = _default_axis(runs, grid, factory) if section["by"] == "auto" else section["by"]
+        return lambda _: studies.compare(factory, runs, grid, metric, by), notes
 
-    grid = grid or default_grid(kind, builder)
-    notes = check_grid(grid, builder)
+    grid = grid or default_grid(kind, factory)
+    notes = check_grid(grid, factory)
     if kind == "bias-variance":
-        return partial(studies.bias_variance, builder, grid, section["repeats"]), notes
+        return partial(studies.bias_variance, factory, grid, section["repeats"]), notes
     study = studies.search if kind == "search" else studies.validation_curve
-    return partial(study, builder, grid, metric, folds), notes
+    return partial(study, factory, grid, metric, folds), notes
 
 
-def _misfit(kind: str, grid: Grid) -> str | None:
-    """Why this kind of study cannot use the grid."""
+def _grid_problem(kind: str, grid: Grid) -> str | None:
+    """Say why this kind of study cannot use the grid, or return None if it can."""
     keys = varying_keys(grid)
     if kind in ("validation-curve", "bias-variance") and len(keys) > 1:
         return f"A {kind} study varies one key, not {len(keys)}. Keep one, or run a search."
     if kind == "path":
-        others = [key for key in keys if key != _along(grid) and len(grid[key]) > 1]
-        if len(others) > 1 or any(len(grid[key]) > MOST_PATHS for key in others):
+        others = [key for key in keys if key != _path_key(grid) and len(grid[key]) > 1]
+        if len(others) > 1 or any(len(grid[key]) > MAX_PATHS for key in others):
             return (
-                f"A path varies {ALPHA}, and at most one other key over at most {MOST_PATHS} "
+                f"A path varies {ALPHA}, and at most one other key over at most {MAX_PATHS} "
                 f"values. Shorten or remove {others[-1]}, or run a search."
             )
     return None
 
 
-def _along(grid: Grid) -> str:
-    """A linear SVM's C is a penalty too."""
+def _path_key(grid: Grid) -> str:
+    """Return the key that a path follows: α, or a linear SVM's C."""
     return "model.C" if list(grid) == ["model.C"] else ALPHA
 
 
-def _path(grid: Lists, metric: str, builder: Builder) -> tuple[Start, list[str]]:
-    along = _along(grid)
-    chosen = along != ALPHA or "regularizer.name" in grid
-    changes, notes = ({}, []) if chosen else penalty_for_a_path(builder)
-    others = {key: values for key, values in grid.items() if key != along}
-    check_grid(others | {along: grid.get(along, [1.0])}, builder, [changes])
+def _path(grid: GridLists, metric: str, factory: SetupFactory) -> tuple[Start, list[str]]:
+    path_key = _path_key(grid)
+    chosen = path_key != ALPHA or "regularizer.name" in grid
+    changes, notes = ({}, []) if chosen else penalty_for_path(factory)
+    others = {key: values for key, values in grid.items() if key != path_key}
+    check_grid(others | {path_key: grid.get(path_key, [1.0])}, factory, [changes])
     first = {**changes, **{key: values[0] for key, values in others.items()}}
-    values = grid.get(along) or alphas(builder, first, PATH_ALPHAS)
+    values = grid.get(path_key) or default_alphas(factory, first, PATH_ALPHAS)
     if not all(map(is_number, values)):
-        raise InputError(f"A path needs numbers for {along}. Write them without quotes.")
-    # From the strongest penalty down, each fit starts close to its answer.
-    grid = others | {along: sorted(values, reverse=along == ALPHA)}
+        raise InputError(f"A path needs numbers for {path_key}. Write them without quotes.")
+    # From the strongest penalty down, each fit starts close to its solution.
+    grid = others | {path_key: sorted(values, reverse=path_key == ALPHA)}
 
     def start(_: Executor | None) -> Results:
         return _with_changes(
-            studies.path(lambda v: builder({**changes, **v}), grid, metric), changes
+            studies.path(lambda v: factory({**changes, **v}), grid, metric), changes
         )
 
     return start, notes
 
 
 def _with_changes(results: Results, changes: Values) -> Results:
-    """The winner must bring along what the study itself changed."""
+    """Add to the winner the keys that the study changed by default."""
     with closing(results):
         for result in results:
             yield replace(result, winner=result.winner and {**changes, **result.winner})
 
 
-def _contest(runs: list[tuple[str, Values]], grid: Grid, builder: Builder) -> str:
-    """Runs can race if they share a model, and at least one of them takes steps."""
+def _default_axis(runs: list[tuple[str, Values]], grid: Grid, factory: SetupFactory) -> str:
+    """Choose what a comparison plots: by steps if the runs share an iterative model."""
     if {"data.rows", "data.columns"} & set(varying_keys(grid)):
         return "seconds"
-    each = [{**values, **point} for point in points(grid) for _, values in runs][:MAX_RUNS]
-    settings = [builder.settings(values) for values in each if builder.accepts(values)]
-    one_model = len({entry.model["name"] for entry in settings}) == 1
+    each = [{**values, **point} for point in grid_points(grid) for _, values in runs][:MAX_RUNS]
+    settings = [factory.settings(values) for values in each if factory.accepts(values)]
+    one_model = len({entry.model_spec.name for entry in settings}) == 1
     return "steps" if one_model and any(entry.steps.iterative for entry in settings) else "score"
 
 
-def _run(table: Mapping[str, Any]) -> tuple[str, Values]:
+def _read_run(table: Mapping[str, Any]) -> tuple[str, Values]:
     values = flatten(table)
     label = values.pop("label", None) or run_label("", values, values) or "as it is"
     return str(label), values
 
 
-def _metric(name: str, builder: Builder) -> str:
-    rows = builder.base.train
+def _metric(name: str, factory: SetupFactory) -> str:
+    rows = factory.base.train
     offered = metrics_of(rows.n_classes)
     if name not in ("auto", *offered):
         raise InputError(

@@ -1,47 +1,50 @@
-"""The callable that gives a study the rows and settings for any values of preset keys."""
+"""The `Build` of an experiment: the rows and settings for any values of preset keys."""
 
 from dataclasses import replace
 
 from fitscope.solvers.common.errors import InputError
 from fitscope.solvers.core.resolution import resolve
 from fitscope.solvers.core.settings import Settings
-from fitscope.solvers.studies import Setup, Values
-from fitscope.solvers.studies.setup import describe
+from fitscope.solvers.studies import TrialSetup, Values
+from fitscope.solvers.studies.setup import format_values
 
 from ..data.loading import read_data_section
 from ..experiment import Experiment
 from ..preparation import prepare
 
 
-class Builder:
-    """Picklable. It carries the loaded rows, and loads again only for keys that change them."""
+class SetupFactory:
+    """Makes the setup of each point of a grid, and can be pickled for another process.
+
+    It holds the loaded rows, and loads again only for keys that change them.
+    """
 
     def __init__(self, experiment: Experiment) -> None:
         tables = {key: value for key, value in experiment.tables.items() if key != "study"}
         self.experiment = Experiment(tables)
         self.base = _load(self.experiment)
-        self._latest: tuple[Values, Setup] = {}, self.base
+        self._latest: tuple[Values, TrialSetup] = {}, self.base
 
-    def __call__(self, values: Values) -> Setup:
+    def __call__(self, values: Values) -> TrialSetup:
         latest_values, setup = self._latest
         if repr(values) == repr(latest_values):  # as for each fold of one point
             return setup
         experiment = self.experiment.with_values(values)
-        if _of_the_rows(values) != _of_the_rows(latest_values):
-            setup = _load(experiment) if _of_the_rows(values) else self.base
+        if _data_values(values) != _data_values(latest_values):
+            setup = _load(experiment) if _data_values(values) else self.base
         if setup.train.task != self.base.train.task:
             raise InputError(
-                f"A study keeps to one task, and {describe(values)} changes it from "
-                f"{self.base.train.task}. Study the two tasks apart."
+                f"A study keeps to one task, and {format_values(values)} changes it from "
+                f"{self.base.train.task}. Study each task separately."
             )
         setup = replace(setup, settings=_resolve(experiment, setup))
         self._latest = dict(values), setup
         return setup
 
     def settings(self, values: Values) -> Settings:
-        """Check the values, loading no rows unless they may change the task."""
+        """Check the values, without loading rows unless they may change the task."""
         experiment = self.experiment.with_values(values)
-        if _of_the_rows(values).keys() <= _SAME_TASK:
+        if _data_values(values).keys() <= _KEYS_THAT_KEEP_THE_TASK:
             read_data_section(experiment.section("data"))
             return _resolve(experiment, self.base)
         return self(values).settings
@@ -54,22 +57,30 @@ class Builder:
         return True
 
 
-_SAME_TASK = {"seed", "data.rows", "data.noise", "data.columns", "data.validation", "data.test"}
+_KEYS_THAT_KEEP_THE_TASK = {
+    "seed",
+    "data.rows",
+    "data.noise",
+    "data.columns",
+    "data.validation",
+    "data.test",
+}
 
 
-def _of_the_rows(values: Values) -> Values:
+def _data_values(values: Values) -> Values:
+    """Select the values that change the rows or their split."""
     return {key: value for key, value in values.items() if key.split(".")[0] in ("data", "seed")}
 
 
-def _resolve(experiment: Experiment, setup: Setup) -> Settings:
+def _resolve(experiment: Experiment, setup: TrialSetup) -> Settings:
     rows = setup.train
     return resolve(experiment.tables, rows.task, rows.n_classes, experiment.seed, scale=True)
 
 
-def _load(experiment: Experiment) -> Setup:
+def _load(experiment: Experiment) -> TrialSetup:
     prepared = prepare(experiment)
     source, sets = prepared.source, prepared.sets
-    setup = Setup(
+    setup = TrialSetup(
         prepared.settings,
         prepared.train,
         sets.get("validation"),

@@ -1,6 +1,6 @@
 """Studies of whether a fit generalises. Each works for any registered model.
 
-A study is handed `build`, a picklable callable from some keys' values to a `Setup`. It is a
+A study takes `build`, a picklable callable from some keys' values to a `TrialSetup`. It is a
 generator of ever more complete results, and closing it cancels the fits that remain.
 """
 
@@ -11,7 +11,8 @@ from .folds import fold_numbers
 from .paths import coefficient_path, path
 from .result import Results, StudyResult
 from .search import search, validation_curve
-from .setup import Build, Grid, Setup, Values
+from .setup import Grid, Values
+from .trial_setup import Build, TrialSetup
 
 __all__ = [
     "Build",
@@ -19,6 +20,7 @@ __all__ = [
     "Results",
     "Setup",
     "StudyResult",
+    "TrialSetup",
     "Values",
     "bias_variance",
     "coefficient_path",
@@ -30,3 +32,5 @@ __all__ = [
     "search",
     "validation_curve",
 ]
+
+Setup = TrialSetup  # the name in the first release

@@ -1,4 +1,4 @@
-"""Cross-validation of one setup: on all its rows, and on more and more of them."""
+"""Cross-validation of one setup, on all its rows or on growing parts of them."""
 
 import math
 from concurrent.futures import Executor
@@ -10,50 +10,59 @@ import numpy as np
 from ..common.formatting import count
 from ..evaluation import metrics
 from ..evaluation.metrics import metric_name
-from .execution import reports
-from .folds import Folds, Sweep, count_folds
-from .result import Results, Row, StudyResult, unfinished
-from .setup import Build, Setup, Values
-from .trial import averaged, finite, no_scores, told, why_no_score
+from .execution import report_progress
+from .folds import CrossValidationGrid, Folds, count_folds
+from .result import Results, Row, StudyResult, progress_message
+from .scores import (
+    empty_scores,
+    explain_missing_score,
+    format_score,
+    mean_scores,
+)
+from .setup import (
+    Values,
+)
+from .trial import (
+    finite_or_none,
+)
+from .trial_setup import Build, TrialSetup
 
-FEWEST_ROWS = 3
+MIN_ROWS = 3
 
 
 def cross_validate(
     build: Build, metric: str, folds: Folds = 5, executor: Executor | None = None
 ) -> Results:
-    """Hold out each fold in turn. Test rows stay out of it."""
+    """Hold out each fold of the training and validation rows in turn. Test rows are unused."""
     setup = _pooled(build)
-    classes, k = setup.train.n_classes, count_folds(folds, len(setup.train))
-    sweep = Sweep(partial(_always, setup), [({}, None)], k, metric, classes)
-    guessed = _baseline(setup, metric)
+    n_classes, k = setup.train.n_classes, count_folds(folds, len(setup.train))
+    cv = CrossValidationGrid(partial(_constant_setup, setup), [({}, None)], k, metric, n_classes)
+    baseline = _baseline(setup, metric)
 
     def report() -> StudyResult:
-        done = sorted(sweep.trials.items())
+        done = sorted(cv.trials.items())
         rows = [
-            {"fold": fold + 1, **no_scores(classes), **trial.scores, "status": trial.status}
+            {"fold": fold + 1, **empty_scores(n_classes), **trial.scores, "status": trial.status}
             for fold, trial in done
         ]
-        summary = averaged([trial for _, trial in done], metric, classes) if done else {}
+        summary = mean_scores([trial for _, trial in done], metric, n_classes) if done else {}
         if len(done) < k:
-            message = unfinished(len(done), k)
+            message = progress_message(len(done), k)
         elif (mean := summary[f"validation.{metric}"]) is None:
-            message = why_no_score(rows, metric)
+            message = explain_missing_score(rows, metric)
         else:
             message = (
                 f"Over {k:,} folds of {len(setup.train):,} rows, the validation "
-                f"{metric_name(metric)} is {told(mean)} ± {told(summary['spread'])} "
-                "(mean ± standard deviation)."
+                f"{metric_name(metric)} is {format_score(mean)} ± "
+                f"{format_score(summary['spread'])} (mean ± standard deviation)."
             )
-            if guessed is not None:
-                guess = "the commonest class" if classes else "the mean"
-                message += f" Always guessing {guess} scores {told(guessed)}."
-        summary |= {"baseline": guessed}
-        return StudyResult(
-            "cv", rows, len(done), k, message, metric, sweep.warnings, summary=summary
-        )
+            if baseline is not None:
+                constant = "the commonest class" if n_classes else "the mean"
+                message += f" Always guessing {constant} scores {format_score(baseline)}."
+        summary |= {"baseline": baseline}
+        return StudyResult("cv", rows, len(done), k, message, metric, cv.warnings, summary=summary)
 
-    return reports(sweep.run(executor), report)
+    return report_progress(cv.run(executor), report)
 
 
 def learning_curve(
@@ -61,49 +70,55 @@ def learning_curve(
 ) -> Results:
     """Train on ever larger parts of each fold's training rows, and score on the whole fold."""
     setup = _pooled(build)
-    classes, k = setup.train.n_classes, count_folds(folds, len(setup.train))
-    most = len(setup.train) - math.ceil(len(setup.train) / k)
-    fewest = min(most, max(FEWEST_ROWS, 2 * classes, most // 50))
+    n_classes, k = setup.train.n_classes, count_folds(folds, len(setup.train))
+    largest = len(setup.train) - math.ceil(len(setup.train) / k)
+    smallest = min(largest, max(MIN_ROWS, 2 * n_classes, largest // 50))
     # Evenly spaced roots put more sizes where the curves bend.
-    amounts = sorted({round(root**2) for root in np.linspace(fewest**0.5, most**0.5, sizes)})
-    sweep = Sweep(partial(_always, setup), [({}, size) for size in amounts], k, metric, classes)
+    train_sizes = sorted(
+        {round(root**2) for root in np.linspace(smallest**0.5, largest**0.5, sizes)}
+    )
+    cv = CrossValidationGrid(
+        partial(_constant_setup, setup), [({}, size) for size in train_sizes], k, metric, n_classes
+    )
 
     def report() -> StudyResult:
-        rows = [{"rows": amounts[index], **row} for index, row in sorted(sweep.means.items())]
-        done, total = len(sweep.trials), sweep.total
-        message = unfinished(done, total) if done < total else _ending(rows, metric)
+        rows = [{"rows": train_sizes[index], **row} for index, row in sorted(cv.means.items())]
+        done, total = len(cv.trials), cv.total
+        message = progress_message(done, total) if done < total else _conclusion(rows, metric)
         return StudyResult(
-            "learning-curve", rows, done, total, message, metric, sweep.warnings, {"rows": amounts}
+            "learning-curve", rows, done, total, message, metric, cv.warnings, {"rows": train_sizes}
         )
 
-    return reports(sweep.run(executor), report)
+    return report_progress(cv.run(executor), report)
 
 
-def _ending(rows: list[Row], metric: str) -> str:
+def _conclusion(rows: list[Row], metric: str) -> str:
     last, halfway = rows[-1], min(rows, key=lambda row: abs(2 * row["rows"] - rows[-1]["rows"]))
     if last[f"validation.{metric}"] is None:
-        return why_no_score(rows[-1:], metric)
+        return explain_missing_score(rows[-1:], metric)
+    train, validation, train_before, validation_before = (
+        format_score(row[f"{name}.{metric}"])
+        for row in (last, halfway)
+        for name in ("train", "validation")
+    )
     return (
-        f"With {count(last['rows'], 'row')}, the {metric_name(metric)} is "
-        f"{told(last[f'train.{metric}'])} in training and {told(last[f'validation.{metric}'])} in "
-        f"validation; with {halfway['rows']:,} it was {told(halfway[f'train.{metric}'])} and "
-        f"{told(halfway[f'validation.{metric}'])}. More rows help only while there is a gap."
+        f"With {count(last['rows'], 'row')}, the {metric_name(metric)} is {train} in training and "
+        f"{validation} in validation; with {halfway['rows']:,} it was {train_before} and "
+        f"{validation_before}. More rows help only while there is a gap."
     )
 
 
-def _pooled(build: Build) -> Setup:
+def _pooled(build: Build) -> TrialSetup:
     setup = build({})
     return replace(setup, train=setup.pool, validation=None, test=None)
 
 
-def _always(setup: Setup, _: Values) -> Setup:
+def _constant_setup(setup: TrialSetup, _: Values) -> TrialSetup:
     return setup
 
 
-def _baseline(setup: Setup, metric: str) -> float | None:
+def _baseline(setup: TrialSetup, metric: str) -> float | None:
     rows = setup.train
-    return finite(
-        metrics.score(rows.y, metrics.baseline_prediction(rows, len(rows)), rows.n_classes).get(
-            metric
-        )
-    )
+    prediction = metrics.baseline_prediction(rows, len(rows))
+    scores = metrics.score(rows.y, prediction, rows.n_classes, rows.sample_weight)
+    return finite_or_none(scores.get(metric))

@@ -1,4 +1,4 @@
-"""Run a study's cells, here or on an executor, without ever keeping the caller waiting."""
+"""Run a study's tasks, on this thread or on an executor, without blocking the caller."""
 
 from collections.abc import Callable, Sequence
 from concurrent.futures import CancelledError, Executor, Future
@@ -10,16 +10,16 @@ from time import monotonic
 from typing import Any, TypeVar
 
 from ..runtime.pausing import Work
+from ..training.loop import PAUSE_SECONDS
 from .result import Results, StudyResult
 
 REPORT_SECONDS = 0.1
-PAUSE_SECONDS = 0.04
 
 Outcome = TypeVar("Outcome")
 
 
-def reports(work: Work[None], report: Callable[[], StudyResult]) -> Results:
-    """A report at the start, at the end, and about ten times a second in between."""
+def report_progress(work: Work[None], report: Callable[[], StudyResult]) -> Results:
+    """Do the work, yielding a report at the start, at the end, and every `REPORT_SECONDS`."""
     with closing(work):
         yield report()
         due = monotonic() + REPORT_SECONDS
@@ -30,63 +30,64 @@ def reports(work: Work[None], report: Callable[[], StudyResult]) -> Results:
                     due = monotonic() + REPORT_SECONDS
         except KeyboardInterrupt:
             work.close()
-            yield report()  # with the cells that finished since the last one
+            yield report()  # with the tasks that finished since the last one
             raise
     yield report()
 
 
-def gather(
-    cells: Sequence[Callable[[], Work[Outcome]]],
+def run_tasks(
+    tasks: Sequence[Callable[[], Work[Outcome]]],
     executor: Executor | None,
-    keep: Callable[[int, Outcome], None],
+    on_result: Callable[[int, Outcome], None],
 ) -> Work[None]:
-    """Give each cell's position and outcome to `keep`, in the order in which they finish."""
+    """Run the tasks, and pass each one's index and outcome to `on_result` as it finishes."""
     if executor is None:
-        for index, cell in enumerate(cells):
-            keep(index, (yield from cell()))
+        for index, task in enumerate(tasks):
+            on_result(index, (yield from task()))
             yield
         return
 
     cancelled = _Cancellation()
     finished: SimpleQueue[int] = SimpleQueue()
-    waiting: dict[int, Future[Outcome]] = {}
+    pending: dict[int, Future[Outcome]] = {}
 
-    def announce(index: int, _: object) -> None:
+    def on_done(index: int, _: object) -> None:
         finished.put(index)
 
-    def collect(patience: float) -> None:
+    def collect(timeout: float) -> None:
         with suppress(Empty):
-            index = finished.get(timeout=patience)
-            keep(index, waiting.pop(index).result())
+            index = finished.get(timeout=timeout)
+            on_result(index, pending.pop(index).result())
 
     try:
-        for index, cell in enumerate(cells):
-            waiting[index] = executor.submit(finish, cell, cancelled)
-            waiting[index].add_done_callback(partial(announce, index))
+        for index, task in enumerate(tasks):
+            pending[index] = executor.submit(_run_unless_cancelled, task, cancelled)
+            pending[index].add_done_callback(partial(on_done, index))
             collect(0)
             yield
-        while waiting:
+        while pending:
             collect(PAUSE_SECONDS)
             yield
     finally:
         cancelled.set()
-        for future in waiting.values():
+        for future in pending.values():
             future.cancel()
 
 
-def finish(cell: Callable[[], Work[Outcome]], cancelled: Event | None = None) -> Outcome:
-    work = cell()
-    while not (cancelled and cancelled.is_set()):
-        try:
-            next(work)
-        except StopIteration as end:
-            outcome: Outcome = end.value
-            return outcome
+def _run_unless_cancelled(task: Callable[[], Work[Outcome]], cancelled: Event) -> Outcome:
+    """Run a task on an executor's worker. Closing its work cancels the run that is in progress."""
+    with closing(task()) as work:
+        while not cancelled.is_set():
+            try:
+                next(work)
+            except StopIteration as end:
+                outcome: Outcome = end.value
+                return outcome
     raise CancelledError
 
 
 class _Cancellation(Event):
-    """It stops cells on this process's threads. A copy sent elsewhere is never set."""
+    """An event that can be pickled. A copy in another process is never set."""
 
     def __reduce__(self) -> tuple[Any, ...]:
         return type(self), ()

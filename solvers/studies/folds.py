@@ -1,4 +1,4 @@
-"""Deal rows into folds, and fit with one fold held out."""
+"""Stratified k-fold cross-validation of one or more candidates."""
 
 from collections.abc import Sequence
 from concurrent.futures import Executor
@@ -10,69 +10,82 @@ import numpy as np
 from ..common.data import Data, Ints
 from ..common.errors import InputError
 from ..runtime.pausing import Work
-from .execution import gather
-from .result import Row, first_warnings
-from .setup import Build, Setup, Values, check_size
-from .trial import Trial, averaged, fitted, judged, raise_if_all_refused, refused
+from .execution import run_tasks
+from .result import Row, distinct_warnings
+from .scores import (
+    mean_scores,
+)
+from .setup import (
+    Values,
+    check_size,
+)
+from .trial import (
+    Trial,
+    evaluate,
+    fit_model,
+    raise_if_all_refused,
+    refused_trial,
+)
+from .trial_setup import Build, TrialSetup
 
 Folds = int | Literal["all"]
-"""How many; "all" holds out one row at a time."""
+"""The number of folds, or "all" for leave-one-out."""
 
 
 def fold_numbers(data: Data, folds: int, seed: int, *, shuffle: bool = True) -> Ints:
-    """The fold of each row. Folds differ by at most one row, in all and in each class."""
+    """Return each row's fold. Folds differ by at most one row, overall and in each class."""
     order = np.arange(len(data))
     if shuffle:
         order = np.random.default_rng([seed, 2]).permutation(order)
-    classes = data.y if data.n_classes else np.zeros(len(data))
-    order = order[np.argsort(classes[order], kind="stable")]
-    dealt = np.arange(len(data)) % folds
+    labels = data.y if data.n_classes else np.zeros(len(data))
+    order = order[np.argsort(labels[order], kind="stable")]
+    round_robin = np.arange(len(data)) % folds
     numbers = np.empty(len(data), np.int64)
-    # Sorting within a class makes each fold one stretch of it, which matters if unshuffled.
-    numbers[order] = dealt[np.lexsort((dealt, classes[order]))]
+    # Sorting within a class makes each fold a contiguous part of it, which matters if unshuffled.
+    numbers[order] = round_robin[np.lexsort((round_robin, labels[order]))]
     return numbers
 
 
-def count_folds(folds: Folds, rows: int) -> int:
-    if folds != "all" and not 2 <= folds <= rows:
+def count_folds(folds: Folds, n_samples: int) -> int:
+    if folds != "all" and not 2 <= folds <= n_samples:
         raise InputError(
-            f"Cannot deal {rows:,} rows into {folds:,} folds. Set study.folds from 2 up to the "
-            "number of rows, or to all for leave-one-out."
+            f"Cannot split {n_samples:,} rows into {folds:,} folds. Set study.folds from 2 up to "
+            "the number of rows, or to all for leave-one-out."
         )
-    return rows if folds == "all" else folds
+    return n_samples if folds == "all" else folds
 
 
-def split_fold(setup: Setup, folds: int, fold: int) -> tuple[Data, Data]:
+def split_fold(setup: TrialSetup, folds: int, fold: int) -> tuple[Data, Data]:
     rows = setup.train
     count_folds(folds, len(rows))
     held_out = fold_numbers(rows, folds, setup.settings.seed, shuffle=setup.shuffle) == fold
     return rows.take(np.flatnonzero(~held_out)), rows.take(np.flatnonzero(held_out))
 
 
-def first_rows(data: Data, size: int, seed: int) -> Data:
-    """A random part that keeps the classes' shares. A smaller part lies inside a larger one."""
+def subsample(data: Data, size: int, seed: int) -> Data:
+    """Draw a stratified sample. With one seed, a smaller sample lies inside a larger one."""
     order = np.random.default_rng([seed, 3]).permutation(len(data))
-    progress = np.zeros(len(data))
+    quantile = np.zeros(len(data))
     for code in range(data.n_classes):
-        members = data.y[order] == code
-        progress[members] = np.linspace(0, 1, members.sum(), endpoint=False)
-    return data.take(np.sort(order[np.argsort(progress, kind="stable")][:size]))
+        in_class = data.y[order] == code
+        quantile[in_class] = np.linspace(0, 1, in_class.sum(), endpoint=False)
+    return data.take(np.sort(order[np.argsort(quantile, kind="stable")][:size]))
 
 
 def fit_fold(build: Build, values: Values, size: int | None, folds: int, fold: int) -> Work[Trial]:
-    """Filling, encoding and scaling are learned anew, from the other folds alone."""
+    """Fit on the other folds, preprocessing included, and score on this one."""
     try:
         setup = build(values)
         train, held_out = split_fold(setup, folds, fold)
         if size is not None:
-            train = first_rows(train, size, setup.settings.seed + fold)
-        model = yield from fitted(setup.settings, train)
+            train = subsample(train, size, setup.settings.seed + fold)
+        model = yield from fit_model(setup.settings, train)
     except InputError as error:
-        return refused(error)
-    return (yield from judged(model, {"train": train, "validation": held_out}))
+        return refused_trial(error)
+    return (yield from evaluate(model, train, {"validation": held_out}))
 
 
-class Sweep:
+class CrossValidationGrid:
     """Cross-validation of each of several candidates, on the `train` rows of its setup."""
 
     def __init__(
@@ -81,37 +94,40 @@ class Sweep:
         candidates: Sequence[tuple[Values, int | None]],
         folds: int,
         metric: str,
-        classes: int,
+        n_classes: int,
     ) -> None:
-        """A candidate is its values, and how many rows to train on if not all."""
+        """Take each candidate as its values and a number of rows to train on, or None for all."""
         check_size(len(candidates), folds)
-        self._cells = [
+        self._tasks = [
             partial(fit_fold, build, values, size, folds, fold)
             for values, size in candidates
             for fold in range(folds)
         ]
-        self._folds, self._metric, self._classes = folds, metric, classes
-        self._left = [folds] * len(candidates)
-        self._warned: dict[int, tuple[str, ...]] = {}
-        self.total = len(self._cells)
+        self._folds, self._metric, self._n_classes = folds, metric, n_classes
+        self._folds_left = [folds] * len(candidates)
+        self._warnings: dict[int, tuple[str, ...]] = {}
+        self.total = len(self._tasks)
         self.trials: dict[int, Trial] = {}
         self.means: dict[int, Row] = {}
-        """By candidate, once all its folds are in."""
+        """The mean scores of each candidate whose folds have all finished."""
 
     def run(self, executor: Executor | None) -> Work[None]:
-        yield from gather(self._cells, executor, self._keep)
+        """Fit every fold of every candidate, filling `trials` and `means`."""
+        yield from run_tasks(self._tasks, executor, self._record)
         raise_if_all_refused(self.trials[index] for index in range(self.total))
 
     @property
     def warnings(self) -> tuple[str, ...]:
-        return first_warnings(text for _, texts in sorted(self._warned.items()) for text in texts)
+        return distinct_warnings(
+            text for _, texts in sorted(self._warnings.items()) for text in texts
+        )
 
-    def _keep(self, index: int, trial: Trial) -> None:
+    def _record(self, index: int, trial: Trial) -> None:
         candidate, folds = index // self._folds, self._folds
         self.trials[index] = trial
         if trial.warnings:
-            self._warned[index] = trial.warnings
-        self._left[candidate] -= 1
-        if not self._left[candidate]:
+            self._warnings[index] = trial.warnings
+        self._folds_left[candidate] -= 1
+        if not self._folds_left[candidate]:
             trials = [self.trials[candidate * folds + fold] for fold in range(folds)]
-            self.means[candidate] = averaged(trials, self._metric, self._classes)
+            self.means[candidate] = mean_scores(trials, self._metric, self._n_classes)

@@ -1,53 +1,61 @@
-"""Coefficients along a range of penalties, each fit starting from the one before."""
+"""Regularization paths: the coefficients along a range of penalties, with warm starts."""
 
 from collections.abc import Iterable, Mapping
 from dataclasses import replace
-from functools import partial
 from typing import Any
 
 import numpy as np
 from numpy.typing import ArrayLike
 
-from ..api import Choice
-from ..common.data import Data, Floats, Task
-from ..common.errors import InputError
+from ..api import SEED, Choice
+from ..common.data import TASKS, Data, Floats, Task
+from ..common.errors import InputError, unknown
 from ..common.formatting import count
 from ..core.capabilities import Linear
+from ..core.contract import Problem
 from ..core.resolution import resolve
 from ..core.settings import Settings
 from ..evaluation.metrics import metric_name
 from ..preprocessing.input_arrays import as_data
-from ..runtime.pausing import Work
+from ..runtime.pausing import Work, finish
 from ..training.loop import Run
 from ..training.model import Model
-from ..training.problem import make_problem
-from .execution import finish, reports
-from .result import Results, Row, StudyResult, first_warnings, unfinished
-from .setup import Build, Grid, describe, points
+from .execution import report_progress
+from .result import Results, Row, StudyResult, distinct_warnings, progress_message
+from .scores import (
+    DIVERGED,
+    best_row,
+    format_score,
+)
+from .setup import (
+    Grid,
+    format_values,
+    grid_points,
+)
 from .trial import (
     Trial,
-    best_row,
-    finished,
-    finite,
-    judged,
+    evaluate,
+    finite_or_none,
+    preprocess,
     raise_if_all_refused,
-    refused,
+    refused_trial,
     split_for_stopping,
-    told,
 )
+from .trial_setup import Build
 
 
-class _WarmStarts:
-    """Fits of the same rows and terms, which are prepared once."""
+class _WarmStartFitter:
+    """Fits the same rows many times, preprocessing once and starting each fit from the last."""
 
     def __init__(self, settings: Settings, train: Data) -> None:
-        train, self._watched = split_for_stopping(settings, train)
-        self._problem = make_problem(settings, train)
+        self._train, self._validation = split_for_stopping(settings, train)
+        self._problem: Problem | None = None
 
     def fit(self, settings: Settings) -> Work[Model]:
-        model = yield from finished(Run(settings, self._problem, self._watched))
+        problem = self._problem or (yield from preprocess(settings, self._train))
+        model = yield from Run(settings, problem, self._validation).work()
         warm = None if model.status == "diverged" else model.predictor
-        self._problem = replace(self._problem, warm=warm)
+        self._problem = replace(problem, warm=warm)
         return model
 
 
@@ -57,63 +65,92 @@ def coefficient_path(
     alphas: Iterable[float],
     *,
     task: Task,
+    model: Choice = None,
     regularizer: Choice = "lasso",
-    **sections: Choice,
+    optimizer: Choice = None,
+    features: Choice = None,
+    stop: Choice = None,
+    seed: int = 0,
+    sample_weight: ArrayLike | None = None,
 ) -> list[Model]:
-    """The model at each α, as `fit` with these sections gives it. Largest first is quickest."""
-    data, labels = as_data(X, y, task)
+    """Fit a model at each strength of a penalty, starting each fit from the one before.
+
+    Args:
+        X, y, task, model, optimizer, features, stop, seed, sample_weight: As for `fit`. Early
+            stopping holds out a fifth of the rows.
+        alphas: The values of `regularizer.alpha`. Decreasing order is the fastest.
+        regularizer: A penalty's name, or a dictionary of its other keys.
+
+    Returns:
+        The model at each α, in the order given.
+
+    Raises:
+        ValueError: The input is bad. The message gives the cause and the remedy.
+
+    Example:
+        >>> models = coefficient_path([-1, 0, 1], [-3, 0, 3], [3, 1, 0.1], task="regression")
+        >>> [round(float(model.coefficients[0]), 2) for model in models]
+        [0.0, 1.5, 2.85]
+    """
+    if task not in TASKS:
+        raise unknown("task", task, TASKS)
+    data, labels = as_data(X, y, task, sample_weight)
+    seed = SEED.read(seed)
+    sections = {"model": model, "optimizer": optimizer, "features": features, "stop": stop}
     penalty = regularizer if isinstance(regularizer, Mapping) else {"name": regularizer}
     each = [
-        resolve({**sections, "regularizer": {**penalty, "alpha": alpha}}, task, data.n_classes)
-        for alpha in alphas
+        resolve({**sections, "regularizer": {**penalty, "alpha": a}}, task, data.n_classes, seed)
+        for a in alphas
     ]
     if not each:
         return []
-    starts = _WarmStarts(each[0], data)
-    return [replace(finish(partial(starts.fit, settings)), labels=labels) for settings in each]
+    fitter = _WarmStartFitter(each[0], data)
+    return [replace(finish(fitter.fit(settings)), labels=labels) for settings in each]
 
 
 def path(build: Build, grid: Grid, metric: str) -> Results:
-    """A path along the grid's last key, for each combination of the others.
+    """Follow a path along the grid's last key, for each combination of the other keys.
 
-    That key must leave the rows and terms as they are. Each fit waits for the one before, so
-    there is nothing to hand to an executor.
+    That key must not change the rows or the terms. Each fit needs the one before, so a path takes
+    no executor.
     """
-    candidates, along = points(grid), list(grid)[-1]
+    candidates, along = grid_points(grid), list(grid)[-1]
     rows: list[Row] = []
     trials: list[Trial] = []
-    weights: list[dict[str, float]] = []
+    coefficients: list[dict[str, float]] = []
 
     def work() -> Work[None]:
         for index, values in enumerate(candidates):
             if index % len(grid[along]) == 0:
-                starts = None
+                fitter = None
             try:
                 setup = build(values)
-                starts = starts or _WarmStarts(setup.settings, setup.train)
-                model = yield from starts.fit(setup.settings)
+                fitter = fitter or _WarmStartFitter(setup.settings, setup.train)
+                model = yield from fitter.fit(setup.settings)
             except InputError as error:
-                trial, scaled, own = refused(error), dict[str, float](), Row()
+                trial, scaled, unscaled = refused_trial(error), dict[str, float](), Row()
             else:
-                sets = {"train": setup.train, "validation": setup.validation}
-                trial = yield from judged(model, sets)
-                scaled, own = _coefficients(model)
+                trial = yield from evaluate(model, setup.train, {"validation": setup.validation})
+                scaled, unscaled = _coefficients(model)
             nonzero = sum(map(bool, scaled.values())) if scaled else None
             trials.append(trial)
-            weights.append(scaled)
-            rows.append(values | {"nonzero": nonzero, **trial.scores, "status": trial.status} | own)
+            coefficients.append(scaled)
+            rows.append(
+                values | {"nonzero": nonzero, **trial.scores, "status": trial.status} | unscaled
+            )
         raise_if_all_refused(trials)
 
     def report() -> StudyResult:
         done, total, best = len(rows), len(candidates), best_row(rows, metric)
         winner = candidates[best] if done == total and best is not None else None
-        message = unfinished(done, total) if done < total else _told(rows, weights)
+        message = progress_message(done, total) if done < total else _conclusion(rows, coefficients)
         if winner and best is not None:
             message += (
-                f" The validation {metric_name(metric)} is best at {describe(winner)}: "
-                f"{told(rows[best][f'validation.{metric}'])}, with {rows[best]['nonzero']} in use."
+                f" The validation {metric_name(metric)} is best at {format_values(winner)}: "
+                f"{format_score(rows[best][f'validation.{metric}'])}, "
+                f"with {rows[best]['nonzero']} in use."
             )
-        warnings = first_warnings(text for trial in trials for text in trial.warnings)
+        warnings = distinct_warnings(text for trial in trials for text in trial.warnings)
         return StudyResult(
             "path",
             list(rows),
@@ -125,18 +162,18 @@ def path(build: Build, grid: Grid, metric: str) -> Results:
             grid,
             winner,
             best,
-            scaled_coefficients=tuple(weights),
+            scaled_coefficients=tuple(coefficients),
         )
 
-    return reports(work(), report)
+    return report_progress(work(), report)
 
 
 def _coefficients(model: Model) -> tuple[dict[str, float], dict[str, Any]]:
-    """By name: on the scaled terms, and in the data's own units."""
+    """Return the coefficients by name: on the scaled terms, and in the data's own units."""
     scaled = model.predictor.weights() if isinstance(model.predictor, Linear) else None
     if scaled is None or model.own_weights is None:
         raise InputError(
-            f"This {model.settings.model['name']} model has no coefficients to follow. "
+            f"This {model.settings.model_spec.name} model has no coefficients to follow. "
             "Run a validation-curve over the same values instead."
         )
     if model.status == "diverged":
@@ -146,18 +183,20 @@ def _coefficients(model: Model) -> tuple[dict[str, float], dict[str, Any]]:
         classes = model.classes[model.trained_classes]
         names = [f"{label}: {term}" for label in classes for term in names]
 
-    def named(coefficients: Floats) -> dict[str, float]:
+    def by_name(coefficients: Floats) -> dict[str, float]:
         return dict(zip(names, np.ravel(coefficients).tolist(), strict=True))
 
-    own = named(model.own_weights.coefficients)
-    return named(scaled.coefficients), {f"coefficient.{n}": finite(v) for n, v in own.items()}
+    unscaled = by_name(model.own_weights.coefficients)
+    return by_name(scaled.coefficients), {
+        f"coefficient.{n}": finite_or_none(v) for n, v in unscaled.items()
+    }
 
 
-def _told(rows: list[Row], weights: list[dict[str, float]]) -> str:
+def _conclusion(rows: list[Row], coefficients: list[dict[str, float]]) -> str:
     used = [row["nonzero"] for row in rows if row["nonzero"] is not None]
     if not used:
-        return "Training diverged. Lower the learning rate, or scale the features."
-    coefficients = count(max(map(len, weights)), "coefficient")
+        return DIVERGED
+    total = count(max(map(len, coefficients)), "coefficient")
     if min(used) == max(used):
-        return f"Of {coefficients}, {used[0]:,} stay in use all along: none is switched off."
-    return f"Of {coefficients}, from {min(used):,} to {max(used):,} are in use; the rest are zero."
+        return f"Of {total}, {used[0]:,} stay in use all along: none is switched off."
+    return f"Of {total}, from {min(used):,} to {max(used):,} are in use; the rest are zero."

@@ -1,4 +1,4 @@
-"""What a study has found so far."""
+"""The result of a study, complete or partial."""
 
 import re
 from collections.abc import Generator, Iterable, Mapping
@@ -9,23 +9,23 @@ from ..common.data import Floats
 from ..training.history import History
 from .setup import Grid
 
-MOST_WARNINGS = 5
+MAX_WARNINGS = 5
 
 Row = dict[str, Any]
-"""Flat. A number that is undefined or not finite is None."""
+"""A flat record. A number that is undefined or not finite is None."""
 
 
 @dataclass(frozen=True, eq=False)
 class PredictionCurves:
-    """Fits of one feature to many samples, to be drawn over each other."""
+    """Models of one feature that were fitted to many samples, evaluated along `x`."""
 
     x_name: str
     y_name: str
     x: Floats
     fits: Floats
-    """Some of the fits: a row each."""
+    """The predictions of the first few models, one row each."""
     mean: Floats
-    """Of all the fits."""
+    """The mean prediction of all the models."""
     truth: Floats | None
     sample: tuple[Floats, Floats]
     """The x and y of some training rows."""
@@ -33,33 +33,54 @@ class PredictionCurves:
 
 @dataclass(frozen=True, eq=False)
 class StudyResult:
+    """The state of a study: partial while it runs, and final once it is `complete`.
+
+    Attributes:
+        kind: The kind of study, such as "cv" or "search".
+        rows: A flat dictionary for each fold, point or run that has finished.
+        done, total: How many fits or values have finished, and how many there are.
+        message: The conclusion in a sentence or two, or the progress so far.
+        metric: The score that the study plots and ranks by.
+        warnings: The distinct warnings of the study and its fits.
+        grid: Each key that was varied, with its values.
+        winner: The best values by preset key, once the study is complete.
+        best: The index in `rows` of the best row so far.
+        summary: Figures of the whole study, such as the mean over folds or the winner's
+            held-out scores.
+        histories: For compare, each run's label and loss curves, in the order of the rows.
+        prediction_curves: For bias-variance, each row's fits, if there is one numeric feature.
+        scaled_coefficients: For path, each row's coefficients on the scaled terms.
+
+    Example:
+        >>> from fitscope.presets.files import load_preset
+        >>> from fitscope.presets.studies import plan
+        >>> *_, result = plan(load_preset("cross-validation")).run()
+        >>> result.complete, result.as_json()["kind"], result.rows[0]["fold"]
+        (True, 'cv', 1)
+    """
+
     kind: str
     rows: list[Row]
     done: int
     total: int
     message: str
     metric: str
-    """The score that it plots and ranks by."""
     warnings: tuple[str, ...] = ()
     grid: Grid = field(default_factory=dict)
     winner: dict[str, Any] | None = None
-    """The best values, once the study is complete."""
     best: int | None = None
-    """The position of the best row so far."""
     summary: Mapping[str, Any] = field(default_factory=dict)
-    """Figures of the whole study, such as the mean over folds or the winner's held-out scores."""
     histories: tuple[tuple[str, History], ...] = ()
-    """compare: each run's label and curves, in the order of the rows."""
     prediction_curves: tuple[PredictionCurves | None, ...] = ()
-    """bias-variance: each row's fits, if they are curves over one numeric feature."""
     scaled_coefficients: tuple[Mapping[str, float], ...] = ()
-    """path: each row's coefficients on the scaled terms, where their sizes can be compared."""
 
     @property
     def complete(self) -> bool:
+        """Whether every fit has finished."""
         return self.done == self.total
 
     def as_json(self) -> dict[str, Any]:
+        """Return what `fitscope study --json` prints."""
         return {
             "format": 1,
             "kind": self.kind,
@@ -79,16 +100,16 @@ class StudyResult:
 Results = Generator[StudyResult, None, None]
 
 
-def unfinished(done: int, total: int, noun: str = "fits") -> str:
+def progress_message(done: int, total: int, noun: str = "fits") -> str:
     return f"{done:,} of {total:,} {noun} finished."
 
 
-def first_warnings(warnings: Iterable[str]) -> tuple[str, ...]:
-    """A thousand fits may each have their own figures in much the same warning."""
+def distinct_warnings(warnings: Iterable[str]) -> tuple[str, ...]:
+    """Keep the first of the warnings that differ only in their numbers, up to a limit."""
     first: dict[str, str] = {}
     for warning in warnings:
         first.setdefault(re.sub(r"\d[\d,.]*", "", warning), warning)
     distinct = list(first.values())
-    if len(distinct) <= MOST_WARNINGS:
+    if len(distinct) <= MAX_WARNINGS:
         return tuple(distinct)
-    return (*distinct[:MOST_WARNINGS], f"… and {len(distinct) - MOST_WARNINGS:,} more warnings.")
+    return (*distinct[:MAX_WARNINGS], f"… and {len(distinct) - MAX_WARNINGS:,} more warnings.")

@@ -9,19 +9,35 @@ from ..common.errors import InputError
 from ..common.formatting import count
 from ..evaluation.metrics import metric_name
 from ..runtime.pausing import Work
-from .execution import reports
-from .folds import Folds, Sweep, count_folds
-from .result import Results, StudyResult, unfinished
-from .setup import Build, Grid, Setup, Values, describe, is_number, points, varying_keys
-from .trial import best_row, fitted, judged, told, why_no_score
+from .execution import report_progress
+from .folds import CrossValidationGrid, Folds, count_folds
+from .result import Results, StudyResult, progress_message
+from .scores import (
+    best_row,
+    explain_missing_score,
+    format_score,
+)
+from .setup import (
+    Grid,
+    Values,
+    format_values,
+    grid_points,
+    is_number,
+    varying_keys,
+)
+from .trial import (
+    evaluate,
+    fit_model,
+)
+from .trial_setup import Build, TrialSetup
 
 
 def validation_curve(
     build: Build, grid: Grid, metric: str, folds: Folds = 5, executor: Executor | None = None
 ) -> Results:
-    """Training and validation scores at each value of a key."""
-    tuning = _Tuning("validation-curve", build, grid, metric, folds)
-    return reports(tuning.sweep.run(executor), tuning.report)
+    """Cross-validate each value of a key, for its training and validation scores."""
+    grid_search = _GridSearch("validation-curve", build, grid, metric, folds)
+    return report_progress(grid_search.cv.run(executor), grid_search.report)
 
 
 def search(
@@ -29,53 +45,58 @@ def search(
 ) -> Results:
     """Find the best point, refit it on all training rows, and score it on the held-out ones."""
     build = partial(_with_held_out, build)
-    tuning = _Tuning("search", build, grid, metric, folds)
-    final: list[dict[str, Any]] = []
+    grid_search = _GridSearch("search", build, grid, metric, folds)
+    refit: list[dict[str, Any]] = []
 
     def work() -> Work[None]:
-        yield from tuning.sweep.run(executor)
-        winner = tuning.report().winner
-        final.append({} if winner is None else (yield from _refit(build(winner))))
+        yield from grid_search.cv.run(executor)
+        winner = grid_search.report().winner
+        refit.append({} if winner is None else (yield from _refit(build(winner))))
 
     def report() -> StudyResult:
-        result = tuning.report()
-        result = replace(result, total=result.total + 1, done=result.done + len(final))
-        if not final:
-            return replace(result, winner=None, message=unfinished(result.done, result.total))
-        return replace(result, summary=final[0], message=result.message + _told(final[0], metric))
+        result = grid_search.report()
+        result = replace(result, total=result.total + 1, done=result.done + len(refit))
+        if not refit:
+            return replace(result, winner=None, message=progress_message(result.done, result.total))
+        return replace(
+            result, summary=refit[0], message=result.message + _describe_refit(refit[0], metric)
+        )
 
-    return reports(work(), report)
+    return report_progress(work(), report)
 
 
-class _Tuning:
+class _GridSearch:
     def __init__(self, kind: str, build: Build, grid: Grid, metric: str, folds: Folds) -> None:
         self._kind, self._grid, self._metric = kind, grid, metric
-        self._points = points(grid)
+        self._points = grid_points(grid)
         rows = _first_setup(build, self._points).train
         candidates = [(values, None) for values in self._points]
-        self.sweep = Sweep(build, candidates, count_folds(folds, len(rows)), metric, rows.n_classes)
+        self.cv = CrossValidationGrid(
+            build, candidates, count_folds(folds, len(rows)), metric, rows.n_classes
+        )
 
     def report(self) -> StudyResult:
-        sweep, grid, metric = self.sweep, self._grid, self._metric
-        rows = [self._points[index] | row for index, row in sorted(sweep.means.items())]
-        done, best, winner = len(sweep.trials), best_row(rows, metric), None
-        if done < sweep.total:
-            message = unfinished(done, sweep.total)
+        cv, grid, metric = self.cv, self._grid, self._metric
+        rows = [self._points[index] | row for index, row in sorted(cv.means.items())]
+        done, best, winner = len(cv.trials), best_row(rows, metric), None
+        if done < cv.total:
+            message = progress_message(done, cv.total)
         elif best is None:
-            message = why_no_score(rows, metric)
+            message = explain_missing_score(rows, metric)
         else:
             winner, row = self._points[best], rows[best]
             message = (
-                f"The best is {describe(winner)}, with a cross-validated {metric_name(metric)} of "
-                f"{told(row[f'validation.{metric}'])} ± {told(row['spread'])}."
-                + _at_the_edge(winner, grid)
+                f"The best is {format_values(winner)}, with a cross-validated "
+                f"{metric_name(metric)} of {format_score(row[f'validation.{metric}'])} ± "
+                f"{format_score(row['spread'])}." + _edge_remark(winner, grid)
             )
         return StudyResult(
-            self._kind, rows, done, sweep.total, message, metric, sweep.warnings, grid, winner, best
+            self._kind, rows, done, cv.total, message, metric, cv.warnings, grid, winner, best
         )
 
 
-def _first_setup(build: Build, candidates: list[dict[str, Any]]) -> Setup:
+def _first_setup(build: Build, candidates: list[dict[str, Any]]) -> TrialSetup:
+    """Return the setup of the first candidate that is not refused."""
     for values in candidates[:-1]:
         try:
             return build(values)
@@ -84,7 +105,8 @@ def _first_setup(build: Build, candidates: list[dict[str, Any]]) -> Setup:
     return build(candidates[-1])
 
 
-def _at_the_edge(winner: Values, grid: Grid) -> str:
+def _edge_remark(winner: Values, grid: Grid) -> str:
+    """Point out a winner at the end of a key's range, as a better value may lie beyond."""
     for key in varying_keys(grid):
         values = grid[key]
         # A whole number often has nowhere further to go, as with degree 1.
@@ -95,25 +117,27 @@ def _at_the_edge(winner: Values, grid: Grid) -> str:
     return ""
 
 
-def _with_held_out(build: Build, values: Values) -> Setup:
+def _with_held_out(build: Build, values: Values) -> TrialSetup:
     return build(values).with_held_out()
 
 
-def _refit(setup: Setup) -> Work[dict[str, Any]]:
-    model = yield from fitted(setup.settings, setup.train)
-    sets = {"train": setup.train, "validation": setup.validation, "test": setup.test}
-    trial = yield from judged(model, sets)
+def _refit(setup: TrialSetup) -> Work[dict[str, Any]]:
+    model = yield from fit_model(setup.settings, setup.train)
+    held_out = {"validation": setup.validation, "test": setup.test}
+    trial = yield from evaluate(model, setup.train, held_out)
+    sets = {"train": setup.train, **held_out}
     sizes = {f"{name}.rows": len(rows) for name, rows in sets.items() if rows}
     return sizes | trial.scores | {"status": trial.status}
 
 
-def _told(final: dict[str, Any], metric: str) -> str:
-    if final.get("status") == "diverged":
+def _describe_refit(refit: dict[str, Any], metric: str) -> str:
+    if refit.get("status") == "diverged":
         return " Refitted on all training rows, it diverged."
     scores = [
-        f"{told(final[f'{name}.{metric}'])} on {count(final[f'{name}.rows'], f'{name} row')}"
+        f"{format_score(refit[f'{name}.{metric}'])} on "
+        f"{count(refit[f'{name}.rows'], f'{name} row')}"
         for name in ("validation", "test")
-        if f"{name}.rows" in final
+        if f"{name}.rows" in refit
     ]
     return (
         f" Refitted, it scores {' and '.join(scores)} that the search never saw." if scores else ""

@@ -1,76 +1,29 @@
-"""What a study is handed: a grid of values, and a way to turn each point into rows and settings."""
+"""A grid of values for preset keys: its points, its size limits and its labels."""
 
 import math
-from collections.abc import Callable, Iterable, Mapping, Sequence
-from dataclasses import dataclass, replace
+from collections.abc import Iterable, Mapping, Sequence
 from itertools import product
 from typing import Any
 
-import numpy as np
-
-from ..common.data import Data, Floats
 from ..common.errors import InputError
 from ..common.formatting import number
-from ..core.settings import Settings
-from ..evaluation.splitting import split_rows
 
 MAX_POINTS = 10_000
 MAX_FITS = 100_000
-SPARE_SHARE = 0.2
 
 Values = Mapping[str, Any]
-"""One point of a grid, such as {"model.C": 10}. A study gives the keys no meaning."""
+"""One point of a grid, such as {"model.C": 10}. Only the `Build` interprets the keys."""
 Grid = Mapping[str, Sequence[Any]]
 
 
-@dataclass(frozen=True, eq=False)
-class Setup:
-    settings: Settings
-    train: Data
-    validation: Data | None = None
-    test: Data | None = None
-    shuffle: bool = True
-    """False keeps the rows in order when they are dealt into folds."""
-    draw: Callable[[int], Data] | None = None
-    """A fresh sample from a seed, of at least as many rows as `train`."""
-    truth: Callable[[Floats], Floats] | None = None
-    """The target without its noise, whose variance is `noise_variance`."""
-    noise_variance: float | None = None
-
-    @property
-    def pool(self) -> Data:
-        """Every row but the test rows."""
-        return joined([self.train, self.validation]) if self.validation else self.train
-
-    def with_held_out(self) -> "Setup":
-        """The same, with validation rows taken from the training rows if none are held out."""
-        if self.validation or self.test:
-            return self
-        train, spare = set_aside(self.train, self.settings.seed, shuffle=self.shuffle)
-        return replace(self, train=train, validation=spare)
-
-
-Build = Callable[[Values], Setup]
-"""It raises InputError for values that cannot go together."""
-
-
-def joined(parts: Sequence[Data]) -> Data:
-    X, y = np.vstack([part.X for part in parts]), np.hstack([part.y for part in parts])
-    return replace(parts[0], X=X, y=y)
-
-
-def set_aside(data: Data, seed: int, *, shuffle: bool = True) -> tuple[Data, Data]:
-    kept, spare, _ = split_rows(data, SPARE_SHARE, 0, seed, shuffle=shuffle)
-    return data.take(kept), data.take(spare)
-
-
-def points(grid: Grid) -> list[dict[str, Any]]:
-    """Every combination, with the last key changing fastest."""
+def grid_points(grid: Grid) -> list[dict[str, Any]]:
+    """Return every combination of values, with the last key changing fastest."""
     check_size(math.prod(map(len, grid.values())))
     return [dict(zip(grid, values, strict=True)) for values in product(*grid.values())]
 
 
 def check_size(combinations: int, fits_each: int = 1) -> None:
+    """Refuse a study with too many combinations or fits."""
     if combinations > MAX_POINTS:
         raise InputError(
             f"The grid has {combinations:,} combinations, and the limit is {MAX_POINTS:,}. "
@@ -84,7 +37,7 @@ def check_size(combinations: int, fits_each: int = 1) -> None:
 
 
 def varying_keys(grid: Grid) -> list[str]:
-    """The keys that have several values, or the last key if none has."""
+    """Return the keys that have several values, or the last key if none has."""
     return [key for key, values in grid.items() if len(values) > 1] or list(grid)[-1:]
 
 
@@ -93,7 +46,7 @@ def is_number(value: object) -> bool:
 
 
 def format_value(value: object) -> str:
-    """A key's value, as a label."""
+    """Write a key's value as a short label."""
     if isinstance(value, Mapping):
         return " ".join(format_value(item) for item in value.values())
     if isinstance(value, list | tuple):
@@ -103,12 +56,13 @@ def format_value(value: object) -> str:
     return number(value, 3) if isinstance(value, float) else str(value)
 
 
-def describe(values: Values) -> str:
+def format_values(values: Values) -> str:
+    """Write a point as "key = value, key = value"."""
     return ", ".join(f"{key} = {format_value(value)}" for key, value in values.items())
 
 
 def run_label(name: str, values: Values, keys: Iterable[str]) -> str:
-    """A short name for a run, such as "adam, degree 3"."""
+    """Return a short name for a run, such as "adam, degree 3"."""
     parts = (
         format_value(values[key])
         if key.endswith(".name")

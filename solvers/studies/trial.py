@@ -1,32 +1,30 @@
-"""One fit and its scores, and how several are averaged and ranked."""
+"""A trial is one fit and its scores. Every part of it can pause, so that a study can be closed."""
 
 import math
-from collections.abc import Iterable, Mapping, Sequence
+from collections.abc import Iterable, Mapping
 from dataclasses import dataclass, field
+from functools import partial
 from typing import Any
 
 import numpy as np
 
 from ..common.data import Data, Floats
 from ..common.errors import InputError
-from ..common.formatting import number
-from ..core.contract import Prediction
+from ..core.contract import Prediction, Problem
 from ..core.settings import Settings
 from ..evaluation import metrics
-from ..evaluation.metrics import metric_name
-from ..runtime.pausing import Work
+from ..runtime.pausing import Work, checkpoint, in_background
 from ..training.loop import Run
 from ..training.model import Model
 from ..training.problem import make_problem
-from .execution import PAUSE_SECONDS
-from .result import Row
-from .setup import set_aside
+from .trial_setup import split_held_out
 
 BLOCK_ROWS = 2048
-WORST_FIRST = ("refused", "diverged", "time-limit", "max-steps", "early-stopped", "converged")
+PREPROCESSING_PASSES = 10
+"""About how many times preprocessing goes over the design matrix."""
 
 Scores = dict[str, float | None]
-"""Under keys such as "validation.mse"."""
+"""Metrics under keys such as "validation.mse"."""
 
 
 @dataclass(frozen=True)
@@ -35,111 +33,76 @@ class Trial:
     """How the run ended, or "refused" if it could not start."""
     scores: Scores = field(default_factory=dict)
     warnings: tuple[str, ...] = ()
-    """For a refused one, the reason."""
+    """For a refused trial, the reason."""
 
 
-def refused(error: InputError) -> Trial:
+def refused_trial(error: InputError) -> Trial:
     return Trial("refused", warnings=(str(error),))
 
 
 def raise_if_all_refused(trials: Iterable[Trial]) -> None:
-    """One impossible cell is a result. If all are, the input is at fault."""
+    """Raise the first refusal if no trial could start. A few refusals are part of the result."""
     reasons = [trial.warnings[0] if trial.status == "refused" else "" for trial in trials]
     if all(reasons):
         raise InputError(reasons[0])
 
 
 def split_for_stopping(settings: Settings, train: Data) -> tuple[Data, Data | None]:
-    """Early stopping watches a part of the training rows, never those that score the fit."""
-    if settings.steps.iterative and settings.stop["patience"]:
-        return set_aside(train, settings.seed)
+    """Hold out training rows for early stopping, which must not see those that score the fit."""
+    if settings.steps.iterative and settings.stopping.patience:
+        return split_held_out(train, settings.seed)
     return train, None
 
 
-def fitted(settings: Settings, train: Data) -> Work[Model]:
-    train, watched = split_for_stopping(settings, train)
-    return (yield from finished(Run(settings, make_problem(settings, train), watched)))
+def preprocess(settings: Settings, train: Data) -> Work[Problem]:
+    """Call `make_problem`, in the background if the rows are many."""
+    degree = settings.feature_config.degree
+    operations = PREPROCESSING_PASSES * len(train) * math.comb(len(train.columns) + degree, degree)
+    return in_background(partial(make_problem, settings, train), operations)
 
 
-def finished(run: Run) -> Work[Model]:
-    while run.ending is None:
-        yield
-        run.advance(seconds=PAUSE_SECONDS)
-    return run.snapshot()
+def fit_model(settings: Settings, train: Data) -> Work[Model]:
+    """Learn the preprocessing and the model from these rows alone."""
+    train, validation = split_for_stopping(settings, train)
+    problem = yield from preprocess(settings, train)
+    return (yield from Run(settings, problem, validation).work())
 
 
-def predicted(model: Model, X: Floats) -> Work[Prediction]:
-    """In blocks, since for some models predicting is the slow part."""
+def predict_rows(model: Model, X: Floats, n_train: int) -> Work[Prediction]:
+    """Predict in the background if that may be slow: a model may use each of its training rows."""
+    return in_background(partial(_predict_blocks, model, X), X.size * max(n_train, BLOCK_ROWS))
+
+
+def _predict_blocks(model: Model, X: Floats) -> Prediction:
     blocks = []
     for start in range(0, len(X), BLOCK_ROWS):
-        yield
+        checkpoint()
         blocks.append(model.on_rows(X[start : start + BLOCK_ROWS]))
 
-    def whole(name: str) -> Any:
+    def joined(name: str) -> Any:
         parts = [getattr(block, name) for block in blocks]
         return None if parts[0] is None else np.concatenate(parts)
 
-    return Prediction(whole("values"), whole("probabilities"), whole("scores"))
+    return Prediction(joined("values"), joined("probabilities"), joined("scores"))
 
 
-def judged(model: Model, sets: Mapping[str, Data | None]) -> Work[Trial]:
-    """The model's scores on each named set of rows."""
+def evaluate(model: Model, train: Data, held_out: Mapping[str, Data | None]) -> Work[Trial]:
+    """Score the model on its training rows and on each named set that has rows."""
     scores: Scores = {}
-    for name, rows in sets.items():
-        if rows and model.status != "diverged":
-            prediction = yield from predicted(model, rows.X)
-            found = metrics.score(rows.y, prediction, rows.n_classes)
-            scores |= {f"{name}.{m}": finite(found.get(m)) for m in metrics_of(rows.n_classes)}
-        elif rows:
-            scores |= {f"{name}.{metric}": None for metric in metrics_of(rows.n_classes)}
+    for name, rows in {"train": train, **held_out}.items():
+        if not rows:
+            continue
+        found = {}
+        if model.status != "diverged":
+            prediction = yield from predict_rows(model, rows.X, len(train))
+            found = metrics.score(rows.y, prediction, rows.n_classes, rows.sample_weight)
+        scores |= {f"{name}.{m}": finite_or_none(found.get(m)) for m in metrics_of(rows.n_classes)}
     return Trial(model.status, scores, model.warnings)
 
 
-def metrics_of(classes: int) -> tuple[str, ...]:
-    return metrics.CLASS_METRICS if classes else metrics.REGRESSION_METRICS
+def metrics_of(n_classes: int) -> tuple[str, ...]:
+    return metrics.CLASS_METRICS if n_classes else metrics.REGRESSION_METRICS
 
 
-def no_scores(classes: int) -> Scores:
-    return {f"{name}.{m}": None for name in ("train", "validation") for m in metrics_of(classes)}
-
-
-def averaged(trials: Sequence[Trial], metric: str, classes: int) -> Row:
-    """Mean scores, and the deviation of the chosen one. A mean needs every fold to have one."""
-    row: Row = no_scores(classes)
-    spread = None
-    for key in row:
-        values = np.array([trial.scores.get(key) for trial in trials], dtype=np.float64)
-        with np.errstate(all="ignore"):
-            row[key] = finite(values.mean())
-            if key == f"validation.{metric}":
-                spread = finite(values.std())
-    return row | {"spread": spread, "status": worst_status(trial.status for trial in trials)}
-
-
-def worst_status(statuses: Iterable[str]) -> str:
-    return min(statuses, key=WORST_FIRST.index)
-
-
-def best_row(rows: Sequence[Row], metric: str, judged_on: str = "validation") -> int | None:
-    """The position of the best score; the first of equals."""
-    sign, key = (1 if metric in metrics.LOWER_IS_BETTER else -1), f"{judged_on}.{metric}"
-    scored = [index for index, row in enumerate(rows) if row.get(key) is not None]
-    # Means of the same fold scores in another order differ in the last digit.
-    return min(scored, key=lambda i: float(f"{sign * rows[i][key]:.12e}"), default=None)
-
-
-def finite(value: float | None) -> float | None:
+def finite_or_none(value: float | None) -> float | None:
     return float(value) if value is not None and math.isfinite(value) else None
-
-
-def told(value: float | None) -> str:
-    return "undefined" if value is None else number(value, 3)
-
-
-def why_no_score(rows: Sequence[Row], metric: str) -> str:
-    if any(row["status"] == "diverged" for row in rows):
-        return "Training diverged. Lower the learning rate, or scale the features."
-    return (
-        f"The {metric_name(metric)} is undefined for this model or on some of these rows. "
-        "Choose another study.metric, or fewer folds."
-    )

@@ -5,7 +5,7 @@ from support.studies import column, last
 
 from fitscope.solvers.common.data import Column, Data
 from fitscope.solvers.core.resolution import resolve
-from fitscope.solvers.studies import Setup, bias_variance
+from fitscope.solvers.studies import TrialSetup, bias_variance
 
 ROWS, NOISE = 40, 0.25
 FIXED = np.linspace(-1, 1, ROWS)[:, None]
@@ -22,7 +22,7 @@ def draw(seed):
 
 def polynomial(values):
     settings = resolve({"features": {"degree": values["degree"]}}, "regression")
-    return Setup(settings, draw(0), draw=draw, truth=truth, noise_variance=NOISE)
+    return TrialSetup(settings, draw(0), draw=draw, truth=truth, noise_variance=NOISE)
 
 
 @pytest.fixture(scope="module")
@@ -47,28 +47,32 @@ def test_the_parts_add_up_to_the_measured_error(fixed_design):
 
 
 def test_the_drawn_mean_is_that_of_the_fits(fixed_design):
-    fan = fixed_design.fans[-1]
-    assert fan.truth == approx(np.sin(3 * fan.x))
-    assert fan.mean == approx(fan.truth, abs=0.05)
-    assert fan.fits.std(axis=0).min() > 0.05
+    curves = fixed_design.prediction_curves[-1]
+    assert curves.truth == approx(np.sin(3 * curves.x))
+    assert curves.mean == approx(curves.truth, abs=0.05)
+    assert curves.fits.std(axis=0).min() > 0.05
 
 
-def test_on_real_data_the_bootstrap_cannot_tell_noise_from_bias():
+def test_on_real_data_the_bootstrap_cannot_separate_noise_from_bias():
     settings = resolve({}, "regression")
-    result = last(bias_variance(lambda _: Setup(settings, draw(0), draw(1)), {"any": [1]}, 300))
+    result = last(
+        bias_variance(lambda _: TrialSetup(settings, draw(0), draw(1)), {"any": [1]}, 300)
+    )
     (row,) = result.rows
     assert row["noise"] is None
     assert row["bias2"] + row["variance"] == approx(row["error"])
     assert row["bias2"] > NOISE > row["variance"] > 0
     assert "bootstrap" in result.message
-    assert "noise cannot be told from bias" in result.message
+    assert "noise cannot be separated from bias" in result.message
 
 
 def test_for_classes_the_error_is_the_error_rate():
-    """Every fit learns the same clean cut, and one held-out row in five is labelled against it."""
+    """Every fit learns the same split, and one held-out row in five is labelled against it."""
     x = np.repeat([-1.0, 1.0], 10)[:, None]
     train = Data(x, (x[:, 0] > 0) * 1.0, (Column("x"),), Column("y", ("a", "b")))
     held_out = Data(x, np.abs(train.y - (np.arange(20) % 5 == 0)), train.columns, train.target)
     settings = resolve({"model": "tree"}, "classification", 2)
-    (row,) = last(bias_variance(lambda _: Setup(settings, train, held_out), {"any": [1]}, 5)).rows
+    (row,) = last(
+        bias_variance(lambda _: TrialSetup(settings, train, held_out), {"any": [1]}, 5)
+    ).rows
     assert (row["bias2"], row["variance"], row["error"]) == approx((0.2, 0, 0.2))

@@ -2,14 +2,19 @@
 
 import threading
 from concurrent.futures import ProcessPoolExecutor, ThreadPoolExecutor
+from dataclasses import replace
 from multiprocessing import get_context
 
+import numpy as np
 import pytest
 from support.studies import studied
 
 from fitscope.presets.experiment import Experiment
 from fitscope.presets.studies import KINDS, plan
-from fitscope.solvers.studies.execution import gather, reports
+from fitscope.solvers.core.registry import registry
+from fitscope.solvers.core.stepper import PausableStepper
+from fitscope.solvers.studies.execution import report_progress, run_tasks
+from fitscope.solvers.studies.trial import BLOCK_ROWS, predict_rows
 
 SMALL = {"data.name": "sine", "data.rows": 40, "optimizer.name": "sgd", "stop.max_steps": 5}
 SMALL |= {"study.repeats": 4, "study.folds": 3}
@@ -35,8 +40,8 @@ def test_the_executor_changes_no_result(kind, executors):
 
 @pytest.mark.parametrize("kind", KINDS)
 @pytest.mark.parametrize("threaded", [False, True])
-def test_an_endless_cell_reports_and_ends_when_closed(kind, threaded):
-    with ThreadPoolExecutor(2) as executor:  # leaving waits for every running cell
+def test_an_endless_task_reports_and_ends_when_closed(kind, threaded):
+    with ThreadPoolExecutor(2) as executor:  # leaving waits for every running task
         results = plan(Experiment().with_values(ENDLESS), kind).run(executor if threaded else None)
         seen = [next(results), next(results)]
         results.close()
@@ -44,17 +49,63 @@ def test_an_endless_cell_reports_and_ends_when_closed(kind, threaded):
     assert seen[-1].as_json()["status"] == "interrupted"
 
 
-def test_closing_drops_the_cells_that_have_not_begun():
+@pytest.mark.parametrize("kind", ["cv", "compare", "bias-variance"])
+@pytest.mark.parametrize("threaded", [False, True])
+def test_closing_cancels_a_run_in_the_middle_of_a_step(kind, threaded, monkeypatch):
+    started, cancelled = [], []
+
+    class EndlessStep(PausableStepper):
+        def _step(self):
+            started.append(self)  # the reference keeps the garbage collector from cancelling it
+            try:
+                while True:
+                    yield
+            finally:
+                cancelled.append(self)
+
+    models = registry().models
+    monkeypatch.setitem(models, "knn", replace(models["knn"], start=lambda *_: EndlessStep()))
+    values = {"data.name": "line", "model.name": "knn", "study.grid": {"model.k": [1]}}
+    with ThreadPoolExecutor(2) as executor:
+        results = plan(Experiment().with_values(values), kind).run(executor if threaded else None)
+        while not started:
+            next(results)
+        results.close()
+    assert set(cancelled) == set(started)
+
+
+def test_a_slow_prediction_does_not_block_the_study():
+    entered, release = threading.Event(), threading.Event()
+    calls = []
+
+    class SlowModel:
+        def on_rows(self, X):
+            calls.append(len(X))
+            entered.set()
+            release.wait()
+
+    work = predict_rows(SlowModel(), np.zeros((3 * BLOCK_ROWS, 10)), n_train=10**6)
+    before = set(threading.enumerate())
+    next(work)
+    (thread,) = set(threading.enumerate()) - before
+    entered.wait()
+    work.close()
+    release.set()
+    thread.join()
+    assert calls == [BLOCK_ROWS]
+
+
+def test_closing_drops_the_tasks_that_have_not_begun():
     begun, running = [], threading.Event()
 
-    def cell():
+    def task():
         begun.append(1)
         running.set()
         while True:
             yield
 
     with ThreadPoolExecutor(1) as executor:
-        work = gather([cell] * 5, executor, print)
+        work = run_tasks([task] * 5, executor, print)
         for _ in range(6):
             next(work)
         running.wait()
@@ -62,15 +113,15 @@ def test_closing_drops_the_cells_that_have_not_begun():
     assert len(begun) == 1
 
 
-def test_ctrl_c_first_reports_the_cells_that_finished_since_the_last_report():
+def test_ctrl_c_first_reports_the_tasks_that_finished_since_the_last_report():
     done = []
 
     def work():
-        done.append("cell")
+        done.append("task")
         yield
         raise KeyboardInterrupt
 
     seen = []
     with pytest.raises(KeyboardInterrupt):
-        seen.extend(reports(work(), lambda: list(done)))
-    assert seen[-1] == ["cell"]
+        seen.extend(report_progress(work(), lambda: list(done)))
+    assert seen[-1] == ["task"]
