@@ -18,9 +18,9 @@ def trained():
 
 @pytest.fixture(scope="session")
 def mixed_table(tmp_path_factory):
-    """Numbers and categories, both with gaps, and a target for each task."""
+    """Numbers and categories, both with missing values; a target for each task; and weights."""
     random = np.random.default_rng(0)
-    lines = ["size,colour,weight,shape,price,grade"]
+    lines = ["size,colour,weight,shape,count,fraction,price,grade"]
     for row in range(120):
         size, weight, noise = random.normal(size=3)
         colour, shape = random.integers(3), random.integers(2)
@@ -30,6 +30,8 @@ def mixed_table(tmp_path_factory):
             "" if row % 19 == 5 else ["red", "green", "blue"][colour],
             f"{weight:.5f}",
             ["round", "square"][shape],
+            str([9, 1, 2][colour] + 4 * (size > 0) if row % 10 else 0),
+            f"{np.exp(size + noise):.3f}",
             f"{price:.5f}",
             ["low", "middle", "top"][int(np.digitize(price, [0, 2]))],
         ]

@@ -4,9 +4,9 @@ from pathlib import Path
 
 import numpy as np
 import pytest
+from support.scripts import assert_same_rows, executed
 
 from fitscope.presets.data.datasets import DATASETS
-from fitscope.presets.export import script_rows
 from fitscope.presets.export.script import script_for
 from fitscope.solvers.builtin import SPECS
 from fitscope.solvers.core.registry import registry
@@ -15,20 +15,6 @@ from fitscope.solvers.core.specs import ModelSpec
 MODELS = [(s.name, task) for s in SPECS if isinstance(s, ModelSpec) for task in s.tasks]
 
 pytestmark = pytest.mark.filterwarnings("error::FutureWarning", "error::DeprecationWarning")
-
-
-def executed(script):
-    """The script's variables, be they the module's or main's."""
-    names = {}
-    exposed = script.replace("\n\n\n# The rows as", "\n    globals().update(locals())\n\n\n# The")
-    exec(compile(exposed.encode(), "script.py", "exec"), names)
-    return names
-
-
-def assert_same_rows(names, prepared):
-    for name, rows in prepared.sets.items():
-        np.testing.assert_allclose(names["X"][names[name]], rows.X, rtol=1e-13, atol=1e-13)
-        np.testing.assert_allclose(names["y"][names[name]], rows.y, rtol=1e-13, atol=1e-13)
 
 
 @pytest.mark.parametrize("name", DATASETS)
@@ -124,7 +110,7 @@ def test_a_messy_file_is_embedded_or_else_left_to_fitscope(
     path = tmp_path / "messy.csv"
     rows = "".join(f"{i * 7 % 11},5;{i * i % 13},25\n" for i in range(30))
     path.write_text(f"A title\n\nx;y\n{rows}")
-    monkeypatch.setattr(script_rows, "MOST_CELLS_TO_EMBED", 1000 * embedded)
+    monkeypatch.setattr("fitscope.presets.export.script.rows.MAX_EMBEDDED_CELLS", 1000 * embedded)
     prepared, _ = trained({"data.file": str(path)})
     script = script_for(prepared)
     assert ("from fitscope" in script) != embedded
@@ -133,10 +119,10 @@ def test_a_messy_file_is_embedded_or_else_left_to_fitscope(
 
 @pytest.mark.parametrize("edits", [[], [{"remove": 0}]])
 def test_users_text_stays_text(trained, tmp_path, edits):
-    evil = "x\"\"'''\\\rraise SystemExit #{0}\u2028"
+    hostile = "x\"\"'''\\\rraise SystemExit #{0}\u2028"
     path = Path(tmp_path, "it's {a} file.csv")
-    rows = "".join(f'{i * 7 % 11}.5,"{evil}{i % 2}"\n' for i in range(30))
-    path.write_text(f'"{evil}",y\n{rows}')
+    rows = "".join(f'{i * 7 % 11}.5,"{hostile}{i % 2}"\n' for i in range(30))
+    path.write_text(f'"{hostile}",y\n{rows}')
     title = "coding: utf-7\nraise SystemExit"
     prepared, _ = trained({"data.file": str(path), "title": title, "data.edits": edits})
     script = script_for(prepared)

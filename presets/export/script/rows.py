@@ -1,25 +1,23 @@
-"""The part of a script that gives X, y and the split: the shortest way to the very same rows."""
+"""The part of a script that defines X, y, the weights and the split, with exactly our rows."""
 
 import csv
 import math
 import os
-import re
 import textwrap
 from dataclasses import dataclass
 from itertools import islice
 from pathlib import Path
-from pprint import pformat
 
 import numpy as np
 
-from fitscope.solvers.common.data import Column, Data
+from fitscope.solvers.common.data import Column, Data, Floats
 
-from ..data.datasets import DATASETS
-from ..preparation import PreparedExperiment
+from ...data.datasets import DATASETS
+from ...preparation import PreparedExperiment
+from .code_text import WIDTH, comment, constant
 from .recipes import recipe_for
 
-WIDTH = 100
-MOST_CELLS_TO_EMBED = 50_000
+MAX_EMBEDDED_CELLS = 50_000
 
 _PLAIN_SPLIT = """\
 def hold_out(rows, size):
@@ -28,7 +26,7 @@ def hold_out(rows, size):
 _STRATIFIED_SPLIT = """\
 def hold_out(rows, size):
     rows = random.permutation(rows)
-    place = np.zeros(len(rows))  # how far through its class a row is, so classes keep their shares
+    place = np.zeros(len(rows))  # how far through its class a row is, which stratifies the split
     for label, total in zip(*np.unique(y[rows], return_counts=True)):
         place[y[rows] == label] = np.append((np.arange(total - 1) + 0.5) / total, 2)
     rows = rows[np.lexsort((y[rows], place))]
@@ -36,8 +34,7 @@ def hold_out(rows, size):
 _FILE_READER = """\
 with open(PATH, encoding="utf-8-sig", newline="") as stream:
     records = [record for record in csv.reader(stream{dialect}) if record]{skip}
-table = np.array([[number(r[i].strip(), CATEGORIES.get(i)) for i in COLUMNS] for r in records])
-{drop}X, y = table[:, :-1], table[:, -1]"""
+table = np.array([[number(r[i].strip(), CATEGORIES.get(i)) for i in COLUMNS] for r in records])"""
 _NUMBER = """\
 def number(cell, categories):
     if cell in MISSING:
@@ -48,27 +45,23 @@ def number(cell, categories):
 @dataclass(frozen=True)
 class RowsCode:
     code: str
-    """Defines X, y and the row numbers of each set, with categories and classes as numbers."""
+    """Defines X, y, any weights and each set's row numbers. Categories are numeric codes."""
     imports: tuple[str, ...] = ()
     appendix: str = ""
     """Long data, which belongs at the end of the script."""
 
 
-def comment(text: str) -> str:
-    """A line break or a control character would end the comment and begin code."""
-    safe = "".join(c if c.isprintable() else " " for c in text)
-    safe = re.sub("coding(?=[:=])", "coding ", safe)  # or Python takes it for the file's encoding
-    return textwrap.fill(safe, WIDTH - 4, initial_indent="# ", subsequent_indent="# ")
-
-
 def rows_code(prepared: PreparedExperiment) -> RowsCode:
+    """Choose the shortest way: a generator, the file, embedded rows, or fitscope's loader."""
     data = prepared.source.data
     names = ", ".join(column.name for column in data.columns[:12])
-    legend = comment(f"X: {names}{', ...' * (len(data.columns) > 12)}. y: {data.target.name}.")
+    names += ", ..." if len(data.columns) > 12 else ""
+    weights = f" weights: {prepared.source.weights_name}." if prepared.source.weights_name else ""
+    legend = comment(f"X: {names}. y: {data.target.name}.{weights}")
     if prepared.source.unedited is None and (loading := _built_in(prepared) or _file(prepared)):
         return RowsCode(f"{legend}\n{loading.code}\n\n{_split(prepared)}", loading.imports)
     piped = prepared.data_section.get("file") == "-"
-    if piped or data.X.size + len(data) <= MOST_CELLS_TO_EMBED:
+    if piped or data.X.size + len(data) <= MAX_EMBEDDED_CELLS:
         return _embedded(prepared, legend)
     return _through_fitscope(prepared, legend)
 
@@ -76,7 +69,7 @@ def rows_code(prepared: PreparedExperiment) -> RowsCode:
 def _built_in(prepared: PreparedExperiment) -> RowsCode | None:
     section, source = prepared.data_section, prepared.source
     recipe = recipe_for(section, prepared.settings.seed)
-    if not recipe or source.columns[-1].role != "target":
+    if not recipe or source.columns[-1].role != "target" or source.weights_name:
         return None
     if source.data.task != DATASETS[section["name"]].task:
         return None
@@ -94,11 +87,12 @@ def _built_in(prepared: PreparedExperiment) -> RowsCode | None:
 
 
 def _file(prepared: PreparedExperiment) -> RowsCode | None:
-    """Only if the csv module alone, tried here, reads exactly what fitscope read."""
+    """Read the file with the csv module, if that gives exactly the rows that fitscope read."""
     path, source = prepared.data_section.get("file", "-"), prepared.source
     if path == "-" or not os.path.isfile(path):  # noqa: PTH113, which never raises
         return None
-    columns = [*source.data.columns, source.data.target]
+    weights = [Column(source.weights_name)] if source.weights_name else []
+    columns = [*source.data.columns, *weights, source.data.target]
     names = [column.name for column in source.columns]
     wanted = {names.index(column.name): column for column in columns}
     for delimiter in ",;\t":
@@ -108,13 +102,16 @@ def _file(prepared: PreparedExperiment) -> RowsCode | None:
                 continue
             categories = {i: list(c.categories) for i, c in wanted.items() if c.categories}
             constants = {"PATH": str(Path(path).absolute()), "COLUMNS": list(wanted)}
-            lines = [_constant(*item) for item in constants.items()]
-            lines += [_constant("CATEGORIES", categories), _constant("MISSING", sorted(missing))]
+            lines = [constant(*item) for item in constants.items()]
+            lines += [constant("CATEGORIES", categories), constant("MISSING", sorted(missing))]
             reader = _FILE_READER.format(
                 dialect=f", delimiter={delimiter!r}" * (delimiter != ","),
                 skip="[1:]" * skip,
-                drop="table = table[~np.isnan(table[:, -1])]\n" * bool(source.dropped_rows),
             )
+            if source.dropped_rows:
+                has_weight = " & (table[:, -2] > 0)" if weights else ""
+                reader += f"\ntable = table[~np.isnan(table[:, -1]){has_weight}]"
+            reader += f"\n{_unpacking(source.data)}"
             return RowsCode("\n\n\n".join(["\n".join(lines), _NUMBER, reader]), ("import csv",))
     return None
 
@@ -122,7 +119,7 @@ def _file(prepared: PreparedExperiment) -> RowsCode | None:
 def _missing_words(
     path: Path, delimiter: str, skip: int, wanted: dict[int, Column], data: Data
 ) -> set[str] | None:
-    """The cells that stand for no value, or None if reading this way gives other rows."""
+    """Return the words for a missing value, or None if this dialect gives other rows."""
     codes = {i: {name: code for code, name in enumerate(c.categories)} for i, c in wanted.items()}
     missing: set[str] = set()
 
@@ -133,12 +130,13 @@ def _missing_words(
             missing.add(cell)
             return math.nan
 
-    expected = iter(np.column_stack([data.X, data.y]))
+    expected = iter(_as_table(data))
     try:
         with path.open(encoding="utf-8-sig", newline="") as stream:
             for record in islice(filter(None, csv.reader(stream, delimiter=delimiter)), skip, None):
                 row = [number(record[i].strip(), known) for i, known in codes.items()]
-                if not math.isnan(row[-1]) and not _same(row, next(expected).tolist()):
+                dropped = math.isnan(row[-1]) or (data.sample_weight is not None and row[-2] == 0)
+                if not dropped and not _equal_or_nan(row, next(expected).tolist()):
                     return None
     except (OSError, ValueError, IndexError, StopIteration, csv.Error):
         return None
@@ -146,7 +144,7 @@ def _missing_words(
     return None if ambiguous or len(missing) > 10 or next(expected, None) is not None else missing
 
 
-def _same(row: list[float], other: list[float]) -> bool:
+def _equal_or_nan(row: list[float], other: list[float]) -> bool:
     return all(a == b or (a != a and b != b) for a, b in zip(row, other, strict=True))
 
 
@@ -174,7 +172,7 @@ def _in_order(prepared: PreparedExperiment) -> str:
 def _embedded(prepared: PreparedExperiment, legend: str) -> RowsCode:
     data = prepared.source.data
     order = np.concatenate(list(prepared.rows.values()))
-    rows = np.column_stack([data.X, data.y])[order].tolist()
+    rows = _as_table(data)[order].tolist()
     cells = " ".join(",".join(repr(cell).removesuffix(".0") for cell in row) for row in rows)
     notes = [note for note in prepared.source.notes if note.startswith("Data:")]
     notes += [
@@ -186,7 +184,7 @@ def _embedded(prepared: PreparedExperiment, legend: str) -> RowsCode:
     heading = "The rows as fitscope read them, in the order of their sets."
     return RowsCode(
         f'{legend}\ntable = np.array([row.split(",") for row in ROWS.split()], dtype=float)\n'
-        f"X, y = table[:, :-1], table[:, -1]\n{_in_order(prepared)}",
+        f"{_unpacking(data)}\n{_in_order(prepared)}",
         appendix="\n".join([*map(comment, [heading, *notes]), f'ROWS = """\n{table}\n"""']),
     )
 
@@ -195,10 +193,11 @@ def _through_fitscope(prepared: PreparedExperiment, legend: str) -> RowsCode:
     resolved = prepared.resolved()
     lines = [
         comment("These rows are too many to write here and need cleaning, so fitscope loads them."),
-        _constant("DATA", {"seed": resolved.seed, "data": resolved.section("data")}),
+        constant("DATA", {"seed": resolved.seed, "data": resolved.section("data")}),
         "prepared = prepare(Experiment(DATA))",
         legend,
         "X, y = prepared.source.data.X, prepared.source.data.y",
+        *(["weights = prepared.source.data.sample_weight"] if prepared.source.weights_name else []),
         *(f'{name} = prepared.rows["{name}"]' for name in prepared.sets),
     ]
     imports = (
@@ -208,7 +207,14 @@ def _through_fitscope(prepared: PreparedExperiment, legend: str) -> RowsCode:
     return RowsCode("\n".join(lines), imports)
 
 
-def _constant(name: str, value: object) -> str:
-    room = 10_000 if isinstance(value, str) else WIDTH - len(name) - 3
-    text = pformat(value, width=room, compact=True, sort_dicts=False)
-    return f"{name} = " + text.replace("\n", "\n" + " " * (len(name) + 3))
+def _as_table(data: Data) -> Floats:
+    """Return the features, the weights if there are any, and the target, side by side."""
+    weights = [] if data.sample_weight is None else [data.sample_weight]
+    return np.column_stack([data.X, *weights, data.y])
+
+
+def _unpacking(data: Data) -> str:
+    """Write the line that takes such a table apart again."""
+    if data.sample_weight is None:
+        return "X, y = table[:, :-1], table[:, -1]"
+    return "X, weights, y = table[:, :-2], table[:, -2], table[:, -1]"

@@ -1,8 +1,8 @@
-"""The built-in data sets as a few lines of NumPy or scikit-learn. Tests hold each to its source."""
+"""The built-in data sets as a few lines of NumPy or scikit-learn, which tests compare with ours."""
 
 from fitscope.solvers.common.parameters import Section
 
-_AMOUNTS = {
+_REGRESSION = {
     "line": ("X = 2 * random.rand({rows}, 1)", "4 + 3 * X[:, 0]"),
     "quadratic": ("X = 6 * random.rand({rows}, 1) - 3", "0.5 * X[:, 0] ** 2 + X[:, 0] + 2"),
     "noisy-line": ("X = 3 * random.rand({rows}, 1)", "1 + 0.5 * X[:, 0]"),
@@ -16,7 +16,7 @@ _AMOUNTS = {
     ),
 }
 _POLAR = "radius * np.cos(angle), radius * np.sin(angle)"
-_CLASSES = {
+_CLASSIFICATION = {
     "moons": (
         "angle, flip = np.pi * random.rand({rows}), 1 - 2 * y",
         "y + flip * np.cos(angle), y / 2 + flip * np.sin(angle)",
@@ -36,7 +36,7 @@ _CLASSES = {
         _POLAR,
     ),
 }
-_SHIPPED = {
+_SKLEARN_LOADERS = {
     "iris": ("load_iris", ""),
     "wine": ("load_wine", ""),
     "breast-cancer": ("load_breast_cancer", "\ny = 1 - y  # 1 is malignant"),
@@ -44,18 +44,18 @@ _SHIPPED = {
 
 
 def recipe_for(section: Section, seed: int) -> tuple[tuple[str, ...], str] | None:
-    """The imports, and the code that defines X and y from every column of the data set."""
+    """Return the imports and the code that define X and y, or None if there is no recipe."""
     name = section.get("name")
     lines = [f"random = np.random.RandomState({seed})"]
-    if name in _AMOUNTS:
-        inputs, truth = _AMOUNTS[name]
+    if name in _REGRESSION:
+        inputs, truth = _REGRESSION[name]
         lines += [inputs, f"y = {truth} + {{noise}} * random.randn({{rows}})"]
-    elif name in _CLASSES:
-        draws, points = _CLASSES[name]
+    elif name in _CLASSIFICATION:
+        draws, points = _CLASSIFICATION[name]
         lines += ["y = np.arange({rows}) % {classes}", draws, f"X = np.column_stack([{points}])"]
         lines.append("X += {noise} * random.randn({rows}, 2)")
-    elif name in _SHIPPED:
-        loader, more = _SHIPPED[name]
+    elif name in _SKLEARN_LOADERS:
+        loader, more = _SKLEARN_LOADERS[name]
         imports = (f"from sklearn.datasets import {loader}",)
         return imports, f"X, y = {loader}(return_X_y=True){more}"
     else:

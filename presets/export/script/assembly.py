@@ -1,0 +1,93 @@
+"""Put a script together: its heading, imports, rows, training and scoring."""
+
+from fitscope.solvers.core.contract import Problem
+from fitscope.solvers.core.settings import Settings
+from fitscope.solvers.core.specs import SklearnEquivalent
+from fitscope.solvers.training.problem import make_problem
+
+from ...preparation import PreparedExperiment
+from .code_text import comment, indented, merge_imports
+from .preprocessing import CLASSES, preprocessing_code
+from .rows import rows_code
+from .training import training_code
+
+_MODULES = {
+    "config_context": "sklearn",
+    "make_pipeline": "sklearn.pipeline",
+    "make_column_transformer": "sklearn.compose",
+    "SimpleImputer": "sklearn.impute",
+    **dict.fromkeys(
+        ("StandardScaler", "MinMaxScaler", "PolynomialFeatures", "OneHotEncoder", "OrdinalEncoder"),
+        "sklearn.preprocessing",
+    ),
+}
+_METRICS = {
+    "regression": {"mse": "mean_squared_error", "r2": "r2_score"},
+    "classification": {"accuracy": "accuracy_score"},
+}
+
+
+def script_for(prepared: PreparedExperiment) -> str:
+    """Write a script that trains the model and prints lines such as "validation accuracy: 0.95"."""
+    settings = prepared.settings
+    problem = make_problem(settings, prepared.train)
+    equivalent = _equivalent(problem, settings)
+    rows = rows_code(prepared)
+    preprocessing = preprocessing_code(prepared, problem.preprocessor)
+    training, caveats = training_code(preprocessing, equivalent.call, problem, settings)
+    if classes := [code for name, code in CLASSES.items() if name in training]:
+        training = "\n" + "\n\n\n".join([*classes, training])
+    body = "\n\n".join([rows.code, training, _scoring(prepared)])
+    if rows.appendix:
+        body = f"def main():\n{indented(body)}\n\n\n{rows.appendix}\n\nmain()"
+
+    imports = [*rows.imports, *equivalent.imports, "import numpy as np"]
+    imports += [f"from sklearn.metrics import {name}" for name in _METRICS[settings.task].values()]
+    imports += [f"from {m} import {name}" for name, m in _MODULES.items() if name in training]
+    title = prepared.experiment.title or f"{settings.model_spec.name} on {prepared.source.title}"
+    heading = [comment(f"{title.rstrip('.')}: exported by fitscope.")]
+    if caveat := " ".join(filter(None, [equivalent.caveat, *caveats, *_stop_caveats(settings)])):
+        heading.append(comment(f"Not an exact equivalent. {caveat}"))
+    gap = "\n\n\n" if body.startswith("def ") else "\n\n"
+    return "\n#\n".join(heading) + f"\n\n{merge_imports(imports)}{gap}{body}\n"
+
+
+def _equivalent(problem: Problem, settings: Settings) -> SklearnEquivalent:
+    spec = settings.model_spec
+    if spec.equivalent:
+        return spec.equivalent(problem, settings)
+    dummy = "DummyClassifier" if problem.n_classes else "DummyRegressor"
+    return SklearnEquivalent(
+        (f"from sklearn.dummy import {dummy}",),
+        f"{dummy}()",
+        f"scikit-learn has no {spec.name} model, so a constant prediction takes its place.",
+    )
+
+
+def _stop_caveats(settings: Settings) -> list[str]:
+    caveats = []
+    if settings.steps.iterative and settings.stopping.patience:
+        caveats.append("fitscope stops early, by the validation rows; this script does not.")
+    if settings.stopping.seconds:
+        caveats.append("This script has no time limit.")
+    return caveats
+
+
+def _scoring(prepared: PreparedExperiment) -> str:
+    settings = prepared.settings
+    predicted, threshold = "model.predict(X[rows])", settings.threshold
+    if settings.n_classes == 2 and threshold != 0.5:
+        # A model with no probabilities has its score read as log-odds.
+        predicted = (
+            f"(\n        model.predict_proba(X[rows])[:, 1] >= {threshold}\n"
+            '        if hasattr(model, "predict_proba")\n'
+            f"        else 1 / (1 + np.exp(-model.decision_function(X[rows]))) >= {threshold}\n"
+            "    )"
+        )
+    sets = ", ".join(f'("{name}", {name})' for name in prepared.sets)
+    lines = [f"for name, rows in [{sets}]:", f"    predicted = {predicted}"]
+    weights = "" if prepared.train.sample_weight is None else ", sample_weight=weights[rows]"
+    for name, function in _METRICS[settings.task].items():
+        lines.append(f"    {name} = {function}(y[rows], predicted{weights})")
+        lines.append(f'    print(f"{{name}} {name}: {{{name}:.8g}}")')
+    return "\n".join(lines)
