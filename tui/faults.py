@@ -1,11 +1,12 @@
-"""Any failure as one message, with its cause and what to do."""
+"""Any failure as one message that gives its cause and what to do."""
 
 import os
 
 from fitscope.solvers.common.errors import InputError
 
 
-def explained(error: Exception) -> str:
+def describe_error(error: Exception) -> str:
+    """Return the message for an error. With FITSCOPE_DEBUG set, raise an unexpected one."""
     if isinstance(error, InputError):
         return str(error)
     if os.environ.get("FITSCOPE_DEBUG"):

@@ -1,4 +1,4 @@
-"""What the shell offers on Tab. Nothing is imported until it asks."""
+"""Shell completion of names and keys. Nothing is imported until the shell asks."""
 
 from collections.abc import Callable
 
@@ -9,7 +9,7 @@ Completer = Callable[[click.Context, click.Parameter, str], list[CompletionItem]
 
 
 def names(topic: str, *, files: bool = False) -> Completer:
-    """Offers the names of `fitscope list TOPIC`, or files once none of them fits."""
+    """Return a completer that offers the names of `fitscope list TOPIC`, or else files."""
 
     def complete(_: click.Context, __: click.Parameter, typed: str) -> list[CompletionItem]:
         from fitscope.presets.catalogue import entries
@@ -25,6 +25,7 @@ def names(topic: str, *, files: bool = False) -> Completer:
 
 
 def keys(_: click.Context, __: click.Parameter, typed: str) -> list[CompletionItem]:
+    """Offer the preset keys that start with what is typed."""
     from fitscope.presets.catalogue import all_keys
 
     return [CompletionItem(f"{key}=") for key in all_keys() if key.startswith(typed)]

@@ -1,4 +1,4 @@
-"""What the terminal can show, and everything written to it."""
+"""Standard output and standard error, and what the terminal behind them can show."""
 
 import os
 import shutil
@@ -12,17 +12,19 @@ from fitscope.presets.result import json_text
 from fitscope.solvers.common.errors import InputError
 from fitscope.solvers.core.registry import registry
 
-from ..faults import explained
+from ..faults import describe_error
 from ..plots.content import Row, TerminalStyle
 from .exit_status import BAD_INPUT, CLOSED_PIPE
 from .options import Flags
 
-NARROWEST, WIDEST, PIPED = 40, 160, 80
+MIN_WIDTH, MAX_WIDTH, DEFAULT_WIDTH = 40, 160, 80
 
 Colours = Literal["truecolor", "256", "16", "none"]
 
 
 class Console:
+    """Writes reports, JSON and messages in a form that suits the terminal."""
+
     def __init__(self, flags: Flags) -> None:
         self._flags = flags
 
@@ -36,7 +38,7 @@ class Console:
 
     @cached_property
     def width(self) -> int:
-        return min(max(shutil.get_terminal_size((PIPED, 24)).columns, NARROWEST), WIDEST)
+        return min(max(shutil.get_terminal_size((DEFAULT_WIDTH, 24)).columns, MIN_WIDTH), MAX_WIDTH)
 
     def print(self, rows: Iterable[Row]) -> None:
         from ..plots.ansi import ansi
@@ -46,30 +48,31 @@ class Console:
     def print_json(self, value: Any, *, one_line: bool = False) -> None:
         _write(sys.stdout, json_text(value, indented=sys.stdout.isatty() and not one_line) + "\n")
 
-    def tell(self, message: str) -> None:
-        """One line on standard error."""
+    def print_error(self, message: str) -> None:
+        """Write one line to standard error."""
         from ..plots.text import printable, to_ascii
 
         text = printable(message)
         plain = self._flags.ascii or not _shows_unicode(sys.stderr)
-        with suppress(OSError):  # nobody is listening, which is no reason to lose the result
+        with suppress(OSError):  # a closed standard error must not lose the result
             _write(sys.stderr, (to_ascii(text) if plain else text) + "\n")
 
     def report_plugins(self) -> None:
+        """Warn of each plugin that failed to load."""
         for fault in registry().faults:
-            self.tell(f"Warning: {fault}")
+            self.print_error(f"Warning: {fault}")
 
     def failed(self, error: Exception) -> int:
-        """Say what went wrong, and give the exit status."""
+        """Print what went wrong, and return the exit status."""
         if isinstance(error, BrokenPipeError):
             _discard_output()
             return CLOSED_PIPE
-        self.tell(f"Error: {explained(error)}")
+        self.print_error(f"Error: {describe_error(error)}")
         return BAD_INPUT
 
 
 def write_utf8(text: str) -> None:
-    """A file's content, which is UTF-8 wherever it is sent."""
+    """Write a file's content to standard output, in UTF-8 whatever the terminal uses."""
     _write(sys.stdout, text, "utf-8")
 
 
@@ -87,12 +90,13 @@ def _write(stream: TextIO, text: str, encoding: str | None = None) -> None:
 
 
 def cannot_write(error: OSError) -> InputError:
+    """Give up on standard output, and return the error to report."""
     _discard_output()
     return InputError(f"Cannot write the output: {error.strerror}. Send it elsewhere.")
 
 
 def _discard_output() -> None:
-    """Or Python would complain, as it exits, of what is left in the buffer."""
+    """Send what is left in the buffer to the null device, so that Python exits quietly."""
     with suppress(OSError):
         os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())
 

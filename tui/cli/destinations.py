@@ -1,4 +1,4 @@
-"""--out and --save: checked before training, written after it."""
+"""The files of --out and --save, which are checked before training and written after it."""
 
 from collections.abc import Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass
@@ -18,11 +18,11 @@ from fitscope.presets.result import Result, json_text
 from fitscope.solvers.common.errors import InputError
 
 from ..plots.content import TerminalStyle
+from .outcome import Outcome
+from .scoring import SampledResult
 
 if TYPE_CHECKING:
     from fitscope.presets.studies import StudyResult
-
-    from .outcome import Outcome
 
 MODEL, PRESET, INPUT = "model.fitscope", "preset.toml", "input.txt"
 PLOTS = ("fit", "loss", "surface", "residuals", "roc", "precision-recall")
@@ -37,12 +37,14 @@ File = tuple[str, str | bytes]
 
 @dataclass(frozen=True)
 class Destinations:
+    """The folder of --out and the file of --save, either of which may be absent."""
+
     out: Path | None
     save: Path | None
     force: bool
 
     def check(self, names: Iterable[str] = RUN_FILES) -> None:
-        """`names` are the files that may be written to `out`."""
+        """Raise InputError unless `save`, and these files in `out`, can be written."""
         files = [self.out / name for name in names] if self.out else []
         if self.save:
             taken = [path for path in (self.out, *files) if path and path.name != MODEL]
@@ -56,7 +58,7 @@ class Destinations:
             check_writable(path, self.force)
 
     def check_loaded(self, prepared: PreparedExperiment) -> None:
-        """What can be told only from the experiment."""
+        """Make the checks that need the loaded experiment."""
         if self.save and not can_save(prepared.settings):
             raise cannot_save(prepared.settings)
         study = STUDY_FILES if prepared.experiment.section("study") else ()
@@ -68,25 +70,26 @@ class Destinations:
                 raise InputError(f"{path} is the table being read. Choose another destination.")
 
     def copy_of_input(self, experiment: Experiment) -> dict[str, bytes]:
-        """A pipe cannot be read twice, so the preset in `out` needs a copy of what came by one."""
+        """Return the file that keeps a piped table, which cannot be read a second time."""
         file = experiment.get("data.file")
         piped = self.out and isinstance(file, str) and file_version(file) is None
         return {INPUT: read_bytes(file)} if piped else {}
 
-    def write_run(self, result: Result, outcome: "Outcome", terminal: TerminalStyle) -> None:
+    def write_run(self, result: Result, outcome: Outcome, terminal: TerminalStyle) -> None:
+        """Write the model, and every file of a run that belongs in `out`."""
         storable = not result.diverged and can_save(result.model.settings)
-        # The model goes first: it is what a failure to draw would cost most.
+        # The model is written first, so that a failure to draw cannot lose it.
         for path in {p.absolute() for p in (self.save, self.out and self.out / MODEL) if p}:
             if storable:
                 save_model(result.model, result.prepared, path, self.force)
         if self.out:
             written = self.write(result.experiment, _run_files(result, outcome, terminal))
-            if self.force:  # a former run's model or plot must not pass for this one's
+            if self.force:  # remove an earlier run's files that this run lacks
                 for name in set(RUN_FILES) - written - ({MODEL} if storable else set()):
                     (self.out / name).unlink(missing_ok=True)
 
     def write(self, experiment: Experiment, files: Iterable[File]) -> set[str]:
-        """Write the files and their preset to `out`, and give their names."""
+        """Write the files and their preset to `out`, and return their names."""
         assert self.out, "the caller has a folder to write to"
         first: Mapping[str, str | bytes] = self.copy_of_input(experiment)
         if first:
@@ -101,7 +104,7 @@ class Destinations:
 
 
 def batch_folders(out: Path | None, presets: Sequence[str]) -> list[Path | None]:
-    """A folder for each preset, called after it."""
+    """Return a distinct folder in `out` for each preset, named after it."""
     if out is None:
         return [None] * len(presets)
     names: dict[str, str] = {}
@@ -115,12 +118,12 @@ def batch_folders(out: Path | None, presets: Sequence[str]) -> list[Path | None]
     return [out / name for name in names.values()]
 
 
-def _run_files(result: Result, outcome: "Outcome", terminal: TerminalStyle) -> Iterator[File]:
+def _run_files(result: Result, outcome: Outcome, terminal: TerminalStyle) -> Iterator[File]:
     from .report.files import plot_files, report_text
 
     yield "result.json", json_text(outcome.as_json(), indented=True) + "\n"
     yield "history.csv", history_csv(result.run.history)
-    if not result.diverged:
+    if not (result.diverged or isinstance(result, SampledResult)):
         yield "predictions.csv", predictions_csv(result)
     if outcome.study:
         yield from study_files(outcome.study, terminal)
@@ -129,6 +132,7 @@ def _run_files(result: Result, outcome: "Outcome", terminal: TerminalStyle) -> I
 
 
 def study_files(study: "StudyResult", terminal: TerminalStyle) -> Iterator[File]:
+    """Yield the name and content of each of a study's files."""
     from .report.files import study_plot_files
 
     yield "study.json", json_text(study.as_json(), indented=True) + "\n"

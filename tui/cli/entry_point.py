@@ -1,8 +1,9 @@
-"""Every command and its help."""
+"""Every command with its options and help. What each one does is in `commands`."""
 
 import gc
 import os
 import sys
+import threading
 from contextlib import suppress
 from typing import Any
 
@@ -16,11 +17,11 @@ from .options import Flags
 TOPICS = ("presets", "datasets", "models", "regularizers", "optimizers", "studies", "lessons")
 
 
-class _Fitscope(click.Group):
+class _CommandGroup(click.Group):
     """Turns a command's status into the exit status, and any failure into one message."""
 
     def __call__(self, *args: Any, **keys: Any) -> Any:
-        """As a whole process."""
+        """Run the command line as the whole process, and exit."""
         for name in ("stdout", "stderr"):
             if getattr(sys, name) is None:  # the shell closed it
                 setattr(sys, name, open(os.devnull, "w"))  # noqa: PTH123, SIM115
@@ -28,6 +29,9 @@ class _Fitscope(click.Group):
         gc.set_threshold(100_000)
         try:
             return super().__call__(*args, **keys)
+        except SystemExit as request:
+            _exit_now_if_busy(request.code)
+            raise
         except OSError as error:  # from click's own output, such as --help
             from .console import Console, cannot_write
 
@@ -54,9 +58,23 @@ class _Fitscope(click.Group):
         return list(self.commands)
 
 
+def _exit_now_if_busy(status: object) -> None:
+    """Leave without waiting for work that was dropped but cannot be stopped, such as LAPACK's."""
+    if threading.active_count() == 1 or not isinstance(status, int):
+        return
+    from fitscope.solvers.runtime.pausing import background_is_busy
+
+    # After Ctrl-C, a study's threads may be inside such a call too.
+    if status == INTERRUPTED or background_is_busy():
+        for stream in (sys.stdout, sys.stderr):
+            with suppress(OSError):
+                stream.flush()
+        os._exit(status)
+
+
 @click.group(
     "fitscope",
-    cls=_Fitscope,
+    cls=_CommandGroup,
     invoke_without_command=True,
     subcommand_metavar="[COMMAND]",
     context_settings={"help_option_names": ["-h", "--help"], "max_content_width": 100},
@@ -74,20 +92,20 @@ Examples:
 Exit status: 0 a usable model, 1 an --expect failed, 2 bad input, 3 diverged,
 130 interrupted.""",
 )
-@options.choosing
-@options.running
-@options.studying
-@options.looking
-@options.streaming
+@options.experiment_options
+@options.run_options
+@options.study_options
+@options.display_options
+@options.bandwidth_options
 @click.version_option(package_name="fitscope", message="fitscope %(version)s")
 @click.pass_context
-def main(ctx: click.Context, /, **given: Any) -> int:
+def main(ctx: click.Context, /, **arguments: Any) -> int:
     """Watch machine learning models train, in the terminal.
 
     Alone, it opens the app. With --preset or --headless it prints a report and exits. Flags
     override the preset; --preset, --set, --grid and --expect can be repeated.
     """
-    flags = Flags(**given)
+    flags = Flags(**arguments)
     if command := ctx.invoked_subcommand:
         if flags != Flags():
             raise click.UsageError(f"Put the options after the command: fitscope {command} ...")
@@ -115,13 +133,13 @@ def main(ctx: click.Context, /, **given: Any) -> int:
 
 @main.command("list")
 @click.argument("topic", type=click.Choice(TOPICS, case_sensitive=False), required=False)
-@options.as_json
-@options.looking
-def list_(topic: str | None, **given: Any) -> int:
-    """List presets, data sets, models and the rest."""
+@options.json_option
+@options.display_options
+def list_(topic: str | None, **arguments: Any) -> int:
+    """List presets, data sets, models and the other choices."""
     from .commands.list import show_list
 
-    return show_list([topic] if topic else TOPICS, Flags(**given))
+    return show_list([topic] if topic else TOPICS, Flags(**arguments))
 
 
 @main.command(
@@ -133,13 +151,13 @@ Examples:
   fitscope study learning-curve --data moons --model svm --json"""
 )
 @click.argument("kind", shell_complete=completion.names("studies"))
-@options.choosing
-@options.studying
-@options.as_json
-@options.writing
-@options.looking
-def study(kind: str, **given: Any) -> int:
-    """Judge a model by fitting it many times.
+@options.experiment_options
+@options.study_options
+@options.json_option
+@options.output_options
+@options.display_options
+def study(kind: str, **arguments: Any) -> int:
+    """Evaluate a model by fitting it many times.
 
     \b
     KIND is cv, search, learning-curve, validation-curve, bias-variance, path
@@ -147,7 +165,7 @@ def study(kind: str, **given: Any) -> int:
     """
     from .commands.study import run_study
 
-    return run_study(kind, Flags(**given))
+    return run_study(kind, Flags(**arguments))
 
 
 @main.command()
@@ -160,29 +178,24 @@ def study(kind: str, **given: Any) -> int:
     multiple=True,
     help="How to read the table, such as data.decimal=comma.",
 )
-@options.as_json
-def predict(model: str, table: str, **given: Any) -> int:
+@options.json_option
+def predict(model: str, table: str, **arguments: Any) -> int:
     """Predict a table's rows with a saved model, as CSV.
 
     Columns are matched by name, in any order. A TABLE of - is standard input.
     """
     from .commands.predict import print_predictions
 
-    return print_predictions(model, table, Flags(**given))
+    return print_predictions(model, table, Flags(**arguments))
 
 
 @main.command()
-@options.choosing
-def export(**given: Any) -> int:
+@options.experiment_options
+def export(**arguments: Any) -> int:
     """Print the experiment as a scikit-learn script."""
-    from fitscope.presets.export.script import script_for
-    from fitscope.presets.preparation import prepare
+    from .commands.export import print_script
 
-    from .console import write_utf8
-    from .experiment_from_flags import one_experiment
-
-    write_utf8(script_for(prepare(one_experiment(Flags(**given)))))
-    return OK
+    return print_script(Flags(**arguments))
 
 
 @main.command()
@@ -193,38 +206,27 @@ def export(**given: Any) -> int:
     shell_complete=completion.names("lessons", files=True),
 )
 @click.option("--autoplay", is_flag=True, help="Advance unattended, for a demonstration.")
-@options.looking
-@options.streaming
-def lesson(name: str | None, autoplay: bool, **given: Any) -> int:
+@options.display_options
+@options.bandwidth_options
+def lesson(name: str | None, autoplay: bool, **arguments: Any) -> int:
     """Take a guided lesson in the app, or list the lessons."""
     if name is None:
         if autoplay:
             raise click.UsageError("--autoplay needs a lesson's name. See: fitscope lesson")
         from .commands.list import show_list
 
-        return show_list(["lessons"], Flags(**given))
+        return show_list(["lessons"], Flags(**arguments))
     from .commands.app import open_lesson
 
-    return open_lesson(name, autoplay, Flags(**given))
+    return open_lesson(name, autoplay, Flags(**arguments))
 
 
 @main.command()
 def warmup() -> int:
     """Compile every kernel now, so that no run has to wait."""
-    from fitscope.solvers.warmup import warm_up
+    from .commands.warmup import compile_kernels
 
-    from .console import Console
-    from .interruption import Interruption
-    from .progress import Progress
-
-    console = Console(Flags())
-    console.report_plugins()
-    with Interruption(), Progress(console.terminal) as progress:
-        faults = warm_up(lambda name, fraction: progress.show(f"Warming up {name}", fraction))
-    for fault in faults:
-        console.tell(f"Warning: {fault}")
-    click.echo(f"Every {'other ' * bool(faults)}kernel is compiled.")
-    return OK
+    return compile_kernels()
 
 
 @main.command(

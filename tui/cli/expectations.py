@@ -21,17 +21,19 @@ _COMPARISONS: Mapping[str, Callable[[Any, Any], bool]] = {
     "<": operator.lt,
     "=": operator.eq,
 }
-_FORM = re.compile(rf"([^<>=!]+)({'|'.join(_COMPARISONS)})(.+)")
+_PATTERN = re.compile(rf"([^<>=!]+)({'|'.join(_COMPARISONS)})(.+)")
 _METRICS = (*REGRESSION_METRICS, *CLASS_METRICS, "average_precision")
 _NAMES = (
     *(f"{rows}.{metric}" for rows in ("validation", "train", "test") for metric in _METRICS),
     *("status", "steps", "objective", "seconds.fit", "data.rows", "data.dropped_rows"),
 )
-_ENDINGS = [status for status in get_args(Status) if status != "running"]
+_FINAL_STATUSES = [status for status in get_args(Status) if status != "running"]
 
 
 @dataclass(frozen=True)
-class Verdict:
+class CheckResult:
+    """Whether an expectation holds, with the value that was found."""
+
     expect: str
     value: float | str | None
     holds: bool
@@ -44,13 +46,15 @@ class Verdict:
 
 @dataclass(frozen=True)
 class Expectation:
+    """A comparison of one value of the JSON result with a bound."""
+
     text: str
     name: str
     comparison: str
     bound: float | str
 
-    def judge(self, result: Mapping[str, Any]) -> Verdict:
-        """An undefined value satisfies nothing, not even !=."""
+    def evaluate(self, result: Mapping[str, Any]) -> CheckResult:
+        """Check a JSON result. An undefined value satisfies nothing, not even !=."""
         path = self.name.split(".")
         value: Any = result["metrics"] if path[0] in SETS else result
         for part in path:
@@ -58,12 +62,13 @@ class Expectation:
                 value = {str(position): item for position, item in enumerate(value)}
             value = value.get(part) if isinstance(value, Mapping) else None
         if not isinstance(value, str if self.name == "status" else int | float):
-            return Verdict(self.text, None, False)
-        return Verdict(self.text, value, _COMPARISONS[self.comparison](value, self.bound))
+            return CheckResult(self.text, None, False)
+        return CheckResult(self.text, value, _COMPARISONS[self.comparison](value, self.bound))
 
 
 def read_expectation(text: str) -> Expectation:
-    if not (match := _FORM.fullmatch(text.strip())):
+    """Parse a check such as "validation.r2>=0.9", or raise InputError."""
+    if not (match := _PATTERN.fullmatch(text.strip())):
         raise InputError(
             f"Cannot read --expect {text!r}. Write a comparison such as "
             "'validation.accuracy>=0.9', in quotes, or the shell takes > for a redirection."
@@ -75,8 +80,8 @@ def read_expectation(text: str) -> Expectation:
     if name != "status":
         number = Parameter(f"The bound of {name}", "float", 0, "").read(bound)
         return Expectation(text, name, comparison, number)
-    if bound not in _ENDINGS:
-        raise unknown("status", bound, _ENDINGS)
+    if bound not in _FINAL_STATUSES:
+        raise unknown("status", bound, _FINAL_STATUSES)
     if comparison not in ("==", "=", "!="):
         raise InputError("Statuses have no order. Compare one with == or !=.")
     return Expectation(text, name, comparison, bound)

@@ -1,4 +1,4 @@
-"""From flags to experiments: defaults, then the preset, then the flags."""
+"""The experiment that the flags describe. They override the preset, and it the defaults."""
 
 import os
 from pathlib import Path
@@ -15,11 +15,12 @@ from .options import Flags
 
 
 def is_folder(preset: str) -> bool:
-    """A preset's name wins over a folder called the same, as it does over a file."""
+    """Return whether --preset names a folder. A preset of the same name takes priority."""
     return preset not in preset_paths() and os.path.isdir(preset)  # noqa: PTH112, as below
 
 
 def presets_in(folder: str) -> list[str]:
+    """Return the paths of the presets in a folder, or raise InputError if it has none."""
     paths = sorted(Path(folder).glob("*.[tT][oO][mM][lL]"))
     if found := [str(path) for path in paths if not path.name.startswith(".")]:
         return found
@@ -27,17 +28,19 @@ def presets_in(folder: str) -> list[str]:
 
 
 def one_experiment(flags: Flags) -> Experiment:
+    """Return the experiment for a command that cannot run a batch."""
     if len(flags.presets) > 1 or any(map(is_folder, flags.presets)):
         raise InputError("This takes one preset. Several can only run headless, as a batch.")
-    return layered(flags.presets[0] if flags.presets else None, overrides(flags))
+    return load_experiment(flags.presets[0] if flags.presets else None, overrides(flags))
 
 
-def layered(preset: str | None, values: dict[str, Any]) -> Experiment:
+def load_experiment(preset: str | None, values: dict[str, Any]) -> Experiment:
+    """Load a preset, if there is one, and set these dotted keys in it."""
     return (Experiment() if preset is None else load_preset(preset)).with_values(values)
 
 
 def overrides(flags: Flags) -> dict[str, Any]:
-    """The dotted keys that the flags set."""
+    """Return the dotted keys that the flags set."""
     named = {
         "data.target": flags.target,
         "model.name": flags.model and flags.model.lower(),
@@ -59,9 +62,11 @@ def overrides(flags: Flags) -> dict[str, Any]:
     return values
 
 
-def _data(given: str) -> dict[str, Any]:
-    if given.lower() in DATASETS:
-        return {"data.name": given.lower()}
+def _data(name: str) -> dict[str, Any]:
+    """Return the key that --data sets: a built-in data set's name, or a file."""
+    if name.lower() in DATASETS:
+        return {"data.name": name.lower()}
     # Path.exists raises on an overlong name.
-    a_file = given == "-" or "." in given or os.sep in given or os.path.exists(given)  # noqa: PTH110
-    return {"data.file" if a_file else "data.name": given}
+    exists = os.path.exists(name)  # noqa: PTH110
+    is_file = exists or name == "-" or "." in name or os.sep in name
+    return {"data.file" if is_file else "data.name": name}

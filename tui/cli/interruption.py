@@ -1,47 +1,56 @@
-"""Ctrl-C: at once while there is nothing to keep, and between steps when there is."""
+"""Ctrl-C, which acts at once unless there is a partial result to keep."""
 
 import signal
 import sys
 import threading
 from collections.abc import Iterator
-from contextlib import contextmanager
+from contextlib import AbstractContextManager, contextmanager
 from typing import Any, Self
 
 
-class Interruption:
+class InterruptHandler:
+    """A context manager that handles SIGINT, and records in `requested` that it came."""
+
     def __init__(self) -> None:
-        self.asked = False
+        self.requested = False
         self._deferring = False
         self._listening = threading.current_thread() is threading.main_thread()
 
     def __enter__(self) -> Self:
         if self._listening:
-            self._usual = signal.signal(signal.SIGINT, self._on_signal)
-        self._usual_hook, sys.unraisablehook = sys.unraisablehook, self._on_unraisable
+            self._previous_handler = signal.signal(signal.SIGINT, self._on_signal)
+        self._previous_hook, sys.unraisablehook = sys.unraisablehook, self._on_unraisable
         return self
 
     def __exit__(self, _: object, error: BaseException | None, __: object) -> None:
         if self._listening:
-            signal.signal(signal.SIGINT, self._usual)
-        sys.unraisablehook = self._usual_hook
-        if self.asked and isinstance(error, Exception):
-            raise KeyboardInterrupt from None  # an import or a compiler cut short blames itself
+            signal.signal(signal.SIGINT, self._previous_handler)
+        sys.unraisablehook = self._previous_hook
+        if self.requested and isinstance(error, Exception):
+            raise KeyboardInterrupt from None  # an interrupted import may raise its own error
+
+    def deferred(self) -> AbstractContextManager[None]:
+        """Within this, the first Ctrl-C only sets `requested`. A second one raises."""
+        return self._set_deferring(True)
+
+    def immediate(self) -> AbstractContextManager[None]:
+        """Within this, Ctrl-C raises KeyboardInterrupt even inside `deferred`."""
+        return self._set_deferring(False)
 
     @contextmanager
-    def deferred(self) -> Iterator[None]:
-        """In here the first Ctrl-C only sets `asked`. A second one does not wait."""
-        before, self._deferring = self._deferring, True
+    def _set_deferring(self, deferring: bool) -> Iterator[None]:
+        before, self._deferring = self._deferring, deferring
         try:
             yield
         finally:
             self._deferring = before
 
     def _on_signal(self, *_: object) -> None:
-        again, self.asked = self.asked, True
+        again, self.requested = self.requested, True
         if again or not self._deferring:
             raise KeyboardInterrupt
 
     def _on_unraisable(self, unraisable: Any) -> None:
-        """LLVM's callbacks swallow the exception and print it. `asked` still stops the run."""
-        if not self.asked:
-            self._usual_hook(unraisable)
+        """Stay quiet if an LLVM callback swallows the interrupt: `requested` still acts."""
+        if not self.requested:
+            self._previous_hook(unraisable)

@@ -14,7 +14,7 @@ Decorator = Callable[[Any], Any]
 
 @dataclass(frozen=True)
 class Flags:
-    """What was typed. A command that lacks a flag gets its default."""
+    """The options that were typed. A command that lacks an option gets its default."""
 
     presets: tuple[str, ...] = ()
     data: str | None = None
@@ -41,6 +41,8 @@ class Flags:
 
 
 def _group(*options: Decorator) -> Decorator:
+    """Combine several options into one decorator."""
+
     def decorate(command: Any) -> Any:
         for option in reversed(options):
             command = option(command)
@@ -54,12 +56,14 @@ def _flag(name: str, text: str) -> Decorator:
 
 
 def _remember(ctx: click.Context, option: click.Parameter, value: bool) -> bool:
-    """For the message of an error that no command catches."""
+    """Record a flag in the context, for the message of an error that no command catches."""
     ctx.meta[str(option.name)] = value
     return value
 
 
 class _Destination(click.Path):
+    """A path to write to, which must not be empty."""
+
     def __init__(self) -> None:
         super().__init__(path_type=Path, readable=False)
 
@@ -75,7 +79,7 @@ def _choice(section: str, text: str) -> Decorator:
     )
 
 
-choosing = _group(
+experiment_options = _group(
     click.option(
         "--preset",
         "presets",
@@ -105,7 +109,7 @@ choosing = _group(
     ),
 )
 
-studying = _group(
+study_options = _group(
     click.option(
         "--grid",
         metavar="SECTION.KEY=A,B,C",
@@ -122,9 +126,9 @@ studying = _group(
     ),
 )
 
-as_json = _flag("--json", "Print the result as JSON, and nothing else.")
+json_option = _flag("--json", "Print the result as JSON, and nothing else.")
 
-writing = _group(
+output_options = _group(
     click.option(
         "--out",
         metavar="DIR",
@@ -134,10 +138,10 @@ writing = _group(
     _flag("--force", "Overwrite files that exist."),
 )
 
-running = _group(
+run_options = _group(
     _flag("--headless", "Print a report instead of opening the app."),
     _flag("--tui", "Open a preset in the app."),
-    as_json,
+    json_option,
     click.option(
         "--expect",
         metavar="CHECK",
@@ -150,15 +154,15 @@ running = _group(
         type=_Destination(),
         help="Write the fitted model, for: fitscope predict.",
     ),
-    writing,
+    output_options,
 )
 
-looking = _group(
+display_options = _group(
     click.option("--ascii", is_flag=True, callback=_remember, help="Write ASCII only."),
     _flag("--light", "Use colours for a light background."),
 )
 
-streaming = _group(
+bandwidth_options = _group(
     _flag("--low-bandwidth", "Send little, for a slow link."),
     click.option(
         "--fps", metavar="N", type=click.IntRange(1, 120), help="The app's most redraws a second."

@@ -1,4 +1,4 @@
-"""One experiment's end, as an exit status and as JSON."""
+"""How one experiment ended, as an exit status and as JSON."""
 
 from dataclasses import dataclass, field
 from functools import cached_property
@@ -6,8 +6,8 @@ from typing import TYPE_CHECKING, Any
 
 from fitscope.presets.result import FORMAT, Result
 
-from . import exit_status as status
-from .expectations import Verdict
+from . import exit_status
+from .expectations import CheckResult
 
 if TYPE_CHECKING:
     from fitscope.presets.studies import StudyResult
@@ -15,17 +15,18 @@ if TYPE_CHECKING:
 
 @dataclass
 class Outcome:
-    """How one experiment went. It has no result if it failed, or was stopped before it began."""
+    """One experiment's end. It has no result if it failed, or was stopped before it began."""
 
     preset: str | None
     result: Result | None = None
     study: "StudyResult | None" = None
-    verdicts: list[Verdict] = field(default_factory=list)
+    check_results: list[CheckResult] = field(default_factory=list)
     error: str = ""
     interrupted: bool = False
 
     @cached_property
-    def figures(self) -> dict[str, Any]:
+    def result_json(self) -> dict[str, Any]:
+        """The result as JSON, or the few keys that stand in for a missing one."""
         if self.result:
             return self.result.as_json()
         if self.interrupted:
@@ -35,19 +36,21 @@ class Outcome:
 
     @property
     def exit_status(self) -> int:
+        """The most serious status that applies."""
         statuses = {
-            status.INTERRUPTED: self.interrupted,
-            status.DIVERGED: self.result and self.result.diverged,
-            status.BAD_INPUT: self.error,
-            status.UNMET: not all(verdict.holds for verdict in self.verdicts),
+            exit_status.INTERRUPTED: self.interrupted,
+            exit_status.DIVERGED: self.result and self.result.diverged,
+            exit_status.BAD_INPUT: self.error,
+            exit_status.EXPECTATION_FAILED: not all(check.holds for check in self.check_results),
         }
-        return next((code for code, holds in statuses.items() if holds), status.OK)
+        return next((code for code, holds in statuses.items() if holds), exit_status.OK)
 
     def as_json(self) -> dict[str, Any]:
+        """Return the result, with the preset, study, expectations and error that go with it."""
         extras = {
             "preset": self.preset,
             "study": self.study and self.study.as_json(),
-            "expectations": [vars(verdict) for verdict in self.verdicts],
+            "expectations": [vars(check) for check in self.check_results],
             "error": self.error,
         }
-        return self.figures | {key: value for key, value in extras.items() if value}
+        return self.result_json | {key: value for key, value in extras.items() if value}

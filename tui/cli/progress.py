@@ -1,4 +1,4 @@
-"""One line of progress on standard error: only on a terminal, and only once a wait is felt."""
+"""A progress bar on standard error, shown only on a terminal and only if the wait is long."""
 
 import os
 import sys
@@ -12,38 +12,40 @@ from fitscope.solvers.runtime.clock import compiling
 from ..plots.content import TerminalStyle
 
 QUIET_SECONDS = 0.7
-BAR = 24
+BAR_WIDTH = 24
 
 
-class Progress:
+class ProgressBar:
+    """A context manager that redraws the bar from its own thread."""
+
     def __init__(self, terminal: TerminalStyle, prefix: str = "") -> None:
         self._terminal, self._prefix = terminal, prefix
         self._label, self._compiling = "Starting", False
         self._fraction: float | None = None
         self._began = monotonic()
         self._done = threading.Event()
-        self._painter = threading.Thread(target=self._paint, daemon=True)
+        self._thread = threading.Thread(target=self._draw_until_done, daemon=True)
 
     def __enter__(self) -> Self:
         if sys.stderr.isatty():
             compiling.on_compile = self._on_compile
-            self._painter.start()
+            self._thread.start()
         return self
 
     def __exit__(self, *_: object) -> None:
         compiling.on_compile = None
         self._done.set()
-        if self._painter.is_alive():
-            self._painter.join()
+        if self._thread.is_alive():
+            self._thread.join()
 
     def show(self, label: str, fraction: float | None = None) -> None:
-        """With no share, the bar sweeps to and fro."""
+        """Set the label and the finished fraction. With no fraction, the bar sweeps to and fro."""
         self._label, self._fraction, self._compiling = label, fraction, False
 
     def _on_compile(self, _: str) -> None:
         self._compiling = True
 
-    def _paint(self) -> None:
+    def _draw_until_done(self) -> None:
         if self._done.wait(QUIET_SECONDS):
             return
         with suppress(OSError):
@@ -58,12 +60,12 @@ class Progress:
 
         elapsed = monotonic() - self._began
         if self._fraction is None:
-            start = abs(int(elapsed * 15) % (2 * (BAR - 4)) - (BAR - 4))
+            start = abs(int(elapsed * 15) % (2 * (BAR_WIDTH - 4)) - (BAR_WIDTH - 4))
             filled, percent = range(start, start + 4), ""
         else:
-            filled, percent = range(round(self._fraction * BAR)), f" {self._fraction:4.0%}"
+            filled, percent = range(round(self._fraction * BAR_WIDTH)), f" {self._fraction:4.0%}"
         full, empty = "#." if self._terminal.ascii else "━─"
-        bar = "".join(full if cell in filled else empty for cell in range(BAR))
+        bar = "".join(full if cell in filled else empty for cell in range(BAR_WIDTH))
         label = f"{self._label}: compiling, once only" if self._compiling else self._label
         line = printable(f"{bar}{percent} {elapsed:3.0f} s  {self._prefix}{label}")
         return to_ascii(line) if self._terminal.ascii else line

@@ -1,1 +1,1 @@
-"""Drawing in a terminal's cells: charts, pages of text and the colours that they share."""
+"""Drawing in a terminal's cells: charts, styled text and the colours that they share."""

@@ -6,6 +6,7 @@ from .content import PaneContent, Row, TerminalStyle
 
 
 def ansi(rows: Sequence[Row], terminal: TerminalStyle) -> str:
+    """Join rows into text, with the escape codes that the terminal understands."""
     if terminal.colours == "none":
         return PaneContent("", tuple(rows)).text()
     from rich.color import ColorSystem

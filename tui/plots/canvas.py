@@ -17,32 +17,35 @@ _SPACE = ord(" ")
 
 
 class Canvas:
-    """What is drawn later covers what was drawn before."""
+    """A grid of cells in which later drawing covers earlier drawing."""
 
     def __init__(self, columns: int, rows: int, *, ascii: bool = False) -> None:
         self._characters = np.full((rows, columns), _SPACE, np.uint32)
-        self._inks = np.zeros((rows, columns), np.int64)
+        self._foregrounds = np.zeros((rows, columns), np.int64)
         self._backgrounds = np.zeros((rows, columns), np.int64)
         self._styles = {"": 0}
         self._ascii = ascii
         self._dot_characters = _dot_characters(ascii)
 
     def shade(self, levels: Ints, shades: Sequence[Shade]) -> None:
-        """Each cell takes the shade that its level numbers."""
-        self._backgrounds = np.array([self._number(s.background) for s in shades])[levels]
+        """Give each cell the shade that its level indexes."""
+        self._backgrounds = np.array([self._style_index(s.background) for s in shades])[levels]
         rows, columns = np.indices(levels.shape)
         textures = np.array([ord(shade.texture or " ") for shade in shades])[levels]
-        speckled = ((columns + 2 * rows) % 4 == 0) & (textures != _SPACE)
-        self._characters[speckled] = textures[speckled]
-        self._inks[speckled] = np.array([self._number(s.ink) for s in shades])[levels][speckled]
+        textured = ((columns + 2 * rows) % 4 == 0) & (textures != _SPACE)
+        self._characters[textured] = textures[textured]
+        self._foregrounds[textured] = np.array([self._style_index(s.foreground) for s in shades])[
+            levels
+        ][textured]
 
     def dots(self, cells: Cells, style: str) -> None:
+        """Draw a Braille pattern in each cell that has one."""
         touched = cells > 0
         self._characters[touched] = self._dot_characters[cells[touched]]
-        self._inks[touched] = self._number(style)
+        self._foregrounds[touched] = self._style_index(style)
 
     def dashes(self, cells: Cells, style: str) -> None:
-        """Every other dot of a line, in the cells that are free and in every other one."""
+        """Draw every other dot of a line, leaving alternate cells to a line beneath it."""
         left, right = (cells & BITS[:, side].sum(dtype=np.uint8) for side in (0, 1))
         thin = np.where((np.bitwise_count(right) > 1) & (left == 0), right, left)
         thin = np.where(np.bitwise_count(thin) > 2, thin & BITS[::2].sum(dtype=np.uint8), thin)
@@ -53,18 +56,22 @@ class Canvas:
             self._characters[thin > 0] = ord(":")
 
     def put(self, columns: Any, rows: Any, character: str, style: str) -> None:
+        """Write one character in each of these cells."""
         self._characters[rows, columns] = ord(character)
-        self._inks[rows, columns] = self._number(style)
+        self._foregrounds[rows, columns] = self._style_index(style)
 
     def rows(self) -> list[Row]:
+        """Return the cells as rows, with neighbours of one style joined into a span."""
         styles = list(self._styles)
-        height, width = self._inks.shape
-        # A blank takes the ink before it, which makes spans fewer and output shorter.
+        height, width = self._foregrounds.shape
+        # A blank takes the colour before it, which makes spans fewer and output shorter.
         plain = np.array([" on " not in style and "reverse" not in style for style in styles])
-        inked = np.where(self._characters != _SPACE, np.arange(width), 0)
-        before = np.take_along_axis(self._inks, np.maximum.accumulate(inked, axis=1), axis=1)
-        inks = np.where(plain[before], before, self._inks)
-        pairs = inks * len(styles) + self._backgrounds
+        last_written = np.where(self._characters != _SPACE, np.arange(width), 0)
+        before = np.take_along_axis(
+            self._foregrounds, np.maximum.accumulate(last_written, axis=1), axis=1
+        )
+        foregrounds = np.where(plain[before], before, self._foregrounds)
+        pairs = foregrounds * len(styles) + self._backgrounds
         text = self._characters.astype("<u4").tobytes().decode("utf-32-le")
 
         rows = []
@@ -76,29 +83,31 @@ class Canvas:
                 tuple(
                     (
                         line[start:stop],
-                        _over(styles[code // len(styles)], styles[code % len(styles)]),
+                        _combine(styles[code // len(styles)], styles[code % len(styles)]),
                     )
                     for start, stop, code in spans
                 )
             )
         return rows
 
-    def _number(self, style: str) -> int:
+    def _style_index(self, style: str) -> int:
         return self._styles.setdefault(style, len(self._styles))
 
 
-def _over(ink: str, background: str) -> str:
-    return f"{ink} on {background}" if background and " on " not in ink else ink
+def _combine(foreground: str, background: str) -> str:
+    return (
+        f"{foreground} on {background}" if background and " on " not in foreground else foreground
+    )
 
 
 @cache
 def _dot_characters(ascii: bool) -> NDArray[np.uint32]:
-    codes = [ord(_likeness(dots)) if ascii else BRAILLE + dots for dots in range(256)]
+    codes = [ord(_closest_ascii(dots)) if ascii else BRAILLE + dots for dots in range(256)]
     return np.array(codes, np.uint32)
 
 
-def _likeness(dots: int) -> str:
-    """The ASCII character that looks most like a Braille pattern."""
+def _closest_ascii(dots: int) -> str:
+    """Return the ASCII character that looks most like a Braille pattern."""
     down, across = np.nonzero(BITS & dots)
     if not dots:
         return " "

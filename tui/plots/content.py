@@ -19,7 +19,7 @@ class TerminalStyle:
 
 @dataclass(frozen=True)
 class PlotRegion:
-    """Where a plot's data area lies in its picture, and what it spans."""
+    """Where a plot's data area lies in its pane, and the values that it spans."""
 
     left: int
     top: int
@@ -33,6 +33,7 @@ class PlotRegion:
     """On a log axis the limits above are exponents of ten."""
 
     def value_at(self, column: int, row: int) -> tuple[float, float]:
+        """Return the x and y at the centre of a cell of the pane."""
         across = (column - self.left) / max(self.width - 1, 1)
         up = 1 - (row - self.top) / max(self.height - 1, 1)
         x = self.x[0] + across * (self.x[1] - self.x[0])
@@ -42,7 +43,7 @@ class PlotRegion:
 
 @dataclass(frozen=True)
 class PaneContent:
-    """Rows are never wider than asked. A plot has the height asked; text may run longer."""
+    """A drawn pane. No row is too wide. A plot has the given height; text may run longer."""
 
     title: str
     rows: tuple[Row, ...]
@@ -50,7 +51,8 @@ class PaneContent:
     focus_row: int | None = None
     """The row that a scrolling pane should keep in sight."""
     items: tuple[tuple[int, ...], ...] = ()
-    """What can be selected in it, in order: the branches that lead to each node of a tree, say."""
+    """What can be selected in it, in order: for a tree, the path to each node."""
 
     def text(self) -> str:
+        """Return the rows as plain text."""
         return "\n".join("".join(text for text, _ in row).rstrip() for row in self.rows)

@@ -1,4 +1,4 @@
-"""Values on a grid: finer grids from coarse ones, and the lines between their regions."""
+"""Values on a grid: interpolation to a finer grid, and the edges between regions."""
 
 from typing import Any
 
@@ -9,22 +9,26 @@ from fitscope.solvers.common.data import Floats
 
 
 def resampled(field: Floats, rows: int, columns: int) -> Floats:
-    """Bilinear, over the last two axes. Both grids hold the centres of equal parts of one area."""
-    tame = np.nan_to_num(np.clip(field, -1e150, 1e150))
-    return _blend(tame.shape[-2], rows) @ tame @ _blend(tame.shape[-1], columns).T
+    """Interpolate the last two axes bilinearly. Both grids hold the centres of equal cells."""
+    finite = np.nan_to_num(np.clip(field, -1e150, 1e150))
+    return (
+        _interpolation_matrix(finite.shape[-2], rows)
+        @ finite
+        @ _interpolation_matrix(finite.shape[-1], columns).T
+    )
 
 
-def _blend(have: int, want: int) -> Floats:
-    places = (np.arange(want) + 0.5) * have / want - 0.5
-    below = np.clip(np.floor(places), 0, max(have - 2, 0)).astype(np.int64)
-    weights = np.zeros((want, have))
-    weights[np.arange(want), below] = 1 - (places - below)
-    weights[np.arange(want), np.minimum(below + 1, have - 1)] += places - below
+def _interpolation_matrix(n_known: int, n_wanted: int) -> Floats:
+    positions = (np.arange(n_wanted) + 0.5) * n_known / n_wanted - 0.5
+    below = np.clip(np.floor(positions), 0, max(n_known - 2, 0)).astype(np.int64)
+    weights = np.zeros((n_wanted, n_known))
+    weights[np.arange(n_wanted), below] = 1 - (positions - below)
+    weights[np.arange(n_wanted), np.minimum(below + 1, n_known - 1)] += positions - below
     return weights
 
 
 def edges(levels: NDArray[Any]) -> NDArray[np.bool_]:
-    """Where a level differs from the one to its right, or the one below."""
+    """Mask the entries that differ from the one to their right or the one below."""
     found = np.zeros(levels.shape, bool)
     found[:, :-1] = levels[:, 1:] != levels[:, :-1]
     found[:-1] |= levels[1:] != levels[:-1]

@@ -1,4 +1,4 @@
-"""Colours by role, for each kind of terminal. Shape or pattern always says the same thing."""
+"""Colours by role, for each kind of terminal. Shapes or patterns repeat their meaning."""
 
 from dataclasses import dataclass
 from functools import cache
@@ -10,7 +10,7 @@ BACKGROUND = {True: "#11151c", False: "#fcfcfa"}
 DEPTHS = 3
 """How many strengths of shading a region has."""
 
-# Blue and orange lead, as they stay apart in every common kind of colour blindness.
+# Blue and orange come first, as they stay apart in every common kind of colour blindness.
 _DARK = ("#5cb8f0", "#f2a73b", "#3fcb9b", "#e08fc0", "#e8de5a", "#f07a5a", "#a79bf5", "#b8c4cc")
 _LIGHT = ("#0068a8", "#bd5b00", "#007a58", "#a8447f", "#7d7400", "#b8301c", "#5c4bc4", "#4d5a63")
 _NAMED = ("cyan", "yellow", "green", "magenta", "blue", "red", "bright_cyan", "default")
@@ -24,15 +24,17 @@ _TEXTURES = ".'`,:;-\""
 
 @dataclass(frozen=True)
 class Shade:
-    """How an area is filled: by a background, or where there are too few colours, by a pattern."""
+    """The fill of an area: a background, or a pattern where there are too few colours."""
 
     background: str = ""
     texture: str = ""
-    ink: str = ""
+    foreground: str = ""
 
 
 @dataclass(frozen=True)
 class Palette:
+    """The styles and symbols for one kind of terminal."""
+
     terminal: TerminalStyle
     colours: tuple[str, ...]
     strong: str
@@ -50,39 +52,41 @@ class Palette:
         return self.colours[0]
 
     def colour(self, index: int) -> str:
-        """Of a class or a series. Training is 0 and validation 1."""
+        """Return the colour of a class or a series. Training is 0 and validation is 1."""
         return self.colours[index % len(self.colours)]
 
     def marker(self, index: int, *, hollow: bool = False) -> str:
+        """Return the point marker of a class or a series."""
         pairs = "Oo Xx Ss Vv Zz Ww" if self.terminal.ascii else "●○ ▲△ ■□ ◆◇ ▼▽"
         shapes = pairs.split()
         return shapes[index % len(shapes)][hollow]
 
     def line_sample(self, *, dashed: bool = False) -> str:
-        """A line's sample, for a legend."""
+        """Return a short piece of line, for a legend."""
         return self.symbol("┈┈", "::") if dashed else self.symbol("──", "--")
 
     def symbol(self, unicode: str, ascii: str) -> str:
+        """Choose the form of a symbol that the terminal can show."""
         return ascii if self.terminal.ascii else unicode
 
     def highlight(self, index: int) -> str:
-        """A marker that stands out from its class, such as a support vector."""
+        """Return the style of a marker that stands out, such as a support vector."""
         if self.terminal.colours != "truecolor":
             return f"reverse {self.colour(index)}"
         return f"{self.strong} on {self.tint(self.colour(index), 0.55)}"
 
     def region(self, index: int, depth: int) -> Shade:
-        """A class's area, from depth 0, where the model is least sure."""
+        """Return the shade of a class's region. Depth 0 is where the model is least confident."""
         if self.terminal.colours == "truecolor":
             return Shade(self.tint(self.colour(index), 0.07 + 0.06 * depth))
         if self.terminal.colours == "256":
             tints = _TINTS_OF_256[self.terminal.dark]
             return Shade(f"color({tints[index % len(tints)]})")
         texture = _TEXTURES[index % len(_TEXTURES)]
-        return Shade(texture=texture, ink=f"dim {self.colour(index)}")
+        return Shade(texture=texture, foreground=f"dim {self.colour(index)}")
 
     def heat(self, fraction: float) -> Shade:
-        """A level from 0, which is left clear, to 1."""
+        """Return the shade of a level from 0, which is left clear, to 1."""
         if self.terminal.colours == "truecolor":
             return Shade(self.tint(self.accent, 0.4 * fraction))
         if self.terminal.colours == "256":
@@ -91,7 +95,7 @@ class Palette:
         return Shade()
 
     def tint(self, colour: str, fraction: float) -> str:
-        """In true colour, so much of a colour on the background."""
+        """Blend a fraction of a colour into the background, in true colour."""
         pairs = zip(
             *(bytes.fromhex(c[1:]) for c in (BACKGROUND[self.terminal.dark], colour)), strict=True
         )
@@ -100,6 +104,7 @@ class Palette:
 
 @cache
 def palette(terminal: TerminalStyle) -> Palette:
+    """Return the palette for a terminal."""
     if terminal.colours == "none":
         return Palette(terminal, ("",), "bold", "", "dim", "", "bold", "bold")
     if terminal.colours == "16":

@@ -7,7 +7,7 @@ from rich.cells import cell_len, set_cell_size
 
 from .content import Row, Span
 
-_SIGNS = {
+_SYMBOLS = {
     **dict(zip("αβγδεηθκλμνπρστφω", (
         "alpha", "beta", "gamma", "delta", "eps", "eta", "theta", "kappa", "lambda", "mu", "nu",
         "pi", "rho", "sigma", "tau", "phi", "omega"), strict=True)),
@@ -22,29 +22,29 @@ _POWER = re.compile("(?<![⁻⁰¹²³⁴-⁹])(?=[⁰¹²³⁴-⁹])")
 
 
 def printable(text: str) -> str:
-    """Control characters spelled out, so that nobody's text can steer the terminal."""
+    """Escape control characters, so that no user's text can control the terminal."""
     if text.isprintable():
         return text
-    return "".join(c if c.isprintable() else _spelled(c) for c in text)
+    return "".join(c if c.isprintable() else _escaped(c) for c in text)
 
 
-def _spelled(character: str) -> str:
+def _escaped(character: str) -> str:
     return " " if character.isspace() else character.encode("unicode_escape").decode()
 
 
 def to_ascii(text: str) -> str:
-    """Signs spelled out and accents dropped. The text may grow."""
+    """Spell out symbols and drop accents. The text may grow."""
     if text.isascii():
         return text
     text = _POWER.sub("^", text.replace(" · ", ", "))
-    return "".join(_SIGNS.get(c) or _letters(c) for c in text)
+    return "".join(_SYMBOLS.get(c) or _letters(c) for c in text)
 
 
 def in_ascii_cells(text: str) -> str:
-    """As wide as it was, for text that is already laid out."""
+    """Convert to ASCII without changing the width, for text that is already laid out."""
     if text.isascii():
         return text
-    return "".join(set_cell_size(_SIGNS.get(c) or _letters(c), cell_len(c)) for c in text)
+    return "".join(set_cell_size(_SYMBOLS.get(c) or _letters(c), cell_len(c)) for c in text)
 
 
 def _letters(character: str) -> str:
@@ -58,11 +58,12 @@ def _letters(character: str) -> str:
 
 
 def width_of(row: Row) -> int:
+    """Return the width of a row in cells."""
     return sum(cell_len(text) for text, _ in row)
 
 
 def crop(row: Row, width: int, *, pad: bool = False) -> Row:
-    """Cut to a width, and if asked, filled up to it."""
+    """Shorten a row to a width, and with `pad`, fill it up to that width."""
     spans: list[Span] = []
     for text, style in row:
         size = cell_len(text)
@@ -74,5 +75,5 @@ def crop(row: Row, width: int, *, pad: bool = False) -> Row:
 
 
 def justify(left: Row, right: Row, width: int) -> Row:
-    """One row with something at each end. The left gives way."""
+    """Join two rows at the two ends of a width. The left one is cropped if need be."""
     return crop((*crop(left, width - width_of(right), pad=True), *right), width)

@@ -1,1 +1,1 @@
-"""The panes of the app and the report. Each is chosen by what a model holds, never by its name."""
+"""The panes of the app and the report. They go by a model's capabilities, never by its name."""

@@ -2,13 +2,13 @@
 
 from typing import NamedTuple
 
-WIDE = 72  # from this width, two plots are readable side by side
-TALL = 26
+MIN_WIDTH_SIDE_BY_SIDE = 72  # from this width, two plots are readable side by side
+MIN_HEIGHT_STACKED = 26
 SCORES_WIDTH, METRICS_WIDTH = 36, 44
 
 
 class Box(NamedTuple):
-    """A pane's place, with its border."""
+    """A pane's position and size in cells, including its border."""
 
     pane: str
     left: int
@@ -18,7 +18,7 @@ class Box(NamedTuple):
 
 
 def panes_of(tab: str, is_classification: bool) -> tuple[str, ...]:
-    """The main one first."""
+    """Name a tab's panes, with the main one first."""
     return {
         "fit": ("fit", "loss", "scores"),
         "surface": ("surface", "loss", "fit"),
@@ -37,23 +37,26 @@ def panes_of(tab: str, is_classification: bool) -> tuple[str, ...]:
 def arrange(
     tab: str, is_classification: bool, width: int, height: int, zoom: int | None = None
 ) -> list[Box]:
+    """Tile an area with as many of a tab's panes as fit, or with the pane numbered `zoom`."""
     main, *others = panes = panes_of(tab, is_classification)
     whole = Box(panes[(zoom or 0) % len(panes)], 0, 0, width, height)
     if zoom is not None or height < 10:
         return [whole]
-    if tab == "metrics" and width >= WIDE:
-        others = others if height >= TALL else others[:2]
+    if tab == "metrics" and width >= MIN_WIDTH_SIDE_BY_SIDE:
+        others = others if height >= MIN_HEIGHT_STACKED else others[:2]
         return _beside(main, others, width, height, METRICS_WIDTH + 6 * (width >= 100))
     if tab == "study":
         return (
             _above(main, others, width, height, height - height // 3) if height >= 18 else [whole]
         )
-    if height >= TALL and width < (2.2 if tab == "surface" else 3.2) * height:
-        return _above(main, others[: 1 + (width >= WIDE)], width, height, height * 2 // 3)
+    if height >= MIN_HEIGHT_STACKED and width < (2.2 if tab == "surface" else 3.2) * height:
+        return _above(
+            main, others[: 1 + (width >= MIN_WIDTH_SIDE_BY_SIDE)], width, height, height * 2 // 3
+        )
     # Text needs its width more than it needs a plot beside it.
-    if width < (WIDE if tab in ("fit", "surface") else 110):
+    if width < (MIN_WIDTH_SIDE_BY_SIDE if tab in ("fit", "surface") else 110):
         return [whole]
-    if height < (16 if tab == "fit" else TALL):
+    if height < (16 if tab == "fit" else MIN_HEIGHT_STACKED):
         others = others[:1]
     return _beside(
         main, others, width, height, width * 3 // 5 if tab == "surface" else width * 4 // 7
@@ -61,7 +64,8 @@ def arrange(
 
 
 def _beside(main: str, others: list[str], width: int, height: int, split: int) -> list[Box]:
-    tops = _cuts(others, height, min(height // 4 + 1, 9))
+    """Put the main pane left of column `split`, and stack the others to its right."""
+    tops = _boundaries(others, height, min(height // 4 + 1, 9))
     column = (
         Box(pane, split, top, width - split, bottom - top)
         for pane, top, bottom in zip(others, tops, tops[1:], strict=False)
@@ -70,7 +74,8 @@ def _beside(main: str, others: list[str], width: int, height: int, split: int) -
 
 
 def _above(main: str, others: list[str], width: int, height: int, split: int) -> list[Box]:
-    lefts = _cuts(others, width, SCORES_WIDTH)
+    """Put the main pane above row `split`, and the others side by side below it."""
+    lefts = _boundaries(others, width, SCORES_WIDTH)
     row = (
         Box(pane, left, split, right - left, height - split)
         for pane, left, right in zip(others, lefts, lefts[1:], strict=False)
@@ -78,8 +83,8 @@ def _above(main: str, others: list[str], width: int, height: int, split: int) ->
     return [Box(main, 0, 0, width, split), *row]
 
 
-def _cuts(panes: list[str], length: int, for_scores: int) -> list[int]:
-    """Equal parts, but that the scores take only what they need."""
+def _boundaries(panes: list[str], length: int, for_scores: int) -> list[int]:
+    """Divide a length equally among panes, except that the scores take only what they need."""
     if panes[-1] == "scores":
         return [0, length - for_scores, length]
     return [length * index // len(panes) for index in range(len(panes) + 1)]

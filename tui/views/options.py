@@ -1,4 +1,4 @@
-"""What the person has chosen to look at. None of it changes a result."""
+"""What the user has chosen to look at. None of it changes a result."""
 
 from dataclasses import dataclass, field
 
@@ -7,6 +7,8 @@ from ..plots.content import TerminalStyle
 
 @dataclass(frozen=True)
 class ViewOptions:
+    """The choices that the panes are drawn with."""
+
     terminal: TerminalStyle = field(default_factory=TerminalStyle)
     axes: tuple[str, ...] = ()
     """The columns that the fit is drawn over; empty lets the view choose."""
@@ -16,4 +18,4 @@ class ViewOptions:
     surface_axes: tuple[str, ...] = ()
     """The two entries of θ that the surface spans; empty lets the view choose."""
     selected: tuple[int, ...] = ()
-    """The chosen one of the model pane's `PaneContent.items`."""
+    """The selected one of the model pane's `PaneContent.items`."""

@@ -7,46 +7,42 @@ import signal
 import subprocess
 import sys
 from contextlib import suppress
-from queue import Empty, SimpleQueue
 from threading import Lock, Thread
 from typing import BinaryIO
 
-from .messages import Reply, Request, Start
+from .inbox import Inbox
+from .messages import Reply
 from .request_handler import RequestHandler
 
 WARM_UP = "import os; os.nice(19); from fitscope.solvers.warmup import warm_up; warm_up()"
 
 
 def main() -> None:
+    """Serve the app's requests until its pipe closes."""
     # The pipes move aside, so that a plugin that prints or reads cannot disturb them.
     requests, replies = os.fdopen(os.dup(0), "rb"), os.fdopen(os.dup(1), "wb")
     os.dup2(os.open(os.devnull, os.O_RDONLY), 0)
     os.dup2(2, 1)
-    inbox: SimpleQueue[Request] = SimpleQueue()
+    inbox = Inbox()
     Thread(target=_receive, args=(requests, inbox), daemon=True).start()
-    sending = Lock()
+    send_lock = Lock()
 
     def send(reply: Reply) -> None:
-        with sending, suppress(BrokenPipeError):
+        with send_lock, suppress(BrokenPipeError):
             pickle.dump(reply, replies)
             replies.flush()
 
-    desk, warming = RequestHandler(send), None
+    handler, warm_up = RequestHandler(inbox, send), None
     while True:
-        batch = _waiting(inbox, desk.rest())
-        for place, request in enumerate(batch):
-            # Of several starts in a row, as when a key is held down, only the last matters.
-            if not (isinstance(request, Start) and isinstance([*batch, None][place + 1], Start)):
-                desk.take(request)
-        desk.work()
-        if warming is None and desk.has_drawn:
+        handler.take_turn()
+        if warm_up is None and handler.has_drawn:
             gc.freeze()
             # Numba's compile lock is process-wide, so the other kernels compile elsewhere.
-            warming = subprocess.Popen([sys.executable, "-P", "-c", WARM_UP])
+            warm_up = subprocess.Popen([sys.executable, "-P", "-c", WARM_UP])
 
 
-def _receive(requests: BinaryIO, inbox: SimpleQueue[Request]) -> None:
-    """However the app ends, its pipe closes, and then the worker ends with all that it started."""
+def _receive(requests: BinaryIO, inbox: Inbox) -> None:
+    """Fill the inbox. However the app ends, its pipe closes, and this ends the process group."""
     try:
         while True:
             inbox.put(pickle.load(requests))
@@ -54,15 +50,6 @@ def _receive(requests: BinaryIO, inbox: SimpleQueue[Request]) -> None:
         if os.getpgid(0) == os.getpid():
             os.killpg(0, signal.SIGKILL)
         os._exit(0)
-
-
-def _waiting(inbox: SimpleQueue[Request], patience: float | None) -> list[Request]:
-    batch = []
-    with suppress(Empty):
-        batch.append(inbox.get(timeout=patience))
-        while True:
-            batch.append(inbox.get_nowait())
-    return batch
 
 
 if __name__ == "__main__":

@@ -1,4 +1,4 @@
-"""The app's handle on the worker. It imports little, so that the worker can start first."""
+"""The app's side of the worker. It imports little, so that the worker can start first."""
 
 import os
 import pickle
@@ -16,6 +16,8 @@ if TYPE_CHECKING:
 
 
 class WorkerClient:
+    """Starts a worker process, and exchanges messages with it through pipes."""
+
     def __init__(self) -> None:
         # -P keeps a stray numpy.py in the current folder from being run.
         # In a session of its own, it and all that it starts can be ended at once.
@@ -35,14 +37,15 @@ class WorkerClient:
         return self._process.pid
 
     def send(self, request: "Request") -> None:
-        """Never waits."""
+        """Queue a request, without waiting for the worker."""
         self._outbox.put(request)
 
     def listen(self, deliver: Callable[["Reply"], object]) -> None:
-        """`deliver` is called from another thread."""
+        """Pass each reply to `deliver`, which is called from another thread."""
         Thread(target=self._read, args=(deliver,), daemon=True).start()
 
     def stop(self) -> None:
+        """Kill the worker and every process that it started."""
         if self._stopped:
             return
         self._stopped = True
@@ -53,7 +56,7 @@ class WorkerClient:
 
     def _write(self) -> None:
         assert self._process.stdin
-        with suppress(OSError), self._process.stdin as pipe:  # the reader reports a death
+        with suppress(OSError), self._process.stdin as pipe:  # the reader reports that it exited
             while request := self._outbox.get():
                 pickle.dump(request, pipe)
                 pipe.flush()

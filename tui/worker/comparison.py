@@ -11,33 +11,39 @@ from fitscope.solvers.training.model import Model
 from ..views.context import Trace
 from .playback import Playback
 
-MOST_PINS = 5
-_UNSEEN = ("title", "about", "view.", "study.")
-_OF_THE_TABLE = ("data.name", "data.file", "data.target", "data.task")
-_OF_THE_PATH = ("optimizer.", "stop.", "model.threshold")
+MAX_PINS = 5
+_DISPLAY_KEYS = ("title", "about", "view.", "study.")
+_TABLE_KEYS = ("data.name", "data.file", "data.target", "data.task")
+_TRAINING_KEYS = ("optimizer.", "stop.", "model.threshold")
 
 Keys = dict[str, Any]
 
 
 @dataclass(frozen=True, eq=False)
-class _Kept:
+class _PastRun:
     keys: Keys
     history: History
     model: Model
 
 
 class Comparison:
+    """The pinned runs, and the run before the current one."""
+
     def __init__(self) -> None:
-        self.pins: list[_Kept] = []
-        self._previous: _Kept | None = None
+        self.pins: list[_PastRun] = []
+        self._previous: _PastRun | None = None
 
     def remember(self, prepared: PreparedExperiment, playback: Playback) -> None:
-        self._previous = _Kept(_keys(prepared), playback.history, playback.furthest_model())
+        """Keep a run that is being replaced, as the previous run."""
+        self._previous = _PastRun(_keys(prepared), playback.history, playback.furthest_model())
 
     def pin(self, prepared: PreparedExperiment, playback: Playback) -> None:
+        """Keep a run until the pins are cleared, or `MAX_PINS` newer ones replace it."""
         keys = _keys(prepared)
         others = [pin for pin in self.pins if pin.keys != keys]
-        self.pins = [*others, _Kept(keys, playback.history, playback.furthest_model())][-MOST_PINS:]
+        self.pins = [*others, _PastRun(keys, playback.history, playback.furthest_model())][
+            -MAX_PINS:
+        ]
 
     def forget_previous(self) -> None:
         self._previous = None
@@ -46,41 +52,47 @@ class Comparison:
         self.pins, self._previous = [], None
 
     def traces(self, prepared: PreparedExperiment) -> tuple[Trace, ...]:
-        """Those of the same table. Another's losses would be in other units."""
-        now, kept = _keys(prepared), list(self.pins)
+        """Return the kept runs on the same table. Another table's losses have other units."""
+        current, runs = _keys(prepared), list(self.pins)
         if self._previous and all(self._previous.keys != pin.keys for pin in self.pins):
-            kept.append(self._previous)
+            runs.append(self._previous)
         traces = []
-        for run in kept:
-            differing = [k for k in run.keys | now if run.keys.get(k) != now.get(k)]
-            if differing and not set(differing) & set(_OF_THE_TABLE):
-                label = _label(run.keys, now, differing)
+        for run in runs:
+            differing = [k for k in run.keys | current if run.keys.get(k) != current.get(k)]
+            if differing and not set(differing) & set(_TABLE_KEYS):
+                label = _label(run.keys, current, differing)
                 traces.append(
-                    Trace(label, run.history, run in self.pins, only_the_path(differing), run.model)
+                    Trace(
+                        label, run.history, run in self.pins, keeps_objective(differing), run.model
+                    )
                 )
         return tuple(traces)
 
 
-def only_the_path(keys: list[str]) -> bool:
-    """These settings leave the objective as it is."""
-    return all(key.startswith(_OF_THE_PATH) for key in keys)
+def keeps_objective(keys: list[str]) -> bool:
+    """Return whether changing these keys leaves the objective as it is."""
+    return all(key.startswith(_TRAINING_KEYS) for key in keys)
 
 
 def _keys(prepared: PreparedExperiment) -> Keys:
-    return {k: v for k, v in prepared.resolved().flat().items() if not k.startswith(_UNSEEN)}
+    return {k: v for k, v in prepared.resolved().flat().items() if not k.startswith(_DISPLAY_KEYS)}
 
 
-def _label(then: Keys, now: Keys, differing: list[str]) -> str:
+def _label(past: Keys, current: Keys, differing: list[str]) -> str:
+    """Name a past run by its values of the keys that differ from the current run's."""
     # Another model or optimizer brings other keys and limits, and its name says enough.
-    if names := [str(then[key]) for key in differing if key.endswith(".name") and key in then]:
+    if names := [str(past[key]) for key in differing if key.endswith(".name") and key in past]:
         return ", ".join(names).replace("none", "no penalty")
     if "data.edits" in differing:
-        return count(len(then.get("data.edits", ())), "edit")
-    told = [key for key in differing if key in then and key in now]
-    return ", ".join(f"{key.rpartition('.')[2]} {_brief(then[key])}" for key in told) or "before"
+        return count(len(past.get("data.edits", ())), "edit")
+    in_both = [key for key in differing if key in past and key in current]
+    return (
+        ", ".join(f"{key.rpartition('.')[2]} {_format_setting(past[key])}" for key in in_both)
+        or "before"
+    )
 
 
-def _brief(value: Any) -> str:
+def _format_setting(value: Any) -> str:
     if isinstance(value, list | tuple):
-        return " ".join(_brief(item) for item in value[:3])
+        return " ".join(_format_setting(item) for item in value[:3])
     return number(value, 3) if isinstance(value, float) else str(value)

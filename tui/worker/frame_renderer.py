@@ -1,4 +1,4 @@
-"""One experiment on show: its run, its study, and the frames drawn of them."""
+"""The experiment that the app shows: its run, its study, and the frames drawn of them."""
 
 from collections.abc import Hashable
 from time import monotonic
@@ -10,93 +10,129 @@ from fitscope.solvers.training.diagnosis import diagnose
 
 from ..plots.content import PaneContent
 from ..views.context import Trace, ViewContext
-from ..views.cursor import reading
+from ..views.cursor import readout
+from ..views.formatting import model_summary
 from ..views.layout import Box, arrange
-from ..views.model.pane import summary
-from ..views.panes import draw
-from ..views.training.surface import slice_of
+from ..views.panes import SCORED_PANES, draw
+from ..views.training.objective_slice import objective_slice_of
 from .messages import FrameReady, RunStatus, View
 from .playback import Playback
+from .scoring import BackgroundScoring
 
 if TYPE_CHECKING:
     from .study import LiveStudy
 
 BORDER_COLUMNS, BORDER_ROWS = 4, 2
+MIN_DIAGNOSIS_INTERVAL = 0.3
 
 
 class FrameRenderer:
+    """Draws the frames of one experiment, and starts the work that a view needs."""
+
     def __init__(self, prepared: PreparedExperiment, playback: Playback) -> None:
         self.prepared, self.playback = prepared, playback
         self.traces: tuple[Trace, ...] = ()
         self.study: LiveStudy | None = None
-        self._memo: dict[Hashable, Any] = {}
-        self._last_diagnosis: Diagnosis | None = None
-        self._diagnosed: object = None
+        self._scoring: BackgroundScoring | None = None
+        self._cache: dict[Hashable, Any] = {}
+        self._diagnosis: Diagnosis | None = None
+        self._diagnosed_state: object = None
         self._next_diagnosis = 0.0
 
     def study_for(self, view: View) -> "LiveStudy | None":
-        """A study starts when it is first looked at."""
-        racing = view.tab == "surface" and self.prepared.experiment.get("study.kind") == "compare"
-        if self.study is None and (view.tab == "study" or racing):
+        """Return the study, which starts when a view first shows it."""
+        is_comparison = self.prepared.experiment.get("study.kind") == "compare"
+        if self.study is None and (
+            view.tab == "study" or (view.tab == "surface" and is_comparison)
+        ):
             from .study import LiveStudy
 
             study = LiveStudy(self.prepared.experiment)
-            self.study = study if view.tab == "study" or study.races_optimizers else None
+            self.study = study if view.tab == "study" or study.shares_objective else None
         return self.study
 
-    def scene(self, view: View) -> ViewContext:
-        run, ahead = self.playback.run, self.playback.ahead
-        raced = self.study.traces() if self.study and view.tab == "surface" else ()
-        traces = raced or self.traces
+    def pending_scoring(self, view: View) -> BackgroundScoring | None:
+        """Return the scoring while it is unfinished. It starts when a view first shows scores."""
+        run = self.playback.run
+        if self._scoring and self._scoring.run is not run:  # the run was rewound
+            self._scoring.cancel()
+            self._scoring = None
+        is_missing = self._scoring is None and BackgroundScoring.is_needed(self.prepared, run)
+        if is_missing and any(box.pane in SCORED_PANES for box in self.boxes(view)):
+            self._scoring = BackgroundScoring(self.prepared, run)
+        return self._scoring if self._scoring and self._scoring.result is None else None
+
+    def close(self) -> None:
+        """Stop the run, the study and the scoring, so that nothing goes on in the background."""
+        for work in (self.study, self._scoring):
+            if work:
+                work.cancel()
+        self.playback.close()
+
+    def context_for(self, view: View) -> ViewContext:
+        run, scoring = self.playback.run, self._scoring
+        compared = self.study.traces() if self.study and view.tab == "surface" else ()
         return ViewContext(
-            self.prepared, run, run.snapshot(), view.options, traces, ahead, self._memo
+            self.prepared,
+            run,
+            run.snapshot(),
+            view.options,
+            compared or self.traces,
+            self.playback.lookahead,
+            scoring.result if scoring and scoring.run is run else None,
+            self._cache,
         )
 
     def boxes(self, view: View) -> list[Box]:
-        classes = bool(self.prepared.source.data.n_classes)
-        return arrange(view.tab, classes, view.width, view.height, view.zoom)
+        is_classification = bool(self.prepared.source.data.n_classes)
+        return arrange(view.tab, is_classification, view.width, view.height, view.zoom)
 
-    def picture(self, box: Box, scene: ViewContext, view: View) -> PaneContent:
+    def draw_pane(self, box: Box, context: ViewContext, view: View) -> PaneContent:
+        """Draw a pane to fit inside its box's border."""
         width, height = max(box.width - BORDER_COLUMNS, 0), max(box.height - BORDER_ROWS, 0)
         if view.tab == "study" and (study := self.study_for(view)):
-            return study.draw(box.pane, scene.page(width), height)
-        return draw(box.pane, scene, width, height)
+            return study.draw(box.pane, context.text_layout(width), height)
+        return draw(box.pane, context, width, height)
 
-    def frame(self, run: int, view: View, pins: int) -> FrameReady:
-        scene = self.scene(view)
-        panes = tuple((box, self.picture(box, scene, view)) for box in self.boxes(view))
-        box, first = panes[0]
-        told = (
-            reading(box.pane, scene, first.region, view.cursor)
-            if view.cursor and first.region
-            else ""
-        )
-        return FrameReady(run, view, panes, self._standing(scene, view, pins), told)
+    def render_frame(self, run_id: int, view: View, n_pinned: int) -> FrameReady:
+        """Draw every pane of the view, with the run's status and the values at the cursor."""
+        context = self.context_for(view)
+        panes = tuple((box, self.draw_pane(box, context, view)) for box in self.boxes(view))
+        box, content = panes[0]
+        at_cursor = ""
+        if view.cursor and content.region:
+            at_cursor = readout(box.pane, context, content.region, view.cursor)
+        return FrameReady(run_id, view, panes, self._status(context, view, n_pinned), at_cursor)
 
-    def _standing(self, scene: ViewContext, view: View, pins: int) -> RunStatus:
-        run, model, playback = scene.run, scene.model, self.playback
-        cut = slice_of(scene) if view.tab == "surface" else None
-        result = self.study.result if self.study else None
-        studied = result if view.tab == "study" else None
-        running = self.study is not None and self.study.running
+    def _status(self, context: ViewContext, view: View, n_pinned: int) -> RunStatus:
+        run, playback = context.run, self.playback
+        slice_ = objective_slice_of(context) if view.tab == "surface" else None
+        study_result = self.study.result if self.study else None
+        subject = study_result if study_result and view.tab == "study" else context.model
         return RunStatus(
-            "paused" if run.ending is None and not playback.moving else run.status,
-            *(run.steps, playback.reach, playback.length, run.settings.steps.noun, run.seconds),
-            summary=summary(scene),
-            message=studied.message if studied else model.message,
-            diagnosis=None if view.tab == "study" else self._diagnosis(scene),
-            warnings=(*(studied or model).warnings, *self.prepared.warnings),
-            n_pinned=pins,
-            parameter_names=tuple(cut.objective.names()) if cut else (),
-            study_progress=((result.done, result.total) if result else (0, 1)) if running else None,
-            winner=result.winner if result else None,
+            status="paused" if run.ending is None and not playback.is_playing else run.status,
+            step=run.steps,
+            furthest_step=playback.furthest_step,
+            final_step=playback.final_step,
+            noun=run.settings.steps.noun,
+            seconds=run.seconds,
+            summary=model_summary(context),
+            message=subject.message,
+            diagnosis=None if view.tab == "study" else self._diagnose(context),
+            warnings=(*subject.warnings, *self.prepared.warnings),
+            n_pinned=n_pinned,
+            parameter_names=tuple(slice_.objective.names()) if slice_ else (),
+            study_progress=self.study.progress if self.study else None,
+            winner=study_result.winner if study_result else None,
         )
 
-    def _diagnosis(self, scene: ViewContext) -> Diagnosis | None:
-        """While the run moves it is redone now and then, for a tenth of the time at most."""
-        state, began = (scene.run.steps, scene.run.status), monotonic()
-        if state != self._diagnosed and (not self.playback.moving or began > self._next_diagnosis):
-            self._last_diagnosis = diagnose(scene.run, scene.model, self.prepared.sets)
-            self._diagnosed = state
-            self._next_diagnosis = monotonic() + max(0.3, 10 * (monotonic() - began))
-        return self._last_diagnosis
+    def _diagnose(self, context: ViewContext) -> Diagnosis | None:
+        """Diagnose the run. While it plays, this takes at most a tenth of the time."""
+        state, began = (context.run.steps, context.run.status), monotonic()
+        is_due = not self.playback.is_playing or began > self._next_diagnosis
+        if state != self._diagnosed_state and is_due:
+            self._diagnosis = diagnose(context.run, context.model, self.prepared.sets)
+            self._diagnosed_state = state
+            interval = max(MIN_DIAGNOSIS_INTERVAL, 10 * (monotonic() - began))
+            self._next_diagnosis = monotonic() + interval
+        return self._diagnosis

@@ -1,4 +1,4 @@
-"""What the app and the worker say to each other. A run's number tells news from stale replies."""
+"""The messages between the app and the worker. A `run_id` tells new replies from stale ones."""
 
 from collections.abc import Mapping
 from dataclasses import dataclass, field
@@ -18,41 +18,49 @@ from ..views.options import ViewOptions
 
 @dataclass(frozen=True)
 class Start:
+    """Replace the current run with a run of this experiment."""
+
     run_id: int
     experiment: Experiment
     paused: bool = False
     in_place: bool = False
     """Go straight to the step shown, and keep no trace of the run that this replaces."""
     new_experiment: bool = False
-    """Another experiment altogether, so the last run is not drawn beside it."""
+    """The experiment is unrelated to the last, so the previous run is not drawn beside it."""
 
 
 @dataclass(frozen=True)
 class View:
+    """Set what the frames show, and their size in cells."""
+
     tab: str = "fit"
     width: int = 0
     height: int = 0
     zoom: int | None = None
-    """Which of the tab's panes fills the stage."""
+    """Which of the tab's panes fills the plot area."""
     options: ViewOptions = field(default_factory=ViewOptions)
     cursor: tuple[int, int] | None = None
-    """A cell of the first pane's picture."""
+    """A cell of the first pane."""
 
 
 @dataclass(frozen=True)
 class Pause:
+    """Pause or play the run and its study."""
+
     paused: bool | None
-    """None pauses what is moving, and plays what is not."""
+    """None toggles between the two."""
 
 
 @dataclass(frozen=True)
 class Speed:
+    """Play at a multiple of the usual pace; infinity is as fast as possible."""
+
     factor: float
 
 
 @dataclass(frozen=True)
 class Seek:
-    """Pause, and move by steps, by notches of the timeline, or to a share of it."""
+    """Pause, and move by steps, by notches of the timeline, or to a fraction of it."""
 
     steps: int = 0
     notches: int = 0
@@ -61,27 +69,30 @@ class Seek:
 
 @dataclass(frozen=True)
 class Pin:
-    """Keep this run on the plots; or drop every kept one."""
+    """Keep this run on the plots, or remove every run that was kept."""
 
     keep: bool
 
 
 @dataclass(frozen=True)
 class PlotAction:
-    """Act on the first pane at a cell."""
+    """Edit a point, or choose a starting point, at a cell of the first pane."""
 
     action: Literal["add", "remove", "relabel", "start"]
     cell: tuple[int, int]
     class_index: int = 0
+    """The class of an added point."""
 
 
 @dataclass(frozen=True)
 class CancelStudy:
-    pass
+    """Stop the study, and keep its finished fits."""
 
 
 @dataclass(frozen=True)
 class Export:
+    """Write the model at the step shown, or the scikit-learn script."""
+
     what: Literal["model", "script"]
     path: str
 
@@ -98,6 +109,8 @@ Request = Start | View | Pause | Speed | Seek | Pin | PlotAction | CancelStudy |
 
 @dataclass(frozen=True)
 class Progress:
+    """The worker is busy. This holds until the next frame or failure."""
+
     run_id: int
     label: str
     fraction: float | None = None
@@ -106,6 +119,8 @@ class Progress:
 
 @dataclass(frozen=True)
 class Loaded:
+    """The data has been read."""
+
     run_id: int
     title: str
     target: Column
@@ -114,13 +129,12 @@ class Loaded:
 
 @dataclass(frozen=True)
 class RunStatus:
-    """How the run stands at the step shown."""
+    """The state of the run at the step shown."""
 
     status: str
     """A result's status, or "paused"."""
     step: int
     furthest_step: int
-    """The furthest step known."""
     final_step: int | None
     """The step at which the run ends, once that is known."""
     noun: str
@@ -133,22 +147,25 @@ class RunStatus:
     parameter_names: tuple[str, ...] = ()
     """The names of the entries of θ, on the surface's tab."""
     study_progress: tuple[int, int] | None = None
-    """The cells that are done and in all, while a study runs."""
+    """The number of finished fits and the total, while a study runs."""
     winner: Mapping[str, Any] | None = None
 
 
 @dataclass(frozen=True)
 class FrameReady:
+    """The drawn panes of a view, each with its place."""
+
     run_id: int
     view: View
     panes: tuple[tuple[Box, PaneContent], ...]
     run_status: RunStatus
     readout: str = ""
+    """The model's values at the cursor."""
 
 
 @dataclass(frozen=True)
 class RunFailed:
-    """There is nothing to draw, and why."""
+    """The run could not start or continue, so there is nothing to draw."""
 
     run_id: int
     message: str
@@ -156,7 +173,7 @@ class RunFailed:
 
 @dataclass(frozen=True)
 class SettingsChanged:
-    """The settings that a touch changes."""
+    """The settings that a `PlotAction` changes."""
 
     run_id: int
     values: Mapping[str, Any]
@@ -164,13 +181,15 @@ class SettingsChanged:
 
 @dataclass(frozen=True)
 class Notification:
+    """A sentence for the message line."""
+
     text: str
     failed: bool = False
 
 
 @dataclass(frozen=True)
 class WorkerExited:
-    """The app's end of the pipe says this, for a worker that can no longer speak."""
+    """The worker's process has ended. The client sends this in its place."""
 
     cause: str
 

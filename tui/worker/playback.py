@@ -1,104 +1,140 @@
-"""A run at a pace that a person can follow. Rewinding replays it, so it takes no memory."""
+"""A run that advances at a pace that a person can follow, and can be paused and rewound."""
 
 import math
 from time import monotonic
 
 from fitscope.presets.preparation import PreparedExperiment
+from fitscope.solvers.runtime.clock import solver_time
 from fitscope.solvers.training.history import History
 from fitscope.solvers.training.model import Model
 
-DURATION = 4.0  # seconds over which a small run unfolds
-SLICE = 0.006
-FIRST_SCOUTING, ALL_SCOUTING = 0.05, 1.0
-SMALL = 200_000  # cells; a larger problem is slow enough by itself
+PLAY_SECONDS = 4.0  # how long a small run takes to play
+SLICE_SECONDS = 0.006
+FIRST_LOOKAHEAD_SECONDS, MAX_LOOKAHEAD_SECONDS = 0.05, 1.0
+MAX_PACED_CELLS = 200_000  # a larger problem is slow enough by itself
 NOTCHES = 20
 
 
 class Playback:
-    def __init__(self, prepared: PreparedExperiment, *, paused: bool = False) -> None:
-        self.run = prepared.start()
-        self.paused, self.speed = paused, 1.0
-        self.goal: float | None = None
-        """The step that is being sought."""
-        self._position, self._ticked = 0.0, monotonic()
-        self._small = self.run.problem.design.size <= SMALL and self.run.settings.steps.iterative
-        # A second copy runs ahead unseen, to learn how long the run is and how far its curves go.
-        self._scout = self.run.replay() if self._small else None
-        self.ahead: History = (self._scout or self.run).history
-        if self._scout:
-            self._scout.advance(seconds=FIRST_SCOUTING)
-        self._scouted = FIRST_SCOUTING
-        self.length = self._scout.steps if self._scout and self._scout.ending else None
+    """Paces a run. Rewinding replays it from the start, so past steps take no memory.
 
-    @property
-    def reach(self) -> int:
-        return max(self.ahead.steps[-1], self.run.steps)
+    A small run has a copy that runs ahead unseen, to find how long it is and how far its curves go.
+    """
+
+    def __init__(self, prepared: PreparedExperiment, *, paused: bool = False) -> None:
+        self.run = run = prepared.start()
+        self.paused, self.speed = paused, 1.0
+        self.target_step: float | None = None
+        """The step that is being sought; infinity for the end."""
+        self.final_step: int | None = None
+        """The step at which the run ends, once that is known."""
+        self._due_step, self._last_tick = 0.0, monotonic()
+        is_small = run.problem.design.size <= MAX_PACED_CELLS and not run.within_step
+        self._is_paced = is_small and run.settings.steps.iterative
+        self._lookahead_run = run.replay() if self._is_paced else None
+        self._lookahead_seconds = 0.0
+        self.lookahead: History = (self._lookahead_run or run).history
+        self._look_ahead(FIRST_LOOKAHEAD_SECONDS)
 
     @property
     def history(self) -> History:
-        """The longest that is known."""
-        return max(self.run.history, self.ahead, key=lambda history: len(history.steps))
+        """The history that reaches furthest."""
+        return max(self.run.history, self.lookahead, key=lambda history: history.steps[-1])
 
     @property
-    def moving(self) -> bool:
-        return self.run.ending is None and (self.goal is not None or not self.paused)
+    def furthest_step(self) -> int:
+        return max(self.lookahead.steps[-1], self.run.steps)
 
     @property
-    def flat_out(self) -> bool:
-        return (
-            self.goal is not None or self.speed == math.inf or (self.speed >= 1 and not self._small)
-        )
+    def position(self) -> float:
+        """The step to seek so as to return here; infinity if the run has ended."""
+        return math.inf if self.run.ending else self.run.steps
+
+    @property
+    def is_playing(self) -> bool:
+        """Whether the run is to advance, in play or towards a step that is being sought."""
+        return self.run.ending is None and (self.target_step is not None or not self.paused)
+
+    @property
+    def at_full_speed(self) -> bool:
+        """Whether the run advances as fast as it can."""
+        unpaced = self.speed == math.inf or (self.speed >= 1 and not self._is_paced)
+        return unpaced or self.target_step is not None
 
     def furthest_model(self) -> Model:
-        return max(self.run, self._scout or self.run, key=lambda run: run.steps).snapshot()
+        return max(self.run, self._lookahead_run or self.run, key=lambda run: run.steps).snapshot()
 
     def pause(self, paused: bool) -> None:
-        """Playing a run that has ended plays it again."""
+        """Pause or play. Playing a run that has ended plays it again."""
         if not paused and self.run.ending:
-            self.seek(0)
-        self.paused, self.goal, self._ticked = paused, None, monotonic()
+            self._rewind()
+        self.paused, self.target_step, self._last_tick = paused, None, monotonic()
 
     def seek(self, step: float) -> None:
+        """Make `advance` go to this step at full speed."""
         step = max(step, 0)
         if step < self.run.steps:
-            self.ahead = self.history
-            self.length = self.run.steps if self.run.ending else self.length
-            self.run = self.run.replay()
-        self._position = self.run.steps
-        self.goal = step if step > self.run.steps and self.run.ending is None else None
+            self._rewind()
+        self._due_step = self.run.steps
+        self.target_step = step if step > self.run.steps and self.run.ending is None else None
 
     def step_at(self, steps: int, notches: int, fraction: float | None) -> float:
+        """Return the step at a fraction of the timeline, or so many steps and notches away."""
         if fraction is not None:
-            return math.inf if fraction >= 1 else round(fraction * self.reach)
-        here = self.run.steps if self.goal in (None, math.inf) else self.goal or 0
-        return here + steps + notches * max(1, self.reach // NOTCHES)
+            return math.inf if fraction >= 1 else round(fraction * self.furthest_step)
+        start = self.run.steps if self.target_step in (None, math.inf) else self.target_step or 0
+        return start + steps + notches * max(1, self.furthest_step // NOTCHES)
 
     def advance(self) -> bool:
-        """Work for a moment. True if a step was taken."""
-        now, before = monotonic(), self.run.steps
-        elapsed, self._ticked = min(now - self._ticked, 0.25), now
-        if self.flat_out:
-            self._position = math.inf if self.goal is None else self.goal
+        """Work for a few milliseconds, and return whether a step was completed."""
+        run, now, steps_before = self.run, monotonic(), self.run.steps
+        elapsed, self._last_tick = min(now - self._last_tick, 0.25), now
+        if self.at_full_speed:
+            self._due_step = math.inf if self.target_step is None else self.target_step
+        elif run.within_step:
+            self._due_step = steps_before + 1
         else:
-            self._scout_on()
-            self._position += elapsed * self._rate()
-        if self._position >= before + 1:
-            wanted = None if self._position == math.inf else int(self._position) - before
-            self.run.advance(wanted, seconds=SLICE)
-        self._position = min(self._position, self.run.steps + 0.999)
-        if self.run.ending or (self.goal is not None and self.run.steps >= self.goal):
-            self.goal = None
-        return self.run.steps > before
+            self._look_ahead(SLICE_SECONDS)
+            self._due_step += elapsed * self._steps_per_second()
+        if self._due_step >= steps_before + 1:
+            n_steps = None if self._due_step == math.inf else int(self._due_step) - steps_before
+            run.advance(n_steps, seconds=SLICE_SECONDS)
+        self._due_step = min(self._due_step, run.steps + 0.999)
+        if run.ending or (self.target_step is not None and run.steps >= self.target_step):
+            self.target_step = None
+        if run.ending:
+            self._stop_looking_ahead()
+        return run.steps > steps_before
 
-    def _scout_on(self) -> None:
-        if self._scout and self._scout.ending is None and self._scouted < ALL_SCOUTING:
-            began = monotonic()
-            self._scout.advance(seconds=SLICE)
-            self._scouted += monotonic() - began
-            self.length = self._scout.steps if self._scout.ending else None
+    def close(self) -> None:
+        """End the run and its copy, with any work that they have in the background."""
+        self.run.interrupt()
+        self._stop_looking_ahead()
 
-    def _rate(self) -> float:
-        """Steps a second. They grow as the cube of time, since the first ones change the most."""
-        length = self.length or 4 * max(self.reach, 1)
-        cubic = 3 * math.cbrt(length * self._position**2) / DURATION
-        return self.speed * max(2.5, min(length, 24) / DURATION, cubic)
+    def _rewind(self) -> None:
+        if self.run.ending:
+            self.final_step = self.run.steps
+        self.run.interrupt()
+        self.lookahead = self.history
+        self.run, self._due_step = self.run.replay(), 0.0
+
+    def _look_ahead(self, seconds: float) -> None:
+        if (copy := self._lookahead_run) is None or copy.ending:
+            return
+        began = solver_time()
+        copy.advance(seconds=seconds)
+        self._lookahead_seconds += solver_time() - began
+        if copy.status != "running":
+            self.final_step = copy.steps
+        elif self._lookahead_seconds >= MAX_LOOKAHEAD_SECONDS:
+            self._stop_looking_ahead()
+
+    def _stop_looking_ahead(self) -> None:
+        if self._lookahead_run:
+            self._lookahead_run.interrupt()
+
+    def _steps_per_second(self) -> float:
+        """Let the step number grow as the cube of time, since the first steps change the most."""
+        n_steps = self.final_step or 4 * max(self.furthest_step, 1)
+        cubic = 3 * math.cbrt(n_steps * self._due_step**2) / PLAY_SECONDS
+        return self.speed * max(2.5, min(n_steps, 24) / PLAY_SECONDS, cubic)

@@ -1,8 +1,9 @@
-"""What the worker does with each request, and between them."""
+"""What the worker does with each request, and the work that it does between requests."""
 
 import math
 from collections.abc import Callable, Iterator
-from contextlib import contextmanager
+from concurrent.futures import CancelledError
+from contextlib import contextmanager, suppress
 from time import monotonic
 
 import numpy as np
@@ -12,44 +13,60 @@ from fitscope.presets.preparation import PreparedExperiment, prepare_loaded
 from fitscope.solvers.common.errors import InputError
 from fitscope.solvers.runtime.clock import compiling
 
-from ..faults import explained
+from ..faults import describe_error
 from ..views.cursor import change_at
 from . import messages
 from .comparison import Comparison
+from .export import export
 from .frame_renderer import FrameRenderer
+from .inbox import Inbox
 from .playback import Playback
 
-TICK = 0.01
-QUICK_FRAME = 0.03
-UNSEEN_SEEKING = 0.3  # a replay that is over this soon shows only where it ends
+TICK_SECONDS = 0.01
+SLOW_FRAME_SECONDS = 0.03
+QUIET_SEEK_SECONDS = 0.3  # a seek that is over this soon shows only where it ends
+LONG_WAIT_SECONDS = 0.5  # after this long without a frame, the app is told what is going on
 
 
 class RequestHandler:
-    def __init__(self, send: Callable[[messages.Reply], None]) -> None:
-        self._send = send
-        self._run, self._view, self._speed = 0, messages.View(), 1.0
-        self._showing: FrameRenderer | None = None
+    """Trains and draws in short turns, so that a new request never waits long."""
+
+    def __init__(self, inbox: Inbox, send: Callable[[messages.Reply], None]) -> None:
+        self._inbox, self._send = inbox, send
+        self._run_id, self._view, self._speed = 0, messages.View(), 1.0
+        self._renderer: FrameRenderer | None = None
         self._comparison = Comparison()
-        self._ready, self._stale, self._draw_after = True, False, 0.0
+        self._app_is_ready, self._frame_is_stale, self._draw_after = True, False, 0.0
+        self._report_wait_after = math.inf
         self.has_drawn = False
-        compiling.on_compile = self._announce
+        compiling.on_compile = self._report_compiling
         np.seterr(all="ignore")
 
-    def rest(self) -> float | None:
-        """How long to wait for a request; None while there is nothing else to do."""
-        if (showing := self._showing) is None:
-            return None
-        if self._studying(showing) or (showing.playback.moving and showing.playback.flat_out):
-            return 0
-        return TICK if showing.playback.moving or self._owes_a_frame() else None
+    def take_turn(self) -> None:
+        """Handle the requests that have arrived, work for a moment, and draw if a frame is due."""
+        for request in self._inbox.take_all(self.idle_seconds()):
+            self._handle(request)
+        if self._renderer:
+            with self._reporting_failure():
+                self._work(self._renderer)
 
-    def take(self, request: messages.Request) -> None:
+    def idle_seconds(self) -> float | None:
+        """Return how long to wait for a request, or None if there is nothing else to do."""
+        if (renderer := self._renderer) is None:
+            return None
+        playback = renderer.playback
+        is_training = playback.is_playing and (playback.at_full_speed or playback.run.within_step)
+        if is_training or self._is_studying(renderer) or renderer.pending_scoring(self._view):
+            return 0
+        return TICK_SECONDS if playback.is_playing or self._frame_is_wanted() else None
+
+    def _handle(self, request: messages.Request) -> None:
         match request:
             case messages.Ready():
-                self._ready = True
+                self._app_is_ready = True
                 return
             case messages.Start():
-                with self._refusing():
+                with self._reporting_failure():
                     self._start(request)
             case messages.View():
                 self._view = request
@@ -57,135 +74,141 @@ class RequestHandler:
                 self._speed = factor
             case _:
                 try:
-                    self._act(request)
+                    self._act_on_run(request)
                 except Exception as error:
-                    self._send(messages.Notification(explained(error), failed=True))
-        self._stale = True
+                    self._send(messages.Notification(describe_error(error), failed=True))
+        self._frame_is_stale = True
 
-    def work(self) -> None:
-        if (showing := self._showing) is None:
-            return
-        with self._refusing():
-            playback = showing.playback
-            playback.speed = self._speed
-            if playback.moving and (playback.advance() or not playback.moving):
-                self._stale = True
-            if self._studying(showing) and showing.study:
-                showing.study.advance()
-                self._stale = True
-            if self._owes_a_frame() and (not playback.moving or monotonic() >= self._draw_after):
-                self._draw(showing)
+    def _work(self, renderer: FrameRenderer) -> None:
+        playback = renderer.playback
+        playback.speed = self._speed
+        if playback.is_playing:
+            if playback.advance() or not playback.is_playing:
+                self._frame_is_stale = True
+            elif playback.run.within_step:
+                run, steps = playback.run, playback.run.settings.steps
+                step = f" {steps.noun} {run.steps + 1:,}" if steps.iterative else ""
+                self._report_long_wait(f"Training{step}")
+        if self._is_studying(renderer) and renderer.study:
+            renderer.study.advance()
+            self._frame_is_stale = True
+        if scoring := renderer.pending_scoring(self._view):
+            scoring.advance()
+            if scoring.result:
+                self._frame_is_stale = True
+            else:
+                self._report_long_wait("Scoring every row")
+        if self._frame_is_wanted() and (not playback.is_playing or monotonic() >= self._draw_after):
+            self._draw(renderer)
 
-    def _owes_a_frame(self) -> bool:
-        return self._stale and self._ready and self._view.width > 0
+    def _frame_is_wanted(self) -> bool:
+        return self._frame_is_stale and self._app_is_ready and self._view.width > 0
 
-    def _draw(self, showing: FrameRenderer) -> None:
+    def _is_studying(self, renderer: FrameRenderer) -> bool:
+        study = renderer.study_for(self._view)
+        return study is not None and study.running and not renderer.playback.paused
+
+    def _draw(self, renderer: FrameRenderer) -> None:
         began = monotonic()
-        self._send(showing.frame(self._run, self._view, len(self._comparison.pins)))
-        self._ready, self._stale, self.has_drawn = False, False, True
-        # A solver that is running flat out keeps half the time; two thirds if frames are slow.
-        spent = monotonic() - began
-        kept = spent if spent < QUICK_FRAME else 2 * spent
-        self._draw_after = monotonic() + kept * showing.playback.flat_out
-
-    def _studying(self, showing: FrameRenderer) -> bool:
-        study = showing.study_for(self._view)
-        return study is not None and study.running and not showing.playback.paused
+        self._send(renderer.render_frame(self._run_id, self._view, len(self._comparison.pins)))
+        self._app_is_ready, self._frame_is_stale, self.has_drawn = False, False, True
+        ended = monotonic()
+        # A solver at full speed gets half of the time; two thirds if frames are slow.
+        solver_seconds = (ended - began) * (1 if ended - began < SLOW_FRAME_SECONDS else 2)
+        self._draw_after = ended + (solver_seconds if renderer.playback.at_full_speed else 0)
+        self._report_wait_after = ended + LONG_WAIT_SECONDS
 
     def _start(self, request: messages.Start) -> None:
-        self._run, before, self._showing = request.run_id, self._showing, None
-        self._send(messages.Progress(self._run, "Starting"))
+        self._run_id, self._report_wait_after = request.run_id, math.inf
+        self._send(messages.Progress(self._run_id, "Starting"))
         step, paused = 0.0, request.paused
-        if before:
-            run = before.playback.run
-            if before.study:
-                before.study.cancel()
-            if request.in_place:
-                step, paused = math.inf if run.ending else run.steps, before.playback.paused
-            else:
-                self._comparison.remember(before.prepared, before.playback)
-            del before, run  # a large problem is let go before the next is posed
-
+        if self._renderer and request.in_place:
+            step, paused = self._renderer.playback.position, self._renderer.playback.paused
+        elif self._renderer:
+            self._comparison.remember(self._renderer.prepared, self._renderer.playback)
+        self._drop_run()  # which also frees a large problem before the next is made
         if request.new_experiment:
             self._comparison.forget_previous()
+
         prepared = self._prepare(request)
         playback = Playback(prepared, paused=paused)
-        self._showing = FrameRenderer(prepared, playback)
-        self._showing.traces = self._comparison.traces(prepared)
-        closed_form = not prepared.settings.steps.iterative and not paused
-        self._seek(playback, math.inf if closed_form else step)
+        self._renderer = FrameRenderer(prepared, playback)
+        self._renderer.traces = self._comparison.traces(prepared)
+        is_closed_form = not prepared.settings.steps.iterative
+        self._seek(playback, math.inf if is_closed_form and not paused else step)
+
+    def _drop_run(self) -> None:
+        renderer, self._renderer = self._renderer, None
+        if renderer:
+            renderer.close()
 
     def _prepare(self, request: messages.Start) -> PreparedExperiment:
         experiment = request.experiment
+
+        def report_loading(label: str, fraction: float) -> None:
+            # A newer run on the same file needs the table too, so only another file ends this.
+            newest = (self._inbox.newest_start or request).experiment
+            if newest.get("data.file") != experiment.get("data.file"):
+                raise CancelledError
+            self._send(messages.Progress(self._run_id, label, fraction))
+
         section = read_data_section(experiment.section("data"))
-        source = load_data(section, experiment.seed, self._report)
-        self._send(messages.Loaded(self._run, source.title, source.data.target, source.columns))
+        source = load_data(section, experiment.seed, report_loading)
+        self._send(messages.Loaded(self._run_id, source.title, source.data.target, source.columns))
         return prepare_loaded(experiment, section, source)
 
     def _seek(self, playback: Playback, step: float) -> None:
         playback.seek(step)
-        self._draw_after = monotonic() + UNSEEN_SEEKING * (playback.goal is not None)
+        self._draw_after = monotonic() + (0 if playback.target_step is None else QUIET_SEEK_SECONDS)
 
-    def _act(self, request: messages.Request) -> None:
-        if (showing := self._showing) is None:
+    def _act_on_run(self, request: messages.Request) -> None:
+        if (renderer := self._renderer) is None:
             if isinstance(request, messages.Export):
-                raise InputError("There is no model yet. Mend the settings first.")
+                raise InputError("There is no model yet. Fix the settings first.")
             return
-        playback = showing.playback
+        playback = renderer.playback
         match request:
             case messages.Pause(paused):
-                moving = playback.moving or self._studying(showing)
-                playback.pause(moving if paused is None else paused)
+                is_playing = playback.is_playing or self._is_studying(renderer)
+                playback.pause(is_playing if paused is None else paused)
             case messages.Seek(steps, notches, fraction):
                 playback.paused = True
                 self._seek(playback, playback.step_at(steps, notches, fraction))
             case messages.Pin(keep):
                 if keep:
-                    self._comparison.pin(showing.prepared, playback)
+                    self._comparison.pin(renderer.prepared, playback)
                 else:
                     self._comparison.clear()
-                showing.traces = self._comparison.traces(showing.prepared)
+                renderer.traces = self._comparison.traces(renderer.prepared)
             case messages.PlotAction(action, cell, class_index):
-                scene = showing.scene(self._view)
-                if frame := showing.picture(showing.boxes(self._view)[0], scene, self._view).region:
-                    self._send(
-                        messages.SettingsChanged(
-                            self._run, change_at(action, scene, frame, cell, class_index)
-                        )
-                    )
+                context, box = renderer.context_for(self._view), renderer.boxes(self._view)[0]
+                if region := renderer.draw_pane(box, context, self._view).region:
+                    values = change_at(action, context, region, cell, class_index)
+                    self._send(messages.SettingsChanged(self._run_id, values))
             case messages.CancelStudy():
-                if showing.study:
-                    showing.study.cancel()
-            case messages.Export(what, path):
-                self._send(messages.Notification(_export(what, path, showing)))
+                if renderer.study:
+                    renderer.study.cancel()
+            case messages.Export():
+                self._send(messages.Notification(export(request, renderer.prepared, playback.run)))
 
-    def _report(self, label: str, fraction: float) -> None:
-        self._send(messages.Progress(self._run, label, fraction))
+    def _report_long_wait(self, label: str) -> None:
+        """Tell the app once. It shows the label, with a spinner, until the next frame."""
+        if monotonic() >= self._report_wait_after:
+            self._report_wait_after = math.inf
+            self._send(messages.Progress(self._run_id, label))
 
-    def _announce(self, kernel: str) -> None:
+    def _report_compiling(self, kernel: str) -> None:
         name = kernel.strip("_").replace("_", " ")
-        self._send(messages.Progress(self._run, f"Compiling {name}", compiling=True))
-        self._stale = True
+        self._send(messages.Progress(self._run_id, f"Compiling {name}", compiling=True))
+        self._frame_is_stale = True
 
     @contextmanager
-    def _refusing(self) -> Iterator[None]:
+    def _reporting_failure(self) -> Iterator[None]:
         try:
             yield
+        except CancelledError:  # a newer run is waiting in the inbox
+            self._drop_run()
         except Exception as error:
-            self._showing = None
-            self._send(messages.RunFailed(self._run, explained(error)))
-
-
-def _export(what: str, path: str, showing: FrameRenderer) -> str:
-    """The app has already asked about overwriting."""
-    from fitscope.presets.export.model_file import save_model
-    from fitscope.presets.export.script import script_for
-    from fitscope.presets.export.writing import write_atomically
-
-    if what == "script":
-        write_atomically(path, script_for(showing.prepared), force=True)
-        return f"Wrote the scikit-learn script to {path}."
-    run = showing.playback.run
-    save_model(run.snapshot(), showing.prepared, path, force=True)
-    unfinished = f", as it stood at {run.settings.steps.noun} {run.steps:,}" * (run.ending is None)
-    return f"Saved the model to {path}{unfinished}."
+            self._send(messages.RunFailed(self._run_id, describe_error(error)))
+            with suppress(Exception):  # a solver that has failed may fail again as it is closed
+                self._drop_run()

@@ -13,7 +13,7 @@ from pathlib import Path
 import pytest
 
 from fitscope.presets.export.model_file import load_model
-from fitscope.tui.cli.commands import run as headless
+from fitscope.tui.cli.commands import run
 
 FITSCOPE = str(Path(sys.executable).with_name("fitscope"))
 ENDLESS = ("--preset", "line-sgd", "--set", "stop.max_steps=1e12", "--set", "stop.tolerance=0")
@@ -85,7 +85,7 @@ def test_ctrl_c_while_loading_ends_a_batch_at_once(fitscope, monkeypatch):
         except KeyboardInterrupt as interrupt:
             raise ImportError("as an extension module does") from interrupt
 
-    monkeypatch.setattr(headless, "prepare", prepare)
+    monkeypatch.setattr(run, "prepare", prepare)
     output = fitscope("--preset", "line-exact", "--preset", "line-sgd", "--json", status=130)
     assert json.loads(output.stdout)["status"] == "interrupted"
     assert "Error" not in output.stderr

@@ -4,9 +4,9 @@ import numpy as np
 import pytest
 from hypothesis import given
 from hypothesis import strategies as st
-from support.scenes import cell_size, is_dots, places_of
+from support.contexts import cell_size, is_dots, places_of
 
-from fitscope.tui.plots.axis import Axis, of_categories, spanning
+from fitscope.tui.plots.axis import Axis, spanning
 from fitscope.tui.plots.chart import Chart
 from fitscope.tui.plots.content import TerminalStyle
 from fitscope.tui.plots.text import width_of
@@ -21,23 +21,23 @@ def drawn(x, y, width=40, height=12, terminal=None, log=False, limits=None):
     chart.line(x, y, "red", "line")
     chart.line(y, x, "blue", dashed=True)
     chart.points(x, y, "o", "green")
-    return chart.picture("")
+    return chart.render("")
 
 
 @pytest.mark.parametrize("y", HARD)
 @pytest.mark.parametrize("log", [False, True])
 def test_it_shows_what_it_can_of_any_series(y, log):
-    picture = drawn(range(len(y)), y, log=log)
-    assert len(picture.rows) == 12
+    content = drawn(range(len(y)), y, log=log)
+    assert len(content.rows) == 12
     drawable = [value for value in y if math.isfinite(value) and (value > 0 or not log)]
-    assert len(places_of(picture, lambda c, _: c == "o")) == len(drawable)
+    assert len(places_of(content, lambda c, _: c == "o")) == len(drawable)
 
 
 @pytest.mark.parametrize("far", [1e5, 1e6, 1e300, INF])
 def test_a_line_to_a_far_point_is_drawn_up_to_the_edge(far):
     chart = Chart(TerminalStyle(), 40, 12, Axis(0, 1), Axis(0, 1))
     chart.line([0.5, 0.6], [0.5, far], "red")
-    x, y = np.transpose(places_of(chart.picture(""), lambda c, _: is_dots(c)))
+    x, y = np.transpose(places_of(chart.render(""), lambda c, _: is_dots(c)))
     assert x == pytest.approx(0.5, abs=0.03)
     assert (y.min(), y.max()) == pytest.approx((0.5, 1))
 
@@ -51,20 +51,20 @@ def test_a_line_to_a_far_point_is_drawn_up_to_the_edge(far):
 )
 def test_any_numbers_at_any_size_fit_their_pane(points, width, height, ascii, log):
     x, y = np.reshape(points, (-1, 2)).T
-    picture = drawn(x, y, width, height, TerminalStyle(ascii=ascii), log)
-    assert len(picture.rows) == height
-    assert all(width_of(row) <= width for row in picture.rows)
-    assert picture.text().isascii() or not ascii
+    content = drawn(x, y, width, height, TerminalStyle(ascii=ascii), log)
+    assert len(content.rows) == height
+    assert all(width_of(row) <= width for row in content.rows)
+    assert content.text().isascii() or not ascii
 
 
-def test_a_curve_lies_where_the_frame_says():
+def test_a_curve_lies_where_the_region_says():
     x = np.linspace(0, 6, 10_000)
     chart = Chart(TerminalStyle(), 80, 24, Axis(0, 6), Axis(-1, 1))
     chart.line(x, np.sin(x), "red")
-    picture = chart.picture("")
-    across, up = np.transpose(places_of(picture, lambda c, _: is_dots(c)))
-    assert len(set(across)) == picture.region.width
-    assert np.abs(up - np.sin(across)).max() < 1.1 * cell_size(picture.region)[1]
+    content = chart.render("")
+    across, up = np.transpose(places_of(content, lambda c, _: is_dots(c)))
+    assert len(set(across)) == content.region.width
+    assert np.abs(up - np.sin(across)).max() < 1.1 * cell_size(content.region)[1]
 
 
 def test_thinning_keeps_a_lone_spike():
@@ -72,23 +72,7 @@ def test_thinning_keeps_a_lone_spike():
     y[4321] = 1
     chart = Chart(TerminalStyle(), 40, 12, Axis(0, 9999), Axis(0, 1))
     chart.line(np.arange(10_000), y, "red")
-    assert max(y for _, y in places_of(chart.picture(""), lambda c, _: is_dots(c))) == 1
-
-
-@pytest.mark.parametrize(
-    ("axis", "labels"),
-    [
-        (Axis(-0.13, 1.07), "0.0 0.5 1.0"),
-        (Axis(0, 267, whole=True), "0 100 200"),
-        (Axis(0, 2, whole=True), "0 1 2"),
-        (Axis(2000, 2020), "2000 2005 2010 2015 2020"),
-        (Axis(0, 3e-9), "0 1e-9 2e-9 3e-9"),
-        (Axis(-3, 1, log=True), "0.001 0.01 0.1 1 10"),
-        (of_categories("", ("a", "b")), "a b"),
-    ],
-)
-def test_ticks_are_round(axis, labels):
-    assert " ".join(label for _, label in axis.ticks(5)) == labels
+    assert max(y for _, y in places_of(chart.render(""), lambda c, _: is_dots(c))) == 1
 
 
 def test_a_shared_cell_shows_its_commonest_class():
@@ -105,6 +89,6 @@ def test_the_legend_takes_the_rows_that_its_named_entries_need(width):
     )
     for name in names:
         chart.points(0.5, 0.5, "●", "", name)
-    picture = chart.picture("Regions")
-    assert all(name in picture.text() for name in names)
-    assert len(picture.rows) == 20
+    content = chart.render("Regions")
+    assert all(name in content.text() for name in names)
+    assert len(content.rows) == 20

@@ -1,4 +1,4 @@
-"""Opening the app."""
+"""fitscope and fitscope lesson: opening the app."""
 
 import os
 import sys
@@ -13,11 +13,13 @@ from ..options import Flags
 
 
 def open_app(flags: Flags) -> int:
+    """Open the app on the experiment that the flags describe, and return the exit status."""
     experiment = one_experiment(flags)
     return _launch(experiment if experiment.tables else None, None, False, flags)
 
 
 def open_lesson(name: str, autoplay: bool, flags: Flags) -> int:
+    """Open the app on a lesson, given by name or path, and return the exit status."""
     return _launch(None, load_lesson(name), autoplay, flags)
 
 

@@ -11,7 +11,7 @@ from ..console import Console
 from ..exit_status import OK
 from ..options import Flags
 
-LONGEST_NAME = 32
+MAX_NAME_WIDTH = 32
 HINTS = {
     "presets": "fitscope --preset NAME prints a report; add --tui to watch it train.",
     "datasets": "fitscope --data NAME --set data.KEY=VALUE",
@@ -24,7 +24,7 @@ HINTS = {
 
 
 def show_list(topics: Sequence[str], flags: Flags) -> int:
-    """One topic alone is shown with its keys and their defaults."""
+    """Print the names of each topic. One topic alone also gets its keys and defaults."""
     console = Console(flags)
     console.report_plugins()
     found = {topic: entries(topic) for topic in topics}
@@ -32,21 +32,21 @@ def show_list(topics: Sequence[str], flags: Flags) -> int:
     if flags.json:
         console.print_json(found[topics[0]] if alone else found)
     else:
-        page = TextLayout(console.terminal, console.width)
-        console.print(spaced(_topic(topic, found[topic], page, alone) for topic in topics))
+        layout = TextLayout(console.terminal, console.width)
+        console.print(spaced(_topic(topic, found[topic], layout, alone) for topic in topics))
     return OK
 
 
-def _topic(topic: str, found: list[Entry], page: TextLayout, with_keys: bool) -> list[Row]:
+def _topic(topic: str, found: list[Entry], layout: TextLayout, with_keys: bool) -> list[Row]:
     longest = max((len(entry["name"]) for entry in found), default=0)
-    indent = min(longest, LONGEST_NAME, page.width // 2) + 2
-    rows = [page.heading(topic.capitalize())]
+    indent = min(longest, MAX_NAME_WIDTH, layout.width // 2) + 2
+    rows = [layout.heading(topic.capitalize())]
     for entry in found:
         texts: list[Span] = [(entry["help"] or "(no title)", "")]
         if with_keys and entry.get("keys"):
             defaults = (assignment(key["name"], key["default"]) for key in entry["keys"])
             texts.append((" ".join(defaults), "dim"))
         fits = len(entry["name"]) <= indent - 2
-        rows += [] if fits else page.paragraph(entry["name"], "bold")
-        rows += page.labelled((entry["name"] * fits, "bold"), texts, indent)
-    return spaced([rows, page.paragraph(HINTS[topic], "dim")]) if with_keys else rows
+        rows += [] if fits else layout.paragraph(entry["name"], "bold")
+        rows += layout.labelled((entry["name"] * fits, "bold"), texts, indent)
+    return spaced([rows, layout.paragraph(HINTS[topic], "dim")]) if with_keys else rows

@@ -1,4 +1,4 @@
-"""fitscope predict: a saved model on a new table."""
+"""fitscope predict: a saved model's predictions for a new table."""
 
 import numpy as np
 
@@ -12,16 +12,17 @@ from fitscope.solvers.common.parameters import Section, read_section
 
 from ..console import Console, write_utf8
 from ..exit_status import OK
-from ..interruption import Interruption
+from ..interruption import InterruptHandler
 from ..options import Flags
-from ..progress import Progress
+from ..progress import ProgressBar
 
 
 def print_predictions(model_path: str, table: str, flags: Flags) -> int:
+    """Print the predictions as CSV or JSON, and return the exit status."""
     console = Console(flags)
     console.report_plugins()
     warnings: list[str] = []
-    with Interruption(), Progress(console.terminal) as progress:
+    with InterruptHandler(), ProgressBar(console.terminal) as progress:
         progress.show("Loading")
         model = load_model(model_path)
         reading = _reading(model.reading, flags)
@@ -30,14 +31,14 @@ def print_predictions(model_path: str, table: str, flags: Flags) -> int:
         prediction = model.on_rows(rows)
 
     warnings += model.preprocessor.unseen(rows)
-    if gaps := int(np.isnan(rows).any(axis=1).sum()):
+    if n_incomplete := int(np.isnan(rows).any(axis=1).sum()):
         warnings.append(
-            f"Missing values, in {gaps:,} of {len(rows):,} rows, are filled as in training."
+            f"Missing values, in {n_incomplete:,} of {len(rows):,} rows, are filled as in training."
         )
     if model.status == "interrupted":
-        warnings.append(f"This model's training was cut short. {model.message}")
+        warnings.append(f"This model's training was interrupted. {model.message}")
     for warning in warnings:
-        console.tell(f"Warning: {warning}")
+        console.print_error(f"Warning: {warning}")
 
     if not flags.json:
         write_utf8(csv_text(prediction_columns(prediction, model.target)))
@@ -52,9 +53,10 @@ def print_predictions(model_path: str, table: str, flags: Flags) -> int:
 
 
 def _reading(saved: Section, flags: Flags) -> Section:
+    """Return the keys for reading the table: those of training, overridden by --set."""
     pairs = map(read_assignment, flags.assignments)
     given = {key.removeprefix("data."): value for key, value in pairs if value is not None}
     checked = read_section("data", (p for p in READING if p.name != "categories"), given)
-    # The training columns' own spellings would outrank what is asked for here.
+    # The training columns' own formats would take priority over the ones given here.
     forgotten: Section = {"spellings": {}} if given.keys() & {"decimal", "dates"} else {}
     return {**saved, **forgotten, **{key: checked[key] for key in given}}

@@ -1,4 +1,4 @@
-"""Plots and the report as files. They look the same whatever terminal asked for them."""
+"""Plots and the report as files, which do not depend on the terminal's size or colours."""
 
 import io
 from collections.abc import Iterator
@@ -13,7 +13,7 @@ from fitscope.presets.result import Result
 
 from ...plots.content import PaneContent, TerminalStyle
 from ...views.panes import draw
-from .panes import plots_of, scene_of
+from .panes import context_of, plots_of
 from .run import report
 
 if TYPE_CHECKING:
@@ -23,36 +23,40 @@ WIDTH, HEIGHT = 100, 28
 
 
 def report_text(result: Result, study: "StudyResult | None", terminal: TerminalStyle) -> str:
+    """Return the report as plain text."""
     rows = report(result, study, replace(terminal, colours="none"), WIDTH)
     return PaneContent("", tuple(rows)).text() + "\n"
 
 
 def plot_files(result: Result, terminal: TerminalStyle) -> Iterator[tuple[str, str]]:
-    plain, coloured = (scene_of(result, each) for each in _looks(terminal))
+    """Yield the name and content of each of a run's plots, as text and as SVG."""
+    plain, coloured = (context_of(result, each) for each in _file_styles(terminal))
     for pane in plots_of(plain):
         yield f"{pane}.txt", _text(draw(pane, plain, WIDTH, HEIGHT))
         yield f"{pane}.svg", _svg(draw(pane, coloured, WIDTH, HEIGHT), terminal)
 
 
 def study_plot_files(study: "StudyResult", terminal: TerminalStyle) -> Iterator[tuple[str, str]]:
+    """Yield the name and content of a study's plot, as text and as SVG."""
     from ...views.study.pane import draw_study
 
-    plain, coloured = (draw_study(study, each, WIDTH, HEIGHT) for each in _looks(terminal))
+    plain, coloured = (draw_study(study, each, WIDTH, HEIGHT) for each in _file_styles(terminal))
     yield "study.txt", _text(plain)
     yield "study.svg", _svg(coloured, terminal)
 
 
-def _looks(terminal: TerminalStyle) -> tuple[TerminalStyle, TerminalStyle]:
+def _file_styles(terminal: TerminalStyle) -> tuple[TerminalStyle, TerminalStyle]:
+    """Return the styles for a text file and for an SVG file."""
     return replace(terminal, colours="none"), TerminalStyle(dark=terminal.dark)
 
 
-def _text(picture: PaneContent) -> str:
-    return f"{picture.title}\n{picture.text()}\n"
+def _text(content: PaneContent) -> str:
+    return f"{content.title}\n{content.text()}\n"
 
 
-def _svg(picture: PaneContent, terminal: TerminalStyle) -> str:
+def _svg(content: PaneContent, terminal: TerminalStyle) -> str:
     console = Console(file=io.StringIO(), record=True, width=WIDTH, color_system="truecolor")
-    for row in picture.rows:
+    for row in content.rows:
         console.print(Text.assemble(*row), no_wrap=True)
     theme = SVG_EXPORT_THEME if terminal.dark else DEFAULT_TERMINAL_THEME
-    return console.export_svg(title=picture.title, theme=theme)
+    return console.export_svg(title=content.title, theme=theme)

@@ -11,59 +11,72 @@ from ...plots.text_layout import GAP, TextLayout, beside, spaced
 from ...views.context import ViewContext
 from ...views.options import ViewOptions
 from ...views.panes import draw
+from ..scoring import SampledResult
 
 if TYPE_CHECKING:
     from fitscope.presets.studies import StudyResult
 
-SIDE_BY_SIDE = 120
-MOST_TEXT_ROWS = 40
+MIN_WIDTH_SIDE_BY_SIDE = 120
+MAX_TEXT_ROWS = 40
 
 
-def scene_of(result: Result, terminal: TerminalStyle) -> ViewContext:
+def context_of(result: Result, terminal: TerminalStyle) -> ViewContext:
+    """Return the context in which the panes draw a finished run."""
     view = result.prepared.view
     options = ViewOptions(terminal, axes=tuple(view["axes"]), log_loss=view["log_loss"])
-    return ViewContext(result.prepared, result.run, result.model, options)
+    scored = result.sample if isinstance(result, SampledResult) else result
+    return ViewContext(
+        result.prepared,
+        result.run,
+        result.model,
+        options,
+        result=None if result.diverged else scored,
+    )
 
 
-def plots_of(scene: ViewContext, tab: str | None = None) -> list[str]:
-    """The plots that have something to show: for one tab of the app, or for all."""
-    model, history = scene.model, scene.run.history
-    sound, classes = model.status != "diverged", len(model.target.categories)
-    judging = sound and tab in ("metrics", None)
+def plots_of(context: ViewContext, tab: str | None = None) -> list[str]:
+    """Name the plots that have something to show, for one tab of the app or for all."""
+    model, history = context.model, context.run.history
+    is_usable, n_classes = model.status != "diverged", len(model.target.categories)
+    shows_curves = is_usable and tab in ("metrics", None)
     shown = {
-        "fit": sound,
-        "loss": len(history.steps) > 2 or not sound or tab is None,
+        "fit": is_usable,
+        "loss": len(history.steps) > 2 or not is_usable or tab is None,
         "surface": tab in ("surface", None) and bool(history.positions),
-        "residuals": sound and not classes,
-        "roc": judging and classes > 0,
-        "precision-recall": judging and classes > 0,
+        "residuals": is_usable and not n_classes,
+        "roc": shows_curves and n_classes > 0,
+        "precision-recall": shows_curves and n_classes > 0,
     }
     return [pane for pane, wanted in shown.items() if wanted]
 
 
-def plots(scene: ViewContext, page: TextLayout, tab: str) -> Iterator[list[Row]]:
-    panes = plots_of(scene, tab)
+def plots(context: ViewContext, layout: TextLayout, tab: str) -> Iterator[list[Row]]:
+    """Yield a tab's plots as blocks of rows, two abreast if there is room."""
+    panes = plots_of(context, tab)
     while panes:
-        across = min(len(panes), 2 if page.width >= SIDE_BY_SIDE else 1)
-        column = replace(page, width=(page.width - GAP * (across - 1)) // across)
-        row, panes = panes[:across], panes[across:]
-        height = 20 if across > 1 or row[0] in ("fit", "surface") else 13
-        drawn = [column.titled(draw(pane, scene, column.width, height)) for pane in row]
-        yield beside(drawn[0], drawn[1], column.width) if across > 1 else drawn[0]
+        n_columns = min(len(panes), 2 if layout.width >= MIN_WIDTH_SIDE_BY_SIDE else 1)
+        column = replace(layout, width=(layout.width - GAP * (n_columns - 1)) // n_columns)
+        row, panes = panes[:n_columns], panes[n_columns:]
+        height = 20 if n_columns > 1 or row[0] in ("fit", "surface") else 13
+        drawn = [column.titled(draw(pane, context, column.width, height)) for pane in row]
+        yield beside(drawn[0], drawn[1], column.width) if n_columns > 1 else drawn[0]
 
 
-def text_pane(pane: str, scene: ViewContext, page: TextLayout) -> list[Row]:
-    rows = page.titled(draw(pane, scene, page.width, 20))
-    if len(rows) <= MOST_TEXT_ROWS or pane != "model":
+def text_pane(pane: str, context: ViewContext, layout: TextLayout) -> list[Row]:
+    """Draw a pane of text under its title, and shorten a long model."""
+    rows = layout.titled(draw(pane, context, layout.width, 20))
+    if len(rows) <= MAX_TEXT_ROWS or pane != "model":
         return rows
-    more = f"… and {len(rows) - MOST_TEXT_ROWS:,} more lines, which --tui shows."
-    return [*rows[:MOST_TEXT_ROWS], *page.paragraph(more, "dim")]
+    more = f"… and {len(rows) - MAX_TEXT_ROWS:,} more lines, which --tui shows."
+    return [*rows[:MAX_TEXT_ROWS], *layout.paragraph(more, "dim")]
 
 
-def study_rows(study: "StudyResult", page: TextLayout) -> list[Row]:
-    from ...views.study.pane import draw_study, study_table
+def study_rows(study: "StudyResult", layout: TextLayout) -> list[Row]:
+    """Lay out a study's plot, table, message and warnings."""
+    from ...views.study.pane import draw_study
+    from ...views.study.table import study_table
 
-    plot = page.titled(draw_study(study, page.terminal, page.width, 20))
-    table = study_table(study, page.terminal, page.width).rows
-    warnings = [row for text in study.warnings for row in page.paragraph(f"Warning: {text}")]
-    return spaced([plot, table, page.paragraph(study.message), warnings])
+    plot = layout.titled(draw_study(study, layout.terminal, layout.width, 20))
+    table = study_table(study, layout.terminal, layout.width).rows
+    warnings = [row for text in study.warnings for row in layout.paragraph(f"Warning: {text}")]
+    return spaced([plot, table, layout.paragraph(study.message), warnings])

@@ -1,4 +1,4 @@
-"""The one or two columns that a fit is drawn over, with every other held still."""
+"""The one or two columns that a fit is drawn over, with every other column held fixed."""
 
 from dataclasses import dataclass, replace
 
@@ -7,70 +7,78 @@ import numpy as np
 from fitscope.solvers.common.data import Column, Data, Floats
 
 from ...plots.axis import Axis, of_categories, spanning
-from ..context import ViewContext, sample
+from ..context import ViewContext
+from ..sampling import sample_rows
 
-JITTER = 0.6  # of a category's width, over which its points are spread
-RANKED_ROWS = 2000
+JITTER = 0.6  # of a category's width, over which its points are scattered
+MAX_RANKING_ROWS = 2000
 
 
 @dataclass(frozen=True, eq=False)
 class FeatureSlice:
+    """A line or a plane through the feature space."""
+
     data: Data
     """Every row, whichever set it is in."""
     columns: tuple[int, ...]
     """Empty when predictions are drawn against the actual values instead."""
     axes: tuple[Axis, ...]
     """One for each column, and the target's last."""
-    held: Floats
+    fixed_values: Floats
     """The value of each column that is not drawn: its mean, or its commonest category."""
 
     def rows_at(self, *values: Floats) -> Floats:
-        rows = np.tile(self.held, (len(values[0]), 1))
+        """Return whole rows that have these values in the drawn columns."""
+        rows = np.tile(self.fixed_values, (len(values[0]), 1))
         for column, cells in zip(self.columns, values, strict=False):
-            rows[:, column] = snapped(cells, self.data.columns[column])
+            rows[:, column] = snap_to_categories(cells, self.data.columns[column])
         return rows
 
-    def places(self, rows: np.ndarray) -> tuple[Floats, Floats]:
-        """Where these rows are drawn."""
-        places = []
+    def positions(self, rows: np.ndarray) -> tuple[Floats, Floats]:
+        """Return the x and y at which these rows of the data are drawn."""
+        positions = []
         for index, column in enumerate(self.columns):
             cells = self.data.X[rows, column]
             if self.data.columns[column].categories:
                 # Steps of an irrational size spread the points evenly, and always alike.
                 cells = cells + JITTER * ((rows * (0.7549, 0.5698)[index]) % 1 - 0.5)
-            places.append(cells)
-        if len(places) == 1:
-            places.append(self.data.y[rows] / max(self.data.n_classes - 1, 1))
-        return places[0], places[1]
+            positions.append(cells)
+        if len(positions) == 1:
+            positions.append(self.data.y[rows] / max(self.data.n_classes - 1, 1))
+        return positions[0], positions[1]
 
-    def title(self, what: str) -> str:
+    def title(self, subject: str) -> str:
         others = len(self.data.columns) - len(self.columns)
         if not others:
-            return what
-        return f"{what} (slice, {others:,} held fixed)"
+            return subject
+        return f"{subject} (slice, {others:,} held fixed)"
 
 
-def snapped(values: Floats, column: Column) -> Floats:
+def snap_to_categories(values: Floats, column: Column) -> Floats:
+    """Round positions on an axis to the nearest category, if the column has any."""
     return np.clip(np.round(values), 0, len(column.categories) - 1) if column.categories else values
 
 
-def plane_of(scene: ViewContext) -> FeatureSlice:
-    return scene.kept("plane", scene.options.axes, lambda: _plane(scene))
+def feature_slice_of(context: ViewContext) -> FeatureSlice:
+    """Return the slice through the columns in the view's options, or the default ones."""
+    return context.cached("feature slice", context.options.axes, lambda: _make_slice(context))
 
 
-def _plane(scene: ViewContext) -> FeatureSlice:
-    source = scene.prepared.source
+def _make_slice(context: ViewContext) -> FeatureSlice:
+    source = context.prepared.source
     data, loaded = source.data, source.unedited or source.data
     names = [column.name.casefold() for column in data.columns]
-    asked = dict.fromkeys(name.casefold() for name in scene.options.axes)
-    columns = [names.index(name) for name in asked if name in names][:2] or _telling(scene)
+    requested = dict.fromkeys(name.casefold() for name in context.options.axes)
+    columns = [names.index(name) for name in requested if name in names][:2] or _default_columns(
+        context
+    )
     axes = [_axis(data.columns[c], loaded.X[:, c], data.X[:, c], 0.06) for c in columns]
     axes.append(_axis(data.target, loaded.y, data.y, 0.12))
-    return FeatureSlice(data, tuple(columns), tuple(axes), scene.model.preprocessor.fill)
+    return FeatureSlice(data, tuple(columns), tuple(axes), context.model.preprocessor.fill)
 
 
 def _axis(column: Column, loaded: Floats, edited: Floats, pad: float) -> Axis:
-    """An edit moves the limits only if its point lies beyond them."""
+    """Span a column as it was loaded. An edit moves the limits only if it lies beyond them."""
     if column.categories:
         return of_categories(column.name, column.categories)
     axis, wider = spanning(column.name, loaded, pad=pad), spanning("", edited)
@@ -79,32 +87,46 @@ def _axis(column: Column, loaded: Floats, edited: Floats, pad: float) -> Axis:
     return replace(axis, low=min(axis.low, wider.low), high=max(axis.high, wider.high))
 
 
-def _telling(scene: ViewContext) -> list[int]:
-    """For classes, the two columns that tell them apart best, each taken alone."""
-    data = scene.prepared.source.unedited or scene.prepared.source.data
+def _default_columns(context: ViewContext) -> list[int]:
+    """Choose every column if there are few; else the two that best separate the classes."""
+    data = context.prepared.source.unedited or context.prepared.source.data
     if len(data.columns) <= (2 if data.n_classes else 1):
         return list(range(len(data.columns)))
     if not data.n_classes:
         return []
-    data = data.take(sample(len(data), RANKED_ROWS))
+    data = data.take(sample_rows(len(data), MAX_RANKING_ROWS))
     classes = data.y.astype(np.int64)
-    merits = [_merit(cells, c, classes) for cells, c in zip(data.X.T, data.columns, strict=True)]
-    return sorted(np.argsort(merits, kind="stable")[::-1][:2].tolist())
+    separations = [
+        _class_separation(cells, c, classes)
+        for cells, c in zip(data.X.T, data.columns, strict=True)
+    ]
+    return sorted(np.argsort(separations, kind="stable")[::-1][:2].tolist())
 
 
-def _merit(cells: Floats, column: Column, classes: np.ndarray) -> float:
-    """The share of a column's variance that the classes explain; less if it has few values."""
-    known = ~np.isnan(cells)
-    cells, classes = cells[known], classes[known]
+def _class_separation(cells: Floats, column: Column, classes: np.ndarray) -> float:
+    """Score a column by its correlation ratio η², reduced if it has few values."""
+    present = ~np.isnan(cells)
+    cells, classes = cells[present], classes[present]
     if len(distinct := np.unique(cells)) < 2:
         return -1.0
     if column.categories:
-        spreads = (cells == code for code in distinct[:20])
-        return max(_explained(marks.astype(np.float64), classes) for marks in spreads) / 8
-    return _explained(cells, classes) * float(known.mean()) / (1 if len(distinct) > 8 else 8)
+        indicators = (cells == code for code in distinct[:20])
+        return (
+            max(
+                _explained_variance(indicator.astype(np.float64), classes)
+                for indicator in indicators
+            )
+            / 8
+        )
+    return (
+        _explained_variance(cells, classes)
+        * float(present.mean())
+        / (1 if len(distinct) > 8 else 8)
+    )
 
 
-def _explained(values: Floats, classes: np.ndarray) -> float:
+def _explained_variance(values: Floats, classes: np.ndarray) -> float:
+    """Return the variance between classes as a fraction of the total."""
     with np.errstate(all="ignore"):
         centred = values - values.mean()
         between = np.nansum(np.bincount(classes, centred) ** 2 / np.bincount(classes))

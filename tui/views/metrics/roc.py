@@ -1,95 +1,124 @@
-"""How a model errs: residuals for numbers, and the ROC and precision-recall curves for classes."""
+"""The ROC and precision-recall curves of each class against the rest."""
 
-from collections.abc import Iterator
+import math
+from collections.abc import Callable
+from dataclasses import dataclass
 
 import numpy as np
+from numpy.typing import NDArray
 
 from fitscope.solvers.common.data import Floats
 from fitscope.solvers.evaluation import metrics
 
-from ...plots.axis import Axis, spanning
+from ...plots.axis import Axis
 from ...plots.chart import Chart
 from ...plots.content import PaneContent
 from ...plots.text_layout import notice
 from ..context import ViewContext
-from ..fit.points import draw_sets, predicted_points
+from .evaluation import evaluated_prediction, evaluated_rows, sample_note
 
-MOST_CURVES = 6
-
-
-def residuals(scene: ViewContext, width: int, height: int) -> PaneContent:
-    with np.errstate(all="ignore"):
-        pairs = predicted_points(scene, width * height).items()
-        sets = {name: (predicted, actual - predicted) for name, (actual, predicted) in pairs}
-    x = spanning("predicted", *(x for x, _ in sets.values()), pad=0.03)
-    y = spanning("actual − predicted", *(side * y for _, y in sets.values() for side in (1, -1)))
-    chart = Chart(scene.options.terminal, width, height, x, y)
-    chart.line([x.low, x.high], [0, 0], scene.palette.muted, dashed=True)
-    draw_sets(chart, sets)
-    return chart.picture("Residuals")
+MAX_CURVES = 6
 
 
-def roc(scene: ViewContext, width: int, height: int) -> PaneContent:
+@dataclass(frozen=True, eq=False)
+class _OneAgainstRest:
+    """The held-out rows as a two-class problem."""
+
+    positive: NDArray[np.bool_]
+    predicted_positive: NDArray[np.bool_]
+    scores: Floats
+    weights: Floats | None
+
+    def rate(self, event: NDArray[np.bool_], given: NDArray[np.bool_]) -> float:
+        """Return the weighted fraction of the `given` rows in which the event occurs."""
+        weights = None if self.weights is None else self.weights[given]
+        return float(np.average(event[given], weights=weights)) if given.any() else math.nan
+
+
+@dataclass(frozen=True, eq=False)
+class _Curve:
+    points: tuple[Floats, Floats]
+    operating_point: tuple[float, float]
+    """Where the model's own threshold lies on the curve."""
+    area: float
+
+
+def roc_pane(context: ViewContext, width: int, height: int) -> PaneContent:
+    """Draw recall against the false positive rate."""
     axes = Axis(0, 1, "false positive rate"), Axis(0, 1, "recall")
-    chart = Chart(scene.options.terminal, width, height, *axes, named=[*_labels(scene).values()])
-    chart.line([0, 1], [0, 1], scene.palette.faint, dashed=True)
-    areas = []
-    for code, positive, evidence, chosen in _rankings(scene):
-        if curve := metrics.roc_curve(positive, evidence):
-            point = float(chosen[~positive].mean()), float(chosen[positive].mean())
-            _draw(chart, scene, code, curve, point)
-            areas.append(metrics.roc_auc(positive, evidence) or 0.0)
-    return _titled(chart, scene, "ROC", areas, width, height)
+    chart = Chart(context.options.terminal, width, height, *axes, [*_labels(context).values()])
+    chart.line([0, 1], [0, 1], context.palette.faint, dashed=True)
+    return _draw("ROC", _roc_curve, chart, context) or _undefined("ROC", context, width, height)
 
 
-def precision_recall(scene: ViewContext, width: int, height: int) -> PaneContent:
-    axes = Axis(0, 1, "recall"), Axis(0, 1, "precision")
-    chart = Chart(scene.options.terminal, width, height, *axes, named=[*_labels(scene).values()])
-    areas = []
-    for code, positive, evidence, chosen in _rankings(scene):
-        if curve := metrics.precision_recall_curve(positive, evidence):
-            precision = float(positive[chosen].mean()) if chosen.any() else np.nan
-            _draw(chart, scene, code, curve, (float(chosen[positive].mean()), precision))
-            areas.append(metrics.average_precision(positive, evidence) or 0.0)
-    return _titled(chart, scene, "Precision-recall", areas, width, height)
+def precision_recall_pane(context: ViewContext, width: int, height: int) -> PaneContent:
+    """Draw precision against recall."""
+    name, axes = "Precision-recall", (Axis(0, 1, "recall"), Axis(0, 1, "precision"))
+    chart = Chart(context.options.terminal, width, height, *axes, [*_labels(context).values()])
+    content = _draw(name, _precision_recall_curve, chart, context)
+    return content or _undefined(name, context, width, height)
 
 
-def _labels(scene: ViewContext) -> dict[int, str]:
-    """The classes whose curves are drawn, and what the legend calls their points."""
-    names = scene.model.target.categories
-    return {1: "threshold"} if len(names) == 2 else dict(enumerate(names[:MOST_CURVES]))
+def _roc_curve(rows: _OneAgainstRest) -> _Curve | None:
+    if not (points := metrics.roc_curve(rows.positive, rows.scores, rows.weights)):
+        return None
+    fpr = rows.rate(rows.predicted_positive, ~rows.positive)
+    recall = rows.rate(rows.predicted_positive, rows.positive)
+    area = metrics.roc_auc(rows.positive, rows.scores, rows.weights)
+    return _Curve(points, (fpr, recall), area or 0.0)
 
 
-def _rankings(scene: ViewContext) -> Iterator[tuple[int, np.ndarray, Floats, np.ndarray]]:
-    """Each class against the rest: its rows, the belief in it, and the rows given to it."""
-    y, prediction = scene.judged(scene.held_out)
-    classes = len(scene.model.target.categories)
-    for code in (1,) if classes == 2 else range(classes):
-        if (evidence := metrics.class_score(prediction, code)) is not None:
-            yield code, y == code, evidence, prediction.values == code
+def _precision_recall_curve(rows: _OneAgainstRest) -> _Curve | None:
+    if not (points := metrics.precision_recall_curve(rows.positive, rows.scores, rows.weights)):
+        return None
+    recall = rows.rate(rows.predicted_positive, rows.positive)
+    precision = rows.rate(rows.positive, rows.predicted_positive)
+    area = metrics.average_precision(rows.positive, rows.scores, rows.weights)
+    return _Curve(points, (recall, precision), area or 0.0)
+
+
+def _problems(context: ViewContext) -> dict[int, _OneAgainstRest]:
+    """Pose each class against the rest. There are none if the model gives no scores."""
+    rows = evaluated_rows(context, context.held_out)
+    prediction = evaluated_prediction(context, context.held_out)
+    return {
+        code: _OneAgainstRest(rows.y == code, prediction.values == code, scores, rows.sample_weight)
+        for code in ((1,) if rows.n_classes == 2 else range(rows.n_classes))
+        if (scores := metrics.class_score(prediction, code)) is not None
+    }
+
+
+def _labels(context: ViewContext) -> dict[int, str]:
+    """Return the classes whose curves are drawn, with the legend's label for their points."""
+    names = context.model.target.categories
+    return {1: "threshold"} if len(names) == 2 else dict(enumerate(names[:MAX_CURVES]))
 
 
 def _draw(
+    name: str,
+    curve_of: Callable[[_OneAgainstRest], _Curve | None],
     chart: Chart,
-    scene: ViewContext,
-    code: int,
-    curve: tuple[Floats, Floats],
-    point: tuple[float, float],
-) -> None:
-    palette, labels = scene.palette, _labels(scene)
-    if code in labels:
-        chart.line(*curve, palette.colour(code))
-        style = palette.strong if len(labels) == 1 else palette.colour(code)
-        chart.points(*point, palette.marker(code), style, labels[code])
+    context: ViewContext,
+) -> PaneContent | None:
+    def make_curves() -> dict[int, _Curve]:
+        problems = _problems(context).items()
+        return {code: curve for code, rows in problems if (curve := curve_of(rows))}
+
+    if not (curves := context.cached_for_step(name, make_curves)):
+        return None
+    palette, labels = context.palette, _labels(context)
+    for code, label in labels.items():
+        if curve := curves.get(code):
+            chart.line(*curve.points, palette.colour(code))
+            style = palette.strong if len(labels) == 1 else palette.colour(code)
+            chart.points(*curve.operating_point, palette.marker(code), style, label)
+    area = np.mean([curve.area for curve in curves.values()])
+    title = f"{name}, {'mean area' if len(curves) > 1 else 'area'} {area:.3f}"
+    return chart.render(title + sample_note(context, context.held_out))
 
 
-def _titled(
-    chart: Chart, scene: ViewContext, name: str, areas: list[float], width: int, height: int
-) -> PaneContent:
-    if areas:
-        mean = "mean " * (len(areas) > 1)
-        return chart.picture(f"{name}, {mean}area {np.mean(areas):.3f}")
-    reason = f"the {scene.held_out} rows lack a class"
-    if not any(_rankings(scene)):
+def _undefined(name: str, context: ViewContext, width: int, height: int) -> PaneContent:
+    reason = f"the {context.held_out} rows lack a class"
+    if not _problems(context):
         reason = "this model gives no score to rank the rows by"
-    return notice(name, f"Undefined: {reason}.", scene.page(width), height)
+    return notice(name, f"Undefined: {reason}.", context.text_layout(width), height)

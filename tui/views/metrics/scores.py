@@ -1,121 +1,69 @@
-"""Scores beside the baseline's, and the confusion matrix."""
-
-import math
-from collections.abc import Sequence
-from typing import Any
+"""The panes that show scores beside the baseline's, and the confusion matrix."""
 
 import numpy as np
 
-from fitscope.solvers.common.data import Ints
 from fitscope.solvers.common.formatting import number
-from fitscope.solvers.evaluation.metrics import baseline_prediction, metric_name, per_class, score
+from fitscope.solvers.evaluation.metrics import CLASS_METRICS, REGRESSION_METRICS, metric_name
 
-from ...plots.content import PaneContent, Row, Span
-from ...plots.text_layout import TextLayout, spaced
+from ...plots.content import PaneContent, Row
+from ...plots.text_layout import spaced
 from ..context import ViewContext
+from .evaluation import Scores, sample_note, scores_by_set
+from .tables import class_rows, confusion_rows, score_cell, weights_note
 
-HEADLINE = ("accuracy", "r2", "mse", "f1", "roc_auc", "log_loss", "rmse", "mae")
-MOST_CLASSES = 20
+MAIN_METRICS = ("accuracy", "r2", "mse", "f1", "roc_auc", "log_loss", "rmse", "mae")
 
 
-def scores(scene: ViewContext, width: int, height: int) -> PaneContent:
-    """As many of the main ones as fit."""
-    found = _all_scores(scene)
-    names = [name for name in HEADLINE if name in found["train"]][: max(height - 1, 1)]
-    rows = _table(scene, found, names, width)
-    if classes := scene.model.target.categories:
-        matrix = np.array(found[scene.held_out]["confusion"])
-        both = spaced([rows, confusion_rows(matrix, classes, scene.page(width))])
+def scores_pane(context: ViewContext, width: int, height: int) -> PaneContent:
+    """Draw as many of the main scores as fit, and the confusion matrix if there is room."""
+    scores = scores_by_set(context)
+    names = [name for name in MAIN_METRICS if name in scores["train"]][: max(height - 1, 1)]
+    rows = _table(context, scores, names, width)
+    if classes := context.model.target.categories:
+        matrix = np.array(scores[context.held_out]["confusion"])
+        both = spaced([rows, confusion_rows(matrix, classes, context.text_layout(width))])
         rows = both if len(both) <= height else rows
-    return PaneContent(_title("Scores", scene), tuple(rows))
+    return PaneContent(_title("scores", context), tuple(rows))
 
 
-def metrics(scene: ViewContext, width: int, height: int) -> PaneContent:
-    found, page, muted = _all_scores(scene), scene.page(width), scene.palette.muted
-    classes = scene.model.target.categories
-    names = [name for name in found["train"] if name != "confusion"]
-    blocks = [_table(scene, found, names, width)]
-    note = f"The baseline always guesses the {'commonest class' if classes else 'training mean'}."
-    title = "Metrics"
+def metrics_pane(context: ViewContext, width: int, height: int) -> PaneContent:
+    """Draw every score, the confusion matrix and the per-class metrics."""
+    scores, layout = scores_by_set(context), context.text_layout(width)
+    classes = context.model.target.categories
+    names = [name for name in (*REGRESSION_METRICS, *CLASS_METRICS) if name in scores["train"]]
+    blocks = [_table(context, scores, names, width)]
+    note = f"The baseline always predicts the {'commonest class' if classes else 'training mean'}."
+    subject = "metrics"
     if classes:
-        matrix = np.array(found[scene.held_out]["confusion"])
-        blocks += [confusion_rows(matrix, classes, page), class_rows(matrix, classes, page)]
-        about = f"for {classes[1]}" if len(classes) == 2 else "macro averages"
-        note += f" Precision, recall and F1 at the top are {about}."
-        note += f" The counts are of the {scene.held_out} rows."
+        matrix = np.array(scores[context.held_out]["confusion"])
+        blocks += [confusion_rows(matrix, classes, layout), class_rows(matrix, classes, layout)]
+        averaging = f"for {classes[1]}" if len(classes) == 2 else "macro averages"
+        note += f" Precision, recall and F1 at the top are {averaging}."
+        note += f" The counts are of the {context.held_out} rows."
         if len(classes) == 2:
-            title += f" at threshold {number(scene.model.settings.model['threshold'])}"
-    return PaneContent(_title(title, scene), tuple(spaced([*blocks, page.paragraph(note, muted)])))
+            subject += f" at threshold {number(context.model.settings.threshold)}"
+    note += f" {weights_note(context.prepared.source)}"
+    blocks.append(layout.paragraph(note, context.palette.muted))
+    return PaneContent(_title(subject, context), tuple(spaced(blocks)))
 
 
-def confusion_rows(matrix: Ints, classes: Sequence[str], page: TextLayout) -> list[Row]:
-    """Nothing, if there is no room for it."""
-    room = (page.width - 16) // len(classes) - 2
-    if room < max(3, len(str(matrix.max()))):
-        return []
-    rows = [
-        [
-            (name, ""),
-            *((str(n), "bold" if i == j else "" if n else "dim") for j, n in enumerate(row)),
-        ]
-        for i, (name, row) in enumerate(zip(classes, matrix.tolist(), strict=True))
-    ]
-    corner = "actual \\ predicted" if page.width >= 40 else "is \\ called"
-    return page.table([corner, *(page.truncate(name, room) for name in classes)], rows)
-
-
-def class_rows(
-    matrix: Ints, classes: Sequence[str], page: TextLayout, places: int = 3
-) -> list[Row]:
-    rows = [
-        [
-            (name, ""),
-            *(_cell(row[metric], True, "", places) for metric in ("precision", "recall", "f1")),
-            (str(row["rows"]), ""),
-        ]
-        for name, row in zip(classes[:MOST_CLASSES], per_class(matrix), strict=False)
-    ]
-    precision = "precision" if page.width > 44 else "prec."
-    return page.table(["class", precision, "recall", "F1", "rows"], rows)
-
-
-def _title(title: str, scene: ViewContext) -> str:
-    sampled = len(scene.judged("train")[0]) < len(scene.prepared.train)
-    return title + " on a sample" * sampled
-
-
-def _all_scores(scene: ViewContext) -> dict[str, dict[str, Any]]:
-    """The test rows are scored only once the run has ended."""
-    classes, model = len(scene.model.target.categories), scene.model
-
-    def make() -> dict[str, dict[str, Any]]:
-        names = [name for name in scene.prepared.sets if name != "test" or scene.run.ending]
-        found = {name: score(*scene.judged(name), classes) for name in names}
-        y, _ = scene.judged(scene.held_out)
-        return found | {
-            "baseline": score(y, baseline_prediction(scene.prepared.train, len(y)), classes)
-        }
-
-    return scene.kept("scores", (model.steps, model.status), make)
+def _title(subject: str, context: ViewContext) -> str:
+    if context.prepared.train.sample_weight is not None:
+        subject = f"weighted {subject}"
+    return subject.capitalize() + sample_note(context, "train", context.held_out)
 
 
 def _table(
-    scene: ViewContext, found: dict[str, dict[str, Any]], names: list[str], width: int
+    context: ViewContext, scores: dict[str, Scores], names: list[str], width: int
 ) -> list[Row]:
-    fixed = bool(scene.model.target.categories)
-    styles = {scene.held_out: "bold", "baseline": scene.palette.muted}
-    rows = [
-        [
-            (metric_name(name), ""),
-            *(_cell(found[s].get(name), fixed or name == "r2", styles.get(s, "")) for s in found),
-        ]
-        for name in names
-    ]
-    short = {"validation": "valid", "baseline": "base"} if width < 11 * (len(found) + 1) else {}
-    return scene.page(width).table(["", *(short.get(name, name) for name in found)], rows)
+    is_classification = bool(context.model.target.categories)
+    styles = {context.held_out: "bold", "baseline": context.palette.muted}
 
+    def row(metric: str) -> Row:
+        decimals = 3 if is_classification or metric == "r2" else None
+        cells = (score_cell(scores[s].get(metric), decimals, styles.get(s, "")) for s in scores)
+        return (metric_name(metric), ""), *cells
 
-def _cell(value: float | None, fixed: bool, style: str, places: int = 3) -> Span:
-    if value is None or not math.isfinite(value):
-        return "undefined", "dim"
-    return f"{value:.{places}f}" if fixed and abs(value) < 100 else number(value, 4), style
+    short = {"validation": "valid", "baseline": "base"} if width < 11 * (len(scores) + 1) else {}
+    header = ["", *(short.get(name, name) for name in scores)]
+    return context.text_layout(width).table(header, [row(name) for name in names])

@@ -1,4 +1,4 @@
-"""Coefficients against the penalty, a panel for each path."""
+"""Coefficients against the strength of the penalty."""
 
 from dataclasses import replace
 from functools import partial
@@ -14,13 +14,16 @@ from ...plots.chart import Chart
 from ...plots.content import PaneContent
 from ...plots.palette import palette
 from ...plots.text_layout import TextLayout
-from .axes import SweptParameter, across, filled, legend, mark_failures
+from .axes import SweptParameter
+from .marks import mark_failures
+from .panels import legend, padded_pane, side_by_side
 
-NAMED = 5
-MOST_LINES = 60
+MAX_NAMED_TERMS = 5
+MAX_LINES = 60
 
 
-def paths(result: StudyResult, title: str, page: TextLayout, height: int) -> PaneContent:
+def paths(result: StudyResult, title: str, layout: TextLayout, height: int) -> PaneContent:
+    """Draw the coefficient paths, with a panel for each value of a second key."""
     along = list(result.grid)[-1]
     swept, length = SweptParameter(along, result.grid[along]), len(result.grid[along])
     others = [key for key in varying_keys(result.grid) if key != along]
@@ -28,9 +31,9 @@ def paths(result: StudyResult, title: str, page: TextLayout, height: int) -> Pan
     for weights in result.scaled_coefficients:
         for term, weight in weights.items():
             sizes[term] = sizes.get(term, 0.0) + abs(weight)
-    # The terms that weigh most along the way get a colour and a name, the same in every panel.
-    terms = sorted(sizes, key=lambda term: -sizes[term])[:MOST_LINES]
-    strong = {term for term in terms[:NAMED] if sizes[term] >= sizes[terms[0]] / 10}
+    # The terms with the largest coefficients get a colour and a name, the same in every panel.
+    terms = sorted(sizes, key=lambda term: -sizes[term])[:MAX_LINES]
+    strong = {term for term in terms[:MAX_NAMED_TERMS] if sizes[term] >= sizes[terms[0]] / 10}
     named = [term for term in sizes if term in strong]
     lines = {
         t: np.array([weights.get(t, np.nan) for weights in result.scaled_coefficients])
@@ -44,7 +47,7 @@ def paths(result: StudyResult, title: str, page: TextLayout, height: int) -> Pan
         if others:
             name = run_label("", {others[0]: result.grid[others[0]][number]}, others)
         chart = Chart(
-            page.terminal,
+            layout.terminal,
             width,
             height - len(others),
             swept.axis_within(width),
@@ -54,29 +57,33 @@ def paths(result: StudyResult, title: str, page: TextLayout, height: int) -> Pan
         for term in terms[::-1]:
             chart.line(x, lines[term][span], colours.faint)
         for index, term in enumerate(named):
-            chart.line(x, _while_in_use(lines[term][span]), colours.colour(index))
+            chart.line(x, _nonzero_part(lines[term][span]), colours.colour(index))
         for index, term in enumerate(named):  # staggered, so that lines that meet keep their marks
             line = lines[term][span]
             used = np.flatnonzero(line)[::-1]
             marks = used[index * len(used) // (2 * len(named)) :: max(1, len(used) // 2 + 1)]
             chart.points(x[marks], line[marks], colours.marker(index), colours.colour(index))
-            chart.key(colours.marker(index), colours.colour(index), term * (not others))
+            chart.add_legend(colours.marker(index), colours.colour(index), term * (not others))
         if len(named) < len(sizes) and not others:
-            chart.key(colours.line_sample(), colours.faint, f"{len(sizes) - len(named):,} more")
+            chart.add_legend(
+                colours.line_sample(), colours.faint, f"{len(sizes) - len(named):,} more"
+            )
         mark_failures(chart, x, rows)
-        return chart.picture(title)
+        return chart.render(title)
 
     if not others:
-        return panel(0, page.width)
+        return panel(0, layout.width)
     panels = [partial(panel, number) for number in range(result.total // length)]
-    colours = palette(page.terminal)
+    colours = palette(layout.terminal)
     keys = [
-        (colours.marker(i), colours.colour(i), page.truncate(t, 16)) for i, t in enumerate(named)
+        (colours.marker(i), colours.colour(i), layout.truncate(t, 16)) for i, t in enumerate(named)
     ]
-    return filled(title + "s", [legend(y.name, keys, page), *across(panels, page)], page, height)
+    return padded_pane(
+        title + "s", [legend(y.name, keys, layout), *side_by_side(panels, layout)], layout, height
+    )
 
 
-def _while_in_use(line: Floats) -> Floats:
-    """A dropped coefficient gives up its colour, and joins the grey line at zero."""
-    near_use = np.convolve(line != 0, [1, 1, 1])[1:-1] > 0 if len(line) else line != 0
-    return np.where(near_use, line, np.nan)
+def _nonzero_part(line: Floats) -> Floats:
+    """Blank a path where it is zero, so that it merges with the grey line there."""
+    near_nonzero = np.convolve(line != 0, [1, 1, 1])[1:-1] > 0 if len(line) else line != 0
+    return np.where(near_nonzero, line, np.nan)

@@ -8,7 +8,7 @@ from rich.cells import cell_len
 from fitscope.solvers.common.formatting import count, number
 from fitscope.solvers.evaluation.metrics import CLASS_METRICS, REGRESSION_METRICS, metric_name
 from fitscope.solvers.studies import StudyResult
-from fitscope.solvers.studies.result import Row as Record
+from fitscope.solvers.studies.result import Row as ResultRow
 from fitscope.solvers.studies.setup import format_value, varying_keys
 
 from ...plots.content import PaneContent, Span, TerminalStyle
@@ -17,15 +17,16 @@ from ...plots.text import crop
 from ...plots.text_layout import GAP, TextLayout
 from .axes import score_text
 
-MOST_ROWS = 40
-MOST_TERMS = 12
+MAX_ROWS = 40
+MAX_TERMS = 12
 
 
 def study_table(result: StudyResult, terminal: TerminalStyle, width: int) -> PaneContent:
-    page, colours = TextLayout(terminal, width), palette(terminal)
+    """Lay out a study's rows, or an even selection of them that includes the best."""
+    layout, colours = TextLayout(terminal, width), palette(terminal)
     if not result.rows:
         return PaneContent("Results", ())
-    shown = set(np.linspace(0, len(result.rows) - 1, MOST_ROWS).round().astype(int).tolist())
+    shown = set(np.linspace(0, len(result.rows) - 1, MAX_ROWS).round().astype(int).tolist())
     indices = sorted(shown | ({result.best} if result.best is not None else set()))
     records = [result.rows[index] for index in indices]
     if result.kind == "cv":
@@ -36,7 +37,7 @@ def study_table(result: StudyResult, terminal: TerminalStyle, width: int) -> Pan
     cells = {key: [_cell(row, key, names) for row in records] for key in (*names, *needed, *extra)}
     headings = {key: key for key in names} | needed | extra
     sizes = {
-        key: GAP + max(cell_len(page.text(t)) for t in (headings[key], *texts))
+        key: GAP + max(cell_len(layout.text(t)) for t in (headings[key], *texts))
         for key, texts in cells.items()
     }
     keys = [*names, *needed]
@@ -53,32 +54,32 @@ def study_table(result: StudyResult, terminal: TerminalStyle, width: int) -> Pan
         return [(text, style) for text in ("★ " * best + "  " * (not best) + texts[0], *texts[1:])]
 
     header = [("  " if key == keys[0] else "") + headings[key] for key in keys]
-    rows = page.table(header, [line(position) for position in range(len(records))], len(names))
+    rows = layout.table(header, [line(position) for position in range(len(records))], len(names))
     if len(indices) < len(result.rows):
         more = f"These are {len(indices)} of {len(result.rows):,} rows; --json and --out give all."
-        rows += page.paragraph(more, colours.muted)
+        rows += layout.paragraph(more, colours.muted)
     focus = None if result.best is None else 1 + indices.index(result.best)
     return PaneContent("Results", tuple(crop(row, width) for row in rows), focus_row=focus)
 
 
 def _columns(result: StudyResult) -> tuple[list[str], dict[str, str], dict[str, str]]:
-    """The keys that name a row; then the headings always shown, and those if there is room."""
+    """Return the keys that name a row, the headings always shown, and the optional ones."""
     names = {"cv": ["fold"], "compare": ["run"]}.get(result.kind) or varying_keys(result.grid)
-    plain = all(row["status"] == "converged" for row in result.rows)
-    troubled = {} if plain else {"status": "status"}
+    all_converged = all(row["status"] == "converged" for row in result.rows)
+    status_column = {} if all_converged else {"status": "status"}
     if result.kind == "bias-variance":
         parts = {"bias2": "bias²", "variance": "variance", "noise": "noise", "error": "error"}
-        return names, parts, troubled
+        return names, parts, status_column
     metric = result.metric
     needed = {
         f"train.{metric}": f"train {metric_name(metric)}",
         f"validation.{metric}": "validation",
     }
-    extra = troubled
+    extra = status_column
     if result.kind == "compare":
         extra = {"seconds": "time", "status": "status", "steps": "steps"}
     elif result.kind == "path":
-        terms = [key for key in result.rows[-1] if key.startswith("coefficient.")][:MOST_TERMS]
+        terms = [key for key in result.rows[-1] if key.startswith("coefficient.")][:MAX_TERMS]
         extra = {"nonzero": "in use"} | extra | {key: key.partition(".")[2] for key in terms}
     elif result.kind != "cv":
         needed["spread"] = "± spread"
@@ -92,7 +93,7 @@ def _columns(result: StudyResult) -> tuple[list[str], dict[str, str], dict[str, 
     return names, present(needed), present(extra)
 
 
-def _cell(row: Record, key: str, names: list[str]) -> str:
+def _cell(row: ResultRow, key: str, names: list[str]) -> str:
     value: Any = row.get(key, "")
     if value is None:
         return "–"

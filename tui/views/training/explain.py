@@ -1,4 +1,4 @@
-"""The objective, the update rule and the last step in its own numbers."""
+"""The Explain pane: the objective, the update rule and the last step with its numbers."""
 
 from fitscope.solvers.core.capabilities import ExplanationSection, HasExplanation
 
@@ -10,36 +10,37 @@ from ..context import ViewContext
 INDENT = 2
 
 
-def explain(scene: ViewContext, width: int, height: int) -> PaneContent:
-    stepper, page = scene.run.stepper, scene.page(width)
+def explain_pane(context: ViewContext, width: int, height: int) -> PaneContent:
+    """Draw the solver's explanation, and the equivalent call in scikit-learn."""
+    stepper, layout = context.run.stepper, context.text_layout(width)
     if isinstance(stepper, HasExplanation):
-        passages = list(stepper.explain())
+        sections = list(stepper.explain())
     else:
-        passages = [ExplanationSection("The model", (scene.model.settings.model_spec.help,))]
-    passages += scene.kept("equivalent", None, lambda: _equivalent(scene))
+        sections = [ExplanationSection("The model", (context.model.settings.model_spec.help,))]
+    sections += context.cached("equivalent", None, lambda: _equivalent(context))
     blocks = [
-        page.paragraph(passage.title, f"bold {scene.palette.accent}")
-        + [row for line in passage.lines for row in _lines(line, page)]
-        for passage in passages
+        layout.paragraph(section.title, f"bold {context.palette.accent}")
+        + [row for line in section.lines for row in _lines(line, layout)]
+        for section in sections
     ]
     rows = spaced(blocks)
     return PaneContent("Explain", tuple(rows if len(rows) <= height else filter(None, rows)))
 
 
-def _lines(line: str, page: TextLayout) -> list[Row]:
-    """A line that fits keeps its spacing, which may line up a table."""
-    whole: Row = ((" " * INDENT + page.text(line), ""),)
-    if crop(whole, page.width) == whole:
+def _lines(line: str, layout: TextLayout) -> list[Row]:
+    """Wrap a line. One that fits keeps its spacing, which may align a table."""
+    whole: Row = ((" " * INDENT + layout.text(line), ""),)
+    if crop(whole, layout.width) == whole:
         return [whole]
-    parts = page.wrapped(line, page.width - 2 * INDENT)
+    parts = layout.wrapped(line, layout.width - 2 * INDENT)
     return [((" " * INDENT * (1 + (i > 0)) + part, ""),) for i, part in enumerate(parts)]
 
 
-def _equivalent(scene: ViewContext) -> list[ExplanationSection]:
-    settings = scene.run.settings
+def _equivalent(context: ViewContext) -> list[ExplanationSection]:
+    settings = context.run.settings
     if (equivalent := settings.model_spec.equivalent) is None:
         return []
-    same = equivalent(scene.run.problem, settings)
+    same = equivalent(context.run.problem, settings)
     return [
         ExplanationSection(
             "In scikit-learn", tuple(filter(None, (" ".join(same.call.split()), same.caveat)))

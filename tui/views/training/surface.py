@@ -1,12 +1,11 @@
-"""The objective over two weights, with the path that the optimizer took across it."""
+"""The surface pane: the objective over two weights, with the optimizer's path across it."""
 
 from bisect import bisect_right
-from dataclasses import dataclass
 
 import numpy as np
 
 from fitscope.solvers.common.data import Floats
-from fitscope.solvers.core.capabilities import BatchObjective, HasObjective, Objective
+from fitscope.solvers.core.capabilities import BatchObjective, HasObjective
 from fitscope.solvers.training.history import History
 
 from ...plots.axis import Axis, spanning
@@ -15,162 +14,127 @@ from ...plots.content import PaneContent
 from ...plots.grids import edges, resampled
 from ...plots.text_layout import notice
 from ..context import ViewContext
-from .loss import styled
+from ..traces import styled_traces
+from .objective_slice import ObjectiveSlice, objective_slice_of
 
 BANDS = 9
-REACH = 4  # a path that strays this many times farther than it began is left to go off the plot
+MAX_DISTANCE = 4  # times the start's distance from the optimum: a path beyond it goes off the plot
 
 
-@dataclass(frozen=True, eq=False)
-class Slice:
-    """Two entries of θ vary. The others stay at the optimum, or else where the run began."""
-
-    objective: Objective
-    pair: list[int]
-    centre: Floats
-    optimum: Floats | None
-
-    def thetas(self, x: Floats, y: Floats) -> Floats:
-        thetas = np.tile(self.centre, (len(x), 1))
-        thetas[:, self.pair] = np.column_stack([x, y])
-        return thetas
-
-    def values(self, x: Floats, y: Floats) -> Floats:
-        with np.errstate(all="ignore"):
-            if isinstance(self.objective, BatchObjective):
-                return self.objective.values(self.thetas(x, y))
-            return np.array([self.objective.value(theta) for theta in self.thetas(x, y)])
-
-
-def slice_of(scene: ViewContext) -> Slice | None:
-    stepper, positions = scene.run.stepper, scene.run.history.positions
-    if not isinstance(stepper, HasObjective) or not positions or len(positions[0]) < 2:
-        return None
-
-    def make() -> Slice:
-        objective = stepper.landscape()
-        optimum = objective.optimum() if isinstance(objective, BatchObjective) else None
-        centre = positions[0] if optimum is None else optimum
-        return Slice(
-            objective, _pair(objective, centre, scene.options.surface_axes), centre, optimum
-        )
-
-    return scene.kept("slice", scene.options.surface_axes, make)
-
-
-def _pair(objective: Objective, centre: Floats, asked: tuple[str, ...]) -> list[int]:
-    """The weights asked for, or the two largest that are not intercepts."""
-    names = list(objective.names())
-    if len(chosen := [names.index(name) for name in dict.fromkeys(asked) if name in names]) == 2:
-        return chosen
-    order = sorted(
-        range(len(names)), key=lambda i: (names[i].endswith("intercept"), -abs(centre[i]))
-    )
-    return sorted(order[:2])
-
-
-def surface(scene: ViewContext, width: int, height: int) -> PaneContent:
-    if (cut := slice_of(scene)) is None:
+def surface_pane(context: ViewContext, width: int, height: int) -> PaneContent:
+    """Draw the objective's contours, the optimum, the paths and the penalty's ball."""
+    if (slice_ := objective_slice_of(context)) is None:
         message = (
             "There is no surface to draw. It needs a model with from 2 to 256 weights that an "
             "optimizer moves, such as a linear or a logistic one."
         )
-        return notice("Surface", message, scene.page(width), height)
-    palette, history = scene.palette, scene.run.history
-    traces = [t for t in scene.traces if t.same_surface and t.history.positions]
-    known = [scene.whole_history, *(trace.history for trace in traces if trace.pinned)]
+        return notice("Surface", message, context.text_layout(width), height)
+    palette, history = context.palette, context.run.history
+    traces = [t for t in context.traces if t.same_objective and t.history.positions]
+    histories = [context.whole_history, *(trace.history for trace in traces if trace.pinned)]
     named = ["now", "optimum", *(trace.label for trace in traces if trace.pinned)]
-    axes = _axes(cut, known, width - 6, height - 3)
-    chart = Chart(scene.options.terminal, width, height, *axes, named=named)
+    axes = _axes(slice_, histories, width - 6, height - 3)
+    chart = Chart(context.options.terminal, width, height, *axes, named=named)
 
-    heights = scene.kept(
-        "heights", (cut, chart.x, chart.y, width, height), lambda: _heights(chart, cut)
+    heights = context.cached(
+        "heights", (slice_, chart.x, chart.y, width, height), lambda: _heights(chart, slice_)
     )
     shades = [palette.heat(1 - band / (BANDS - 1)) for band in range(BANDS)]
     chart.shade(_bands(heights, chart.rows, chart.columns), shades)
     chart.dots(edges(_bands(heights, *chart.dot_shape)), palette.faint)
-    chart.key(palette.marker(0), palette.colour(1), "now")
-    if cut.optimum is not None:
-        chart.key(palette.symbol("★", "*"), palette.strong, "optimum")
+    chart.add_legend(palette.marker(0), palette.colour(1), "now")
+    if slice_.optimum is not None:
+        chart.add_legend(palette.symbol("★", "*"), palette.strong, "optimum")
     ends = []
-    for style, trace in styled(scene, traces):
+    for style, trace in styled_traces(context, traces):
         style = style if trace.pinned else palette.muted
-        path = _path(trace.history, cut)
-        if trace.pinned and scene.run.ending is None:  # it keeps step with this run
-            path = path[:, : bisect_right(trace.history.steps, scene.run.steps)]
+        path = _path(trace.history, slice_)
+        if trace.pinned and context.run.ending is None:  # draw it only up to this run's step
+            path = path[:, : bisect_right(trace.history.steps, context.run.steps)]
         chart.line(path[0], path[1], style, trace.label, dashed=not trace.pinned)
         ends.append((path[0, -1], path[1, -1], palette.marker(0), style))
-    _draw_ball(chart, cut)
+    _draw_ball(chart, slice_)
 
-    x, y = _path(history, cut)
+    x, y = _path(history, slice_)
     chart.line(x, y, palette.colour(1))
     for end in ends:
         chart.points(*end)
     chart.points(x[0], y[0], palette.marker(0, hollow=True), palette.colour(1), "start")
-    assert isinstance(scene.run.stepper, HasObjective)
-    now = scene.run.stepper.position()[cut.pair]
+    assert isinstance(context.run.stepper, HasObjective)
+    now = context.run.stepper.position()[slice_.pair]
     chart.points(now[0], now[1], palette.marker(0), palette.colour(1))
-    if cut.optimum is not None:
-        best = cut.optimum[cut.pair]
+    if slice_.optimum is not None:
+        best = slice_.optimum[slice_.pair]
         chart.points(best[0], best[1], palette.symbol("★", "*"), palette.strong)
 
-    place = "start" if cut.optimum is None else "optimum"
-    others = f": 2 of {len(cut.centre)} weights, the rest at the {place}"
-    return chart.picture("Objective" + others * (len(cut.centre) > 2))
+    fixed_at = "start" if slice_.optimum is None else "optimum"
+    others = f": 2 of {len(slice_.centre)} weights, the rest at the {fixed_at}"
+    return chart.render("Objective" + others * (len(slice_.centre) > 2))
 
 
-def _path(history: History, cut: Slice) -> Floats:
-    return np.array([theta[cut.pair] for theta in history.positions]).T
+def _path(history: History, slice_: ObjectiveSlice) -> Floats:
+    return np.array([theta[slice_.pair] for theta in history.positions]).T
 
 
-def _axes(cut: Slice, histories: list[History], columns: int, rows: int) -> tuple[Axis, Axis]:
-    """A unit is as long on both axes, so that a round bowl looks round."""
-    paths = np.hstack([_path(history, cut) for history in histories])
-    centre = cut.centre[cut.pair, None]
-    starts = np.hstack([np.zeros((2, 1)), *(_path(history, cut)[:, :1] for history in histories)])
+def _axes(
+    slice_: ObjectiveSlice, histories: list[History], columns: int, rows: int
+) -> tuple[Axis, Axis]:
+    """Choose axes with equal units, so that circular contours look circular."""
+    paths = np.hstack([_path(history, slice_) for history in histories])
+    centre = slice_.centre[slice_.pair, None]
+    starts = np.hstack(
+        [np.zeros((2, 1)), *(_path(history, slice_)[:, :1] for history in histories)]
+    )
     radius = float(np.abs(starts - centre).max())
     with np.errstate(all="ignore"):
-        near = (np.abs(paths - centre) <= REACH * radius).all(axis=0) | (cut.optimum is None)
-        # A run that left is shown by how it began to.
-        seen = paths[:, near] if near.all() else paths[:, : np.argmin(near)][:, :8]
-    landmarks = [starts, seen, centre - 0.3 * radius, centre + 0.3 * radius]
-    if any(part[cut.pair].all() for part in cut.objective.penalties()):
-        landmarks.append(np.abs(centre).sum() * np.array([[-1, 1], [-1, 1]]))
-    x, y = (spanning("", values, pad=0.1) for values in np.hstack(landmarks))
+        is_near = (np.abs(paths - centre) <= MAX_DISTANCE * radius).all(axis=0) | (
+            slice_.optimum is None
+        )
+        # For a run that diverges, the axes cover only its first steps.
+        seen = paths[:, is_near] if is_near.all() else paths[:, : np.argmin(is_near)][:, :8]
+    must_show = [starts, seen, centre - 0.3 * radius, centre + 0.3 * radius]
+    if any(part[slice_.pair].all() for part in slice_.objective.penalties()):
+        must_show.append(np.abs(centre).sum() * np.array([[-1, 1], [-1, 1]]))
+    x, y = (spanning("", values, pad=0.1) for values in np.hstack(must_show))
     aspect = max(columns, 1) / max(2 * rows, 1)  # a cell is about twice as tall as it is wide
     half = max((x.high - x.low) / aspect, y.high - y.low) / 2
-    names = cut.objective.names()
+    names = slice_.objective.names()
     across, up = (
         Axis(middle - size, middle + size, names[index])
         for middle, size, index in zip(
-            (x.value(0.5), y.value(0.5)), (half * aspect, half), cut.pair, strict=True
+            (x.value(0.5), y.value(0.5)), (half * aspect, half), slice_.pair, strict=True
         )
     )
     return across, up
 
 
-def _heights(chart: Chart, cut: Slice) -> Floats:
-    """From 0 at the lowest point. The root spaces a bowl's contours evenly."""
+def _heights(chart: Chart, slice_: ObjectiveSlice) -> Floats:
+    """Evaluate the objective on a grid, scaled to be 0 at its lowest and 1 near its highest."""
     shape = (
-        (2 * chart.rows, chart.columns) if isinstance(cut.objective, BatchObjective) else (16, 24)
+        (2 * chart.rows, chart.columns)
+        if isinstance(slice_.objective, BatchObjective)
+        else (16, 24)
     )
-    values = cut.values(*(axis.ravel() for axis in np.meshgrid(*chart.grid(*shape)))).reshape(shape)
+    values = slice_.values(*(axis.ravel() for axis in np.meshgrid(*chart.grid(*shape)))).reshape(
+        shape
+    )
     with np.errstate(all="ignore"):
         values = np.nan_to_num(values, nan=np.inf)
-        rises = values - values.min()
-        heights: Floats = rises / (np.quantile(rises, 0.9) or 1)
+        excess = values - values.min()
+        heights: Floats = excess / (np.quantile(excess, 0.9) or 1)
     return heights
 
 
 def _bands(heights: Floats, rows: int, columns: int) -> np.ndarray:
+    """Number the contour bands. The square root spaces a quadratic's contours evenly."""
     roots = np.sqrt(np.maximum(resampled(heights, rows, columns), 0))
     return np.asarray(np.minimum(roots * (BANDS - 1), BANDS - 1), np.int64)
 
 
-def _draw_ball(chart: Chart, cut: Slice) -> None:
-    """The weights whose penalty equals the optimum's."""
-    l1, l2 = (part[cut.pair] for part in cut.objective.penalties())
-    if cut.optimum is None or not (l1.any() or l2.any()):
+def _draw_ball(chart: Chart, slice_: ObjectiveSlice) -> None:
+    """Outline the weights whose penalty equals the optimum's."""
+    l1, l2 = (part[slice_.pair] for part in slice_.objective.penalties())
+    if slice_.optimum is None or not (l1.any() or l2.any()):
         return
 
     def penalty(x: Floats, y: Floats) -> Floats:
@@ -179,7 +143,7 @@ def _draw_ball(chart: Chart, cut: Slice) -> None:
 
     with np.errstate(all="ignore"):
         inside = penalty(*np.meshgrid(*chart.grid(*chart.dot_shape))) <= penalty(
-            *cut.optimum[cut.pair]
+            *slice_.optimum[slice_.pair]
         )
     name = "L1 + L2" if l1.any() and l2.any() else "L1" if l1.any() else "L2"
     chart.dots(edges(inside), chart.palette.strong, f"{name} ball")

@@ -119,8 +119,8 @@ def test_flags_that_would_be_ignored_are_refused(fitscope, arguments):
     ],
 )
 def test_expect_sets_the_exit_status(result_of, check, status):
-    (verdict,) = result_of(*TEXTBOOK, "--expect", check, status=status)["expectations"]
-    assert verdict["holds"] == (status == 0)
+    (outcome,) = result_of(*TEXTBOOK, "--expect", check, status=status)["expectations"]
+    assert outcome["holds"] == (status == 0)
 
 
 def test_a_batch_goes_on_after_a_failure_and_exits_with_the_highest_status(fitscope, tmp_path):

@@ -1,3 +1,4 @@
+import csv
 import json
 from pathlib import Path
 
@@ -7,11 +8,12 @@ from fitscope.presets.studies import KINDS
 from fitscope.solvers.studies import folds
 
 SMALL = ("--data", "sine", "--set", "data.rows=40", "--model", "tree")
+SEARCH = ("--data", "iris", "--model", "knn", "--grid", "model.k=1,5,15", "--jobs", 1)
 QUICK = {"bias-variance": ("--set", "study.repeats=3")}
 
 
 @pytest.mark.parametrize("kind", KINDS)
-def test_each_kind_prints_a_plot_a_table_and_its_finding(kind, fitscope, result_of):
+def test_each_kind_prints_a_plot_a_table_and_its_message(kind, fitscope, result_of):
     command = ("study", kind, *SMALL, *QUICK.get(kind, ()))
     lines, result = fitscope(*command).stdout.splitlines(), result_of(*command)
     assert (result["kind"], result["status"]) == (kind, "complete")
@@ -55,3 +57,25 @@ def test_an_interrupted_study_prints_its_finished_cells(fitscope, monkeypatch):
         2,
         3,
     ]
+
+
+def test_cross_validation_has_a_row_a_fold(result_of):
+    rows = result_of("study", "cv", "--data", "line", "--folds", 4, "--jobs", 1)["rows"]
+    assert len([row["validation.mse"] for row in rows]) == 4
+
+
+def test_a_study_is_printed_written_and_can_be_run_again(fitscope, result_of):
+    assert "model.k" in fitscope("study", "search", *SEARCH, "--out", "out").stdout
+    written = json.loads(Path("out/study.json").read_text())["rows"]
+    table = list(csv.DictReader(Path("out/study.csv").read_text().splitlines()))
+    assert [row["model.k"] for row in table] == ["1", "5", "15"]
+    again = result_of("--preset", "out/preset.toml", "--jobs", 1)
+    assert again["status"] == "converged"
+    scores = [
+        [row["validation.accuracy"] for row in rows] for rows in (again["study"]["rows"], written)
+    ]
+    assert scores[0] == scores[1]
+
+
+def test_an_unknown_study_is_refused_with_the_nearest(fitscope):
+    assert "learning-curve" in fitscope("study", "learning-curves", status=2).stderr

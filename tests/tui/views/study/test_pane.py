@@ -6,13 +6,14 @@ from support.studies import studied
 
 from fitscope.presets.files import load_preset
 from fitscope.presets.studies import plan
-from fitscope.solvers.studies import execution as running
+from fitscope.solvers.studies import execution
 from fitscope.tui.plots.content import TerminalStyle
 from fitscope.tui.plots.text import width_of
-from fitscope.tui.views.study.pane import draw_study, study_table
+from fitscope.tui.views.study.pane import draw_study
+from fitscope.tui.views.study.table import study_table
 
 PLAIN = TerminalStyle(colours="none")
-LOOKS = (
+TERMINALS = (
     TerminalStyle(),
     TerminalStyle(False, "256"),
     TerminalStyle(colours="16"),
@@ -31,13 +32,13 @@ CASES = {
     "classifiers-on-moons": {"study.grid": {"model.name": ["logistic", "tree", "svm"]}},
     "normal-equation-vs-descent": {"study.grid": {"data.rows": [50, 99], "data.columns": [5, 9]}},
 }
-WILD = {"data.name": "line", "optimizer.name": "batch-gd", "optimizer.learning_rate": 1e6}
+DIVERGING = {"data.name": "line", "optimizer.name": "batch-gd", "optimizer.learning_rate": 1e6}
 
 
 @cache
 def stages(name):
     with pytest.MonkeyPatch.context() as patch:
-        patch.setattr(running, "REPORT_SECONDS", 0)
+        patch.setattr(execution, "REPORT_SECONDS", 0)
         results = list(plan(load_preset(name).with_values(CASES[name])).run())
     first_row = next(result for result in results if result.rows)
     return results[0], results[2], first_row, results[len(results) * 2 // 3], results[-1]
@@ -59,15 +60,15 @@ def check_fits(result, terminal, width, height):
 def test_every_stage_fits_every_size_and_terminal(name):
     for turn, result in enumerate(stages(name)):
         for index, size in enumerate(SIZES):
-            check_fits(result, LOOKS[(turn + index) % len(LOOKS)], *size)
+            check_fits(result, TERMINALS[(turn + index) % len(TERMINALS)], *size)
 
 
 @pytest.mark.parametrize(
     "kind", ["cv", "search", "learning-curve", "bias-variance", "path", "compare"]
 )
 def test_a_study_of_diverging_runs_says_so(kind):
-    result = studied(kind, WILD | {"study.grid": {"optimizer.learning_rate": [1e5, 1e6]}})
-    check_fits(result, LOOKS[-1], 78, 14)
+    result = studied(kind, DIVERGING | {"study.grid": {"optimizer.learning_rate": [1e5, 1e6]}})
+    check_fits(result, TERMINALS[-1], 78, 14)
     assert "diverged" in draw_study(result, PLAIN, 90, 20).text()
     assert "diverged" in study_table(result, PLAIN, 90).text()
 
@@ -123,6 +124,6 @@ def test_labels_stay_text():
     runs = [{"label": "[red]日本\x1b[2J"}, {"label": "b" * 200, "features": {"degree": 2}}]
     result = studied("compare", {"data.name": "line", "study.runs": runs})
     for by in ("score", "steps", "seconds"):
-        for terminal in LOOKS:
+        for terminal in TERMINALS:
             check_fits(replace(result, summary={**result.summary, "by": by}), terminal, 78, 14)
     assert "[red]日本" in study_table(result, PLAIN, 80).text()

@@ -1,0 +1,63 @@
+"""Scoring a finished run in such a way that Ctrl-C does not wait for a large table."""
+
+from contextlib import suppress
+from dataclasses import dataclass, replace
+from functools import cached_property
+from typing import Any
+
+from fitscope.presets.preparation import PreparedExperiment
+from fitscope.presets.result import Result
+from fitscope.solvers.runtime.clock import solver_time
+from fitscope.solvers.training.loop import Run
+
+from ..views.sampling import sample_rows
+from .interruption import InterruptHandler
+
+PREDICTION_SECONDS = 0.1
+"""About how long predicting each set may take after Ctrl-C."""
+MIN_SAMPLE_ROWS, MAX_SAMPLE_ROWS = 500, 50_000
+
+
+@dataclass(frozen=True, eq=False)
+class SampledResult(Result):
+    """A result whose scores come from a sample of each set."""
+
+    sample: Result
+    """The same run's result on the sampled rows alone."""
+
+    @cached_property
+    def scores(self) -> dict[str, dict[str, Any]]:
+        return self.sample.scores
+
+    @cached_property
+    def baseline(self) -> dict[str, dict[str, Any]]:
+        return self.sample.baseline
+
+    @property
+    def warnings(self) -> list[str]:
+        sizes = ", ".join(f"{len(r):,} {name}" for name, r in self.sample.prepared.sets.items())
+        warning = f"To stop at once, only a sample was scored ({sizes} rows)."
+        return [*super().warnings, warning]
+
+
+def score_run(prepared: PreparedExperiment, run: Run, interrupts: InterruptHandler) -> Result:
+    """Score every row; or after Ctrl-C, as many as can be scored in a moment."""
+    result = Result(prepared, run)
+    if not interrupts.requested:
+        with suppress(KeyboardInterrupt), interrupts.immediate():
+            _ = result.scores, result.baseline
+            return result
+    max_rows = _affordable_rows(result)
+    if all(len(rows) <= max_rows for rows in prepared.rows.values()):
+        return result
+    rows = {name: rows[sample_rows(len(rows), max_rows)] for name, rows in prepared.rows.items()}
+    return SampledResult(prepared, run, Result(replace(prepared, rows=rows), run))
+
+
+def _affordable_rows(result: Result) -> int:
+    """Time a few predictions, to find how many fit in `PREDICTION_SECONDS`."""
+    model, X = result.model, result.prepared.train.X[: MIN_SAMPLE_ROWS // 4]
+    began = solver_time()
+    model.on_rows(X)
+    rows_per_second = len(X) / max(solver_time() - began, 1e-9)
+    return int(min(max(PREDICTION_SECONDS * rows_per_second, MIN_SAMPLE_ROWS), MAX_SAMPLE_ROWS))

@@ -1,0 +1,112 @@
+"""Cross-validated scores over two parameters, as a heat map."""
+
+import numpy as np
+from rich.cells import cell_len
+
+from fitscope.solvers.evaluation.metrics import LOWER_IS_BETTER, metric_name
+from fitscope.solvers.studies import StudyResult
+from fitscope.solvers.studies.result import Row as ResultRow
+from fitscope.solvers.studies.setup import format_value
+
+from ...plots.content import PaneContent, Row, Span
+from ...plots.palette import Palette, palette
+from ...plots.text import justify
+from ...plots.text_layout import TextLayout
+from .axes import SweptParameter, score_text
+from .panels import padded_pane
+
+BLOCKS, ASCII_BLOCKS = " ░▒▓█", " .:+#"
+
+
+def heat_map(
+    result: StudyResult, keys: list[SweptParameter], title: str, layout: TextLayout, height: int
+) -> PaneContent:
+    """Draw the two keys that have most values. A cell shows the best row over any others."""
+    widest = sorted(keys, key=lambda swept: -len(swept.values))[:2]
+    up, along = (swept for swept in keys if swept in widest)
+    colours, metric = palette(layout.terminal), result.metric
+    labels = [layout.truncate(format_value(value), layout.width // 5) for value in up.values]
+    left = max(map(cell_len, labels)) + 1
+    # A grid with more values than there is room for is pooled into bins.
+    lines = max(1, min(len(up.values), height - 3))
+    columns = max(1, min(len(along.values), layout.width - left))
+    tall, wide = max(1, (height - 3) // lines), max(1, (layout.width - left) // columns)
+    tall = min(tall, 5)
+
+    key, sign = f"validation.{metric}", -1 if metric in LOWER_IS_BETTER else 1
+    best = None if result.best is None else result.rows[result.best]
+    ordered = sorted(
+        result.rows, key=lambda r: (r is best, -np.inf if r[key] is None else sign * r[key])
+    )
+    cells = {(_bin(row, up, lines), _bin(row, along, columns)): row for row in ordered}
+    # Shading by rank keeps one extreme cell from making all the others look alike.
+    levels = np.unique([round(sign * r[key], 12) for r in cells.values() if r[key] is not None])
+
+    def cell(row: ResultRow | None, *, written: bool) -> Span:
+        if row is None or row[key] is None:
+            word = layout.text("·") if row is None else _no_score(row, wide, colours)
+            return (word * written).center(wide), colours.faint if row is None else colours.bad
+        fraction = np.searchsorted(levels, round(sign * row[key], 12)) / max(len(levels) - 1, 1)
+        is_best, score_label = row is best, score_text(row[key])
+        star = colours.symbol("★", "*") * is_best
+        texts = (
+            f"{star} {score_label}".strip(),
+            star + score_label,
+            star + score_label.removeprefix("0"),
+            star,
+        )
+        text = next(text for text in texts if len(text) < wide + is_best)
+        return _shaded(text * written, float(fraction), wide, is_best, colours)
+
+    others = ", best of the other keys" * (len(keys) > 2)
+    name = layout.text(f"cross-validated {metric_name(metric)}{others}; ")
+    legend = ((name, colours.muted), (layout.text("★"), colours.strong), (" best", colours.muted))
+    rows: list[Row] = [justify(((layout.text(up.key), colours.muted),), legend, layout.width)]
+    for line in reversed(range(lines)):
+        label = labels[-(-line * len(labels) // lines)]
+        for middle in (part == (tall - 1) // 2 for part in range(tall)):
+            gutter = " " * (left - 1 - cell_len(label)) + label + " " if middle else " " * left
+            spans = (cell(cells.get((line, at)), written=middle) for at in range(columns))
+            rows.append(((gutter, colours.muted), *spans))
+    rows.append(((" " * left + _ticks(along, columns, wide, layout), colours.muted),))
+    rows.append(((" " * left + layout.text(along.key).center(columns * wide), colours.muted),))
+    return padded_pane(title, rows, layout, height)
+
+
+def _bin(row: ResultRow, swept: SweptParameter, bins: int) -> int:
+    return swept.values.index(row[swept.key]) * bins // len(swept.values)
+
+
+def _no_score(row: ResultRow, width: int, colours: Palette) -> str:
+    word: str = row["status"] if row["status"] in ("diverged", "refused") else "undefined"
+    return word if len(word) < width else colours.symbol("✗", "X")
+
+
+def _shaded(text: str, fraction: float, width: int, is_best: bool, colours: Palette) -> Span:
+    """Fill a cell by its rank. Without background colours, denser blocks mean better scores."""
+    background = colours.heat(fraction).background
+    if colours.terminal.colours == "truecolor":
+        background = colours.tint(colours.accent, 0.04 + 0.56 * fraction**2)
+    if background:
+        ink = (
+            f"bold {colours.strong}"
+            if is_best
+            else colours.strong
+            if fraction > 0.5
+            else colours.muted
+        )
+        return text.center(width), f"{ink} on {background}"
+    blocks = ASCII_BLOCKS if colours.terminal.ascii else BLOCKS
+    padded = f" {text} " if text and len(text) + 2 <= width else text
+    return padded.center(width, blocks[round(fraction**2 * (len(blocks) - 1))]), "bold" * is_best
+
+
+def _ticks(swept: SweptParameter, columns: int, wide: int, layout: TextLayout) -> str:
+    line = ""
+    for at in range(columns):
+        value = swept.values[-(-at * len(swept.values) // columns)]
+        label = layout.truncate(format_value(value), max(wide - 1, 8))
+        start = max(0, at * wide + (wide - cell_len(label) + 1) // 2)
+        if not line or cell_len(line) < start <= columns * wide - cell_len(label):
+            line += " " * (start - cell_len(line)) + label
+    return line

@@ -1,0 +1,20 @@
+"""Other runs, drawn beside the current one for comparison."""
+
+from .context import Trace, ViewContext
+
+FIRST_PIN_COLOUR = 2
+
+
+def comparable_traces(context: ViewContext) -> list[Trace]:
+    """Return the runs whose curves show the same loss as this run's."""
+    name = context.run.history.loss_name
+    return [trace for trace in context.traces if trace.history.loss_name == name]
+
+
+def styled_traces(context: ViewContext, traces: list[Trace]) -> list[tuple[str, Trace]]:
+    """Pair runs with their styles, in drawing order. A pinned run keeps its colour."""
+    pinned, palette = [trace for trace in context.traces if trace.pinned], context.palette
+    return [
+        (palette.colour(FIRST_PIN_COLOUR + pinned.index(t)) if t.pinned else palette.faint, t)
+        for t in sorted(traces, key=lambda trace: trace.pinned)
+    ]
