@@ -27,14 +27,6 @@ class AppStandIn:
             pass
         return self.replies[-1]
 
-    def wait_for(self, is_wanted):
-        """Return the first reply from now on that is wanted."""
-        seen = len(self.replies)
-        while not (found := [reply for reply in self.replies[seen:] if is_wanted(reply)]):
-            assert self.handler.idle_seconds() is not None, self.replies[-1]
-            self.send(messages.Ready())
-        return found[0]
-
     def run(self, preset, **values):
         values = {key.replace("__", "."): value for key, value in values.items()}
         experiment = load_preset(preset).with_values(values)

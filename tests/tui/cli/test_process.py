@@ -140,3 +140,28 @@ def test_the_app_is_told_what_the_terminal_can_show(monkeypatch, environment, co
     ((experiment,), keys) = calls[0]
     assert (experiment, keys["fps"]) == (None, 5)
     assert (keys["look"].colours, keys["look"].dark) == (colours, False)
+
+
+STUCK_IN_LAPACK = """
+import math, threading
+from dataclasses import replace
+from support.endless import EndlessStepper
+from fitscope.solvers.core.registry import registry
+from fitscope.solvers.runtime.pausing import in_background
+from fitscope.tui.cli import main
+
+class Stuck(EndlessStepper):
+    def _step(self):
+        yield from in_background(threading.Event().wait, math.inf)
+
+models = registry().models
+models["knn"] = replace(models["knn"], start=lambda *_: Stuck(None))
+main()
+"""
+
+
+def test_the_command_does_not_wait_for_a_call_that_cannot_be_stopped():
+    flags = ("--model", "knn", "--set", "stop.seconds=0.05", "--expect", "steps>0", "--json")
+    command, tests = [sys.executable, "-c", STUCK_IN_LAPACK, *flags], Path(__file__).parents[2]
+    ended = subprocess.run(command, capture_output=True, cwd=tests, timeout=120)
+    assert (ended.returncode, json.loads(ended.stdout)["status"]) == (1, "time-limit")

@@ -1,9 +1,16 @@
+from dataclasses import replace
+
 import pytest
 from rich.style import Style
 from support.contexts import context_of
 
 from fitscope.presets.files import BUILTIN, load_preset
-from fitscope.tui.plots.content import TerminalStyle
+from fitscope.presets.result import Result
+from fitscope.solvers.builtin import SPECS
+from fitscope.solvers.core.specs import ModelSpec
+from fitscope.solvers.core.stepper import PausableStepper
+from fitscope.tui.cli.report.run import report
+from fitscope.tui.plots.content import PaneContent, TerminalStyle
 from fitscope.tui.plots.text import width_of
 from fitscope.tui.views.context import ViewContext
 from fitscope.tui.views.options import ViewOptions
@@ -68,3 +75,17 @@ def test_a_tables_text_is_never_markup(tmp_path):
         check_every_pane(context, terminal, 60, 18)
     assert "[bold]a" in draw("data", context, 80, 20).text()
     assert "[red]" in draw("fit", context, 80, 20).text()
+
+
+@pytest.mark.parametrize(
+    ("name", "task"), [(s.name, t) for s in SPECS if isinstance(s, ModelSpec) for t in s.tasks]
+)
+def test_a_run_that_ends_before_its_set_up_is_drawn(monkeypatch, name, task):
+    monkeypatch.setattr(PausableStepper, "advance_until", lambda *_: True)
+    data = "sine" if task == "regression" else "iris"
+    context = context_of(values={"data.name": data, "model.name": name}, steps=0)
+    context.run.interrupt()
+    result = Result(context.prepared, context.run)
+    assert result.as_json()["steps"] == 0
+    check_every_pane(replace(context, model=result.model), TERMINALS[0], 60, 18)
+    assert "interrupted" in PaneContent("", report(result, None, TERMINALS[0], 80)).text()

@@ -5,8 +5,11 @@ import math
 import pytest
 from support.worker import AppStandIn, texts
 
+from fitscope.presets.experiment import Experiment
 from fitscope.presets.files import load_preset
 from fitscope.tui.worker import messages
+from fitscope.tui.worker.inbox import Inbox
+from fitscope.tui.worker.request_handler import RequestHandler
 
 
 @pytest.mark.parametrize("preset", ["line-sgd", "moons-svm", "wine-forest", "early-stopping"])
@@ -35,3 +38,21 @@ def test_a_failure_names_its_cause_and_the_next_run_works():
     app = AppStandIn()
     assert "needs validation rows" in app.run("line-descent", stop__patience=5).message
     assert app.run("line-exact").run_status.status == "converged"
+
+
+def test_reading_a_table_stops_when_another_is_chosen(tmp_path):
+    (tmp_path / "t.csv").write_text("x,y\n" + "".join(f"{i}.5,{i % 7}.5\n" for i in range(50)))
+    table = Experiment().with_values({"data.file": str(tmp_path / "t.csv")})
+    inbox, replies = Inbox(), []
+
+    def on_reply(reply):
+        replies.append(reply)
+        if reply == messages.Progress(1, "Starting"):
+            inbox.put(messages.Start(2, load_preset("line-exact")))
+
+    handler = RequestHandler(inbox, on_reply)
+    inbox.put(messages.Start(1, table))
+    handler.take_turn()
+    handler.take_turn()
+    ends = [r for r in replies if isinstance(r, messages.Loaded | messages.RunFailed)]
+    assert [reply.run_id for reply in ends] == [2]

@@ -61,3 +61,15 @@ def test_users_text_stays_text(fitscope):
 def test_a_warning_does_not_repeat_the_status(fitscope):
     report = " ".join(fitscope("--data", "wine", "--headless").stdout.split())
     assert report.count("larger weights always lower the loss") == 1
+
+
+def test_a_weighted_report_shows_the_numbers_of_its_json(fitscope, result_of):
+    rows = [f"{i * 7 % 11}.5,{0.25 + i % 3},{'ab'[i * 7 % 11 > 3 + i % 4]}" for i in range(60)]
+    Path("t.csv").write_text("\n".join(["x,exposure,kind", *rows]))
+    flags = ("--data", "t.csv", "--set", "data.weights=exposure")
+    result, report = result_of(*flags), " ".join(fitscope(*flags, "--headless").stdout.split())
+    scores = result["metrics"]["validation"]
+    columns = result["metrics"]["train"], scores, result["baseline"]["validation"]
+    assert "Sample weights: exposure, summing to 75" in report
+    assert "accuracy " + " ".join(f"{column['accuracy']:.4f}" for column in columns) in report
+    assert "b {:g} {:g}".format(*scores["confusion"][1]) in report

@@ -1,0 +1,46 @@
+from threading import Event
+
+from support.worker import AppStandIn, texts
+
+from fitscope.presets.experiment import Experiment
+from fitscope.presets.preparation import prepare
+from fitscope.presets.result import Result
+from fitscope.tui.worker import messages, scoring
+
+LARGE = Experiment().with_values({"data.name": "line", "data.rows": 20_000})
+
+
+def titles(frame):
+    return {box.pane: content.title for box, content in frame.panes}
+
+
+def test_a_large_table_ends_with_the_scores_of_every_row():
+    frame = AppStandIn("metrics").ask(messages.Start(1, LARGE))
+    prepared = prepare(LARGE)
+    run = prepared.start()
+    run.advance()
+    scores = Result(prepared, run).scores
+    line = next(line for line in texts(frame)["metrics"].splitlines() if line.startswith("MSE"))
+    assert line.split()[1:3] == [f"{scores[name]['mse']:.4g}" for name in ("train", "validation")]
+    assert titles(frame)["metrics"] == "Metrics"
+
+
+def test_requests_are_served_while_every_row_is_scored(monkeypatch):
+    may_finish = Event()
+
+    class SlowResult(Result):
+        @property
+        def scores(self):
+            may_finish.wait(60)
+            return Result(self.prepared, self.run).scores
+
+    monkeypatch.setattr(scoring, "Result", SlowResult)
+    app = AppStandIn("data")
+    try:
+        app.ask(messages.Start(1, LARGE))
+        app.send(messages.View("metrics", 100, 30), messages.Ready())
+        assert titles(app.replies[-1])["metrics"] == "Metrics on a sample"
+    finally:
+        may_finish.set()
+    assert titles(app.ask())["metrics"] == "Metrics"
+    assert titles(app.ask(messages.Seek(fraction=0)))["metrics"] == "Metrics on a sample"
