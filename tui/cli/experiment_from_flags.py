@@ -16,7 +16,8 @@ from .options import Flags
 
 def is_folder(preset: str) -> bool:
     """Return whether --preset names a folder. A preset of the same name takes priority."""
-    return preset not in preset_paths() and os.path.isdir(preset)  # noqa: PTH112, as below
+    # Path.is_dir raises on an overlong name.
+    return preset not in preset_paths() and os.path.isdir(preset)  # noqa: PTH112
 
 
 def presets_in(folder: str) -> list[str]:

@@ -92,10 +92,10 @@ class Chart:
         across, up = (
             np.nan_to_num(np.clip(s, -1, 2)) for s in (self.x.fraction(x), self.y.fraction(y))
         )
-        places = to_dots(across, self.columns) * 4 * self.rows + to_dots(up, self.rows)
-        pairs = list(zip(places.tolist(), groups.tolist(), strict=True))
-        winners = dict(pair for pair, _ in reversed(Counter(pairs).most_common()))
-        return np.array([winners[place] == group for place, group in pairs], bool)
+        cells = to_dots(across, self.columns) * 4 * self.rows + to_dots(up, self.rows)
+        pairs = list(zip(cells.tolist(), groups.tolist(), strict=True))
+        commonest = dict(pair for pair, _ in reversed(Counter(pairs).most_common()))
+        return np.array([commonest[cell] == group for cell, group in pairs], bool)
 
     def text(self, x: float, y: float, text: str, style: str, *, centred: bool = False) -> None:
         """Write a short note that starts at a point, moved left if it would not fit."""

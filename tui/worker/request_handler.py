@@ -85,7 +85,7 @@ class RequestHandler:
         if playback.is_playing:
             if playback.advance() or not playback.is_playing:
                 self._frame_is_stale = True
-            elif playback.run.within_step:
+            elif playback.run.within_step and not self._frame_is_stale:
                 run, steps = playback.run, playback.run.settings.steps
                 step = f" {steps.noun} {run.steps + 1:,}" if steps.iterative else ""
                 self._report_long_wait(f"Training{step}")

@@ -22,10 +22,8 @@ def densities_pane(
     term, cells = terms[index], context.run.problem.design[:, index]
     if term.categories:
         x = values = np.arange(len(term.categories), dtype=np.float64)
-        axis, densities = (
-            of_categories(term.name, term.categories),
-            predictor.density(index, values),
-        )
+        axis = of_categories(term.name, term.categories)
+        densities = predictor.density(index, values)
     else:
         extent = spanning("", cells, pad=0.15)
         values = np.linspace(extent.low, extent.high, max(width, 2))

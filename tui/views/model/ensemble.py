@@ -3,7 +3,7 @@
 from fitscope.solvers.common.formatting import number
 from fitscope.solvers.core.capabilities import Ensemble, HasTree
 
-from ...plots.content import PaneContent
+from ...plots.content import PaneContent, Row
 from ...plots.text_layout import TextLayout, spaced
 from ..context import ViewContext
 from .bars import bar_rows, importance_rows
@@ -15,9 +15,8 @@ MEMBERS_AROUND = 50
 def members_pane(context: ViewContext, layout: TextLayout, ensemble: Ensemble) -> PaneContent:
     """List the members near the selected one, and the top of that one if it is a tree."""
     members, palette = ensemble.members(), context.palette
-    rows = spaced(
-        [importance_rows(context, layout), [(("Members and their weights", palette.muted),)]]
-    )
+    heading: Row = (("Members and their weights", palette.muted),)
+    rows = spaced([importance_rows(context, layout), [heading]])
     if not members:
         return PaneContent("Ensemble", (*rows, (("None yet.", ""),)))
     selected = min((*context.options.selected, 0)[0], len(members) - 1)
@@ -27,10 +26,8 @@ def members_pane(context: ViewContext, layout: TextLayout, ensemble: Ensemble) -
         (f"{i + 1:>3} {members[i].label}", number(members[i].weight, 3), abs(members[i].weight))
         for i in shown
     ]
-    focus = 0
-    for index, (label, bar) in zip(
-        shown, bar_rows(layout, entries, palette.colour(2)), strict=True
-    ):
+    bars, focus = bar_rows(layout, entries, palette.colour(2)), 0
+    for index, (label, bar) in zip(shown, bars, strict=True):
         rows.append(((label[0], "reverse" if index == selected else ""), bar))
         if index == selected:
             if isinstance(member := ensemble.member(index), HasTree):

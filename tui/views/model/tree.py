@@ -47,8 +47,7 @@ def outline(
         label = _label(context, layout, node, "reverse" if current else "")
         if node.children and not unfolded:
             label += ((layout.text(" …"), palette.muted),)
-        # A very deep node keeps only the nearest of the lines that lead to it.
-        guides = layout.text(prefix + connector)[-max(layout.width // 3, 3) :]
+        guides = _guides(prefix + connector, layout)
         left = ((guides, palette.faint), (layout.text(branch_label), palette.muted), *label)
         statistics = _statistics(context, node)
         right = statistics if width_of((*left, *statistics)) <= layout.width else statistics[:1]
@@ -59,9 +58,7 @@ def outline(
 
         prefix += {"├ ": "│ ", "└ ": "  ", "": ""}[connector]
         if current:
-            indent = layout.text(prefix + ("│ " if node.children else "  "))[
-                -max(layout.width // 3, 3) :
-            ]
+            indent = _guides(prefix + ("│ " if node.children else "  "), layout)
             runners_up = candidates(index)[1:] if candidates and node.split else ()
             result.rows += [
                 ((indent, palette.faint), (line, palette.accent))
@@ -82,6 +79,11 @@ def outline(
                 for i in range(last, -1, -1)
             ]
     return result
+
+
+def _guides(lines: str, layout: TextLayout) -> str:
+    """Keep only the nearest of the lines that lead to a very deep node."""
+    return layout.text(lines)[-max(layout.width // 3, 3) :]
 
 
 def _open_depth(tree: HasTree) -> int:
@@ -117,12 +119,9 @@ def _label(context: ViewContext, layout: TextLayout, node: Node, emphasis: str) 
 
 
 def _statistics(context: ViewContext, node: Node) -> tuple[Span, ...]:
-    has_few_classes = 0 < len(node.counts) <= MAX_COUNTS
-    rows = (
-        "/".join(number(n, 3) for n in node.counts)
-        if has_few_classes
-        else f"{number(node.rows)} rows"
-    )
+    rows = f"{number(node.rows)} rows"
+    if 0 < len(node.counts) <= MAX_COUNTS:
+        rows = "/".join(number(n, 3) for n in node.counts)
     gain = f"gain {number(node.split.gain, 3)}" if node.split else ""
     return (f"  {rows}", context.palette.muted), (f"  {gain:<12}", context.palette.muted)
 

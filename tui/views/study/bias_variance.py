@@ -20,7 +20,7 @@ from .panels import legend, padded_pane, side_by_side
 
 MIN_HEIGHT_FOR_TWO_ROWS = 20
 PANEL_WIDTH = 24
-TRUTH_COLOUR = 1  # its colour
+TRUTH_COLOUR = 1
 
 
 def bias_and_variance(
@@ -29,18 +29,16 @@ def bias_and_variance(
     """Draw the decomposition, and if there is room, the fits at a few of its values."""
     key = varying_keys(result.grid)[0]
     parts = partial(_decomposition, result, key, title, layout)
-    curves_by_row = {
-        index: curves for index, curves in enumerate(result.prediction_curves) if curves
-    }
+    drawable = {index: curves for index, curves in enumerate(result.prediction_curves) if curves}
     best = result.best
-    if best is None or best not in curves_by_row or layout.width < 2 * PANEL_WIDTH:
+    if best is None or best not in drawable or layout.width < 2 * PANEL_WIDTH:
         return parts(height, layout.width)
 
     def fits(index: int, rows: int, width: int, *, with_legend: bool = False) -> PaneContent:
         name = f"{key.split('.')[-1]} {format_value(result.rows[index][key])}"
         name += ", the best" * (index == best and not with_legend)
         return _fits(
-            curves_by_row[index],
+            drawable[index],
             name,
             TextLayout(layout.terminal, width),
             rows,
@@ -50,12 +48,12 @@ def bias_and_variance(
     if height < MIN_HEIGHT_FOR_TWO_ROWS:
         panels = [partial(fits, best, height, with_legend=True), partial(parts, height)]
         return padded_pane(title, side_by_side(panels, layout), layout, height)
-    first, last = min(curves_by_row), max(curves_by_row)
-    middle = best if first < best < last else list(curves_by_row)[len(curves_by_row) // 2]
+    first, last = min(drawable), max(drawable)
+    middle = best if first < best < last else list(drawable)[len(drawable) // 2]
     shown = sorted({first, middle, last})[: layout.width // PANEL_WIDTH]
     upper = height // 2 - 1
     rows = [
-        _legend(curves_by_row[best], layout),
+        _legend(drawable[best], layout),
         *side_by_side([partial(fits, i, upper) for i in shown], layout),
     ]
     return padded_pane(
@@ -75,15 +73,15 @@ def _decomposition(
         y = spanning(name, error, [lowest(error) / 100], log=True, pad=0.03)
     chart = Chart(layout.terminal, width, height, swept.axis_within(width), y)
     colours, noise = chart.palette, values_of(rows, "noise")
-    known = bool(np.isfinite(noise).any())
+    is_known = bool(np.isfinite(noise).any())
     series = (
-        (0, "bias²" if known else "bias²+noise", bias2),
+        (0, "bias²" if is_known else "bias²+noise", bias2),
         (2, "variance", values_of(rows, "variance")),
         (3, "error", error),
     )
     for index, label, _ in series:
         chart.add_legend(colours.marker(index), colours.colour(index), label)
-    if known:
+    if is_known:
         chart.line(np.sort(x), noise[np.argsort(x)], colours.muted, "noise", dashed=True)
     for index, _, values in series:
         draw_series(chart, x, values, index, "")
@@ -119,20 +117,17 @@ def _fits(
 
 def _fit_style(layout: TextLayout) -> str:
     colours = palette(layout.terminal)
-    return (
-        colours.tint(colours.accent, 0.5)
-        if layout.terminal.colours == "truecolor"
-        else colours.faint
-    )
+    can_blend = layout.terminal.colours == "truecolor"
+    return colours.tint(colours.accent, 0.5) if can_blend else colours.faint
 
 
 def _legend(curves: PredictionCurves, layout: TextLayout) -> Row:
     colours = palette(layout.terminal)
-    known = curves.truth is not None
-    sample = colours.line_sample(dashed=True) if known else colours.symbol("·", ".")
+    is_known = curves.truth is not None
+    sample = colours.line_sample(dashed=True) if is_known else colours.symbol("·", ".")
     entries = (
         (colours.line_sample(), _fit_style(layout), "a fit to each sample"),
         (colours.line_sample(), colours.strong, "their mean"),
-        (sample, colours.colour(TRUTH_COLOUR), "the truth" if known else "rows"),
+        (sample, colours.colour(TRUTH_COLOUR), "the truth" if is_known else "rows"),
     )
     return legend(curves.y_name, entries, layout)
