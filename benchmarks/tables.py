@@ -20,7 +20,7 @@ TOWNS = ("Zürich", "Genève", "Bern", "Basel")
 
 
 def block(kind: str, seed: int) -> str:
-    """Plain: 20 numbers. Messy: decimal commas, gaps, a category and a date among them."""
+    """Make rows of 20 numbers. Messy ones have decimal commas, missing values, text and dates."""
     values = np.random.default_rng(seed).normal(0, 100, (BLOCK, COLUMNS))
     rows = [[f"{value:.4f}" for value in row] for row in values.tolist()]
     if kind == "plain":
@@ -40,11 +40,11 @@ def write(path: Path, kind: str, rows: int) -> None:
 
 def load(path: Path) -> str:
     """Seconds, processor seconds, the longest wait for a sign of progress, and peak megabytes."""
-    moments, began = [time.perf_counter()], time.process_time()
+    times, began = [time.perf_counter()], time.process_time()
     section = read_data_section({"file": str(path)})
-    load_data(section, 0, lambda doing, share: moments.append(time.perf_counter()))
-    moments.append(time.perf_counter())
-    waits, busy = np.diff(moments), time.process_time() - began
+    load_data(section, 0, lambda activity, fraction: times.append(time.perf_counter()))
+    times.append(time.perf_counter())
+    waits, busy = np.diff(times), time.process_time() - began
     peak = resource.getrusage(resource.RUSAGE_SELF).ru_maxrss
     megabytes = peak / (1e6 if sys.platform == "darwin" else 1e3)
     return f"{waits.sum():8.2f} {busy:8.2f} {waits.max():12.2f} {megabytes:8.0f}"

@@ -11,7 +11,7 @@ from fitscope.presets.studies import KINDS
 from fitscope.solvers.api import SEED
 from fitscope.solvers.builtin import SPECS
 from fitscope.solvers.common.parameters import Parameter
-from fitscope.solvers.core.settings import THRESHOLD
+from fitscope.solvers.core.settings import CLASS_WEIGHT, THRESHOLD
 from fitscope.solvers.core.specs import ModelSpec, OptimizerSpec, RegularizerSpec, StepSpec
 
 PAGE = Path(__file__).with_name("reference.md")
@@ -62,7 +62,7 @@ def keys(parameters: Iterable[Parameter]) -> str:
 
 def stopping(steps: StepSpec) -> str:
     if not steps.iterative:
-        return "It is solved at once, so `[stop]` does not apply."
+        return "It is solved in one step, so of `[stop]` only `seconds` applies."
     text = f"A step is one {steps.noun}; `stop.max_steps` defaults to {steps.limit:,}"
     if steps.tolerance is None:
         return f"{text}."
@@ -96,7 +96,7 @@ def data() -> Iterator[str]:
 def models() -> Iterator[str]:
     yield "## model"
     yield "`name` defaults to `linear` for regression and `logistic` for classes. All take:"
-    yield keys([THRESHOLD])
+    yield keys([THRESHOLD, CLASS_WEIGHT])
     for spec in (spec for spec in SPECS if isinstance(spec, ModelSpec)):
         yield f"### {spec.name}"
         penalty = ", with any regularizer" if spec.penalised else ""
@@ -110,7 +110,7 @@ def choices(section: str, kind: type, usual: str) -> Iterator[str]:
     yield f"## {section}"
     yield f"`name` defaults to {usual}."
     specs = [spec for spec in SPECS if isinstance(spec, kind)]
-    # Keys that several choices share are told once.
+    # Keys that several choices share are listed once.
     every = [p for spec in specs for p in spec.parameters]
     shared = list({repr(p): p for p in every if every.count(p) > 1}.values())
     yield keys(shared)

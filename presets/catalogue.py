@@ -20,7 +20,7 @@ Entry = dict[str, Any]
 
 
 def entries(topic: str) -> list[Entry]:
-    """Each has a name and a line of help."""
+    """List the names under a topic, such as "models", each with a line of help."""
     match topic:
         case "presets":
             return _files(preset_paths(), load_preset)
@@ -42,7 +42,7 @@ def entries(topic: str) -> list[Entry]:
 
 
 def fixed_sections() -> dict[str, tuple[Parameter, ...]]:
-    """The keys of each section that no choice of a name changes."""
+    """Return the keys that do not depend on the choice of a model, optimizer or data set."""
     from .studies import STUDY
 
     return {
@@ -55,6 +55,7 @@ def fixed_sections() -> dict[str, tuple[Parameter, ...]]:
 
 
 def all_keys() -> list[str]:
+    """Return every dotted key that a preset can hold."""
     sections = {name: list(parameters) for name, parameters in fixed_sections().items()}
     sections["data"] += [p for dataset in DATASETS.values() for p in dataset.parameters]
     for section in NAMED_SECTIONS:

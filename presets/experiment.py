@@ -1,4 +1,4 @@
-"""The frozen description of what to run: exactly the keys that someone chose."""
+"""The immutable description of what to run: exactly the keys that the user set."""
 
 from collections.abc import Mapping
 from copy import deepcopy
@@ -16,13 +16,31 @@ from .data.loading import data_parameters
 SECTIONS = ("data", *SOLVER_SECTIONS, "study", "view")
 TOP_KEYS = ("title", "about", "seed")
 
-# Keys that speak of one table's columns and rows, and so mean nothing for another.
-_OF_ONE_TABLE = ("name", "file", "target", "features", "task", "positive", "weights", "edits")
+# Keys that refer to one table's columns and rows, and so mean nothing for another.
+_TABLE_SPECIFIC_KEYS = (
+    "name",
+    "file",
+    "target",
+    "features",
+    "task",
+    "positive",
+    "weights",
+    "edits",
+)
 
 
 @dataclass(frozen=True)
 class Experiment:
-    """Defaults depend on the data, so they are filled in by `prepare`, not here."""
+    """The keys of a preset. Defaults depend on the data, so `prepare` fills them in later.
+
+    Args:
+        tables: The sections and top-level keys, nested as in the TOML file.
+
+    Example:
+        >>> experiment = Experiment({"model": {"name": "knn"}}).with_values({"model.k": 3})
+        >>> experiment.flat()
+        {'model.name': 'knn', 'model.k': 3}
+    """
 
     tables: Mapping[str, Any] = field(default_factory=dict)
 
@@ -49,7 +67,7 @@ class Experiment:
         return dict(self.tables.get(name, {}))
 
     def get(self, key: str, default: Any = None) -> Any:
-        """The chosen value of a dotted key, such as "model.base.max_depth"."""
+        """Return the value of a dotted key, such as "model.base.max_depth"."""
         value: Any = self.tables
         for part in key.split("."):
             if not isinstance(value, Mapping) or part not in value:
@@ -58,14 +76,14 @@ class Experiment:
         return value
 
     def flat(self) -> dict[str, Any]:
-        """Every chosen key, dotted."""
+        """Return every key that is set, in dotted form."""
         return flatten(self.tables)
 
     def with_values(self, values: Mapping[str, Any]) -> Self:
-        """A copy with dotted or nested keys set; None unsets one.
+        """Return a copy with these dotted or nested keys set. None unsets a key.
 
-        Choosing another model, optimizer, regularizer or data set drops the former keys that the
-        new choice has no use for.
+        Choosing another model, optimizer, regularizer or data set drops the keys that the new
+        choice does not take.
         """
         tables = deepcopy(dict(self.tables))
         changes = flatten(values)
@@ -108,7 +126,7 @@ def _drop_outdated(tables: dict[str, Any], key: str, value: Any) -> None:
     section, _, name = key.partition(".")
     if key in ("data.name", "data.file"):
         keep = {parameter.name for parameter in data_parameters({name: value})}
-        keep -= set(_OF_ONE_TABLE)
+        keep -= set(_TABLE_SPECIFIC_KEYS)
         _assign(tables, "view.axes", None)
     elif section in NAMED_SECTIONS and name == "name":
         keep = set() if value == "auto" else {p.name for p in declared(section, value)}

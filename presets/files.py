@@ -20,12 +20,12 @@ BUILTIN = Path(__file__).parent / "builtin"
 
 
 def user_folder() -> Path:
-    """Where the app saves presets, and the picker finds them."""
+    """Return the folder in which the app saves presets."""
     return Path(os.environ.get("FITSCOPE_HOME") or user_data_path("fitscope")) / "presets"
 
 
 def preset_paths() -> dict[str, Path]:
-    """Presets by name: the built-in ones, then the user's, which cannot hide them."""
+    """Map each preset's name to its file. A user's preset cannot replace a built-in one."""
     paths: dict[str, Path] = {}
     for folder in (BUILTIN, user_folder()):
         for path in sorted(folder.glob("*.toml")):
@@ -34,7 +34,7 @@ def preset_paths() -> dict[str, Path]:
 
 
 def find_file(what: str, name: str, known: Mapping[str, Path]) -> Path:
-    """The file of a known name, or else the file at that path."""
+    """Return the file of a known name, or else the file at that path."""
     path = known.get(name.lower()) or known.get(name) or expand_home(name)
     if name and os.path.exists(path):  # noqa: PTH110, as Path.exists raises on an overlong name
         return path
@@ -44,12 +44,29 @@ def find_file(what: str, name: str, known: Mapping[str, Path]) -> Path:
 
 
 def load_preset(name: str) -> Experiment:
+    """Read a preset.
+
+    Args:
+        name: The name of a built-in or saved preset, or the path of a TOML file. A `data.file` in
+            it is relative to that file.
+
+    Returns:
+        The experiment that it describes. Its keys are checked against the data when it is run.
+
+    Raises:
+        ValueError: There is no such preset, or the file is not one. The message gives the remedy.
+
+    Example:
+        >>> experiment = load_preset("iris-tree")
+        >>> experiment.get("data.name"), experiment.get("model.name")
+        ('iris', 'tree')
+    """
     path = find_file("preset", name, preset_paths())
     return experiment_in(read_toml(path, FORMAT), path.parent)
 
 
 def experiment_in(tables: Mapping[str, Any], folder: Path) -> Experiment:
-    """The experiment that a file in this folder describes: its data file is relative to it."""
+    """Make the experiment of a file in this folder, to which its data file is relative."""
     experiment = Experiment(tables)
     file = experiment.get("data.file")
     if not isinstance(file, str) or file == "-":
@@ -59,7 +76,7 @@ def experiment_in(tables: Mapping[str, Any], folder: Path) -> Experiment:
 
 
 def read_toml(path: Path, newest_format: int) -> dict[str, Any]:
-    """A file's tables, without the format number, which is checked here."""
+    """Read a file's tables, checking and removing its format number."""
     try:
         with path.open("rb") as stream:
             content = stream.read(MAX_BYTES + 1)
@@ -71,7 +88,7 @@ def read_toml(path: Path, newest_format: int) -> dict[str, Any]:
     except UnicodeDecodeError:
         raise InputError(f"{path} is not UTF-8 text, as TOML must be. Save it as UTF-8.") from None
     except (ValueError, RecursionError) as error:
-        raise InputError(f"{path} is not valid TOML: {error}. Mend that line.") from None
+        raise InputError(f"{path} is not valid TOML: {error}. Fix that line.") from None
 
     if not tables:
         raise InputError(f"{path} is empty. Check how it was saved.")

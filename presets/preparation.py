@@ -24,6 +24,8 @@ SETS = ("train", "validation", "test")
 
 @dataclass(frozen=True, eq=False)
 class PreparedExperiment:
+    """An experiment with its rows loaded and split, and its settings checked."""
+
     experiment: Experiment
     source: LoadedData
     data_section: Section
@@ -42,14 +44,15 @@ class PreparedExperiment:
         return self.sets.get("train") or self.source.data.take(self.rows["train"])
 
     def start(self, *, history: bool = True) -> Run:
+        """Preprocess the training rows, and return the run at step 0."""
         problem = make_problem(self.settings, self.train)
         return Run(self.settings, problem, self.sets.get("validation"), history=history)
 
     @property
     def warnings(self) -> list[str]:
-        """What the reading of the data found, and the keys that were set to no effect."""
+        """The warnings from reading the data, and the keys that have no effect."""
         used = self.settings.tables()
-        idle = [
+        unused = [
             f"{section}.{key}"
             for section in SECTIONS
             for key in self.experiment.section(section)
@@ -58,7 +61,7 @@ class PreparedExperiment:
         features = {column.name.casefold() for column in self.source.data.columns}
         return [
             *self.source.warnings,
-            *(f"{key} has no effect on this run." for key in idle),
+            *(f"{key} has no effect on this run." for key in unused),
             *(
                 f"view.axes names {name}, which is not a feature, so it is not drawn."
                 for name in self.view["axes"]
@@ -67,7 +70,7 @@ class PreparedExperiment:
         ]
 
     def resolved(self) -> Experiment:
-        """The experiment with every default written out. Running it gives the same numbers."""
+        """Return the experiment with every default written out. It gives the same numbers."""
         data = {key: value for key, value in self.data_section.items() if value not in ("", ())}
         data |= {"target": self.source.data.target.name, "task": self.source.data.task}
         if self.source.weights_name:
@@ -85,7 +88,7 @@ def prepare(experiment: Experiment, progress: Progress | None = None) -> Prepare
 def prepare_loaded(
     experiment: Experiment, section: Section, source: LoadedData
 ) -> PreparedExperiment:
-    """For a caller that has read the data section and loaded its rows."""
+    """Do as `prepare` does, for a caller that has already loaded the rows."""
     seed, data = experiment.seed, source.data
     view = read_section("view", VIEW, experiment.section("view"))
     settings = resolve(experiment.tables, data.task, data.n_classes, seed, scale=True)
@@ -96,7 +99,7 @@ def prepare_loaded(
 
 
 def _split(source: LoadedData, section: Section, seed: int) -> tuple[Ints, ...]:
-    """The rows are split as they were loaded, so an edit moves no other row to another set."""
+    """Split the rows as they were loaded, so that an edit moves no other row to another set."""
     loaded = source.data if source.unedited is None else source.unedited
     split = split_rows(
         loaded, section["validation"], section["test"], seed, shuffle=section["shuffle"]

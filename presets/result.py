@@ -1,4 +1,4 @@
-"""What a finished run amounts to, as the JSON result and the report both tell it."""
+"""The result of a finished run, which both the JSON output and the report show."""
 
 import json
 import math
@@ -33,7 +33,7 @@ class Result:
 
     @cached_property
     def experiment(self) -> Experiment:
-        """Resolved, in the order in which presets are written."""
+        """The resolved experiment, with its keys in the order in which presets are written."""
         tables = self.prepared.resolved().tables
         keys = (key for key in (*TOP_KEYS, *SECTIONS) if tables.get(key, {}) != {})
         return Experiment({key: tables[key] for key in keys})
@@ -48,13 +48,13 @@ class Result:
 
     @cached_property
     def predictions(self) -> dict[str, Prediction]:
-        """For each set that has rows; none if the run diverged."""
+        """The predictions for each set that has rows. A run that diverged has none."""
         sets = {} if self.diverged else self.prepared.sets
         return {name: self.model.on_rows(rows.X) for name, rows in sets.items()}
 
     @cached_property
     def baseline(self) -> dict[str, dict[str, Any]]:
-        """The scores of always guessing the training mean, or the commonest class."""
+        """The scores of always predicting the training mean, or the commonest class."""
         train = self.prepared.train
         return {
             name: metrics.score(
@@ -149,7 +149,7 @@ def describe_data(prepared: PreparedExperiment) -> dict[str, Any]:
 
 
 def to_json_types(value: Any) -> Any:
-    """The value in JSON's own types, with None for any number that is not finite."""
+    """Convert a value to JSON's types, with None for any number that is not finite."""
     if isinstance(value, np.ndarray | np.generic):
         value = value.tolist()
     if isinstance(value, Mapping):
@@ -160,7 +160,7 @@ def to_json_types(value: Any) -> Any:
 
 
 def json_text(value: Any, *, indented: bool = False) -> str:
-    """Strict JSON in ASCII, so that no terminal can misread it."""
+    """Write strict JSON in ASCII, so that no terminal can misread it."""
     return json.dumps(
         to_json_types(value), allow_nan=False, indent=2 if indented else None, default=str
     )

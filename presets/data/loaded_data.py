@@ -33,12 +33,12 @@ class LoadedData:
     """Each column left out, and why."""
     dropped_rows: int = 0
     notes: tuple[str, ...] = ()
-    """How the table was read, and whom to credit for it."""
+    """How the table was read, and the credit for it."""
     warnings: tuple[str, ...] = ()
     draw: Callable[[int], Data] | None = None
-    """For generated data: a fresh sample from a seed. Picklable."""
+    """For generated data, a picklable function from a seed to a fresh sample."""
     truth: Callable[[Floats], Floats] | None = None
-    """For generated regression data: the target without its noise. Picklable."""
+    """For generated regression data, a picklable function that gives the noiseless target."""
     noise_variance: float | None = None
     reading: Section = field(default_factory=dict)
     """The table's layout and formats, as JSON types. A saved model keeps it to read new rows."""

@@ -19,13 +19,13 @@ from .selection import SELECTION, select
 DEFAULT_DATASET = "moons"
 SPLIT = (
     Parameter(
-        "validation", "float", 0.2, "Share of rows held out.", low=0, high=0.95, usual=(0, 0.9)
+        "validation", "float", 0.2, "Fraction of rows held out.", low=0, high=0.95, usual=(0, 0.9)
     ),
     Parameter(
         "test",
         "float",
         0.0,
-        "Share of rows kept for a final score.",
+        "Fraction of rows kept for a final score.",
         low=0,
         high=0.95,
         usual=(0, 0.5),
@@ -38,12 +38,12 @@ _FILE = Parameter("file", "text", "", "A table's path, or - for standard input."
 
 
 def data_parameters(given: Section) -> tuple[Parameter, ...]:
-    """The keys that the data set or file named in this section takes, but for name and file."""
+    """Return the keys that this section's data set or file takes, apart from name and file."""
     return (*_COMMON, *READING) if "file" in given else (*_dataset(given).parameters, *_COMMON)
 
 
 def read_data_section(given: Section) -> dict[str, Any]:
-    """The checked section with its defaults. It has either a name or a file."""
+    """Check the section and fill in its defaults. The result has either a name or a file."""
     if "file" in given and "name" in given:
         raise InputError("The data has both a name and a file. Remove data.name or data.file.")
     if "file" in given:
@@ -55,7 +55,7 @@ def read_data_section(given: Section) -> dict[str, Any]:
 
 
 def load_data(section: Section, seed: int, progress: Progress | None = None) -> LoadedData:
-    """The rows that a checked section describes."""
+    """Load the rows that a checked section describes."""
     if "file" in section:
         from .readers.reader import read_table  # built-in data needs none of its libraries
 
@@ -71,14 +71,15 @@ def read_new_rows(
     reading: Section | None = None,
     warn: Callable[[str], None] = lambda warning: None,
 ) -> Floats:
-    """A new table's rows in a fitted model's columns, with −1 for a category that it never saw.
+    """Read a new table into a fitted model's columns, with −1 for an unknown category.
 
-    `reading` is the `LoadedData.reading` of the training data. It settles what the new table alone
-    cannot: a decimal mark, the order of day and month, and which column is which with no header.
+    `reading` is the `LoadedData.reading` of the training data. It decides what is ambiguous in the
+    new table: a decimal mark, the order of day and month, and the columns of a table with no
+    header.
     """
-    from .readers.schema_matching import matched_rows
+    from .readers.schema_matching import read_matching_rows
 
-    return matched_rows(path, columns, reading or {}, warn)
+    return read_matching_rows(path, columns, reading or {}, warn)
 
 
 def _dataset(section: Section) -> Dataset:
@@ -93,7 +94,7 @@ def _built_in(dataset: Dataset, section: Section, seed: int) -> LoadedData:
         return source
     source = replace(source, draw=partial(_draw, dict(section)))
     chosen = {column.name: index for index, column in enumerate(source.data.columns)}
-    inputs = [field.name for field in table.columns[:-1]]
+    inputs = [column.name for column in table.columns[:-1]]
     if dataset.truth and source.data.task == "regression" and chosen.keys() == set(inputs):
         truth = partial(_truth, dataset.truth, dict(section), [chosen[name] for name in inputs])
         source = replace(source, truth=truth, noise_variance=section["noise"] ** 2)

@@ -27,16 +27,16 @@ MAX_INFLATION = 100
 Arrays = Mapping[str, NDArray[Any]]
 
 # What zipfile, json and NumPy raise on bytes that are not what they claim to be.
-_GARBLED = (
+_DAMAGE_ERRORS = (
     *(zipfile.BadZipFile, zlib.error, EOFError, OSError, RuntimeError, OverflowError),
     *(KeyError, TypeError, ValueError, SyntaxError, tokenize.TokenError),
 )
 
 
-def packed(header: Mapping[str, Any], arrays: Arrays) -> bytes:
-    """The same model always gives the same bytes."""
+def pack(header: Mapping[str, Any], arrays: Arrays) -> bytes:
+    """Return the archive's bytes. The same model always gives the same bytes."""
     if sum(array.nbytes for array in arrays.values()) > MAX_BYTES:
-        raise InputError(f"The model is over the limit of {MAX_BYTES:,} bytes. Train a smaller.")
+        raise InputError(f"The model is over the limit of {MAX_BYTES:,} bytes. Shrink it.")
     buffer = io.BytesIO()
     with zipfile.ZipFile(buffer, "w") as archive:
         text = json_text({"format": FORMAT, **header}, indented=True)
@@ -49,7 +49,8 @@ def packed(header: Mapping[str, Any], arrays: Arrays) -> bytes:
     return buffer.getvalue()
 
 
-def unpacked(path: Path) -> tuple[dict[str, Any], Arrays]:
+def unpack(path: Path) -> tuple[dict[str, Any], Arrays]:
+    """Read an archive's header and arrays, refusing one that is damaged or too large."""
     try:
         size, stream = path.stat().st_size, path.open("rb")
     except OSError as error:
@@ -72,7 +73,7 @@ def unpacked(path: Path) -> tuple[dict[str, Any], Arrays]:
             }
     except InputError:
         raise
-    except _GARBLED:
+    except _DAMAGE_ERRORS:
         raise InputError(
             f"{path} is not a fitscope model, or it is damaged. Make one with --save FILE."
         ) from None
@@ -89,7 +90,7 @@ def _check_format(path: Path, version: object) -> None:
 
 
 def _content(archive: zipfile.ZipFile, entry: zipfile.ZipInfo) -> bytes:
-    """Only these two methods stop unpacking at the size asked for."""
+    """Read an entry. Only these two compression methods stop at the requested size."""
     if entry.compress_type not in (zipfile.ZIP_STORED, zipfile.ZIP_DEFLATED):
         raise ValueError
     with archive.open(entry) as stream:
@@ -97,13 +98,12 @@ def _content(archive: zipfile.ZipFile, entry: zipfile.ZipInfo) -> bytes:
 
 
 def _array(content: bytes) -> NDArray[Any]:
-    """np.load would allocate whatever shape the header claims."""
+    """Parse a .npy file. np.load would allocate whatever shape the header claims."""
     stream = io.BytesIO(content)
     npy.read_magic(stream)
     shape, fortran, dtype = npy.read_array_header_1_0(stream)
-    if dtype.kind not in "fiub" or stream.tell() + math.prod(shape) * dtype.itemsize != len(
-        content
-    ):
+    n_bytes = math.prod(shape) * dtype.itemsize
+    if dtype.kind not in "fiub" or stream.tell() + n_bytes != len(content):
         raise ValueError
     values = np.frombuffer(content, dtype, offset=stream.tell())
     return values.reshape(shape, order="F" if fortran else "C")

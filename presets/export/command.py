@@ -23,7 +23,7 @@ _PROSE = ("title", "about")
 
 
 def command_for(experiment: Experiment) -> str:
-    """One line for a POSIX shell that opens the app in this state. It leaves out the prose."""
+    """Write the POSIX command that opens the app in this state, without title and about."""
     flags, settings = [], []
     for key, value in experiment.flat().items():
         if key == "data.file" and "/" not in value and "." not in value and value != "-":
@@ -36,12 +36,12 @@ def command_for(experiment: Experiment) -> str:
 
 
 def set_flags(values: Mapping[str, Any]) -> str:
-    """The flags that set these dotted keys."""
+    """Write the flags that set these dotted keys."""
     return " ".join(f"--set {shlex.quote(assignment(*item))}" for item in values.items())
 
 
 def assignment(key: str, value: Any) -> str:
-    """KEY=VALUE, in the plainest spelling that reads back as the same value."""
+    """Write KEY=VALUE in the simplest form that reads back as the same value."""
     if value is None:
         return f"{key}="
     bare = isinstance(value, str) and value.isprintable() and _read_value(key, value) == value
@@ -49,7 +49,7 @@ def assignment(key: str, value: Any) -> str:
 
 
 def read_assignment(text: str) -> tuple[str, Any]:
-    """The key and value of KEY=VALUE. A value is TOML if it can be, else text; nothing unsets."""
+    """Parse KEY=VALUE. The value is TOML if possible, else text; an empty one gives None."""
     key, equals, value = text.partition("=")
     key = key.strip()
     if not equals or not all(key.split(".")):
@@ -82,7 +82,7 @@ def _text_kind(key: str) -> str | None:
 
 
 def _inline(value: Any) -> str:
-    """TOML on one line. tomli-w spreads lists over several, and leaves some controls unescaped."""
+    """Write TOML on one line. tomli-w splits lists, and leaves some controls unescaped."""
     if isinstance(value, Mapping):
         pairs = (f"{k if _is_bare(k) else _inline(k)}={_inline(v)}" for k, v in value.items())
         return "{" + ",".join(pairs) + "}"

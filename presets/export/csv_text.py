@@ -41,7 +41,7 @@ def _cell(value: Any) -> Any:
 
 
 def decode_target(values: Floats, target: Column) -> list[Any]:
-    """Numbers as they are, and class numbers as their names."""
+    """Return numbers as they are, and class codes as their names."""
     if not target.categories:
         return list(values.tolist())
     return [target.categories[code] for code in values.astype(np.int64).tolist()]
@@ -56,7 +56,7 @@ def prediction_columns(prediction: Prediction, target: Column) -> dict[str, list
 
 
 def predictions_csv(result: Result) -> str:
-    """A line for each row used, in the data's order."""
+    """Write a line for each row that was used, in the data's order."""
     prepared, target = result.prepared, result.model.target
     columns: dict[str, list[Any]] = {}
     for name, prediction in result.predictions.items():
@@ -84,7 +84,7 @@ def history_csv(history: History) -> str:
 
 
 def rows_csv(rows: Iterable[Mapping[str, Any]]) -> str:
-    """Flat objects as lines; a key that one lacks is an empty cell."""
+    """Write flat records as lines. A key that a record lacks gives an empty cell."""
     rows = list(rows)
     headings = dict.fromkeys(key for row in rows for key in row)
     return csv_text({heading: [row.get(heading) for row in rows] for heading in headings})

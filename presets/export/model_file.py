@@ -21,7 +21,7 @@ from fitscope.solvers.preprocessing.preprocessor import MAX_TERMS, Encoding, Pre
 from fitscope.solvers.training.model import Model
 
 from ..preparation import PreparedExperiment
-from .archive import Arrays, packed, unpacked
+from .archive import Arrays, pack, unpack
 from .writing import write_atomically
 
 Kind = TypeVar("Kind")
@@ -32,7 +32,7 @@ _PREDICTOR = "predictor/"
 @dataclass(frozen=True, eq=False, repr=False)
 class SavedModel(Model):
     reading: Section = field(default_factory=dict)
-    """How the training table was laid out and spelled."""
+    """The training table's layout and formats."""
 
 
 def can_save(settings: Settings) -> bool:
@@ -42,6 +42,7 @@ def can_save(settings: Settings) -> bool:
 def save_model(
     model: Model, prepared: PreparedExperiment, path: Path | str, force: bool = False
 ) -> None:
+    """Write the model and its preprocessing to a file. `force` overwrites an existing one."""
     if model.status == "diverged":
         raise InputError(f"The run diverged, so there is no model to save. {model.message}")
     if not (can_save(model.settings) and isinstance(model.predictor, Storable)):
@@ -66,18 +67,41 @@ def save_model(
     if preprocessor.shift is not None:
         arrays |= {"shift": preprocessor.shift, "spread": preprocessor.scale}
     arrays |= {_PREDICTOR + name: array for name, array in model.predictor.arrays().items()}
-    write_atomically(path, packed(header, arrays), force)
+    write_atomically(path, pack(header, arrays), force)
 
 
 def cannot_save(settings: Settings) -> InputError:
     return InputError(
-        f"This {settings.model['name']} model cannot be saved: its plugin declares no restore. "
+        f"This {settings.model_spec.name} model cannot be saved: its plugin declares no restore. "
         "Keep its preset instead, which trains the same model again."
     )
 
 
 def load_model(path: Path | str) -> SavedModel:
-    header, arrays = unpacked(Path(path))
+    """Load a model that `fitscope --save` wrote. Every array is checked, and no code is run.
+
+    Args:
+        path: The model file.
+
+    Returns:
+        A `Model` whose predictions are identical to those of the one that was saved. It takes rows
+        with the training features in their order, and no sample weights.
+
+    Raises:
+        ValueError: The file cannot be read, is damaged, or has a newer format.
+
+    Example:
+        >>> from tempfile import TemporaryDirectory
+        >>> from fitscope.presets.files import load_preset
+        >>> from fitscope.presets.preparation import prepare
+        >>> prepared = prepare(load_preset("line-exact"))
+        >>> with TemporaryDirectory() as folder:
+        ...     save_model(prepared.start().finish(), prepared, f"{folder}/line.fitscope")
+        ...     model = load_model(f"{folder}/line.fitscope")
+        >>> model.predict([0, 1]).round(4)
+        array([4.2151, 6.9852])
+    """
+    header, arrays = unpack(Path(path))
     try:
         return _model(header, arrays)
     except InputError as error:
@@ -85,23 +109,23 @@ def load_model(path: Path | str) -> SavedModel:
 
 
 def _model(header: Mapping[str, Any], arrays: Arrays) -> SavedModel:
-    stored = ArrayReader(arrays, (), 0)
+    reader = ArrayReader(arrays, (), 0)
     target = _column(header.get("target"))
-    classes = len(target.categories)
+    n_classes = len(target.categories)
     # Only the keys that applied were saved, so any that a later release adds take their defaults.
     settings = resolve(
         _entry(header, "settings", dict),
-        "classification" if classes else "regression",
-        classes,
+        "classification" if n_classes else "regression",
+        n_classes,
         _entry(header, "seed", int),
     )
     restore = settings.model_spec.restore
     if not (restore and can_save(settings)):
         raise cannot_save(settings)
-    preprocessor = _preprocessor(header, stored, settings.features["degree"])
-    trained = _codes(stored, "classes", classes)
-    stored.require(len(trained) >= 2 or not classes, "it has fewer than two classes")
-    stored.require(header.get("status") in get_args(Status), "its status is unknown")
+    preprocessor = _preprocessor(header, reader, settings.feature_config.degree)
+    trained = _codes(reader, "classes", n_classes)
+    reader.require(len(trained) >= 2 or not n_classes, "it has fewer than two classes")
+    reader.require(header.get("status") in get_args(Status), "its status is unknown")
     objective = header.get("objective")
     return SavedModel(
         settings,
@@ -117,31 +141,33 @@ def _model(header: Mapping[str, Any], arrays: Arrays) -> SavedModel:
     )
 
 
-def _preprocessor(header: Mapping[str, Any], stored: ArrayReader, degree: int) -> Preprocessor:
+def _preprocessor(header: Mapping[str, Any], reader: ArrayReader, degree: int) -> Preprocessor:
     columns = tuple(map(_column, _entry(header, "columns", list)))
-    stored.require(len(columns) > 0, "it has no columns")
-    stored.require(header.get("encoding") in get_args(Encoding), "its encoding is unknown")
-    fill = stored.floats("fill", (len(columns),))
+    reader.require(len(columns) > 0, "it has no columns")
+    reader.require(header.get("encoding") in get_args(Encoding), "its encoding is unknown")
+    fill = reader.floats("fill", (len(columns),))
     seen = {
-        index: _codes(stored, f"seen/{index}", len(column.categories))
+        index: _codes(reader, f"seen/{index}", len(column.categories))
         for index, column in enumerate(columns)
         if column.categories
     }
-    stored.require(all(fill[i] in codes for i, codes in seen.items()), "fill is no category")
+    reader.require(
+        all(fill[i] in codes for i, codes in seen.items()), "fill is not a known category"
+    )
     products = math.comb(len(columns) - len(seen) + degree, degree) - 1
-    stored.require(degree == 1 or products <= MAX_TERMS, "it has too many terms")
+    reader.require(degree == 1 or products <= MAX_TERMS, "it has too many terms")
 
     preprocessor = Preprocessor(columns, header["encoding"], degree, fill, seen)
-    if "shift" not in stored and "spread" not in stored:
+    if "shift" not in reader and "spread" not in reader:
         return preprocessor
-    shift, spread = (stored.floats(n, (len(preprocessor.terms),)) for n in ("shift", "spread"))
-    stored.require((spread > 0).all(), "spread is not positive")
-    return replace(preprocessor, shift=shift, scale=spread)
+    shift, scale = (reader.floats(n, (len(preprocessor.terms),)) for n in ("shift", "spread"))
+    reader.require((scale > 0).all(), "spread is not positive")
+    return replace(preprocessor, shift=shift, scale=scale)
 
 
-def _codes(stored: ArrayReader, name: str, categories: int) -> Ints:
-    codes = stored.ints(name, (None,), 0, categories)
-    stored.require((np.diff(codes) > 0).all(), f"{name} is out of order")
+def _codes(reader: ArrayReader, name: str, n_categories: int) -> Ints:
+    codes = reader.ints(name, (None,), 0, n_categories)
+    reader.require((np.diff(codes) > 0).all(), f"{name} is out of order")
     return codes
 
 

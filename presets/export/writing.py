@@ -1,4 +1,4 @@
-"""Files appear whole or not at all, and replace nothing unasked."""
+"""Write files atomically, and overwrite none unless asked to."""
 
 import os
 import secrets
@@ -10,7 +10,7 @@ from fitscope.solvers.common.errors import InputError
 
 
 def check_writable(path: Path, force: bool = False) -> None:
-    """Raise now what `write_atomically` would raise later. It leaves nothing behind."""
+    """Raise now what `write_atomically` would raise later, without creating anything."""
     try:
         _refuse_to_replace(path, force)
         nearest = next(folder for folder in path.absolute().parents if os.path.lexists(folder))
@@ -24,22 +24,22 @@ def write_atomically(path: Path | str, content: str | bytes, force: bool = False
     path = Path(path)
     check_writable(path, force)
     target = path.resolve()  # a link keeps pointing at the file
-    draft = target.with_name(f".fitscope-{secrets.token_hex(8)}")
+    temporary = target.with_name(f".fitscope-{secrets.token_hex(8)}")
     try:
         target.parent.mkdir(parents=True, exist_ok=True)
-        with draft.open("xb") as stream:
+        with temporary.open("xb") as stream:
             stream.write(content.encode(errors="replace") if isinstance(content, str) else content)
             stream.flush()
             os.fsync(stream.fileno())
         _refuse_to_replace(path, force)
         if target.exists():
-            draft.chmod(target.stat().st_mode)
-        draft.replace(target)
+            temporary.chmod(target.stat().st_mode)
+        temporary.replace(target)
     except OSError as error:
         raise _cannot_write(path, error) from None
     finally:
         with suppress(OSError):
-            draft.unlink()
+            temporary.unlink()
 
 
 def _refuse_to_replace(path: Path, force: bool) -> None:

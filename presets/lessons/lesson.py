@@ -20,7 +20,7 @@ LESSON = (
     Parameter("steps", "tables", (), "The steps, in order."),
 )
 STEP = (
-    Parameter("text", "text", "", "A few sentences that set the scene."),
+    Parameter("text", "text", "", "A few sentences that introduce the step."),
     Parameter("question", "text", "", "What to predict before the run plays."),
     Parameter("answer", "text", "", "Shown once the run is revealed."),
     Parameter("preset", "text", "", "Start afresh from this preset, not from the last step."),
@@ -47,12 +47,13 @@ class Lesson:
 
 
 def lesson_paths() -> dict[str, Path]:
-    """The course, in order. A file's leading number gives its place and is not in its name."""
+    """Map each lesson's name to its file, in the order of the files' leading numbers."""
     files = sorted(Path(__file__).parent.glob("*.toml"))
     return {path.stem.partition("-")[2]: path for path in files}
 
 
 def load_lesson(name: str) -> Lesson:
+    """Read a built-in lesson by its name, or any lesson by its path."""
     path = find_file("lesson", name, lesson_paths())
     lesson = read_section("lesson", LESSON, read_toml(path, FORMAT))
     if not 0 < len(lesson["steps"]) <= MAX_STEPS:
@@ -61,11 +62,11 @@ def load_lesson(name: str) -> Lesson:
         )
     title = lesson["title"] or path.stem
     steps: list[Step] = []
-    for place, table in enumerate(lesson["steps"], 1):
+    for number, table in enumerate(lesson["steps"], 1):
         try:
             steps.append(_step(table, steps[-1].experiment if steps else Experiment(), path.parent))
         except InputError as error:
-            raise InputError(f"{path}, step {place}: {error}") from None
+            raise InputError(f"{path}, step {number}: {error}") from None
     return Lesson(title, lesson["about"], tuple(steps))
 
 

@@ -26,19 +26,19 @@ def moves(name):
 
 
 @pytest.mark.parametrize("name", [*ON_THE_LINE, *NOISY])
-def test_every_optimizer_arrives_at_the_best_line(name):
+def test_every_optimizer_converges_to_the_best_line(name):
     arrived = finished(name).stepper.position()
     assert arrived == approx(BEST_LINE, abs=0.15 if name in NOISY else 0.01)
 
 
 @pytest.mark.parametrize("name", [*ON_THE_LINE, *NOISY, *OTHERS, "linear-svm", "early-stopping"])
-def test_a_preset_that_shows_no_trouble_raises_none(name):
+def test_an_ordinary_preset_gets_no_diagnosis(name):
     prepared = prepare(load_preset(name))
     run = prepared.start()
     assert diagnose(run, run.finish(), prepared.sets) is None
 
 
-def test_momentum_arrives_where_plain_descent_crawls():
+def test_momentum_converges_where_plain_descent_is_slow():
     plain = finished("momentum", {"optimizer.name": "batch-gd"})
     assert plain.status == "max-steps"
     assert abs(plain.stepper.position() - BEST_LINE).max() > 0.05
@@ -70,6 +70,6 @@ def test_newton_needs_few_steps():
     assert finished("iris-logistic").steps < 10
 
 
-def test_descent_finds_the_widest_street():
+def test_descent_finds_the_widest_margin():
     exact = finished("linear-svm", {"optimizer.name": "auto"}).snapshot()
     assert finished("linear-svm").snapshot().objective == approx(exact.objective, rel=0.01)

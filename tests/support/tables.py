@@ -10,7 +10,7 @@ def load(seed=0, **keys):
 
 
 def columns_of(source):
-    """The features and the target by name, as numbers or labels, with None for a gap."""
+    """The features and the target by name, as numbers or labels, with None where missing."""
     data = source.data
     pairs = zip((*data.columns, data.target), (*data.X.T, data.y), strict=True)
     return {column.name: [_cell(value, column) for value in cells] for column, cells in pairs}

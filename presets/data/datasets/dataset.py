@@ -1,4 +1,4 @@
-"""What a built-in data set declares."""
+"""The declaration of a built-in data set."""
 
 from collections.abc import Callable
 from dataclasses import dataclass
@@ -17,7 +17,7 @@ class Dataset:
     help: str
     task: Task
     table: Callable[[Section, int], Table]
-    """Its rows, for the values of its parameters and a seed."""
+    """Makes its table from the values of its parameters and a seed."""
     parameters: tuple[Parameter, ...] = ()
     """A generator's own keys. Real data has none."""
     truth: Truth | None = None

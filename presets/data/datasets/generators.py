@@ -1,4 +1,4 @@
-"""Seeded toy data. Each recipe draws its points first and its noise second."""
+"""Seeded toy data. Each generator draws its points first and its noise second."""
 
 from collections.abc import Callable
 from functools import partial
@@ -42,19 +42,19 @@ def _sine(keys: Section, X: Floats) -> Floats:
 
 
 def _correlated_inputs(keys: Section, random: RandomState) -> Floats:
-    """Unit-variance columns. The useful ones share one hidden factor, and the rest another."""
-    rows, columns, useful = keys["rows"], keys["columns"], keys["useful"]
-    if useful > columns:
-        raise InputError(f"data.useful is {useful}, of only {columns} data.columns. Lower it.")
-    if rows * columns > MAX_CELLS:
+    """Draw unit-variance columns. The useful ones share one latent factor, and the rest another."""
+    n_samples, n_features, n_useful = keys["rows"], keys["columns"], keys["useful"]
+    if n_useful > n_features:
+        raise InputError(f"data.useful is {n_useful}, of only {n_features} data.columns. Lower it.")
+    if n_samples * n_features > MAX_CELLS:
         raise InputError(
-            f"{rows:,} rows of {columns:,} columns are over the limit of {MAX_CELLS:,} cells. "
-            "Lower data.rows or data.columns."
+            f"{n_samples:,} rows of {n_features:,} columns are over the limit of "
+            f"{MAX_CELLS:,} cells. Lower data.rows or data.columns."
         )
-    factors = np.sqrt(keys["correlation"]) * random.randn(rows, 2)
-    X: Floats = np.sqrt(1 - keys["correlation"]) * random.randn(rows, columns)
-    X[:, :useful] += factors[:, :1]
-    X[:, useful:] += factors[:, 1:]
+    factors = np.sqrt(keys["correlation"]) * random.randn(n_samples, 2)
+    X: Floats = np.sqrt(1 - keys["correlation"]) * random.randn(n_samples, n_features)
+    X[:, :n_useful] += factors[:, :1]
+    X[:, n_useful:] += factors[:, 1:]
     return X
 
 
@@ -74,7 +74,7 @@ def _circles(keys: Section, labels: Ints, random: RandomState) -> tuple[Floats, 
 
 
 def _xor(keys: Section, labels: Ints, random: RandomState) -> tuple[Floats, Floats]:
-    """Class 1 where the signs differ, with a small gap along the axes."""
+    """Draw class 1 where the signs differ, leaving a small gap along the axes."""
     first, second = random.uniform(0.05, 1, (2, len(labels)))
     sign = random.choice([-1, 1], len(labels))
     return sign * first, sign * (1 - 2 * labels) * second
@@ -86,7 +86,7 @@ def _spirals(keys: Section, labels: Ints, random: RandomState) -> tuple[Floats, 
 
 
 def _blobs(keys: Section, labels: Ints, random: RandomState) -> tuple[Floats, Floats]:
-    """Centres on a circle, 4 apart from their neighbours."""
+    """Place the centres on a circle, 4 apart from their neighbours."""
     half_step = np.pi / keys["classes"]
     return _polar(np.full(len(labels), 2 / np.sin(half_step)), 2 * half_step * labels + np.pi / 4)
 
@@ -105,7 +105,7 @@ def _table(name: str, X: Floats, target: str, y: Floats, task: Task) -> Table:
     return Table(name, (*features, column_from_values(target, ColumnValues(y), kind)), task)
 
 
-def _draw_amounts(name: str, inputs: Inputs, truth: Truth, keys: Section, seed: int) -> Table:
+def _draw_regression(name: str, inputs: Inputs, truth: Truth, keys: Section, seed: int) -> Table:
     random = RandomState(seed)
     X = inputs(keys, random)
     y = truth(keys, X) + keys["noise"] * random.randn(len(X))
@@ -113,21 +113,21 @@ def _draw_amounts(name: str, inputs: Inputs, truth: Truth, keys: Section, seed: 
 
 
 def _draw_classes(name: str, shape: Shape, keys: Section, seed: int) -> Table:
-    rows, classes = keys["rows"], keys.get("classes", 2)
-    if rows < classes:
-        raise InputError(f"{classes} classes need at least {classes} rows. Raise data.rows.")
+    n_samples, n_classes = keys["rows"], keys.get("classes", 2)
+    if n_samples < n_classes:
+        raise InputError(f"{n_classes} classes need at least {n_classes} rows. Raise data.rows.")
     random = RandomState(seed)
-    labels = np.arange(rows) % classes
-    X = np.column_stack(shape(keys, labels, random)) + keys["noise"] * random.randn(rows, 2)
+    labels = np.arange(n_samples) % n_classes
+    X = np.column_stack(shape(keys, labels, random)) + keys["noise"] * random.randn(n_samples, 2)
     return _table(name, X, "class", labels.astype(np.float64), "classification")
 
 
-def _size(rows: int, noise: float, most_noise: float, of: str) -> tuple[Parameter, ...]:
+def _size(n_samples: int, noise: float, max_noise: float, of: str) -> tuple[Parameter, ...]:
     return (
         Parameter(
             "rows",
             "int",
-            rows,
+            n_samples,
             "How many points to draw.",
             low=1,
             high=MAX_ROWS,
@@ -141,27 +141,33 @@ def _size(rows: int, noise: float, most_noise: float, of: str) -> tuple[Paramete
             f"Standard deviation of the noise on {of}.",
             low=0,
             high=1e6,
-            usual=(0, most_noise),
+            usual=(0, max_noise),
         ),
     )
 
 
 def _regression(
-    name: str, about: str, inputs: Inputs, truth: Truth, rows: int, noise: float, *keys: Parameter
+    name: str,
+    about: str,
+    inputs: Inputs,
+    truth: Truth,
+    n_samples: int,
+    noise: float,
+    *keys: Parameter,
 ) -> Dataset:
-    parameters = (*_size(rows, noise, max(1, round(4 * noise)), "y"), *keys)
-    table = partial(_draw_amounts, name, inputs, truth)
+    parameters = (*_size(n_samples, noise, max(1, round(4 * noise)), "y"), *keys)
+    table = partial(_draw_regression, name, inputs, truth)
     return Dataset(name, about, "regression", table, parameters, truth)
 
 
 def _classification(
-    name: str, about: str, shape: Shape, rows: int, noise: float, *keys: Parameter
+    name: str, about: str, shape: Shape, n_samples: int, noise: float, *keys: Parameter
 ) -> Dataset:
-    parameters = (*_size(rows, noise, max(0.5, round(4 * noise)), "each coordinate"), *keys)
+    parameters = (*_size(n_samples, noise, max(0.5, round(4 * noise)), "each coordinate"), *keys)
     return Dataset(name, about, "classification", partial(_draw_classes, name, shape), parameters)
 
 
-_CLASSES = Parameter("classes", "int", 3, "How many clouds.", low=2, high=100, usual=(2, 8))
+_CLASSES = Parameter("classes", "int", 3, "How many clusters.", low=2, high=100, usual=(2, 8))
 _CORRELATED = (
     Parameter(
         "columns", "int", 20, "How many features.", low=1, high=10_000, usual=(5, 500), log=True
@@ -210,5 +216,5 @@ GENERATORS = (
     _classification("circles", "One ring inside another.", _circles, 300, 0.1),
     _classification("xor", "Opposite quadrants share a class.", _xor, 300, 0.05),
     _classification("spirals", "Two arms wound around each other.", _spirals, 400, 0.04),
-    _classification("blobs", "A round cloud for each class.", _blobs, 300, 1.0, _CLASSES),
+    _classification("blobs", "A round cluster for each class.", _blobs, 300, 1.0, _CLASSES),
 )

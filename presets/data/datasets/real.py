@@ -18,8 +18,8 @@ from .dataset import Dataset
 def _read(name: str, task: Task, credit: str) -> Table:
     with Path(__file__).with_name(f"{name}.csv").open(encoding="ascii", newline="") as stream:
         columns = zip(*csv.reader(stream), strict=True)
-    fields = tuple(column_from_values(header, _values(cells)) for header, *cells in columns)
-    return Table(name, fields, task, (credit,))
+    typed = tuple(column_from_values(header, _values(cells)) for header, *cells in columns)
+    return Table(name, typed, task, (credit,))
 
 
 def _values(cells: list[str]) -> ColumnValues:

@@ -1,1 +1,1 @@
-"""Reading a user's table: records → layout → grid → what each column means."""
+"""Read a user's table: bytes → records → header and footer → grid of cells → column types."""

@@ -1,4 +1,4 @@
-"""One column's text, and the words that stand for no value."""
+"""One column as text, its possible numeric values, and the words that mean a missing value."""
 
 import re
 from collections.abc import Collection, Sequence
@@ -14,14 +14,26 @@ MISSING = frozenset(
     {"", "?", "na", "n/a", "n.a.", "nan", "null", "<na>", "nat", "\\n"}
     | {"#n/a", "#div/0!", "#value!", "#ref!", "#num!", "#name?", "#null!"}
 )
-NO_AMOUNT = MISSING | {"none", "missing", "-", "--", "–", "—", ".", "..", "...", "…", "-nan"}
-"""Among numbers or dates these mean nothing either. Among words they may be a category."""
+MISSING_NUMBER = MISSING | {
+    "none",
+    "missing",
+    "-",
+    "--",
+    "–",
+    "—",
+    ".",
+    "..",
+    "...",
+    "…",
+    "-nan",
+}
+"""These also mean a missing value among numbers or dates. Among words they may be a category."""
 DATES = "dates"
 _ZERO_FRACTION = re.compile(r"(?<=\d)(\.0+|,(?!000$)0+)$")
 
 
 def _as_code(cell: str) -> str:
-    """-999, -999.0 and -999,00 are one code for a gap."""
+    """Return a form under which -999, -999.0 and -999,00 are the same missing-value code."""
     return _ZERO_FRACTION.sub("", fold_case(cell))
 
 
@@ -31,44 +43,45 @@ class TextColumn:
     text: str
     """One cell on each line. A single string takes a fraction of the memory of a list."""
     lines: Sequence[int]
-    """Where each cell is in the file."""
+    """The line of the file that each cell is on."""
 
     def split(self) -> list[str]:
         return self.text.split("\n")
 
     def without(self, words: Collection[str]) -> Self:
-        """With these words blanked."""
+        """Return a copy in which the cells that equal these words are empty."""
         if not words:
             return self
-        cells, gone = self.split(), set(map(_as_code, words))
-        kept = {cell: "" if _as_code(cell) in gone else cell for cell in set(cells)}
+        cells, codes = self.split(), set(map(_as_code, words))
+        kept = {cell: "" if _as_code(cell) in codes else cell for cell in set(cells)}
         return replace(self, text="\n".join(map(kept.__getitem__, cells)))
 
-    def fault(self, row: int, problem: str) -> InputError:
+    def cell_error(self, row: int, problem: str) -> InputError:
         cell = self.split()[row].strip()
         return InputError(f"Line {self.lines[row]:,}, column {self.name}: {cell!r:.60} {problem}")
 
 
 @dataclass(frozen=True, eq=False)
 class NumericCandidates:
-    """A column of numbers or dates, under each spelling that fits all of it."""
+    """A column of numbers or dates, parsed in each format that fits all its cells."""
 
     kind: str
-    readings: dict[str, Floats]
-    """By the value of the data key that names the spelling."""
-    doubt: InputError | None = None
-    """Set when the readings differ, or when there is none."""
+    by_format: dict[str, Floats]
+    """The values in each format, which is named as data.decimal or data.dates names it."""
+    error: InputError | None = None
+    """Set if the formats give different values, or if no format fits."""
     unit: str = ""
     """Such as kg or %; DATES for dates."""
 
-    def settled(self, preferred: str | None) -> Floats:
-        if preferred in self.readings:
-            return self.readings[preferred]
-        if self.doubt and len(self.readings) != 1:
-            raise self.doubt.with_traceback(None)
-        return next(iter(self.readings.values()))
+    def resolve(self, preferred: str | None) -> Floats:
+        """Return the values in the preferred format, or in any if they are all the same."""
+        if preferred in self.by_format:
+            return self.by_format[preferred]
+        if self.error and len(self.by_format) != 1:
+            raise self.error.with_traceback(None)
+        return next(iter(self.by_format.values()))
 
     @property
-    def evident(self) -> str | None:
-        """The spelling, if only one fits."""
-        return next(iter(self.readings)) if len(self.readings) == 1 else None
+    def only_format(self) -> str | None:
+        """The format, if only one fits."""
+        return next(iter(self.by_format)) if len(self.by_format) == 1 else None

@@ -1,4 +1,4 @@
-"""From a file's bytes to rows of text. Libraries find the encoding and the dialect."""
+"""Split delimited text into records. chardet finds the encoding, and CleverCSV the dialect."""
 
 import csv
 import io
@@ -22,7 +22,9 @@ SEPARATORS = {",": "commas", ";": "semicolons", "\t": "tabs", "|": "bars", " ": 
 _ONE_COLUMN = "\x1f"  # Python's reader needs a separator even where there is none
 # With more to choose from, a small Western table is often taken for Polish or Russian.
 _ENCODINGS = "ascii utf-8 utf-8-sig utf-16 utf-16-le utf-16-be utf-32 cp1252".split()  # noqa: SIM905
-_BLANKED = bytes.maketrans(b"\a\b\x1b", b"   ")  # a few terminal codes would pass for binary data
+_BLANKED = bytes.maketrans(
+    b"\a\b\x1b", b"   "
+)  # a few terminal codes would be detected as binary data
 _SAMPLE_LINES, _SAMPLE_SIZE = 100, 30_000
 
 
@@ -30,7 +32,7 @@ _SAMPLE_LINES, _SAMPLE_SIZE = 100, 30_000
 class Records:
     rows: Iterator[Record]
     """Blank rows are left out."""
-    share_read: Callable[[], float]
+    fraction_read: Callable[[], float]
     note: str
     separator: str = ""
 
@@ -114,7 +116,7 @@ def _dialect(head: list[str], separator: str) -> dict[str, Any]:
 
 
 def _split(lines: Iterable[str], dialect: dict[str, Any]) -> Iterator[Record]:
-    # Strict, or a quote that is never closed would swallow the rows after it in silence.
+    # Strict, or a quote that is never closed would silently absorb the rows after it.
     reader = csv.reader(lines, strict=True, **dialect)
     line = 1
     try:

@@ -1,4 +1,4 @@
-"""Dates in their common spellings, as the day numbers that spreadsheets use."""
+"""Parse dates in their common formats into the day numbers that spreadsheets use."""
 
 import math
 import re
@@ -8,7 +8,7 @@ from datetime import datetime, timedelta
 import numpy as np
 
 from ..names import fold_case
-from .cells import DATES, NO_AMOUNT, NumericCandidates, TextColumn
+from .cells import DATES, MISSING_NUMBER, NumericCandidates, TextColumn
 
 EPOCH = datetime(1899, 12, 30)
 ORDERS = ("day-first", "month-first")
@@ -53,11 +53,11 @@ def date_text(day: float) -> str:
 
 
 def read_dates(column: TextColumn) -> NumericCandidates | None:
-    """None unless most of the column looks like dates."""
+    """Parse the column in both orders of day and month. Return None unless most cells are dates."""
     start = column.text.lstrip()[:20_000].split("\n")
     if "date" in column.name.lower() and _COMPACT.fullmatch(start[0].strip()):
         return read_dates(replace(column, text=_COMPACT.sub(r"\1-\2-\3", column.text)))
-    sample = [cell for cell in start[:200] if fold_case(cell) not in NO_AMOUNT]
+    sample = [cell for cell in start[:200] if fold_case(cell) not in MISSING_NUMBER]
     if 2 * sum(map(is_date, sample)) <= len(sample):
         return None
 
@@ -67,29 +67,29 @@ def read_dates(column: TextColumn) -> NumericCandidates | None:
         text = fold_case(cell)
         parts = _parts(text)
         days[cell] = _days(parts) if parts else (np.nan, np.nan)
-        if text not in NO_AMOUNT and all(map(math.isnan, days[cell])):
-            problem = "is not a date, as the others are. Mend it, or list it in data.missing."
-            return NumericCandidates("date", {}, column.fault(cells.index(cell), problem))
+        if text not in MISSING_NUMBER and all(map(math.isnan, days[cell])):
+            problem = "is not a date, as the others are. Fix it, or list it in data.missing."
+            return NumericCandidates("date", {}, column.cell_error(cells.index(cell), problem))
 
     both = np.array([days[cell] for cell in cells]).T
-    misfits = np.isnan(both) & ~np.isnan(both).all(axis=0)
-    readings = {order: both[i] for i, order in enumerate(ORDERS) if not misfits[i].any()}
-    doubt = None
-    if not readings:
-        first, second = sorted(misfits.argmax(axis=1).tolist())
-        doubt = column.fault(
+    mismatches = np.isnan(both) & ~np.isnan(both).all(axis=0)
+    by_format = {order: both[i] for i, order in enumerate(ORDERS) if not mismatches[i].any()}
+    error = None
+    if not by_format:
+        first, second = sorted(mismatches.argmax(axis=1).tolist())
+        error = column.cell_error(
             second,
             f"and {cells[first]!r:.40} on line {column.lines[first]:,} have day and month in "
-            "different orders. Spell the column's dates in one way.",
+            "different orders. Write the column's dates in one format.",
         )
-    elif len(readings) == 2 and (differ := np.abs(both[0] - both[1]) > 0).any():
+    elif len(by_format) == 2 and (differ := np.abs(both[0] - both[1]) > 0).any():
         row = int(differ.argmax())
-        doubt = column.fault(
+        error = column.cell_error(
             row,
             f"is {date_text(both[0, row])} if data.dates = day-first, and "
             f"{date_text(both[1, row])} if it is month-first. Set that key.",
         )
-    return NumericCandidates("date", readings, doubt, DATES)
+    return NumericCandidates("date", by_format, error, DATES)
 
 
 def _parts(text: str) -> dict[str, str] | None:
@@ -100,7 +100,7 @@ def _parts(text: str) -> dict[str, str] | None:
 
 
 def _days(parts: dict[str, str]) -> tuple[float, float]:
-    """The day number in each of ORDERS; NaN where there is no such day."""
+    """Return the day number in each of `ORDERS`, or NaN where there is no such day."""
     if "a" in parts:
         a, b = int(parts["a"]), int(parts["b"])
         return _day(parts, month=b, day=a), _day(parts, month=a, day=b)
@@ -116,10 +116,10 @@ def _day(parts: dict[str, str], month: int, day: int) -> float:
     if parts["half"]:
         hour = hour % 12 + (12 if parts["half"] == "pm" else 0)
     zone = parts["zone"].replace(":", "").ljust(5, "0")
-    ahead = (60 * int(zone[1:3]) + int(zone[3:])) * (-1 if zone[0] == "-" else 1)
+    offset = (60 * int(zone[1:3]) + int(zone[3:])) * (-1 if zone[0] == "-" else 1)
     try:
         moment = datetime(year, month, day, hour, int(parts["minute"] or 0))
-        moment += timedelta(minutes=-ahead, seconds=float(parts["second"] or 0))
+        moment += timedelta(minutes=-offset, seconds=float(parts["second"] or 0))
     except (ValueError, OverflowError):
         return np.nan
     return (moment - EPOCH) / timedelta(days=1)

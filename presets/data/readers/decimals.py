@@ -1,4 +1,4 @@
-"""A column in Python's own spelling of numbers, as exactly rounded floats."""
+"""Parse a column of numbers in Python's own syntax into correctly rounded floats."""
 
 import numpy as np
 
@@ -9,7 +9,7 @@ _POWERS = np.array([10**power for power in range(_EXACT_DIGITS + 1)], np.float64
 
 
 def floats(text: str) -> Floats:
-    """One for each line, with NaN for an empty one. ValueError if a line is no number."""
+    """Parse a number from each line, or NaN from an empty one. Raise ValueError on any other."""
     if (short := _short_decimals(text)) is not None:
         return short
     line = with_cells_replaced(text, "", "nan").replace("\n", "\t")
@@ -27,7 +27,7 @@ def with_cells_replaced(text: str, old: str, new: str) -> str:
 
 
 def _short_decimals(text: str) -> Floats | None:
-    """The quick way: 12.34 is 1234 / 100. Both are exact, so their quotient is rounded rightly."""
+    """Parse 12.34 as 1234 / 100. Both are exact, so their quotient is correctly rounded."""
     raw = text.encode() + b"\n"
     if raw.translate(None, b"0123456789.-\n") or not raw.strip():
         return None

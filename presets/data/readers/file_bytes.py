@@ -1,4 +1,4 @@
-"""The bytes of the file that was named. What can be read only once is kept."""
+"""Read the bytes of a file or a pipe. A pipe can be read only once, so its bytes are cached."""
 
 import stat
 import sys
@@ -17,17 +17,17 @@ from .limits import LIMITS, check_size
 STANDARD_INPUT = "-"
 
 
-def title_of(path: str) -> str:
+def file_title(path: str) -> str:
     return "standard input" if path == STANDARD_INPUT else clean_text(Path(path).name) or repr(path)
 
 
 @contextmanager
-def faults_of(path: str) -> Iterator[None]:
-    """Every fault in here is an InputError that names the file."""
+def errors_naming_file(path: str) -> Iterator[None]:
+    """Turn any InputError or OSError in the block into an InputError that names the file."""
     try:
         yield
     except InputError as error:
-        raise InputError(f"{title_of(path)}: {error}") from None
+        raise InputError(f"{file_title(path)}: {error}") from None
     except OSError as error:
         raise InputError(
             f"Cannot read {clean_text(path)}: {error.strerror}. Check the path."
@@ -35,7 +35,7 @@ def faults_of(path: str) -> Iterator[None]:
 
 
 def file_version(path: str) -> object:
-    """Something that changes when the file does; None for a pipe."""
+    """Return a value that changes when the file does, or None for a pipe."""
     if path == STANDARD_INPUT:
         return None
     if "\0" in path:

@@ -1,4 +1,4 @@
-"""The rectangle of a table's cells, with every row checked to fit it."""
+"""Collect a table's records into columns of text, checking that every row has the same width."""
 
 from array import array
 from collections import Counter
@@ -20,7 +20,7 @@ from .limits import check_size
 from .workbook import is_workbook, workbook_records
 
 _HEAD, _TAIL = 80, 30
-"""How many rows are examined at each end; fewer at the top of a very wide table."""
+"""How many rows are examined at each end. A very wide table has fewer examined at the top."""
 _WIDE = 1000
 _BATCH_CELLS = 4000  # few enough to stay in the processor's cache
 
@@ -29,7 +29,7 @@ _BATCH_CELLS = 4000  # few enough to stay in the processor's cache
 class Grid:
     columns: list[TextColumn]
     unnamed: set[str]
-    """The plain names given to columns that had none."""
+    """The names that were generated for columns without one."""
     has_header: bool
     separator: str
     notes: tuple[str, ...]
@@ -39,7 +39,7 @@ class Grid:
 def read_grid(
     content: bytes, keys: Section, progress: Progress, expected: Sequence[Column] = ()
 ) -> Grid:
-    """`expected` holds the columns that the table should have, if they are known."""
+    """Read the cells of a file. `expected` lists the columns that it should have, if known."""
     if is_workbook(content):
         records = workbook_records(content, keys["sheet"])
     else:
@@ -60,12 +60,12 @@ def read_grid(
     lines = array("q")
     pieces: list[list[str]] = [[] for _ in range(layout.width)]
     for batch in _batches(head[layout.start :], records, layout, warnings):
-        if batch := _fitted(batch, layout):
+        if batch := _data_rows(batch, layout):
             lines.extend(line for line, _ in batch)
             check_size(rows=len(lines), cells=len(lines) * layout.width)
             for column, cells in zip(pieces, zip(*(row for _, row in batch)), strict=False):  # noqa: B905
                 column.append(_joined(cells))
-        progress("Reading rows", records.share_read())
+        progress("Reading rows", records.fraction_read())
     if not lines:
         raise InputError(
             "The table has column names and no rows. If that line is data, set data.header = none."
@@ -87,10 +87,10 @@ def read_grid(
 
 
 def _check_separator(head: list[Record], separator: str, keys: Section) -> None:
-    """Decimal commas and a comma in each name can make two dialects fit equally well."""
+    """Refuse a table whose rows split evenly both at commas and at another separator."""
     for other in ";\t" if separator == "," and keys["separator"] == "auto" else "":
-        times = {sum(cell.strip().count(other) for cell in cells) for _, cells in head}
-        if len(times) == 1 and times != {0}:
+        n_times = {sum(cell.strip().count(other) for cell in cells) for _, cells in head}
+        if len(n_times) == 1 and n_times != {0}:
             raise InputError(
                 f"Every row, from line {head[0][0]}, splits evenly at both ',' and {other!r}. "
                 f"Set data.separator = comma or {'tab' if other.isspace() else 'semicolon'}."
@@ -98,26 +98,26 @@ def _check_separator(head: list[Record], separator: str, keys: Section) -> None:
 
 
 def _batches(
-    waiting: list[Record], records: Records, layout: Layout, warnings: list[str]
+    pending: list[Record], records: Records, layout: Layout, warnings: list[str]
 ) -> Iterator[list[Record]]:
-    """The last rows are held back until it is known whether they are a footer."""
+    """Yield the records in batches, holding back the last until the footer has been found."""
     size = max(_BATCH_CELLS // layout.width, _TAIL)
     while more := list(islice(records.rows, size)):
-        waiting += more
-        yield waiting[:-_TAIL]
-        waiting = waiting[-_TAIL:]
-    if waiting and (footer := find_footer(waiting[-_TAIL:], layout)):
-        line, cells = waiting[-footer]
+        pending += more
+        yield pending[:-_TAIL]
+        pending = pending[-_TAIL:]
+    if pending and (footer := find_footer(pending[-_TAIL:], layout)):
+        line, cells = pending[-footer]
         warnings.append(
             f"Skipped {count(footer, 'line')} below the table, from line {line:,}: "
             f"{clean_text(' '.join(cells))[:40]}"
         )
-        del waiting[-footer:]
-    yield waiting
+        del pending[-footer:]
+    yield pending
 
 
-def _fitted(batch: list[Record], layout: Layout) -> list[Record]:
-    """Without comments, or the header again as in files that were joined."""
+def _data_rows(batch: list[Record], layout: Layout) -> list[Record]:
+    """Drop comments and repeats of the header, as joined files have, and check each width."""
     width, header = layout.width, layout.header
     rows = []
     for line, cells in batch:

@@ -1,4 +1,4 @@
-"""Where a table starts and ends among the titles, notes and totals around it."""
+"""Find a table's header and footer among the titles, notes and totals around it."""
 
 import re
 from collections import Counter
@@ -12,7 +12,7 @@ from fitscope.solvers.common.errors import InputError
 from fitscope.solvers.common.formatting import count
 
 from ..names import fold_case, format_names, parse_number
-from .cells import NO_AMOUNT
+from .cells import MISSING_NUMBER
 from .csv_reader import Record
 from .dates import is_date
 from .numbers import is_number
@@ -23,7 +23,7 @@ _UNIT = re.compile(
 )
 _RULE = re.compile(r":?-+:?")
 _TOTAL = re.compile(r"((grand|sub) ?)?(totals?|totale|sum|summe|gesamt|average|mean)( \w+)?:?")
-_REMARK = re.compile(
+_FOOTNOTE = re.compile(
     r"#\D|\*|©|```|(data )?(sources?|notes?|quelle|fuente)\b ?:|(gener|export)\w* "
 )
 
@@ -40,12 +40,12 @@ class Row:
         return {i: text for i, cell in enumerate(self.cells) if (text := fold_case(cell))}
 
     @cached_property
-    def amounts(self) -> set[int]:
+    def numbers(self) -> set[int]:
         return {i for i, text in self.texts.items() if is_number(self.cells[i]) or is_date(text)}
 
     @cached_property
     def words(self) -> set[int]:
-        return {i for i, text in self.texts.items() if text not in NO_AMOUNT} - self.amounts
+        return {i for i, text in self.texts.items() if text not in MISSING_NUMBER} - self.numbers
 
     @property
     def first(self) -> str:
@@ -68,7 +68,7 @@ class Layout:
     warnings: tuple[str, ...] = ()
 
 
-def rows_of(records: Sequence[Record]) -> list[Row]:
+def _as_rows(records: Sequence[Record]) -> list[Row]:
     rows, expected = [], records[0][0]
     for line, cells in records:
         rows.append(Row(line, cells, line > expected))
@@ -77,8 +77,11 @@ def rows_of(records: Sequence[Record]) -> list[Row]:
 
 
 def find_layout(head: Sequence[Record], header: int | str, expected: Sequence[Column]) -> Layout:
-    """`header` is the data key. `expected` holds the columns that the table should have."""
-    rows = rows_of(head)
+    """Find the header and the first data row from the first records.
+
+    `header` is the value of data.header. `expected` lists the columns that the table should have.
+    """
+    rows = _as_rows(head)
     body = _Body(rows)
     wanted = {fold_case(column.name) for column in expected}
     labels = {fold_case(label) for column in expected for label in column.categories}
@@ -88,10 +91,10 @@ def find_layout(head: Sequence[Record], header: int | str, expected: Sequence[Co
     if isinstance(header, int):
         at = next((i for i, row in enumerate(rows) if row.line == header), None)
         if at is None:
-            raise InputError(f"data.header is {header}, and no row starts on that line. Mend it.")
+            raise InputError(f"data.header is {header}, and no row starts on that line. Fix it.")
     elif header == "none":
         at = None
-    elif named[best] and (named[best] == len(wanted) or not rows[best].amounts):
+    elif named[best] and (named[best] == len(wanted) or not rows[best].numbers):
         at = best
     elif labels.intersection(rows[0].texts.values()):
         at = None
@@ -107,15 +110,16 @@ def find_layout(head: Sequence[Record], header: int | str, expected: Sequence[Co
     if start + 1 < len(rows) and body.is_units(rows[start]):
         warnings.append(f"Line {rows[start].line} is taken as units, not data.")
         start += 1
-    if header == "auto" and rows[at].amounts and not rows[at].words:
+    if header == "auto" and rows[at].numbers and not rows[at].words:
         warnings.append(
             f"The numbers on line {rows[at].line} are taken as column names. "
             "If they are data, set data.header = none."
         )
     if header == "auto" and at and not rows[at].after_gap and body.is_names(rows[at - 1]):
+        above = rows[at - 1].line
         warnings.append(
             f"Line {rows[at].line} is taken as the column names. "
-            f"If line {rows[at - 1].line} has them, set data.header = {rows[at - 1].line}."
+            f"If line {above} has them, set data.header = {above}."
         )
     if names[0] == "#" and len(names) == body.length + 1:  # NumPy's "# x y", split at its spaces
         names = names[1:]
@@ -123,14 +127,17 @@ def find_layout(head: Sequence[Record], header: int | str, expected: Sequence[Co
         names = ["", *names]
         warnings.append("The header is one name short, so the first column is taken as row names.")
     extents = sorted(row.extent for row in rows[start:]) or [0]
-    width = max(len(names) - len(rows[at].cells) + rows[at].extent, extents[len(extents) // 2])
+    width = max(
+        len(names) - len(rows[at].cells) + rows[at].extent,
+        extents[len(extents) // 2],
+    )
     width = min(width, len(names))
     return Layout(names[:width], start, width, body.numeric, _skipped(rows[:at]), tuple(warnings))
 
 
 def find_footer(tail: Sequence[Record], layout: Layout) -> int:
-    """How many of the last records are remarks or totals."""
-    rows = rows_of(tail)
+    """Count the last records that are footnotes or totals."""
+    rows = _as_rows(tail)
     end = len(rows)
     while end > 1 and _is_footer(rows[end - 1], rows[: end - 1], layout):
         end -= 1
@@ -138,9 +145,9 @@ def find_footer(tail: Sequence[Record], layout: Layout) -> int:
 
 
 def is_comment(cells: list[str], layout: Layout) -> bool:
-    """A # line inside the table, which is no row of it."""
+    """Whether a record inside the table is a # comment and not a row."""
     first = cells[0]
-    if not first.startswith("#") or fold_case(first) in NO_AMOUNT:
+    if not first.startswith("#") or fold_case(first) in MISSING_NUMBER:
         return False
     return len(cells) < layout.width or (0 in layout.numeric and first.startswith("# "))
 
@@ -159,36 +166,38 @@ def _is_footer(row: Row, above: list[Row], layout: Layout) -> bool:
         )
     if column != min(row.texts):
         return False
-    if _REMARK.match(row.first) and (len(row.texts) < layout.width or column in layout.numeric):
+    if _FOOTNOTE.match(row.first) and (len(row.texts) < layout.width or column in layout.numeric):
         return True
-    set_apart = row.after_gap or any(other.after_gap and not other.amounts for other in above[-5:])
+    set_apart = row.after_gap or any(other.after_gap and not other.numbers for other in above[-5:])
     if len(row.texts) == 1:
         sentence = " " in row.first and layout.width > 1
         short = len(row.cells) < layout.width
         out_of_place = sentence and (short or column in layout.numeric)
         return out_of_place or (set_apart and layout.width > 1)
     misplaced = bool(row.words & layout.numeric)
-    prose = bool(layout.numeric) and not row.amounts and row.first.count(" ") > 1
+    prose = bool(layout.numeric) and not row.numbers and row.first.count(" ") > 1
     if set_apart:
         return misplaced or prose or len(row.cells) < layout.width
     return misplaced and prose
 
 
 class _Body:
-    """What the table's own rows are like, judged from well below its top."""
+    """The typical width and column types of the data rows, estimated well below the top."""
 
     def __init__(self, rows: list[Row]) -> None:
-        wide = [row for row in rows if len(row.texts) > 1 and not _REMARK.match(row.first)] or rows
+        wide = [
+            row for row in rows if len(row.texts) > 1 and not _FOOTNOTE.match(row.first)
+        ] or rows
         lengths = Counter(len(row.cells) for row in reversed(wide))
         self.length = lengths.most_common(1)[0][0]
-        alike = [row for row in wide if len(row.cells) == self.length]
-        self.rows = alike[len(alike) // 2 :]
-        amounts = Counter(i for row in self.rows for i in row.amounts)
+        full_width = [row for row in wide if len(row.cells) == self.length]
+        self.rows = full_width[len(full_width) // 2 :]
+        numbers = Counter(i for row in self.rows for i in row.numbers)
         words = Counter(i for row in self.rows for i in row.words)
-        self.numeric = {i for i, times in amounts.items() if times >= words[i]}
+        self.numeric = {i for i, n_times in numbers.items() if n_times >= words[i]}
         self.used = len({i for row in self.rows for i in row.texts})
 
-    def is_thin(self, row: Row) -> bool:
+    def is_sparse(self, row: Row) -> bool:
         return (
             2 * len(row.texts) <= self.used
             or len(row.cells) < min(self.length, self.used)
@@ -196,25 +205,25 @@ class _Body:
         )
 
     def is_data(self, row: Row) -> bool:
-        return bool(row.amounts & self.numeric) and not row.words & self.numeric
+        return bool(row.numbers & self.numeric) and not row.words & self.numeric
 
     def is_title(self, row: Row) -> bool:
         if len(row.cells) < self.length:
-            return self.is_thin(row) and min(row.texts, default=0) not in row.amounts
+            return self.is_sparse(row) and min(row.texts, default=0) not in row.numbers
         sparse_data = self.is_data(row) or _recurring(row, self.rows)
-        return self.is_thin(row) and bool(row.words) and not sparse_data
+        return self.is_sparse(row) and bool(row.words) and not sparse_data
 
     def is_names(self, row: Row) -> bool:
-        """Words wherever the rows below have numbers."""
+        """Whether the row has words where the data rows have numbers."""
         named = row.words & self.numeric
-        return bool(named) and not row.amounts & self.numeric and not self.is_thin(row)
+        return bool(named) and not row.numbers & self.numeric and not self.is_sparse(row)
 
     def is_units(self, row: Row) -> bool:
         units = {i for i, text in row.texts.items() if _UNIT.fullmatch(text)}
         if len(row.cells) > 1 and all(_RULE.fullmatch(text) for text in row.texts.values()):
             return True
         filled = row.words & self.numeric
-        if row.amounts - units or not filled:
+        if row.numbers - units or not filled:
             return False
         return 2 * len(filled & units) >= len(filled) and (len(filled) > 1 or row.words <= units)
 
@@ -226,14 +235,16 @@ def _find_header(rows: list[Row], body: _Body) -> int | None:
         # Of several rows of words, such as group names over column names, the last is the header.
         for below in rows[at + 1 : -1]:
             upper = rows[at].texts
-            sure = below.after_gap or len(body.numeric) > 1 or len(set(upper.values())) < body.used
-            if not (sure and body.is_names(below)) or body.is_units(below):
+            certain = (
+                below.after_gap or len(body.numeric) > 1 or len(set(upper.values())) < body.used
+            )
+            if not (certain and body.is_names(below)) or body.is_units(below):
                 break
             if len(below.words) < len(set(upper.values())) and not below.after_gap:
                 break
             at += 1
         return at
-    # The header may have been passed over as too thin: "# x,y", or one that lacks names.
+    # The header may have been skipped as too sparse: "# x,y", or one that lacks names.
     for at in range(at - 1, -1, -1):  # noqa: B020
         row = rows[at]
         if body.is_data(row) or body.is_units(row) or _recurring(row, rows[at + 1 :]):
@@ -247,13 +258,17 @@ def _find_header(rows: list[Row], body: _Body) -> int | None:
 
 
 def _after_titles(rows: list[Row], body: _Body) -> int:
-    at = next((i for i, row in enumerate(rows) if not body.is_thin(row)), 0)
+    at = next((i for i, row in enumerate(rows) if not body.is_sparse(row)), 0)
     # Details such as "Exported,2024-05-01" are as wide as a narrow table, but stand apart from it.
     for index, (above, row) in enumerate(pairwise(rows[at:-1]), at + 1):
-        if 0 not in above.words or (len(above.texts) > 2 and not body.is_thin(above)) or index > 20:
+        if (
+            0 not in above.words
+            or (len(above.texts) > 2 and not body.is_sparse(above))
+            or index > 20
+        ):
             break
         names = body.is_names(row) or not (body.numeric or _recurring(row, rows[index + 1 :]))
-        if row.after_gap and names and not body.is_thin(row) and row.texts != rows[at].texts:
+        if row.after_gap and names and not body.is_sparse(row) and row.texts != rows[at].texts:
             return index if body.numeric or len(above.texts) < len(row.texts) else at
     return at
 
@@ -262,33 +277,35 @@ def _names_columns(row: Row, below: list[Row], body: _Body) -> bool:
     if not body.numeric:
         recurring = _recurring(row, below)
         if 0 < 2 * recurring < len(row.texts):
-            raise _header_in_doubt(row)
+            raise _ambiguous_header(row)
         return not recurring
-    words, amounts = row.words & body.numeric, sorted(row.amounts & body.numeric)
-    if not amounts:
-        return bool(words) or (bool(row.words) and not _recurring(row, below) and not _gaps(row))
-    if _are_labels(row, amounts, below, bool(words)) or len(words) > len(amounts):
+    words, numbers = row.words & body.numeric, sorted(row.numbers & body.numeric)
+    if not numbers:
+        return bool(words) or (
+            bool(row.words) and not _recurring(row, below) and not _has_blanks(row)
+        )
+    if _are_labels(row, numbers, below, bool(words)) or len(words) > len(numbers):
         return True
     if words and not (below and body.is_names(below[0])):
-        raise _header_in_doubt(row)
+        raise _ambiguous_header(row)
     return bool(words)
 
 
-def _gaps(row: Row) -> bool:
+def _has_blanks(row: Row) -> bool:
     return len(row.words) < len(row.cells)
 
 
 def _are_labels(row: Row, columns: list[int], below: list[Row], among_names: bool) -> bool:
-    """Whether numbers head their columns, as years, dates, wavelengths or 0, 1, 2 do."""
+    """Whether a row's numbers are column names, such as years, dates, wavelengths or 0, 1, 2."""
     if not below:
         return False
-    counted_off = list(row.texts.values()) == [str(number) for number in range(len(row.texts))]
-    if counted_off and len(row.texts) > 1:  # as pandas names columns, after a blank over its index
-        sure = len(row.texts) > 3 or (min(row.texts) == 1 and below[0].first == "0")
-        sure = sure or (len(row.texts) > 2 and any(_unlike(row, o, columns) for o in below))
-        return sure and all(other.texts != row.texts for other in below)
-    for looks in (_years, _dates, _steps):
-        if looks(row, columns) and not any(looks(other, columns) for other in below):
+    consecutive = list(row.texts.values()) == [str(number) for number in range(len(row.texts))]
+    if consecutive and len(row.texts) > 1:  # as pandas names columns, after a blank over its index
+        certain = len(row.texts) > 3 or (min(row.texts) == 1 and below[0].first == "0")
+        certain = certain or (len(row.texts) > 2 and any(_unlike(row, o, columns) for o in below))
+        return certain and all(other.texts != row.texts for other in below)
+    for matches in (_years, _dates, _steps):
+        if matches(row, columns) and not any(matches(other, columns) for other in below):
             unlike = all(_unlike(row, other, columns) for other in below[:10])
             lone = len(columns) == 1 and not (row.words and not _recurring(row, below))
             return among_names or (unlike and not lone)
@@ -310,21 +327,21 @@ def _steps(row: Row, columns: list[int]) -> bool:
 
 
 def _unlike(row: Row, other: Row, columns: list[int]) -> bool:
-    """Whether another row's numbers have fractions, or sizes, that this one's lack."""
-    cells = [(row.texts[i], other.texts[i]) for i in columns if i in other.amounts]
+    """Whether another row's numbers differ from this one's in having fractions, or in length."""
+    cells = [(row.texts[i], other.texts[i]) for i in columns if i in other.numbers]
     return not cells or any(
         not theirs.isdigit() or abs(len(ours) - len(theirs)) > 1 for ours, theirs in cells
     )
 
 
 def _recurring(row: Row, below: list[Row]) -> int:
-    """How many of a row's words come again in their own columns, as names would not."""
+    """Count a row's words that occur again in their own columns, as column names would not."""
     others = [other for other in below if other.texts != row.texts]
     return sum(any(other.texts.get(i) == row.texts[i] for other in others) for i in row.words)
 
 
 def _has_row_names(names: list[str], data: list[Row]) -> bool:
-    """R writes no header cell over its row names."""
+    """Whether the header lacks a cell over a first column of row names, as R writes it."""
     if len(data) < 3 or any(row.extent != len(names) + 1 for row in data[:3]):
         return False
     firsts = [row.cells[0].strip() for row in data]
@@ -336,7 +353,7 @@ def _skipped(rows: list[Row]) -> tuple[str, ...]:
     return (f"Skipped {count(len(rows), 'line')} above the table.",) if rows else ()
 
 
-def _header_in_doubt(row: Row) -> InputError:
+def _ambiguous_header(row: Row) -> InputError:
     return InputError(
         f"Line {row.line} could be column names or data: {format_names(row.cells, 4)}. "
         f"Set data.header = {row.line} or none."

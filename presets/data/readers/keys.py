@@ -1,4 +1,4 @@
-"""The data keys that settle how a file is read."""
+"""The data keys that control how a file is read."""
 
 from fitscope.solvers.common.parameters import Parameter
 
@@ -7,7 +7,7 @@ READING = (
         "separator",
         "text",
         "auto",
-        "What parts the cells: one character, tab or space.",
+        "What separates the cells: one character, tab or space.",
         advanced=True,
     ),
     Parameter(

@@ -1,4 +1,4 @@
-"""Tables are held in memory, so their size is bounded."""
+"""The size limits of a table, which is held in memory."""
 
 from fitscope.solvers.common.errors import InputError
 

@@ -1,4 +1,4 @@
-"""Numbers as people spell them: 1,234.5 and 1.234,5, $12, 7 %, (3) and 4 kg."""
+"""Parse numbers as people write them: 1,234.5 and 1.234,5, $12, 7 %, (3) and 4 kg."""
 
 import re
 import unicodedata
@@ -12,11 +12,11 @@ import numpy as np
 from fitscope.solvers.common.data import Floats
 
 from ..names import fold_case, number_label
-from .cells import NO_AMOUNT, NumericCandidates, TextColumn
+from .cells import MISSING_NUMBER, NumericCandidates, TextColumn
 from .decimals import floats, with_cells_replaced
 
 _CURRENCY = r"(?:[A-Z]{0,2}[$€£¥₹₩₽₺₪¢]|USD|EUR|GBP|CHF|JPY|INR|Rs\.?)"
-_SPELLED = re.compile(
+_NUMBER = re.compile(
     rf"\s*(?P<open>\()?(?P<sign>[-+])?(?:(?P<currency>{_CURRENCY}) ?(?P<inner>[-+(])?)?"
     r"(?P<digits>(?:9(?:[9.,' ]*9)?[.]?|[.,]9+)(?:[eE][-+]?9+)?)(?P<after>-)?"
     rf"(?: ?(?P<unit>%|{_CURRENCY}|°[CF]?|[^\W\d_]{{1,8}}(?:/[^\W\d_]{{1,3}})?9?))?"
@@ -24,7 +24,7 @@ _SPELLED = re.compile(
 )
 # The second way of grouping is the Indian one: 12,34,567.
 _DIGITS = r"(?:9*|9{1,3}(?:[G' ]999)+|9{1,2}(?:[G]99)+[G]999)(?:[D]9*)?(?:[eE][-+]?9+)?"
-_FITS = {
+_DIGITS_BY_MARK = {
     "point": re.compile(_DIGITS.replace("G", ",").replace("D", ".")),
     "comma": re.compile(_DIGITS.replace("G", ".").replace("D", ",")),
 }
@@ -34,12 +34,14 @@ _PLAIN = {
     "comma": str.maketrans(",", ".", ".' "),
 }
 _SHAPE = str.maketrans("012345678", "9" * 9)
-_SURELY_A_POINT = re.compile(r"\.(?:(?!\d{3}(?![\de]))|(?<=\d{4}\.)|(?<!\d\.)|(?<=0\.)(?<!\d0\.))")
-_DISTINCT_WORDS_OF_TEXT = 100
+_UNAMBIGUOUS_POINT = re.compile(
+    r"\.(?:(?!\d{3}(?![\de]))|(?<=\d{4}\.)|(?<!\d\.)|(?<=0\.)(?<!\d0\.))"
+)
+_MAX_DISTINCT_WORDS = 100
 
 
 class _Form(NamedTuple):
-    """What all cells of one shape share. A shape is a cell with 9 for every digit."""
+    """How to parse every cell of one shape. A shape is a cell with 9 for every digit."""
 
     digits: slice
     sign: float
@@ -51,124 +53,132 @@ _ABSENT = _Form(slice(0, 0), np.nan)
 
 
 def is_number(cell: str) -> bool:
-    return _form(_standard(cell).translate(_SHAPE)) not in (None, _ABSENT)
+    return _form(_normalise(cell).translate(_SHAPE)) not in (None, _ABSENT)
 
 
 def read_numbers(column: TextColumn) -> NumericCandidates | list[int] | None:
-    """The numbers; or the rows that hold something else; or None for what is plainly text."""
-    if plain := _plain(column):
+    """Return the numbers, or else the rows that are not numbers, or None for a column of text."""
+    if plain := _read_plain(column):
         return plain
-    text = _standard(column.text)
+    text = _normalise(column.text)
     shapes = text.translate(_SHAPE).split("\n")
-    if sum(_form(shape) is None for shape in set(shapes[:1000])) > _DISTINCT_WORDS_OF_TEXT:
+    if sum(_form(shape) is None for shape in set(shapes[:1000])) > _MAX_DISTINCT_WORDS:
         return None
-    tally = Counter(shapes)
-    forms = {shape: form for shape in tally if (form := _form(shape))}
-    unit = _usual_unit(forms, tally)
+    counts = Counter(shapes)
+    forms = {shape: form for shape in counts if (form := _form(shape))}
+    unit = _usual_unit(forms, counts)
     # A bare 0 or 5 among prices is a price. Among percentages or kilograms it could be anything.
     units = ("", unit) if re.fullmatch(_CURRENCY, unit) else (unit,)
     forms = {shape: form for shape, form in forms.items() if form.unit in units or form is _ABSENT}
-    if len(forms) < len(tally):
+    if len(forms) < len(counts):
         return [row for row, shape in enumerate(shapes) if shape not in forms]
 
     signs, digits = _signs_and_digits(text, shapes, forms)
-    readings, misfits = {}, {}
+    by_format, mismatches = {}, {}
     for mark, group in _GROUP_MARK.items():
-        strange = [shape for shape, form in forms.items() if mark not in form.marks]
-        rows = [shapes.index(strange[0])] if strange else []
+        mismatched = [shape for shape, form in forms.items() if mark not in form.marks]
+        rows = [shapes.index(mismatched[0])] if mismatched else []
         # No one groups thousands after a zero, so 0,123 has a decimal comma.
         if not rows and group in digits and (zero := re.search(f"(?m)^-?0[{group}]", digits)):
             rows = [digits.count("\n", 0, zero.start())]
         if rows:
-            misfits[mark] = rows[0]
+            mismatches[mark] = rows[0]
         else:
-            readings[mark] = signs * floats(digits.translate(_PLAIN[mark]))
-    if not readings:
-        first, second = sorted(misfits.values())
-        doubt = column.fault(
+            by_format[mark] = signs * floats(digits.translate(_PLAIN[mark]))
+    if not by_format:
+        first, second = sorted(mismatches.values())
+        error = column.cell_error(
             second,
             f"and {column.split()[first].strip()!r:.40} on line {column.lines[first]:,} do not "
-            "share a decimal mark. Spell the column's numbers in one way.",
+            "share a decimal mark. Write the column's numbers in one format.",
         )
-        return NumericCandidates("number", {}, doubt)
-    return _checked(column, readings, unit)
+        return NumericCandidates("number", {}, error)
+    return _checked(column, by_format, unit)
 
 
 def _signs_and_digits(
     text: str, shapes: list[str], forms: dict[str, _Form]
 ) -> tuple[Floats | float, str]:
-    """The cells without their units and their words for a gap. A bare minus sign may stay."""
-    gaps = [shape for shape, form in forms.items() if form is _ABSENT and "9" not in shape]
-    if all(s in gaps or s[form.digits] == s.removeprefix("-") for s, form in forms.items()):
-        for gap in gaps:
-            text = with_cells_replaced(text, gap, "")
+    """Strip units and missing-value words from the cells. A bare minus sign may stay."""
+    missing_shapes = [
+        shape for shape, form in forms.items() if form is _ABSENT and "9" not in shape
+    ]
+    if all(
+        s in missing_shapes or s[form.digits] == s.removeprefix("-") for s, form in forms.items()
+    ):
+        for word in missing_shapes:
+            text = with_cells_replaced(text, word, "")
         return 1.0, text
     signs = np.fromiter(map({s: f.sign for s, f in forms.items()}.__getitem__, shapes), np.float64)
     spans = map({shape: form.digits for shape, form in forms.items()}.__getitem__, shapes)
     return signs, "\n".join(map(getitem, text.split("\n"), spans))
 
 
-def _plain(column: TextColumn) -> NumericCandidates | None:
-    """The quick way for the usual column, which holds nothing but Python's own spelling."""
+def _read_plain(column: TextColumn) -> NumericCandidates | None:
+    """Parse the usual column, which has only Python's syntax, on a fast path."""
     text = column.text
     has_point = "." in text
     if "_" in text or "," in text or not text.isascii():
         return None
-    if has_point and not _SURELY_A_POINT.search(text):
+    if has_point and not _UNAMBIGUOUS_POINT.search(text):
         return None
     try:
         values = floats(text)
     except ValueError:
         return None
-    return _checked(column, dict.fromkeys(["point"] if has_point else _FITS, values))
+    return _checked(column, dict.fromkeys(["point"] if has_point else _DIGITS_BY_MARK, values))
 
 
-def _checked(column: TextColumn, readings: dict[str, Floats], unit: str = "") -> NumericCandidates:
-    first, *others = readings.values()
+def _checked(column: TextColumn, by_format: dict[str, Floats], unit: str = "") -> NumericCandidates:
+    first, *others = by_format.values()
     if np.isinf(first).any():
-        problem = "is not a finite number. Mend it, or list it in data.missing."
-        return NumericCandidates("number", {}, column.fault(int(np.isinf(first).argmax()), problem))
+        problem = "is not a finite number. Fix it, or list it in data.missing."
+        return NumericCandidates(
+            "number", {}, column.cell_error(int(np.isinf(first).argmax()), problem)
+        )
     if others and (differ := (first != others[0]) & ~np.isnan(first)).any():
         row = int(differ.argmax())
-        point, comma = (number_label(values[row]) for values in readings.values())
+        point, comma = (number_label(values[row]) for values in by_format.values())
         problem = f"is {point} if data.decimal = point, and {comma} if it is comma. Set that key."
-        return NumericCandidates("number", readings, column.fault(row, problem), unit)
-    return NumericCandidates("number", readings, unit=unit)
+        return NumericCandidates("number", by_format, column.cell_error(row, problem), unit)
+    return NumericCandidates("number", by_format, unit=unit)
 
 
-def _standard(text: str) -> str:
-    """With full-width digits, special spaces and typographic signs made plain."""
+def _normalise(text: str) -> str:
+    """Replace full-width digits, special spaces and typographic signs with ASCII."""
     text = text.replace("\0", "")
     if text.isascii():
         return text
     # A raised digit is a power or a footnote, and must not join the number before it.
     text = re.sub(r"(?<=\d)(?=[⁰¹²³⁴-⁹¼-¾⅐-⅞])", "^", text)
     text = unicodedata.normalize("NFKC", text)
-    for fancy, plain in zip("−–’\u200b\ufeff", ("-", "-", "'", "", ""), strict=True):
-        text = text.replace(fancy, plain)
+    for typographic, plain in zip("−–’\u200b\ufeff", ("-", "-", "'", "", ""), strict=True):
+        text = text.replace(typographic, plain)
     return text
 
 
 @lru_cache(maxsize=4096)
 def _form(shape: str) -> _Form | None:
-    if fold_case(shape) in NO_AMOUNT or shape.strip() == "#DIV/9!":
+    if fold_case(shape) in MISSING_NUMBER or shape.strip() == "#DIV/9!":
         return _ABSENT
-    match = _SPELLED.fullmatch(shape) if len(shape) < 400 else None
+    match = _NUMBER.fullmatch(shape) if len(shape) < 400 else None
     if not match:
         return None
     signs = [match[part] for part in ("open", "sign", "inner", "after") if match[part]]
-    marks = tuple(mark for mark, pattern in _FITS.items() if pattern.fullmatch(match["digits"]))
+    marks = tuple(
+        mark for mark, pattern in _DIGITS_BY_MARK.items() if pattern.fullmatch(match["digits"])
+    )
     if not marks or len(signs) > 1 or (signs == ["("]) != bool(match["close"]):
         return None
     unit = (match["currency"] or "") + (match["unit"] or "")
     return _Form(slice(*match.span("digits")), 1 if signs in ([], ["+"]) else -1, unit, marks)
 
 
-def _usual_unit(forms: dict[str, _Form], tally: Counter[str]) -> str:
+def _usual_unit(forms: dict[str, _Form], counts: Counter[str]) -> str:
     units: Counter[str] = Counter()
     for shape, form in forms.items():
         if form is not _ABSENT:
-            units[form.unit] += tally[shape]
+            units[form.unit] += counts[shape]
     ranked = [unit for unit, _ in units.most_common()]
     currencies = [unit for unit in ranked if re.fullmatch(_CURRENCY, unit)]
     return (currencies or ranked or [""])[0]

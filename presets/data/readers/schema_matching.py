@@ -1,4 +1,4 @@
-"""A new table's rows, in the columns that a model was trained on."""
+"""Read a new table's rows into the columns that a model was trained on."""
 
 import re
 from collections.abc import Callable, Sequence
@@ -13,47 +13,50 @@ from fitscope.solvers.common.parameters import Parameter, Section, read_section
 
 from ..names import category_key, clean_text, find_name, format_names, parse_number
 from .cells import DATES, MISSING, NumericCandidates, TextColumn
-from .file_bytes import faults_of, read_bytes
+from .file_bytes import errors_naming_file, read_bytes
 from .grid import Grid, read_grid
 from .keys import READING
-from .reader import SPELLING_KEYS, presumed
-from .type_inference import read_amounts, shared_spelling
+from .reader import FORMAT_KEYS, presumed_format
+from .type_inference import read_numeric, shared_format
 
-_REMEMBERED = (
+_TRAINING_KEYS = (
     *READING,
     Parameter("columns", "texts", (), "Every column of the training table, in order."),
-    Parameter("target", "text", "", "The one that was predicted."),
+    Parameter("target", "text", "", "The name of the target."),
     Parameter("weights", "text", "", "The column of sample weights."),
     Parameter("spellings", "table", {}, "By column: its decimal mark, or its order of dates."),
     Parameter("units", "table", {}, "By column: what its numbers were followed by."),
-    Parameter("separated_by", "text", "", "What parted the cells."),
+    Parameter("separated_by", "text", "", "The separator of the cells."),
 )
 
 
-def matched_rows(
+def read_matching_rows(
     path: str, columns: Sequence[Column], reading: Section, warn: Callable[[str], None]
 ) -> Floats:
-    known = {p.name: reading[p.name] for p in _REMEMBERED if p.name in reading}
-    training = read_section("reading", _REMEMBERED, known)
-    with faults_of(path):
-        grid = read_grid(read_bytes(path), training, lambda doing, share: None, columns)
-        cells = [column.without(training["missing"]) for column in _find(grid, columns, training)]
-        amounts = {
+    known = {p.name: reading[p.name] for p in _TRAINING_KEYS if p.name in reading}
+    training = read_section("reading", _TRAINING_KEYS, known)
+    with errors_naming_file(path):
+        grid = read_grid(read_bytes(path), training, lambda activity, fraction: None, columns)
+        cells = [
+            column.without(training["missing"])
+            for column in _match_columns(grid, columns, training)
+        ]
+        candidates = {
             column.name: found
             for column, text in zip(columns, cells, strict=True)
-            if not column.categories and (found := read_amounts(text, required=True))
+            if not column.categories and (found := read_numeric(text, required=True))
         }
-        spellings = _spellings(amounts, training, grid.separator)
+        formats = _choose_formats(candidates, training, grid.separator)
         warnings = list(grid.warnings)
         X = np.empty((len(cells[0].lines), len(columns)))
         for index, (column, text) in enumerate(zip(columns, cells, strict=True)):
             if column.categories:
                 X[:, index] = _codes(text, column.categories)
                 continue
-            X[:, index] = amounts[column.name].settled(spellings[column.name])
+            X[:, index] = candidates[column.name].resolve(formats[column.name])
             if not np.isnan(X[:, index]).all():
                 trained = str(training["units"].get(column.name, ""))
-                warnings += _compare_units(column.name, trained, amounts[column.name].unit)
+                warnings += _compare_units(column.name, trained, candidates[column.name].unit)
     if not grid.has_header:
         warnings.append("The table has no header, so its columns are taken in training's order.")
     for warning in warnings:
@@ -61,26 +64,28 @@ def matched_rows(
     return X
 
 
-def _spellings(
-    amounts: dict[str, NumericCandidates], training: Section, separator: str
+def _choose_formats(
+    candidates: dict[str, NumericCandidates], training: Section, separator: str
 ) -> dict[str, str | None]:
-    """As in training, unless this file shows that it was saved in another locale."""
+    """Choose each column's format: as in training, unless this file is from another locale."""
     before = training["spellings"]
-    respelled = [c for name, c in amounts.items() if before.get(name, c.evident) != c.evident]
-    changed = {kind: shared_spelling(respelled, kind) for kind in SPELLING_KEYS}
-    shared = {kind: shared_spelling(amounts.values(), kind) for kind in SPELLING_KEYS}
+    reformatted = [
+        c for name, c in candidates.items() if before.get(name, c.only_format) != c.only_format
+    ]
+    changed = {kind: shared_format(reformatted, kind) for kind in FORMAT_KEYS}
+    shared = {kind: shared_format(candidates.values(), kind) for kind in FORMAT_KEYS}
     same_locale = (separator == ";") == (training["separated_by"] == ";")
-    spellings = {}
-    for name, found in amounts.items():
+    formats = {}
+    for name, found in candidates.items():
         choices = (
             changed[found.kind],
             str(before.get(name)) if same_locale else None,
-            training[SPELLING_KEYS[found.kind]],
+            training[FORMAT_KEYS[found.kind]],
             shared[found.kind],
-            presumed(found, amounts, separator),
+            presumed_format(found, candidates, separator),
         )
-        spellings[name] = next((choice for choice in choices if choice in found.readings), None)
-    return spellings
+        formats[name] = next((choice for choice in choices if choice in found.by_format), None)
+    return formats
 
 
 def _compare_units(name: str, trained: str, given: str) -> list[str]:
@@ -90,21 +95,21 @@ def _compare_units(name: str, trained: str, given: str) -> list[str]:
     difference = f"The column {name} is in {now}, and the model was trained on {then}."
     if given == DATES or (given and trained):
         raise InputError(f"{difference} Convert it.")
-    return [f"{difference} Its numbers are taken as they stand."]
+    return [f"{difference} Its numbers are not converted."]
 
 
-def _find(grid: Grid, columns: Sequence[Column], training: Section) -> list[TextColumn]:
+def _match_columns(grid: Grid, columns: Sequence[Column], training: Section) -> list[TextColumn]:
     wanted = [column.name for column in columns]
     names = [column.name for column in grid.columns]
     if not grid.has_header:
         names = _names_by_position(len(names), wanted, training)
-    spare = dict(zip(names, grid.columns, strict=True))
-    found = {name: spare.pop(name) for name in wanted if name in spare}
+    unmatched = dict(zip(names, grid.columns, strict=True))
+    found = {name: unmatched.pop(name) for name in wanted if name in unmatched}
     for name in training["columns"]:
-        spare.pop(name, None)  # it is that column, and no other spelling of a wanted one
+        unmatched.pop(name, None)  # a training column is never another spelling of a wanted one
     for name in (name for name in wanted if name not in found):
         with suppress(InputError):
-            found[name] = spare.pop([*spare][find_name("column", name, [*spare])])
+            found[name] = unmatched.pop([*unmatched][find_name("column", name, [*unmatched])])
     if absent := [name for name in wanted if name not in found]:
         raise InputError(
             f"The model needs the column{'s' * (len(absent) > 1)} {format_names(absent, 12)}, "
@@ -114,7 +119,7 @@ def _find(grid: Grid, columns: Sequence[Column], training: Section) -> list[Text
 
 
 def _names_by_position(width: int, wanted: list[str], training: Section) -> list[str]:
-    """The training table's columns, with or without its target, or the features alone."""
+    """Name headerless columns: as in training, less the target and weights, or the features."""
     whole = list(training["columns"])
     features = [name for name in whole if name in wanted] or wanted
     unlabelled = [name for name in whole if name != training["target"]]
@@ -131,6 +136,7 @@ def _names_by_position(width: int, wanted: list[str], training: Section) -> list
 
 
 def _codes(column: TextColumn, categories: Sequence[str]) -> list[float]:
+    """Return each cell's category code, with −1 for an unknown category."""
     exact = {category: code for code, category in enumerate(categories)}
     alike = dict.fromkeys(map(category_key, MISSING), np.nan) | {
         category_key(c): i for c, i in exact.items()

@@ -1,4 +1,4 @@
-"""Rows of totals that the layout could not set aside. They are pointed out, not removed."""
+"""Detect rows of totals that are not in a footer. They get a warning, and stay in the data."""
 
 import re
 from collections.abc import Iterable
@@ -11,20 +11,20 @@ from fitscope.solvers.common.errors import InputError
 from ..table import TableColumn
 from .cells import TextColumn
 
-_NAMES_A_TOTAL = re.compile(r"^ *((grand|sub)[ -]?)?totals?:? *$", re.I | re.M)
+_TOTAL_LABEL = re.compile(r"^ *((grand|sub)[ -]?)?totals?:? *$", re.I | re.M)
 
 
 def named_total(column: TextColumn) -> int | None:
-    """The first line on which a column of names says Total."""
-    found = _NAMES_A_TOTAL.search(column.text)
+    """Return the first line on which a column of names says Total."""
+    found = _TOTAL_LABEL.search(column.text)
     return column.lines[column.text.count("\n", 0, found.start())] if found else None
 
 
-def ends_in_sums(fields: Iterable[TableColumn]) -> bool:
+def ends_in_sums(columns: Iterable[TableColumn]) -> bool:
     """Whether the last row is the sum of the others in most columns of numbers."""
     sums = []
-    for field in fields:
+    for column in columns:
         with suppress(InputError), np.errstate(all="ignore"):
-            if field.kind == "number" and np.count_nonzero(cells := field.read().cells) > 3:
+            if column.kind == "number" and np.count_nonzero(cells := column.read().cells) > 3:
                 sums.append(bool(np.isclose(np.nansum(cells[:-1]), cells[-1], 1e-4, 0)))
     return sum(sums) > max(1, len(sums) / 2)

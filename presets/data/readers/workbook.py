@@ -1,4 +1,4 @@
-"""A spreadsheet's rows, as the text that a faithful export would hold."""
+"""Read a spreadsheet's rows as text, without losing any digits."""
 
 import io
 from operator import length_hint
@@ -20,7 +20,7 @@ def is_workbook(content: bytes) -> bool:
 
 
 def workbook_records(content: bytes, wanted: str) -> Records:
-    """The wanted sheet, or else the first with more than a cover note on it."""
+    """Read the wanted sheet, or else the first that has more than one row and column."""
     try:
         if content.startswith(_ZIP):
             check_size(bytes=sum(part.file_size for part in ZipFile(io.BytesIO(content)).filelist))
@@ -41,14 +41,14 @@ def workbook_records(content: bytes, wanted: str) -> Records:
             "This is an archive, or a damaged or locked workbook. Save the table as CSV or .xlsx."
         ) from None
 
-    waiting = iter(values)
-    rows = ((line, [_text(value) for value in row]) for line, row in enumerate(waiting, 1))
+    pending = iter(values)
+    rows = ((line, [_text(value) for value in row]) for line, row in enumerate(pending, 1))
     note = f"Read the sheet {format_names([sheet.name])}."
     if others := [name for name in names if name != sheet.name]:
         note += f" data.sheet chooses another: {format_names(others)}."
     return Records(
         (record for record in rows if any(map(str.strip, record[1]))),
-        lambda: 1 - length_hint(waiting) / max(len(values), 1),
+        lambda: 1 - length_hint(pending) / max(len(values), 1),
         note,
     )
 

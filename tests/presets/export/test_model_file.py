@@ -7,7 +7,7 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from fitscope.presets.export.archive import packed, unpacked
+from fitscope.presets.export.archive import pack, unpack
 from fitscope.presets.export.model_file import load_model, save_model
 from fitscope.solvers.builtin import SPECS
 from fitscope.solvers.common.errors import InputError
@@ -72,9 +72,9 @@ def test_a_diverged_run_is_not_saved(trained, tmp_path):
 
 def test_keys_that_the_file_lacks_take_their_defaults(saved, tmp_path):
     folder, X = saved
-    header, arrays = unpacked(folder / "logistic")
+    header, arrays = unpack(folder / "logistic")
     header["settings"] |= {"stop": {}, "model": {"name": "logistic"}}
-    (tmp_path / "older").write_bytes(packed(header, arrays))
+    (tmp_path / "older").write_bytes(pack(header, arrays))
     assert_identical(load_model(folder / "logistic"), load_model(tmp_path / "older"), X)
 
 
@@ -122,7 +122,7 @@ def test_a_changed_byte_gives_the_same_model_or_an_error(saved, data):
         assert_identical(load_model(folder / "tree"), loaded, X)
 
 
-def spoiled(array):
+def corrupted(array):
     """Ways in which one array can be wrong."""
     yield from (np.array(0), array.ravel()[1:], array[None], array.astype(bool), array * 0)
     for value in (-2, 10**6, np.nan) if array.dtype.kind == "f" else (-2, -1, 0, 1, 10**6):
@@ -144,13 +144,13 @@ def opens_or_is_refused(path, X):
 
 
 @pytest.mark.parametrize("name", FAMILIES)
-def test_no_spoiled_array_reaches_a_kernel_unchecked(saved, tmp_path, name):
+def test_no_corrupted_array_reaches_a_kernel_unchecked(saved, tmp_path, name):
     folder, X = saved
-    header, arrays = unpacked(folder / name)
+    header, arrays = unpack(folder / name)
     opened = []
     for key in list(arrays)[:18]:
-        for array in spoiled(arrays[key]):
-            (tmp_path / "m").write_bytes(packed(header, {**arrays, key: array}))
+        for array in corrupted(arrays[key]):
+            (tmp_path / "m").write_bytes(pack(header, {**arrays, key: array}))
             opened.append(opens_or_is_refused(tmp_path / "m", X[:20]))
     assert not all(opened)
 
@@ -164,9 +164,9 @@ def places(value, path=()):
 
 
 @pytest.mark.parametrize("name", ["logistic", "knn"])
-def test_no_spoiled_header_raises_anything_but_a_message(saved, tmp_path, name):
+def test_a_corrupted_header_raises_only_input_errors(saved, tmp_path, name):
     folder, X = saved
-    header, arrays = unpacked(folder / name)
+    header, arrays = unpack(folder / name)
     opened = []
     for *path, last in places(header):
         for wrong in (None, -1, 1000, "x", [], {}):
@@ -174,6 +174,6 @@ def test_no_spoiled_header_raises_anything_but_a_message(saved, tmp_path, name):
             for key in path:
                 table = table[key]
             table[last] = wrong
-            (tmp_path / "m").write_bytes(packed(changed, arrays))
+            (tmp_path / "m").write_bytes(pack(changed, arrays))
             opened.append(opens_or_is_refused(tmp_path / "m", X[:20]))
     assert not all(opened)

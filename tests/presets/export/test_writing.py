@@ -18,7 +18,7 @@ def test_a_file_is_overwritten_only_when_asked(tmp_path):
     assert (path.read_text(), path.stat().st_mode & 0o777) == ("third", 0o600)
 
 
-def test_a_failed_write_keeps_the_old_file_and_leaves_no_draft(tmp_path, monkeypatch):
+def test_a_failed_write_keeps_the_old_file_and_leaves_no_temporary(tmp_path, monkeypatch):
     def full(_):
         raise OSError(28, "No space left on device")
 

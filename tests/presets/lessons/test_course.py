@@ -24,8 +24,8 @@ class Seen:
         sets = self.prepared.sets
         scores = {n: score(d.y, self.model.on_rows(d.X), d.n_classes) for n, d in sets.items()}
         self.train, self.valid = scores["train"], scores.get("validation")
-        finding = diagnose(self.run, self.model, sets)
-        self.finding = finding.message if finding else ""
+        diagnosis = diagnose(self.run, self.model, sets)
+        self.diagnosis = diagnosis.message if diagnosis else ""
         if step.experiment.get("study.kind"):
             *_, self.study = plan(step.experiment).run()
 
@@ -45,18 +45,18 @@ def test_least_squares(steps):
 
 
 def test_learning_rate(steps):
-    slow, good, bold, over = steps("learning-rate")
+    slow, good, too_large, over = steps("learning-rate")
     assert slow.train["mse"] == approx(0.88, abs=0.005)
-    assert (good.run.steps, bold.run.steps) == approx((265, 240), abs=5)
+    assert (good.run.steps, too_large.run.steps) == approx((265, 240), abs=5)
     assert good.train["mse"] == approx(BEST_LINE_LOSS, abs=1e-6)
     assert over.model.status == "diverged"
-    assert "0.484" in over.finding
+    assert "0.484" in over.diagnosis
 
 
 def test_scaling(steps):
-    bold, safe, scaled = steps("scaling")
-    assert bold.model.status == "diverged"
-    assert 1 / np.mean(bold.prepared.train.X**2) < 1e-6
+    too_large, safe, scaled = steps("scaling")
+    assert too_large.model.status == "diverged"
+    assert 1 / np.mean(too_large.prepared.train.X**2) < 1e-6
     assert abs(safe.model.intercept) < 1
     assert (scaled.run.steps, scaled.model.intercept) == (2, approx(103, abs=0.5))
 
@@ -84,12 +84,12 @@ def test_local_minima(steps):
 
 
 def test_overfitting(steps):
-    line, parabola, wild, rich = steps("overfitting")
+    line, parabola, overfitted, more_rows = steps("overfitting")
     assert min(line.train["mse"], line.valid["mse"]) > 2
     assert (parabola.train["mse"], parabola.valid["mse"]) == approx((1, 1), abs=0.5)
-    assert wild.train["mse"] < parabola.train["mse"]
-    assert wild.valid["mse"] > 2 * parabola.valid["mse"]
-    assert (rich.train["mse"], rich.valid["mse"]) == approx((1, 1), abs=0.15)
+    assert overfitted.train["mse"] < parabola.train["mse"]
+    assert overfitted.valid["mse"] > 2 * parabola.valid["mse"]
+    assert (more_rows.train["mse"], more_rows.valid["mse"]) == approx((1, 1), abs=0.15)
 
 
 def test_learning_curves(steps):
@@ -114,11 +114,11 @@ def test_bias_variance(steps):
 
 
 def test_regularization(steps):
-    tamed, ridge, lasso, copies, net = steps("regularization")
-    wild = steps("overfitting")[2]
-    assert wild.valid["mse"] == approx(4.7, abs=0.05)
-    assert tamed.train["mse"] > wild.train["mse"]
-    assert tamed.valid["mse"] < wild.valid["mse"]
+    regularized, ridge, lasso, copies, net = steps("regularization")
+    overfitted = steps("overfitting")[2]
+    assert overfitted.valid["mse"] == approx(4.7, abs=0.05)
+    assert regularized.train["mse"] > overfitted.train["mse"]
+    assert regularized.valid["mse"] < overfitted.valid["mse"]
     assert ridge.model.coefficients.all()
     assert np.flatnonzero(lasso.model.coefficients).tolist() == [0, 1, 2, 3]
     assert not copies.model.coefficients[:4].all()
@@ -151,7 +151,7 @@ def test_logistic(steps):
     assert wary.valid["confusion"][1][0] == 2
     assert wary.valid["confusion"][0][1] == approx(2 * even.valid["confusion"][0][1], abs=1)
     assert wary.valid["roc_auc"] == even.valid["roc_auc"]
-    assert "separable" in separable.finding
+    assert "separable" in separable.diagnosis
 
 
 def test_svm(steps):
@@ -193,14 +193,14 @@ def test_trees(steps):
 
 
 def test_ensembles(steps):
-    forest, boosted, rash, careful = steps("ensembles")
+    forest, boosted, full_rate, low_rate = steps("ensembles")
     tree = steps("trees")[1]
     assert (tree.valid["accuracy"], forest.valid["accuracy"]) == approx((0.845, 0.9), abs=0.002)
     assert boosted.history.train[1] == approx(1 / 3, abs=0.03)
     assert boosted.valid["accuracy"] > 0.95
-    assert rash.train["mse"] < 0.01
-    assert "risen since" in rash.finding
-    assert careful.valid["mse"] == approx(2 / 3 * rash.valid["mse"], rel=0.08)
+    assert full_rate.train["mse"] < 0.01
+    assert "risen since" in full_rate.diagnosis
+    assert low_rate.valid["mse"] == approx(2 / 3 * full_rate.valid["mse"], rel=0.08)
 
 
 @pytest.fixture

@@ -40,6 +40,6 @@ def test_a_step_builds_on_the_last_unless_it_starts_afresh(tmp_path):
         ("[[steps]]\nset.model.name = 'tre'", "Did you mean 'tree'"),
     ],
 )
-def test_a_faulty_lesson_is_refused_with_the_place(tmp_path, text, words):
+def test_a_bad_lesson_is_refused_with_its_step(tmp_path, text, words):
     with pytest.raises(InputError, match=words):
         lesson(tmp_path, text)

@@ -112,7 +112,7 @@ def test_bad_input_is_refused_with_its_cause(kind, flags, values, words):
         studied(kind, {"model.name": "svm", "study.grid": parse_grid(flags)} | values)
 
 
-def test_an_impossible_combination_is_one_cells_result():
+def test_an_impossible_combination_is_one_refused_row():
     grid = {"regularizer.name": ["ridge", "lasso"], "optimizer.name": ["normal-equation", "auto"]}
     result = studied("search", {"data.name": "line", "study.grid": grid})
     assert [row["status"] for row in result.rows] == ["converged"] * 2 + ["refused", "converged"]

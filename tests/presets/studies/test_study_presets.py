@@ -112,10 +112,10 @@ def test_batch_against_stochastic():
 
 def test_three_learning_rates():
     result = shown("three-learning-rates")
-    slow, good, bold = losses(result)
+    slow, good, too_large = losses(result)
     assert slow[-1] > 1.2 * BEST_LINE_LOSS
     assert good[-1] < 1.03 * BEST_LINE_LOSS
-    assert (np.diff(bold) > 0).all()
+    assert (np.diff(too_large) > 0).all()
     assert result.rows[2]["status"] == "diverged"
 
 

@@ -41,10 +41,10 @@ def test_a_path_that_is_no_file(tmp_path, name):
 
 
 def test_progress_rises_to_the_end(written):
-    shares = []
+    fractions = []
     section = read_data_section({"file": written("x,y\n" + "1,2\n3,5\n" * 20_000)})
-    load_data(section, 0, lambda doing, share: shares.append(share))
-    assert len(shares) > 4 and shares == sorted(shares) and shares[-1] == 1
+    load_data(section, 0, lambda activity, fraction: fractions.append(fraction))
+    assert len(fractions) > 4 and fractions == sorted(fractions) and fractions[-1] == 1
 
 
 def test_a_file_over_the_limit_is_refused_unread(tmp_path):

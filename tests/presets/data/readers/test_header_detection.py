@@ -116,7 +116,7 @@ def test_an_unusual_header_is_pointed_out(read, content, names):
     assert len(source.warnings) == 1
 
 
-def test_keys_settle_the_header_and_the_separator(read):
+def test_keys_set_the_header_and_the_separator(read):
     assert len(read("2019,2020\n1.5,2.5\n", header="none").data) == 2
     assert columns_of(read("1,2\n3,4\n5,7\n", header=2)) == {"3": [5], "4": [7]}
     both = "a, m;b, kg\n1,5;2,5\n3,5;4,5\n"

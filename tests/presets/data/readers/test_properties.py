@@ -53,11 +53,11 @@ def tables(draw):
     st.sampled_from(["", "NA", "?"]),
     st.sampled_from([[], [["Monthly figures"], []]]),
 )
-def test_a_written_table_comes_back(table, marks, encoding, end, quoting, gap, title):
+def test_a_written_table_comes_back(table, marks, encoding, end, quoting, missing, title):
     def spelled(cell):
         if isinstance(cell, float):
             return repr(cell).removesuffix(".0").replace(".", marks[1])
-        return gap if cell is None else cell
+        return missing if cell is None else cell
 
     stream = io.StringIO()
     rows = [map(spelled, row) for row in zip(*table.values(), strict=True)]

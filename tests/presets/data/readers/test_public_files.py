@@ -1,4 +1,4 @@
-"""Files as their publishers saved them, against Python's csv told exactly how to read each."""
+"""Files as their publishers saved them, against Python's csv given the exact dialect of each."""
 
 import csv
 import json
@@ -42,8 +42,8 @@ def plainly_read(path, options):
     rows = [row for row in rows[options.get("skiprows", 0) : end] if row]
     header = [""] * len(rows[0]) if "header" in options else rows.pop(0)
     names = [name or f"column_{number}" for number, name in enumerate(header, 1)]
-    gaps = ("", "NA", "n/a", "?")
-    cells = [[None if cell in gaps else cell for cell in row] for row in rows]
+    missing = ("", "NA", "n/a", "?")
+    cells = [[None if cell in missing else cell for cell in row] for row in rows]
     return dict(zip(names, zip(*cells, strict=True), strict=True))
 
 

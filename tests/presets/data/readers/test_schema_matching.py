@@ -31,21 +31,21 @@ def match(read, written):
         "8,Oslo,2.5,1\n9,Bern,7,2\n",
     ],
 )
-def test_columns_are_found_by_name_or_else_by_place(match, content):
+def test_columns_are_found_by_name_or_else_by_position(match, content):
     assert match(content)[0] == [[1, 2.5], [0, 7]]
 
 
-def test_gaps_and_unseen_categories_keep_their_rows(match):
+def test_missing_values_and_unseen_categories_keep_their_rows(match):
     rows, _ = match("town,floorArea\nRome,?\nNA,3\n")
     np.testing.assert_equal(rows, [[-1, np.nan], [np.nan, 3]])
 
 
-def test_what_was_skipped_or_assumed_is_told(match):
+def test_what_was_skipped_or_assumed_is_reported(match):
     assert "from line 4" in match("town,floorArea\nOslo,2\nBern,7\nTotal,9\n")[1]
     assert "no header" in match("Oslo,2.5\n")[1]
 
 
-def test_training_settles_what_one_row_cannot(match):
+def test_the_training_format_resolves_an_ambiguous_row(match):
     training = "day;x;y\n13/01/2024;1,5;1\n14/01/2024;2,5;3\n"
     assert match("day;x\n01/02/2024;1,234\n", training)[0] == [[45323, 1.234]]
 

@@ -34,7 +34,7 @@ def table(cells, name="x", separator=","):
         (["1", "NA", "n/a", "?", "", "#DIV/0!", "-", "2"], [1, *[None] * 6, 2]),
     ],
 )
-def test_spellings_of_numbers(read, cells, numbers):
+def test_number_formats(read, cells, numbers):
     assert columns_of(read(table(cells)))["x"] == numbers
 
 
@@ -53,11 +53,11 @@ def test_spellings_of_numbers(read, cells, numbers):
         ["45322", "45353"],
     ],
 )
-def test_spellings_of_dates(read, cells):
+def test_date_formats(read, cells):
     assert columns_of(read(table(cells, "date")))["date"] == [45322, 45353]
 
 
-def test_the_order_of_day_and_month_is_told(read):
+def test_the_order_of_day_and_month_is_reported(read):
     assert "month-first dates, 2024-01-31 to" in read(table(["1/31/2024", "3/2/2024"])).notes[1]
 
 
@@ -72,7 +72,7 @@ def test_the_order_of_day_and_month_is_told(read):
         (["1", "inf", "3"], "Line 3.*not a finite", {"missing": "inf"}, [1, None, 3]),
     ],
 )
-def test_doubt_is_a_message_and_a_key_settles_it(read, cells, message, keys, settled):
+def test_an_ambiguous_cell_is_refused_until_a_key_resolves_it(read, cells, message, keys, settled):
     with pytest.raises(InputError, match=message):
         read(table(cells))
     assert columns_of(read(table(cells), **keys))["x"] == settled
@@ -96,11 +96,11 @@ def test_among_semicolons_nothing_is_guessed(read, cells, message):
 
 
 @pytest.mark.parametrize("cells", [["-999.0", "1.5", "-999"], ["-999,00", "1,5", " -999"]])
-def test_a_code_for_a_gap_matches_however_it_is_spelled(read, cells):
+def test_a_missing_value_code_matches_in_any_format(read, cells):
     assert columns_of(read(table([*cells, "2"]), missing=-999))["x"] == [None, 1.5, None, 2]
 
 
-def test_gaps_are_counted_and_a_row_without_its_target_is_dropped(read):
+def test_missing_values_are_counted_and_a_row_without_its_target_is_dropped(read):
     source = read("x,c,Price\n1,a,2\nNA,?,3\n4,b,n/a\n5,b,\n6,a,9\n7,b,1\n", target="price")
     assert columns_of(source)["c"] == ["a", None, "a", "b"]
     assert [column.missing for column in source.columns] == [1, 1, 2]
@@ -147,7 +147,7 @@ def test_an_unnamed_count_is_a_row_number_wherever_it_stands(read):
     assert read(f"x,,y\n{rows}").ignored == {"column_2": "a row number"}
 
 
-def test_a_presumed_decimal_point_is_told(read):
+def test_a_presumed_decimal_point_is_reported(read):
     assert "data.decimal" in read(table(["1.234", "2.345"], separator="\t")).notes[1]
 
 
