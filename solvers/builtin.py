@@ -1,9 +1,12 @@
 """The built-in solvers, which register through the same entry point as a plugin's."""
 
-from . import ensembles, linear, neighbours, svm, trees
+from . import ensembles, neighbours, svm, trees
 from . import naive_bayes as bayes
 from .common.parameters import Parameter
 from .core.specs import OptimizerSpec, RegularizerSpec, Spec
+from .linear import specs as linear
+from .optimizers import specs as optimizers
+from .wave import specs as wave
 
 _ALPHA = Parameter(
     "alpha", "float", 0.1, "Strength of the penalty.", low=0, usual=(1e-4, 1e3), log=True
@@ -14,10 +17,19 @@ _L1_RATIO = Parameter(
 
 SPECS: tuple[Spec, ...] = (
     RegularizerSpec("none", "No penalty."),
-    RegularizerSpec("ridge", "Shrinks every weight: (α/m)‖w‖².", (_ALPHA,)),
-    RegularizerSpec("lasso", "Drives some weights to exactly zero: 2α‖w‖₁.", (_ALPHA,)),
-    RegularizerSpec("elastic-net", "r·lasso + (1 − r)·ridge.", (_ALPHA, _L1_RATIO)),
+    RegularizerSpec("ridge", "Shrinks every weight: (α/m)‖w‖².", (_ALPHA,), "(α/m)‖w‖²"),
+    RegularizerSpec("lasso", "Drives some weights to exactly zero: 2α‖w‖₁.", (_ALPHA,), "2α‖w‖₁"),
+    RegularizerSpec(
+        "elastic-net",
+        "r·lasso + (1 − r)·ridge.",
+        (_ALPHA, _L1_RATIO),
+        "r·2α‖w‖₁ + (1 − r)(α/m)‖w‖²",
+    ),
     *linear.SPECS,
+    *wave.SPECS,
+    linear.NORMAL_EQUATION,
+    *optimizers.SPECS,
+    linear.INTERIOR_POINT,
     *svm.SPECS,
     *bayes.SPECS,
     *neighbours.SPECS,

@@ -6,6 +6,7 @@ from .common.parameters import Parameter
 from .core.array_reader import ArrayReader
 from .core.capabilities import ExplanationSection, Objective, Weights
 from .core.contract import Diagnosis, Prediction, Predictor, Problem, Stepper, Termination
+from .core.loss_properties import LossProperties
 from .core.settings import Settings
 from .core.specs import ModelSpec, OptimizerSpec, SklearnEquivalent, StepSpec, lazy
 
@@ -19,6 +20,7 @@ __all__ = [
     "Floats",
     "InputError",
     "Ints",
+    "LossProperties",
     "ModelSpec",
     "Objective",
     "OptimizerSpec",

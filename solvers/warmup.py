@@ -21,19 +21,19 @@ from .core.capabilities import (
     HasSplitCandidates,
 )
 from .core.registry import registry
-from .linear.fetching import WORTH_FETCHING
+from .linear.sgd_prefetch import PREFETCH_THRESHOLD
 from .runtime.cache import cache_root
 from .testing.cases import Combination, combinations
 from .training.loop import Run
 from .training.problem import make_problem
 
-MOST_WANTED = ("svm", "linear", "logistic", "knn", "naive-bayes", "tree", "forest")
+MOST_USED_MODELS = ("svm", "linear", "logistic", "knn", "naive-bayes", "tree", "forest")
 
 
 def warm_up(progress: Callable[[str, float], None] | None = None) -> list[str]:
     """Returns a sentence for each model that failed, and at once if this install has been warmed.
 
-    `progress` is told a model's name and the share done.
+    `progress` is told a model's name and the fraction done.
     """
     marker = cache_root() / f"warm-{_fingerprint()}"
     if marker.exists():
@@ -46,7 +46,7 @@ def warm_up(progress: Callable[[str, float], None] | None = None) -> list[str]:
             _exercise(trial, data)
         except InputError:
             continue  # these rows do not suit it
-        except Exception as error:  # a plugin's fault must not keep the rest cold
+        except Exception as error:  # a plugin's fault must not keep the rest from compiling
             faults[trial.model] = f"Could not warm up {trial}: {type(error).__name__}: {error}"
     if not faults:
         with suppress(OSError):
@@ -56,7 +56,7 @@ def warm_up(progress: Callable[[str, float], None] | None = None) -> list[str]:
 
 def _trials() -> Iterator[tuple[Combination, Data]]:
     """Runs that between them reach every kernel. What people open first goes first."""
-    order = list(dict.fromkeys([*MOST_WANTED, *registry().models]))
+    order = list(dict.fromkeys([*MOST_USED_MODELS, *registry().models]))
     every = sorted(combinations(), key=lambda each: order.index(each.model))
     for each in every:
         if each.regularizer == "none":
@@ -80,10 +80,10 @@ def _badly_conditioned() -> tuple[Combination, Data]:
 
 
 def _large() -> tuple[Combination, Data]:
-    """SGD fetches the rows of a large table on another core."""
+    """SGD prefetches the rows of a large table on another core."""
     trial = Combination("linear", "sgd", "none", 0)
     data = trial.sample(plain=True)
-    return trial, data.take(np.arange(WORTH_FETCHING // data.X.shape[1] + 1) % len(data))
+    return trial, data.take(np.arange(PREFETCH_THRESHOLD // data.X.shape[1] + 1) % len(data))
 
 
 def _exercise(trial: Combination, data: Data) -> None:
@@ -99,9 +99,9 @@ def _exercise(trial: Combination, data: Data) -> None:
     if isinstance(stepper, HasSplitCandidates):
         stepper.candidates(0)
     if isinstance(stepper, HasObjective) and isinstance(
-        terrain := stepper.landscape(), BatchObjective
+        objective := stepper.landscape(), BatchObjective
     ):
-        terrain.values(stepper.position()[None, :])
+        objective.values(stepper.position()[None, :])
 
 
 def _fingerprint() -> str:

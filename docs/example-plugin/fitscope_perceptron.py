@@ -4,7 +4,7 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from fitscope.solvers.plugin import Ending, ModelSpec, Parameter, Prediction, Steps, Weights
+from fitscope.solvers.plugin import ModelSpec, Parameter, Prediction, StepSpec, Termination, Weights
 
 
 @dataclass(frozen=True)
@@ -34,7 +34,7 @@ class Perceptron:
                     self.theta += row
             self.steps += 1
             if self.objective() == 0:
-                self.ending = Ending("converged", "Every training row is on its own side.")
+                self.ending = Termination("converged", "Every training row is on its own side.")
                 return
 
     def objective(self):
@@ -45,7 +45,7 @@ class Perceptron:
 
 
 def refuses(settings):
-    return "it parts two classes only; set data.positive" if settings.classes > 2 else None
+    return "it separates two classes only; set data.positive" if settings.n_classes > 2 else None
 
 
 SPEC = ModelSpec(
@@ -54,6 +54,6 @@ SPEC = ModelSpec(
     tasks=("classification",),
     parameters=(Parameter("shuffle", "bool", True, "Visit the rows in a new order each epoch."),),
     start=Perceptron,
-    steps=Steps("epoch", limit=100, objective="error rate"),
+    steps=StepSpec("epoch", limit=100, objective="error rate"),
     refuses=refuses,
 )

@@ -2,31 +2,31 @@
 
 import numpy as np
 
-from fitscope.solvers.plugin import OptimizerSpec, Parameter, Steps
+from fitscope.solvers.plugin import OptimizerSpec, Parameter, StepSpec
 
 
 class SignDescent:
     def __init__(self, problem, settings):
-        self.goal = settings.model_spec.objective(problem, settings)
-        self.theta = np.zeros(len(self.goal.names()))
+        self.risk = settings.model_spec.objective(problem, settings)
+        self.theta = np.zeros(len(self.risk.names()))
         self.stride = settings.optimizer["stride"]
         self.steps, self.ending = 0, None
 
     def advance(self, steps):
-        lasso, _ = self.goal.penalties()
+        l1, _ = self.risk.penalties()
         for _ in range(steps):
-            slope = self.goal.gradient(self.theta) + lasso * np.sign(self.theta)
+            gradient = self.risk.gradient(self.theta) + l1 * np.sign(self.theta)
             self.steps += 1
-            self.theta -= self.stride / self.steps * np.sign(slope)
+            self.theta -= self.stride / self.steps * np.sign(gradient)
 
     def objective(self):
-        return self.goal.value(self.theta)
+        return self.risk.value(self.theta)
 
     def snapshot(self):
-        return self.goal.predictor(self.position())
+        return self.risk.predictor(self.position())
 
     def landscape(self):
-        return self.goal
+        return self.risk
 
     def position(self):
         return self.theta.copy()
@@ -34,12 +34,12 @@ class SignDescent:
 
 SPEC = OptimizerSpec(
     "sign-descent",
-    "Follows only the sign of each slope.",
+    "Follows only the sign of each partial derivative.",
     (
         Parameter(
             "stride", "float", 2.0, "The first step's length.", positive=True, usual=(0.1, 10)
         ),
     ),
     start=SignDescent,
-    steps=Steps("epoch", limit=1000),
+    steps=StepSpec("epoch", limit=1000),
 )

@@ -6,8 +6,8 @@ from typing import Any
 import numpy as np
 
 from fitscope.solvers.common.parameters import Parameter
+from fitscope.solvers.core.penalty import Penalty
 from fitscope.solvers.core.resolution import DEFAULT_MODEL
-from fitscope.solvers.linear.penalty import split_alpha
 from fitscope.solvers.studies import Values
 from fitscope.solvers.training.problem import (
     make_problem,
@@ -77,7 +77,7 @@ def default_alphas(factory: SetupFactory, values: Values, n_values: int) -> list
     if setup.settings.balances_classes:
         problem = with_balanced_classes(problem)
     design, weights = problem.design, problem.sample_weight
-    lasso, _ = split_alpha({**setup.settings.regularizer, "alpha": 1.0})
+    lasso, _ = Penalty.read({**setup.settings.regularizer, "alpha": 1.0})
     with np.errstate(all="ignore"):
         if lasso:  # every coefficient is zero once α passes the largest gradient at zero
             y = problem.y[:, None]

@@ -30,11 +30,18 @@ class Problem:
     """A fit of the same terms that the solver may start from."""
     frequency: Floats | None = None
     """The user's weights alone, without class weights or boosting's: how many rows each row is."""
+    warm_state: object = None
+    """What the solver of `warm` kept for the next fit of the same rows."""
 
     @property
     def sample_weight(self) -> Floats | None:
         """Each row's weight in the loss. Only a model that declares `weighted` is given any."""
         return self.row_weights
+
+    @property
+    def relative_weight(self) -> Floats | None:
+        """`sample_weight`, scaled to average 1."""
+        return None if self.row_weights is None else self.row_weights / self.row_weights.mean()
 
     @property
     def n_classes(self) -> int:

@@ -106,11 +106,11 @@ def _with_optimizer(settings: Settings, given: Section) -> Settings:
 
     name = str(given.get("name", "auto")).strip().lower()
     if name == "auto":
-        tried = (_using(settings, {"name": name}) for name in model.optimizers)
+        tried = (_using(settings, {"name": name}) for name in model.auto_optimizers)
         usable = next((choice for choice in tried if not _refusal(choice)), None)
         if usable and given.keys() <= {"name"}:
             return usable
-        name = usable.optimizer["name"] if usable else model.optimizers[0]
+        name = usable.optimizer["name"] if usable else model.auto_optimizers[0]
     settings = _using(settings, {**given, "name": name})
     if reason := _refusal(settings):
         raise InputError(f"Cannot train {model.name} by {name}: {reason}.")
@@ -123,7 +123,8 @@ def _using(settings: Settings, optimizer: Section) -> Settings:
 
 def _refusal(settings: Settings) -> str | None:
     model, optimizer = settings.model_spec, settings.optimizer_spec
-    if optimizer.name not in model.optimizers and not (optimizer.start and model.objective):
+    is_listed = optimizer.name in model.optimizers and (optimizer.start or model.start)
+    if not (is_listed or (optimizer.start and model.objective)):
         if model.objective:
             return "that is another model's own method; choose the optimizer auto"
         return f"it has its own method; choose the optimizer auto or {model.optimizers[0]}"

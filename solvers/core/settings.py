@@ -2,14 +2,18 @@
 
 from collections.abc import Iterator
 from dataclasses import dataclass
+from functools import cached_property
 from typing import Any
 
 from ..common.config import Config, declare
 from ..common.data import Task
 from ..common.parameters import Parameter, Section
 from ..preprocessing.preprocessor import FEATURES, Encoding, FeatureConfig
+from .contract import Problem, Stepper
+from .loss_properties import LossProperties
+from .penalty import Penalty
 from .registry import registry
-from .specs import ModelSpec, OptimizerSpec, Spec, StepSpec
+from .specs import ModelSpec, OptimizerSpec, RegularizerSpec, Spec, StepSpec
 
 SECTIONS = ("features", "model", "regularizer", "optimizer", "stop")
 NAMED_SECTIONS = ("model", "regularizer", "optimizer")
@@ -121,6 +125,15 @@ class Settings:
         return FeatureConfig.read(self.features)
 
     @property
+    def penalty(self) -> Penalty:
+        return Penalty.read(self.regularizer)
+
+    @property
+    def loss_properties(self) -> LossProperties:
+        declared = self.model_spec.loss_properties
+        return declared(self) if declared else LossProperties()
+
+    @property
     def threshold(self) -> float:
         threshold: float = self.model[THRESHOLD.name]
         return threshold
@@ -139,9 +152,21 @@ class Settings:
         return registry().optimizers[self.optimizer["name"]]
 
     @property
+    def regularizer_spec(self) -> RegularizerSpec:
+        return registry().regularizers[self.regularizer["name"]]
+
+    @cached_property
     def steps(self) -> StepSpec:
         optimizer = self.optimizer_spec
+        if optimizer.steps_for:
+            return optimizer.steps_for(self)
         return optimizer.steps if optimizer.start else self.model_spec.steps
+
+    def start(self, problem: Problem) -> Stepper:
+        """The stepper of the optimizer, or of the model's own method."""
+        start = self.optimizer_spec.start or self.model_spec.start
+        assert start, "resolving the settings found a solver"
+        return start(problem, self)
 
     @property
     def members(self) -> Iterator["Settings"]:

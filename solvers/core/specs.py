@@ -13,6 +13,7 @@ from ..runtime.clock import compiling
 from .array_reader import ArrayReader
 from .capabilities import Objective
 from .contract import Predictor, Problem, Stepper
+from .loss_properties import LossProperties
 
 Settings = Any
 """Stands for `settings.Settings`, which looks its specs up and so cannot be imported here."""
@@ -83,6 +84,14 @@ class ModelSpec:
     """What the loss curves and early stopping measure for classes."""
     restore: Callable[[ArrayReader, Settings], Predictor] | None = None
     equivalent: Callable[[Problem, Settings], SklearnEquivalent] | None = None
+    loss_properties: Callable[[Settings], LossProperties] | None = None
+
+    @property
+    def auto_optimizers(self) -> tuple[str, ...]:
+        """A model that is only an objective need not name any."""
+        if self.start or self.optimizers != ("direct",):
+            return self.optimizers
+        return ("lbfgs", "coordinate-descent", "adam")
 
 
 @dataclass(frozen=True)
@@ -95,6 +104,8 @@ class OptimizerSpec:
     start: Start | None = None
     steps: StepSpec = StepSpec()
     refuses: Refusal | None = None
+    exact: bool = False
+    steps_for: Callable[[Settings], StepSpec] | None = None
 
 
 @dataclass(frozen=True)
@@ -102,6 +113,7 @@ class RegularizerSpec:
     name: str
     help: str
     parameters: tuple[Parameter, ...] = ()
+    formula: str = ""
 
 
 Spec = ModelSpec | OptimizerSpec | RegularizerSpec

@@ -1,5 +1,1 @@
-"""Linear models, the non-convex wave, and the optimizers that minimise their objectives."""
-
-from .specs import SPECS
-
-__all__ = ["SPECS"]
+"""Linear models: regression, logistic and softmax regression, and the linear SVM."""

@@ -10,18 +10,18 @@ from ..runtime.threads import in_parallel, single_threaded_blas
 Result = TypeVar("Result")
 
 BLOCK_CELLS = 200_000
-FEWEST_BLOCK_ROWS = 2048
+MIN_BLOCK_ROWS = 2048
 
 
-def blocks(rows: int, columns: int) -> list[slice]:
-    size = max(FEWEST_BLOCK_ROWS, BLOCK_CELLS // columns)
-    return [slice(start, start + size) for start in range(0, rows, size)]
+def blocks(n_samples: int, n_features: int) -> list[slice]:
+    size = max(MIN_BLOCK_ROWS, BLOCK_CELLS // n_features)
+    return [slice(start, start + size) for start in range(0, n_samples, size)]
 
 
-def each_block(work: Callable[[slice], Result], rows: int, columns: int) -> list[Result]:
+def each_block(work: Callable[[slice], Result], n_samples: int, n_features: int) -> list[Result]:
     """The result for each block, in order. Overflow is left for the caller to find in them."""
-    quietly, parts = np.errstate(all="ignore")(work), blocks(rows, columns)
+    ignoring_errors, parts = np.errstate(all="ignore")(work), blocks(n_samples, n_features)
     if len(parts) == 1:
-        return [quietly(parts[0])]
+        return [ignoring_errors(parts[0])]
     with single_threaded_blas:
-        return in_parallel(quietly, parts)
+        return in_parallel(ignoring_errors, parts)

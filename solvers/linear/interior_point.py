@@ -1,11 +1,13 @@
-"""The hinge loss with ridge, solved exactly by a primal-dual interior-point method.
+"""The hinge, absolute and Huber losses, minimised exactly by a primal-dual interior-point method.
 
-Minimise l2·‖w‖² + Σ cᵢ·ξᵢ with yᵢ·θᵀxᵢ + ξᵢ − 1 = sᵢ ≥ 0 and ξᵢ ≥ 0. The two constraints have
-multipliers a and b with a + b = c, and at the optimum a·s = b·ξ = 0. Each iteration is a Newton
-step towards a·s = b·ξ = μ, for a smaller μ.
+Write each residual as r = ξ − s + q·u with ξ, s ≥ 0, at a cost of c⁺·ξ + c⁻·s + q·u²/2; see
+`Residuals`. The bounds on s and ξ have the multipliers a = c⁻ + u and b = c⁺ − u. At the optimum
+a·s = b·ξ = 0. Each iteration is a Newton step towards a·s = b·ξ = μ, for a smaller μ (Nocedal and
+Wright, chapter 16).
 """
 
 from collections.abc import Sequence
+from typing import NamedTuple
 
 import numpy as np
 
@@ -15,89 +17,129 @@ from ..common.formatting import number
 from ..core.capabilities import ExplanationSection
 from ..core.contract import Problem
 from ..core.settings import Settings
-from .hessian import solve_symmetric, weighted_gram
+from ..optimizers.base import Optimizer
+from ..optimizers.explanation import step_table
+from ..optimizers.hessian import solve_symmetric
+from ..optimizers.plugin_objective import objective_of
 from .objective import LinearObjective
-from .passages import step_table
-from .walker import Walker
+from .residuals import Residuals
 
-MOST_TERMS = 2000
-TO_THE_WALL = 0.99  # the share of the way to a constraint that a step may go
+MAX_TERMS = 2000
+FRACTION_TO_BOUNDARY = 0.99
 
 
 def start(problem: Problem, settings: Settings) -> "InteriorPoint":
-    if (terms := problem.design.shape[1]) > MOST_TERMS:
+    if (n_terms := problem.design.shape[1]) > MAX_TERMS:
         raise InputError(
-            f"The exact linear SVM takes up to {MOST_TERMS:,} terms, and there are {terms:,}. "
-            "Choose the optimizer adam, or the model svm."
+            f"The interior-point method takes up to {MAX_TERMS:,} terms, and there are "
+            f"{n_terms:,}. Choose the optimizer adam, or use fewer terms."
         )
-    return InteriorPoint(LinearObjective(problem, settings))
+    risk = objective_of(problem, settings)
+    assert isinstance(risk, LinearObjective)
+    return InteriorPoint(risk, np.zeros(risk.size))
 
 
-class InteriorPoint(Walker[LinearObjective]):
-    def __init__(self, objective: LinearObjective) -> None:
-        super().__init__(objective, objective.settings, np.zeros(objective.size))
-        self._signs = 2 * objective.targets - 1
-        costs = np.maximum(objective.weighted(np.ones_like(self._signs)), 1e-14) / objective.rows
-        ones = np.ones_like(costs)
-        self._positives = np.stack([costs / 2, costs / 2, ones, 2 * ones], axis=1)
-        """For each output: a, b, s and ξ."""
-        self._shares = np.full(objective.outputs, 0.5)
-        self._imbalance = np.ones(objective.outputs)
-        """What is left of the starting error in 2·l2·w = Σ a·y·x."""
-        self._before = self.theta
+class Iterate(NamedTuple):
+    """One output's place on the way to its optimum."""
 
-    def _step(self) -> None:
-        self._before, table = self.theta, self.theta.reshape(self.goal.outputs, -1).copy()
-        enough = max(self.tolerance, 1e-13)  # beyond that, rounding would undo the fit
-        unsettled = (self._gaps() > enough * self.objective() / len(table)) | (
-            self._imbalance > enough
-        )
-        for output in np.flatnonzero(unsettled):
-            table[output] += self._newton_step(int(output), table[output])
-        self.theta = table.ravel()
-        if not unsettled.any():
-            self._converge(f"the duality gap is {number(self._gaps().sum(), 2)}")
-
-    def _gaps(self) -> Floats:
-        gaps: Floats = (self._positives[:, :2] * self._positives[:, 2:]).sum(axis=(1, 2))
-        return gaps
-
-    def _newton_step(self, output: int, theta: Floats) -> Floats:
-        goal, signs, positives = self.goal, self._signs[output], self._positives[output]
-        a, b, s, xi = positives
-        # After a short step, aim nearer the middle; after a full one, nearer the optimum.
-        mu = max(0.05, 0.7 * (1 - self._shares[output]) ** 2) * (a @ s + b @ xi) / (2 * goal.rows)
-        ridge = 2 * goal.l2 * goal.penalised[: len(theta)]
-        ease = 1 / (xi / b + s / a)
-        wanted = 1 - signs * goal.apply(theta, goal.X)[0] + mu / a - mu / b
-        pull = signs * (a + ease * wanted)
-        pull = goal.pack(pull.sum(keepdims=True), pull[None, :] @ goal.X) - ridge * theta
-        move = solve_symmetric(weighted_gram(goal.X, ease, goal.intercept) + np.diag(ridge), pull)
-
-        da = ease * (wanted - signs * goal.apply(move, goal.X)[0])
-        changes = np.stack([da, -da, (mu - s * da) / a - s, (mu + xi * da) / b - xi])
-        share = TO_THE_WALL / max(TO_THE_WALL, float(np.max(-changes / positives)))
-        positives += share * changes
-        self._shares[output] = share
-        self._imbalance[output] *= 1 - share
-        return share * move
-
-    def _passages(self) -> Sequence[ExplanationSection]:
-        rule = ExplanationSection(
-            "Update rule",
-            (
-                "Each row has a multiplier a, and a distance s beyond the margin.",
-                "At the optimum a·s = 0: only rows on or inside the margin count.",
-                "Each iteration is a Newton step towards a·s = μ, and lowers μ.",
-                f"This is the linear-kernel SVM with C = 1/(2α) = {number(self._box)}.",
-            ),
-        )
-        if not self.steps:
-            return (rule,)
-        heading = f"Duality gap {number(self._gaps().sum(), 3)}"
-        worked = step_table(self.goal, self._before, self.goal.gradient(self._before), self.theta)
-        return rule, ExplanationSection(f"Iteration {self.steps:,}", (heading, *worked))
+    theta: Floats
+    positives: Floats
+    """a, b, s and ξ for each residual."""
+    u: Floats
+    """The slope of each residual's loss."""
+    step_size: float
+    infeasibility: float
+    """The fraction that is left of the starting error in ∇ridge = Σ u·x."""
 
     @property
-    def _box(self) -> float:
-        return 1 / (2 * self.goal.l2 * self.goal.rows)
+    def gap(self) -> float:
+        return float((self.positives[:2] * self.positives[2:]).sum())
+
+
+def first_iterate(residuals: Residuals, theta: Floats) -> Iterate:
+    r, middle = residuals.at(theta), (residuals.cost_above + residuals.cost_below) / 2
+    slack = float(np.mean(np.abs(r))) or 1.0
+    positives = np.stack([middle, middle, slack + np.maximum(-r, 0), slack + np.maximum(r, 0)])
+    return Iterate(theta, positives, middle - residuals.cost_below, 0.5, 1.0)
+
+
+def newton_step(residuals: Residuals, ridge: Floats, iterate: Iterate) -> Iterate:
+    theta, (a, b, s, xi), u, q = iterate.theta, iterate.positives, iterate.u, residuals.q
+    # After a short step, aim nearer the central path; after a full one, nearer the optimum.
+    mu = max(0.05, 0.7 * (1 - iterate.step_size) ** 2) * (a @ s + b @ xi) / (2 * len(a))
+    d = 1 / (xi / b + s / a + q)
+    wanted = residuals.at(theta) - q * u + mu / a - mu / b
+    rhs = residuals.transpose(u + d * wanted) - ridge * theta
+    direction = solve_symmetric(residuals.gram(d) + np.diag(ridge), rhs)
+
+    da = d * (wanted - residuals.explained(direction))
+    changes = np.stack([da, -da, (mu - s * da) / a - s, (mu + xi * da) / b - xi])
+    to_boundary = float(np.max(-changes / iterate.positives))
+    t = FRACTION_TO_BOUNDARY / max(FRACTION_TO_BOUNDARY, to_boundary)
+    positives = iterate.positives + t * changes
+    return Iterate(theta + t * direction, positives, u + t * da, t, iterate.infeasibility * (1 - t))
+
+
+class InteriorPoint(Optimizer[LinearObjective]):
+    def _prepare(self) -> None:
+        design, zeros = self.risk.design, np.zeros(self.risk.design.width)
+        self._residuals = [Residuals.of(self.risk, output) for output in range(design.n_outputs)]
+        self._iterates = [first_iterate(residuals, zeros) for residuals in self._residuals]
+        self._before = self.theta
+        # A perfect fit has the objective 0, of which no gap is a small fraction.
+        self._negligible = 1e-7 * (self._evaluate_start() or 1.0)
+        self.value = None
+
+    def _iterate(self) -> None:
+        tolerance = max(self.stop.tolerance, 1e-13)  # beyond that, rounding would undo the fit
+        max_gap = tolerance * max(self.objective(), self._negligible) / len(self._iterates)
+        done = [each.gap <= max_gap and each.infeasibility <= tolerance for each in self._iterates]
+        ridge = 2 * self.risk.l2[: self.risk.design.width]
+        self._iterates = [
+            iterate if is_done else newton_step(residuals, ridge, iterate)
+            for iterate, residuals, is_done in zip(
+                self._iterates, self._residuals, done, strict=True
+            )
+        ]
+        self._before, self.theta = self.theta, np.concatenate([e.theta for e in self._iterates])
+        if all(done):
+            self._round_to_zero(tolerance)
+            self._converge(f"the duality gap is {number(self._gap(), 2)}")
+
+    def _round_to_zero(self, tolerance: float) -> None:
+        """The iterates never touch a bound, so the lasso's zeros arrive as tiny weights."""
+        if self.risk.has_l1:
+            design, value = self.risk.design, self.objective()
+            error = design.mean(np.abs(design.apply(self.theta) - design.y))
+            sizes = design.pack(np.full(1, np.inf), np.sqrt(design.mean_squares)[None, :])
+            rounded = np.where(np.abs(self.theta) * sizes < 1e-6 * error, 0.0, self.theta)
+            if self.risk.value(rounded) <= (1 + 10 * tolerance) * value:
+                self.theta = rounded
+
+    def _gap(self) -> float:
+        return sum(iterate.gap for iterate in self._iterates)
+
+    def cost(self) -> float:
+        design = self.risk.design
+        return 10 * self.risk.pass_cost() + self.risk.hessian_cost() + design.width**3
+
+    def _explain(self) -> Sequence[ExplanationSection]:
+        if self.risk.problem.n_classes:
+            box = 1 / (2 * self.risk.settings.penalty.ridge)
+            lines = [
+                "Each row has a multiplier a, and a distance s beyond the margin.",
+                "At the optimum a·s = 0: only rows on or inside the margin count.",
+                f"This is the linear-kernel SVM with C = 1/(2α) = {number(box)}.",
+            ]
+        else:
+            lines = [
+                "Each row has a multiplier a, and a distance s below the fit.",
+                "At the optimum a·s = 0: however far off a row is, its pull is bounded.",
+            ]
+        lines.insert(2, "Each iteration is a Newton step towards a·s = μ, and lowers μ.")
+        rule = ExplanationSection("Update rule", tuple(lines))
+        if not self.steps:
+            return (rule,)
+        heading = f"Duality gap {number(self._gap(), 3)}"
+        worked = step_table(self.risk, self._before, self.risk.gradient(self._before), self.theta)
+        return rule, ExplanationSection(f"Iteration {self.steps:,}", (heading, *worked))

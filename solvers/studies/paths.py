@@ -53,9 +53,9 @@ class _WarmStartFitter:
 
     def fit(self, settings: Settings) -> Work[Model]:
         problem = self._problem or (yield from preprocess(settings, self._train))
-        model = yield from Run(settings, problem, self._validation).work()
-        warm = None if model.status == "diverged" else model.predictor
-        self._problem = replace(problem, warm=warm)
+        run = Run(settings, problem, self._validation)
+        model = yield from run.work()
+        self._problem = run.warm_started(problem)
         return model
 
 

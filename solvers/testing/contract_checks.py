@@ -14,7 +14,7 @@ import numpy as np
 
 from ..common.errors import InputError
 from ..core.array_reader import ArrayReader
-from ..core.capabilities import HasDiagnosis, HasExplanation, Incremental, Storable
+from ..core.capabilities import HasDiagnosis, HasExplanation, Incremental, Pausable, Storable
 from ..core.contract import Prediction, Predictor, Problem, Stepper
 from ..core.registry import registry
 from ..core.settings import NAMED_SECTIONS
@@ -139,10 +139,10 @@ def _pose(combination: Combination) -> Problem:
 
 
 def _start(combination: Combination, problem: Problem) -> Stepper:
-    settings = combination.settings()
-    start = settings.optimizer_spec.start or settings.model_spec.start
-    assert start, "resolving the settings found a solver"
-    return start(problem, settings)
+    stepper = combination.settings().start(problem)
+    if isinstance(stepper, Pausable):
+        stepper.advance(0)  # its set-up may refuse the rows
+    return stepper
 
 
 def _outcome(combination: Combination, problem: Problem) -> object:

@@ -79,9 +79,7 @@ class Run:
         self._warnings = problem.preprocessor.unseen(validation.X) if validation else []
 
         compiled, began = compiling.seconds, solver_time()
-        start = settings.optimizer_spec.start or settings.model_spec.start
-        assert start, "resolving the settings found a solver"
-        self.stepper = start(self.problem, settings)
+        self.stepper = settings.start(self.problem)
         self.within_step = False
         """The solver has paused with a step, or its set-up, unfinished."""
         if hasattr(self.stepper, "advance_until"):
@@ -148,6 +146,14 @@ class Run:
     def replay(self) -> Self:
         """The same run at step 0. Advancing it retraces this one exactly."""
         return type(self)(self.settings, *self._given, history=self._recording, labels=self._labels)
+
+    def warm_started(self, problem: Problem) -> Problem:
+        """The problem for a next fit of the same rows, which may start from this one."""
+        if self.status == "diverged":
+            return replace(problem, warm=None, warm_state=None)
+        state = self.stepper.warm_state() if hasattr(self.stepper, "warm_state") else None
+        model = self._best[1] if self._best else self._current()
+        return replace(problem, warm=model.predictor, warm_state=state)
 
     def snapshot(self) -> Model:
         """The model now; once an early-stopping run has ended, its best one."""

@@ -70,6 +70,15 @@ def test_newton_needs_few_steps():
     assert finished("iris-logistic").steps < 10
 
 
+def test_one_outlier_pulls_least_squares_and_not_huber():
+    def slope(changes):
+        return finished("huber-outlier", changes).snapshot().coefficients[0]
+
+    clean = slope({"model.loss": "squared", "data.edits": None})
+    assert slope({}) == approx(clean, abs=0.3)
+    assert slope({"model.loss": "squared"}) < 1 < 2.5 < clean
+
+
 def test_descent_finds_the_widest_margin():
     exact = finished("linear-svm", {"optimizer.name": "auto"}).snapshot()
     assert finished("linear-svm").snapshot().objective == approx(exact.objective, rel=0.01)

@@ -38,15 +38,15 @@ def kernel(
 ) -> Any:
     """Compile a function at its first call. It releases the GIL and divides as NumPy does.
 
-    A kernel may call kernels, and read constants, from its own folder's kernel files and from
-    this folder: those are the sources that its cache is keyed on.
+    Its cache is keyed on the kernel files of its own folder, of this folder, and of any folder
+    from which its module imports a kernel by name. Take constants and records from those only.
 
     One that neither `allocates` nor returns an array skips reference counting. An `inner` one
     does too, and only kernels may call it. Both compile sooner.
     """
 
     def decorate(function: Function) -> Function:
-        folder = _cache_folder(Path(function.__code__.co_filename).parent)
+        folder = _cache_folder(_folder_of(function), _callee_folders(function))
         usual, numba.config.CACHE_DIR = numba.config.CACHE_DIR, str(folder or "")
         try:
             compiler = numba.njit(
@@ -66,13 +66,27 @@ def kernel(
     return decorate(function) if function else decorate
 
 
+def _folder_of(function: Any) -> Path:
+    return Path(function.__code__.co_filename).parent
+
+
+def _callee_folders(function: Any) -> frozenset[Path]:
+    """The folders of every kernel that this one can reach through its module's imports."""
+    folders = {Path(__file__).parent}
+    for value in function.__globals__.values():
+        callee = getattr(value, "py_func", None)
+        if callee and callee.__module__ != function.__module__:
+            folders |= {_folder_of(callee), *_callee_folders(callee)}
+    return frozenset(folders)
+
+
 @cache
-def _cache_folder(sources: Path) -> Path | None:
+def _cache_folder(sources: Path, callees: frozenset[Path]) -> Path | None:
     """Numba notices a change to a kernel's own file only, not to the files of its callees."""
     digest = hashlib.sha256(f"{numba.__version__} {numba.config.BOUNDSCHECK}".encode())
-    for path in sorted({*sources.glob("*.py"), *Path(__file__).parent.glob("*.py")}):
+    for path in sorted(path for folder in {sources, *callees} for path in folder.glob("*.py")):
         text = path.read_bytes()
-        if b"@kernel" in text or b"@intrinsic" in text:
+        if any(mark in text for mark in (b"@kernel", b"@intrinsic", b"NamedTuple")):
             digest.update(text)
     folder = cache_root() / f"{sources.name}-{digest.hexdigest()[:16]}"
     try:

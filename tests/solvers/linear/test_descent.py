@@ -190,6 +190,6 @@ def test_fetching_rows_on_another_core_changes_nothing(cells, monkeypatch):
     options = {"optimizer": "sgd", "regularizer": "ridge"}
     plain = epochs(5, **options).coefficients
     monkeypatch.setenv("FITSCOPE_THREADS", "2")
-    monkeypatch.setattr("fitscope.solvers.linear.fetching.WORTH_FETCHING", 0)
-    monkeypatch.setattr("fitscope.solvers.linear.fetching.FETCHED_CELLS", cells)
+    monkeypatch.setattr("fitscope.solvers.linear.sgd_prefetch.PREFETCH_THRESHOLD", 0)
+    monkeypatch.setattr("fitscope.solvers.linear.sgd_prefetch.BLOCK_CELLS", cells)
     np.testing.assert_allclose(epochs(5, **options).coefficients, plain, rtol=1e-12)

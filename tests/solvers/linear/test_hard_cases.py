@@ -8,7 +8,7 @@ from pytest import approx
 from support.linear import GRADIENT_METHODS, penalty, real, theta
 
 from fitscope.solvers import fit
-from fitscope.solvers.linear.predictors import LogisticPredictor
+from fitscope.solvers.linear.predictor import LogisticPredictor
 
 
 def regress(X, y, **options):

@@ -44,7 +44,7 @@ def test_extrapolating_the_path_saves_steps_and_changes_no_result(monkeypatch):
     y = X @ random.normal(size=400)
     alphas = np.geomspace(0.02, 0.01, 12)
     extrapolated = coefficient_path(X, y, alphas, task="regression")
-    monkeypatch.setattr("fitscope.solvers.linear.reuse.LONGEST_LEAP", 0)
+    monkeypatch.setattr("fitscope.solvers.linear.least_squares.warm_start.MAX_EXTRAPOLATION", 0)
     plain = coefficient_path(X, y, alphas, task="regression")
     assert sum(model.steps for model in extrapolated) < sum(model.steps for model in plain)
     objectives = [[model.objective for model in models] for models in (extrapolated, plain)]

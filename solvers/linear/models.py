@@ -1,0 +1,25 @@
+"""Each linear model is a loss and a predictor."""
+
+from ..core.contract import Problem
+from ..core.settings import Settings
+from ..evaluation.losses import Hinge, Logistic, Softmax
+from .least_squares.objective import LeastSquaresObjective
+from .objective import LinearObjective
+from .predictor import HingePredictor, LinearPredictor, LogisticPredictor
+from .settings import regression_loss
+
+
+def regression(problem: Problem, settings: Settings) -> LinearObjective:
+    loss = regression_loss(settings)
+    if loss.properties.quadratic:
+        return LeastSquaresObjective(problem, settings)
+    return LinearObjective(problem, settings, loss, LinearPredictor)
+
+
+def logistic(problem: Problem, settings: Settings) -> LinearObjective:
+    loss = Softmax() if problem.n_classes > 2 else Logistic()
+    return LinearObjective(problem, settings, loss, LogisticPredictor)
+
+
+def linear_svm(problem: Problem, settings: Settings) -> LinearObjective:
+    return LinearObjective(problem, settings, Hinge(), HingePredictor)

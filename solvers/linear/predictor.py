@@ -1,0 +1,91 @@
+"""Fitted linear models."""
+
+from collections.abc import Mapping
+from dataclasses import dataclass
+from typing import Any
+
+import numpy as np
+
+from ..common.data import Floats
+from ..core.array_reader import ArrayReader
+from ..core.capabilities import Weights
+from ..core.contract import Prediction
+from ..core.settings import Settings
+from ..evaluation.losses import sigmoid, softmax
+
+
+@dataclass(frozen=True, eq=False)
+class LinearPredictor:
+    """ŷ = θᵀx. The classifiers turn the same scores into classes."""
+
+    intercepts: Floats
+    coefficients: Floats
+    """Outputs by terms."""
+    unscaled: Weights | None = None
+    """The same weights in the data's own units, if they were solved for in those."""
+
+    def scores(self, design: Floats) -> Floats:
+        """Outputs by rows."""
+        scores = self.coefficients @ design.T
+        scores += self.intercepts[:, None]
+        return scores
+
+    def predict(self, design: Floats) -> Prediction:
+        return Prediction(self.scores(design)[0])
+
+    def weights(self) -> Weights:
+        return Weights(self.intercepts, self.coefficients)
+
+    def own_weights(self) -> Weights | None:
+        return self.unscaled
+
+    def summary(self) -> Mapping[str, Any]:
+        return {"nonzero_weights": int(np.count_nonzero(self.coefficients))}
+
+    def arrays(self) -> Mapping[str, Floats]:
+        arrays = {"intercepts": self.intercepts, "coefficients": self.coefficients}
+        if self.unscaled:
+            arrays["own_intercepts"] = self.unscaled.intercepts
+            arrays["own_coefficients"] = self.unscaled.coefficients
+        return arrays
+
+
+class LinearClassifier(LinearPredictor):
+    def decision_function(self, design: Floats) -> Floats:
+        scores = self.scores(design)
+        return scores[0] if len(scores) == 1 else scores.T.copy()
+
+
+class LogisticPredictor(LinearClassifier):
+    def predict(self, design: Floats) -> Prediction:
+        scores = self.scores(design)
+        if len(scores) > 1:
+            return Prediction(scores.argmax(axis=0).astype(np.float64), softmax(scores).T.copy())
+        probabilities = np.column_stack([sigmoid(-scores[0]), sigmoid(scores[0])])
+        return Prediction((probabilities[:, 1] >= 0.5).astype(np.float64), probabilities, scores[0])
+
+
+class HingePredictor(LinearClassifier):
+    def predict(self, design: Floats) -> Prediction:
+        scores = self.scores(design)
+        if len(scores) > 1:
+            return Prediction(scores.argmax(axis=0).astype(np.float64))
+        return Prediction((scores[0] > 0).astype(np.float64), scores=scores[0])
+
+    def margin(self) -> float:
+        return 1.0
+
+
+def restore(
+    kind: type[LinearPredictor], reader: ArrayReader, settings: Settings
+) -> LinearPredictor:
+    n_outputs = reader.n_classes if reader.n_classes > 2 else 1
+
+    def read(prefix: str) -> tuple[Floats, Floats]:
+        return (
+            reader.floats(prefix + "intercepts", (n_outputs,)),
+            reader.floats(prefix + "coefficients", (n_outputs, len(reader.terms))),
+        )
+
+    unscaled = Weights(*read("own_")) if "own_intercepts" in reader else None
+    return kind(*read(""), unscaled)

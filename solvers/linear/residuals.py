@@ -1,0 +1,69 @@
+"""An objective with linear tails as residuals and their costs, for the interior-point method."""
+
+from dataclasses import dataclass
+from typing import Self
+
+import numpy as np
+
+from ..common.data import Floats, Ints
+from ..evaluation.losses import Huber
+from .design import Design
+from .hessian import weighted_gram
+from .objective import LinearObjective
+
+
+@dataclass(frozen=True, eq=False)
+class Residuals:
+    """r = target − A·θ, where A has the signed rows and then a unit row for each lasso weight.
+
+    For the hinge r = 1 − y·θᵀx, and only a positive one costs. For regression r = y − θᵀx.
+    """
+
+    design: Design
+    signs: Floats | float
+    lasso_entries: Ints
+    targets: Floats
+    cost_above: Floats
+    """c⁺: what a unit of positive residual costs."""
+    cost_below: Floats
+    q: Floats | float = 0.0
+    """The inverse curvature of a quadratic middle, which only the Huber loss has."""
+
+    @classmethod
+    def of(cls, objective: LinearObjective, output: int) -> Self:
+        design = objective.design
+        costs = np.maximum(design.weights(), 1e-14) / design.n_samples
+        if objective.problem.n_classes:
+            signs, none = 2 * design.targets[output] - 1, np.zeros(0, np.int64)
+            return cls(design, signs, none, np.ones_like(costs), costs, np.zeros_like(costs))
+        q = np.zeros_like(costs)
+        if isinstance(objective.loss, Huber):
+            # No residual comes near this bound, and a larger δ would only cost iterations.
+            delta = min(objective.loss.delta, 1e6 * np.abs(design.y).max() or 1.0)
+            costs, q = 2 * delta * costs, 1 / (2 * costs)
+        entries = np.flatnonzero(objective.l1)
+        zeros, costs = np.zeros(len(entries)), np.append(costs, objective.l1[entries])
+        targets = np.append(design.y, zeros)
+        return cls(design, 1.0, entries, targets, costs, costs, np.append(q, zeros))
+
+    def at(self, theta: Floats) -> Floats:
+        return self.targets - self.explained(theta)
+
+    def explained(self, theta: Floats) -> Floats:
+        """A·θ."""
+        return np.append(self.signs * self.design.apply(theta)[0], theta[self.lasso_entries])
+
+    def transpose(self, vector: Floats) -> Floats:
+        """Aᵀ·vector."""
+        design, n = self.design, self.design.n_samples
+        by_row = self.signs * vector[:n]
+        product = design.pack(by_row.sum(keepdims=True), by_row[None, :] @ design.X)
+        product[self.lasso_entries] += vector[n:]
+        return product
+
+    def gram(self, weights: Floats) -> Floats:
+        """Aᵀ·diag(weights)·A."""
+        design, n = self.design, self.design.n_samples
+        matrix = weighted_gram(design.X, weights[:n], design.has_intercept)
+        matrix[self.lasso_entries, self.lasso_entries] += weights[n:]
+        return matrix

@@ -1,0 +1,48 @@
+"""Terms whose units make an objective ill-conditioned, or overflow it."""
+
+import numpy as np
+
+from ..common.errors import InputError
+from ..common.formatting import number
+from ..core.contract import Problem
+from ..core.settings import Settings
+
+MIN_MAGNITUDE = 1e-150
+
+
+def too_large() -> InputError:
+    return InputError(
+        "The values are too large for this optimizer: their squares overflow. "
+        "Set features.scale to standard, or give the target in larger units."
+    )
+
+
+def refuse_tiny_values(problem: Problem) -> None:
+    """Squares that underflow look like a perfect fit, on which an optimizer would stop at once."""
+    sample = slice(None, None, 1 + len(problem.y) // 16)
+    sizes = np.abs(np.column_stack((problem.design[sample], problem.y[sample]))).max(axis=0)
+    if sizes.min() < MIN_MAGNITUDE and sizes[sizes < MIN_MAGNITUDE].any():
+        raise InputError(
+            "The values are too small for this optimizer: their squares underflow. "
+            "Set features.scale to standard, or give the target in smaller units."
+        )
+
+
+def uneven_scales(problem: Problem, settings: Settings, *, has_intercept: bool) -> str | None:
+    """A clause that names an unscaled term which will slow gradient descent, if there is one."""
+    if settings.feature_config.scale != "none":
+        return None
+    sample, terms = problem.design[:: 1 + len(problem.y) // 2000], problem.terms
+    deviation, size = sample.std(axis=0), np.sqrt(np.mean(sample**2, axis=0))
+    varying = np.flatnonzero(np.ptp(sample, axis=0) > 0)
+    if not len(varying):
+        return None
+    widest, narrowest = varying[deviation[varying].argmax()], varying[deviation[varying].argmin()]
+    if (ratio := deviation[widest] / deviation[narrowest]) > 10:
+        wide, narrow = terms[widest].name, terms[narrowest].name
+        return f"{wide} varies {number(ratio, 2)} times as much as {narrow}"
+    for term in varying if has_intercept else ():
+        if not 0.1 < size[term] < 10 or size[term] > 5 * deviation[term]:
+            name, mean = terms[term].name, number(sample[:, term].mean(), 2)
+            return f"{name} has mean {mean} and deviation {number(deviation[term], 2)}"
+    return None

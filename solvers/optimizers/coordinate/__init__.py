@@ -1,0 +1,1 @@
+"""Coordinate descent, for objectives with an L1 penalty."""

@@ -1,0 +1,142 @@
+"""Whether gradient descent has diverged or fallen short, and which setting is the cause."""
+
+import math
+from functools import cached_property
+
+import numpy as np
+
+from ...common.data import Floats
+from ...common.formatting import count, number
+from ...core.contract import Diagnosis
+from .curvature import Curvature
+from .epoch import DescentConfig
+from .learning_rate import automatic_rate, limit_is_sharp, stable_limit
+from .schedules import LineSearch, Schedule
+
+STALLED = (
+    "The steps became tiny well short of the optimum. Set features.scale to standard and "
+    "optimizer.learning_rate to auto, or choose the optimizer auto."
+)
+FULL_BATCH_ONLY = "This model's gradient takes no batch of rows, so every update used all of them."
+RESCALE = {"features.scale": "standard", "optimizer.learning_rate": "auto"}
+
+
+class DescentMonitor:
+    def __init__(self, curvature: Curvature, origin: Floats) -> None:
+        self._curvature, self._objective, self._origin = curvature, curvature.objective, origin
+        self._checked_norm = 0.0
+
+    @cached_property
+    def _baseline(self) -> float:
+        """An objective that any sound run beats: that of its start, or of θ = 0."""
+        at_zero = self._objective.value_at_zero()
+        if not self._origin.any():
+            return at_zero
+        at_origin = self._objective.value(self._origin)
+        return max(at_origin, at_zero) if math.isfinite(at_zero) else at_origin
+
+    def _times_baseline(self, factor: float) -> float:
+        """An objective may be negative, as a log-likelihood without its constant can be."""
+        return self._baseline + (factor - 1) * (abs(self._baseline) or 1.0)
+
+    def must_diverge(self, config: DescentConfig) -> bool:
+        if config.automatic or not limit_is_sharp(self._objective, config):
+            return False
+        return config.schedule.rate > (stable_limit(self._curvature, config) or math.inf)
+
+    def ended_diverged(self, config: DescentConfig, theta: Floats, *, at_limit: bool) -> bool:
+        """For a run that has reached its step limit, or whose θ has stopped moving."""
+        objective = self._objective
+        if config.automatic:
+            return False
+        if at_limit and self.must_diverge(config) and not objective.has_l1:
+            return True
+        descends = config.rule.is_plain and config.n_batches == 1 and objective.properties.smooth
+        return not objective.value(theta) <= self._times_baseline(1.001 if descends else 10)
+
+    def is_diverging(self, config: DescentConfig, theta: Floats, norm: float) -> bool:
+        """The objective costs a pass, so it is estimated only when θ has doubled in length."""
+        objective, loss = self._objective, self._objective.properties
+        if config.automatic or config.rule.relative_rate or norm < 2 * self._checked_norm:
+            return False
+        self._checked_norm = norm
+        may_recover = type(config.schedule) is not Schedule or loss.bounded_gradient
+        limit = self._times_baseline(1e12 if may_recover else 1e4)
+        return not (objective.approximate_value(theta) <= limit or objective.value(theta) <= limit)
+
+    def divergence(self, config: DescentConfig, steps: int) -> str:
+        diagnosis, noun = self.rate_too_large(config), self._objective.settings.steps.noun
+        advice = " and ".join(
+            f"{key} to {value if isinstance(value, str) else number(value)}"
+            for key, value in diagnosis.remedy.items()
+        )
+        return f"Diverged after {count(steps, noun)}: {diagnosis.message[:-1]}; set {advice}."
+
+    def rate_too_large(self, config: DescentConfig) -> Diagnosis:
+        rate, limit = config.schedule.rate, stable_limit(self._curvature, config)
+        if limit is None or rate <= limit:
+            cause = f"η = {number(rate)} is too large"
+        else:
+            digits = next((n for n in range(3, 12) if number(limit, n) != number(rate, n)), 12)
+            kind = "stable limit" if limit_is_sharp(self._objective, config) else "safe rate"
+            cause = f"η = {number(rate, digits + 1)} is above the {kind} {number(limit, digits)}"
+        if fault := self._objective.scaling_fault():
+            return Diagnosis(f"{cause}, and the features need scaling: {fault}.", RESCALE)
+        return Diagnosis(f"{cause}.", {"optimizer.learning_rate": self._better_rate(config)})
+
+    @np.errstate(all="ignore")
+    def slow_progress(self, config: DescentConfig, theta: Floats) -> Diagnosis | None:
+        """Why a finished run is well short of the optimum, if its settings are the cause."""
+        objective, rate = self._objective, config.schedule.rate
+        fault = objective.scaling_fault()
+        is_given = not (config.automatic or isinstance(config.schedule, LineSearch))
+        sound = automatic_rate(self._curvature, config) if is_given else rate
+        if not fault and sound / 20 <= rate <= 4 * sound:
+            return None
+        reached = objective.value(theta)
+        if (comparison := self._shortfall(reached)) is None:
+            return None
+        if fault:
+            return Diagnosis(f"The features need scaling: {fault}.", RESCALE)
+        cause = "far too small" if rate < sound else "too large to settle"
+        return Diagnosis(
+            f"η = {number(rate)} is {cause}: the objective is still {number(reached, 3)}"
+            f"{comparison}.",
+            {"optimizer.learning_rate": self._better_rate(config)},
+        )
+
+    def _shortfall(self, reached: float) -> str | None:
+        """None if this value is near the optimum. Otherwise a clause on how low it could be."""
+        objective, baseline = self._objective, self._baseline
+        if objective.as_declared() is not objective:  # a plugin's, which may be negative
+            lowest = objective.value(self._curvature.pilot[1])
+            is_short = reached - lowest > 1e-3 * abs(baseline - lowest)
+            return f", and L-BFGS reaches {number(lowest, 3)}" if is_short else None
+        best = objective.optimum()
+        lowest = 0.5 * baseline if best is None else objective.value(best)
+        if not reached - lowest > 0.1 * lowest + 1e-4 * baseline:
+            return None
+        return "" if best is None else f", and the optimum is {number(lowest, 3)}"
+
+    def _better_rate(self, config: DescentConfig) -> float | str:
+        """A round number where one constant rate serves; otherwise auto, which also decays."""
+        is_sharp = limit_is_sharp(self._objective, config)
+        if config.automatic or not (is_sharp and stable_limit(self._curvature, config)):
+            return "auto"
+        rate = automatic_rate(self._curvature, config)
+        return round(rate, -math.floor(math.log10(rate)))
+
+    def _has_stalled(self, config: DescentConfig, theta: Floats) -> bool:
+        if self._objective.knows_curvature:
+            return self.slow_progress(config, theta) is not None
+        return self._shortfall(self._objective.value(theta)) is not None
+
+    def warnings(self, config: DescentConfig, theta: Floats, converged: bool) -> list[str]:
+        found = []
+        if not self._objective.properties.smooth:
+            found.append(self._objective.approximation_warning)
+        elif converged and self._has_stalled(config, theta):
+            found.append(STALLED)
+        if config.ignores_batch_size:
+            found.append(FULL_BATCH_ONLY)
+        return found

@@ -1,0 +1,148 @@
+"""The update rules, the schedules and the proximal step again, compiled for fused epochs.
+
+A model's fused epoch calls `look_ahead`, works out the batch's gradient, and calls `apply_update`.
+"""
+
+import math
+from typing import NamedTuple
+
+import numpy as np
+
+from ...common.data import Floats
+from ...runtime.compiled import kernel
+from . import schedules, update_rules
+from .epoch import DescentConfig
+from .state import DescentState
+from .update_rules import EPSILON
+
+PLAIN, MOMENTUM, NESTEROV, ADAGRAD, RMSPROP, ADAM = range(6)
+CONSTANT, INVERSE, EXPONENTIAL = range(3)
+
+RULE_CODES = {
+    update_rules.Plain: PLAIN,
+    update_rules.Momentum: MOMENTUM,
+    update_rules.Nesterov: NESTEROV,
+    update_rules.AdaGrad: ADAGRAD,
+    update_rules.RMSProp: RMSPROP,
+    update_rules.Adam: ADAM,
+}
+SCHEDULE_CODES = {
+    schedules.Schedule: CONSTANT,
+    schedules.Inverse: INVERSE,
+    schedules.Exponential: EXPONENTIAL,
+}
+
+
+class FusedConfig(NamedTuple):
+    """A `DescentConfig` and the penalty, in the types that a kernel can take."""
+
+    rule: int
+    beta: float
+    rho: float
+    schedule: int
+    rate: float
+    decay_steps: float
+    batch_size: int
+    n_batches: int
+    has_l1: bool
+    l1: Floats
+    l2: Floats
+
+
+def fused_config(config: DescentConfig, l1: Floats, l2: Floats) -> FusedConfig | None:
+    """None for a rule or a schedule that only the plain loop has."""
+    rule, schedule = config.rule, config.schedule
+    if type(rule) not in RULE_CODES or type(schedule) not in SCHEDULE_CODES:
+        return None
+    return FusedConfig(
+        RULE_CODES[type(rule)],
+        rule.beta,
+        rule.rho,
+        SCHEDULE_CODES[type(schedule)],
+        schedule.rate,
+        schedule.decay_steps,
+        config.batch_size,
+        config.n_batches,
+        bool(np.count_nonzero(l1)),
+        l1,
+        l2,
+    )
+
+
+@kernel(inner=True)
+def rate_at(schedule: int, rate: float, decay_steps: float, t: int) -> float:
+    if schedule == INVERSE:
+        return rate / (1 + t / decay_steps)
+    if schedule == EXPONENTIAL:
+        return rate * math.exp(-math.log(10.0) * t / decay_steps)
+    return rate
+
+
+@kernel(inner=True)
+def look_ahead(config: FusedConfig, state: DescentState, point: Floats) -> None:
+    """Write to `point` where the gradient is to be measured."""
+    beta = config.beta if config.rule == NESTEROV else 0.0
+    for j in range(len(point)):
+        point[j] = state.theta[j] + beta * (state.theta[j] - state.before[j])
+
+
+@kernel(inner=True)
+def apply_update(
+    config: FusedConfig, state: DescentState, point: Floats, t: int, n_rows: int
+) -> None:
+    """Add the ridge to `state.gradient`, which holds the loss's, and update θ."""
+    rate = rate_at(config.schedule, config.rate, config.decay_steps, t)
+    rate *= n_rows / config.batch_size
+    for j in range(len(point)):
+        state.gradient[j] += 2 * config.l2[j] * point[j]
+    if config.rule == ADAM:
+        _adam(config, state, rate, t + 1)
+    elif config.rule == RMSPROP:
+        _adaptive(config, state, rate, config.rho, 1 - config.rho)
+    elif config.rule == ADAGRAD:
+        _adaptive(config, state, rate, 1.0, 1.0)
+    else:
+        _momentum(config, state, rate)
+
+
+@kernel(inner=True)
+def _momentum(config: FusedConfig, state: DescentState, rate: float) -> None:
+    """Plain descent is the case β = 0."""
+    for j in range(len(state.theta)):
+        v = state.theta[j] - state.before[j]
+        _move(config, state, j, config.beta * v - rate * state.gradient[j], rate)
+
+
+@kernel(inner=True)
+def _adaptive(
+    config: FusedConfig, state: DescentState, rate: float, kept: float, added: float
+) -> None:
+    for j in range(len(state.theta)):
+        g = state.gradient[j]
+        s = state.squares[j] = kept * state.squares[j] + added * g * g
+        own_rate = rate / (math.sqrt(s) + EPSILON)
+        _move(config, state, j, -own_rate * g, own_rate)
+
+
+@kernel(inner=True)
+def _adam(config: FusedConfig, state: DescentState, rate: float, t: int) -> None:
+    beta, rho = config.beta, config.rho
+    mean_bias, square_bias = 1 - beta ** float(t), 1 - rho ** float(t)
+    for j in range(len(state.theta)):
+        g = state.gradient[j]
+        v = state.mean[j] = beta * state.mean[j] + (1 - beta) * g
+        s = state.squares[j] = rho * state.squares[j] + (1 - rho) * g * g
+        own_rate = rate / (math.sqrt(s / square_bias) + EPSILON)
+        _move(config, state, j, -own_rate * (v / mean_bias), own_rate)
+
+
+@kernel(inner=True)
+def _move(config: FusedConfig, state: DescentState, j: int, change: float, rate: float) -> None:
+    state.before[j] = state.theta[j]
+    if config.has_l1:
+        state.unshrunk[j] += change
+        state.cumulative_l1[j] += rate * config.l1[j]
+        left = abs(state.unshrunk[j]) - state.cumulative_l1[j]
+        state.theta[j] = 0.0 if left <= 0 else math.copysign(left, state.unshrunk[j])
+    else:
+        state.theta[j] += change

@@ -1,0 +1,138 @@
+"""Gradient descent, by any update rule and schedule. A step is an epoch, or one update."""
+
+import math
+from collections.abc import Sequence
+from functools import partial
+from typing import Self
+
+import numpy as np
+
+from ...common.data import Floats
+from ...common.formatting import number
+from ...core.capabilities import ExplanationSection
+from ...core.contract import Diagnosis, Termination
+from ...runtime.pausing import checkpoint, slice_length
+from ..base import Optimizer
+from ..objective import EmpiricalRisk
+from . import proximal
+from .curvature import Curvature
+from .diagnostics import DescentMonitor
+from .epoch import DescentConfig, HasFusedEpoch, RunUpdates, run_updates
+from .explanation import rule_section, step_section
+from .learning_rate import automatic_rate
+from .sampling import RowOrder
+from .state import DescentState
+
+MAX_NORM = 1e100
+PYTHON_UPDATE_COST = 30_000  # the plain loop's overhead for each update, in operations
+
+
+class GradientDescent(Optimizer[EmpiricalRisk]):
+    def __init__(
+        self, curvature: Curvature, config: DescentConfig, theta: Floats, stream: int
+    ) -> None:
+        self.state = DescentState.at(theta)
+        super().__init__(curvature.objective, self.state.theta)
+        self.config, self._curvature = config, curvature
+        self._order = RowOrder(self.risk.n_samples, self.risk.settings.seed, stream)
+        self._monitor = DescentMonitor(curvature, theta)
+        self._epoch_start = theta
+        self._n_updates = self._epochs_below_tol = 0
+
+    def _prepare(self) -> None:
+        if self.config.automatic:
+            self.config = self.config.with_rate(automatic_rate(self._curvature, self.config))
+        self._run_updates = self._epoch_loop()
+
+    def _iterate(self) -> None:
+        config, first = self.config, self._n_updates
+        if first % config.n_batches == 0:
+            self._begin_epoch()
+        self._n_updates += 1 if config.by_update else config.n_batches
+        self._update(first, self._n_updates)
+
+        norm = math.sqrt(self.theta @ self.theta)
+        if self._n_updates % config.n_batches == 0:
+            self._end_epoch(norm)
+        elif not norm < MAX_NORM or self.finished:
+            self._test_divergence(norm)
+
+    def _begin_epoch(self) -> None:
+        self._epoch_start = self.position()
+        self._order.draw(self.config.sampling)
+        if self.risk.has_l1:
+            proximal.begin_epoch(self.state)
+
+    def _update(self, first: int, stop: int) -> None:
+        """The updates are made in slices, between which a run that was dropped can end."""
+        length = self._slice_length
+        for t in range(first, stop, length):
+            checkpoint()
+            self._run_updates(self.state, self._order.rows, t, min(t + length, stop))
+
+    def _end_epoch(self, norm: float) -> None:
+        change = self.theta - self._epoch_start
+        below_tol = math.sqrt(change @ change) <= self.stop.tolerance * norm
+        self._epochs_below_tol = self._epochs_below_tol + 1 if below_tol else 0
+        # Noise, or a turn of the momentum, can keep θ still for one epoch by chance.
+        config = self.config
+        steady = config.rule.is_plain and (config.n_batches == 1 or config.automatic)
+        if self._epochs_below_tol >= (1 if steady else 3):
+            self._converge(f"θ changed by under {number(self.stop.tolerance)} of its length")
+        self._test_divergence(norm)
+
+    def _test_divergence(self, norm: float) -> None:
+        if not norm < MAX_NORM:  # go back to the last θ that can be drawn
+            self.theta[:] = self.state.before if self.config.by_update else self._epoch_start
+            self.state.before[:] = self.theta
+        elif self.finished:
+            at_limit = self.steps >= self.stop.max_steps
+            if not self._monitor.ended_diverged(self.config, self.theta, at_limit=at_limit):
+                return
+        elif not self._monitor.is_diverging(self.config, self.theta, norm):
+            return
+        self.ending = Termination("diverged", self._monitor.divergence(self.config, self.steps))
+
+    def _epoch_loop(self) -> RunUpdates:
+        fused = self.risk.fused_epoch(self.config) if isinstance(self.risk, HasFusedEpoch) else None
+        overhead = 2 * self.risk.size if fused else 10 * self.risk.size + PYTHON_UPDATE_COST
+        self._update_cost = self.risk.pass_cost() / self.config.n_batches + overhead
+        self._slice_length = slice_length(self._update_cost)
+        return fused or partial(run_updates, self.risk, self.config)
+
+    def cost(self) -> float:
+        if not self.is_prepared:
+            return self._curvature.cost() if self.config.automatic else 0.0
+        return self._update_cost * (1 if self.config.by_update else self.config.n_batches)
+
+    def detached(self) -> Self:
+        successor = super().detached()
+        successor.state, successor._order = self.state.copy(), self._order.copy()
+        successor.theta = successor.state.theta
+        return successor
+
+    def warnings(self) -> Sequence[str]:
+        converged = self.ending is not None and self.ending.status == "converged"
+        return super().warnings() or self._monitor.warnings(self.config, self.theta, converged)
+
+    @np.errstate(all="ignore")
+    def diagnose(self) -> Diagnosis | None:
+        if not self.is_prepared:
+            return None
+        monitor, config = self._monitor, self.config
+        if self.ending.status == "diverged" if self.ending else monitor.must_diverge(config):
+            return monitor.rate_too_large(config)
+        slow = monitor.slow_progress(config, self.theta) if self.finished else None
+        return super().diagnose() or slow
+
+    def _last_rate(self) -> float:
+        t = self._n_updates - 1
+        return self.config.rate(self.config.batch(self._order.rows, t), t)
+
+    def _explain(self) -> Sequence[ExplanationSection]:
+        rule = rule_section(self._curvature, self.config)
+        diverged = self.ending is not None and self.ending.status == "diverged"
+        if not self.steps or (diverged and np.array_equal(self.theta, self.state.before)):
+            return (rule,)
+        last = self._order.rows, self._n_updates - 1, self._last_rate()
+        return rule, step_section(self.risk, self.config, self.state, *last)

@@ -1,0 +1,47 @@
+"""From the settings of a gradient optimizer to its stepper."""
+
+import math
+from functools import partial
+
+from ...core.contract import Problem, Stepper
+from ...core.settings import Settings
+from ..multistart import from_each_start
+from ..objective import EmpiricalRisk
+from ..plugin_objective import objective_of
+from .backtracking import BacktrackingGradientDescent, SafeguardedGradientDescent
+from .curvature import Curvature
+from .epoch import DescentConfig
+from .gradient_descent import GradientDescent
+from .learning_rate import choose_schedule
+from .schedules import LineSearch
+from .settings import DescentMethod, StepConfig
+
+
+def start(method: DescentMethod, problem: Problem, settings: Settings) -> Stepper:
+    objective = objective_of(problem, settings)
+    config, curvature = _configure(method, objective), Curvature(objective)
+    kind = GradientDescent
+    if isinstance(config.schedule, LineSearch):
+        kind = BacktrackingGradientDescent
+    elif config.automatic and not objective.knows_curvature:
+        kind = SafeguardedGradientDescent
+    return from_each_start(objective, partial(kind, curvature, config))
+
+
+def _configure(method: DescentMethod, objective: EmpiricalRisk) -> DescentConfig:
+    settings, n_samples = objective.settings, objective.n_samples
+    rule, batches = method.rule(settings), method.batches(settings)
+    wanted = n_samples if batches.batch_size == "all" else min(batches.batch_size, n_samples)
+    batch_size = wanted if objective.takes_rows else n_samples
+    n_batches = math.ceil(n_samples / batch_size)
+    schedule = choose_schedule(objective, rule, batch_size, n_batches)
+    return DescentConfig(
+        rule,
+        schedule,
+        automatic=math.isnan(schedule.rate),
+        batch_size=batch_size,
+        n_batches=n_batches,
+        sampling=batches.sampling if n_batches > 1 else "in-order",
+        by_update=StepConfig.read(settings.optimizer).step == "update",
+        ignores_batch_size=batch_size != wanted,
+    )

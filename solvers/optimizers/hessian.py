@@ -1,0 +1,133 @@
+"""The Hessian of an objective at one θ, and the solution of H·x = g."""
+
+from abc import ABC, abstractmethod
+from collections.abc import Callable
+
+import numpy as np
+
+from ..common.data import Floats, Ints
+from ..runtime.clock import compiling
+from ..runtime.pausing import checkpoint
+from ..runtime.threads import single_threaded_blas
+from .conditioning import too_large
+
+MAX_DENSE_SIZE = 600
+MAX_CG_ITERATIONS = 250
+CG_TOLERANCE = 0.03
+
+
+class Hessian(ABC):
+    @abstractmethod
+    def matrix(self, entries: Ints | None = None) -> Floats:
+        """A new semidefinite matrix: among all entries of θ, or among these, in rising order."""
+
+    @abstractmethod
+    def times(self, vector: Floats) -> Floats: ...
+
+    def diagonal(self) -> Floats | None:
+        """The diagonal, if it is cheaper than the matrix."""
+        return None
+
+    def damped_matrix(self, entries: Ints) -> Floats:
+        """`matrix`, with enough added to its diagonal that no direction is quite flat."""
+        return self.matrix(entries)
+
+    def solve(self, gradient: Floats) -> Floats:
+        """H⁻¹g."""
+        if len(gradient) <= MAX_DENSE_SIZE:
+            return solve_symmetric(self.matrix(), gradient)
+        return self._conjugate_gradients(gradient)
+
+    def _conjugate_gradients(self, gradient: Floats) -> Floats:
+        """Nearly H⁻¹g, from products with H alone, which is first scaled to a unit diagonal."""
+        with compiling:
+            from scipy.sparse.linalg import LinearOperator, cg  # slow to import
+
+        diagonal, size = self.diagonal(), len(gradient)
+        scale = np.ones(size) if diagonal is None else np.sqrt(np.where(diagonal > 0, diagonal, 1))
+        if not np.isfinite(scale).all():
+            raise too_large()
+
+        def times(vector: Floats) -> Floats:
+            checkpoint()
+            return self.times(vector / scale) / scale
+
+        scaled = LinearOperator((size, size), times, dtype=np.float64)
+        solution, _ = cg(scaled, gradient / scale, rtol=CG_TOLERANCE, maxiter=MAX_CG_ITERATIONS)
+        # Along a flat or concave direction the method breaks down, and the gradient must do.
+        is_descent = np.isfinite(solution).all() and (solution / scale) @ gradient > 0
+        return np.asarray(solution if is_descent else gradient / scale) / scale
+
+
+class DenseHessian(Hessian):
+    """One that is given whole."""
+
+    def __init__(self, matrix: Floats) -> None:
+        self._matrix = matrix
+
+    def matrix(self, entries: Ints | None = None) -> Floats:
+        among = self._matrix if entries is None else self._matrix[np.ix_(entries, entries)]
+        return positive_definite(among)
+
+    def times(self, vector: Floats) -> Floats:
+        return self._matrix @ vector
+
+    def diagonal(self) -> Floats:
+        return self._matrix.diagonal()
+
+
+class NumericalHessian(Hessian):
+    """Central differences of the gradient, for an objective that offers no Hessian."""
+
+    def __init__(self, gradient: Callable[[Floats], Floats], theta: Floats) -> None:
+        self._gradient, self._theta, self._here = gradient, theta, gradient(theta)
+
+    def matrix(self, entries: Ints | None = None) -> Floats:
+        every = np.arange(len(self._theta))
+        entries = every if entries is None else entries
+        columns = np.array([self.times(1.0 * (every == j))[entries] for j in entries])
+        return positive_definite((columns + columns.T) / 2)
+
+    def times(self, vector: Floats) -> Floats:
+        """The units of θ are unknown, so h shrinks until both one-sided differences agree."""
+        length = float(np.linalg.norm(vector)) or 1.0
+        h = 1e-5 * max(1.0, abs(float(self._theta @ vector)) / length) / length
+        for _ in range(6):
+            forward = (self._gradient(self._theta + h * vector) - self._here) / h
+            backward = (self._here - self._gradient(self._theta - h * vector)) / h
+            if np.linalg.norm(forward - backward) <= 0.01 * np.linalg.norm(forward) < np.inf:
+                break
+            h /= 100
+        return (forward + backward) / 2
+
+
+def positive_definite(matrix: Floats) -> Floats:
+    """The matrix with negative curvature reflected and zero curvature raised a little.
+
+    Newton's direction then goes downhill even where the objective is not convex.
+    """
+    scale, values, vectors = _scaled_eigensystem(matrix)
+    values = np.maximum(np.abs(values), 1e-10 * np.abs(values).max(initial=1))
+    return np.asarray((vectors * values) @ vectors.T * np.outer(scale, scale))
+
+
+def solve_symmetric(matrix: Floats, vector: Floats) -> Floats:
+    """matrix⁻¹·vector for a semidefinite matrix, ignoring the directions in which it is flat."""
+    if not np.isfinite(vector).all():
+        raise too_large()
+    scale, values, vectors = _scaled_eigensystem(matrix)
+    curved = values > 1e-15 * values[-1]
+    along = (vector / scale) @ vectors[:, curved] / values[curved]
+    solution: Floats = vectors[:, curved] @ along / scale
+    return solution
+
+
+def _scaled_eigensystem(matrix: Floats) -> tuple[Floats, Floats, Floats]:
+    """The scales that give the matrix a unit diagonal, and then its eigenvalues and vectors."""
+    if not np.isfinite(matrix).all():
+        raise too_large()
+    scale = np.sqrt(np.abs(matrix.diagonal()))
+    scale = np.where(scale > 0, scale, 1)
+    with single_threaded_blas:
+        values, vectors = np.linalg.eigh(matrix / scale / scale[:, None])
+    return scale, values, vectors

@@ -1,0 +1,96 @@
+"""L-BFGS: Newton's step, with H⁻¹ learned from recent gradients (Nocedal and Wright, chapter 7)."""
+
+from collections.abc import Sequence
+from typing import NamedTuple
+
+import numpy as np
+
+from ..common.data import Floats
+from ..common.formatting import count, number
+from ..core.capabilities import ExplanationSection
+from ..core.contract import Problem, Stepper
+from ..core.settings import Settings
+from .base import Optimizer, require_no_l1
+from .conditioning import too_large
+from .explanation import step_table
+from .line_search import Point, wolfe
+from .multistart import from_each_start
+from .objective import EmpiricalRisk
+from .plugin_objective import objective_of
+
+MEMORY = 30
+RULE = (
+    "θ ← θ − t·B·g,  where g is the gradient and B stands in for H⁻¹",
+    f"B is fitted to how the last {MEMORY} steps changed the gradient.",
+    "t meets the Wolfe conditions: J has fallen and its slope has eased.",
+)
+
+
+def start(problem: Problem, settings: Settings) -> Stepper:
+    risk = objective_of(problem, settings)
+    require_no_l1(risk)
+    return from_each_start(risk, lambda theta, _: Lbfgs(risk, theta))
+
+
+class CurvaturePair(NamedTuple):
+    s: Floats
+    """A step."""
+    y: Floats
+    """The change of the gradient over it."""
+    sy: float
+
+
+class Lbfgs(Optimizer[EmpiricalRisk]):
+    def _prepare(self) -> None:
+        self._precondition = self.risk.preconditioner()
+        value, gradient = self._evaluate_start(), self.risk.subgradient(self.theta)
+        if not np.isfinite(gradient).all():
+            raise too_large()
+        self._point = self._before = Point(self.theta, value, gradient)
+        self._pairs: tuple[CurvaturePair, ...] = ()
+        self._step_size = 0.0
+        self._steps_below_tol = 0
+
+    def _iterate(self) -> None:
+        before = self._before = self._point
+        self._step_size, after = wolfe(self.risk, before, self._direction(before.gradient))
+        if not self._step_size and self._pairs:  # the memory misled; try the gradient alone
+            self._pairs = ()
+            self._step_size, after = wolfe(self.risk, before, self._direction(before.gradient))
+        self._point, self.theta, self.value = after, after.theta, after.value
+
+        s, y = after.theta - before.theta, after.gradient - before.gradient
+        if (sy := float(s @ y)) > 0:
+            self._pairs = (*self._pairs, CurvaturePair(s, y, sy))[-MEMORY:]
+
+        below_tol = before.value - after.value <= self.stop.tolerance * abs(after.value)
+        self._steps_below_tol = self._steps_below_tol + 1 if below_tol else 0
+        if self._steps_below_tol >= 3 or not self._step_size:
+            self._converge("the objective has stopped falling")
+        self._stop_if_separated()
+
+    def _direction(self, gradient: Floats) -> Floats:
+        """−H⁻¹g by the two-loop recursion."""
+        direction, alphas = -gradient, []
+        for s, y, sy in reversed(self._pairs):
+            alphas.append(s @ direction / sy)
+            direction -= alphas[-1] * y
+        direction = self._precondition(direction)
+        if not self._pairs:  # nothing is known of the curvature, so the first step is short
+            return direction / max(1.0, 4 * float(np.sqrt(-direction @ gradient)))
+        _, y, sy = self._pairs[-1]
+        direction *= sy / (y @ self._precondition(y))
+        for (s, y, sy), alpha in zip(self._pairs, reversed(alphas), strict=True):
+            direction += (alpha - y @ direction / sy) * s
+        return direction
+
+    def cost(self) -> float:
+        return 4 * self.risk.pass_cost()
+
+    def _explain(self) -> Sequence[ExplanationSection]:
+        rule = ExplanationSection("Update rule", RULE)
+        if not self.steps:
+            return (rule,)
+        heading = f"t = {number(self._step_size)}, with {count(len(self._pairs), 'step')} in memory"
+        lines = step_table(self.risk, self._before.theta, self._before.gradient, self.theta)
+        return rule, ExplanationSection(f"Iteration {self.steps:,}", (heading, *lines))

@@ -1,0 +1,82 @@
+"""Newton's method with Armijo backtracking: θ ← θ − t·H⁻¹g (Nocedal and Wright, chapter 3)."""
+
+from collections.abc import Sequence
+
+import numpy as np
+
+from ..common.data import Floats
+from ..common.formatting import number
+from ..core.capabilities import ExplanationSection
+from ..core.contract import Problem
+from ..core.settings import Settings
+from .base import Optimizer, require_no_l1
+from .explanation import step_table
+from .line_search import armijo
+from .objective import EmpiricalRisk
+from .plugin_objective import objective_of
+from .starting_point import starting_point
+
+RULE = (
+    "g = the gradient, H = the Hessian: the matrix of second derivatives",
+    "θ ← θ − t·H⁻¹g,  with t = 1, halved until J falls enough",
+    "The squared loss is quadratic, so on it one step arrives.",
+)
+
+
+class Newton(Optimizer[EmpiricalRisk]):
+    def __init__(self, problem: Problem, settings: Settings) -> None:
+        risk = objective_of(problem, settings)
+        require_no_l1(risk)
+        super().__init__(risk, starting_point(risk))
+        self._before = self._gradient = self.theta
+        self._step_size = 0.0
+        self._decrement = np.inf
+        """gᵀH⁻¹g, the squared Newton decrement: twice the decrease that H predicts."""
+        self._stride = risk.hessian_stride()
+        """On many rows a sample gives the Hessian nearly as well. The gradient is always exact."""
+
+    def _prepare(self) -> None:
+        self._evaluate_start()
+
+    def _iterate(self) -> None:
+        risk, theta, value = self.risk, self.theta, self.objective()
+        gradient = risk.gradient(theta)
+        direction = -risk.hessian(theta, self._stride).solve(gradient)
+        decrement = -float(gradient @ direction)
+        step_size, reached = armijo(risk, theta, value, direction, decrement)
+        if not step_size and decrement > 1e-6 * abs(value) and not risk.properties.quadratic:
+            direction = self._steepest_descent(gradient)
+            step_size, reached = armijo(risk, theta, value, direction, 1e-9 * abs(value))
+        self.theta, self.value = risk.canonical(theta + step_size * direction), reached
+
+        self._before, self._gradient, self._step_size = theta, gradient, step_size
+        self._test_convergence(decrement, stalled=reached >= value)
+
+    def _steepest_descent(self, gradient: Floats) -> Floats:
+        """For where the objective is too flat to trust H."""
+        return -gradient / (self.risk.lipschitz(self.risk.n_samples) or 1.0)
+
+    def _test_convergence(self, decrement: float, *, stalled: bool) -> None:
+        # A sample underrates the decrement by at most the stride, unless it misses a direction
+        # altogether, which ridge rules out.
+        bound = self._stride * decrement / 2
+        settled = stalled or bound <= self.stop.tolerance * abs(self.objective())
+        if settled and (self._stride == 1 or (self.risk.has_l2 and not stalled)):
+            self._converge("no step can lower the objective by more than the tolerance")
+        elif settled or self._step_size < 1 or decrement > self._decrement / 2:
+            self._stride = 1  # the sample has stopped being good enough
+        self._decrement = decrement
+        self._stop_if_separated()
+
+    def cost(self) -> float:
+        risk = self.risk
+        return 4 * risk.pass_cost() + risk.hessian_cost() / self._stride + risk.size**3 / 5
+
+    def _explain(self) -> Sequence[ExplanationSection]:
+        rule = ExplanationSection("Update rule", RULE)
+        if not self.steps:
+            return (rule,)
+        expected = f"expected decrease ½gᵀH⁻¹g = {number(self._decrement / 2)}"
+        lines = step_table(self.risk, self._before, self._gradient, self.theta)
+        heading = f"t = {number(self._step_size)}; {expected}"
+        return rule, ExplanationSection(f"Iteration {self.steps:,}", (heading, *lines))

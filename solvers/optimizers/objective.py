@@ -1,0 +1,157 @@
+"""What the optimizers minimise: mean loss plus penalty, as a function of one flat vector θ."""
+
+from abc import ABC, abstractmethod
+from collections.abc import Callable, Sequence
+
+import numpy as np
+
+from ..common.data import Floats, Ints
+from ..core.capabilities import Objective
+from ..core.contract import Diagnosis, Predictor, Problem
+from ..core.settings import Settings
+from .hessian import Hessian, NumericalHessian
+
+Preconditioner = Callable[[Floats], Floats]
+"""Multiplies a gradient by a rough guess at the inverse Hessian."""
+
+
+class EmpiricalRisk(ABC):
+    """A model defines the four abstract methods. It overrides the rest where it knows better."""
+
+    formula = "mean loss + penalty"
+    gradient_formula = ""
+    takes_rows = True
+    """`gradient` can be restricted to a batch."""
+    knows_curvature = False
+    """`lipschitz` gives a bound. Otherwise gradient descent measures the curvature."""
+    approximation_warning = (
+        "This fit is approximate: gradient steps circle the corners of the loss."
+    )
+
+    def __init__(self, problem: Problem, settings: Settings, l1: Floats, l2: Floats) -> None:
+        """`l1` and `l2` have an entry for each of θ's: the penalty is Σ l1·|θ| + l2·θ²."""
+        self.problem, self.settings = problem, settings
+        self.properties = settings.loss_properties
+        self.n_samples, self.size = len(problem.y), len(l1)
+        self.l1, self.l2 = l1, l2
+        self.has_l1, self.has_l2 = bool(np.count_nonzero(l1)), bool(np.count_nonzero(l2))
+
+    @abstractmethod
+    def names(self) -> Sequence[str]:
+        """The name of each entry of θ."""
+
+    @abstractmethod
+    def value(self, theta: Floats) -> float: ...
+
+    @abstractmethod
+    def gradient(self, theta: Floats, rows: Ints | None = None) -> Floats:
+        """The gradient of all but the L1 penalty, with the loss averaged over these rows."""
+
+    @abstractmethod
+    def predictor(self, theta: Floats) -> Predictor: ...
+
+    def penalties(self) -> tuple[Floats, Floats]:
+        return self.l1.copy(), self.l2.copy()
+
+    def penalty(self, theta: Floats) -> float:
+        if not (self.has_l1 or self.has_l2):
+            return 0.0
+        return float(self.l1 @ np.abs(theta) + self.l2 @ (theta * theta))
+
+    def subgradient(self, theta: Floats) -> Floats:
+        gradient = self.gradient(theta)
+        return gradient + self.l1 * np.sign(theta) if self.has_l1 else gradient
+
+    # Where to start -------------------------------------------------------------------------------
+
+    def starting_point(self) -> Floats:
+        return np.zeros(self.size)
+
+    def random_start(self, random: np.random.Generator) -> Floats:
+        return random.standard_normal(self.size)
+
+    def warm_start(self) -> Floats | None:
+        """θ from the problem's earlier fit, if it has one that suits."""
+        return None
+
+    # Curvature ------------------------------------------------------------------------------------
+
+    def lipschitz(self, batch_size: int) -> float | None:
+        """A bound L on the curvature of a batch's loss: a learning rate of 1/L is safe."""
+        return None
+
+    def weight_scale(self) -> float | None:
+        """Roughly how large an entry of θ will be."""
+        return None
+
+    def hessian(self, theta: Floats, stride: int = 1) -> Hessian:
+        """With a `stride`, an estimate from every such row will do."""
+        return NumericalHessian(self.gradient, theta)
+
+    def hessian_stride(self) -> int:
+        """The largest stride that still estimates the Hessian well."""
+        return 1
+
+    def preconditioner(self) -> Preconditioner:
+        return lambda gradient: gradient
+
+    # Optimality -----------------------------------------------------------------------------------
+
+    def duality_gap(self, theta: Floats, value: float, gradient: Floats) -> float | None:
+        """A bound on how far the value is above the minimum."""
+        return None
+
+    def null_loss(self) -> float:
+        """The loss with no features, against which a duality gap is judged."""
+        return abs(self.value(self.starting_point()))
+
+    def optimum(self) -> Floats | None:
+        return None
+
+    def canonical(self, theta: Floats) -> Floats:
+        """The one θ to report among those that give the same model."""
+        return theta
+
+    def separates(self, theta: Floats) -> bool:
+        """Whether every multiple of θ does better still, so that there is no minimum."""
+        return False
+
+    def local_minimum(self, theta: Floats) -> Diagnosis | None:
+        """What to say if a run that ended at θ has missed a lower minimum."""
+        return None
+
+    def scaling_fault(self) -> str | None:
+        """A clause on how unscaled terms make the objective ill-conditioned, if they do."""
+        return None
+
+    # Shortcuts and display ------------------------------------------------------------------------
+
+    def pass_cost(self) -> float:
+        """Roughly the operations in one value or gradient."""
+        return self.problem.design.size + 20.0 * self.n_samples
+
+    def hessian_cost(self) -> float:
+        return 2 * self.size * self.pass_cost()
+
+    def approximate_value(self, theta: Floats) -> float:
+        """The value, or on many rows a quick estimate of it."""
+        return self.value(theta)
+
+    def value_at_zero(self) -> float:
+        return self.value(np.zeros(self.size))
+
+    def notes(self) -> Sequence[str]:
+        """Further lines for the Explain view."""
+        return ()
+
+    def as_declared(self) -> Objective:
+        """The object that the model's declaration made."""
+        return self
+
+
+def single_row_fraction(n_samples: int, batch_size: int) -> float:
+    """A batch's curvature lies this far from that of all rows towards that of single rows.
+
+    It comes from the variance of sampling without replacement (Gower and others, 2019).
+    """
+    return (n_samples - batch_size) / (batch_size * (n_samples - 1))

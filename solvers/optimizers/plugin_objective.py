@@ -1,0 +1,92 @@
+"""A plugin's `Objective` as an `EmpiricalRisk`, so that every optimizer can train it."""
+
+from collections.abc import Sequence
+from inspect import signature
+from typing import Any
+
+import numpy as np
+
+from ..common.data import Floats, Ints
+from ..core.capabilities import Objective
+from ..core.contract import Predictor, Problem
+from ..core.settings import Settings
+from ..runtime.clock import solver_time
+from ..runtime.pausing import checkpoint
+from .conditioning import uneven_scales
+from .hessian import DenseHessian, Hessian
+from .objective import EmpiricalRisk
+
+OPERATIONS_PER_SECOND = 1e9
+
+
+def objective_of(problem: Problem, settings: Settings) -> EmpiricalRisk:
+    declare = settings.model_spec.objective
+    assert declare, "an optimizer is offered only to a model with an objective"
+    declared = declare(problem, settings)
+    if isinstance(declared, EmpiricalRisk):
+        return declared
+    return PluginObjective(declared, problem, settings)
+
+
+class PluginObjective(EmpiricalRisk):
+    def __init__(self, declared: Objective, problem: Problem, settings: Settings) -> None:
+        shape = (len(declared.names()),)
+        l1, l2 = (np.broadcast_to(part, shape).astype(np.float64) for part in declared.penalties())
+        super().__init__(problem, settings, l1, l2)
+        self._declared: Any = declared
+        self.takes_rows = "rows" in signature(declared.gradient).parameters
+        self.knows_curvature = hasattr(declared, "lipschitz")
+        self._pass_seconds: float | None = None
+
+    def names(self) -> Sequence[str]:
+        return list(self._declared.names())
+
+    def value(self, theta: Floats) -> float:
+        checkpoint()
+        began = solver_time()
+        with np.errstate(all="ignore"):
+            value = float(self._declared.value(theta))
+        self._pass_seconds = solver_time() - began
+        return value
+
+    def gradient(self, theta: Floats, rows: Ints | None = None) -> Floats:
+        checkpoint()
+        batch = {} if rows is None else {"rows": rows}
+        return np.array(self._declared.gradient(theta, **batch), np.float64)
+
+    def predictor(self, theta: Floats) -> Predictor:
+        predictor: Predictor = self._declared.predictor(theta)
+        return predictor
+
+    def starting_point(self) -> Floats:
+        if hasattr(self._declared, "starting_point"):
+            return np.array(self._declared.starting_point(), np.float64)
+        return super().starting_point()
+
+    def lipschitz(self, batch_size: int) -> float | None:
+        return float(self._declared.lipschitz(batch_size)) if self.knows_curvature else None
+
+    def hessian(self, theta: Floats, stride: int = 1) -> Hessian:
+        if hasattr(self._declared, "hessian"):
+            return DenseHessian(np.array(self._declared.hessian(theta), np.float64))
+        return super().hessian(theta)
+
+    def duality_gap(self, theta: Floats, value: float, gradient: Floats) -> float | None:
+        if hasattr(self._declared, "duality_gap"):
+            return float(self._declared.duality_gap(theta))
+        return None
+
+    def scaling_fault(self) -> str | None:
+        if not self.settings.model_spec.scaled:
+            return None
+        return uneven_scales(self.problem, self.settings, has_intercept=True)
+
+    def pass_cost(self) -> float:
+        """Nothing is known of a plugin's arithmetic, so its last pass is timed."""
+        if self._pass_seconds is None:
+            self.value(self.starting_point())
+        return OPERATIONS_PER_SECOND * (self._pass_seconds or 0.0)
+
+    def as_declared(self) -> Objective:
+        declared: Objective = self._declared
+        return declared

@@ -1,0 +1,136 @@
+"""The declarations of the optimizers, and the objectives that each can minimise."""
+
+from functools import partial
+
+from ..core.settings import Settings
+from ..core.specs import OptimizerSpec, Spec, StepSpec, lazy
+from .descent.settings import (
+    FULL_BATCH,
+    SINGLE_ROWS,
+    AdaGradConfig,
+    AdamConfig,
+    DescentMethod,
+    MomentumConfig,
+    RateConfig,
+    RMSPropConfig,
+    RuleConfig,
+    StepConfig,
+)
+from .starting_point import MultiStartConfig, StartConfig
+
+MAX_UPDATES = 1_000_000
+EXPECTED_DECREASE = "the decrease that is still expected, as a fraction of the objective"
+
+
+def needs_smooth_loss(settings: Settings) -> str | None:
+    if settings.loss_properties.smooth:
+        return None
+    return "its loss has a corner; choose the optimizer auto, or a gradient one such as adam"
+
+
+def needs_smooth_objective(settings: Settings) -> str | None:
+    if settings.loss_properties.smooth and settings.penalty.lasso:
+        return "the lasso has a corner at zero; choose coordinate-descent or batch-gd, or use ridge"
+    return needs_smooth_loss(settings)
+
+
+def _descent_refuses(method: DescentMethod, settings: Settings) -> str | None:
+    if RateConfig.read(settings.optimizer).schedule != "line-search":
+        return None
+    if not method.rule(settings).is_plain or method.batches(settings).batch_size != "all":
+        return "a line search needs plain steps on every row; choose batch-gd, or a schedule"
+    if not settings.loss_properties.smooth:
+        return "a line search stalls at the corner of this loss; choose the schedule inverse"
+    return None
+
+
+def _descent_steps(method: DescentMethod, epochs: StepSpec, settings: Settings) -> StepSpec:
+    if StepConfig.read(settings.optimizer).step == "epoch":
+        return epochs
+    limit = epochs.limit if method.batches(settings).batch_size == "all" else MAX_UPDATES
+    return StepSpec("update", limit, epochs.tolerance, epochs.tolerance_help)
+
+
+def _descent(name: str, help: str, method: DescentMethod, *, noisy: bool = False) -> OptimizerSpec:
+    limit, tolerance = (1000, 1e-4) if noisy else (10_000, 1e-6)
+    epochs = StepSpec("epoch", limit, tolerance, "the relative change of θ in an epoch")
+    return OptimizerSpec(
+        name,
+        help,
+        (
+            *RateConfig.parameters(),
+            *method.parameters(),
+            *StepConfig.parameters(),
+            *MultiStartConfig.parameters(),
+        ),
+        partial(lazy(f"{__package__}.descent.start:start"), method),
+        epochs,
+        partial(_descent_refuses, method),
+        steps_for=partial(_descent_steps, method, epochs),
+    )
+
+
+SPECS: tuple[Spec, ...] = (
+    _descent(
+        "batch-gd",
+        "Gradient descent: each step follows the gradient over every row.",
+        DescentMethod(RuleConfig, FULL_BATCH),
+    ),
+    _descent(
+        "sgd",
+        "Stochastic gradient descent: an update for each row.",
+        DescentMethod(RuleConfig, SINGLE_ROWS),
+        noisy=True,
+    ),
+    _descent(
+        "mini-batch",
+        "An update for each batch of rows.",
+        DescentMethod(RuleConfig, default_batch_size=32),
+        noisy=True,
+    ),
+    _descent(
+        "momentum",
+        "Gradient descent that keeps part of its last update, and so speeds up along a valley.",
+        DescentMethod(MomentumConfig),
+    ),
+    _descent(
+        "adagrad",
+        "Scales each weight's learning rate by its accumulated squared gradients.",
+        DescentMethod(AdaGradConfig),
+    ),
+    _descent(
+        "rmsprop",
+        "Scales each weight's learning rate by a moving average of its squared gradients.",
+        DescentMethod(RMSPropConfig),
+    ),
+    _descent("adam", "Momentum and RMSProp together.", DescentMethod(AdamConfig)),
+    OptimizerSpec(
+        "coordinate-descent",
+        "Minimises over one weight at a time: exact for the lasso and the elastic net.",
+        StartConfig.parameters(),
+        lazy(f"{__package__}.coordinate.coordinate_descent:start"),
+        StepSpec(
+            "round", 1000, 1e-10, "the duality gap, as a fraction of the loss with no features"
+        ),
+        needs_smooth_loss,
+        exact=True,
+    ),
+    OptimizerSpec(
+        "newton",
+        "Newton's method: minimises the local quadratic approximation.",
+        StartConfig.parameters(),
+        lazy(f"{__package__}.newton:Newton"),
+        StepSpec("iteration", 200, 1e-10, EXPECTED_DECREASE),
+        needs_smooth_objective,
+        exact=True,
+    ),
+    OptimizerSpec(
+        "lbfgs",
+        "Like Newton's method, with the curvature estimated from recent gradients.",
+        MultiStartConfig.parameters(),
+        lazy(f"{__package__}.lbfgs:start"),
+        StepSpec("iteration", 10_000, 1e-13, EXPECTED_DECREASE),
+        needs_smooth_objective,
+        exact=True,
+    ),
+)
