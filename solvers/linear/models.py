@@ -22,4 +22,9 @@ def logistic(problem: Problem, settings: Settings) -> LinearObjective:
 
 
 def linear_svm(problem: Problem, settings: Settings) -> LinearObjective:
-    return LinearObjective(problem, settings, Hinge(), HingePredictor)
+    objective = LinearObjective(problem, settings, Hinge(), HingePredictor)
+    objective.approximation_warning = (
+        "This hinge fit is approximate: gradient steps circle the corners of the loss. "
+        "Ridge with the optimizer auto is solved exactly."
+    )
+    return objective

@@ -27,10 +27,6 @@ from .surface import sampled_losses
 
 MAX_CACHED_CELLS = 500_000
 ESTIMATE_ROWS = 200
-APPROXIMATE_HINGE = (
-    "This hinge fit is approximate: gradient steps circle the corners of the loss. "
-    "Ridge with the optimizer auto is solved exactly."
-)
 
 
 class _Evaluation(NamedTuple):
@@ -57,8 +53,6 @@ class LinearObjective(EmpiricalRisk, HasFusedEpoch):
         penalised[:: design.width] = not design.has_intercept
         super().__init__(problem, settings, self.lasso * penalised, self.ridge * penalised)
         self._last: _Evaluation | None = None
-        if problem.n_classes:
-            self.approximation_warning = APPROXIMATE_HINGE
 
     def names(self) -> Sequence[str]:
         names = ["intercept"] * self.design.has_intercept + [t.name for t in self.problem.terms]

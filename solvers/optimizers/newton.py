@@ -23,11 +23,15 @@ RULE = (
 )
 
 
+def start(problem: Problem, settings: Settings) -> "Newton":
+    risk = objective_of(problem, settings)
+    require_no_l1(risk)
+    return Newton(risk, starting_point(risk))
+
+
 class Newton(Optimizer[EmpiricalRisk]):
-    def __init__(self, problem: Problem, settings: Settings) -> None:
-        risk = objective_of(problem, settings)
-        require_no_l1(risk)
-        super().__init__(risk, starting_point(risk))
+    def __init__(self, risk: EmpiricalRisk, theta: Floats) -> None:
+        super().__init__(risk, theta)
         self._before = self._gradient = self.theta
         self._step_size = 0.0
         self._decrement = np.inf

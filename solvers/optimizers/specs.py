@@ -119,7 +119,7 @@ SPECS: tuple[Spec, ...] = (
         "newton",
         "Newton's method: minimises the local quadratic approximation.",
         StartConfig.parameters(),
-        lazy(f"{__package__}.newton:Newton"),
+        lazy(f"{__package__}.newton:start"),
         StepSpec("iteration", 200, 1e-10, EXPECTED_DECREASE),
         needs_smooth_objective,
         exact=True,

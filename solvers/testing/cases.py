@@ -15,11 +15,18 @@ from ..core.resolution import resolve
 from ..core.settings import NAMED_SECTIONS, SECTIONS, Settings
 
 ROWS = 60
-LONGEST_LIST = 12
+MAX_LIST_LENGTH = 12
 
 
 @dataclass(frozen=True)
 class Combination:
+    """A model, an optimizer and a regularizer by name, with a number of classes.
+
+    Example:
+        >>> print(Combination("knn", "auto", "none", 2, {"model.k": 3}))
+        knn, auto, none, 2 classes, model.k=3
+    """
+
     model: str
     optimizer: str
     regularizer: str
@@ -56,6 +63,13 @@ class Combination:
         width = 1 if plain else len(columns)
         return Data(X[:, :width].copy(), y, columns[:width], target)
 
+    def samples(self) -> tuple[Data, ...]:
+        """Samples for solvers that accept less and less: the last has counts as its target."""
+        rich, plain = self.sample(), self.sample(plain=True)
+        if self.classes:
+            return rich, plain
+        return rich, plain, *(replace(d, y=np.ceil(np.exp(d.y / 2))) for d in (rich, plain))
+
     def variations(self, section: str, parameter: Parameter, *more: Any) -> Iterator[list[Self]]:
         """For each setting in which a parameter applies, combinations that differ in it alone."""
         key = f"{section}.{parameter.name}"
@@ -80,7 +94,15 @@ class Combination:
 
 
 def combinations(name: str | None = None) -> list[Combination]:
-    """Every valid one, for both tasks; or those with the model, optimizer or regularizer named."""
+    """List the valid combinations of the installed solvers, for 0, 2 and 3 classes.
+
+    Args:
+        name: Keep only those with this model, optimizer or regularizer.
+
+    Example:
+        >>> [each.classes for each in combinations("naive-bayes")]
+        [2, 3]
+    """
     found = registry()
     names = product(found.models, found.optimizers, found.regularizers)
     chosen = (parts for parts in names if name is None or name in parts)
@@ -104,7 +126,7 @@ def _other_values(parameter: Parameter) -> list[Any]:
     elif parameter.kind in ("model", "models"):
         values = list(registry().models)
     elif parameter.kind == "floats":
-        values = [tuple(3.0**i / 10 for i in range(n)) for n in range(1, LONGEST_LIST + 1)]
+        values = [tuple(3.0**i / 10 for i in range(n)) for n in range(1, MAX_LIST_LENGTH + 1)]
     elif not parameter.usual and isinstance(default, int | float):
         values += [2 * default + 1, default / 2 if parameter.kind == "float" else default // 2]
     return [value for value in values if value != default]

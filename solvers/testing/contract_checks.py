@@ -6,7 +6,7 @@ Each raises AssertionError with the rule that was broken. docs/plugins.md shows 
 import pickle
 from collections.abc import Mapping
 from contextlib import suppress
-from dataclasses import replace
+from copy import deepcopy
 from itertools import chain
 from typing import Any
 
@@ -26,15 +26,32 @@ STEPS = sum(CHUNKS)
 
 
 def check_solver(name: str) -> None:
-    """Every check, on each valid combination of the model, optimizer or regularizer named."""
+    """Run every check on each valid combination of one solver with the other installed ones.
+
+    Args:
+        name: The name of a model, an optimizer or a regularizer.
+
+    Raises:
+        AssertionError: A rule of the contract is broken. The message names it.
+
+    Example:
+        >>> check_solver("normal-equation")
+    """
     for combination in combinations(name):
         check_contract(combination)
     check_parameters(name)
 
 
 def check_contract(combination: Combination) -> None:
-    """Runs repeat exactly at any pace, snapshots stand alone, and inputs stay as they were."""
-    problem = _pose(combination)
+    """Check that runs repeat exactly at any pace, snapshots are frozen and inputs are untouched.
+
+    Args:
+        combination: One of those that `combinations` gives.
+
+    Example:
+        >>> check_contract(Combination("linear", "lbfgs", "ridge", 0))
+    """
+    problem = _problem_for(combination)
     inputs = _bytes(problem.design, problem.base, problem.y, problem.sample_weight)
     whole = _outcome(combination, problem)
     untouched = inputs == _bytes(problem.design, problem.base, problem.y, problem.sample_weight)
@@ -54,18 +71,30 @@ def check_contract(combination: Combination) -> None:
         kept.append(_observe(stepper, problem))
     _require(_state(stepper, problem) == whole, combination, "chunking changed the result")
 
-    for predictor, prediction, answer in kept:
+    for predictor, prediction, fingerprint in kept:
         _check_prediction(combination, problem, prediction)
-        frozen = _answer(predictor.predict(problem.design)) == answer
+        frozen = _fingerprint(predictor.predict(problem.design)) == fingerprint
         _require(frozen, combination, "a snapshot changed as the run went on")
     _check_snapshot(combination, problem, stepper.snapshot(), kept[1][1])
     if problem.sample_weight is not None:
-        unweighted = _outcome(combination, replace(problem, row_weights=None))
-        _require(unweighted != whole, combination, "it declares weighted but ignores row_weights")
+        unweighted = _outcome(combination, problem.reweighted(None))
+        _require(
+            unweighted != whole,
+            combination,
+            "it declares weighted but ignores sample_weight (row_weights)",
+        )
 
 
 def check_parameters(name: str, values: Mapping[str, Any] | None = None) -> None:
-    """Each declared parameter changes some run. `values` adds a value to try, by its name."""
+    """Check that each declared parameter changes some run.
+
+    Args:
+        name: The name of a model, an optimizer or a regularizer.
+        values: A further value to try for a parameter, by its name.
+
+    Example:
+        >>> check_parameters("ridge", values={"alpha": 5})
+    """
     found = combinations(name)
     for section in NAMED_SECTIONS:
         spec = registry().section(section).get(name)
@@ -92,50 +121,62 @@ def _differ(group: list[Combination]) -> bool:
     outcomes = set()
     for combination in group:
         with suppress(InputError):  # a value that does not suit these rows
-            outcomes.add(_outcome(combination, _pose(combination)))
+            noun = combination.settings().steps.noun
+            outcomes.add((noun, _outcome(combination, _problem_for(combination))))
         if len(outcomes) > 1:
             return True
     return False
 
 
 def _check_prediction(combination: Combination, problem: Problem, found: Prediction) -> None:
-    rows, classes, chances = len(problem.y), problem.n_classes, found.probabilities
-    sound = found.values.shape == (rows,) and found.values.dtype == np.float64
-    _require(sound and np.isfinite(found.values).all(), combination, "values are not a float a row")
-    if classes:
-        _require(np.isin(found.values, range(classes)).all(), combination, "a value is no class")
-    if chances is not None:
-        sound = chances.shape == (rows, classes) and np.allclose(chances.sum(axis=1), 1)
-        _require(sound, combination, "probabilities are not rows by classes that add up to 1")
+    n_samples, n_classes, probabilities = len(problem.y), problem.n_classes, found.probabilities
+    valid = found.values.shape == (n_samples,) and found.values.dtype == np.float64
+    _require(
+        valid and np.isfinite(found.values).all(), combination, "values are not one float per row"
+    )
+    if n_classes:
+        _require(np.isin(found.values, range(n_classes)).all(), combination, "a value is no class")
+    if probabilities is not None:
+        valid = probabilities.shape == (n_samples, n_classes) and np.allclose(
+            probabilities.sum(axis=1), 1
+        )
+        _require(valid, combination, "probabilities are not rows by classes that add up to 1")
 
 
 def _check_snapshot(
     combination: Combination, problem: Problem, predictor: Predictor, earlier: Prediction
 ) -> None:
     settings, design = combination.settings(), problem.design
-    answer = _answer(predictor.predict(design))
+    fingerprint = _fingerprint(predictor.predict(design))
     copy = pickle.loads(pickle.dumps(predictor))
-    _require(_answer(copy.predict(design)) == answer, combination, "pickling changed a snapshot")
+    _require(
+        _fingerprint(copy.predict(design)) == fingerprint,
+        combination,
+        "pickling changed a snapshot",
+    )
     if restore := settings.model_spec.restore:
         assert isinstance(predictor, Storable), f"{combination}: it has restore but no arrays"
         copy = restore(ArrayReader(predictor.arrays(), problem.terms, problem.n_classes), settings)
-        _require(_answer(copy.predict(design)) == answer, combination, "saving changed a snapshot")
+        _require(
+            _fingerprint(copy.predict(design)) == fingerprint,
+            combination,
+            "saving changed a snapshot",
+        )
     if isinstance(predictor, Incremental) and earlier.carry is not None:
-        extended = _answer(predictor.extend(design, earlier))
-        _require(extended == answer, combination, "extend differs from predict")
+        extended = _fingerprint(predictor.extend(design, earlier))
+        _require(extended == fingerprint, combination, "extend differs from predict")
 
 
-def _pose(combination: Combination) -> Problem:
-    """The richest sample that the solver accepts."""
-    settings = combination.settings()
-    try:
-        _start(combination, make_problem(settings, combination.sample()))
-    except InputError:
-        data = combination.sample(plain=True)
-    else:
-        data = combination.sample()  # afresh, in case starting modified it
+def _problem_for(combination: Combination) -> Problem:
+    """The problem of the richest sample that the solver accepts."""
+    settings, (*richer, data) = combination.settings(), combination.samples()
+    for sample in richer:
+        with suppress(InputError):
+            _start(combination, make_problem(settings, deepcopy(sample)))  # it might modify them
+            data = sample
+            break
     weights = np.linspace(0.25, 1.75, len(data)) if settings.model_spec.weighted else None
-    return replace(make_problem(settings, data), row_weights=weights)
+    return make_problem(settings, data).reweighted(weights)
 
 
 def _start(combination: Combination, problem: Problem) -> Stepper:
@@ -161,15 +202,15 @@ def _observe(stepper: Stepper, problem: Problem) -> tuple[Predictor, Prediction,
         stepper.diagnose()
     predictor = stepper.snapshot()
     prediction = predictor.predict(problem.design)
-    return predictor, prediction, _answer(prediction)
+    return predictor, prediction, _fingerprint(prediction)
 
 
 def _state(stepper: Stepper, problem: Problem) -> object:
-    answer = _answer(stepper.snapshot().predict(problem.design))
-    return stepper.steps, stepper.ending is None, _bytes(stepper.objective()), answer
+    fingerprint = _fingerprint(stepper.snapshot().predict(problem.design))
+    return stepper.steps, stepper.ending is None, _bytes(stepper.objective()), fingerprint
 
 
-def _answer(prediction: Prediction) -> bytes:
+def _fingerprint(prediction: Prediction) -> bytes:
     return _bytes(prediction.values, prediction.probabilities, prediction.scores)
 
 

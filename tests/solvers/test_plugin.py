@@ -71,14 +71,15 @@ def test_an_outside_optimizer_finds_the_least_squares_line(site):
 
 
 def test_the_example_keeps_the_contract(site):
-    checks = "check_solver('perceptron'); check_solver('sign-descent'); print('kept')"
+    checks = "check_solver('perceptron'); check_solver('sign-descent')"
+    checks += "; check_solver('poisson'); print('kept')"
     done = python(site, "-c", f"from fitscope.solvers.testing import check_solver; {checks}")
     assert done.stdout == "kept\n"
 
 
 def test_the_page_shows_the_example_as_it_is():
     page = (DOCS / "plugins.md").read_text(encoding="utf-8")
-    for name in ("fitscope_perceptron.py", "pyproject.toml"):
+    for name in ("fitscope_perceptron.py", "fitscope_poisson.py", "pyproject.toml"):
         assert (DOCS / "example-plugin" / name).read_text(encoding="utf-8") in page
 
 

@@ -53,7 +53,7 @@ def theta(model):
     return np.append(model.intercept, model.coefficients)
 
 
-def loss_and_slopes(kind, scores, y):
+def loss_and_derivatives(kind, scores, y):
     """Scores are rows by outputs."""
     if kind == "linear":
         return np.mean((scores[:, 0] - y) ** 2), 2 * (scores - y[:, None])
@@ -68,14 +68,14 @@ def loss_and_slopes(kind, scores, y):
 
 def objective(kind, X, y, intercept, weights, alpha=0.0, ratio=0.0):
     w = np.atleast_2d(weights)
-    loss, _ = loss_and_slopes(kind, X @ w.T + intercept, y)
+    loss, _ = loss_and_derivatives(kind, X @ w.T + intercept, y)
     return loss + ratio * 2 * alpha * np.abs(w).sum() + (1 - ratio) * alpha / len(y) * np.sum(w**2)
 
 
 def violation(kind, X, y, model, alpha=0.0, ratio=0.0):
     """How far zero is from being a subgradient at the model's weights."""
     w, l1 = np.atleast_2d(model.coefficients), 2 * alpha * ratio
-    _, slopes = loss_and_slopes(kind, X @ w.T + model.intercept, y)
+    _, slopes = loss_and_derivatives(kind, X @ w.T + model.intercept, y)
     gradient = (slopes.T @ X + 2 * (1 - ratio) * alpha * w) / len(y)
     excess = np.where(w == 0, np.abs(gradient) - l1, np.abs(gradient + l1 * np.sign(w)))
     return max(excess.max(), np.abs(slopes.mean(axis=0)).max())

@@ -1,18 +1,22 @@
 """Whether gradient descent has diverged or fallen short, and which setting is the cause."""
 
 import math
+from contextlib import suppress
 from functools import cached_property
 
 import numpy as np
 
 from ...common.data import Floats
+from ...common.errors import InputError
 from ...common.formatting import count, number
 from ...core.contract import Diagnosis
+from ..newton import Newton
 from .curvature import Curvature
 from .epoch import DescentConfig
 from .learning_rate import automatic_rate, limit_is_sharp, stable_limit
 from .schedules import LineSearch, Schedule
 
+MAX_NEWTON_OPERATIONS = 2e7  # of cells × weights
 STALLED = (
     "The steps became tiny well short of the optimum. Set features.scale to standard and "
     "optimizer.learning_rate to auto, or choose the optimizer auto."
@@ -85,38 +89,53 @@ class DescentMonitor:
         return Diagnosis(f"{cause}.", {"optimizer.learning_rate": self._better_rate(config)})
 
     @np.errstate(all="ignore")
-    def slow_progress(self, config: DescentConfig, theta: Floats) -> Diagnosis | None:
+    def slow_progress(
+        self, config: DescentConfig, theta: Floats, converged: bool
+    ) -> Diagnosis | None:
         """Why a finished run is well short of the optimum, if its settings are the cause."""
         objective, rate = self._objective, config.schedule.rate
         fault = objective.scaling_fault()
         is_given = not (config.automatic or isinstance(config.schedule, LineSearch))
         sound = automatic_rate(self._curvature, config) if is_given else rate
-        if not fault and sound / 20 <= rate <= 4 * sound:
+        is_sound = sound / 20 <= rate <= 4 * sound
+        if not fault and is_sound and (objective.knows_curvature or not converged):
             return None
-        reached = objective.value(theta)
-        if (comparison := self._shortfall(reached)) is None:
+        if (comparison := self._shortfall(theta)) is None:
             return None
         if fault:
             return Diagnosis(f"The features need scaling: {fault}.", RESCALE)
+        still = f"the objective is still {number(objective.value(theta), 3)}{comparison}"
+        if is_sound:  # it rests on a measured curvature, which may not hold along the way
+            return Diagnosis(f"Gradient descent has stalled: {still}.", {"optimizer.name": "auto"})
         cause = "far too small" if rate < sound else "too large to settle"
         return Diagnosis(
-            f"η = {number(rate)} is {cause}: the objective is still {number(reached, 3)}"
-            f"{comparison}.",
+            f"η = {number(rate)} is {cause}: {still}.",
             {"optimizer.learning_rate": self._better_rate(config)},
         )
 
-    def _shortfall(self, reached: float) -> str | None:
-        """None if this value is near the optimum. Otherwise a clause on how low it could be."""
+    def _shortfall(self, theta: Floats) -> str | None:
+        """None if θ is near the optimum. Otherwise a clause on how low the objective could be."""
         objective, baseline = self._objective, self._baseline
+        reached = objective.value(theta)
         if objective.as_declared() is not objective:  # a plugin's, which may be negative
-            lowest = objective.value(self._curvature.pilot[1])
+            lowest = self._lowest_found(theta)
             is_short = reached - lowest > 1e-3 * abs(baseline - lowest)
-            return f", and L-BFGS reaches {number(lowest, 3)}" if is_short else None
+            return f", and it can reach {number(lowest, 3)}" if is_short else None
         best = objective.optimum()
         lowest = 0.5 * baseline if best is None else objective.value(best)
         if not reached - lowest > 0.1 * lowest + 1e-4 * baseline:
             return None
         return "" if best is None else f", and the optimum is {number(lowest, 3)}"
+
+    def _lowest_found(self, theta: Floats) -> float:
+        """By a few Newton steps, which no units can slow; or on a large problem by the pilot."""
+        objective = self._objective
+        if objective.size * objective.problem.design.size > MAX_NEWTON_OPERATIONS:
+            return objective.value(self._curvature.pilot[1])
+        newton = Newton(objective, theta.copy())
+        with suppress(InputError):  # the Hessian overflows
+            newton.advance(3)
+        return newton.objective()
 
     def _better_rate(self, config: DescentConfig) -> float | str:
         """A round number where one constant rate serves; otherwise auto, which also decays."""
@@ -126,16 +145,11 @@ class DescentMonitor:
         rate = automatic_rate(self._curvature, config)
         return round(rate, -math.floor(math.log10(rate)))
 
-    def _has_stalled(self, config: DescentConfig, theta: Floats) -> bool:
-        if self._objective.knows_curvature:
-            return self.slow_progress(config, theta) is not None
-        return self._shortfall(self._objective.value(theta)) is not None
-
-    def warnings(self, config: DescentConfig, theta: Floats, converged: bool) -> list[str]:
+    def warnings(self, config: DescentConfig, *, stalled: bool) -> list[str]:
         found = []
         if not self._objective.properties.smooth:
             found.append(self._objective.approximation_warning)
-        elif converged and self._has_stalled(config, theta):
+        elif stalled:
             found.append(STALLED)
         if config.ignores_batch_size:
             found.append(FULL_BATCH_ONLY)

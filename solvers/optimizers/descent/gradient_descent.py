@@ -2,7 +2,7 @@
 
 import math
 from collections.abc import Sequence
-from functools import partial
+from functools import cached_property, partial
 from typing import Self
 
 import numpy as np
@@ -113,7 +113,9 @@ class GradientDescent(Optimizer[EmpiricalRisk]):
 
     def warnings(self) -> Sequence[str]:
         converged = self.ending is not None and self.ending.status == "converged"
-        return super().warnings() or self._monitor.warnings(self.config, self.theta, converged)
+        return super().warnings() or self._monitor.warnings(
+            self.config, stalled=converged and self._slow_progress is not None
+        )
 
     @np.errstate(all="ignore")
     def diagnose(self) -> Diagnosis | None:
@@ -122,8 +124,12 @@ class GradientDescent(Optimizer[EmpiricalRisk]):
         monitor, config = self._monitor, self.config
         if self.ending.status == "diverged" if self.ending else monitor.must_diverge(config):
             return monitor.rate_too_large(config)
-        slow = monitor.slow_progress(config, self.theta) if self.finished else None
-        return super().diagnose() or slow
+        return super().diagnose() or (self._slow_progress if self.finished else None)
+
+    @cached_property
+    def _slow_progress(self) -> Diagnosis | None:
+        """Of a finished run."""
+        return self._monitor.slow_progress(self.config, self.theta, bool(self.ending))
 
     def _last_rate(self) -> float:
         t = self._n_updates - 1

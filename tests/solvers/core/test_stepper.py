@@ -18,7 +18,7 @@ STEPS = 3
 def started(combination):
     settings = combination.settings()
     problem = make_problem(settings, combination.sample(plain=combination.model == "wave"))
-    return (settings.optimizer_spec.start or settings.model_spec.start)(problem, settings), problem
+    return settings.start(problem), problem
 
 
 def seen(stepper, problem):

@@ -100,7 +100,7 @@ def test_a_sound_solver_passes(monkeypatch):
         ({"start": Hasty}, "took 2 steps"),
         ({"start": Aliasing}, "a snapshot changed"),
         ({"start": Sorting}, "modified its inputs"),
-        ({"weighted": True}, "ignores row_weights"),
+        ({"weighted": True}, "ignores sample_weight"),
         ({"tasks": ("classification",)}, "no class"),
         ({"restore": lambda stored, settings: Level(np.ones(1))}, "saving changed"),
         ({"parameters": (Parameter("idle", "int", 3, ""),)}, "model.idle has no effect"),

@@ -5,7 +5,15 @@ import re
 import numpy as np
 import pytest
 from pytest import approx
-from support.linear import GRADIENT_METHODS, book, loss_and_slopes, penalty, real, started, theta
+from support.linear import (
+    GRADIENT_METHODS,
+    book,
+    loss_and_derivatives,
+    penalty,
+    real,
+    started,
+    theta,
+)
 
 X, Y = book("line")
 ROWS = np.column_stack([np.ones(len(X)), X])
@@ -17,9 +25,9 @@ def explained(steps, **sections):
     run.advance(steps - 1)
     before = theta(run.snapshot())
     run.advance(1)
-    passages = run.stepper.explain()
-    text = "\n".join(line for passage in passages for line in (passage.title, *passage.lines))
-    table = np.array([line.split()[1:] for line in passages[-1].lines[-2:]], dtype=float)
+    sections = run.stepper.explain()
+    text = "\n".join(line for section in sections for line in (section.title, *section.lines))
+    table = np.array([line.split()[1:] for line in sections[-1].lines[-2:]], dtype=float)
     return before, theta(run.snapshot()), text, table.T
 
 
@@ -43,7 +51,7 @@ def test_the_table_holds_the_steps_own_numbers(optimizer, steps):
     before, after, text, table = explained(
         steps, optimizer=optimizer, regularizer=penalty(5), stop=stop
     )
-    gradient = loss_and_slopes("linear", ROWS @ before[:, None], Y)[1][:, 0] @ ROWS / 100
+    gradient = loss_and_derivatives("linear", ROWS @ before[:, None], Y)[1][:, 0] @ ROWS / 100
     gradient[1] += 0.1 * before[1]
     expected = np.array([before, gradient, after - before, after])
     assert table == approx(expected, rel=1e-4, abs=1e-9)

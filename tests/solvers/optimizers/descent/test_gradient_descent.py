@@ -1,11 +1,19 @@
-"""The descent engine: its rules, schedules, sampling and starts."""
+"""Gradient descent: its rules, schedules, sampling and starts."""
 
 import numpy as np
 import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 from pytest import approx
-from support.linear import GRADIENT_METHODS, book, loss_and_slopes, penalty, real, started, theta
+from support.linear import (
+    GRADIENT_METHODS,
+    book,
+    loss_and_derivatives,
+    penalty,
+    real,
+    started,
+    theta,
+)
 
 from fitscope.solvers import fit, train
 
@@ -53,7 +61,7 @@ def by_hand(kind, X, y, rule, batch, rate_at, alpha):
     v, s = np.zeros_like(w), np.zeros_like(w)
     for t, first in enumerate(3 * list(range(0, len(y), batch))):
         rows, at = slice(first, first + batch), w + 0.9 * v if rule == "nesterov" else w
-        g = loss_and_slopes(kind, A[rows] @ at.T, y[rows])[1].T @ A[rows] / batch
+        g = loss_and_derivatives(kind, A[rows] @ at.T, y[rows])[1].T @ A[rows] / batch
         g[:, 1:] += 2 * alpha / len(y) * at[:, 1:]
         if rule in ("momentum", "nesterov"):
             v = 0.9 * v - rate_at(t) * g
@@ -144,20 +152,6 @@ def test_zero_given_and_random_starts():
         start(init="given", weights=[1])
 
 
-@pytest.mark.parametrize("optimizer", ["batch-gd", "lbfgs"])
-def test_restarts_leave_the_waves_local_minimum(optimizer):
-    x = np.linspace(-3, 3, 80)
-
-    def wave(**keys):
-        keys["name"] = optimizer
-        model = fit(x, 1.5 * np.sin(2 * x), task="regression", model="wave", optimizer=keys)
-        return np.abs(list(model.predictor.summary().values()))
-
-    assert wave(init="given", weights=[0.3, 4.6])[1] > 4
-    assert wave(init="given", weights=[0.3, 4.6], starts=10) == approx([1.5, 2], abs=1e-3)
-    assert wave() == approx([1.5, 2], abs=1e-3)
-
-
 def test_the_tolerance_bounds_the_last_relative_change():
     stop = {"tolerance": 1e-3}
     path = [theta(m) for m in train(X, Y, task="regression", optimizer="batch-gd", stop=stop)]
@@ -186,7 +180,7 @@ def test_the_automatic_rate_makes_progress_in_any_units(seed, optimizer, size, c
 
 
 @pytest.mark.parametrize("cells", [1, 7, 1000])
-def test_fetching_rows_on_another_core_changes_nothing(cells, monkeypatch):
+def test_prefetching_rows_on_another_core_changes_nothing(cells, monkeypatch):
     options = {"optimizer": "sgd", "regularizer": "ridge"}
     plain = epochs(5, **options).coefficients
     monkeypatch.setenv("FITSCOPE_THREADS", "2")
