@@ -10,7 +10,7 @@ from fitscope.solvers.common.errors import InputError
 from fitscope.solvers.common.parameters import Parameter
 from fitscope.solvers.core.settings import SECTIONS, Settings, declared
 from fitscope.solvers.studies import Grid, Values
-from fitscope.solvers.studies.setup import check_size, grid_points
+from fitscope.solvers.studies.grid import check_size, grid_points
 
 from ..data.loading import data_parameters
 from ..experiment import flatten

@@ -13,7 +13,7 @@ from fitscope.solvers.common.parameters import Section, read_section
 from fitscope.solvers.runtime.threads import thread_count
 from fitscope.solvers.studies import Grid, Results, Values
 from fitscope.solvers.studies.compare import MAX_RUNS
-from fitscope.solvers.studies.setup import grid_points, is_number, run_label, varying_keys
+from fitscope.solvers.studies.grid import grid_points, is_number, run_label, varying_keys
 from fitscope.solvers.studies.trial import metrics_of
 
 from ..experiment import Experiment, flatten

@@ -6,7 +6,7 @@ from fitscope.solvers.common.errors import InputError
 from fitscope.solvers.core.resolution import resolve
 from fitscope.solvers.core.settings import Settings
 from fitscope.solvers.studies import TrialSetup, Values
-from fitscope.solvers.studies.setup import format_values
+from fitscope.solvers.studies.grid import format_values
 
 from ..data.loading import read_data_section
 from ..experiment import Experiment

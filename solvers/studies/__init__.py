@@ -8,10 +8,10 @@ from .bias_variance import bias_variance
 from .compare import compare
 from .cross_validation import cross_validate, learning_curve
 from .folds import fold_numbers
+from .grid import Grid, Values
 from .paths import coefficient_path, path
 from .result import Results, StudyResult
 from .search import search, validation_curve
-from .setup import Grid, Values
 from .trial_setup import Build, TrialSetup
 
 __all__ = [

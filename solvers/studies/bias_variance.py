@@ -15,18 +15,12 @@ from ..common.data import Data, Floats
 from ..common.errors import InputError
 from ..runtime.pausing import Work
 from .execution import report_progress, run_tasks
+from .grid import Grid, Values, check_size, format_values, grid_points
 from .result import PredictionCurves, Results, Row, StudyResult, distinct_warnings, progress_message
 from .scores import (
     DIVERGED,
     format_score,
     worst_status,
-)
-from .setup import (
-    Grid,
-    Values,
-    check_size,
-    format_values,
-    grid_points,
 )
 from .trial import (
     Trial,

@@ -12,18 +12,12 @@ from ..runtime.pausing import Work
 from ..training.history import History
 from ..training.loop import PAUSE_SECONDS, Run
 from .execution import report_progress
+from .grid import Grid, Values, grid_points, run_label, varying_keys
 from .result import Results, Row, StudyResult, distinct_warnings, progress_message
 from .scores import (
     best_row,
     explain_missing_score,
     format_score,
-)
-from .setup import (
-    Grid,
-    Values,
-    grid_points,
-    run_label,
-    varying_keys,
 )
 from .trial import (
     Trial,

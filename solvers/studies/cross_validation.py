@@ -12,15 +12,13 @@ from ..evaluation import metrics
 from ..evaluation.metrics import metric_name
 from .execution import report_progress
 from .folds import CrossValidationGrid, Folds, count_folds
+from .grid import Values
 from .result import Results, Row, StudyResult, progress_message
 from .scores import (
     empty_scores,
     explain_missing_score,
     format_score,
     mean_scores,
-)
-from .setup import (
-    Values,
 )
 from .trial import (
     finite_or_none,
@@ -58,7 +56,7 @@ def cross_validate(
             )
             if baseline is not None:
                 constant = "the commonest class" if n_classes else "the mean"
-                message += f" Always guessing {constant} scores {format_score(baseline)}."
+                message += f" Always predicting {constant} scores {format_score(baseline)}."
         summary |= {"baseline": baseline}
         return StudyResult("cv", rows, len(done), k, message, metric, cv.warnings, summary=summary)
 

@@ -11,13 +11,10 @@ from ..common.data import Data, Ints
 from ..common.errors import InputError
 from ..runtime.pausing import Work
 from .execution import run_tasks
+from .grid import Values, check_size
 from .result import Row, distinct_warnings
 from .scores import (
     mean_scores,
-)
-from .setup import (
-    Values,
-    check_size,
 )
 from .trial import (
     Trial,

@@ -21,16 +21,12 @@ from ..runtime.pausing import Work, finish
 from ..training.loop import Run
 from ..training.model import Model
 from .execution import report_progress
+from .grid import Grid, format_values, grid_points
 from .result import Results, Row, StudyResult, distinct_warnings, progress_message
 from .scores import (
     DIVERGED,
     best_row,
     format_score,
-)
-from .setup import (
-    Grid,
-    format_values,
-    grid_points,
 )
 from .trial import (
     Trial,

@@ -7,7 +7,7 @@ from typing import Any
 
 from ..common.data import Floats
 from ..training.history import History
-from .setup import Grid
+from .grid import Grid
 
 MAX_WARNINGS = 5
 

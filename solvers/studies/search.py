@@ -11,19 +11,12 @@ from ..evaluation.metrics import metric_name
 from ..runtime.pausing import Work
 from .execution import report_progress
 from .folds import CrossValidationGrid, Folds, count_folds
+from .grid import Grid, Values, format_values, grid_points, is_number, varying_keys
 from .result import Results, StudyResult, progress_message
 from .scores import (
     best_row,
     explain_missing_score,
     format_score,
-)
-from .setup import (
-    Grid,
-    Values,
-    format_values,
-    grid_points,
-    is_number,
-    varying_keys,
 )
 from .trial import (
     evaluate,

@@ -9,7 +9,7 @@ import numpy as np
 from ..common.data import Data, Floats
 from ..core.settings import Settings
 from ..evaluation.splitting import split_rows
-from .setup import Values
+from .grid import Values
 
 HELD_OUT_FRACTION = 0.2
 

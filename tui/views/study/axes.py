@@ -9,8 +9,8 @@ import numpy as np
 from fitscope.solvers.common.data import Floats
 from fitscope.solvers.common.formatting import number
 from fitscope.solvers.evaluation.metrics import LOWER_IS_BETTER
+from fitscope.solvers.studies.grid import format_value, is_number
 from fitscope.solvers.studies.result import Row as ResultRow
-from fitscope.solvers.studies.setup import format_value, is_number
 
 from ...plots.axis import Axis, of_categories, spanning
 

@@ -6,8 +6,8 @@ import numpy as np
 
 from fitscope.solvers.evaluation.metrics import metric_name
 from fitscope.solvers.studies import StudyResult
+from fitscope.solvers.studies.grid import format_value, varying_keys
 from fitscope.solvers.studies.result import PredictionCurves
-from fitscope.solvers.studies.setup import format_value, varying_keys
 
 from ...plots.axis import Axis, spanning
 from ...plots.chart import Chart

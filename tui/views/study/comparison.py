@@ -7,8 +7,8 @@ import numpy as np
 
 from fitscope.solvers.evaluation.metrics import LOWER_IS_BETTER, metric_name
 from fitscope.solvers.studies import StudyResult
+from fitscope.solvers.studies.grid import run_label, varying_keys
 from fitscope.solvers.studies.result import Row as ResultRow
-from fitscope.solvers.studies.setup import run_label, varying_keys
 
 from ...plots.axis import spanning
 from ...plots.chart import Chart

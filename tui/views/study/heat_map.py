@@ -5,8 +5,8 @@ from rich.cells import cell_len
 
 from fitscope.solvers.evaluation.metrics import LOWER_IS_BETTER, metric_name
 from fitscope.solvers.studies import StudyResult
+from fitscope.solvers.studies.grid import format_value
 from fitscope.solvers.studies.result import Row as ResultRow
-from fitscope.solvers.studies.setup import format_value
 
 from ...plots.content import PaneContent, Row, Span
 from ...plots.palette import Palette, palette

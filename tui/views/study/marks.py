@@ -5,8 +5,8 @@ from collections.abc import Sequence
 import numpy as np
 
 from fitscope.solvers.common.data import Floats
+from fitscope.solvers.studies.grid import format_value
 from fitscope.solvers.studies.result import Row as ResultRow
-from fitscope.solvers.studies.setup import format_value
 
 from ...plots.chart import Chart
 

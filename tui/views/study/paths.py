@@ -7,7 +7,7 @@ import numpy as np
 
 from fitscope.solvers.common.data import Floats
 from fitscope.solvers.studies import StudyResult
-from fitscope.solvers.studies.setup import run_label, varying_keys
+from fitscope.solvers.studies.grid import run_label, varying_keys
 
 from ...plots.axis import spanning
 from ...plots.chart import Chart

@@ -5,7 +5,7 @@ import numpy as np
 from fitscope.solvers.common.formatting import number
 from fitscope.solvers.evaluation.metrics import LOWER_IS_BETTER, metric_name
 from fitscope.solvers.studies import StudyResult
-from fitscope.solvers.studies.setup import format_value, varying_keys
+from fitscope.solvers.studies.grid import format_value, varying_keys
 
 from ...plots.axis import Axis
 from ...plots.chart import Chart

@@ -8,8 +8,8 @@ from rich.cells import cell_len
 from fitscope.solvers.common.formatting import count, number
 from fitscope.solvers.evaluation.metrics import CLASS_METRICS, REGRESSION_METRICS, metric_name
 from fitscope.solvers.studies import StudyResult
+from fitscope.solvers.studies.grid import format_value, varying_keys
 from fitscope.solvers.studies.result import Row as ResultRow
-from fitscope.solvers.studies.setup import format_value, varying_keys
 
 from ...plots.content import PaneContent, Span, TerminalStyle
 from ...plots.palette import palette
