@@ -1,87 +1,119 @@
-"""Every command with its key. The bindings, the help and the palette all come from here.
+"""Every key binding. The footer, the help and the command palette are all made from these.
 
-No key needs Ctrl, Alt or a function key, which tmux and some terminals keep for themselves.
+A binding's description is its label in the footer, and its tooltip is its line in the help and the
+palette. No key needs Ctrl, Alt or a function key, which tmux and some terminals intercept.
 """
 
-from typing import NamedTuple
+from textual.binding import Binding
 
 from fitscope.presets.view_section import TABS
 
-
-class Command(NamedTuple):
-    key: str
-    action: str
-    help: str
-
-
-COMMANDS = {
-    "Run": (
-        Command("space", "play", "Pause, go on, or play again"),
-        Command(".", "step(1)", "Step forward"),
-        Command(",", "step(-1)", "Step back"),
-        Command(">", "scrub(1)", "Scrub forward along the timeline"),
-        Command("<", "scrub(-1)", "Scrub back along the timeline"),
-        Command("0", "jump(0)", "Go to the start"),
-        Command("9", "jump(1)", "Go to the end"),
-        Command("r", "restart", "Restart"),
-        Command("R", "reseed", "Restart with a new seed"),
-        Command("+", "speed(1)", "Faster"),
-        Command("-", "speed(-1)", "Slower"),
-    ),
-    "Choose": (
-        Command("tab", "form", "Go to the settings, or back to the plots"),
-        Command("p", "pick('preset')", "Open a preset"),
-        Command("o", "pick('table')", "Open a table of your own"),
-        Command("s", "pick('study')", "Run a study"),
-        Command("m", "mend", "Apply the diagnosis's remedy, or adopt a search's winner"),
-        Command("]", "threshold(1)", "Raise the threshold between two classes"),
-        Command("[", "threshold(-1)", "Lower the threshold between two classes"),
-        Command("u", "undo", "Undo the last change"),
-    ),
-    "Look": (
-        *(Command(str(n), f"tab('{tab}')", f"{tab.title()} view") for n, tab in enumerate(TABS, 1)),
-        Command("z", "zoom", "Fill the screen with each plot in turn"),
-        Command("x", "pick('axes')", "Choose the axes of the fit or the surface"),
-        Command("l", "log_loss", "Draw the loss on a log or a linear scale"),
-        Command("j", "objective", "Draw the solver's objective, or the loss"),
-        Command("k", "pin(True)", "Pin this run, to compare others with it"),
-        Command("K", "pin(False)", "Clear the pinned and previous runs"),
-        Command("T", "light", "Switch between the dark and the light theme"),
-        Command("i", "pick('details')", "Read the messages and warnings in full"),
-    ),
-    "At the cursor, which the arrows or a click place": (
-        Command("a", "touch('add')", "Add a point (or click the cursor)"),
-        Command("d", "touch('remove')", "Remove the nearest point (or right-click)"),
-        Command("t", "touch('relabel')", "Relabel the nearest point"),
-        Command("b", "brush", "Change the class that is added"),
-        Command("enter", "enter", "On the surface, start from here (or click)"),
-        Command("escape", "cancel", "Put the cursor away, leave zoom, or cancel a study"),
-    ),
-    "Lessons": (
-        Command("g", "pick('lesson')", "Open a guided lesson, or leave this one"),
-        Command("n", "lesson_step(1)", "Reveal the answer, go on, or come back to the lesson"),
-        Command("N", "lesson_step(-1)", "Go to the lesson's previous step"),
-    ),
-    "Take away": (
-        Command("c", "pick('command')", "Copy this state as a command"),
-        Command("e", "pick('export')", "Save a preset, the model, a script or a screenshot"),
-        Command(":", "pick('palette')", "Search every command"),
-        Command("?", "pick('help')", "Help"),
-        Command("q", "quit", "Quit"),
-    ),
-}
-FORM_KEYS = (
-    ("up down", "Choose a setting"),
-    ("left right", "Nudge it"),
-    ("enter", "Type an exact value, or pick from a list"),
-    ("backspace", "Back to its default"),
-)
+_NUDGE, _STEP, _THRESHOLD = map(Binding.Group, ("nudge", "step", "threshold"))
 _ARROWS = {"left": (-1, 0), "right": (1, 0), "up": (0, -1), "down": (0, 1)}
-ACTIONS = {
-    **{command.key: command.action for commands in COMMANDS.values() for command in commands},
-    **{key: f"move({x}, {y})" for key, (x, y) in _ARROWS.items()},
-    **{f"shift+{key}": f"move({5 * x}, {3 * y})" for key, (x, y) in _ARROWS.items()},
-    **{"pageup": "move(0, -10)", "pagedown": "move(0, 10)", "home": "jump(0)", "end": "jump(1)"},
-    **{"backspace": "clear", "delete": "clear", "f": "form", "shift+tab": "form"},
-    **{"=": "speed(1)", "ctrl+p": "pick('palette')", "ctrl+c": "quit"},
+
+# FieldList
+FORM = (
+    Binding("up", "cursor_up", tooltip="Go to the previous setting"),
+    Binding("down", "cursor_down", tooltip="Go to the next setting"),
+    Binding("left,shift+left", "nudge(-1)", "nudge", tooltip="Nudge it down", group=_NUDGE),
+    Binding("right,shift+right", "nudge(1)", "nudge", tooltip="Nudge it up", group=_NUDGE),
+    Binding("enter", "select", "edit", tooltip="Type an exact value, or pick from a list"),
+    Binding("backspace,delete", "reset", tooltip="Restore the setting's default"),
+    Binding("tab,shift+tab,f,escape", "leave", "plots", tooltip="Go back to the plots"),
+    Binding("shift+up", "move(-3)"),
+    Binding("shift+down", "move(3)"),
+    Binding("home", "screen.jump(0)"),
+    Binding("end", "screen.jump(1)"),
+)
+
+# PlotArea
+PLOT = (
+    Binding("enter", "activate('start')", "start here", tooltip="On the surface, start from here"),
+    Binding("escape", "hide_cursor", "done", tooltip="Hide the cursor"),
+    Binding("backspace,delete", "activate('remove')"),
+    *(Binding(key, f"move({x}, {y})") for key, (x, y) in _ARROWS.items()),
+    *(Binding(f"shift+{key}", f"move({5 * x}, {3 * y})") for key, (x, y) in _ARROWS.items()),
+    Binding("pageup", "move(0, -10)"),
+    Binding("pagedown", "move(0, 10)"),
+)
+
+# Workspace
+VIEW = (
+    *(
+        Binding(str(key), f"show_tab('{tab}')", tooltip=f"{tab.title()} view")
+        for key, tab in enumerate(TABS, 1)
+    ),
+    Binding("z", "zoom", "zoom", tooltip="Fill the screen with each plot in turn"),
+    Binding("escape", "leave_zoom", tooltip="Leave zoom"),
+    Binding("x", "pick_axes", "axes", tooltip="Choose the axes of the fit or the surface"),
+    Binding("l", "toggle_log_loss", tooltip="Draw the loss on a log or a linear scale"),
+    Binding("j", "toggle_objective", tooltip="Draw the solver's objective, or the loss"),
+    Binding("k", "pin", "pin", tooltip="Pin this run, to compare others with it"),
+    Binding("K", "clear_pins", tooltip="Clear the pinned and previous runs"),
+)
+POINTS = (
+    Binding("a", "at_cursor('add')", "add", tooltip="Add a point (or click the cursor)"),
+    Binding(
+        "d", "at_cursor('remove')", "remove", tooltip="Remove the nearest point (or right-click)"
+    ),
+    Binding("t", "at_cursor('relabel')", "relabel", tooltip="Relabel the nearest point"),
+    Binding("b", "next_class", "class", tooltip="Change the class that is added"),
+)
+OPEN_FORM = Binding("tab,shift+tab,f", "focus_form", "settings", tooltip="Go to the settings")
+CANCEL_STUDY = Binding("escape", "cancel_study", tooltip="Cancel the study")
+
+# MainScreen
+RUN = (
+    Binding("space", "pause", "pause", tooltip="Pause"),
+    Binding("space", "play", "play", tooltip="Go on, or play again"),
+    Binding("comma", "step(-1)", "step", tooltip="Step back", group=_STEP),
+    Binding(".", "step(1)", "step", tooltip="Step forward", group=_STEP),
+    Binding("<", "scrub(-1)", tooltip="Scrub back along the timeline"),
+    Binding(">", "scrub(1)", tooltip="Scrub forward along the timeline"),
+    Binding("0,home", "jump(0)", tooltip="Go to the start"),
+    Binding("9,end", "jump(1)", tooltip="Go to the end"),
+    Binding("r", "restart", "restart", tooltip="Restart"),
+    Binding("R", "reseed", tooltip="Restart with a new seed"),
+    Binding("+,=", "change_speed(1)", tooltip="Faster"),
+    Binding("-", "change_speed(-1)", tooltip="Slower"),
+    Binding("i", "show_details", tooltip="Read the messages and warnings in full"),
+)
+EXPERIMENT = (
+    Binding("p", "pick_preset", "presets", tooltip="Open a preset"),
+    Binding("o", "pick_table", "open a table", tooltip="Open a table of your own"),
+    Binding("s", "pick_study", "studies", tooltip="Run a study"),
+    Binding("enter", "continue_study"),
+    Binding("m", "apply_remedy", tooltip="Apply the diagnosis's remedy, or a search's winner"),
+    Binding("[", "threshold(-1)", "threshold", tooltip="Lower the threshold", group=_THRESHOLD),
+    Binding("]", "threshold(1)", "threshold", tooltip="Raise the threshold", group=_THRESHOLD),
+    Binding("u", "undo", "undo", tooltip="Undo the last change"),
+)
+LESSONS = (
+    Binding("g", "pick_lesson", "lessons", tooltip="Open a guided lesson, or leave this one"),
+    Binding("n", "next_step", tooltip="Reveal the answer, go on, or come back to the lesson"),
+    Binding("N", "previous_step", tooltip="Go to the lesson's previous step"),
+)
+EXPORT = (
+    Binding("c", "copy_command", "copy", tooltip="Copy this state as a command"),
+    Binding("e", "export", "save", tooltip="Save a preset, the model, a script or a screenshot"),
+)
+
+# FitscopeApp
+APP = (
+    Binding("T", "toggle_theme", tooltip="Switch between the dark and the light theme"),
+    Binding(":,ctrl+p", "command_palette", "commands", tooltip="Search every command"),
+    Binding("?", "help", "help", tooltip="Help"),
+    Binding("q", "quit", "quit", tooltip="Quit"),
+    Binding("ctrl+c", "quit", priority=True),
+)
+
+HELP_SECTIONS = {
+    "Settings": (OPEN_FORM, *FORM),
+    "Run": RUN,
+    "Experiment": (*EXPERIMENT, CANCEL_STUDY),
+    "View": VIEW,
+    "At the cursor, which the arrows or a click place": (*POINTS, *PLOT),
+    "Lessons": LESSONS,
+    "Export": EXPORT,
+    "App": APP,
 }

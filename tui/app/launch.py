@@ -2,59 +2,53 @@
 
 import os
 import select
+import signal
 import sys
 from threading import Thread
-from typing import TYPE_CHECKING
 
 from fitscope.presets.experiment import Experiment
 from fitscope.presets.files import load_preset
+from fitscope.presets.lessons import Lesson
 from fitscope.solvers.common.errors import InputError
 
 from ..plots.content import TerminalStyle
 from ..worker.client import WorkerClient
-from .compatibility import check
-
-if TYPE_CHECKING:
-    from fitscope.presets.lessons import Lesson
+from .state.bandwidth import BandwidthLimiter
+from .state.compatibility import validate
 
 FIRST_PRESET = "moons-svm"
-HUNG_UP = 129
 
 
 def launch(
     experiment: Experiment | None,
     *,
-    lesson: "Lesson | None" = None,
+    lesson: Lesson | None = None,
     autoplay: bool = False,
     look: TerminalStyle,
     low_bandwidth: bool = False,
     fps: float | None = None,
 ) -> int:
+    """Run the app on a lesson, an experiment or else the first preset. Return its exit status."""
     if os.name != "posix":
         raise InputError("The app needs Linux, macOS or WSL. Add --headless to run without it.")
     experiment = lesson.steps[0].experiment if lesson else experiment or load_preset(FIRST_PRESET)
-    check(experiment)
+    validate(experiment)
     worker = WorkerClient()  # it imports NumPy and Numba while this process imports Textual
     try:
-        from .controls import Fitscope
-        from .course import Course
-        from .link import Link
+        from .app import FitscopeApp
 
-        Thread(target=_leave_on_hang_up, args=(sys.stdin.fileno(),), daemon=True).start()
-        app = Fitscope(experiment, worker, look, Link.here(low_bandwidth, fps))
-        app.course = Course(lesson, autoplay) if lesson else None
-        try:
-            app.run()
-        finally:
-            app.session.close()
+        Thread(target=_exit_on_hang_up, args=(sys.stdin.fileno(),), daemon=True).start()
+        limiter = BandwidthLimiter.from_environment(low_bandwidth, fps)
+        app = FitscopeApp(experiment, worker, look, limiter, lesson, autoplay)
+        app.run()
         return app.return_code or 0
     finally:
         worker.stop()
 
 
-def _leave_on_hang_up(terminal: int) -> None:
-    """A dropped connection does not always send SIGHUP."""
+def _exit_on_hang_up(descriptor: int) -> None:
+    """Watch the terminal, because a dropped connection does not always send SIGHUP."""
     watcher = select.poll()
-    watcher.register(terminal, select.POLLHUP)
+    watcher.register(descriptor, select.POLLHUP)
     if any(events & select.POLLHUP for _, events in watcher.poll()):
-        os._exit(HUNG_UP)
+        os._exit(128 + signal.SIGHUP)

@@ -1,1 +1,1 @@
-"""Windows over the main screen. Each closes on escape, and shows a refusal without closing."""
+"""Modal screens. Each closes on escape, and shows an invalid answer's error without closing."""

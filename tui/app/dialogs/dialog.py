@@ -1,69 +1,61 @@
-"""What every dialog shares."""
+"""The base of every dialog."""
 
-from collections.abc import Callable, Iterable
-from typing import ClassVar
+from collections.abc import Callable
+from typing import ClassVar, TypeVar
 
 from textual import events
 from textual.app import ComposeResult
 from textual.binding import Binding, BindingType
 from textual.containers import Vertical
-from textual.content import Content
 from textual.screen import ModalScreen
-from textual.widget import Widget
 from textual.widgets import Static
 
 from fitscope.solvers.common.errors import InputError
 
-from ...plots.text import printable
+from ..widgets.text import literal
 
-
-def plain(text: str, style: str = "") -> Content:
-    """Text that is never read as markup or as an escape code."""
-    return Content.styled(printable(text), style) if style else Content(printable(text))
+AnswerT = TypeVar("AnswerT")
+Accept = Callable[[AnswerT], "Dialog | None"]
+"""Acts on a dialog's answer. It may raise InputError, or return the dialog that comes next."""
 
 
 class Dialog(ModalScreen[None]):
-    BINDINGS: ClassVar[list[BindingType]] = [
-        Binding("escape", "close", priority=True),
-        Binding("ctrl+c", "app.quit", priority=True),
-    ]
-    KEYS = "enter accepts, escape cancels"
+    """A titled box over the main screen, with a note for help or for an error."""
 
-    def __init__(self, title: str, about: str = "") -> None:
+    BINDINGS: ClassVar[list[BindingType]] = [Binding("escape", "dismiss", "cancel")]
+    KEY_HINTS = "enter accepts, escape cancels"
+
+    def __init__(self, title: str, note: str = "") -> None:
         super().__init__()
         self._title = title
-        self.note = Static(plain(about), id="note")
-
-    def parts(self) -> Iterable[Widget]:
-        return [self.note]
+        self.note = Static(literal(self, note), id="note")
 
     def compose(self) -> ComposeResult:
-        box = Vertical(*self.parts(), id="box")
-        box.border_title, box.border_subtitle = plain(self._title), plain(self.KEYS)
-        yield box
+        with Vertical(id="dialog") as box:
+            box.border_title = literal(self, self._title)
+            box.border_subtitle = literal(self, self.KEY_HINTS)
+            yield from self.compose_body()
 
-    def take_focus(self) -> None:
-        self.set_focus(next(iter(self.focus_chain), None))
+    def compose_body(self) -> ComposeResult:
+        yield self.note
 
     def on_click(self, event: events.Click) -> None:
-        if event.widget is self:
-            self.action_close()
-
-    def action_close(self) -> None:
-        if self.app.screen is self:
+        if event.widget is self and self.is_active:
             self.dismiss()
 
-    def tell(self, text: str, *, refusal: bool = False) -> None:
-        self.note.update(plain(text), layout=self.note.styles.is_auto_height)
-        self.note.set_class(refusal, "refusal")
+    def show_note(self, text: str, *, is_error: bool = False) -> None:
+        self.note.update(literal(self, text), layout=self.note.styles.is_auto_height)
+        self.note.set_class(is_error, "-error")
 
-    def attempt(self, act: Callable[[], object]) -> None:
-        """Close if it works."""
-        if self.app.screen is not self:
+    def submit(self, accept: Accept[AnswerT], answer: AnswerT) -> None:
+        """Close if the answer is accepted, and otherwise show why it is not."""
+        if not self.is_active:
             return
         try:
-            act()
+            next_dialog = accept(answer)
         except InputError as error:
-            self.tell(str(error), refusal=True)
+            self.show_note(str(error), is_error=True)
             return
-        self.action_close()
+        self.dismiss()
+        if next_dialog:
+            self.app.push_screen(next_dialog)

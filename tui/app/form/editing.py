@@ -1,104 +1,129 @@
-"""What each gesture on a field does: nudge it, or open the dialog that suits it."""
+"""Changing a field: by nudging it, by resetting it, or in the dialog that suits its kind."""
 
 from collections.abc import Iterator
-from typing import TYPE_CHECKING, Any
+from typing import Any
 
 from fitscope.presets.data.datasets import DATASETS
 from fitscope.presets.export.command import assignment, read_assignment
 from fitscope.solvers.common.errors import InputError
 from fitscope.solvers.core.registry import registry
 
-from ..dialogs.asking import Ask
-from ..dialogs.choosing import Choice, Choose
-from ..dialogs.ticking import Tick
-from ..pickers import pick_table
-from .fields import Field, spelled
+from ...worker.messages import Loaded
+from ..dialogs.dialog import Dialog
+from ..dialogs.input import InputDialog
+from ..dialogs.multi_select import MultiSelectDialog
+from ..dialogs.pickers import table_dialog
+from ..dialogs.select import Choice, SelectDialog
+from ..state.changes import apply_change
+from ..state.session import Session
+from .fields import Field, format_value
 from .nudging import nudged
-from .widget import Gesture
 
-if TYPE_CHECKING:
-    from ..playground import Playground
-
-A_FILE = "your own table…"
+OWN_TABLE, NO_WEIGHTS = "your own table…", "(none)"
 
 
-def edit(app: "Playground", field: Field, gesture: Gesture) -> None:
-    if gesture == "clear":
-        if field.chosen and field.key != "data.name":
-            # A section's keys mean nothing without its name.
-            app.change({field.key.removesuffix(".name"): None})
-    elif gesture == "enter":
-        _open(app, field)
-    elif (value := _next(app, field, -1 if gesture == "left" else 1)) != field.value:
-        app.change({field.key: value})
+def reset(session: Session, field: Field) -> None:
+    """Restore the field's default."""
+    if field.is_set and field.key != "data.name":
+        # A section's keys mean nothing without its name, so they go with it.
+        session.change({field.key.removesuffix(".name"): None})
 
 
-def _next(app: "Playground", field: Field, direction: int) -> Any:
-    if not field.is_name and field.key != "data.target":
-        return nudged(field.parameter, field.value, direction)
-    skipped = (A_FILE, "auto")
-    names = [c.name for c in _choices(app, field) if not c.refusal and c.name not in skipped]
-    at = names.index(field.value) + direction if field.value in names else 0
-    return names[at % len(names)] if names else field.value
+def nudge(session: Session, field: Field, direction: int) -> None:
+    """Give the field its next value to the left (-1) or to the right (1)."""
+    if field.is_name or field.key in ("data.target", "data.weights"):
+        choices = _choices(session, field)
+        names = [c.name for c in choices if not c.error and c.name not in (OWN_TABLE, "auto")]
+        current = _current_choice(field)
+        index = names.index(current) + direction if current in names else 0
+        if names and (name := names[index % len(names)]) != current:
+            _choose(session, field, name)
+    elif (value := nudged(field.parameter, field.value, direction)) != field.value:
+        session.change({field.key: value})
 
 
-def _open(app: "Playground", field: Field) -> None:
-    loaded = app.session.loaded
-    title = field.label or field.key.partition(".")[0]
-
-    def choose(name: str) -> None:
-        if name == A_FILE:
-            pick_table(app)
-        else:
-            app.change({field.key: name})
-
+def edit(session: Session, field: Field) -> Dialog | None:
+    """Return the dialog that edits the field. A yes or no needs none, and is toggled at once."""
     if field.parameter.kind == "bool":
-        app.change({field.key: not field.value})
-    elif field.key == "data.features" and loaded:
-        columns = [column for column in loaded.columns if column.role != "target"]
-        ticks = {c.name: (c.kind, c.role == "feature") for c in columns}
-        app.ask(Tick("Features", ticks, lambda names: app.change({field.key: names})))
-    elif choices := list(_choices(app, field)):
-        app.ask(Choose(title.capitalize(), choices, choose, field.value))
-    else:
-        about = f"{field.parameter.help} Type {field.parameter.accepts}. Empty is the default."
-        app.ask(Ask(field.key, about, _typed(field), lambda text: _set(app, field, text)))
+        session.change({field.key: not field.value})
+        return None
+    if field.key == "data.features" and session.loaded:
+        columns = [c for c in session.loaded.columns if c.role in ("feature", "ignored")]
+        return MultiSelectDialog(
+            "Features",
+            [Choice(column.name, column.kind) for column in columns],
+            {column.name for column in columns if column.role == "feature"},
+            lambda names: session.change({field.key: names}),
+        )
+    if choices := list(_choices(session, field)):
+        title = (field.label or field.key.partition(".")[0]).capitalize()
+        return SelectDialog(
+            title, choices, lambda name: _choose(session, field, name), _current_choice(field)
+        )
+    note = f"{field.parameter.help} Type {field.parameter.accepts}. Empty is the default."
+    return InputDialog(field.key, note, _as_text(field), lambda text: _parse(session, field, text))
 
 
-def _set(app: "Playground", field: Field, text: str) -> None:
+def _current_choice(field: Field) -> str:
+    return NO_WEIGHTS if field.key == "data.weights" and not field.value else str(field.value)
+
+
+def _choose(session: Session, field: Field, name: str) -> Dialog | None:
+    if (field.key, name) == ("data.name", OWN_TABLE):
+        return table_dialog(session)
+    values: dict[str, Any] = {field.key: name}
+    if (field.key, name) == ("data.weights", NO_WEIGHTS):
+        values[field.key] = None
+    elif field.key == "data.weights" and name in session.experiment.get("data.features", ()):
+        values["data.features"] = [n for n in session.experiment.get("data.features") if n != name]
+    session.change(values)
+    return None
+
+
+def _parse(session: Session, field: Field, text: str) -> None:
     key, value = read_assignment(f"{field.key}={text}")
     if value is not None:
         field.parameter.read(value, key.rpartition(".")[0])
-    app.change({key: value})
+    session.change({key: value})
 
 
-def _typed(field: Field) -> str:
+def _as_text(field: Field) -> str:
     if field.parameter.kind == "models":
-        return spelled(field.value)
+        return format_value(field.value)
     return assignment(field.key, field.value).partition("=")[2] if field.value != "" else ""
 
 
-def _choices(app: "Playground", field: Field) -> Iterator[Choice]:
-    loaded, section = app.session.loaded, field.key.partition(".")[0]
+def _choices(session: Session, field: Field) -> Iterator[Choice]:
+    """Yield the values that the field can take, or none if it has to be typed."""
+    section = field.key.partition(".")[0]
     if field.key == "data.name":
         yield from (Choice(dataset.name, dataset.help) for dataset in DATASETS.values())
-        yield Choice(A_FILE, "A CSV or TSV file, or an Excel workbook.")
-    elif field.key == "data.target" and loaded:
-        yield from (Choice(c.name, f"{c.kind}: {c.detail}") for c in loaded.columns)
-    elif field.key == "data.positive" and loaded and not field.chosen:
-        yield from (Choice(name) for name in loaded.target.categories)
+        yield Choice(OWN_TABLE, "A CSV or TSV file, or an Excel workbook.")
     elif field.is_name:
         if section == "optimizer":
             yield Choice("auto", "The most exact one for the model and the penalty.")
         for spec in registry().section(section).values():
-            yield Choice(spec.name, spec.help, _refusal(app, field.key, spec.name))
+            yield Choice(spec.name, spec.help, error=_error(session, field.key, spec.name))
     elif field.parameter.kind == "choice":
         yield from (Choice(word, details=field.parameter.help) for word in field.parameter.words)
+    elif session.loaded:
+        yield from _choices_from_data(session.loaded, field)
 
 
-def _refusal(app: "Playground", key: str, name: str) -> str:
+def _choices_from_data(loaded: Loaded, field: Field) -> Iterator[Choice]:
+    if field.key == "data.target":
+        yield from (Choice(c.name, f"{c.kind}: {c.detail}") for c in loaded.columns)
+    elif field.key == "data.weights":
+        yield Choice(NO_WEIGHTS, "Every row counts once.")
+        numeric = (c for c in loaded.columns if c.kind == "number" and c.role != "target")
+        yield from (Choice(c.name, f"{c.kind}: {c.detail}") for c in numeric)
+    elif field.key == "data.positive" and not field.is_set:
+        yield from map(Choice, loaded.target.categories)
+
+
+def _error(session: Session, key: str, name: str) -> str:
     try:
-        app.session.changed({key: name})
+        apply_change(session.experiment, session.task, {key: name})
     except InputError as error:
         return str(error)
     return ""

@@ -15,21 +15,23 @@ from fitscope.solvers.common.parameters import Parameter, read_section
 from fitscope.solvers.core.registry import registry
 from fitscope.solvers.core.settings import Settings
 
-AS_GOOD_AS_ENDLESS = 10**6
+UNLIMITED_STEPS = 10**6
 LABELS = {"stop.patience": "early stop"}
 
 
 @dataclass(frozen=True)
 class Field:
+    """One line of the form: a key of the experiment, its declaration and its value."""
+
     key: str
     parameter: Parameter
     value: Any
-    chosen: bool = False
-    """Someone set it; it is not the default."""
+    is_set: bool = False
+    """Whether the experiment gives the value, instead of leaving it to the default."""
 
     @property
     def is_name(self) -> bool:
-        """It chooses the data set, the model, a member or the like."""
+        """Whether it chooses the data set, the model, a member or the like."""
         return self.key.endswith(".name")
 
     @property
@@ -46,29 +48,30 @@ class Field:
     def text(self) -> str:
         if self.parameter.kind == "tables":
             return count(len(self.value), self.parameter.name.removesuffix("s"))
-        if self.key == "stop.max_steps" and not self.chosen and self.value >= AS_GOOD_AS_ENDLESS:
+        if self.key == "stop.max_steps" and not self.is_set and self.value >= UNLIMITED_STEPS:
             return "auto"
         if self.key == "stop.patience" and not self.value:
             return "off"
-        return spelled(self.value) or ("all" if self.key == "data.features" else "none")
+        return format_value(self.value) or ("all" if self.key == "data.features" else "none")
 
 
-def spelled(value: Any, digits: int = 4) -> str:
+def format_value(value: Any, digits: int = 4) -> str:
+    """Return a setting's value as the form shows it."""
     if isinstance(value, Settings):
         return str(value.model["name"])
     if isinstance(value, Mapping):
-        return ", ".join(f"{key} {spelled(item)}" for key, item in value.items())
+        return ", ".join(f"{key} {format_value(item)}" for key, item in value.items())
     if isinstance(value, list | tuple):
-        return ", ".join(spelled(item, digits) for item in value)
+        return ", ".join(format_value(item, digits) for item in value)
     if isinstance(value, bool):
         return "yes" if value else "no"
     return number(value, digits) if isinstance(value, float) else str(value)
 
 
-def groups(
-    experiment: Experiment, settings: Settings, target: str, everything: bool
+def field_groups(
+    experiment: Experiment, settings: Settings, target: str, with_advanced: bool
 ) -> dict[str, list[Field]]:
-    """Advanced fields show if `everything` is asked for, or once they are set."""
+    """Return the fields by group. An advanced one is included if it is asked for, or is set."""
     stop = list(_section("stop", settings))
     patience = [field for field in stop if field.key == "stop.patience"]
     found = {
@@ -81,11 +84,11 @@ def groups(
     if experiment.get("study.kind"):
         found["Study"] = list(_study(experiment))
     marked = {
-        title: [replace(f, chosen=experiment.get(f.key) is not None) for f in fields]
+        title: [replace(f, is_set=experiment.get(f.key) is not None) for f in fields]
         for title, fields in found.items()
     }
     return {
-        title: [f for f in fields if everything or f.chosen or not f.advanced]
+        title: [f for f in fields if with_advanced or f.is_set or not f.advanced]
         for title, fields in marked.items()
     }
 
@@ -125,8 +128,10 @@ def _study(experiment: Experiment) -> Iterator[Field]:
     from fitscope.presets.studies import STUDY
 
     values = read_section("study", STUDY, experiment.section("study"))
-    facts = {f"study.{name}": value for name, value in values.items()}
-    return _fields("study", (parameter for parameter in STUDY if parameter.applies(facts)), values)
+    context = {f"study.{name}": value for name, value in values.items()}
+    return _fields(
+        "study", (parameter for parameter in STUDY if parameter.applies(context)), values
+    )
 
 
 def _fields(
@@ -135,5 +140,5 @@ def _fields(
     return (Field(f"{prefix}.{p.name}", p, values[p.name]) for p in parameters)
 
 
-def _name_field(key: str, name: str, about: str) -> Field:
-    return Field(key, Parameter("name", "text", "", about), name)
+def _name_field(key: str, name: str, help_text: str) -> Field:
+    return Field(key, Parameter("name", "text", "", help_text), name)

@@ -11,7 +11,7 @@ UNLIMITED = ("none", "inf", "all")  # words that lie beyond the largest number
 
 
 def notches(parameter: Parameter) -> list[float]:
-    """Across its usual range, in order."""
+    """Return round values across the parameter's usual range, in ascending order."""
     if parameter.usual is None:
         return []
     low, high = parameter.usual
@@ -31,7 +31,7 @@ def notches(parameter: Parameter) -> list[float]:
 
 
 def nudged(parameter: Parameter, value: Any, direction: int) -> Any:
-    """The next value to the right (1) or the left (−1); the same one at the end."""
+    """Return the next value to the right (1) or the left (-1), or the same one at the end."""
     if parameter.kind == "bool":
         return not value
     if parameter.kind == "choice":
@@ -46,12 +46,12 @@ def nudged(parameter: Parameter, value: Any, direction: int) -> Any:
         return values[len(values) // 2] if values else max(parameter.low, 1)
     if not values:
         return min(max(value + direction, parameter.low), parameter.high)
-    onward = [notch for notch in values[::direction] if (notch - value) * direction > 0]
-    return onward[0] if onward else unlimited if unlimited and direction > 0 else value
+    further = [notch for notch in values[::direction] if (notch - value) * direction > 0]
+    return further[0] if further else unlimited if unlimited and direction > 0 else value
 
 
-def share_of(parameter: Parameter, value: Any) -> float | None:
-    """Where its slider's knob stands."""
+def slider_fraction(parameter: Parameter, value: Any) -> float | None:
+    """Return the position of the slider's knob, from 0 to 1, or None if there is no slider."""
     values = notches(parameter)
     if len(values) < 2 or isinstance(value, str):
         return 1.0 if values and value in UNLIMITED else None

@@ -1,0 +1,203 @@
+"""The application: the terminal's side of things, such as themes, input, bandwidth and quitting."""
+
+import asyncio
+import gc
+import signal
+from collections.abc import Mapping, Sequence
+from dataclasses import replace
+from time import monotonic
+from typing import ClassVar
+
+from textual import events
+from textual.actions import ActionParseResult
+from textual.app import App
+from textual.binding import Binding, BindingType
+from textual.dom import DOMNode
+from textual.driver import Driver
+from textual.filter import LineFilter
+from textual.message import Message
+
+from fitscope.presets.experiment import Experiment
+from fitscope.presets.lessons import Lesson
+from fitscope.solvers.core.registry import registry
+
+from ..plots.content import TerminalStyle
+from ..worker.client import WorkerClient
+from ..worker.messages import FrameReady
+from . import keys
+from .appearance import filters_for, theme_for
+from .dialogs.help import help_dialog
+from .input_queue import InputQueue
+from .main_screen import MainScreen
+from .palette import BindingsProvider, Palette
+from .state.bandwidth import BandwidthLimiter
+from .state.connection import WorkerConnection, WorkerReply
+from .state.session import Session
+from .widgets.text import ASCII_CLASS
+
+EXIT_TERMINATED = 128 + signal.SIGTERM
+LAST_ACK_SECONDS, ACK_POLL_SECONDS = 2.0, 0.02
+
+
+class FitscopeApp(App[None]):
+    """The playground. It trains nothing itself: `worker` does, and sends it frames to show.
+
+    Args:
+        experiment: What to run at first. With a lesson, it is that of the first step.
+        worker: The process that trains and draws. The app ends it on quitting.
+        terminal: What the terminal can show.
+        limiter: The frame rate and the byte budget.
+        lesson: A lesson to open at once.
+        autoplay: Whether that lesson goes on by itself.
+    """
+
+    TITLE = "fitscope"
+    CSS_PATH = "styles.tcss"
+    ALLOW_SELECT = False
+    BINDINGS: ClassVar[list[BindingType]] = [*keys.APP]
+    COMMANDS = {BindingsProvider}  # noqa: RUF012
+
+    def __init__(
+        self,
+        experiment: Experiment,
+        worker: WorkerClient,
+        terminal: TerminalStyle,
+        limiter: BandwidthLimiter,
+        lesson: Lesson | None = None,
+        autoplay: bool = False,
+    ) -> None:
+        if limiter.bytes_per_second and terminal.colours != "none":
+            terminal = replace(terminal, colours="16")  # colours by name take a tenth of the bytes
+        self._terminal, self._limiter = terminal, limiter
+        self._terminal_filters = filters_for(terminal)
+        super().__init__(ansi_color=terminal.colours in ("16", "none"))
+        self.animation_level = "none"
+        self.set_class(terminal.ascii, ASCII_CLASS, update=False)
+        self.apply_theme(dark=terminal.dark)
+
+        self._connection = WorkerConnection(worker, limiter, self._post_to_main_screen)
+        self.session = Session(experiment, self._connection, self._post_to_main_screen)
+        self.main_screen = MainScreen(self.session, terminal)
+        self.input_queue = InputQueue(self, self._deliver_input)
+        self._first_lesson, self._autoplay = lesson, autoplay
+
+    def get_default_screen(self) -> MainScreen:
+        return self.main_screen
+
+    def on_mount(self) -> None:
+        self._connection.listen()
+        if self._first_lesson:
+            self.main_screen.open_lesson(self._first_lesson, autoplay=self._autoplay)
+        else:
+            self.session.open(self.session.experiment)
+        self.session.notify(" ".join(registry().faults), failed=True)
+        self.run_worker(self.input_queue.run())
+        if not self.is_headless:
+            loop = asyncio.get_running_loop()
+            loop.add_signal_handler(signal.SIGTERM, self.exit, None, EXIT_TERMINATED)
+            gc.freeze()  # collections would otherwise scan every imported module between frames
+
+    def on_unmount(self) -> None:
+        self._connection.close()
+
+    def _post_to_main_screen(self, message: Message) -> None:
+        self.main_screen.post_message(message)
+
+    # Appearance -----------------------------------------------------------------------------------
+
+    def apply_theme(self, *, dark: bool) -> None:
+        theme = theme_for(replace(self._terminal, dark=dark))
+        self.register_theme(theme)
+        self.theme = theme.name
+
+    def action_toggle_theme(self) -> None:
+        self.apply_theme(dark=not self.current_theme.dark)
+
+    def get_theme_variable_defaults(self) -> dict[str, str]:
+        return theme_for(self._terminal).variables
+
+    def get_line_filters(self) -> Sequence[LineFilter]:
+        return [*self._terminal_filters, *super().get_line_filters()]
+
+    def get_key_display(self, binding: Binding) -> str:
+        """Spell out the keys whose symbols many fonts lack."""
+        if binding.key in ("enter", "backspace"):
+            return binding.key
+        return super().get_key_display(binding)
+
+    # Input ----------------------------------------------------------------------------------------
+
+    async def on_event(self, event: events.Event) -> None:
+        if isinstance(event, events.InputEvent | events.Paste) and not event.is_forwarded:
+            self.input_queue.put(event)
+        else:
+            await super().on_event(event)
+
+    async def _deliver_input(self, event: events.Event) -> None:
+        if isinstance(event, events.Key | events.MouseDown):
+            self.main_screen.before_input()
+        await super().on_event(event)
+
+    def simulate_key(self, key: str) -> None:
+        """A click on the footer presses its key, ahead of those that were typed after the click."""
+        self.input_queue.put(events.Key(key, None), first=True)
+
+    async def run_action(
+        self,
+        action: "str | ActionParseResult",
+        default_namespace: DOMNode | None = None,
+        namespaces: Mapping[str, DOMNode] | None = None,
+    ) -> bool:
+        """Run an action of any widget, and show its InputError on the message line."""
+        with self.session.report_errors():
+            return await super().run_action(action, default_namespace, namespaces)
+        return True
+
+    def action_command_palette(self) -> None:
+        self.push_screen(Palette())
+
+    def action_help(self) -> None:
+        self.push_screen(help_dialog(keys.HELP_SECTIONS))
+
+    async def action_quit(self) -> None:
+        self._connection.close()
+        self._exit_by(monotonic() + LAST_ACK_SECONDS)
+
+    def _exit_by(self, deadline: float) -> None:
+        """Wait for an answer that is on its way from the terminal, or the shell would get it."""
+        if self._limiter.awaits_ack and monotonic() < deadline:
+            self.set_timer(ACK_POLL_SECONDS, lambda: self._exit_by(deadline))
+        else:
+            self.exit()
+
+    # Flow control ---------------------------------------------------------------------------------
+
+    def get_driver_class(self) -> type[Driver]:
+        """Return the platform's driver, extended to count the bytes that it writes."""
+        limiter, base = self._limiter, super().get_driver_class()
+
+        class CountingDriver(base):  # type: ignore[valid-type,misc]
+            def write(self, data: str) -> None:
+                limiter.record_write(data)
+                super().write(data)
+
+        return CountingDriver
+
+    def on_worker_reply(self, message: WorkerReply) -> None:
+        """Ask for the next frame, now that the main screen has taken this one."""
+        if not isinstance(message.reply, FrameReady):
+            return
+        if (
+            self._limiter.remote
+        ):  # its bytes must be written before they are counted or acknowledged
+            self.call_after_refresh(self._request_ack)
+        else:
+            self._connection.pacer.frame_shown()
+
+    def _request_ack(self) -> None:
+        if self._driver and (query := self._limiter.request_ack()):
+            self._driver.write(query)
+        self._connection.pacer.frame_shown()
+
+    def on_cursor_position(self) -> None:
+        self._limiter.record_ack()

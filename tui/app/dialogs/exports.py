@@ -1,0 +1,69 @@
+"""The dialogs that export the state: as a command, a preset, a model, a script or a screenshot."""
+
+import os
+from pathlib import Path
+
+from fitscope.presets.export.writing import check_writable, write_atomically
+from fitscope.presets.files import BUILTIN, preset_text, user_folder
+from fitscope.solvers.common.errors import InputError
+
+from ...worker.messages import Export
+from ..state.session import Session
+from .dialog import Dialog
+from .file_picker import absolute_path
+from .input import InputDialog
+from .select import Choice, SelectDialog
+from .text import TextDialog
+
+# The default name and the description of each kind of file.
+KINDS = {
+    "preset": ("my-preset", "These settings. A bare name joins the picker; a path ends in .toml."),
+    "model": ("model.fitscope", "The model at this step, for fitscope predict."),
+    "script": ("experiment.py", "The same experiment in scikit-learn."),
+    "screenshot": ("fitscope.svg", "This screen, as SVG."),
+}
+
+
+def command_dialog(command: str) -> Dialog:
+    note = "It is on the clipboard too, if the terminal allows that."
+    return TextDialog("Command", [((command, "bold"),), (), ((note, "$muted"),)])
+
+
+def export_dialog(session: Session, screenshot: str) -> Dialog:
+    """Ask what to save, and then where. `screenshot` is the screen as SVG."""
+    choices = [Choice(kind, description) for kind, (_, description) in KINDS.items()]
+    return SelectDialog("Save", choices, lambda kind: _path_dialog(session, kind, screenshot))
+
+
+def _path_dialog(session: Session, kind: str, screenshot: str) -> Dialog:
+    warned_about: set[Path] = set()
+
+    def accept(text: str) -> None:
+        path = _destination(kind, text)
+        check_writable(path, force=True)
+        if os.path.lexists(path) and path not in warned_about:
+            warned_about.add(path)
+            raise InputError(f"{path} exists. Press enter again to replace it, or change the name.")
+        _save(session, kind, path, screenshot)
+
+    name, description = KINDS[kind]
+    return InputDialog(f"Save the {kind} as", description, name, accept)
+
+
+def _save(session: Session, kind: str, path: Path, screenshot: str) -> None:
+    if kind in ("model", "script"):  # only the worker has the model and the data
+        session.send(Export("model" if kind == "model" else "script", str(path)))
+        return
+    titled = session.experiment.with_values({"title": session.experiment.title or path.stem})
+    write_atomically(path, preset_text(titled) if kind == "preset" else screenshot, force=True)
+    session.notify(f"Saved the {kind} to {path}.")
+
+
+def _destination(kind: str, text: str) -> Path:
+    if not text:
+        raise InputError("Type a name.")
+    if kind != "preset" or os.sep in text or text.lower().endswith(".toml"):
+        return absolute_path(text)
+    if text.lower() in (path.stem for path in BUILTIN.glob("*.toml")):
+        raise InputError(f"A built-in preset is called {text}. Choose another name.")
+    return user_folder() / f"{text}.toml"

@@ -1,0 +1,80 @@
+"""Which keys the footer shows. It has room for about six of sixty, so they are ranked."""
+
+from collections.abc import Iterator, Mapping, Sequence
+from dataclasses import replace
+
+from rich.cells import cell_len
+from textual.binding import ActiveBinding
+
+from .workspace import Workspace
+
+ALWAYS_SHOWN = ("help", "quit")
+_BY_TAB = {"study": ("studies",), "surface": ("pin", "axes"), "data": ("open a table", "axes")}
+
+
+def footer_labels(workspace: Workspace) -> dict[str, str]:
+    """Map the descriptions of the bindings that are useful now to their labels, best first."""
+    labels = {description: description for description in _ranked(workspace)}
+    if "add" in labels and workspace.class_to_add:
+        labels["add"] = f"add {workspace.class_to_add:.12}"
+    return labels
+
+
+def _ranked(workspace: Workspace) -> Iterator[str]:
+    session, plots = workspace.session, workspace.plots
+    play = "pause" if session.is_running else "play"
+    if workspace.form.has_focus_within:
+        yield from ("nudge", "edit", "plots", play)
+    elif plots.cursor and plots.main_pane == "fit":
+        yield from ("add", "remove", "relabel")
+        yield from ("class", "undo", "done") if workspace.class_to_add else ("undo", "done")
+    elif plots.cursor:
+        yield from ("start here", "done")
+    else:
+        yield from ("settings", play)
+    if session.run_status is None and session.progress is None:
+        yield "undo"
+    if workspace.tab == "metrics" and session.task.n_classes == 2:
+        yield "threshold"
+    yield from _BY_TAB.get(workspace.tab, ())
+    yield from ("step", "presets", "lessons", "restart", "zoom", "copy", "save", "commands")
+
+
+def fit_to_footer(
+    bindings: Mapping[str, ActiveBinding], labels: Mapping[str, str], width: int
+) -> dict[str, ActiveBinding]:
+    """Return all the bindings, with `show` set on as many of the labelled ones as fit, in order."""
+    always = {
+        description: _labelled(bindings, description, description) for description in ALWAYS_SHOWN
+    }
+    width -= sum(map(_width, always.values()))
+    shown: list[ActiveBinding] = []
+    for description, label in labels.items():
+        entry = _labelled(bindings, description, label)
+        if _width(entry) <= width:
+            shown += entry
+            width -= _width(entry)
+    shown += [active for entry in always.values() for active in entry]
+    fitted = {active.binding.key: active for active in shown}
+    for key, active in bindings.items():
+        fitted.setdefault(key, active._replace(binding=replace(active.binding, show=False)))
+    return fitted
+
+
+def _labelled(
+    bindings: Mapping[str, ActiveBinding], description: str, label: str
+) -> list[ActiveBinding]:
+    """Return the first key of each action that has this description, under its label."""
+    by_action: dict[str, ActiveBinding] = {}
+    for active in bindings.values():
+        if active.binding.description == description:
+            binding = replace(active.binding, description=label)
+            by_action.setdefault(binding.action, active._replace(binding=binding))
+    return list(by_action.values())
+
+
+def _width(entry: Sequence[ActiveBinding]) -> int:
+    if not entry:
+        return 0
+    keys = " ".join(active.node.app.get_key_display(active.binding) for active in entry)
+    return cell_len(f" {keys} {entry[0].binding.description} ")

@@ -1,0 +1,276 @@
+"""The main screen: it shows the session, and has the keys that run and change the experiment."""
+
+import math
+from typing import ClassVar
+
+from textual.app import ComposeResult
+from textual.binding import ActiveBinding, BindingType
+from textual.geometry import clamp
+from textual.reactive import var
+from textual.screen import Screen
+from textual.widgets import Footer
+
+from fitscope.presets.export.command import command_for
+from fitscope.presets.lessons import Lesson
+from fitscope.solvers.common.errors import InputError
+
+from ..plots.content import TerminalStyle
+from ..worker import messages
+from . import keys, status
+from .dialogs import exports, pickers
+from .dialogs.text import TextDialog
+from .footer import fit_to_footer, footer_labels
+from .state.connection import WorkerReply
+from .state.lesson_progress import LessonProgress
+from .state.session import Session
+from .widgets.lesson_panel import LessonPanel
+from .widgets.message_line import MessageLine, StatusMessage
+from .widgets.title_bar import TitleBar
+from .workspace import Workspace
+
+SPEEDS = (0.125, 0.25, 0.5, 1, 2, 4, 8, math.inf)
+THRESHOLD_STEP = 0.05
+MIN_ROOMY_HEIGHT = 30  # on a lower screen a lesson takes a row from the message line
+
+
+class MainScreen(Screen[None]):
+    """Receives the session's and the worker's messages, and passes the news on to its widgets."""
+
+    AUTO_FOCUS = ""  # the workspace chooses, by its width
+    BINDINGS: ClassVar[list[BindingType]] = [
+        *keys.RUN,
+        *keys.EXPERIMENT,
+        *keys.LESSONS,
+        *keys.EXPORT,
+    ]
+
+    speed: var[float] = var(1.0, init=False)
+    notification: var[messages.Notification | None] = var(None, init=False)
+    """It takes the message line until the next key or click."""
+
+    def __init__(self, session: Session, terminal: TerminalStyle) -> None:
+        super().__init__()
+        self.session = session
+        self.workspace, self.lesson_panel = Workspace(session, terminal), LessonPanel()
+        self._title_bar, self._message_line = TitleBar(), MessageLine()
+        self._last_notification = ""
+        self._footer_state: object = None
+
+    def compose(self) -> ComposeResult:
+        yield self._title_bar
+        yield self.lesson_panel
+        yield self.workspace
+        yield self._message_line
+        yield Footer(show_command_palette=False, compact=True)
+
+    def on_mount(self) -> None:
+        self._spinner = self.set_interval(status.SPINNER_SECONDS, self._while_waiting, pause=True)
+
+    @property
+    def lesson(self) -> LessonProgress | None:
+        return self.lesson_panel.progress
+
+    # Showing the session --------------------------------------------------------------------------
+
+    def on_worker_reply(self, message: WorkerReply) -> None:
+        with self.session.report_errors():
+            self.session.handle_reply(message.reply)
+        self.refresh_view()
+
+    def on_session_changed(self, message: Session.Changed) -> None:
+        self.workspace.follow_session(replaced=message.replaced)
+        self.lesson_panel.update_text()
+        self.refresh_view()
+
+    def on_session_notified(self, message: Session.Notified) -> None:
+        self.notification = message.notification
+        self._last_notification = message.notification.text
+
+    def on_workspace_changed(self) -> None:
+        self.refresh_view()
+
+    def on_resize(self) -> None:
+        self._fit_lesson()
+        self.refresh_view()
+
+    def watch_notification(self) -> None:
+        self.refresh_view()
+
+    def watch_speed(self, speed: float) -> None:
+        self.session.send(messages.Speed(speed))
+        self.refresh_view()
+
+    def before_input(self) -> None:
+        """Any key or click dismisses the notification, and delays an unattended lesson."""
+        self.notification = None
+        self.lesson_panel.restart_autoplay()
+
+    def refresh_view(self) -> None:
+        """Give each widget its part of the session. A widget repaints only if that has changed."""
+        session, workspace = self.session, self.workspace
+        workspace.plots.frame = session.frame
+        if session.frame is None:
+            workspace.plots.placeholder = status.describe_missing_frame(session)
+        workspace.timeline.run_status = session.run_status
+        self._title_bar.description = status.describe_experiment(session)
+        self._title_bar.status = status.describe_status(session, self.speed)
+        self._message_line.message = self._message()
+        self.refresh_bindings()
+        if session.progress:
+            self._spinner.resume()
+        else:
+            self._spinner.pause()
+
+    def _message(self) -> StatusMessage:
+        if notification := self.notification:
+            return StatusMessage(
+                notification.text, "$warning" if notification.failed else "$success"
+            )
+        if readout := self.workspace.plots.readout:
+            return StatusMessage(readout)
+        return status.run_message(self.session, self.lesson)
+
+    def _while_waiting(self) -> None:
+        self.session.restart_if_stuck()
+        self.refresh_view()
+
+    @property
+    def active_bindings(self) -> dict[str, ActiveBinding]:
+        labels = footer_labels(self.workspace)
+        return fit_to_footer(super().active_bindings, labels, self.app.size.width)
+
+    def refresh_bindings(self) -> None:
+        """Tell the footer only of real changes, since it then rebuilds all its widgets."""
+        state = (
+            list(footer_labels(self.workspace).values()),
+            self.app.size.width,
+            self.app.app_focus,
+        )
+        if state != self._footer_state:
+            self._footer_state = state
+            super().refresh_bindings()
+
+    def check_action(self, action: str, parameters: tuple[object, ...]) -> bool:
+        if action in ("pause", "play"):
+            return self.session.is_running == (action == "pause")
+        return action != "continue_study" or self.workspace.tab == "study"
+
+    # Running --------------------------------------------------------------------------------------
+
+    def action_pause(self) -> None:
+        # The worker toggles, because the status shown here may be a frame out of date.
+        self.session.send(messages.Pause(None))
+
+    def action_play(self) -> None:
+        if self.lesson and not self.lesson.revealed:
+            self.action_next_step()
+        else:
+            self.action_pause()
+
+    def action_step(self, n_steps: int) -> None:
+        self.session.send(messages.Seek(steps=n_steps))
+
+    def action_scrub(self, n_notches: int) -> None:
+        self.session.send(messages.Seek(notches=n_notches))
+
+    def action_jump(self, fraction: float) -> None:
+        self.session.send(messages.Seek(fraction=fraction))
+
+    def action_restart(self) -> None:
+        self.session.start()
+
+    def action_reseed(self) -> None:
+        self.session.change({"seed": (self.session.experiment.seed + 1) % 2**32})
+
+    def action_change_speed(self, direction: int) -> None:
+        self.speed = SPEEDS[clamp(SPEEDS.index(self.speed) + direction, 0, len(SPEEDS) - 1)]
+
+    def action_show_details(self) -> None:
+        if not (texts := status.full_messages(self.session, self.lesson, self._last_notification)):
+            raise InputError("There are no messages about this run yet.")
+        self.app.push_screen(TextDialog.of_paragraphs("About this run", texts))
+
+    # Changing the experiment ----------------------------------------------------------------------
+
+    def action_pick_preset(self) -> None:
+        self.app.push_screen(pickers.preset_dialog(self.session))
+
+    def action_pick_table(self) -> None:
+        self.app.push_screen(pickers.table_dialog(self.session))
+
+    def action_pick_study(self) -> None:
+        self.app.push_screen(pickers.study_dialog(self.session))
+
+    def action_continue_study(self) -> None:
+        if self.session.remedy:
+            self.action_apply_remedy()
+        else:
+            self.action_pick_study()
+
+    def action_apply_remedy(self) -> None:
+        if not self.session.remedy:
+            raise InputError("There is no remedy or winner to apply.")
+        self.session.change(self.session.remedy)
+        if self.workspace.tab == "study":
+            self.workspace.action_show_tab("fit")
+
+    def action_threshold(self, direction: int) -> None:
+        if self.session.task.n_classes != 2:
+            raise InputError("A threshold needs two classes. Set data.positive to one class.")
+        moved = round(self.session.settings.threshold + direction * THRESHOLD_STEP, 6)
+        self.session.change({"model.threshold": clamp(moved, 0.0, 1.0)})
+        self.session.notify(f"The threshold is {self.session.settings.threshold:g}.")
+
+    def action_undo(self) -> None:
+        self.session.undo()
+
+    def action_copy_command(self) -> None:
+        command = command_for(self.session.experiment)
+        self.app.copy_to_clipboard(command)
+        self.app.push_screen(exports.command_dialog(command))
+
+    def action_export(self) -> None:
+        screenshot = self.app.export_screenshot(title="fitscope")  # before a dialog covers it
+        self.app.push_screen(exports.export_dialog(self.session, screenshot))
+
+    # Lessons --------------------------------------------------------------------------------------
+
+    def open_lesson(self, lesson: Lesson | None, *, autoplay: bool = False) -> None:
+        """Start a lesson at its first step, or with None, leave the current one."""
+        progress = LessonProgress(lesson, self.session, autoplay) if lesson else None
+        if progress:
+            progress.go_to(0)
+        self._show_lesson(progress)
+
+    def _show_lesson(self, progress: LessonProgress | None) -> None:
+        self.lesson_panel.progress = progress
+        self._fit_lesson()
+        self.refresh_view()
+
+    def _fit_lesson(self) -> None:
+        self.lesson_panel.update_text()
+        is_crowded = self.lesson is not None and self.app.size.height < MIN_ROOMY_HEIGHT
+        self._message_line.set_class(is_crowded, "-one-line")
+
+    def on_lesson_panel_step_elapsed(self) -> None:
+        with self.session.report_errors():
+            self.action_next_step()
+
+    def action_pick_lesson(self) -> None:
+        self.app.push_screen(pickers.lesson_dialog(self.open_lesson, self.lesson is not None))
+
+    def action_next_step(self) -> None:
+        if self.lesson is None:
+            self.action_pick_lesson()
+        elif self.lesson.advance():
+            self._show_lesson(self.lesson)
+        else:
+            self.open_lesson(None)
+            self.session.notify("That is the end of this lesson. Press g for another.")
+
+    def action_previous_step(self) -> None:
+        if self.lesson is None:
+            self.action_pick_lesson()
+        else:
+            self.lesson.go_to(max(self.lesson.index - 1, 0))
+            self._show_lesson(self.lesson)

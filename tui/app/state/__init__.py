@@ -1,0 +1,1 @@
+"""What the app knows, apart from any widget: the experiment, its run and the worker."""

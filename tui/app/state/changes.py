@@ -1,0 +1,46 @@
+"""What a change of settings does to the rest of an experiment."""
+
+from collections.abc import Mapping
+from typing import Any
+
+from fitscope.presets.experiment import Experiment
+from fitscope.solvers.core.settings import NAMED_SECTIONS
+
+from .compatibility import TaskInfo, reconcile, validate
+
+SOURCE_KEYS = ("data.name", "data.file")
+COLUMN_KEYS = (
+    *SOURCE_KEYS,
+    *("data.target", "data.features", "data.weights", "data.task", "data.positive"),
+)
+# After one of these, θ may have another length.
+_SHAPE_KEYS = (*COLUMN_KEYS, "data.columns", "data.classes", "features.degree", "model.")
+
+
+def apply_change(
+    experiment: Experiment, task: TaskInfo, values: Mapping[str, Any]
+) -> tuple[Experiment, str]:
+    """Set the keys, and unset those that they outdate.
+
+    Returns the new experiment, and a sentence on any choice that had to be dropped. InputError is
+    raised if the result cannot run.
+    """
+    changed = experiment.with_values(dict.fromkeys(_outdated(experiment, values)) | dict(values))
+    if sections := [section for section in NAMED_SECTIONS if f"{section}.name" in values]:
+        return reconcile(changed, task, sections[0])
+    validate(changed, task)
+    return changed, ""
+
+
+def _outdated(experiment: Experiment, values: Mapping[str, Any]) -> list[str]:
+    keys = ["title", "about"]
+    if any(key in COLUMN_KEYS for key in values):
+        keys += ["view.axes", "data.edits"]
+    if "data.target" in values:
+        keys += ["data.task", "data.positive", "data.features"]
+        if values["data.target"] == experiment.get("data.weights"):
+            keys.append("data.weights")
+    reshaped = any(key.startswith(_SHAPE_KEYS) and key != "model.threshold" for key in values)
+    if reshaped and experiment.get("optimizer.init") == "given":
+        keys += ["optimizer.init", "optimizer.weights"]
+    return keys

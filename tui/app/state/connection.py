@@ -1,0 +1,77 @@
+"""The app's connection to the worker process, which outlasts any one worker."""
+
+from collections.abc import Callable
+from contextlib import suppress
+from dataclasses import dataclass
+from time import monotonic
+
+from textual.message import Message
+
+from ...worker import messages
+from ...worker.client import WorkerClient
+from .bandwidth import BandwidthLimiter
+from .pacer import FramePacer
+
+START_TIMEOUT = 2.0  # seconds in which a worker that is not compiling must take up a new run
+
+
+@dataclass
+class WorkerReply(Message):
+    """Carries one of the worker's replies from the reading thread to the event loop."""
+
+    reply: messages.Reply
+
+
+class WorkerConnection:
+    """Sends requests, posts the replies, and replaces a worker that has died or hangs."""
+
+    def __init__(
+        self, worker: WorkerClient, limiter: BandwidthLimiter, post: Callable[[Message], object]
+    ) -> None:
+        self.worker = worker
+        self.pacer = FramePacer(limiter, lambda: self.worker.send(messages.Ready()))
+        self._post = post
+        self._persistent_requests: dict[type, messages.Request] = {}
+        self._pending_start: messages.Start | None = None
+        self._waiting_since: float | None = None  # None while the worker starts up or compiles
+
+    def listen(self) -> None:
+        self.worker.listen(self._post_reply)
+
+    def send(self, request: messages.Request) -> None:
+        if isinstance(request, messages.View | messages.Speed):
+            self._persistent_requests[type(request)] = request
+        elif isinstance(request, messages.Start):
+            if self._waiting_since is not None and self._pending_start is None:
+                self._waiting_since = monotonic()
+            self._pending_start = request
+        self.worker.send(request)
+        self.pacer.expedite()
+
+    def record_reply(self, reply: messages.Reply) -> None:
+        """Note that the worker is responsive."""
+        compiling = isinstance(reply, messages.Progress) and reply.compiling
+        self._waiting_since = None if compiling else monotonic()
+        if self._pending_start and self._pending_start.run_id == getattr(reply, "run_id", None):
+            self._pending_start = None
+
+    @property
+    def overdue_start(self) -> messages.Start | None:
+        """The start of a run, if the worker has left it unanswered for too long."""
+        since = self._waiting_since
+        overdue = since is not None and monotonic() - since > START_TIMEOUT
+        return self._pending_start if overdue else None
+
+    def replace_worker(self) -> None:
+        self.worker.stop()
+        self.worker, self._waiting_since, self._pending_start = WorkerClient(), None, None
+        self.listen()
+        for request in self._persistent_requests.values():
+            self.worker.send(request)
+
+    def close(self) -> None:
+        self.worker.stop()
+
+    def _post_reply(self, reply: messages.Reply) -> None:
+        with suppress(RuntimeError):  # the event loop has closed
+            self._post(WorkerReply(reply))

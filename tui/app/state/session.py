@@ -1,0 +1,201 @@
+"""The experiment that is being edited, its undo history, and the latest news of its run."""
+
+from collections import deque
+from collections.abc import Callable, Iterator, Mapping
+from contextlib import contextmanager
+from dataclasses import dataclass
+from time import monotonic
+from typing import Any
+
+from textual.message import Message
+
+from fitscope.presets.experiment import Experiment
+from fitscope.presets.view_section import VIEW
+from fitscope.solvers.common.errors import InputError
+from fitscope.solvers.common.parameters import read_section
+
+from ...worker import messages
+from .changes import COLUMN_KEYS, SOURCE_KEYS, apply_change
+from .compatibility import TaskInfo, reconcile, validate
+from .connection import WorkerConnection
+
+MAX_UNDO = 200
+
+
+class Session:
+    """The state that the widgets show and the dialogs change. It posts a message at each change.
+
+    A method that is given invalid settings raises InputError and changes nothing.
+    """
+
+    @dataclass
+    class Changed(Message, bubble=False):
+        """The experiment has changed, or its data has been loaded."""
+
+        replaced: bool = False
+        """Another experiment altogether was opened."""
+
+    @dataclass
+    class Notified(Message, bubble=False):
+        """There is something to tell the user."""
+
+        notification: messages.Notification
+
+    def __init__(
+        self,
+        experiment: Experiment,
+        connection: WorkerConnection,
+        post: Callable[[Message], object],
+    ) -> None:
+        self.experiment, self.connection = experiment, connection
+        self.task = validate(experiment)
+        self.settings = self.task.settings(experiment)
+        self.view = read_section("view", VIEW, experiment.section("view"))
+        self.loaded: messages.Loaded | None = None
+        self.frame: messages.FrameReady | None = None
+        self.failure = ""
+        """Why there is no frame."""
+        self.progress: messages.Progress | None = None
+        """What the worker is doing, until it sends a frame."""
+        self.progress_since = 0.0
+        self._post = post
+        self._run_id = 0
+        self._undo: deque[Experiment] = deque(maxlen=MAX_UNDO)
+        self._task_may_change = False
+
+    @property
+    def run_status(self) -> messages.RunStatus | None:
+        return self.frame.run_status if self.frame else None
+
+    @property
+    def is_running(self) -> bool:
+        return self.run_status is not None and self.run_status.status == "running"
+
+    @property
+    def is_studying(self) -> bool:
+        return self.run_status is not None and self.run_status.study_progress is not None
+
+    @property
+    def remedy(self) -> Mapping[str, Any]:
+        """The settings that the diagnosis suggests, or on the study's tab, the search's winner."""
+        if (status := self.run_status) is None:
+            return {}
+        if self.view["tab"] == "study":
+            winner = status.winner or {}
+            return {
+                key: value for key, value in winner.items() if self.experiment.get(key) != value
+            }
+        return status.diagnosis.remedy if status.diagnosis else {}
+
+    def open(self, experiment: Experiment, *, paused: bool = False) -> None:
+        """Replace the whole experiment, and run it."""
+        self._set_experiment(experiment)
+        self._task_may_change = False
+        self.start(paused=paused, new_experiment=True)
+
+    def change(self, values: Mapping[str, Any]) -> None:
+        """Set some keys, and run again. A value of None restores the key's default."""
+        experiment, note = apply_change(self.experiment, self.task, values)
+        self._set_experiment(experiment)
+        self._task_may_change |= any(key in COLUMN_KEYS for key in values)
+        self.start(in_place=set(values) == {"model.threshold"})
+        self.notify(note)
+
+    def set_view(self, values: Mapping[str, Any]) -> None:
+        """Set keys that are saved with the experiment, but do not restart its run."""
+        self.experiment = self.experiment.with_values(values)
+        self._publish()
+
+    def undo(self) -> None:
+        if not self._undo:
+            raise InputError("There is no change to undo.")
+        view = {key: self.experiment.get(key) for key in ("view.tab", "view.log_loss")}
+        self.experiment, self._task_may_change = self._undo.pop().with_values(view), False
+        self.task = validate(self.experiment, self.task)
+        self.start()
+
+    def start(
+        self, *, paused: bool = False, in_place: bool = False, new_experiment: bool = False
+    ) -> None:
+        """Run the experiment from its beginning. The flags are those of `messages.Start`."""
+        self._run_id += 1
+        self.send(messages.Start(self._run_id, self.experiment, paused, in_place, new_experiment))
+        self._set_progress(messages.Progress(self._run_id, "Starting"))
+        self._publish(replaced=new_experiment)
+
+    def send(self, request: messages.Request) -> None:
+        self.connection.send(request)
+
+    def notify(self, text: str, *, failed: bool = False) -> None:
+        if text:
+            self._post(self.Notified(messages.Notification(text, failed)))
+
+    @contextmanager
+    def report_errors(self) -> Iterator[None]:
+        """Show an InputError to the user instead of raising it."""
+        try:
+            yield
+        except InputError as error:
+            self.notify(str(error), failed=True)
+
+    def restart_if_stuck(self) -> None:
+        """Replace a worker that keeps a new run waiting behind one long call of the old run."""
+        if start := self.connection.overdue_start:
+            self.connection.replace_worker()
+            self.start(paused=start.paused)
+
+    def handle_reply(self, reply: messages.Reply) -> None:
+        self.connection.record_reply(reply)
+        match reply:
+            case messages.Notification(text, failed):
+                self.notify(text, failed=failed)
+            case messages.WorkerExited(cause):
+                self.connection.replace_worker()
+                self._fail(
+                    f"The worker process ended ({cause}), and a new one has started. "
+                    "Your settings are as they were: press r to run them again."
+                )
+            case messages.Progress() if reply.run_id == self._run_id or reply.compiling:
+                self._set_progress(reply)
+            case _ if reply.run_id != self._run_id:
+                pass  # news of a run that has been replaced
+            case messages.Loaded():
+                self._handle_loaded(reply)
+            case messages.RunFailed(_, text):
+                self._fail(text)
+            case messages.SettingsChanged(_, values):
+                self.change(values)
+            case messages.FrameReady():
+                self.frame, self.progress = reply, None
+
+    def _handle_loaded(self, loaded: messages.Loaded) -> None:
+        """New data may be for another task, and then gets a model that can fit it."""
+        self.loaded, self.task = loaded, TaskInfo(len(loaded.target.categories))
+        task_may_change, self._task_may_change = self._task_may_change, False
+        if task_may_change and self.task.error(self.experiment):
+            self.experiment, note = reconcile(self.experiment, self.task, "data")
+            self.start()
+            self.notify(note)
+        else:
+            self._publish()
+
+    def _set_experiment(self, experiment: Experiment) -> None:
+        self.task = validate(experiment, self.task if self.loaded else None)
+        if experiment != self.experiment:
+            self._undo.append(self.experiment)
+        if any(experiment.get(key) != self.experiment.get(key) for key in SOURCE_KEYS):
+            self.loaded = None
+        self.experiment = experiment
+
+    def _set_progress(self, progress: messages.Progress) -> None:
+        if self.progress is None:
+            self.progress_since = monotonic()
+        self.progress = progress
+
+    def _fail(self, reason: str) -> None:
+        self.frame, self.progress, self.failure = None, None, reason
+
+    def _publish(self, *, replaced: bool = False) -> None:
+        self.settings = validate(self.experiment, self.task).settings(self.experiment)
+        self.view = read_section("view", VIEW, self.experiment.section("view"))
+        self._post(self.Changed(replaced))

@@ -1,0 +1,185 @@
+"""The panes of a frame, with the cursor and the selection in the first of them."""
+
+from dataclasses import dataclass
+from itertools import zip_longest
+from typing import ClassVar, Literal
+
+from textual.app import ComposeResult
+from textual.binding import BindingType
+from textual.geometry import Region, clamp
+from textual.message import Message
+from textual.reactive import var
+from textual.widget import Widget
+from textual.widgets import Static
+
+from fitscope.solvers.common.formatting import number
+
+from ...plots.content import PaneContent, PlotRegion
+from ...worker.messages import FrameReady
+from .. import keys
+from .pane import BORDER_ROWS, Pane
+from .text import literal
+
+CursorAction = Literal["add", "remove", "relabel", "start"]
+WHEEL_ROWS = 2
+
+
+class PlotArea(Widget, can_focus=True):
+    """Shows the latest frame, or a placeholder while there is none."""
+
+    BINDINGS: ClassVar[list[BindingType]] = [*keys.PLOT]
+
+    frame: var[FrameReady | None] = var(None, init=False)
+    placeholder = var(("", ""), init=False)
+    """The title and the text that stand in for a frame."""
+    cursor: var[tuple[int, int] | None] = var(None, init=False)
+    """A cell of the main pane's content."""
+    selected: var[tuple[int, ...]] = var((), init=False)
+    """One of the main pane's items, such as a node of a tree."""
+
+    class Changed(Message):
+        """The size, the cursor or the selection has changed."""
+
+    @dataclass
+    class Activated(Message):
+        """A click or a key asks for an action at the cursor."""
+
+        action: CursorAction
+
+    def __init__(self) -> None:
+        super().__init__()
+        self._placeholder = Static(id="placeholder")
+        self._panes: list[Pane] = []
+        self._first_row = 0
+        self._followed_row: int | None = None
+
+    def compose(self) -> ComposeResult:
+        yield self._placeholder
+
+    @property
+    def main_pane(self) -> str:
+        """The name of the first pane, such as "fit"."""
+        return self.frame.panes[0][0].pane if self.frame else ""
+
+    @property
+    def readout(self) -> str:
+        """The coordinates of the cursor, and what the model predicts there."""
+        if not (self.frame and self.cursor and (plot := self._plot)):
+            return ""
+        values = zip(plot.names, plot.value_at(*self.cursor), strict=True)
+        position = ", ".join(f"{name} {number(value, 5)}" for name, value in values)
+        is_current = self.frame.readout and self.frame.view.cursor == self.cursor
+        return f"{position} · {self.frame.readout}" if is_current else position
+
+    @property
+    def _content(self) -> PaneContent | None:
+        return self.frame.panes[0][1] if self.frame else None
+
+    @property
+    def _plot(self) -> PlotRegion | None:
+        return self._content.region if self._content else None
+
+    def reset(self) -> None:
+        """Forget the cursor, the selection and the scrolling, as for another view."""
+        self._first_row, self._followed_row = 0, None
+        self.cursor, self.selected = None, ()
+
+    def place_cursor(self, cell: tuple[int, int] | None = None) -> None:
+        """Put the cursor on the nearest cell of the main plot, by default its centre."""
+        if plot := self._plot:
+            x, y = cell or (plot.left + plot.width // 2, plot.top + plot.height // 2)
+            self.cursor = (
+                clamp(x, plot.left, plot.left + plot.width - 1),
+                clamp(y, plot.top, plot.top + plot.height - 1),
+            )
+
+    def check_action(self, action: str, parameters: tuple[object, ...]) -> bool:
+        if action == "activate":
+            return self.main_pane == "surface" if "start" in parameters else bool(self.cursor)
+        return action != "hide_cursor" or bool(self.cursor)
+
+    def action_activate(self, action: CursorAction) -> None:
+        self.post_message(self.Activated(action))
+
+    def action_hide_cursor(self) -> None:
+        self.cursor = None
+
+    def action_move(self, dx: int, dy: int) -> None:
+        """Move the selection if the main pane has items, else the cursor, or else scroll."""
+        if self._content and (items := self._content.items):
+            index = items.index(self.selected) if self.selected in items else 0
+            target = clamp(index + dx + dy, 0, len(items) - 1)
+            self.selected = items[target]
+            if target == index:  # at either end, go on to the text around the items
+                self._scroll_rows(dy)
+        elif self._plot and self.main_pane != "study":
+            self.place_cursor(self.cursor and (self.cursor[0] + dx, self.cursor[1] + dy))
+        else:
+            self._scroll_rows(dy)
+
+    def on_pane_pressed(self, event: Pane.Pressed) -> None:
+        event.stop()
+        if event.pane is not self._panes[0] or (plot := self._plot) is None:
+            return
+        if not Region(plot.left, plot.top, plot.width, plot.height).contains(*event.cell):
+            return
+        on_cursor, self.cursor = self.cursor == event.cell, event.cell
+        if self.main_pane == "surface":
+            self.action_activate("start")
+        elif self.main_pane == "fit" and (event.right_button or on_cursor):
+            self.action_activate("remove" if event.right_button else "add")
+
+    def on_mouse_scroll_down(self) -> None:
+        self._scroll_rows(WHEEL_ROWS)
+
+    def on_mouse_scroll_up(self) -> None:
+        self._scroll_rows(-WHEEL_ROWS)
+
+    def on_resize(self) -> None:
+        self.cursor = None
+        self.post_message(self.Changed())
+
+    def watch_placeholder(self, placeholder: tuple[str, str]) -> None:
+        title, text = placeholder
+        self._placeholder.border_title = literal(self, title)
+        self._placeholder.update(literal(self, text), layout=False)
+
+    def watch_frame(self, previous: FrameReady | None, frame: FrameReady | None) -> None:
+        if (previous is None) != (frame is None):
+            self._placeholder.display = frame is None
+        if frame:
+            box, content = frame.panes[0]
+            self._follow(content.focus_row, box.height - BORDER_ROWS)
+        self._update_panes()
+
+    def watch_cursor(self) -> None:
+        self._update_panes()
+        self.post_message(self.Changed())
+
+    def watch_selected(self) -> None:
+        self.post_message(self.Changed())
+
+    def _follow(self, row: int | None, height: int) -> None:
+        """Scroll to a row that the pane wants in view, once each time that it changes."""
+        if row is not None and row != self._followed_row:
+            self._followed_row = row
+            self._first_row = max(min(self._first_row, row - height // 2), row - height + 2)
+
+    def _scroll_rows(self, n_rows: int) -> None:
+        self._first_row += n_rows
+        self._update_panes()
+
+    def _update_panes(self) -> None:
+        drawn = self.frame.panes if self.frame else ()
+        while len(self._panes) < len(drawn):
+            self._panes.append(Pane())
+            self.mount(self._panes[-1])
+        overflows = (len(content.rows) - box.height + BORDER_ROWS for box, content in drawn)
+        self._first_row = max(0, min(self._first_row, max(overflows, default=0)))
+        for pane, placed in zip_longest(self._panes, drawn):
+            if placed is None:
+                pane.box = None
+            else:
+                has_cursor = pane is self._panes[0] and self._plot is not None
+                box, content = placed
+                pane.show(box, content, self._first_row, self.cursor if has_cursor else None)

@@ -1,0 +1,220 @@
+"""The form and the plots side by side, and the keys that change what is looked at."""
+
+from dataclasses import replace
+from typing import ClassVar
+
+from textual import events
+from textual.app import ComposeResult
+from textual.binding import BindingType
+from textual.containers import Horizontal, Vertical
+from textual.message import Message
+from textual.reactive import var
+from textual.theme import Theme
+from textual.widgets import Tabs
+
+from fitscope.solvers.common.errors import InputError
+
+from ..plots.content import TerminalStyle
+from ..views.layout import panes_of
+from ..views.options import ViewOptions
+from ..worker import messages
+from . import keys
+from .dialogs.pickers import axes_dialog
+from .form.field_list import FieldList
+from .form.settings_form import SettingsForm
+from .state.session import Session
+from .widgets.plot_area import CursorAction, PlotArea
+from .widgets.timeline import Slider, Timeline
+from .widgets.view_tabs import ViewTabs
+
+MIN_WIDTH_FOR_FORM = 110  # on a narrower screen the form shows only while it has the focus
+
+
+class Workspace(Horizontal):
+    """Tells the worker what to draw, whenever the tab, the size, the zoom or the cursor changes."""
+
+    BINDINGS: ClassVar[list[BindingType]] = [
+        keys.OPEN_FORM,
+        keys.CANCEL_STUDY,
+        *keys.VIEW,
+        *keys.POINTS,
+    ]
+
+    zoom: var[int | None] = var(None, init=False)
+    """The index of the pane that fills the plot area."""
+    options: var[ViewOptions] = var(ViewOptions, init=False)
+
+    class Changed(Message):
+        """The view, the focus or the class to add has changed."""
+
+    def __init__(self, session: Session, terminal: TerminalStyle) -> None:
+        super().__init__()
+        self.session = session
+        self.form, self.plots, self.timeline = SettingsForm(session), PlotArea(), Timeline()
+        self._tabs = ViewTabs(self.tab)
+        self._requested_view = messages.View()
+        self._class_index = 0
+        self.set_reactive(Workspace.options, ViewOptions(terminal))
+
+    def compose(self) -> ComposeResult:
+        yield self.form
+        yield Vertical(self._tabs, self.plots, self.timeline)
+
+    def on_mount(self) -> None:
+        self.app.theme_changed_signal.subscribe(self, self._follow_theme)
+        self._focus(form=self._is_wide)
+
+    @property
+    def tab(self) -> str:
+        return str(self.session.view["tab"])
+
+    @property
+    def class_to_add(self) -> str:
+        """The class of a new point, or an empty string in regression."""
+        classes = self.session.loaded.target.categories if self.session.loaded else ()
+        return classes[self._class_index % len(classes)] if classes else ""
+
+    def follow_session(self, *, replaced: bool) -> None:
+        """Bring the form, the tabs and the worker's view up to date with the experiment."""
+        if replaced or self._tabs.active != self.tab:
+            self.plots.reset()
+            self.zoom = None
+        if replaced:
+            self.options = ViewOptions(self.options.terminal)
+        with self.prevent(Tabs.TabActivated):
+            self._tabs.active = self.tab
+        self._request_view()
+        self.form.update_fields()
+
+    # Focus and layout -----------------------------------------------------------------------------
+
+    @property
+    def _is_wide(self) -> bool:
+        return self.app.size.width >= MIN_WIDTH_FOR_FORM
+
+    def _focus(self, *, form: bool) -> None:
+        self.screen.set_focus(self.form.field_list if form else self.plots, scroll_visible=False)
+        self._fold_form()
+
+    def _fold_form(self) -> None:
+        self.form.display = self.form.has_focus_within or (self._is_wide and self.zoom is None)
+
+    def on_descendant_focus(self) -> None:
+        self._fold_form()
+        self.post_message(self.Changed())
+
+    def on_descendant_blur(self, event: events.DescendantBlur) -> None:
+        if self.screen.focused is None:  # these bindings need the focus to be inside
+            self._focus(form=event.widget is self.form.field_list)
+
+    def on_resize(self) -> None:
+        self._fold_form()
+
+    def on_field_list_left(self, _: FieldList.Left) -> None:
+        self._focus(form=False)
+
+    def action_focus_form(self) -> None:
+        self._focus(form=True)
+
+    # The view -------------------------------------------------------------------------------------
+
+    def _request_view(self) -> None:
+        saved, plots = self.session.view, self.plots
+        options = replace(
+            self.options, axes=saved["axes"], log_loss=saved["log_loss"], selected=plots.selected
+        )
+        view = messages.View(self.tab, *plots.size, self.zoom, options, plots.cursor)
+        if view != self._requested_view:
+            self._requested_view = view
+            self.session.send(view)
+            self.post_message(self.Changed())
+
+    def _follow_theme(self, theme: Theme) -> None:
+        terminal = replace(self.options.terminal, dark=theme.dark)
+        self.options = replace(self.options, terminal=terminal)
+
+    def watch_zoom(self) -> None:
+        self._fold_form()
+        self._request_view()
+
+    def watch_options(self) -> None:
+        self._request_view()
+
+    def on_plot_area_changed(self) -> None:
+        self._request_view()
+
+    def on_tabs_tab_activated(self, event: Tabs.TabActivated) -> None:
+        if event.tab.id and event.tab.id == self._tabs.active != self.tab:
+            self.action_show_tab(event.tab.id)
+
+    def on_slider_moved(self, event: Slider.Moved) -> None:
+        self.session.send(messages.Seek(fraction=event.fraction))
+
+    def check_action(self, action: str, parameters: tuple[object, ...]) -> bool:
+        if action == "cancel_study":
+            return self.session.is_studying
+        return action != "leave_zoom" or self.zoom is not None
+
+    def action_show_tab(self, tab: str) -> None:
+        self.session.set_view({"view.tab": None if tab == "fit" else tab})
+        self.plots.reset()
+        self.zoom = None
+
+    def action_zoom(self) -> None:
+        n_panes = len(panes_of(self.tab, bool(self.session.task.n_classes)))
+        index = 0 if self.zoom is None else self.zoom + 1
+        self.plots.reset()
+        self.zoom = index if index < n_panes else None
+        self._focus(form=False)
+
+    def action_leave_zoom(self) -> None:
+        self.zoom = None
+
+    def action_cancel_study(self) -> None:
+        self.session.send(messages.CancelStudy())
+
+    def action_pick_axes(self) -> None:
+        self.app.push_screen(axes_dialog(self.session, self._set_axes))
+
+    def _set_axes(self, names: tuple[str, ...]) -> None:
+        if self.tab == "surface":
+            self.options = replace(self.options, surface_axes=names)
+        else:
+            self.session.set_view({"view.axes": list(names) or None})
+
+    def action_toggle_log_loss(self) -> None:
+        self.session.set_view({"view.log_loss": None if self.session.view["log_loss"] else True})
+
+    def action_toggle_objective(self) -> None:
+        self.options = replace(self.options, show_objective=not self.options.show_objective)
+
+    def action_pin(self) -> None:
+        self.session.send(messages.Pin(keep=True))
+        self.session.notify("Pinned. Change a setting to compare with it.")
+
+    def action_clear_pins(self) -> None:
+        self.session.send(messages.Pin(keep=False))
+        self.session.notify("Cleared the other runs.")
+
+    # At the cursor --------------------------------------------------------------------------------
+
+    def on_plot_area_activated(self, event: PlotArea.Activated) -> None:
+        with self.session.report_errors():
+            self.action_at_cursor(event.action)
+
+    def action_at_cursor(self, action: CursorAction) -> None:
+        """Act at the cursor. If there is none yet, only place it."""
+        if self.plots.main_pane != ("surface" if action == "start" else "fit"):
+            raise InputError("Points are edited on the fit. Press 1 to see it.")
+        self._focus(form=False)
+        if self.plots.cursor:
+            self._request_view()
+            self.session.send(messages.PlotAction(action, self.plots.cursor, self._class_index))
+            return
+        self.plots.place_cursor()
+        if self.plots.cursor:
+            self.session.notify("Move the cursor with the arrows, then press that key again.")
+
+    def action_next_class(self) -> None:
+        self._class_index += 1
+        self.post_message(self.Changed())
