@@ -27,9 +27,9 @@ def report(what, values, unit, target, *, at_least=False, summary=statistics.med
 
 
 def timed(work):
-    began = time.monotonic()
+    started_at = time.monotonic()
     work()
-    return time.monotonic() - began
+    return time.monotonic() - started_at
 
 
 def until_written(terminal, *wanted):
@@ -60,20 +60,20 @@ def commands():
 def launch(cache=None):
     """Seconds to the first screen, to the first frame after a step, and to quit."""
     with Terminal(size=(120, 40), environment={"FITSCOPE_CACHE": cache} if cache else {}) as app:
-        screen = until_written(app, "quit") - app.began
+        screen = until_written(app, "quit") - app.started_at
         until_written(app, "pair update")
         while b"support vectors" not in app.output.replace(b"support vectors 0", b""):
             app.read(30, show=False)
-        return screen, time.monotonic() - app.began, quit_time(app)
+        return screen, time.monotonic() - app.started_at, quit_time(app)
 
 
 def quit_time(app):
-    family, began = [app.process.pid, *descendants(app.process.pid)], time.monotonic()
+    processes, started_at = [app.process.pid, *descendants(app.process.pid)], time.monotonic()
     app.type("q")
     while app.process.poll() is None:
         app.read(0.002, show=False)
-    seconds = time.monotonic() - began
-    assert not alive(family), "a process was left"
+    seconds = time.monotonic() - started_at
+    assert not alive(processes), "a process was left"
     return seconds
 
 
@@ -93,11 +93,11 @@ def key_times(app, presses):
     """Down and up in the form, each of which changes its line of help."""
     times = []
     for press in range(presses):
-        key, helped = (("down", "How many"), ("up", "interlocking"))[press % 2]
+        key, help_text = (("down", "How many"), ("up", "interlocking"))[press % 2]
         drain(app, 0.03 + 0.001 * (press % 17))
-        began = time.monotonic()
+        started_at = time.monotonic()
         app.type(key)
-        times.append(1000 * (until_written(app, helped) - began))
+        times.append(1000 * (until_written(app, help_text) - started_at))
     return times
 
 
@@ -139,9 +139,11 @@ def changes():
             app.type("9")
             until_written(app, "converged")
             drain(app, 0.2)
-            began = time.monotonic()
+            started_at = time.monotonic()
             app.type(("right", "left")[press % 2])
-            times.append(1000 * (until_written(app, "pair update 0", "pair update 1 ") - began))
+            times.append(
+                1000 * (until_written(app, "pair update 0", "pair update 1 ") - started_at)
+            )
         report("Changed setting to redrawn fit", times, "ms", 150)
 
 
@@ -164,7 +166,7 @@ def training():
         report("Redraws at 120×40 while training", rates, "a second", 20, at_least=True)
         if not Path("/proc/self/stat").exists():
             return
-        family = alive([app.process.pid, *descendants(app.process.pid)])
+        processes = alive([app.process.pid, *descendants(app.process.pid)])
         app_and_worker = [app.process.pid, descendants(app.process.pid)[0]]  # not the compiler
         before = megabytes(app_and_worker)
         while not re.search(rb"epoch \d+,\d{3},\d{3}", drain(app, 1)):
@@ -172,9 +174,9 @@ def training():
         report("Memory gained by a million steps", [megabytes(app_and_worker) - before], "MB", 20)
         app.type("space")
         drain(app, 1)
-        before, sent = processor_seconds(family), drain(app, 10)
+        before, sent = processor_seconds(processes), drain(app, 10)
         report("Output while paused", [len(sent)], "bytes", 0)
-        report("Share of a core while paused", [10 * (processor_seconds(family) - before)], "%", 1)
+        report("CPU use while paused", [10 * (processor_seconds(processes) - before)], "%", 1)
 
 
 def frames_in(output):

@@ -85,10 +85,10 @@ def measure(folder, flags, in_tmux, rate):
         delays = []
         for key, word in [(" ", "paused"), (" ", "running")] * 5:
             app.watch(0.7)
-            began = time.monotonic()
+            started_at = time.monotonic()
             app.type(key)
             app.wait_for(word)
-            delays.append(1000 * (time.monotonic() - began))
+            delays.append(1000 * (time.monotonic() - started_at))
         app.type(" ")
         app.watch(2)
         paused = carried_in(app, wire, 3)
@@ -96,10 +96,10 @@ def measure(folder, flags, in_tmux, rate):
             app.type("q")
             app.wait_for_exit()
         else:
-            family = descendants(wire.server.pid)
+            processes = descendants(wire.server.pid)
             wire.cut()
             time.sleep(1)
-            assert not alive(family), "a dropped connection left a process"
+            assert not alive(processes), "a dropped connection left a process"
         return max(rates), statistics.median(delays), paused
 
 

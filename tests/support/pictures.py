@@ -17,13 +17,13 @@ NAMED |= {"magenta": "#d670d6", "cyan": "#11a8cd", "white": "#e5e5e5", "black": 
 
 
 def image_of(screen, *, dark=True):
-    paper, ink = BACKGROUND[dark], "#d7dce4" if dark else "#24292f"
+    background, foreground = BACKGROUND[dark], "#d7dce4" if dark else "#24292f"
     size = screen.columns * WIDTH + 2 * MARGIN, screen.lines * HEIGHT + 2 * MARGIN
-    image = Image.new("RGB", size, paper)
+    image = Image.new("RGB", size, background)
     for row in range(screen.lines):
         for column in range(screen.columns):
             cell = screen.buffer[row][column]
-            colours = _colour(cell.fg, ink), _colour(cell.bg, paper)
+            colours = _colour(cell.fg, foreground), _colour(cell.bg, background)
             tile = _tile(cell.data, cell.bold, *(colours[::-1] if cell.reverse else colours))
             image.paste(tile, (MARGIN + column * WIDTH, MARGIN + row * HEIGHT))
     return image
@@ -42,15 +42,15 @@ def _colour(name, default):
 
 
 @cache
-def _tile(character, bold, ink, paper):
-    tile = Image.new("RGB", (WIDTH, HEIGHT), paper)
+def _tile(character, bold, foreground, background):
+    tile = Image.new("RGB", (WIDTH, HEIGHT), background)
     draw = ImageDraw.Draw(tile)
     if character and 0 <= (dots := ord(character[0]) - BRAILLE) < 256:
         for down, across in zip(*(BITS & dots).nonzero(), strict=True):
             x, y = int(1 + 4.5 * across), int(1 + 4.5 * down)
-            draw.rectangle((x, y, x + 1, y + 1), fill=ink)
+            draw.rectangle((x, y, x + 1, y + 1), fill=foreground)
     else:
-        draw.text((0, 0), character, font=_font(bold), fill=ink)
+        draw.text((0, 0), character, font=_font(bold), fill=foreground)
     return tile
 
 

@@ -18,6 +18,7 @@ import pyte
 FITSCOPE = str(Path(sys.executable).with_name("fitscope"))
 KEYS = {"up": "\x1b[A", "down": "\x1b[B", "right": "\x1b[C", "left": "\x1b[D"}
 KEYS |= {"escape": "\x1b[27u"}  # a bare one could be the start of the key typed after it
+KEYS |= {"pageup": "\x1b[5~", "pagedown": "\x1b[6~"}
 KEYS |= {"enter": "\r", "tab": "\t", "space": " ", "backspace": "\x7f"}
 UNSET = ("NO_COLOR", "COLORFGBG", "SSH_CONNECTION", "SSH_TTY", "COLUMNS", "LINES", "LC_ALL")
 
@@ -28,22 +29,22 @@ class Terminal:
         self.screen.write_process_input = self.type  # so that it answers, as terminals do
         self._stream = pyte.ByteStream(self.screen)
         self.output = bytearray()
-        self.end, theirs = pty.openpty()
+        self.descriptor, child_side = pty.openpty()
         self.resize(*size)
         variables = {k: v for k, v in os.environ.items() if k not in UNSET}
         variables |= {"TERM": "xterm-256color", "COLORTERM": "truecolor", "LANG": "C.UTF-8"}
-        self.began = time.monotonic()
+        self.started_at = time.monotonic()
         self.process = subprocess.Popen(
             [command, *arguments],
-            stdin=theirs,
-            stdout=theirs,
-            stderr=theirs,
+            stdin=child_side,
+            stdout=child_side,
+            stderr=child_side,
             cwd=cwd,
             env=variables | dict(environment),
             start_new_session=True,
             preexec_fn=lambda: fcntl.ioctl(0, termios.TIOCSCTTY, 0),
         )
-        os.close(theirs)
+        os.close(child_side)
 
     def __enter__(self):
         return self
@@ -54,26 +55,26 @@ class Terminal:
         self.hang_up()
 
     def hang_up(self):
-        end, self.end = self.end, None
-        if end is not None:
-            os.close(end)
+        descriptor, self.descriptor = self.descriptor, None
+        if descriptor is not None:
+            os.close(descriptor)
 
     def resize(self, columns, rows):
         self.screen.resize(rows, columns)
-        fcntl.ioctl(self.end, termios.TIOCSWINSZ, struct.pack("HHHH", rows, columns, 0, 0))
+        fcntl.ioctl(self.descriptor, termios.TIOCSWINSZ, struct.pack("HHHH", rows, columns, 0, 0))
 
     def type(self, *keys):
         with suppress(OSError):
-            os.write(self.end, "".join(KEYS.get(key, key) for key in keys).encode())
+            os.write(self.descriptor, "".join(KEYS.get(key, key) for key in keys).encode())
 
     def click(self, column, row, button=0):
         self.type(*(f"\x1b[<{button};{column + 1};{row + 1}{edge}" for edge in "Mm"))
 
-    def read(self, patience, most=1 << 16, *, show=True):
-        """What arrives next, if anything does in time."""
+    def read(self, timeout, max_bytes=1 << 16, *, show=True):
+        """Return the bytes that arrive next, if any do in time. `show` puts them on the screen."""
         with suppress(OSError):
-            if select.select([self.end], [], [], patience)[0]:
-                chunk = os.read(self.end, most)
+            if select.select([self.descriptor], [], [], timeout)[0]:
+                chunk = os.read(self.descriptor, max_bytes)
                 self.output += chunk
                 if show:
                     # pyte does not know the keyboard protocol's codes, and would print their ends.
@@ -82,7 +83,7 @@ class Terminal:
         return b""
 
     def watch(self, seconds):
-        """The number of bytes that arrive in this time."""
+        """Return the number of bytes that arrive in this time."""
         before, end = len(self.output), time.monotonic() + seconds
         while (left := end - time.monotonic()) > 0:
             self.read(left)
@@ -96,8 +97,8 @@ class Terminal:
     def text(self):
         return "\n".join(self.line(row).rstrip() for row in range(self.screen.lines))
 
-    def wait_for(self, wanted, seconds=120):
-        """Some text on the screen, or a function that returns true."""
+    def wait_for(self, wanted, seconds=45):
+        """Wait for some text on the screen, or for a function to return true."""
         end = time.monotonic() + seconds
         while not (wanted() if callable(wanted) else wanted in self.text):
             assert time.monotonic() < end, f"No {wanted!r} on:\n{self.text}"
@@ -112,7 +113,7 @@ class Terminal:
 
 
 def descendants(pid):
-    """The processes that it started, and theirs."""
+    """Return the ids of a process's children, their children and so on."""
     table = subprocess.check_output(["ps", "-A", "-o", "pid=,ppid="], text=True)
     pairs = [tuple(map(int, line.split())) for line in table.splitlines()]
     found = [pid]
@@ -122,7 +123,7 @@ def descendants(pid):
 
 
 def alive(pids):
-    """Those that still run. One that only waits to be collected does not."""
+    """Return the processes that still run. A zombie does not count."""
     listed = ",".join(map(str, pids))
     table = subprocess.run(["ps", "-o", "pid=,stat=", "-p", listed], capture_output=True, text=True)
     return [int(line.split()[0]) for line in table.stdout.splitlines() if "Z" not in line]

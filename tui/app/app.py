@@ -19,7 +19,6 @@ from textual.message import Message
 
 from fitscope.presets.experiment import Experiment
 from fitscope.presets.lessons import Lesson
-from fitscope.solvers.core.registry import registry
 
 from ..plots.content import TerminalStyle
 from ..worker.client import WorkerClient
@@ -32,6 +31,7 @@ from .main_screen import MainScreen
 from .palette import BindingsProvider, Palette
 from .state.bandwidth import BandwidthLimiter
 from .state.connection import WorkerConnection, WorkerReply
+from .state.lesson_progress import LessonProgress
 from .state.session import Session
 from .widgets.text import ASCII_CLASS
 
@@ -77,20 +77,14 @@ class FitscopeApp(App[None]):
 
         self._connection = WorkerConnection(worker, limiter, self._post_to_main_screen)
         self.session = Session(experiment, self._connection, self._post_to_main_screen)
-        self.main_screen = MainScreen(self.session, terminal)
+        progress = LessonProgress(lesson, self.session, autoplay) if lesson else None
+        self.main_screen = MainScreen(self.session, terminal, progress)
         self.input_queue = InputQueue(self, self._deliver_input)
-        self._first_lesson, self._autoplay = lesson, autoplay
 
     def get_default_screen(self) -> MainScreen:
         return self.main_screen
 
     def on_mount(self) -> None:
-        self._connection.listen()
-        if self._first_lesson:
-            self.main_screen.open_lesson(self._first_lesson, autoplay=self._autoplay)
-        else:
-            self.session.open(self.session.experiment)
-        self.session.notify(" ".join(registry().faults), failed=True)
         self.run_worker(self.input_queue.run())
         if not self.is_headless:
             loop = asyncio.get_running_loop()

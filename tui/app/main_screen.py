@@ -13,6 +13,7 @@ from textual.widgets import Footer
 from fitscope.presets.export.command import command_for
 from fitscope.presets.lessons import Lesson
 from fitscope.solvers.common.errors import InputError
+from fitscope.solvers.core.registry import registry
 
 from ..plots.content import TerminalStyle
 from ..worker import messages
@@ -48,11 +49,14 @@ class MainScreen(Screen[None]):
     notification: var[messages.Notification | None] = var(None, init=False)
     """It takes the message line until the next key or click."""
 
-    def __init__(self, session: Session, terminal: TerminalStyle) -> None:
+    def __init__(
+        self, session: Session, terminal: TerminalStyle, lesson: LessonProgress | None
+    ) -> None:
         super().__init__()
         self.session = session
         self.workspace, self.lesson_panel = Workspace(session, terminal), LessonPanel()
         self._title_bar, self._message_line = TitleBar(), MessageLine()
+        self._first_lesson = lesson
         self._last_notification = ""
         self._footer_state: object = None
 
@@ -65,6 +69,13 @@ class MainScreen(Screen[None]):
 
     def on_mount(self) -> None:
         self._spinner = self.set_interval(status.SPINNER_SECONDS, self._while_waiting, pause=True)
+        self.session.connection.listen()
+        if self._first_lesson:
+            self._first_lesson.go_to(0)
+            self._show_lesson(self._first_lesson)
+        else:
+            self.session.open(self.session.experiment)
+        self.session.notify(" ".join(registry().faults), failed=True)
 
     @property
     def lesson(self) -> LessonProgress | None:
@@ -235,9 +246,9 @@ class MainScreen(Screen[None]):
 
     # Lessons --------------------------------------------------------------------------------------
 
-    def open_lesson(self, lesson: Lesson | None, *, autoplay: bool = False) -> None:
+    def open_lesson(self, lesson: Lesson | None) -> None:
         """Start a lesson at its first step, or with None, leave the current one."""
-        progress = LessonProgress(lesson, self.session, autoplay) if lesson else None
+        progress = LessonProgress(lesson, self.session) if lesson else None
         if progress:
             progress.go_to(0)
         self._show_lesson(progress)

@@ -29,7 +29,7 @@ def test_every_view_looks_as_it_did(start, size):
         terminal.type("p", preset, "enter", key, *["9"] * (view != "study"))
         path = FOLDER / f"{view}-{size[0]}x{size[1]}.txt"
         if os.environ.get("FITSCOPE_UPDATE_SNAPSHOTS"):
-            terminal.watch(5)
+            terminal.wait_for(lambda: terminal.watch(3) == 0)
             path.write_text(without_times(terminal), encoding="utf-8")
         wanted = path.read_text(encoding="utf-8")
-        terminal.wait_for(lambda wanted=wanted: without_times(terminal) == wanted, 60)
+        terminal.wait_for(lambda wanted=wanted: without_times(terminal) == wanted)

@@ -1,0 +1,52 @@
+from support.pilot import run_app
+from textual.widgets import OptionList
+
+from fitscope.tui.app.dialogs.select import MAX_LISTED, Choice, SelectDialog
+
+
+async def test_a_table_is_found_by_walking_through_folders(table):
+    (table.parent / "inner").mkdir()
+    (table.parent / "notes.md").touch()
+    async with run_app() as user:
+        await user.press("o")
+        assert [line.strip() for line in user.listed()] == [table.name, "../", "inner/"]
+        await user.choose("inner")
+        assert [line.strip() for line in user.listed()] == ["../"]
+        await user.press("enter")
+        await user.choose("my")
+        assert user.setting("data.file") == str(table)
+        await user.wait_for_frame()
+        assert user.session.loaded.target.name == "cc"
+
+
+async def test_a_bad_table_is_explained_and_undone(tmp_path):
+    (tmp_path / "[@click]empty.csv").write_text("")
+    async with run_app(size=(200, 24)) as user:
+        await user.press("o")
+        await user.choose("[@click]empty.csv")
+        await user.wait_for("This cannot run")
+        assert "[@click]empty.csv" in user.workspace.plots.query_one("#placeholder").content.plain
+        await user.press("u")
+        await user.wait_for_frame()
+        assert user.setting("data.name") == "moons"
+
+
+async def test_a_long_list_is_cut_but_keeps_its_current_choice_and_is_searched_whole():
+    choices, answers = [Choice(f"column {i}") for i in range(20_000)], []
+    async with run_app() as user:
+        await user.app.push_screen(SelectDialog("Target", choices, answers.append, "column 19999"))
+        assert len(user.listed()) == MAX_LISTED + 2
+        highlighted = user.app.screen.query_one(OptionList).highlighted_option
+        assert highlighted.prompt.plain.strip() == "column 19999"
+        await user.choose("column 12345")
+        assert answers == ["column 12345"]
+
+
+async def test_a_click_chooses_from_the_list_and_a_click_outside_cancels():
+    async with run_app() as user:
+        await user.press("p")
+        await user.click(None)
+        assert user.app.screen is user.app.main_screen
+        await user.type("ptennis-id3")
+        await user.click(user.app.screen.query_one(OptionList))
+        await user.wait_for(lambda: user.setting("model.name") == "tree")
