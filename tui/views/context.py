@@ -7,6 +7,7 @@ from typing import Any, TypeVar, cast
 from fitscope.presets.preparation import PreparedExperiment
 from fitscope.presets.result import Result
 from fitscope.solvers.common.data import Floats
+from fitscope.solvers.core.capabilities import Objective
 from fitscope.solvers.core.contract import Prediction
 from fitscope.solvers.training.history import History
 from fitscope.solvers.training.loop import Run
@@ -31,6 +32,8 @@ class Trace:
     same_objective: bool = False
     """Whether it minimised this run's objective, so that its path belongs on this surface."""
     model: Model | None = None
+    noun: str | None = None
+    """What it calls a step, if that is known."""
 
 
 @dataclass(frozen=True, eq=False)
@@ -47,6 +50,8 @@ class ViewContext:
     """The run's history beyond the step shown, as far as it is known. It keeps the axes still."""
     result: Result | None = None
     """The scored result of a run that has ended. Without it, large sets are scored on a sample."""
+    objective: Objective | None = None
+    """A copy of the run's objective that has already found its optimum, to use in its place."""
     cache: dict[Hashable, Any] = field(default_factory=dict)
     """Values that panes keep between the frames of one run, with one entry for each name."""
 

@@ -1,5 +1,7 @@
 """Other runs, drawn beside the current one for comparison."""
 
+from collections.abc import Collection
+
 from .context import Trace, ViewContext
 
 FIRST_PIN_COLOUR = 2
@@ -9,6 +11,11 @@ def comparable_traces(context: ViewContext) -> list[Trace]:
     """Return the runs whose curves show the same loss as this run's."""
     name = context.run.history.loss_name
     return [trace for trace in context.traces if trace.history.loss_name == name]
+
+
+def mixes_updates(nouns: Collection[str]) -> bool:
+    """Return whether some runs count updates while others count passes over the rows."""
+    return "update" in nouns and len(set(nouns)) > 1
 
 
 def styled_traces(context: ViewContext, traces: list[Trace]) -> list[tuple[str, Trace]]:

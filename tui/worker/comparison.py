@@ -60,12 +60,15 @@ class Comparison:
         for run in runs:
             differing = [k for k in run.keys | current if run.keys.get(k) != current.get(k)]
             if differing and not set(differing) & set(_TABLE_KEYS):
-                label = _label(run.keys, current, differing)
-                traces.append(
-                    Trace(
-                        label, run.history, run in self.pins, keeps_objective(differing), run.model
-                    )
+                trace = Trace(
+                    _label(run.keys, current, differing),
+                    run.history,
+                    pinned=run in self.pins,
+                    same_objective=keeps_objective(differing),
+                    model=run.model,
+                    noun=run.model.settings.steps.noun,
                 )
+                traces.append(trace)
         return tuple(traces)
 
 

@@ -5,19 +5,21 @@ from time import monotonic
 from typing import TYPE_CHECKING, Any
 
 from fitscope.presets.preparation import PreparedExperiment
+from fitscope.presets.result import Result
 from fitscope.solvers.core.contract import Diagnosis
 from fitscope.solvers.training.diagnosis import diagnose
 
 from ..plots.content import PaneContent
+from ..plots.text_layout import notice
 from ..views.context import Trace, ViewContext
 from ..views.cursor import readout
 from ..views.formatting import model_summary
 from ..views.layout import Box, arrange
 from ..views.panes import SCORED_PANES, draw
 from ..views.training.objective_slice import objective_slice_of
+from .background import BackgroundTask, optimum_task, scoring_task
 from .messages import FrameReady, RunStatus, View
 from .playback import Playback
-from .scoring import BackgroundScoring
 
 if TYPE_CHECKING:
     from .study import LiveStudy
@@ -33,7 +35,9 @@ class FrameRenderer:
         self.prepared, self.playback = prepared, playback
         self.traces: tuple[Trace, ...] = ()
         self.study: LiveStudy | None = None
-        self._scoring: BackgroundScoring | None = None
+        self._scoring: BackgroundTask[Result] | None = None
+        self._scored_run = playback.run
+        self._optimum = optimum_task(playback.run)
         self._cache: dict[Hashable, Any] = {}
         self._diagnosis: Diagnosis | None = None
         self._diagnosed_state: object = None
@@ -51,20 +55,21 @@ class FrameRenderer:
             self.study = study if view.tab == "study" or study.shares_objective else None
         return self.study
 
-    def pending_scoring(self, view: View) -> BackgroundScoring | None:
-        """Return the scoring while it is unfinished. It starts when a view first shows scores."""
-        run = self.playback.run
-        if self._scoring and self._scoring.run is not run:  # the run was rewound
+    def pending_task(self, view: View) -> BackgroundTask[Any] | None:
+        """Return the unfinished work that this view is waiting for."""
+        if self._scoring and self._scored_run is not self.playback.run:  # it was rewound
             self._scoring.cancel()
             self._scoring = None
-        is_missing = self._scoring is None and BackgroundScoring.is_needed(self.prepared, run)
-        if is_missing and any(box.pane in SCORED_PANES for box in self.boxes(view)):
-            self._scoring = BackgroundScoring(self.prepared, run)
-        return self._scoring if self._scoring and self._scoring.result is None else None
+        if self._awaits_optimum(view):
+            return self._optimum
+        if self._scoring is None and any(box.pane in SCORED_PANES for box in self.boxes(view)):
+            self._scored_run = self.playback.run
+            self._scoring = scoring_task(self.prepared, self._scored_run)
+        return self._scoring if self._scoring and self._scoring.value is None else None
 
     def close(self) -> None:
-        """Stop the run, the study and the scoring, so that nothing goes on in the background."""
-        for work in (self.study, self._scoring):
+        """Stop the run, the study and the tasks, so that nothing goes on in the background."""
+        for work in (self.study, self._scoring, self._optimum):
             if work:
                 work.cancel()
         self.playback.close()
@@ -79,7 +84,8 @@ class FrameRenderer:
             view.options,
             compared or self.traces,
             self.playback.lookahead,
-            scoring.result if scoring and scoring.run is run else None,
+            scoring.value if scoring and self._scored_run is run else None,
+            self._optimum.value if self._optimum else None,
             self._cache,
         )
 
@@ -92,6 +98,8 @@ class FrameRenderer:
         width, height = max(box.width - BORDER_COLUMNS, 0), max(box.height - BORDER_ROWS, 0)
         if view.tab == "study" and (study := self.study_for(view)):
             return study.draw(box.pane, context.text_layout(width), height)
+        if box.pane == "surface" and self._awaits_optimum(view):
+            return notice("Surface", "Finding the optimum…", context.text_layout(width), height)
         return draw(box.pane, context, width, height)
 
     def render_frame(self, run_id: int, view: View, n_pinned: int) -> FrameReady:
@@ -104,9 +112,13 @@ class FrameRenderer:
             at_cursor = readout(box.pane, context, content.region, view.cursor)
         return FrameReady(run_id, view, panes, self._status(context, view, n_pinned), at_cursor)
 
+    def _awaits_optimum(self, view: View) -> bool:
+        return view.tab == "surface" and self._optimum is not None and self._optimum.value is None
+
     def _status(self, context: ViewContext, view: View, n_pinned: int) -> RunStatus:
         run, playback = context.run, self.playback
-        slice_ = objective_slice_of(context) if view.tab == "surface" else None
+        has_surface = view.tab == "surface" and not self._awaits_optimum(view)
+        slice_ = objective_slice_of(context) if has_surface else None
         study_result = self.study.result if self.study else None
         subject = study_result if study_result and view.tab == "study" else context.model
         return RunStatus(

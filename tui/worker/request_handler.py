@@ -56,7 +56,7 @@ class RequestHandler:
             return None
         playback = renderer.playback
         is_training = playback.is_playing and (playback.at_full_speed or playback.run.within_step)
-        if is_training or self._is_studying(renderer) or renderer.pending_scoring(self._view):
+        if is_training or self._is_studying(renderer) or renderer.pending_task(self._view):
             return 0
         return TICK_SECONDS if playback.is_playing or self._frame_is_wanted() else None
 
@@ -85,19 +85,19 @@ class RequestHandler:
         if playback.is_playing:
             if playback.advance() or not playback.is_playing:
                 self._frame_is_stale = True
-            elif playback.run.within_step and not self._frame_is_stale:
+            elif playback.run.within_step:
                 run, steps = playback.run, playback.run.settings.steps
                 step = f" {steps.noun} {run.steps + 1:,}" if steps.iterative else ""
                 self._report_long_wait(f"Training{step}")
         if self._is_studying(renderer) and renderer.study:
             renderer.study.advance()
             self._frame_is_stale = True
-        if scoring := renderer.pending_scoring(self._view):
-            scoring.advance()
-            if scoring.result:
-                self._frame_is_stale = True
+        if task := renderer.pending_task(self._view):
+            task.wait()
+            if task.value is None:
+                self._report_long_wait(task.label)
             else:
-                self._report_long_wait("Scoring every row")
+                self._frame_is_stale = True
         if self._frame_is_wanted() and (not playback.is_playing or monotonic() >= self._draw_after):
             self._draw(renderer)
 
@@ -193,7 +193,7 @@ class RequestHandler:
 
     def _report_long_wait(self, label: str) -> None:
         """Tell the app once. It shows the label, with a spinner, until the next frame."""
-        if monotonic() >= self._report_wait_after:
+        if not self._frame_is_stale and monotonic() >= self._report_wait_after:
             self._report_wait_after = math.inf
             self._send(messages.Progress(self._run_id, label))
 

@@ -62,9 +62,12 @@ class LiveStudy:
 
     def traces(self) -> tuple[Trace, ...]:
         """Return the compared runs, if their paths can be drawn on one surface."""
-        histories = self.result.histories if self.result and self.shares_objective else ()
+        if self.result is None or not self.shares_objective:
+            return ()
+        nouns = {row["run"]: row["step"] for row in self.result.rows}
         return tuple(
-            Trace(label, history, pinned=True, same_objective=True) for label, history in histories
+            Trace(label, history, pinned=True, same_objective=True, noun=nouns.get(label))
+            for label, history in self.result.histories
         )
 
     def draw(self, pane: str, layout: TextLayout, height: int) -> PaneContent:

@@ -1,4 +1,6 @@
+import runpy
 from dataclasses import replace
+from pathlib import Path
 
 import pytest
 from rich.style import Style
@@ -7,6 +9,7 @@ from support.contexts import context_of
 from fitscope.presets.files import BUILTIN, load_preset
 from fitscope.presets.result import Result
 from fitscope.solvers.builtin import SPECS
+from fitscope.solvers.core.registry import registry
 from fitscope.solvers.core.specs import ModelSpec
 from fitscope.solvers.core.stepper import PausableStepper
 from fitscope.tui.cli.report.run import report
@@ -16,6 +19,7 @@ from fitscope.tui.views.context import ViewContext
 from fitscope.tui.views.options import ViewOptions
 from fitscope.tui.views.panes import PANES, draw
 
+EXAMPLE_PLUGIN = Path(__file__).parents[3] / "docs/example-plugin"
 PRESETS = [p.stem for p in sorted(BUILTIN.glob("*.toml")) if not load_preset(p.stem).get("study")]
 TERMINALS = [
     TerminalStyle(),
@@ -89,3 +93,21 @@ def test_a_run_that_ends_before_its_set_up_is_drawn(monkeypatch, name, task):
     assert result.as_json()["steps"] == 0
     check_every_pane(replace(context, model=result.model), TERMINALS[0], 60, 18)
     assert "interrupted" in PaneContent("", report(result, None, TERMINALS[0], 80)).text()
+
+
+@pytest.mark.parametrize("optimizer", ["auto", "adam", "newton"])
+def test_a_model_that_is_only_an_objective_is_drawn(monkeypatch, optimizer):
+    spec = runpy.run_path(str(EXAMPLE_PLUGIN / "fitscope_poisson.py"))["SPEC"]
+    monkeypatch.setitem(registry().models, "poisson", spec)
+    values = {"data.name": "line", "model.name": "poisson", "optimizer.name": optimizer}
+    context = context_of(values=values)
+    check_every_pane(context, TERMINALS[0], 60, 18)
+    assert draw("surface", context, 60, 18).region.names == ("intercept", "x")
+    assert "non-linear function of z" in draw("model", context, 90, 18).text()
+
+
+@pytest.mark.parametrize("loss", ["huber", "absolute"])
+def test_a_robust_regression_is_drawn(loss):
+    context = context_of(values={"data.name": "line", "model.loss": loss})
+    check_every_pane(context, TERMINALS[0], 60, 18)
+    assert draw("model", context, 90, 18).text().startswith("y = ")

@@ -39,10 +39,12 @@ def plots_of(context: ViewContext, tab: str | None = None) -> list[str]:
     model, history = context.model, context.run.history
     is_usable, n_classes = model.status != "diverged", len(model.target.categories)
     shows_curves = is_usable and tab in ("metrics", None)
+    # After Ctrl-C on a large table, finding the surface's optimum would take too long.
+    is_sampled = context.result is not None and context.result.prepared is not context.prepared
     shown = {
         "fit": is_usable,
         "loss": len(history.steps) > 2 or not is_usable or tab is None,
-        "surface": tab in ("surface", None) and bool(history.positions),
+        "surface": tab in ("surface", None) and bool(history.positions) and not is_sampled,
         "residuals": is_usable and not n_classes,
         "roc": shows_curves and n_classes > 0,
         "precision-recall": shows_curves and n_classes > 0,

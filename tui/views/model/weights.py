@@ -50,13 +50,28 @@ def _outputs(context: ViewContext, weights: Weights) -> list[tuple[str, str]]:
     model = context.model
     names = [model.target.categories[code] for code in model.trained_classes]
     if not names:
-        return [(model.target.name, "")]
+        if _predicts_its_score(context):
+            return [(model.target.name, "")]
+        return [("z", f"The predicted {model.target.name} is a non-linear function of z.")]
     if len(weights.intercepts) > 1:
         last = "The class with the highest score is predicted."
         return [(f"score({name})", last * (name == names[-1])) for name in names]
     if isinstance(model.predictor, HasMargin):
         return [("z", f"The class is {names[1]} where z > 0; the margins lie at z = ±1.")]
+    if model.predictor.predict(context.run.problem.design[:1]).probabilities is None:
+        return [("z", f"The class is {names[1]} where z > 0.")]
     return [("z", f"P({names[1]}) = 1 / (1 + exp(−z))")]
+
+
+def _predicts_its_score(context: ViewContext) -> bool:
+    """Return whether a regression predicts θᵀx itself. A Poisson model predicts exp(θᵀx)."""
+    predictor, design = context.model.predictor, context.run.problem.design[:8]
+    if not isinstance(predictor, Linear) or (weights := predictor.weights()) is None:
+        return True
+    intercept, coefficients = weights.intercepts[0], weights.coefficients[0]
+    difference = np.abs(predictor.predict(design).values - intercept - design @ coefficients)
+    rounding = 1e-6 * (abs(intercept) + np.abs(design) @ np.abs(coefficients))
+    return not (difference > rounding).any()
 
 
 def _linear_formula(intercept: float, weights: Floats, terms: Sequence[str]) -> str:

@@ -15,6 +15,7 @@ from ...plots.chart import Chart
 from ...plots.content import PaneContent
 from ...plots.palette import palette
 from ...plots.text_layout import TextLayout, notice
+from ..traces import mixes_updates
 from .axes import SweptParameter, highest, lowest, values_of
 from .marks import draw_series, mark_failures
 from .panels import legend, padded_pane, side_by_side
@@ -49,8 +50,10 @@ def _losses(result: StudyResult, timed: bool, layout: TextLayout, height: int) -
     runs = [(i, label, h) for i, (label, h) in enumerate(result.histories) if h.steps]
     xs = [1000 * np.array(h.seconds) if timed else np.array(h.steps) for *_, h in runs]
     ys = [np.array(history.train) for *_, history in runs]
-    nouns = {row["step"] for row in result.rows} - {None}
-    name = "solver milliseconds" if timed else nouns.pop() if len(nouns) == 1 else "step"
+    nouns = sorted({row["step"] for row in result.rows} - {None})
+    is_mixed = mixes_updates(nouns) and not timed
+    name = " or ".join(nouns) if is_mixed or len(nouns) == 1 else "step"
+    name = "solver milliseconds" if timed else name
     ends = [x[-1] for x in xs if x[-1] > 1]
     far_apart = bool(ends) and max(ends) > 20 * min(ends)
     x = spanning(name, *xs, [0], log=far_apart, whole=not timed)
@@ -63,13 +66,14 @@ def _losses(result: StudyResult, timed: bool, layout: TextLayout, height: int) -
     # With one key swept, the title names it and the legend needs only its values.
     keys = varying_keys(result.grid) if result.summary["runs"] == [""] else []
     prefix = keys[0].split(".")[-1] + " " if len(keys) == 1 else ""
-    named = [label.removeprefix(prefix) for _, label, _ in runs]
+    rows = dict(enumerate(result.rows))  # a run has no row until it has ended
+    named = [_label(label.removeprefix(prefix), rows.get(i), is_mixed) for i, label, _ in runs]
     chart = Chart(layout.terminal, layout.width, height, x, y, named)
-    for (index, label, _), steps, values in zip(runs, xs, ys, strict=True):
+    for (index, *_), label, steps, values in zip(runs, named, xs, ys, strict=True):
         marker, style = chart.palette.marker(index), chart.palette.colour(index)
-        diverged = index < len(result.rows) and result.rows[index]["status"] == "diverged"
+        diverged = index in rows and rows[index]["status"] == "diverged"
         chart.line(steps, values, style)
-        chart.add_legend(marker, style, label.removeprefix(prefix) + " (diverged)" * diverged)
+        chart.add_legend(marker, style, f"{label} (diverged)" if diverged else label)
     # Staggered markers tell the lines apart without colour, and where they overlap.
     for turn, ((index, *_), steps, values) in enumerate(zip(runs, xs, ys, strict=True)):
         wanted = x.value((np.arange(4) + (turn + 0.5) / len(runs)) / 4)
@@ -78,6 +82,11 @@ def _losses(result: StudyResult, timed: bool, layout: TextLayout, height: int) -
             steps[at], values[at], chart.palette.marker(index), chart.palette.colour(index)
         )
     return chart.render((f"Race by {keys[0]}" if prefix else "Race") + ", log scale" * y.log)
+
+
+def _label(label: str, row: ResultRow | None, with_noun: bool) -> str:
+    noun = row and row["step"]
+    return f"{label}, by {noun}" if with_noun and noun and noun not in label else label
 
 
 def _time_by_size(result: StudyResult, key: str, layout: TextLayout, height: int) -> PaneContent:

@@ -12,8 +12,8 @@ from ...plots.axis import Axis, spanning
 from ...plots.chart import Chart
 from ...plots.content import PaneContent, Row
 from ...plots.text_layout import BLANK
-from ..context import ViewContext
-from ..traces import comparable_traces, styled_traces
+from ..context import Trace, ViewContext
+from ..traces import comparable_traces, mixes_updates, styled_traces
 
 MAX_LOSS_RATIO = 4  # times the first loss: a run that climbs past it goes off the top of the plot
 
@@ -30,14 +30,14 @@ def loss_pane(context: ViewContext, width: int, height: int) -> PaneContent:
     name = steps.objective if options.show_objective else history.loss_name
     x = Axis(0, max(last_step, 1), steps.noun, whole=True)
     own = _curves(history, options.show_objective)
-    named = [*own, *(trace.label for trace in traces if trace.pinned)]
+    named = [*own, *(_label(trace, steps.noun) for trace in traces if trace.pinned)]
     chart = Chart(options.terminal, width, height, x, _y_axis(context, name, histories), named)
 
     for index, label in enumerate(own):
         chart.add_legend(palette.line_sample(dashed=index > 0), palette.colour(index), label)
     for style, trace in styled_traces(context, traces):
         for index, values in enumerate(_curves(trace.history, options.show_objective).values()):
-            label = "" if index else trace.label
+            label = "" if index else _label(trace, steps.noun)
             chart.line(trace.history.steps, values, style, label, dashed=index > 0)
     for index, values in enumerate(own.values()):
         chart.line(history.steps, values, palette.colour(index), dashed=index > 0)
@@ -46,6 +46,13 @@ def loss_pane(context: ViewContext, width: int, height: int) -> PaneContent:
         chart.points(best, lowest, palette.symbol("★", "*"), palette.strong, f"best: {best:,}")
     sampled = " on a sample" * (history.sampled and not options.show_objective)
     return chart.render(_title(name) + sampled + ", log scale" * chart.y.log)
+
+
+def _label(trace: Trace, noun: str) -> str:
+    """Name another run, with its own kind of step if the axis would misstate it."""
+    own_noun = trace.noun or noun
+    is_unclear = mixes_updates({noun, own_noun}) and own_noun not in trace.label
+    return f"{trace.label}, by {own_noun}" if is_unclear else trace.label
 
 
 def _title(name: str) -> str:

@@ -41,7 +41,7 @@ def objective_slice_of(context: ViewContext) -> ObjectiveSlice | None:
         return None
 
     def make() -> ObjectiveSlice:
-        objective = stepper.landscape()
+        objective = stepper.landscape() if context.objective is None else context.objective
         optimum = objective.optimum() if isinstance(objective, BatchObjective) else None
         centre = positions[0] if optimum is None else optimum
         return ObjectiveSlice(
@@ -54,10 +54,8 @@ def objective_slice_of(context: ViewContext) -> ObjectiveSlice | None:
 def _pair(objective: Objective, centre: Floats, requested: tuple[str, ...]) -> list[int]:
     """Choose the requested weights, or else the two largest that are not intercepts."""
     names = list(objective.names())
-    if (
-        len(chosen := [names.index(name) for name in dict.fromkeys(requested) if name in names])
-        == 2
-    ):
+    chosen = [names.index(name) for name in dict.fromkeys(requested) if name in names]
+    if len(chosen) == 2:
         return chosen
     order = sorted(
         range(len(names)), key=lambda i: (names[i].endswith("intercept"), -abs(centre[i]))

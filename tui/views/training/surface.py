@@ -18,6 +18,7 @@ from ..traces import styled_traces
 from .objective_slice import ObjectiveSlice, objective_slice_of
 
 BANDS = 9
+MAX_GRID_OPERATIONS = 3e8
 MAX_DISTANCE = 4  # times the start's distance from the optimum: a path beyond it goes off the plot
 
 
@@ -37,7 +38,9 @@ def surface_pane(context: ViewContext, width: int, height: int) -> PaneContent:
     chart = Chart(context.options.terminal, width, height, *axes, named=named)
 
     heights = context.cached(
-        "heights", (slice_, chart.x, chart.y, width, height), lambda: _heights(chart, slice_)
+        "heights",
+        (slice_, chart.x, chart.y, width, height),
+        lambda: _heights(chart, slice_, context),
     )
     shades = [palette.heat(1 - band / (BANDS - 1)) for band in range(BANDS)]
     chart.shade(_bands(heights, chart.rows, chart.columns), shades)
@@ -108,13 +111,14 @@ def _axes(
     return across, up
 
 
-def _heights(chart: Chart, slice_: ObjectiveSlice) -> Floats:
+def _heights(chart: Chart, slice_: ObjectiveSlice, context: ViewContext) -> Floats:
     """Evaluate the objective on a grid, scaled to be 0 at its lowest and 1 near its highest."""
-    shape = (
-        (2 * chart.rows, chart.columns)
-        if isinstance(slice_.objective, BatchObjective)
-        else (16, 24)
-    )
+    shape = 2 * chart.rows, chart.columns
+    if not isinstance(slice_.objective, BatchObjective):  # each point is a pass over the rows
+        n_samples, n_features = context.run.problem.design.shape
+        n_points = MAX_GRID_OPERATIONS / (n_samples * (n_features + 20))
+        n_rows = int(np.clip(np.sqrt(n_points / 1.5), 4, 16))
+        shape = n_rows, n_rows * 3 // 2
     values = slice_.values(*(axis.ravel() for axis in np.meshgrid(*chart.grid(*shape)))).reshape(
         shape
     )

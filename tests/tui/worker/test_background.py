@@ -5,7 +5,7 @@ from support.worker import AppStandIn, texts
 from fitscope.presets.experiment import Experiment
 from fitscope.presets.preparation import prepare
 from fitscope.presets.result import Result
-from fitscope.tui.worker import messages, scoring
+from fitscope.tui.worker import background, messages
 
 LARGE = Experiment().with_values({"data.name": "line", "data.rows": 20_000})
 
@@ -34,7 +34,7 @@ def test_requests_are_served_while_every_row_is_scored(monkeypatch):
             may_finish.wait(60)
             return Result(self.prepared, self.run).scores
 
-    monkeypatch.setattr(scoring, "Result", SlowResult)
+    monkeypatch.setattr(background, "Result", SlowResult)
     app = AppStandIn("data")
     try:
         app.ask(messages.Start(1, LARGE))
@@ -44,3 +44,11 @@ def test_requests_are_served_while_every_row_is_scored(monkeypatch):
         may_finish.set()
     assert titles(app.ask())["metrics"] == "Metrics"
     assert titles(app.ask(messages.Seek(fraction=0)))["metrics"] == "Metrics on a sample"
+
+
+def test_the_surface_is_the_same_when_its_optimum_is_found_in_the_background(monkeypatch):
+    inline = AppStandIn("surface").run("line-descent")
+    monkeypatch.setattr(background, "MAX_INLINE_OPTIMUM", 0)
+    frame = AppStandIn("surface").run("line-descent")
+    assert texts(frame)["surface"] == texts(inline)["surface"]
+    assert frame.run_status.parameter_names == ("intercept", "x")
