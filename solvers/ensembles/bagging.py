@@ -1,175 +1,87 @@
-"""Bagging and random forests: members trained apart, each on its own bootstrap sample."""
+"""Bagging (Breiman, 1996): train each member on its own bootstrap sample, and let them vote."""
 
-import math
-from collections import deque
+from abc import abstractmethod
 from collections.abc import Sequence
-from queue import SimpleQueue
-from typing import NamedTuple
 
 import numpy as np
 
-from ..common.data import Floats
-from ..common.formatting import number
 from ..core.capabilities import ExplanationSection
-from ..core.contract import Problem, Termination
+from ..core.contract import Problem
 from ..core.settings import Settings
-from ..runtime.compiled.random import State, new_state
-from ..runtime.threads import in_parallel, thread_count
-from ..trees.builder import Builder, Plan
-from ..trees.explanation import passage
-from ..trees.layout import Rows
-from .growing import Growing, prior_of
-from .kernels import VOTE, credit, draw_bootstrap
-from .members import Voter, base_settings, is_plain_tree, label
-from .predictors import Panel
-
-WORTH_THREADS = 2000  # rows
-MOST_AT_ONCE = 16  # members for each thread
+from ..runtime.compiled.random import new_state
+from ..runtime.pausing import Work, in_background
+from .base import EnsembleStepper
+from .explanation import explain_bagged_member, explain_bagging
+from .out_of_bag import BaggedMember, OutOfBag
+from .predictor import VotingPredictor
+from .resampling import Bootstrap, Resampler
+from .training import prediction_operations
 
 
-def start_bagging(problem: Problem, settings: Settings) -> "BaggingStepper":
-    base = base_settings(settings)
-    recipe = Plan.of(problem, base.model, problem.n_classes) if is_plain_tree(base) else base
-    return BaggingStepper(problem, settings, recipe)
+class BaggingBase(EnsembleStepper):
+    """The vote and its out-of-bag error. A subclass says how a member is trained."""
 
+    def __init__(self, problem: Problem, settings: Settings, n_members: int) -> None:
+        super().__init__(problem, settings, n_members)
+        self._prior = self._samples.prior(problem.n_classes)
+        self._resampler = Resampler(problem, self._samples)
+        self._out_of_bag = OutOfBag(problem, self._resampler)
+        self._max_features = problem.design.shape[1]
+        self._last: BaggedMember | None = None
 
-def start_forest(problem: Problem, settings: Settings) -> "BaggingStepper":
-    keys = {**settings.model, "max_features": features_per_split(problem, settings)}
-    return BaggingStepper(problem, settings, Plan.of(problem, keys, problem.n_classes))
+    @abstractmethod
+    def _next_member(self) -> Work[BaggedMember]:
+        """Draw a bootstrap sample, train on it, and predict the rows that it left out."""
 
-
-def features_per_split(problem: Problem, settings: Settings) -> int:
-    asked, terms = settings.model["max_features"], problem.design.shape[1]
-    if asked == "auto":
-        asked = "sqrt" if problem.n_classes else "all"
-    words = {"sqrt": math.isqrt(terms), "third": max(terms // 3, 1), "all": terms}
-    return min(words[asked] if isinstance(asked, str) else int(asked), terms)
-
-
-class _Bagged(NamedTuple):
-    member: Voter
-    left_out: Rows
-    guesses: Floats
-    """What it predicts for the rows that it never saw."""
-
-
-class BaggingStepper(Growing):
-    def __init__(self, problem: Problem, settings: Settings, recipe: Plan | Settings) -> None:
-        super().__init__(problem, settings, settings.model["members"])
-        self._recipe = recipe
-        self._builders: list[Builder] = []
-        self._ready: deque[_Bagged] = deque()
-        self._last: _Bagged | None = None
-        self._prior = prior_of(problem)
-        self._totals = np.zeros((len(self._y), len(self._prior)))
-        self._times_left_out = np.zeros(len(self._y))
-
-    def _add_member(self) -> None:
-        if isinstance(self._recipe, Plan):
-            if not self._ready:
-                self._grow_trees(self._recipe)
-            bagged = self._ready.popleft()
-        else:
-            copies = self._bootstrap(new_state(self._settings.seed, self.steps))
-            sample = self._problem.take(np.repeat(np.arange(len(copies)), copies.astype(np.int64)))
-            member = self._trainer.train(self._recipe, sample, self.steps)
-            if isinstance(member, Termination):
-                self.ending = member
-                return
-            bagged = self._tested(member, copies)
-        column = VOTE if self._problem.n_classes else 0
-        credit(bagged.guesses, bagged.left_out, 1.0, column, self._totals)
-        self._times_left_out[bagged.left_out] += 1
-        self._last = bagged
-        self._keep([bagged.member], 1.0)
-
-    def _grow_trees(self, plan: Plan) -> None:
-        """A tree depends on its number alone, so idle cores may grow trees ahead of their step."""
-        threads = thread_count() if len(self._y) >= WORTH_THREADS else 1
-        each = min(math.ceil((self._goal - self.steps) / threads), MOST_AT_ONCE)
-        numbers = range(self.steps, min(self.steps + each * threads, self._size))
-        idle = SimpleQueue[Builder]()
-        self._builders += [Builder(plan) for _ in numbers[len(self._builders) : threads]]
-        for builder in self._builders:
-            idle.put(builder)
-
-        def grow(index: int) -> _Bagged:
-            builder = idle.get()
-            try:
-                return self._grow_tree(builder, index)
-            finally:
-                idle.put(builder)
-
-        self._ready += in_parallel(grow, numbers) if threads > 1 else map(grow, numbers)
-
-    def _grow_tree(self, builder: Builder, index: int) -> _Bagged:
-        random = new_state(self._settings.seed, index)
-        copies = self._bootstrap(random)
-        builder.weigh(self._y, copies=copies)
-        return self._tested(builder.build(random), copies)
-
-    def _bootstrap(self, random: State) -> Floats:
-        copies = np.zeros(len(self._y))
-        draw_bootstrap(random, copies)
-        return copies
-
-    def _tested(self, member: Voter, copies: Floats) -> _Bagged:
-        left_out = (copies == 0).nonzero()[0].astype(np.uint32)
-        return _Bagged(member, left_out, member.values_at(self._design, left_out))
-
-    def _out_of_bag(self) -> float | None:
-        """The error when each row is judged by the members that never saw it."""
-        judged = self._times_left_out > 0
-        if not judged.any():
-            return None
-        if self._problem.n_classes:
-            return self._error(self._totals.argmax(axis=1)[judged], self._y[judged])
-        return self._error(self._totals[judged, 0] / self._times_left_out[judged], self._y[judged])
-
-    def _error(self, guesses: np.ndarray, truth: Floats) -> float:
-        with np.errstate(over="ignore", invalid="ignore"):
-            return float(
-                np.mean(guesses != truth if self._problem.n_classes else (guesses - truth) ** 2)
-            )
+    def _add_member(self) -> Work[None]:
+        self._last = yield from self._next_member()
+        self._out_of_bag.add(self._last)
+        self._append([self._last.member], 1.0)
 
     def objective(self) -> float:
-        if (error := self._out_of_bag()) is not None:
-            return error
-        guess = np.array([self._prior.argmax()]) if self._problem.n_classes else self._prior
-        return self._error(guess, self._y)
+        error = self._out_of_bag.error()
+        return self._out_of_bag.error_of_prior(self._prior) if error is None else error
 
-    def snapshot(self) -> Panel:
-        voters, says, classes = tuple(self._voters), np.array(self._says), self._problem.n_classes
-        return Panel(voters, says, self._prior, classes, out_of_bag=self._out_of_bag())
+    def snapshot(self) -> VotingPredictor:
+        members, weights = tuple(self._estimators), np.array(self._estimator_weights)
+        n_classes, error = self._problem.n_classes, self._out_of_bag.error()
+        return VotingPredictor(members, weights, self._prior, n_classes, out_of_bag_error=error)
 
     def explain(self) -> Sequence[ExplanationSection]:
-        rows, terms = self._design.shape
-        name = "error rate" if self._problem.n_classes else "MSE"
-        formula = (
-            "the class that most members choose" if self._problem.n_classes else "mean of hⱼ(x)"
+        sections = explain_bagging(self._problem, self._resampler.n_units, self._max_features)
+        if self._last:
+            sections.append(explain_bagged_member(self.steps, self._last, self._out_of_bag))
+        return sections
+
+
+class BaggingStepper(BaggingBase):
+    """Bagging of any model. Trees have a quicker way, in `forest.py`."""
+
+    def __init__(
+        self, problem: Problem, settings: Settings, n_members: int, base: Settings
+    ) -> None:
+        super().__init__(problem, settings, n_members)
+        self._base = base
+
+    def _next_member(self) -> Work[BaggedMember]:
+        resampler, index = self._resampler, self.steps
+        sample, problem = yield from in_background(
+            lambda: self._draw(index), resampler.operations_per_problem
         )
-        rule = [f"Draw {rows:,} rows with replacement, and train a member hⱼ on them."]
-        if isinstance(self._recipe, Plan) and (drawn := self._recipe.rules.max_features) < terms:
-            rule.append(f"Each split chooses among {drawn:,} of the {terms:,} features, at random.")
-        passages = [
-            passage(
-                "Objective",
-                f"ŷ = {formula}",
-                "Averaging lowers variance. The out-of-bag error judges each row",
-                "by the members that never saw it.",
-            ),
-            passage("Update rule", *rule),
-        ]
-        if (last := self._last) is None:
-            return passages
-        unseen = len(last.left_out)
-        lines = [
-            f"It is: {label(last.member)}",
-            f"left out: {unseen:,} of {rows:,} rows = {unseen / rows:.1%};  "
-            f"expected (1 − 1/m)ᵐ = {(1 - 1 / rows) ** rows:.1%}",
-        ]
-        if unseen:
-            own = self._error(last.guesses, self._y[last.left_out])
-            lines.append(f"its {name} on those rows: {number(own)}")
-            lines.append(f"out-of-bag {name} of all {self.steps:,}: {number(self.objective())}")
-        return [*passages, passage(f"Member {self.steps:,}", *lines)]
+        member = yield from self._trainer.train(self._base, problem, index)
+        return (
+            yield from in_background(
+                lambda: self._out_of_bag.predict(member, sample),
+                prediction_operations(problem, len(sample.left_out)),
+            )
+        )
+
+    def _draw(self, index: int) -> tuple[Bootstrap, Problem]:
+        """A base that takes no weights is given rows that were drawn in proportion to theirs."""
+        resampler, seed = self._resampler, self._settings.seed
+        with_weights = self._base.model_spec.weighted
+        if with_weights or np.ptp(resampler.unit_weights) == 0:
+            sample = resampler.bootstrap(new_state(seed, index))
+        else:
+            sample = resampler.weighted_bootstrap(np.random.default_rng([seed, index]))
+        return sample, resampler.problem_of(sample, with_weights=with_weights)

@@ -1,24 +1,31 @@
-"""The loops over rows that ensembles run between trees."""
+"""The loops over rows that ensembles run between their members."""
 
 from ..common.data import Floats
 from ..runtime.compiled import kernel
 from ..runtime.compiled.random import State, below
-from ..trees.layout import Records, Rows
+from ..trees.structs import Indices
 
 VOTE = -1
-LARGEST_NEWTON_TARGET = 1e6
+MAX_NEWTON_TARGET = 1e6
+MIN_HESSIAN = 1e-30
 
 
 @kernel(allocates=False)
-def draw_bootstrap(random: State, copies: Floats) -> None:
-    """Count how often each row comes up in as many draws as there are rows."""
-    for _ in range(len(copies)):
-        copies[below(random, len(copies))] += 1
+def count_draws(random: State, draws: Floats) -> None:
+    """Count how often each item comes up in as many uniform draws as there are items."""
+    for _ in range(len(draws)):
+        draws[below(random, len(draws))] += 1
 
 
 @kernel(allocates=False)
-def credit(values: Floats, rows: Rows, weight: float, column: int, totals: Floats) -> None:
-    """Add each row's weighted value to a column; or, for VOTE, the weight to its class."""
+def count_items(items: Indices, counts: Floats) -> None:
+    for i in range(len(items)):
+        counts[items[i]] += 1
+
+
+@kernel(allocates=False)
+def accumulate(values: Floats, rows: Indices, weight: float, column: int, totals: Floats) -> None:
+    """Add each row's weighted value to a column; or, for VOTE, add the weight to its class."""
     for i in range(len(rows)):
         if column == VOTE:
             totals[rows[i], int(values[i])] += weight
@@ -27,21 +34,11 @@ def credit(values: Floats, rows: Rows, weight: float, column: int, totals: Float
 
 
 @kernel(allocates=False)
-def add_leaf_values(nodes: Records, spans: Records, order: Rows, rate: float, to: Floats) -> None:
-    """The builder has already grouped the training rows by leaf, so none walks the tree."""
-    for index in range(len(nodes)):
-        if not nodes[index]["branches"]:
-            members = order[spans[index]["start"] : spans[index]["stop"]]
-            step = rate * nodes[index]["value"]
-            for i in range(len(members)):
-                to[members[i]] += step
-
-
-@kernel(allocates=False)
-def tally_newton(chances: Floats, y: Floats, code: int, weights: Floats, rows: Floats) -> None:
-    """Newton's step on the log loss is least squares on (y − p)/h with weights h = p(1 − p)."""
-    for i in range(len(y)):
-        residual = (y[i] == code) - chances[i]
-        curvature = max(chances[i] * (1 - chances[i]), abs(residual) / LARGEST_NEWTON_TARGET, 1e-30)
-        rows[i, 0], rows[i, 1] = weights[i] > 0, weights[i] * curvature
-        rows[i, 2], rows[i, 3] = weights[i] * residual, residual / curvature
+def log_loss_newton_targets(
+    gradient: Floats, sample_weight: Floats, targets: Floats, weights: Floats
+) -> None:
+    """Newton's step is least squares on −g/h with the weights h. Here g = p − y, h = p(1 − p)."""
+    for i in range(len(gradient)):
+        error = abs(gradient[i])  # p or 1 − p, as y is 0 or 1
+        hessian = max(error * (1 - error), error / MAX_NEWTON_TARGET, MIN_HESSIAN)
+        targets[i], weights[i] = -gradient[i] / hessian, sample_weight[i] * hessian

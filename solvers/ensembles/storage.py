@@ -1,6 +1,8 @@
-"""Rebuild a saved ensemble. Member j's arrays have names that start with "j."."""
+"""Rebuild a saved ensemble. The arrays of member j have names that start with "j."."""
 
+from collections.abc import Iterable
 from dataclasses import replace
+from itertools import repeat
 
 import numpy as np
 
@@ -9,51 +11,72 @@ from ..common.errors import InputError
 from ..core.array_reader import ArrayReader
 from ..core.settings import Settings
 from ..trees.storage import restore_tree
-from .members import Learner, Voter, base_settings
-from .predictors import Boosted, Panel
-from .voting import is_soft
+from .config import AdaBoostConfig, BaggingConfig, VotingConfig
+from .members import Estimator, FittedMember
+from .predictor import AdaBoostPredictor, BoostedTrees, VotingPredictor
+
+Vote = tuple[tuple[Estimator, ...], Floats, Floats, int]
+"""The members, their weights, the prior and the number of classes."""
 
 
-def restore_panel(stored: ArrayReader, settings: Settings) -> Panel:
-    says, keys = _says(stored), settings.model
-    if "voters" in keys:
-        stored.require(len(says) <= len(keys["voters"]), "it has too many voters")
-        recipes = keys["voters"][: len(says)]
-    else:
-        recipes = [base_settings(settings) if "base" in keys else None] * len(says)
-    voters = tuple(_member(stored.within(f"{j}."), recipe) for j, recipe in enumerate(recipes))
-    prior = stored.floats("prior", (max(stored.n_classes, 1),))
-    out_of_bag = None
-    if "out_of_bag" in stored:
-        out_of_bag = float(stored.floats("out_of_bag", (1,), finite=False)[0])
-    soft = "voters" in keys and is_soft(settings)
-    return Panel(voters, says, prior, stored.n_classes, soft, out_of_bag)
+def restore_voting(reader: ArrayReader, settings: Settings) -> VotingPredictor:
+    config = VotingConfig.read(settings.model)
+    reader.require(len(_weights(reader)) <= len(config.voters), "it has too many voters")
+    return VotingPredictor(*_vote(reader, config.voters), is_soft=config.is_soft(reader.n_classes))
 
 
-def restore_boosted(stored: ArrayReader, settings: Settings) -> Boosted:
-    says = _says(stored)
-    prior = stored.floats("prior", (stored.n_classes if stored.n_classes > 2 else 1,))
-    trees = tuple(restore_tree(stored.within(f"{j}."), 0) for j in range(len(says)))
-    return Boosted(trees, says, prior, stored.n_classes)
+def restore_bagging(reader: ArrayReader, settings: Settings) -> VotingPredictor:
+    base = BaggingConfig.read(settings.model).member_settings
+    return VotingPredictor(*_vote(reader, repeat(base)), out_of_bag_error=_out_of_bag(reader))
 
 
-def _says(stored: ArrayReader) -> Floats:
-    says = stored.floats("says", (None,))
-    stored.require((says > 0).all() and len(says) < len(stored.arrays), "a member has no say")
-    return says
+def restore_forest(reader: ArrayReader, settings: Settings) -> VotingPredictor:
+    return VotingPredictor(*_vote(reader, repeat(None)), out_of_bag_error=_out_of_bag(reader))
 
 
-def _member(stored: ArrayReader, settings: Settings | None) -> Voter:
-    classes = stored.n_classes
-    if settings is None or "trained" not in stored:
-        return restore_tree(stored, classes)
-    trained = stored.ints("trained", (None,), 0, classes)
-    ordered = (np.diff(trained) > 0).all() and (len(trained) > 0 or not classes)
-    stored.require(ordered, "a member's classes are out of order")
+def restore_adaboost(reader: ArrayReader, settings: Settings) -> AdaBoostPredictor:
+    base = AdaBoostConfig.read(settings.model).member_settings
+    return AdaBoostPredictor(*_vote(reader, repeat(base)))
+
+
+def restore_gradient_boosting(reader: ArrayReader, settings: Settings) -> BoostedTrees:
+    weights, n_classes = _weights(reader), reader.n_classes
+    prior = reader.floats("prior", (n_classes if n_classes > 2 else 1,))
+    trees = tuple(restore_tree(reader.within(f"{j}."), 0) for j in range(len(weights)))
+    return BoostedTrees(trees, weights, prior, n_classes)
+
+
+def _vote(reader: ArrayReader, member_settings: Iterable[Settings | None]) -> Vote:
+    weights = _weights(reader)
+    numbered = zip(range(len(weights)), member_settings, strict=False)
+    members = tuple(_member(reader.within(f"{j}."), settings) for j, settings in numbered)
+    return members, weights, reader.floats("prior", (max(reader.n_classes, 1),)), reader.n_classes
+
+
+def _weights(reader: ArrayReader) -> Floats:
+    weights = reader.floats("says", (None,))
+    is_sound = (weights > 0).all() and len(weights) < len(reader.arrays)
+    reader.require(is_sound, "the members' weights are wrong")
+    return weights
+
+
+def _out_of_bag(reader: ArrayReader) -> float | None:
+    if "out_of_bag" not in reader:
+        return None
+    return float(reader.floats("out_of_bag", (1,), finite=False)[0])
+
+
+def _member(reader: ArrayReader, settings: Settings | None) -> Estimator:
+    n_classes = reader.n_classes
+    if settings is None or "trained" not in reader:
+        return restore_tree(reader, n_classes)
+    trained = reader.ints("trained", (None,), 0, n_classes)
+    is_sorted = (np.diff(trained) > 0).all() and (len(trained) > 0 or not n_classes)
+    reader.require(is_sorted, "a member's classes are out of order")
     if len(trained) == 1:
-        return Learner(settings, None, trained, classes)
+        return FittedMember(settings, None, trained, n_classes)
     if (restore := settings.model_spec.restore) is None:
-        name = settings.model["name"]
+        name = settings.model_spec.name
         raise InputError(f"A {name} member cannot be read back. Train the model again.")
-    own = replace(stored.within("own."), n_classes=len(trained))
-    return Learner(settings, restore(own, settings), trained, classes)
+    own = replace(reader.within("own."), n_classes=len(trained))
+    return FittedMember(settings, restore(own, settings), trained, n_classes)

@@ -1,82 +1,81 @@
-"""Different kinds of learner, each trained on every row, with a vote among them."""
+"""Voting: different models are each trained on every row, and their predictions are combined."""
 
 from collections.abc import Sequence
 
 import numpy as np
 
-from ..common.formatting import number
+from ..common.errors import InputError
 from ..core.capabilities import ExplanationSection
-from ..core.contract import Prediction, Problem, Termination
+from ..core.contract import Prediction, Problem
 from ..core.settings import Settings
 from ..evaluation.metrics import loss
-from ..trees.explanation import passage
-from .growing import Growing, prior_of
+from ..runtime.pausing import Work, in_background
+from .base import EnsembleStepper
+from .config import VotingConfig
+from .explanation import explain_voters, explain_voting
 from .members import label
-from .predictors import Panel
+from .out_of_bag import error_name
+from .predictor import VotingPredictor, add_vote
+from .resampling import Resampler
+from .training import prediction_operations
 
-SCORED_ROWS = 2000
+MAX_SCORED_ROWS = 2000
 """Some voters predict slowly, so the training error is measured on at most this many rows."""
 
 
-class VotingStepper(Growing):
+class VotingStepper(EnsembleStepper):
     def __init__(self, problem: Problem, settings: Settings) -> None:
-        super().__init__(problem, settings, len(settings.model["voters"]))
-        self._soft = is_soft(settings)
-        self._prior = prior_of(problem)
-        self._loss = "error rate" if problem.n_classes else "MSE"
-        rows = np.linspace(0, len(self._y) - 1, min(len(self._y), SCORED_ROWS)).astype(np.int64)
-        self._scored = problem.take(rows)
-        self._prediction: Prediction = self.snapshot().predict(self._scored.design)
-        self._unsure: list[str] = []
+        self._config = VotingConfig.read(settings.model)
+        super().__init__(problem, settings, len(self._config.voters))
+        if problem.sample_weight is not None:
+            _require_weighted(self._config.voters)
+        self._is_soft = self._config.is_soft(problem.n_classes)
+        self._prior = self._samples.prior(problem.n_classes)
+        self._scored = Resampler(problem, self._samples).evenly_spaced(MAX_SCORED_ROWS)
+        self._totals = np.zeros((len(self._scored.y), len(self._prior)))
+        self._voter_errors: list[float] = []
+        self._without_probabilities: list[str] = []
 
-    def _add_member(self) -> None:
-        keys = self._settings.model
-        voter = self._trainer.train(keys["voters"][self.steps], self._problem, self.steps)
-        if isinstance(voter, Termination):
-            self.ending = voter
-            return
-        if self._soft and voter.predict(self._design[:1]).probabilities is None:
-            self._unsure.append(label(voter))
-        self._keep([voter], keys["weights"][self.steps] if keys["weights"] else 1.0)
+    def _add_member(self) -> Work[None]:
+        config, index, design = self._config, self.steps, self._scored.design
+        voter = yield from self._trainer.train(config.voters[index], self._problem, index)
+        operations = prediction_operations(self._problem, len(design))
+        prediction = yield from in_background(lambda: voter.predict(design), operations)
+
+        weight = config.weights[index] if config.weights else 1.0
+        add_vote(prediction, weight, self._problem.n_classes, self._is_soft, self._totals)
+        self._voter_errors.append(self._error(prediction))
+        if self._is_soft and prediction.probabilities is None:
+            self._without_probabilities.append(label(voter))
+        self._append([voter], weight)
+
+    def _error(self, prediction: Prediction) -> float:
+        scored = self._scored
+        return loss(error_name(scored), scored.y, prediction, scored.sample_weight)
 
     def objective(self) -> float:
-        self._prediction = self.snapshot().extend(self._scored.design, self._prediction)
-        return loss(self._loss, self._scored.y, self._prediction)
+        return self._error(self.snapshot().from_totals(self._totals))
 
-    def snapshot(self) -> Panel:
-        voters, says = tuple(self._voters), np.array(self._says)
-        return Panel(voters, says, self._prior, self._problem.n_classes, soft=self._soft)
+    def snapshot(self) -> VotingPredictor:
+        voters, weights = tuple(self._estimators), np.array(self._estimator_weights)
+        return VotingPredictor(voters, weights, self._prior, self._problem.n_classes, self._is_soft)
 
     def warnings(self) -> Sequence[str]:
-        return [
-            *super().warnings(),
-            *(
-                f"{name} gives no probabilities, so its vote counts as certain."
-                for name in self._unsure
-            ),
-        ]
+        certain = "gives no probabilities, so its vote counts as certain."
+        return [*super().warnings(), *(f"{name} {certain}" for name in self._without_probabilities)]
 
     def explain(self) -> Sequence[ExplanationSection]:
-        if not self._problem.n_classes:
-            formula = "ŷ = Σ wⱼ·hⱼ(x) / Σ wⱼ"
-        else:
-            term = "Pⱼ(k | x)" if self._soft else "[hⱼ(x) = k]"
-            formula = f"ŷ = the class k with the largest Σ wⱼ·{term}"
-        passages = [
-            passage(
-                "Objective", "Each voter hⱼ minimises its own; their mistakes may cancel.", formula
-            ),
-            passage("Update rule", "Each step trains the next voter on every row."),
-        ]
-        if self._voters:
-            scored, lines = self._scored, []
-            for voter, say in zip(self._voters, self._says, strict=True):
-                own = number(loss(self._loss, scored.y, voter.predict(scored.design)))
-                lines.append(f"{label(voter)}:  w = {number(say)},  training {self._loss} {own}")
-            lines.append(f"together:  training {self._loss} {number(self.objective())}")
-            passages.append(passage(f"Voter {self.steps}", *lines))
-        return passages
+        sections = explain_voting(self._problem.n_classes, self._is_soft)
+        if self.steps:
+            voters, name = self.snapshot().members(), error_name(self._problem)
+            sections.append(explain_voters(voters, name, self._voter_errors, self.objective()))
+        return sections
 
 
-def is_soft(settings: Settings) -> bool:
-    return settings.task == "classification" and settings.model["vote"] == "soft"
+def _require_weighted(voters: Sequence[Settings]) -> None:
+    for voter in voters:
+        if not voter.model_spec.weighted:
+            raise InputError(
+                f"The voter {voter.model_spec.name} takes no sample or class weights. "
+                "Leave the weights out, or remove it from model.voters."
+            )

@@ -1,4 +1,4 @@
-"""Decision trees, and the one builder that the ensembles share."""
+"""Decision trees. The algorithm is in `growth.py`, and the ensembles share its `TreeBuilder`."""
 
 from .specs import SPECS
 

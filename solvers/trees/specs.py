@@ -1,16 +1,20 @@
-"""The tree's declaration. The ensembles borrow its parameters."""
+"""The tree's declaration. The ensembles reuse its parameters."""
 
+from dataclasses import dataclass
+
+from ..common.config import Config, declare
 from ..common.parameters import Parameter
 from ..core.specs import ModelSpec, OptimizerSpec, Spec, StepSpec, lazy
 
 AUTO_BINS = 256
-AUTO_BINS_FROM_ROWS = 10_000
+AUTO_BINS_THRESHOLD = 10_000  # rows
+
 
 CRITERION = Parameter(
     "criterion",
     "choice",
     "gini",
-    "The impurity that splits lower: Gini, or entropy for information gain.",
+    "The impurity measure: Gini, or entropy for information gain.",
     words=("gini", "entropy"),
     when={"task": ("classification",)},
 )
@@ -57,7 +61,7 @@ BINS = Parameter(
     "bins",
     "int",
     "none",
-    f"Cut only between this many quantiles; auto is {AUTO_BINS} from {AUTO_BINS_FROM_ROWS:,} rows.",
+    f"Cut only between this many quantiles; auto is {AUTO_BINS} from {AUTO_BINS_THRESHOLD:,} rows.",
     low=2,
     high=4096,
     words=("auto", "none"),
@@ -66,19 +70,37 @@ BINS = Parameter(
     advanced=True,
 )
 
-SPECS: tuple[Spec, ...] = (
-    ModelSpec(
-        "tree",
-        "A decision tree, grown best split first.",
-        parameters=(CRITERION, MAX_DEPTH, MIN_LEAF, MAX_LEAVES, PRUNING, CATEGORIES, BINS),
-        start=lazy("fitscope.solvers.trees.stepper:TreeStepper"),
-        steps=StepSpec("split", objective="impurity"),
-        optimizers=("greedy",),
-        scaled=False,
-        encoding="codes",
-        weighted=True,
-        restore=lazy("fitscope.solvers.trees.storage:restore"),
-        equivalent=lazy("fitscope.solvers.trees.equivalent:equivalent"),
-    ),
-    OptimizerSpec("greedy", "Adds one split or one member at a time, and never revises it."),
+
+@dataclass(frozen=True)
+class TreeConfig(Config):
+    criterion: str = declare(CRITERION)
+    max_depth: int | str = declare(MAX_DEPTH)
+    min_leaf: int = declare(MIN_LEAF)
+    max_leaves: int | str = declare(MAX_LEAVES)
+    pruning: float = declare(PRUNING)
+    categories: str = declare(CATEGORIES)
+    bins: int | str = declare(BINS)
+
+    def n_bins(self, n_samples: float) -> int:
+        """The number of bins for so many rows, or 0 to try every threshold."""
+        if isinstance(self.bins, int):
+            return self.bins
+        return AUTO_BINS if self.bins == "auto" and n_samples >= AUTO_BINS_THRESHOLD else 0
+
+
+TREE = ModelSpec(
+    "tree",
+    "A decision tree, grown best split first.",
+    parameters=TreeConfig.parameters(),
+    start=lazy("fitscope.solvers.trees.stepper:TreeStepper"),
+    steps=StepSpec("split", objective="impurity"),
+    optimizers=("greedy",),
+    scaled=False,
+    encoding="codes",
+    weighted=True,
+    restore=lazy("fitscope.solvers.trees.storage:restore"),
+    equivalent=lazy("fitscope.solvers.trees.to_sklearn:equivalent"),
 )
+GREEDY = OptimizerSpec("greedy", "Adds one split or one member at a time, and never revises it.")
+
+SPECS: tuple[Spec, ...] = (TREE, GREEDY)

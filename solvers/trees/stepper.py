@@ -1,126 +1,137 @@
-"""A lone tree, grown split by split and pruned in a last step."""
+"""A single tree, grown one split at each step and pruned in a last step."""
 
 from collections.abc import Sequence
-from dataclasses import replace
 
-import numpy as np
-
-from ..common.data import Ints, kernel_ready
+from ..common.data import Ints
 from ..common.formatting import number
 from ..core.capabilities import ExplanationSection, Split
 from ..core.contract import Problem, Termination
 from ..core.settings import Settings
-from .builder import UNLIMITED, Builder, Plan
-from .explanation import explain_objective, explain_pruning, explain_split, leaves
-from .layout import Columns
-from .tree import Tree
+from ..core.stepper import PausableStepper
+from ..runtime.pausing import Work, in_background
+from .builder import TreeBuilder
+from .candidates import best_split_of_each_feature
+from .explanation import explain_objective, explain_pruning, explain_split, leaves, why_it_stopped
+from .predictor import Tree
+from .root_leaf import single_leaf
+from .samples import Samples, check_limits, total_count
+from .specs import TreeConfig
+from .structs import Indices
+from .tree_setup import set_up_trees, split_params
+
+MAX_COMPARED_OPERATIONS = 150_000_000
+"""An explanation compares the features at a node only if that takes less work than this."""
+PRUNING_OPERATIONS = 200  # for each node
 
 
-class TreeStepper:
+class TreeStepper(PausableStepper):
     def __init__(self, problem: Problem, settings: Settings) -> None:
-        self.steps = 0
-        self.ending: Termination | None = None
-        self._problem = problem
-        self._plan = Plan.of(problem, settings.model, problem.n_classes, watched=True)
-        self._builder = Builder(self._plan)
+        super().__init__()
+        check_limits(problem)
+        self._problem, self._samples = problem, Samples.of(problem)
+        self._config = TreeConfig.read(settings.model)
+        self._params = split_params(self._config, problem.n_classes, best_first=True)
+        self._builder: TreeBuilder | None = None
         self._tree: Tree | None = None
-        self._survivors: Ints | None = None
-        """Once pruned, the builder's number for each node."""
+        """The tree after the last step, if it has been copied from the builder."""
+        self._rows: Indices | None = None
+        """The builder's rows after the last step, while a split moves them in the background."""
+        self._last_split = 0
+        self._unpruned: tuple[Tree, Ints] | None = None
+        """After pruning: the tree as it was grown, and its number for each node that was kept."""
         self._candidates: dict[int, list[Split]] = {}
-        weights = None if problem.sample_weight is None else kernel_ready(problem.sample_weight)
-        self._builder.weigh(kernel_ready(problem.y), weights)
-        self._builder.plant()
-        self.advance(0)
 
-    def advance(self, steps: int) -> None:
-        if self.ending:
-            return
-        made = self._builder.grow(steps)
-        self.steps += made
-        self._tree = None
-        if not self._builder.finished:
-            return
-        if not (self._plan.pruning and self.steps):
-            self.ending = Termination("converged", self._why_it_stopped())
-        elif made < steps:
-            grown = self.snapshot()
-            self._tree, self._survivors = grown.pruned(self._plan.pruning)
-            self.steps += 1
-            self.ending = Termination(
-                "converged",
-                f"Grew {leaves(grown.leaves)}; pruning at α = {number(self._plan.pruning)} "
-                f"kept {self._tree.leaves:,}.",
-            )
+    def _set_up(self) -> Work[None]:
+        setup = yield from set_up_trees(self._problem, self._config, self._params)
+        builder, samples = TreeBuilder(setup), self._samples
+
+        def search_root() -> None:
+            builder.set_targets(samples.y, samples.weights, samples.counts)
+            builder.reset()
+            builder.grow_slice(0)
+
+        yield from in_background(search_root, setup.n_samples * setup.operations_per_sample)
+        self._builder, self._tree = builder, None
+        if builder.is_finished:
+            self._finish()
+
+    def _step(self) -> Work[None]:
+        builder = self._builder
+        assert builder, "the set-up made it"
+        if not builder.is_finished:
+            n_splits = yield from self._split_leaves(builder)
+            self.steps += n_splits
+            self._tree, self._rows = None, None
+            self._last_split = int(builder.progress["last_split"])
+            if builder.is_finished and not self._config.pruning:
+                self._finish()
+            if n_splits or self.ending:
+                return
+        yield from self._prune()
+
+    def _split_leaves(self, builder: TreeBuilder) -> Work[int]:
+        """Make as many splits as fit between two pauses, or one long one in the background."""
+        max_splits = self.target_step - self.steps
+        n_samples = builder.n_samples_at(builder.work.queue[0]["leaf"])
+        if n_samples <= builder.samples_per_slice:
+            return builder.grow_slice(max_splits)
+        self._tree, self._rows = self.snapshot(), builder.work.order[0].copy()
+        operations = n_samples * builder.setup.operations_per_sample
+        return (yield from in_background(lambda: builder.grow_slice(1), operations))
+
+    def _prune(self) -> Work[None]:
+        grown, alpha = self.snapshot(), self._config.pruning
+        operations = PRUNING_OPERATIONS * len(grown.nodes)
+        pruned, kept = yield from in_background(lambda: grown.pruned(alpha), operations)
+        self._tree, self._unpruned = pruned, (grown, kept)
+        self.steps += 1
+        self.ending = Termination(
+            "converged",
+            f"Grew {leaves(grown.n_leaves)}; pruning at α = {number(alpha)} "
+            f"kept {pruned.n_leaves:,}.",
+        )
+
+    def _finish(self) -> None:
+        self.ending = Termination("converged", why_it_stopped(self.snapshot(), self._params))
 
     def objective(self) -> float:
-        tree, alpha = self.snapshot(), self._plan.pruning
-        return tree.impurity() + (alpha * tree.leaves if alpha else 0.0)
+        tree, alpha = self.snapshot(), self._config.pruning
+        return tree.impurity() + (alpha * tree.n_leaves if alpha else 0.0)
 
     def snapshot(self) -> Tree:
-        if self._tree is None:
+        if self._tree is None and self._builder:
             self._tree = self._builder.tree()
+        elif self._tree is None:
+            n_features = self._problem.design.shape[1]
+            self._tree = single_leaf(self._samples, self._params, n_features, self._n_bins())
         return self._tree
 
     def candidates(self, node: int) -> Sequence[Split]:
-        if not 0 <= node < len(self.snapshot().nodes):
+        builder = self._builder
+        if not (builder and 0 <= node < len(self.snapshot().nodes)):
             return []
-        node = node if self._survivors is None else int(self._survivors[node])
+        if self._unpruned:
+            node = int(self._unpruned[1][node])
         if node not in self._candidates:
-            self._candidates[node] = self._best_of_each_term(node)
+            work = builder.work
+            order = work.order[0] if self._rows is None else self._rows
+            rows = order[work.growth[node]["start"] : work.growth[node]["stop"]]
+            found = best_split_of_each_feature(builder.setup, work.sample_stats, rows)
+            self._candidates[node] = found
         return self._candidates[node]
 
     def explain(self) -> Sequence[ExplanationSection]:
-        tree, rules = self.snapshot(), self._plan.rules
-        passages = explain_objective(self._plan)
-        if self._survivors is not None:
-            passages.append(explain_pruning(self._builder.tree(), tree, self._plan.pruning))
-        elif self.steps:
-            last = int(self._builder.work.counters[0]["last"])
-            title, rivals = f"Split {self.steps:,}", self.candidates(last)
-            passages.append(explain_split(title, tree, last, rivals, self._problem, rules))
-        return passages
+        tree, builder, node = self.snapshot(), self._builder, self._last_split
+        criterion, alpha = self._params.criterion, self._config.pruning
+        sections = explain_objective(criterion, tree.n_bins, alpha)
+        if self._unpruned:
+            sections.append(explain_pruning(self._unpruned[0], tree, alpha))
+        elif builder and self.steps:
+            operations = builder.n_samples_at(node) * builder.setup.operations_per_sample
+            others = self.candidates(node) if operations <= MAX_COMPARED_OPERATIONS else []
+            title = f"Split {self.steps:,}"
+            sections.append(explain_split(title, tree, node, others, self._problem, criterion))
+        return sections
 
-    def _best_of_each_term(self, node: int) -> list[Split]:
-        """A stump on each term alone, from the node's rows."""
-        plan, rows = self._plan, self._builder.rows_at(node)
-        tallies = np.zeros_like(self._builder.work.rows)
-        tallies[rows] = self._builder.work.rows[rows]
-        rules = plan.rules._replace(max_depth=1)
-        found = []
-        for term in range(len(plan.columns.terms)):
-            builder = Builder(replace(plan, columns=_only(plan.columns, term), rules=rules))
-            builder.work = builder.work._replace(rows=tallies)
-            builder.plant()
-            builder.grow()
-            if split := builder.tree().node(0).split:
-                found.append(replace(split, term=term))
-        return sorted(found, key=lambda split: -float(f"{split.gain:.10g}"))
-
-    def _why_it_stopped(self) -> str:
-        tree, rules = self.snapshot(), self._plan.rules
-        if not tree.nodes["impurity"].any(where=tree.nodes["branches"] == 0):
-            reason = "every leaf is pure"
-        elif tree.leaves >= rules.max_leaves:
-            reason = "model.max_leaves allows no more"
-        elif rules.max_depth < UNLIMITED and tree.depth >= rules.max_depth:
-            reason = "model.max_depth allows no more"
-        elif rules.min_leaf > 1:
-            reason = "model.min_leaf allows no more"
-        elif self._plan.bins:
-            reason = "the rows that still differ share every bin"
-        else:
-            reason = "the rows that still differ have the same features"
-        return f"Stopped at {leaves(tree.leaves)}: {reason}."
-
-
-def _only(columns: Columns, term: int) -> Columns:
-    one = columns.terms[[term]]
-    place, exact = one["place"][0], not one["levels"][0]
-    one["place"], one["offset"] = int(exact), 0
-    return Columns(
-        one,
-        columns.order[[0, place] if exact else [0]],
-        columns.codes[[] if exact else [place]],
-        kernel_ready(columns.lowest[:, [term]]),
-        kernel_ready(columns.highest[:, [term]]),
-    )
+    def _n_bins(self) -> int:
+        return self._config.n_bins(total_count(self._problem))

@@ -1,7 +1,5 @@
 """Data and helpers for the tests of trees and ensembles."""
 
-from dataclasses import replace
-
 import numpy as np
 from sklearn.datasets import make_classification, make_friedman1
 
@@ -12,15 +10,15 @@ from fitscope.solvers.training.loop import Run
 from fitscope.solvers.training.problem import make_problem
 
 
-def sample(classes, rows=300, seed=0):
+def sample(n_classes, rows=300, seed=0):
     """Rows without ties, in values that scikit-learn's float32 keeps. 0 classes is regression."""
-    if classes:
+    if n_classes:
         X, y = make_classification(
             rows,
             6,
             n_informative=4,
             n_redundant=0,
-            n_classes=classes,
+            n_classes=n_classes,
             flip_y=0.05,
             random_state=seed,
         )
@@ -29,30 +27,32 @@ def sample(classes, rows=300, seed=0):
     return X.astype(np.float32).astype(np.float64), y
 
 
-def mixed(classes, rows=300, seed=0):
+def mixed(n_classes, rows=300, seed=0):
     """A number and two category columns, all of which matter."""
     random = np.random.default_rng(seed)
     x, colour, size = random.normal(size=rows), *random.integers(0, [[7], [3]], (2, rows))
     y = x + np.sin(2.0 * colour) + size / 2 + random.normal(0, 0.3, rows)
     X = np.array([x, [f"c{c}" for c in colour], [f"s{s}" for s in size]], dtype=object).T
-    return X, np.digitize(y, np.quantile(y, np.arange(1, classes) / classes)) if classes else y
+    return X, np.digitize(
+        y, np.quantile(y, np.arange(1, n_classes) / n_classes)
+    ) if n_classes else y
 
 
-def task_of(classes):
-    return "classification" if classes else "regression"
+def task_of(n_classes):
+    return "classification" if n_classes else "regression"
 
 
 def start(X, y, task, weights=None, seed=0, model=None, **keys):
-    """`model` holds the keys that share a name with an argument."""
+    """`weights` weight the loss alone. `model` holds keys that share a name with an argument."""
     data, _ = as_data(X, y, task)
     settings = resolve({"model": keys | (model or {})}, task, data.n_classes, seed)
-    return Run(settings, replace(make_problem(settings, data), row_weights=weights))
+    return Run(settings, make_problem(settings, data).reweighted(weights))
 
 
 def restored(run, **damage):
     arrays = {**run.snapshot().predictor.arrays(), **damage}
-    stored = ArrayReader(arrays, run.problem.terms, run.problem.n_classes)
-    return run.settings.model_spec.restore(stored, run.settings)
+    reader = ArrayReader(arrays, run.problem.terms, run.problem.n_classes)
+    return run.settings.model_spec.restore(reader, run.settings)
 
 
 def peer(run):
@@ -63,6 +63,6 @@ def peer(run):
 
 
 def explanation(run):
-    lines = [line for passage in run.stepper.explain() for line in passage.lines]
+    lines = [line for section in run.stepper.explain() for line in section.lines]
     assert max(map(len, lines)) < 72
     return "\n".join(lines)

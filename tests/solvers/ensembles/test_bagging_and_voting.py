@@ -9,17 +9,17 @@ from fitscope.solvers.core.registry import registry
 DIVERGING = {"name": "linear", "optimizer": {"name": "batch-gd", "learning_rate": 50}}
 
 
-@pytest.mark.parametrize("classes", [0, 3])
-def test_the_out_of_bag_error_foretells_the_held_out_error(classes):
-    X, y = sample(classes, 3000)
-    model = fit(X[:1000], y[:1000], task=task_of(classes), model="forest")
-    guesses = model.predict(X[1000:])
-    held_out = np.mean(guesses != y[1000:] if classes else (guesses - y[1000:]) ** 2)
-    reported = model.predictor.summary()["out_of_bag_error" if classes else "out_of_bag_mse"]
+@pytest.mark.parametrize("n_classes", [0, 3])
+def test_the_out_of_bag_error_estimates_the_held_out_error(n_classes):
+    X, y = sample(n_classes, 3000)
+    model = fit(X[:1000], y[:1000], task=task_of(n_classes), model="forest")
+    predicted = model.predict(X[1000:])
+    held_out = np.mean(predicted != y[1000:] if n_classes else (predicted - y[1000:]) ** 2)
+    reported = model.predictor.summary()["out_of_bag_error" if n_classes else "out_of_bag_mse"]
     assert reported == model.objective == pytest.approx(held_out, rel=0.2)
 
 
-def test_probabilities_are_shares_of_the_vote():
+def test_probabilities_are_fractions_of_the_vote():
     X, y = sample(3)
     model = fit(
         X, y, task="classification", model={"name": "bagging", "members": 7, "max_depth": 2}
@@ -46,9 +46,9 @@ def test_a_forest_draws_its_features_at_random():
 @pytest.mark.parametrize("base", sorted(registry().models))
 def test_any_model_can_be_bagged_and_saved(base):
     spec = registry().models[base]
-    classes = 2 if "classification" in spec.tasks else 0
-    X, y = sample(classes, 60)
-    run = start(X[:, :1], y, task_of(classes), name="bagging", base=base, members=2)
+    n_classes = 2 if "classification" in spec.tasks else 0
+    X, y = sample(n_classes, 60)
+    run = start(X[:, :1], y, task_of(n_classes), name="bagging", base=base, members=2)
     design, model = run.problem.design, run.finish()
     assert (model.status, model.steps) == ("converged", 2)
     assert (restored(run).predict(design).values == model.on_design(design).values).all()
@@ -58,7 +58,7 @@ def test_classes_missing_from_a_sample_keep_their_columns():
     X, y = np.array([[0.0], [0.1], [5], [9]]), [0, 0, 1, 2]
     run = start(X, y, "classification", name="bagging", base={"name": "knn", "k": 1}, members=60)
     bag = run.finish().predictor
-    assert {len(member.trained) for member in bag.voters} == {1, 2, 3}
+    assert {len(member.trained_classes) for member in bag.estimators} == {1, 2, 3}
     assert bag.predict(X).values.tolist() == y
     assert (restored(run).predict(X).probabilities == bag.predict(X).probabilities).all()
 

@@ -8,25 +8,30 @@ from fitscope.solvers import fit
 XOR = [[0, 0], [0, 1], [1, 0], [1, 1]], [0, 1, 1, 0]
 
 
-@pytest.mark.parametrize(("classes", "rate"), [(2, 1.0), (2, 0.3), (4, 1.0)])
-def test_adaboost_agrees_with_scikit_learn(classes, rate):
-    X, y = sample(classes)
+@pytest.mark.parametrize(("n_classes", "rate"), [(2, 1.0), (2, 0.3), (4, 1.0)])
+def test_adaboost_agrees_with_scikit_learn(n_classes, rate):
+    X, y = sample(n_classes)
     weights = np.random.default_rng(0).uniform(0.5, 2, len(y))
     run = start(X, y, "classification", weights, name="adaboost", members=25, learning_rate=rate)
     ours, theirs = run.finish().predictor, peer(run).fit(X, y, sample_weight=weights)
     np.testing.assert_allclose([m.weight for m in ours.members()], theirs.estimator_weights_)
     np.testing.assert_allclose(ours.importances(), theirs.feature_importances_, atol=1e-12)
     assert (ours.predict(X).values == theirs.predict(X)).all()
+    for predictor in (ours, restored(run)):
+        scores = predictor.decision_function(X)
+        np.testing.assert_allclose(scores, theirs.decision_function(X), atol=1e-12)
 
 
-def test_the_missed_rows_get_half_the_weight():
+def test_the_misclassified_rows_get_half_the_weight():
     X, y = sample(2)
     run = start(X, y, "classification", name="adaboost")
     run.advance(7)
-    panel, weights = run.snapshot().predictor, run.stepper.row_weights()
-    wrong = np.array([panel.member(j).predict(X).values != y for j in range(7)])
+    ensemble, weights = run.snapshot().predictor, run.stepper.row_weights()
+    wrong = np.array([ensemble.member(j).predict(X).values != y for j in range(7)])
     assert weights[wrong[-1]].sum() == pytest.approx(0.5)
-    assert run.stepper.objective() == pytest.approx(np.exp(panel.says @ (wrong - 0.5)).mean())
+    assert run.stepper.objective() == pytest.approx(
+        np.exp(ensemble.estimator_weights @ (wrong - 0.5)).mean()
+    )
     assert f"wrong on {wrong[-1].sum()} rows" in explanation(run)
     assert run.stepper.diagnose() is None
 
@@ -36,8 +41,8 @@ def test_stumps_cannot_beat_chance_on_xor_and_the_remedy_works():
     assert "No learner beats chance" in run.finish().message
     assert run.snapshot().predict_proba(XOR[0]).tolist() == [[0.5, 0.5]] * 4
     assert run.stepper.diagnose().remedy == {"model.max_depth": 2}
-    mended = fit(*XOR, task="classification", model={"name": "adaboost", "max_depth": 2})
-    assert mended.predict(XOR[0]).tolist() == XOR[1]
+    fixed = fit(*XOR, task="classification", model={"name": "adaboost", "max_depth": 2})
+    assert fixed.predict(XOR[0]).tolist() == XOR[1]
 
 
 @pytest.mark.parametrize("rate", [1, 5])
@@ -46,7 +51,7 @@ def test_a_perfect_first_learner_is_the_last(rate):
     model = run.finish()
     assert (model.steps, model.status) == (1, "converged")
     assert model.predict([1, 4]).tolist() == ["0", "1"]
-    assert np.isfinite([*model.predictor.says, *run.stepper.row_weights()]).all()
+    assert np.isfinite([*model.predictor.estimator_weights, *run.stepper.row_weights()]).all()
     assert "decide alone" in explanation(run)
     assert restored(run).predict(run.problem.design).values.tolist() == [0, 0, 1, 1]
 
@@ -56,45 +61,53 @@ def test_a_huge_learning_rate_keeps_the_weights_finite_and_is_named(rate):
     X, y = sample(2)
     run = start(X, y, "classification", name="adaboost", learning_rate=rate, members=200)
     model = run.finish()
-    assert np.isfinite(model.predictor.says).all() and np.isfinite(model.predict_proba(X)).all()
+    assert (
+        np.isfinite(model.predictor.estimator_weights).all()
+        and np.isfinite(model.predict_proba(X)).all()
+    )
     assert run.stepper.row_weights().sum() == pytest.approx(1)
     assert "overshoots" in model.warnings[0]
 
 
-def test_a_base_without_row_weights_is_boosted_by_resampling():
+def test_nearest_neighbours_are_boosted_by_resampling():
     X, y = sample(2)
 
-    def mended(name):
-        """The share of the first member's mistakes that the second gets right."""
+    def corrected(name):
+        """The fraction of the first member's mistakes that the second gets right."""
         run = start(X, y, "classification", name=name, base={"name": "knn", "k": 25}, members=2)
         first, second = (run.finish().predictor.member(j).predict(X).values for j in (0, 1))
         return np.mean((second == y)[first != y])
 
-    assert mended("adaboost") > 0.5 > mended("bagging")
+    assert corrected("adaboost") > 0.5 > corrected("bagging")
 
 
-@pytest.mark.parametrize("classes", [0, 2, 3])
-def test_gradient_boosting_agrees_with_scikit_learn(classes):
-    X, y = sample(classes, 250)  # few enough for its bins to be exact
+@pytest.mark.parametrize("n_classes", [0, 2, 3])
+def test_gradient_boosting_agrees_with_scikit_learn(n_classes):
+    X, y = sample(n_classes, 250)  # few enough for its bins to be exact
     weights = np.random.default_rng(0).uniform(0.5, 2, len(y))
-    run = start(X, y, task_of(classes), weights, name="gradient-boosting", members=20, min_leaf=10)
+    run = start(
+        X, y, task_of(n_classes), weights, name="gradient-boosting", members=20, min_leaf=10
+    )
     model, theirs = run.finish(), peer(run).fit(X, y, sample_weight=weights)
-    if classes:
-        chances = theirs.predict_proba(X)
-        np.testing.assert_allclose(model.predict_proba(X), chances, atol=1e-5)
+    if n_classes:
+        probabilities = theirs.predict_proba(X)
+        np.testing.assert_allclose(model.predict_proba(X), probabilities, atol=1e-5)
+        for scores in (model.decision_function(X), restored(run).decision_function(X)):
+            np.testing.assert_allclose(scores, theirs.decision_function(X), atol=1e-4)
         assert model.objective == pytest.approx(
-            log_loss(y, chances, sample_weight=weights), abs=1e-6
+            log_loss(y, probabilities, sample_weight=weights), abs=1e-6
         )
     else:
         np.testing.assert_allclose(model.predict(X), theirs.predict(X))
+        np.testing.assert_allclose(model.importances, theirs.feature_importances_, atol=1e-3)
     assert run.stepper.diagnose() is None
 
 
-@pytest.mark.parametrize(("classes", "rate"), [(0, 2.1), (0, 100), (2, 100), (3, 100)])
-def test_gradient_boosting_says_when_it_diverges(classes, rate):
-    X, y = sample(classes)
+@pytest.mark.parametrize(("n_classes", "rate"), [(0, 2.1), (0, 100), (2, 100), (3, 100)])
+def test_gradient_boosting_says_when_it_diverges(n_classes, rate):
+    X, y = sample(n_classes)
     keys = {"name": "gradient-boosting", "learning_rate": rate, "max_depth": 1}
-    model = fit(X, y, task=task_of(classes), model=keys)
+    model = fit(X, y, task=task_of(n_classes), model=keys)
     assert model.status == "diverged"
     assert "Lower model.learning_rate" in model.message
 

@@ -8,12 +8,12 @@ from support.trees import mixed, sample, start, task_of
 
 from fitscope.solvers import fit
 from fitscope.solvers.common.data import Column
-from fitscope.solvers.trees import builder
-from fitscope.solvers.trees.columns import index_columns
+from fitscope.solvers.trees import builder, parallel_subtrees
+from fitscope.solvers.trees.presort import presort
 
 
-def tree_of(X, y, classes, **keys):
-    run = start(X, y, task_of(classes), name="tree", **keys)
+def tree_of(X, y, n_classes, **keys):
+    run = start(X, y, task_of(n_classes), name="tree", **keys)
     return run.finish().predictor, run.problem.design
 
 
@@ -31,9 +31,9 @@ def tree_of(X, y, classes, **keys):
         }
     ),
 )
-def test_every_tree_keeps_its_limits_and_its_books(seed, classes, keys):
-    tree, design = tree_of(*mixed(classes, 80, seed), classes, **keys)
-    assert 2 <= tree.leaves <= keys["max_leaves"]
+def test_every_tree_keeps_its_limits_and_consistent_nodes(seed, n_classes, keys):
+    tree, design = tree_of(*mixed(n_classes, 80, seed), n_classes, **keys)
+    assert 2 <= tree.n_leaves <= keys["max_leaves"]
     assert tree.depth <= keys["max_depth"]
 
     def check(index, rows):
@@ -53,16 +53,16 @@ def test_every_tree_keeps_its_limits_and_its_books(seed, classes, keys):
     check(0, design)
 
 
-@pytest.mark.parametrize("classes", [0, 2])
-def test_two_groups_of_categories_are_the_best_possible(classes):
-    X, y = mixed(classes)
-    tree, design = tree_of(X[:, 1:2], y, classes, categories="two-way", max_depth=1)
+@pytest.mark.parametrize("n_classes", [0, 2])
+def test_two_groups_of_categories_are_the_best_possible(n_classes):
+    X, y = mixed(n_classes)
+    tree, design = tree_of(X[:, 1:2], y, n_classes, categories="two-way", max_depth=1)
     groups = (
         np.array([*marks, True])[design[:, 0].astype(int)]
         for marks in product([False, True], repeat=6)
     )
     least = min(y[g].var() * g.mean() + y[~g].var() * (~g).mean() for g in groups if not g.all())
-    assert tree.impurity() == pytest.approx(least * (2 if classes else 1))
+    assert tree.impurity() == pytest.approx(least * (2 if n_classes else 1))
 
 
 def test_a_category_that_a_node_never_saw_takes_its_largest_branch():
@@ -81,11 +81,11 @@ def test_many_splits_on_many_categories_find_room():
     assert (tree.predict(design).values == y).all()
 
 
-@pytest.mark.parametrize("classes", [0, 2, 3])
-def test_bins_are_exact_while_the_values_are_few(classes):
-    X, y = sample(classes, 3000)
+@pytest.mark.parametrize("n_classes", [0, 2, 3])
+def test_bins_are_exact_while_the_values_are_few(n_classes):
+    X, y = sample(n_classes, 3000)
     X = X.round(1)
-    (exact, _), (binned, _) = (tree_of(X, y, classes, bins=b, min_leaf=9) for b in ("none", 256))
+    (exact, _), (binned, _) = (tree_of(X, y, n_classes, bins=b, min_leaf=9) for b in ("none", 256))
     np.testing.assert_allclose(binned.predict(X + 0.03).values, exact.predict(X + 0.03).values)
     assert binned.summary() == {**exact.summary(), "bins": 256}
 
@@ -93,24 +93,41 @@ def test_bins_are_exact_while_the_values_are_few(classes):
 @pytest.mark.parametrize("bins", [2, 7, 256])
 def test_bins_are_ordered_and_about_equal(bins):
     x = np.random.default_rng(0).lognormal(size=(60_000, 1))
-    columns = index_columns(x, [Column("x")], bins)
-    codes = columns.codes[0]
-    assert (columns.lowest[codes] <= x).all() and (x <= columns.highest[codes]).all()
-    assert (columns.highest[:-1] < columns.lowest[1:]).all()
+    data = presort(x, [Column("x")], bins)
+    codes = data.codes[0]
+    assert (data.lowest[codes] <= x).all() and (x <= data.highest[codes]).all()
+    assert (data.highest[:-1] < data.lowest[1:]).all()
     np.testing.assert_allclose(np.bincount(codes), len(x) / bins, rtol=0.35)
 
 
 def test_a_rare_value_keeps_its_own_bin():
     x = np.repeat([0.0, 1.0, 2.0], [1001, 1, 1000])[:, None]
-    assert index_columns(x, [Column("x")], 4).highest[:3, 0].tolist() == [0, 1, 2]
+    assert presort(x, [Column("x")], 4).highest[:3, 0].tolist() == [0, 1, 2]
+
+
+@pytest.mark.parametrize("bins", [3, 16])
+@pytest.mark.parametrize("zeros", [0, 0.999], ids=["dense", "sparse"])
+def test_counts_give_the_bins_of_repeated_rows(bins, zeros):
+    random = np.random.default_rng(0)
+    x = random.normal(size=(30_000, 1)) * (random.random((30_000, 1)) > zeros)
+    counts = random.integers(1, 6, len(x))
+    weighted = presort(x, [Column("x")], bins, counts.astype(float))
+    repeated = presort(x.repeat(counts, axis=0), [Column("x")], bins)
+    np.testing.assert_array_equal(weighted.highest, repeated.highest)
 
 
 @pytest.mark.parametrize("bins", ["none", 32])
 @pytest.mark.parametrize("categories", ["each", "two-way"])
-def test_growing_on_two_cores_gives_the_same_trees(monkeypatch, bins, categories):
+def test_growing_two_subtrees_at_once_gives_the_same_trees(monkeypatch, bins, categories):
     X, y = mixed(0, 3000)
     keys = {"members": 4, "max_depth": 6, "min_leaf": 5, "bins": bins, "categories": categories}
-    alone = start(X, y, "regression", name="gradient-boosting", **keys)
-    monkeypatch.setattr(builder, "WORTH_THREADS", 0)
-    ours, theirs = (run.finish().on_design(run.problem.design) for run in (alone.replay(), alone))
-    np.testing.assert_allclose(ours.values, theirs.values, atol=1e-12)
+    run = start(X, y, "regression", name="gradient-boosting", **keys)
+    expected = run.finish().on_design(run.problem.design)
+
+    grafted, graft = [], parallel_subtrees._graft
+    monkeypatch.setattr(builder, "THREADS_THRESHOLD", 0)
+    monkeypatch.setattr(parallel_subtrees, "MIN_CELLS", 0)
+    monkeypatch.setattr(parallel_subtrees, "_graft", lambda *given: grafted.append(graft(*given)))
+    in_parallel = run.replay().finish().on_design(run.problem.design)
+    assert len(grafted) == 4
+    np.testing.assert_allclose(in_parallel.values, expected.values, atol=1e-12)

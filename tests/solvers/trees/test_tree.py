@@ -31,27 +31,27 @@ def tennis():
     ids=str,
 )
 @pytest.mark.parametrize(
-    ("classes", "criterion"),
+    ("n_classes", "criterion"),
     [(0, "gini"), (2, "gini"), (2, "entropy"), (3, "gini"), (5, "entropy")],
 )
-def test_it_agrees_with_scikit_learn(classes, criterion, keys):
-    X, y = sample(classes)
+def test_it_agrees_with_scikit_learn(n_classes, criterion, keys):
+    X, y = sample(n_classes)
     # No two gains tie, and sums are exact: rounding makes scikit-learn split pure nodes.
     weights = np.random.default_rng(0).integers(2**19, 2**21, len(y)) / 2**20
-    run, tree = grown(X, y, task_of(classes), weights=weights, criterion=criterion, **keys)
+    run, tree = grown(X, y, task_of(n_classes), weights=weights, criterion=criterion, **keys)
     theirs, ours = peer(run).fit(X, y, sample_weight=weights), tree.predict(X)
     assert tree.summary() == {"leaves": theirs.get_n_leaves(), "depth": theirs.get_depth()}
     np.testing.assert_allclose(ours.values, theirs.predict(X))
-    if classes:
+    if n_classes:
         np.testing.assert_allclose(ours.probabilities, theirs.predict_proba(X), atol=1e-12)
     assert tree.node(0).split.threshold == pytest.approx(theirs.tree_.threshold[0])
     assert tree.node(0).impurity == pytest.approx(theirs.tree_.impurity[0])
 
 
-@pytest.mark.parametrize("classes", [0, 2, 3])
-def test_importances_and_new_rows_agree_with_scikit_learn(classes):
-    X, y = sample(classes, 600)
-    run, tree = grown(X[:400], y[:400], task_of(classes), max_depth=3, min_leaf=15)
+@pytest.mark.parametrize("n_classes", [0, 2, 3])
+def test_importances_and_new_rows_agree_with_scikit_learn(n_classes):
+    X, y = sample(n_classes, 600)
+    run, tree = grown(X[:400], y[:400], task_of(n_classes), max_depth=3, min_leaf=15)
     theirs = peer(run).fit(X[:400], y[:400])
     np.testing.assert_allclose(tree.importances(), theirs.feature_importances_, atol=1e-12)
     np.testing.assert_allclose(tree.predict(X[400:]).values, theirs.predict(X[400:]))
@@ -145,20 +145,20 @@ def test_whole_weights_equal_repeated_rows():
     assert nodes_of(weighted) == nodes_of(repeated)
 
 
-@pytest.mark.parametrize("classes", [0, 2, 3])
+@pytest.mark.parametrize("n_classes", [0, 2, 3])
 @pytest.mark.parametrize(
     "keys", [{}, {"categories": "two-way"}, {"bins": 16}, {"pruning": 0.01}], ids=str
 )
-def test_chunks_and_saving_change_nothing(classes, keys):
-    X, y = mixed(classes)
-    run, whole = grown(X, y, task_of(classes), **keys)
+def test_chunks_and_saving_change_nothing(n_classes, keys):
+    X, y = mixed(n_classes)
+    run, whole = grown(X, y, task_of(n_classes), **keys)
     stepped = run.replay()
     first = stepped.snapshot().predictor
     while not stepped.ending:
         stepped.advance(1)
     assert stepped.steps == run.steps
     assert nodes_of(stepped.snapshot().predictor) == nodes_of(whole) == nodes_of(restored(run))
-    assert first.leaves == 1
+    assert first.n_leaves == 1
     assert explanation(run)
     for index, node in list(enumerate(nodes_of(whole)))[:8]:
         if node.split:
@@ -184,4 +184,4 @@ def test_chunks_and_saving_change_nothing(classes, keys):
 def test_a_damaged_tree_is_refused(damage):
     run, tree = grown(*mixed(2))
     with pytest.raises(InputError, match="damaged"):
-        restored(run, **{name: harm(tree.arrays()[name]) for name, harm in damage.items()})
+        restored(run, **{name: change(tree.arrays()[name]) for name, change in damage.items()})

@@ -1,0 +1,189 @@
+"""Finished ensembles. Each keeps running totals, so that a later step adds only its new members."""
+
+from abc import ABC, abstractmethod
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass, replace
+from typing import Any
+
+import numpy as np
+from numpy.typing import NDArray
+
+from ..common.data import Floats, kernel_ready
+from ..core.capabilities import HasImportances, Member
+from ..core.contract import Prediction, Predictor
+from ..evaluation.losses import sigmoid, softmax
+from ..trees.predictor import Tree, in_blocks, normalised
+from ..trees.structs import Indices
+from .kernels import VOTE, accumulate
+from .members import Estimator, FittedMember, label, unwrapped
+
+
+@dataclass(frozen=True, eq=False)
+class _AdditivePredictor(ABC):
+    estimators: tuple[Estimator, ...]
+    estimator_weights: Floats
+    prior: Floats
+    """What it predicts before any member: one number for each column of the totals."""
+    n_classes: int
+
+    @abstractmethod
+    def _initial_totals(self, n_samples: int) -> Floats: ...
+
+    @abstractmethod
+    def _add_member(self, index: int, design: Floats, rows: Indices, totals: Floats) -> None:
+        """Add one member's predictions for a block of consecutive rows."""
+
+    @abstractmethod
+    def from_totals(self, totals: Floats) -> Prediction: ...
+
+    def predict(self, design: Floats) -> Prediction:
+        return self._predict_from(0, self._initial_totals(len(design)), design)
+
+    def extend(self, design: Floats, earlier: Prediction) -> Prediction:
+        n_added, totals = earlier.carry
+        if n_added > len(self.estimators):
+            return self.predict(design)
+        return self._predict_from(n_added, totals.copy(), design)
+
+    def _predict_from(self, first: int, totals: Floats, design: Floats) -> Prediction:
+        design, new = kernel_ready(design), range(first, len(self.estimators))
+
+        def add(rows: Indices) -> None:
+            for index in new:
+                self._add_member(index, design, rows, totals)
+
+        if all(isinstance(self.estimators[index], Tree) for index in new):
+            in_blocks(add, len(design))
+        elif len(design):  # other models use the cores in their own way
+            add(np.arange(len(design), dtype=np.uint32))
+        return replace(self.from_totals(totals), carry=(len(self.estimators), totals))
+
+    def members(self) -> Sequence[Member]:
+        pairs = zip(self.estimators, self.estimator_weights.tolist(), strict=True)
+        return [Member(label(estimator), weight) for estimator, weight in pairs]
+
+    def member(self, index: int) -> Predictor:
+        return unwrapped(self.estimators[index])
+
+    def summary(self) -> Mapping[str, Any]:
+        first = self.member(0) if self.estimators else None
+        binned = {"bins": first.n_bins} if isinstance(first, Tree) and first.n_bins else {}
+        return {"members": len(self.estimators), **binned}
+
+    def arrays(self) -> Mapping[str, NDArray[Any]]:
+        arrays = {"says": self.estimator_weights, "prior": self.prior}
+        for index, estimator in enumerate(self.estimators):
+            arrays |= {f"{index}.{name}": array for name, array in estimator.arrays().items()}
+        return arrays
+
+
+@dataclass(frozen=True, eq=False)
+class VotingPredictor(_AdditivePredictor):
+    """A weighted vote, whose fractions are the probabilities; for regression, a weighted mean."""
+
+    is_soft: bool = False
+    out_of_bag_error: float | None = None
+
+    def _initial_totals(self, n_samples: int) -> Floats:
+        return np.zeros((n_samples, len(self.prior)))
+
+    def _add_member(self, index: int, design: Floats, rows: Indices, totals: Floats) -> None:
+        estimator, weight = self.estimators[index], self.estimator_weights[index]
+        if self.is_soft:
+            block = slice(rows[0], rows[-1] + 1)
+            add_vote(estimator.predict(design[block]), weight, self.n_classes, True, totals[block])
+        else:
+            column = VOTE if self.n_classes else 0
+            accumulate(estimator.predict_rows(design, rows), rows, weight, column, totals)
+
+    def from_totals(self, totals: Floats) -> Prediction:
+        # Added up in the same order as the totals, so that a unanimous vote is exactly 1.
+        weights = self.estimator_weights.cumsum()
+        means = totals / weights[-1] if self.estimators else totals + self.prior
+        if not self.n_classes:
+            return Prediction(means[:, 0])
+        return Prediction(means.argmax(axis=1).astype(np.float64), means)
+
+    def importances(self) -> Floats | None:
+        """The weighted mean of the members' importances, or None unless they are all trees."""
+        weighted = []
+        for estimator, weight in zip(self.estimators, self.estimator_weights, strict=True):
+            own = estimator.predictor if isinstance(estimator, FittedMember) else estimator
+            if own is None:
+                continue
+            if not isinstance(own, HasImportances):
+                return None
+            if (importances := own.importances()) is not None:
+                weighted.append(weight * importances)
+        return normalised(np.sum(weighted, axis=0))
+
+    def summary(self) -> Mapping[str, Any]:
+        if self.out_of_bag_error is None:
+            return super().summary()
+        name = "out_of_bag_error" if self.n_classes else "out_of_bag_mse"
+        return {**super().summary(), name: self.out_of_bag_error}
+
+    def arrays(self) -> Mapping[str, NDArray[Any]]:
+        if self.out_of_bag_error is None:
+            return super().arrays()
+        return {**super().arrays(), "out_of_bag": np.array([self.out_of_bag_error])}
+
+
+class AdaBoostPredictor(VotingPredictor):
+    def decision_function(self, design: Floats) -> Floats:
+        """The weighted mean of votes that are 1 for one class and −1/(K − 1) for the others.
+
+        With two classes, it is the second class's score minus the first's.
+        """
+        fractions, n_classes = self.predict(design).probabilities, self.n_classes
+        assert fractions is not None, "a vote among classes has them"
+        scores = (n_classes * fractions - 1) / (n_classes - 1)
+        return scores[:, 1] - scores[:, 0] if n_classes == 2 else scores
+
+
+class BoostedTrees(_AdditivePredictor):
+    """A sum of trees: the target, the log-odds, or each class's score, with the trees in turn."""
+
+    def _initial_totals(self, n_samples: int) -> Floats:
+        return np.tile(self.prior, (n_samples, 1))
+
+    def _add_member(self, index: int, design: Floats, rows: Indices, totals: Floats) -> None:
+        values = self.estimators[index].predict_rows(design, rows)
+        accumulate(values, rows, self.estimator_weights[index], index % len(self.prior), totals)
+
+    def from_totals(self, totals: Floats) -> Prediction:
+        if self.n_classes > 2:
+            return Prediction(totals.argmax(axis=1).astype(np.float64), softmax(totals.T).T.copy())
+        scores = totals[:, 0].copy()
+        if not self.n_classes:
+            return Prediction(scores)
+        probabilities = np.column_stack([sigmoid(-scores), sigmoid(scores)])
+        return Prediction((scores >= 0).astype(np.float64), probabilities, scores)
+
+    def decision_function(self, design: Floats) -> Floats:
+        """The log-odds of the second class; with more classes, the scores before the softmax."""
+        totals: Floats = self.predict(design).carry[1]
+        return totals if self.n_classes > 2 else totals[:, 0]
+
+    def importances(self) -> Floats | None:
+        """Each feature's fraction of the gain of all the trees."""
+        gains = [tree.feature_gains for tree in self.estimators if isinstance(tree, Tree)]
+        return normalised(np.sum(gains, axis=0))
+
+    def summary(self) -> Mapping[str, Any]:
+        if len(self.prior) == 1:
+            return super().summary()
+        n_trees = len(self.estimators)
+        return {**super().summary(), "members": n_trees // len(self.prior), "trees": n_trees}
+
+
+def add_vote(
+    prediction: Prediction, weight: float, n_classes: int, is_soft: bool, totals: Floats
+) -> None:
+    """Add a voter's number, its probabilities in a soft vote, or else a vote for its class."""
+    if not n_classes:
+        totals[:, 0] += weight * prediction.values
+    elif is_soft and prediction.probabilities is not None:
+        totals += weight * prediction.probabilities
+    else:
+        totals[np.arange(len(totals)), prediction.values.astype(np.int64)] += weight

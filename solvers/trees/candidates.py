@@ -1,0 +1,28 @@
+"""The best split that each feature offers at one node, for the views that compare them."""
+
+import numpy as np
+
+from ..common.data import Floats
+from ..core.capabilities import Split
+from .builder import TreeBuilder
+from .predictor import split_of
+from .structs import Indices
+from .tree_setup import TreeSetup
+
+
+def best_split_of_each_feature(
+    setup: TreeSetup, sample_stats: Floats, rows: Indices
+) -> list[Split]:
+    """Search the rows as the root of a new tree, one feature at a time. The best comes first."""
+    stump = setup.params._replace(max_depth=1)
+    builder = TreeBuilder(TreeSetup(setup.data, stump, setup.n_bins, pruning=0.0))
+    builder.work.sample_stats[rows] = sample_stats.take(rows, axis=0)
+    builder.reset()
+    splits = []
+    for feature in range(setup.n_features):
+        builder.work = builder.work._replace(feature_order=np.array([feature]))
+        builder.progress["n_nodes"] = 0  # starts again from the root
+        builder.grow_slice(0)
+        if not builder.is_finished:
+            splits.append(split_of(builder.work.nodes[0], builder.work.routes))
+    return sorted(splits, key=lambda split: -float(f"{split.gain:.10g}"))

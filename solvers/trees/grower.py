@@ -1,0 +1,40 @@
+"""Run the growth kernel on a workspace, a slice of work at a time."""
+
+import numpy as np
+
+from ..runtime.pausing import checkpoint, slice_length
+from .growth import grow
+from .structs import UNLIMITED, Record, Workspace
+from .tree_setup import TreeSetup
+from .workspace import allocate
+
+
+class TreeGrower:
+    def __init__(self, setup: TreeSetup, work: Workspace | None = None) -> None:
+        self.setup = setup
+        self.work = work or allocate(setup.data, setup.params)
+        self.progress: Record = self.work.progress[0]
+        self.samples_per_slice = slice_length(setup.operations_per_sample)
+
+    @property
+    def is_finished(self) -> bool:
+        return bool(self.progress["n_nodes"] and not self.progress["n_queued"])
+
+    def n_samples_at(self, node: int) -> int:
+        growing = self.work.growth[node]
+        return int(growing["stop"] - growing["start"])
+
+    def grow_slice(self, max_splits: int = UNLIMITED) -> int:
+        """Make at least one split if that is allowed and possible, and return how many."""
+        data, params, max_splits = self.setup.data, self.setup.params, min(max_splits, UNLIMITED)
+        codes = data.codes if len(data.codes) else None
+        while True:
+            n_splits = grow(data, codes, self.work, params, max_splits, self.samples_per_slice)
+            if n_splits or not max_splits or self.is_finished:
+                return n_splits
+            routes = self.work.routes  # the kernel stopped for want of room
+            self.work = self.work._replace(routes=np.concatenate([routes, routes]))
+
+    def grow_all(self) -> None:
+        while self.grow_slice() and self.progress["n_queued"]:
+            checkpoint()

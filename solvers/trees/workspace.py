@@ -1,0 +1,62 @@
+"""Allocate the arrays in which a tree grows."""
+
+import math
+
+import numpy as np
+
+from ..common.data import Floats
+from .statistics import stats_length
+from .structs import (
+    GROWING_NODE,
+    NODE,
+    PROGRESS,
+    QUEUE_ENTRY,
+    ROUTE,
+    PresortedFeatures,
+    SplitParams,
+    Workspace,
+)
+
+MAX_HISTOGRAMS = 16
+MAX_HISTOGRAM_BYTES = 64_000_000
+CACHE_LINE = 64  # bytes
+
+
+def allocate(data: PresortedFeatures, params: SplitParams) -> Workspace:
+    """Make room for the largest possible tree. Memory that is never touched costs nothing."""
+    n_samples, n_features = data.order.shape[1], len(data.features)
+    n_stats, n_codes = stats_length(params.n_classes), data.features["n_codes"].tolist()
+    n_histograms = 0
+    # Keeping histograms pays only if every node searches every feature, and all of them by bin.
+    if min(n_codes) > 0 and params.max_features >= n_features:
+        n_histograms = min(MAX_HISTOGRAMS, MAX_HISTOGRAM_BYTES // (8 * n_stats * sum(n_codes)))
+    return Workspace(
+        sample_stats=_aligned_zeros(n_samples, n_stats),
+        multiplicity=np.empty(n_samples),
+        order=np.empty_like(data.order),
+        progress=np.zeros(1, PROGRESS),
+        nodes=np.empty(2 * n_samples, NODE),
+        growth=np.empty(2 * n_samples, GROWING_NODE),
+        node_stats=np.empty((2 * n_samples, n_stats)),
+        routes=np.empty(2 * n_samples, ROUTE),
+        queue=np.empty(n_samples, QUEUE_ENTRY),
+        random=np.zeros(1, np.uint64),
+        feature_order=np.arange(n_features),
+        histograms=_aligned_zeros(n_histograms, sum(n_codes), n_stats),
+        histogram_in_use=np.zeros(n_histograms, np.bool_),
+        branch_of_row=np.empty(n_samples, np.uint16),
+        spare_rows=np.empty(n_samples, np.uint32),
+        bin_stats=_aligned_zeros(max(n_codes), n_stats),
+        bin_bits=np.zeros(max(n_codes) // 64 + 1, np.uint64),
+        bin_list=np.empty(max(*n_codes, 2), np.uint32),
+        side_stats=np.empty((2, n_stats)),
+    )
+
+
+def _aligned_zeros(*shape: int) -> Floats:
+    """Stats that start on a cache line, so that adding four lanes never touches two lines."""
+    if not (size := math.prod(shape)):
+        return np.zeros(shape)
+    block = np.zeros(size + CACHE_LINE // 8)
+    start = -block.ctypes.data % CACHE_LINE // 8
+    return block[start : start + size].reshape(shape)
