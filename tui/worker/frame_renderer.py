@@ -140,10 +140,12 @@ class FrameRenderer:
 
     def _diagnose(self, context: ViewContext) -> Diagnosis | None:
         """Diagnose the run. While it plays, this takes at most a tenth of the time."""
-        state, began = (context.run.steps, context.run.status), monotonic()
-        is_due = not self.playback.is_playing or began > self._next_diagnosis
+        run, began = context.run, monotonic()
+        state = run.steps, run.status
+        is_starting = run.within_step and run.steps == 0
+        is_due = not self.playback.is_playing or (began > self._next_diagnosis and not is_starting)
         if state != self._diagnosed_state and is_due:
-            self._diagnosis = diagnose(context.run, context.model, self.prepared.sets)
+            self._diagnosis = diagnose(run, context.model, self.prepared.sets)
             self._diagnosed_state = state
             interval = max(MIN_DIAGNOSIS_INTERVAL, 10 * (monotonic() - began))
             self._next_diagnosis = monotonic() + interval

@@ -46,7 +46,8 @@ class RequestHandler:
         """Handle the requests that have arrived, work for a moment, and draw if a frame is due."""
         for request in self._inbox.take_all(self.idle_seconds()):
             self._handle(request)
-        if self._renderer:
+        newest = self._inbox.newest_start
+        if self._renderer and newest and newest.run_id == self._run_id:  # else it is replaced next
             with self._reporting_failure():
                 self._work(self._renderer)
 
