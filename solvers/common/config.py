@@ -33,4 +33,4 @@ class Config:
 
     @classmethod
     def read(cls, section: Section) -> Self:
-        return cls(*[section[name] for name in cls.__dataclass_fields__])
+        return cls(*map(section.__getitem__, cls.__dataclass_fields__))

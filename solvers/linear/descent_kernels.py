@@ -115,30 +115,37 @@ def run_single_rows(
     rate: float,
     decay_steps: float,
     theta: Floats,
+    before: Floats,
+    gradient: Floats,
     X: Floats,
     y: Floats,
     order: Ints,
     first: int,
 ) -> None:
-    """Plain SGD for one output, on all but the last row of `order`.
+    """Plain SGD for one output. One pass over θ updates it for a row and scores the next row.
 
-    One pass over θ updates it and scores the next row. The first pass only scores, but by the
-    same sum, so that no result depends on where a call begins.
+    The first pass only scores and the last only updates, but by the same code as the others, so
+    that no result depends on where a call begins or ends.
     """
-    intercepts = len(theta) - X.shape[1]
-    weights, intercept = theta[intercepts:], theta[0] if intercepts else 0.0
-    i, step, kept = np.uint64(order[0]), 0.0, 1.0
-    for position in range(len(order)):
-        following = np.uint64(order[position])
-        if position + PREFETCH_DISTANCE < len(order):
+    intercepts, last = len(theta) - X.shape[1], len(order) - 1
+    weights = theta[intercepts:]
+    intercept, i, slope, now = theta[0] * intercepts, np.uint64(order[0]), 0.0, 0.0
+    for position in range(len(order) + 1):
+        if position + PREFETCH_DISTANCE <= last:
             prefetch_row(X, order[position + PREFETCH_DISTANCE])
             prefetch_entry(y, order[position + PREFETCH_DISTANCE])
-        score = 0.0
+        elif position > last:  # the Explain view shows the last update
+            before[0], gradient[0] = intercept, slope
+            for j in range(X.shape[1]):
+                before[intercepts + j] = weights[j]
+                gradient[intercepts + j] = slope * X[i, j] + 2 * l2 * weights[j]
+        following = np.uint64(order[position if position <= last else last])
+        step, kept, score = now * slope, 1 - 2 * now * l2, 0.0
         for j in range(X.shape[1]):
             weights[j] = weight = kept * weights[j] - step * X[i, j]
             score += weight * X[following, j]
         intercept -= intercepts * step
         i, now = following, rate_at(schedule, rate, decay_steps, first + position)
-        step, kept = now * derivative(loss, delta, score + intercept, y[i]), 1 - 2 * now * l2
+        slope = derivative(loss, delta, score + intercept, y[i])
     if intercepts:
         theta[0] = intercept

@@ -11,7 +11,7 @@ from ..optimizers.descent.fused import fused_config
 from ..optimizers.descent.state import DescentState
 from . import descent_kernels as kernels
 from .design import Design
-from .sgd_prefetch import Train, should_prefetch, train_with_prefetch
+from .sgd_prefetch import should_prefetch, train_with_prefetch
 
 LOSS_CODES = {
     losses.Squared: kernels.SQUARED,
@@ -32,27 +32,22 @@ def fused_epoch(
         return None
     code, delta = LOSS_CODES[type(loss)], getattr(loss, "delta", 0.0)
     X, y, weights = design.X, kernel_ready(design.y), design.sample_weight
-    rows = kernels.Rows(X, y, np.zeros(0) if weights is None else weights, code, delta)
-    batches = partial(
-        kernels.run_batches, rows, fused, np.empty(len(l1)), np.empty(design.n_outputs)
-    )
-
     is_plain_sgd = config.rule.is_plain and config.batch_size == 1 and not config.by_update
     if not is_plain_sgd or design.n_outputs > 1 or fused.has_l1 or weights is not None:
-        return batches
+        rows = kernels.Rows(X, y, np.zeros(0) if weights is None else weights, code, delta)
+        scratch = np.empty(len(l1)), np.empty(design.n_outputs)
+        return partial(kernels.run_batches, rows, fused, *scratch)
+
     schedule = fused.schedule, fused.rate, fused.decay_steps
-    single_rows = partial(kernels.run_single_rows, code, delta, l2[-1], *schedule)
+    single_rows = partial(kernels.run_single_rows, code, delta, float(l2[-1]), *schedule)
+    prefetches = should_prefetch(X)
 
     def run_sgd(state: DescentState, order: Ints, first: int, stop: int) -> None:
-        """An epoch's last update goes through `batches`, which records it for the Explain view."""
-        train: Train = partial(single_rows, state.theta)
-        position = first % len(order)
-        visited = order[position : position + stop - first + 1]
-        if should_prefetch(X):
-            train_with_prefetch(train, X, y, visited, first)
+        start, arrays = first % len(order), (state.theta, state.before, state.gradient)
+        rows = order[start : start + stop - first]
+        if prefetches:
+            train_with_prefetch(partial(single_rows, *arrays), X, y, rows, first)
         else:
-            train(X, y, visited, first)
-        if stop % len(order) == 0:
-            batches(state, order, stop - 1, stop)
+            single_rows(*arrays, X, y, rows, first)
 
     return run_sgd

@@ -15,7 +15,7 @@ BLOCK_CELLS = 500_000  # at a time
 PREFETCH_THRESHOLD = 4_000_000  # cells; a smaller table stays in the cache
 
 Train = Callable[[Floats, Floats, Ints, int], None]
-"""Takes X, y, an order, and the updates made so far. It learns all but the order's last row."""
+"""Takes X, y, an order, and the updates made so far."""
 
 
 def should_prefetch(X: Floats) -> bool:
@@ -25,17 +25,18 @@ def should_prefetch(X: Floats) -> bool:
 def train_with_prefetch(train: Train, X: Floats, y: Floats, order: Ints, updates: int) -> None:
     """Updates cannot run in parallel, but waiting for memory can, and that is most of the time."""
     block_rows, start = max(BLOCK_CELLS // X.shape[1], 1), 0
-    in_order = np.arange(block_rows + 1)
-    buffer_X, buffer_y = np.zeros((block_rows + 1, X.shape[1])), np.zeros(block_rows + 1)
-    while (half := min(block_rows, (len(order) - 1 - start) // 2)) > 0:
+    in_order = np.arange(block_rows)
+    buffer_X, buffer_y = np.empty((block_rows, X.shape[1])), np.empty(block_rows)
+    while (half := min(block_rows, (len(order) - start) // 2)) > 0:
         middle = start + half
         alongside(
-            partial(train, X, y, order[start : middle + 1], updates + start),
+            partial(train, X, y, order[start:middle], updates + start),
             partial(fetch, X, y, order[middle : middle + half], buffer_X, buffer_y),
         )
-        train(buffer_X, buffer_y, in_order[: half + 1], updates + middle)
+        train(buffer_X, buffer_y, in_order[:half], updates + middle)
         start = middle + half
-    train(X, y, order[start:], updates + start)
+    if start < len(order):
+        train(X, y, order[start:], updates + start)
 
 
 @kernel(allocates=False)

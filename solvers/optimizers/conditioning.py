@@ -20,7 +20,8 @@ def too_large() -> InputError:
 def refuse_tiny_values(problem: Problem) -> None:
     """Squares that underflow look like a perfect fit, on which an optimizer would stop at once."""
     sample = slice(None, None, 1 + len(problem.y) // 16)
-    sizes = np.abs(np.column_stack((problem.design[sample], problem.y[sample]))).max(axis=0)
+    cells = np.concatenate((problem.design[sample], problem.y[sample, None]), axis=1)
+    sizes = np.abs(cells).max(axis=0)
     if sizes.min() < MIN_MAGNITUDE and sizes[sizes < MIN_MAGNITUDE].any():
         raise InputError(
             "The values are too small for this optimizer: their squares underflow. "

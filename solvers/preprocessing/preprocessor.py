@@ -208,10 +208,11 @@ def learn_preprocessing(
 def _means(data: Data) -> tuple[Floats, bool]:
     """Each column's mean, and whether no cell is missing. One pass settles the usual case."""
     X, block = data.X, max(256, 2_000_000 // data.X.shape[1])
-    if data.sample_weight is None:
+    if data.sample_weight is None and len(X) <= block:
+        means: Floats = np.einsum("ij->j", X) / len(X)  # it overflows with no warning
+    elif data.sample_weight is None:
         sums = over_rows(lambda start, stop: np.einsum("ij->j", X[start:stop]), len(X), block)
-        total = sums[0] if len(sums) == 1 else np.einsum("ij->j", sums)  # overflows with no warning
-        means: Floats = total / len(data)
+        means = np.einsum("ij->j", sums) / len(X)
     else:
         means = np.einsum("i,ij->j", data.sample_weight / data.sample_weight.sum(), X)
     (incomplete,) = (~np.isfinite(means)).nonzero()

@@ -49,7 +49,7 @@ class SafeguardedGradientDescent(GradientDescent):
         self._full_rate = self.config.schedule.rate
         self.value = None
 
-    def _end_epoch(self, norm: float) -> None:
+    def _end_epoch(self, moved: float, norm: float) -> None:
         value, rate = self.risk.value(self.theta), self.config.schedule.rate
         if not value <= self._value_at_start:
             self._retreat()
@@ -57,7 +57,7 @@ class SafeguardedGradientDescent(GradientDescent):
         if rate < self._full_rate and value < self._last_value:
             self._set_rate(2 * rate)
         else:
-            super()._end_epoch(norm)
+            super()._end_epoch(moved, norm)
         self._last_value = value
 
     def _test_divergence(self, norm: float) -> None:

@@ -60,9 +60,9 @@ class DescentMonitor:
 
     def is_diverging(self, config: DescentConfig, theta: Floats, norm: float) -> bool:
         """The objective costs a pass, so it is estimated only when θ has doubled in length."""
-        objective, loss = self._objective, self._objective.properties
-        if config.automatic or config.rule.relative_rate or norm < 2 * self._checked_norm:
+        if norm < 2 * self._checked_norm or config.automatic or config.rule.relative_rate:
             return False
+        objective, loss = self._objective, self._objective.properties
         self._checked_norm = norm
         may_recover = type(config.schedule) is not Schedule or loss.bounded_gradient
         limit = self._times_baseline(1e12 if may_recover else 1e4)

@@ -69,6 +69,16 @@ def fused_config(config: DescentConfig, l1: Floats, l2: Floats) -> FusedConfig |
     )
 
 
+@kernel(allocates=False)
+def distance_and_norm(theta: Floats, start: Floats) -> tuple[float, float]:
+    """‖θ − start‖ and ‖θ‖. On a small table NumPy would take longer than the epoch."""
+    moved = norm = 0.0
+    for j in range(len(theta)):
+        moved += (theta[j] - start[j]) * (theta[j] - start[j])
+        norm += theta[j] * theta[j]
+    return math.sqrt(moved), math.sqrt(norm)
+
+
 @kernel(inner=True)
 def rate_at(schedule: int, rate: float, decay_steps: float, t: int) -> float:
     if schedule == INVERSE:
@@ -78,7 +88,7 @@ def rate_at(schedule: int, rate: float, decay_steps: float, t: int) -> float:
     return rate
 
 
-@kernel(inner=True)
+@kernel(inline=True)
 def look_ahead(config: FusedConfig, state: DescentState, point: Floats) -> None:
     """Write to `point` where the gradient is to be measured."""
     beta = config.beta if config.rule == NESTEROV else 0.0
@@ -86,7 +96,7 @@ def look_ahead(config: FusedConfig, state: DescentState, point: Floats) -> None:
         point[j] = state.theta[j] + beta * (state.theta[j] - state.before[j])
 
 
-@kernel(inner=True)
+@kernel(inline=True)
 def apply_update(
     config: FusedConfig, state: DescentState, point: Floats, t: int, n_rows: int
 ) -> None:
@@ -105,7 +115,7 @@ def apply_update(
         _momentum(config, state, rate)
 
 
-@kernel(inner=True)
+@kernel(inline=True)
 def _momentum(config: FusedConfig, state: DescentState, rate: float) -> None:
     """Plain descent is the case β = 0."""
     for j in range(len(state.theta)):

@@ -1,6 +1,5 @@
 """Gradient descent, by any update rule and schedule. A step is an epoch, or one update."""
 
-import math
 from collections.abc import Sequence
 from functools import cached_property, partial
 from typing import Self
@@ -19,6 +18,7 @@ from .curvature import Curvature
 from .diagnostics import DescentMonitor
 from .epoch import DescentConfig, HasFusedEpoch, RunUpdates, run_updates
 from .explanation import rule_section, step_section
+from .fused import distance_and_norm
 from .learning_rate import automatic_rate
 from .sampling import RowOrder
 from .state import DescentState
@@ -47,38 +47,36 @@ class GradientDescent(Optimizer[EmpiricalRisk]):
     def _iterate(self) -> None:
         config, first = self.config, self._n_updates
         if first % config.n_batches == 0:
-            self._begin_epoch()
+            self._epoch_start = self.theta.copy()
+            self._order.draw(config.sampling)
+            if self.risk.has_l1:
+                proximal.begin_epoch(self.state)
+
         self._n_updates += 1 if config.by_update else config.n_batches
         self._update(first, self._n_updates)
 
-        norm = math.sqrt(self.theta @ self.theta)
+        moved, norm = distance_and_norm(self.theta, self._epoch_start)
         if self._n_updates % config.n_batches == 0:
-            self._end_epoch(norm)
+            self._end_epoch(moved, norm)
         elif not norm < MAX_NORM or self.finished:
             self._test_divergence(norm)
 
-    def _begin_epoch(self) -> None:
-        self._epoch_start = self.position()
-        self._order.draw(self.config.sampling)
-        if self.risk.has_l1:
-            proximal.begin_epoch(self.state)
-
     def _update(self, first: int, stop: int) -> None:
         """The updates are made in slices, between which a run that was dropped can end."""
-        length = self._slice_length
-        for t in range(first, stop, length):
+        while stop - first > self._slice_length:
+            self._run_updates(self.state, self._order.rows, first, first + self._slice_length)
+            first += self._slice_length
             checkpoint()
-            self._run_updates(self.state, self._order.rows, t, min(t + length, stop))
+        self._run_updates(self.state, self._order.rows, first, stop)
 
-    def _end_epoch(self, norm: float) -> None:
-        change = self.theta - self._epoch_start
-        below_tol = math.sqrt(change @ change) <= self.stop.tolerance * norm
-        self._epochs_below_tol = self._epochs_below_tol + 1 if below_tol else 0
-        # Noise, or a turn of the momentum, can keep θ still for one epoch by chance.
-        config = self.config
-        steady = config.rule.is_plain and (config.n_batches == 1 or config.automatic)
-        if self._epochs_below_tol >= (1 if steady else 3):
-            self._converge(f"θ changed by under {number(self.stop.tolerance)} of its length")
+    def _end_epoch(self, moved: float, norm: float) -> None:
+        config, tolerance = self.config, self.stop.tolerance
+        self._epochs_below_tol = self._epochs_below_tol + 1 if moved <= tolerance * norm else 0
+        if self._epochs_below_tol and tolerance:
+            # Noise, or a turn of the momentum, can keep θ still for one epoch by chance.
+            steady = config.rule.is_plain and (config.n_batches == 1 or config.automatic)
+            if steady or self._epochs_below_tol >= 3:
+                self._converge(f"θ changed by under {number(tolerance)} of its length")
         self._test_divergence(norm)
 
     def _test_divergence(self, norm: float) -> None:
