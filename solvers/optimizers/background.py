@@ -3,7 +3,6 @@
 from abc import abstractmethod
 from collections.abc import Callable
 from copy import copy
-from functools import partial
 from typing import Self
 
 from ..core.stepper import PausableStepper
@@ -40,7 +39,11 @@ class BackgroundStepper(PausableStepper):
     def _run(self, method: Callable[[Self], None]) -> Work[None]:
         if (cost := self.cost()) <= pausing.SLICE_OPERATIONS:
             return method(self)
-        successor = self.detached()
-        yield from in_background(partial(method, successor), cost)
+
+        def run_on_copy() -> Self:
+            method(copied := self.detached())
+            return copied
+
+        successor = yield from in_background(run_on_copy, cost)
         successor.target_step = self.target_step
         vars(self).update(vars(successor))

@@ -27,7 +27,7 @@ def thread_count() -> int:
 
 
 def in_parallel(work: Callable[[Item], Result], items: Sequence[Item]) -> list[Result]:
-    """The result for each item, in order. Work that is already shared out stays on its thread.
+    """The result for each item, in order. Work that is parallel already stays on its thread.
 
     The caller works too. Were it to sleep, the system would often wake two helpers on its one core.
     """
@@ -80,7 +80,10 @@ def over_rows(work: Callable[[int, int], Result], rows: int, block: int) -> list
 
 
 class _SingleThreadedBlas:
-    """In here BLAS keeps to one thread: for work that is shared out already, or too small to."""
+    """In here BLAS keeps to one thread: for work that is parallel already, or too small to be.
+
+    The limit holds for the whole process, from the first thread that enters to the last to leave.
+    """
 
     def __init__(self) -> None:
         self._callers, self._lock = 0, threading.Lock()
@@ -88,24 +91,34 @@ class _SingleThreadedBlas:
     def __enter__(self) -> None:
         with self._lock:
             if self._callers == 0:
-                self._limit = _blas().limit(limits=1)
+                self._usual = [library.num_threads for library in _blas_libraries()]
+                _set_blas_threads([1] * len(self._usual))
             self._callers += 1
 
     def __exit__(self, *_: object) -> None:
         with self._lock:
             self._callers -= 1
             if self._callers == 0:
-                self._limit.restore_original_limits()
+                _set_blas_threads(self._usual)
 
 
 single_threaded_blas = _SingleThreadedBlas()
 
 
+def _set_blas_threads(counts: Sequence[int]) -> None:
+    for library, count in zip(_blas_libraries(), counts, strict=True):
+        # From version 3.8, threadpoolctl ignores every thread but the first that set a limit.
+        release = getattr(library, "clear_controlling_thread", lambda force: None)
+        release(force=True)
+        library.set_num_threads(count)
+        release(force=True)
+
+
 @cache
-def _blas() -> Any:
+def _blas_libraries() -> list[Any]:
     from threadpoolctl import ThreadpoolController  # slow to import, and often not needed
 
-    return ThreadpoolController().select(user_api="blas")
+    return list(ThreadpoolController().select(user_api="blas").lib_controllers)
 
 
 @cache

@@ -34,12 +34,13 @@ class GradientDescent(Optimizer[EmpiricalRisk]):
         self.state = DescentState.at(theta)
         super().__init__(curvature.objective, self.state.theta)
         self.config, self._curvature = config, curvature
-        self._order = RowOrder(self.risk.n_samples, self.risk.settings.seed, stream)
+        self._stream = stream
         self._monitor = DescentMonitor(curvature, theta)
         self._epoch_start = theta
         self._n_updates = self._epochs_below_tol = 0
 
     def _prepare(self) -> None:
+        self._order = RowOrder(self.risk.n_samples, self.risk.settings.seed, self._stream)
         if self.config.automatic:
             self.config = self.config.with_rate(automatic_rate(self._curvature, self.config))
         self._run_updates = self._epoch_loop()
@@ -100,13 +101,15 @@ class GradientDescent(Optimizer[EmpiricalRisk]):
 
     def cost(self) -> float:
         if not self.is_prepared:
-            return self._curvature.cost() if self.config.automatic else 0.0
+            return self._curvature.cost() if self.config.automatic else self.risk.n_samples
         return self._update_cost * (1 if self.config.by_update else self.config.n_batches)
 
     def detached(self) -> Self:
         successor = super().detached()
-        successor.state, successor._order = self.state.copy(), self._order.copy()
+        successor.state = self.state.copy()
         successor.theta = successor.state.theta
+        if self.is_prepared:
+            successor._order = self._order.copy()
         return successor
 
     def warnings(self) -> Sequence[str]:
