@@ -16,12 +16,14 @@ def declare(parameter: Parameter) -> Any:
 class Config:
     """The checked values of one section, or of the part of it that the fields name.
 
-    @dataclass(frozen=True)
-    class KnnConfig(Config):
-        k: int = declare(Parameter("k", "int", 5, "How many neighbours vote.", low=1))
+    `parameters()` goes in the solver's spec, and the solver calls `read(settings.model)`.
 
-    `KnnConfig.parameters()` goes in the `ModelSpec`, and the solver reads
-    `KnnConfig.read(settings.model).k`.
+    Example:
+        >>> @dataclass(frozen=True)
+        ... class KnnConfig(Config):
+        ...     k: int = declare(Parameter("k", "int", 5, "How many neighbours vote.", low=1))
+        >>> KnnConfig.read({"name": "knn", "k": 3}).k
+        3
     """
 
     @classmethod

@@ -5,7 +5,14 @@ from difflib import get_close_matches
 
 
 class InputError(ValueError):
-    """A fault in what the user gave. Its message names the cause and the remedy."""
+    """A fault in what the user gave. Its message names the cause and the remedy.
+
+    fitscope shows the message alone, with no traceback.
+
+    Example:
+        >>> isinstance(InputError("A count cannot be negative. Choose another target."), ValueError)
+        True
+    """
 
 
 def unknown(what: str, name: object, valid: Iterable[str]) -> InputError:

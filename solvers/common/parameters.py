@@ -29,6 +29,28 @@ _TRUTH |= {"false": False, "no": False, "off": False, "0": False}
 
 @dataclass(frozen=True)
 class Parameter:
+    """A key of a model or an optimizer, with the values that it accepts.
+
+    Args:
+        name: The key within its section.
+        kind: "int", "float", "bool", "choice", "text", "floats", "texts", or for an ensemble's
+            members "model" or "models".
+        default: Its value if nobody sets it.
+        help: One sentence, for the form and the reference.
+        low, high: The bounds of a number, inclusive.
+        positive: Zero and below are refused.
+        words: The choices, or the words that may stand in for a number, such as "auto".
+        usual: The range that the form steps through and a study sweeps by default.
+        log: That range is on a logarithmic scale.
+        when: It applies only while each of these ("task", "classes", "model.kernel") has one of
+            the values given.
+        advanced: The form hides it until asked.
+
+    Example:
+        >>> Parameter("k", "int", 5, "How many neighbours vote.", low=1).read("3")
+        3
+    """
+
     name: str
     kind: Kind
     default: Any
@@ -36,16 +58,11 @@ class Parameter:
     low: float = -math.inf
     high: float = math.inf
     positive: bool = False
-    """Zero and below are refused."""
     words: tuple[str, ...] = ()
-    """The choices, or the words that may stand in for a number, such as "auto"."""
     usual: tuple[float, float] | None = None
-    """The range that a slider spans and a study sweeps by default."""
     log: bool = False
     when: Mapping[str, tuple[Any, ...]] = field(default_factory=dict)
-    """It applies only while each of these ("task", "classes", "model.kernel") has such a value."""
     advanced: bool = False
-    """The form keeps it out of sight until asked."""
 
     def applies(self, facts: Mapping[str, Any]) -> bool:
         return all(facts.get(fact) in values for fact, values in self.when.items())

@@ -16,10 +16,22 @@ Shape = tuple[int | None, ...]
 
 @dataclass(frozen=True)
 class ArrayReader:
+    """The arrays of a saved predictor, which a model's `restore` reads and checks through this.
+
+    Each method raises `InputError` for an array that is missing or is not what was asked for.
+
+    Attributes:
+        terms: The design's columns.
+        n_classes: How many classes the predictor was trained on; 0 for regression.
+
+    Example:
+        >>> ArrayReader({"theta": np.zeros(2)}, (), 0).floats("theta", (2,))
+        array([0., 0.])
+    """
+
     arrays: Mapping[str, NDArray[Any]]
     terms: tuple[Column, ...]
     n_classes: int
-    """How many classes the predictor was trained on; 0 for regression."""
     prefix: str = ""
 
     @property

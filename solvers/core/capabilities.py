@@ -14,7 +14,18 @@ from .contract import Diagnosis, Prediction, Predictor
 
 @dataclass(frozen=True, eq=False)
 class Weights:
-    """One row for regression or two classes; otherwise a row for each class."""
+    """The weights of a linear fit: one row for regression or two classes, else one for each class.
+
+    Args:
+        intercepts: One for each row.
+        coefficients: Rows by terms.
+
+    Example:
+        >>> import numpy as np
+        >>> theta = np.array([4.0, 3.0, 0.5])
+        >>> Weights(theta[:1], theta[None, 1:]).coefficients.shape
+        (1, 2)
+    """
 
     intercepts: Floats
     coefficients: Floats
@@ -110,7 +121,7 @@ class HasDecisionFunction(Protocol):
 @runtime_checkable
 class HasImportances(Protocol):
     def importances(self) -> Floats | None:
-        """Each term's share of the total gain."""
+        """Each term's fraction of the total gain."""
 
 
 @runtime_checkable
@@ -150,7 +161,10 @@ class Pausable(Protocol):
 
 @runtime_checkable
 class Objective(Protocol):
-    """Mean loss plus penalty, as a function of one flat vector θ. Optimizers minimise these."""
+    """Mean loss plus penalty, as a function of one flat vector θ. Optimizers minimise these.
+
+    docs/plugins.md has a whole example, and the optional methods that save an optimizer work.
+    """
 
     def names(self) -> Sequence[str]:
         """The name of each entry of θ."""
@@ -160,15 +174,18 @@ class Objective(Protocol):
 
     def value(self, theta: Floats) -> float: ...
 
-    def gradient(self, theta: Floats) -> Floats:
-        """The gradient of everything but the l1 part."""
+    def gradient(self, theta: Floats, rows: Ints | None = None) -> Floats:
+        """The gradient of everything but the l1 part, with the loss averaged over these rows.
+
+        An objective that leaves `rows` out is trained at full batch.
+        """
 
     def predictor(self, theta: Floats) -> Predictor: ...
 
 
 @runtime_checkable
 class HasObjective(Protocol):
-    """A stepper that walks over an objective, which the Surface view draws."""
+    """A stepper that moves a point θ on an objective, which the Surface view draws."""
 
     def landscape(self) -> Objective: ...
 
@@ -178,7 +195,7 @@ class HasObjective(Protocol):
 
 @runtime_checkable
 class BatchObjective(Protocol):
-    """An objective that knows its own terrain."""
+    """An objective that can be evaluated at many points at once."""
 
     def values(self, thetas: Floats) -> Floats:
         """`value` of each row, quickly."""
@@ -188,6 +205,17 @@ class BatchObjective(Protocol):
 
 @dataclass(frozen=True)
 class ExplanationSection:
+    """A titled part of the Explain view.
+
+    Args:
+        title: Its heading.
+        lines: Plain text, a line each.
+
+    Example:
+        >>> ExplanationSection("Update rule", ("θ ← θ − η·g",)).title
+        'Update rule'
+    """
+
     title: str
     lines: tuple[str, ...]
 

@@ -14,24 +14,35 @@ Status = Literal[
 
 @dataclass(frozen=True, eq=False)
 class Problem:
-    """The training rows. Arrays are C-ordered float64, and a solver never writes to them."""
+    """The training rows, as fitscope gives them to a solver, which never writes to them.
+
+    Attributes:
+        design: Rows by terms in C-ordered float64: filled, encoded, expanded and scaled. It has no
+            column of ones.
+        y: The target, or class numbers from 0. Every class has at least one row.
+        target: The target's name and classes.
+        base: The columns before expansion and scaling, which `preprocessor` describes.
+        row_weights: The released name of `sample_weight`.
+        warm: A fit of the same terms that the solver may start from.
+        frequency: The user's weights alone, without class weights or boosting's: how many rows each
+            row stands for.
+        warm_state: What the solver of `warm` kept for the next fit of the same rows.
+
+    Example:
+        >>> import numpy as np
+        >>> def mean_target(problem: Problem) -> float:
+        ...     return np.average(problem.y, weights=problem.sample_weight)
+    """
 
     design: Floats
-    """Rows by terms: filled, encoded, expanded and scaled. It has no column of ones."""
     y: Floats
-    """The target, or class numbers from 0. Every class has at least one row."""
     target: Column
     base: Floats
-    """The columns before expansion and scaling, which `preprocessor` describes."""
     preprocessor: Preprocessor
     row_weights: Floats | None = None
-    """The released name of `sample_weight`."""
     warm: "Predictor | None" = None
-    """A fit of the same terms that the solver may start from."""
     frequency: Floats | None = None
-    """The user's weights alone, without class weights or boosting's: how many rows each row is."""
     warm_state: object = None
-    """What the solver of `warm` kept for the next fit of the same rows."""
 
     @property
     def sample_weight(self) -> Floats | None:
@@ -77,14 +88,25 @@ class Problem:
 
 @dataclass(frozen=True, eq=False)
 class Prediction:
+    """What a predictor says about some rows.
+
+    Args:
+        values: The predicted number, or class number, of each row, in float64.
+        probabilities: Rows by classes, if the model has them.
+        scores: For two classes, a signed score of each row: above zero on the side of class 1.
+        carry: What an `Incremental` predictor needs in order to add its next members.
+
+    Example:
+        >>> import numpy as np
+        >>> scores = np.array([-0.5, 2.0])
+        >>> Prediction((scores > 0).astype(float), scores=scores).values
+        array([0., 1.])
+    """
+
     values: Floats
-    """The predicted number, or class number, of each row."""
     probabilities: Floats | None = None
-    """Rows by classes."""
     scores: Floats | None = None
-    """For two classes, a signed score of each row: above zero on the side of class 1."""
     carry: Any = None
-    """What an `Incremental` predictor needs in order to add its next members."""
 
 
 class Predictor(Protocol):
@@ -95,18 +117,36 @@ class Predictor(Protocol):
 
 @dataclass(frozen=True)
 class Diagnosis:
-    """Something worth telling the user about a run."""
+    """What is wrong with a run, and how to fix it.
+
+    Args:
+        message: One sentence.
+        remedy: Preset keys and the values that would fix it.
+
+    Example:
+        >>> Diagnosis("The features need scaling.", {"features.scale": "standard"}).remedy
+        {'features.scale': 'standard'}
+    """
 
     message: str
     remedy: Mapping[str, Any] = field(default_factory=dict)
-    """Preset keys and the values that would fix it, such as {"features.scale": "standard"}."""
 
 
 @dataclass(frozen=True)
 class Termination:
+    """Why a run ended.
+
+    Args:
+        status: A stepper gives "converged" or "diverged"; the loop gives the others.
+        message: One sentence on why it ended, and what to try.
+
+    Example:
+        >>> Termination("converged", "Every training row is on its own side.").status
+        'converged'
+    """
+
     status: Status
     message: str
-    """One sentence on why the run ended, and what to try."""
 
 
 class Stepper(Protocol):

@@ -5,15 +5,29 @@ from dataclasses import dataclass
 
 @dataclass(frozen=True)
 class LossProperties:
+    """The properties of a model's loss. The defaults assume only that it is smooth.
+
+    Args:
+        smooth: Its gradient is continuous. Newton's method and line searches need that.
+        quadratic: Its curvature is the same everywhere, so the stable learning rate is known.
+        bounded_gradient: The gradient stays bounded, so a run can recover from a long step.
+        flattens: Its curvature vanishes as the fit improves, as that of cross-entropy does.
+        linear_tails: Its gradient keeps its size until near the optimum, so the rate must decay.
+        rate_multipliers: Where a decaying rate starts, in units of 1/L: for single rows, and for
+            batches.
+
+    Example:
+        >>> LossProperties(smooth=False).needs_decay
+        True
+    """
+
     smooth: bool = True
-    """Its gradient is continuous. Newton's method and line searches need that."""
     quadratic: bool = False
-    """Its curvature is the same everywhere, so the stable learning rate is known exactly."""
     bounded_gradient: bool = False
-    """No row's gradient grows without limit, so a run can recover from a long step."""
     flattens: bool = False
-    """Its curvature vanishes as the fit improves, as that of cross-entropy does."""
     linear_tails: bool = False
-    """Its gradient keeps its size until close to the optimum, so the learning rate must decay."""
     rate_multipliers: tuple[float, float] = (0.5, 0.5)
-    """Where a decaying learning rate starts, in units of 1/L: for single rows and for batches."""
+
+    @property
+    def needs_decay(self) -> bool:
+        return self.linear_tails or not self.smooth

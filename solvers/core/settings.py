@@ -100,7 +100,21 @@ STOP = StopConfig.parameters()
 
 @dataclass(frozen=True)
 class Settings:
-    """Each section holds every declared key. An ensemble's members are Settings themselves."""
+    """Every key of a run, checked, as fitscope gives them to a solver.
+
+    Attributes:
+        task: "regression" or "classification".
+        n_classes: 0 for regression.
+        seed: The only source of randomness.
+        features, model, regularizer, optimizer, stop: Each section as a mapping with every declared
+            key. An ensemble's members are Settings themselves.
+
+    Example:
+        >>> from fitscope.solvers import fit
+        >>> settings = fit([1, 2], [1, 2], task="regression", regularizer="ridge").settings
+        >>> settings.model["loss"], settings.penalty.strengths(2)
+        ('squared', (0.0, 0.05))
+    """
 
     task: Task
     n_classes: int

@@ -24,7 +24,15 @@ Refusal = Callable[[Settings], str | None]
 
 
 def lazy(reference: str) -> Callable[..., Any]:
-    """A stand-in for the callable "package.module:name", which is imported at its first call."""
+    """Stand in for a callable that is imported at its first call, so that start-up stays quick.
+
+    Args:
+        reference: "package.module:name".
+
+    Example:
+        >>> lazy("math:sqrt")(9)
+        3.0
+    """
 
     @cache
     def load() -> Any:
@@ -36,32 +44,77 @@ def lazy(reference: str) -> Callable[..., Any]:
 
 @dataclass(frozen=True)
 class StepSpec:
-    """What a solver's step is, and when it stops by default."""
+    """What a solver's step is, and when it stops by default.
+
+    Args:
+        noun: What a step is called, such as "epoch".
+        limit: The default of `stop.max_steps`.
+        tolerance: The default of `stop.tolerance`; None if the solver has no use for one.
+        tolerance_help: What the tolerance bounds.
+        objective: What the objective is called on a plot.
+        iterative: False for a closed form, to which only `stop.seconds` applies.
+
+    Example:
+        >>> StepSpec("epoch", limit=100, objective="error rate").limit
+        100
+    """
 
     noun: str = "step"
     limit: int = 10**9
     tolerance: float | None = None
-    """None if it has no use for one."""
     tolerance_help: str = ""
     objective: str = "objective"
-    """What its objective is called on a plot."""
     iterative: bool = True
-    """False for a closed form, to which the stop section does not apply."""
 
 
 @dataclass(frozen=True)
 class SklearnEquivalent:
-    """The same estimator in scikit-learn."""
+    """The same estimator in scikit-learn, for `fitscope export`.
+
+    Args:
+        imports: The lines that the call needs.
+        call: The expression that makes the estimator.
+        caveat: Why the results will differ, if they will.
+
+    Example:
+        >>> SklearnEquivalent(("from sklearn.svm import SVC",), "SVC(C=2)").call
+        'SVC(C=2)'
+    """
 
     imports: tuple[str, ...]
     call: str
     caveat: str = ""
-    """Why the results will differ, if they will."""
 
 
 @dataclass(frozen=True)
 class ModelSpec:
-    """A model either trains itself (`start`) or offers an `objective` to the optimizers."""
+    """A model. It trains itself (`start`), or offers an `objective` to the optimizers, or both.
+
+    Args:
+        name: In lower case.
+        help: One sentence, for lists and the form.
+        tasks: "regression", "classification" or both.
+        parameters: The keys of its `model` section.
+        start: Makes the stepper of its own method, from the problem and the settings.
+        steps: What a step of that method is.
+        objective: Makes its `Objective`, from the problem and the settings.
+        optimizers: The candidates for "auto", most exact first; with `start`, its method's name.
+        penalised: It takes a regularizer.
+        refuses: Given the settings, says why they cannot be run, or returns None.
+        scaled: The scale of the features affects it. An ensemble is scaled if any member is.
+        encoding: Categories become a 0/1 column each ("one-hot"), the same without the first
+            ("dummy"), or stay numbers ("codes").
+        weighted: It honours `Problem.sample_weight`.
+        loss: What the loss curves and early stopping measure for classes.
+        restore: Rebuilds a saved predictor, from an `ArrayReader` and the settings.
+        equivalent: Gives its `SklearnEquivalent`, from the problem and the settings.
+        loss_properties: Gives the `LossProperties` of its objective, from the settings.
+
+    Example:
+        >>> spec = ModelSpec("poisson", "For counts.", objective=lazy("counts:Objective"))
+        >>> spec.auto_optimizers[0]
+        'lbfgs'
+    """
 
     name: str
     help: str
@@ -71,17 +124,12 @@ class ModelSpec:
     steps: StepSpec = StepSpec()
     objective: Callable[[Problem, Settings], Objective] | None = None
     optimizers: tuple[str, ...] = ("direct",)
-    """The candidates for "auto", most exact first. With `start`, the name of its own method."""
     penalised: bool = False
-    """It takes a regularizer."""
     refuses: Refusal | None = None
     scaled: bool = True
-    """Scale affects it. An ensemble is also scaled if any member is."""
     encoding: Encoding = "one-hot"
     weighted: bool = False
-    """It honours `Problem.sample_weight`."""
     loss: Literal["error rate", "log loss", "hinge loss"] = "error rate"
-    """What the loss curves and early stopping measure for classes."""
     restore: Callable[[ArrayReader, Settings], Predictor] | None = None
     equivalent: Callable[[Problem, Settings], SklearnEquivalent] | None = None
     loss_properties: Callable[[Settings], LossProperties] | None = None
@@ -96,7 +144,22 @@ class ModelSpec:
 
 @dataclass(frozen=True)
 class OptimizerSpec:
-    """With `start`, it minimises any model's objective. Without, it names a model's own method."""
+    """An optimizer for any model's objective; or, without `start`, the name of a model's method.
+
+    Args:
+        name: In lower case.
+        help: One sentence, for lists and the form.
+        parameters: The keys of its `optimizer` section.
+        start: Makes its stepper, from the problem and the settings.
+        steps: What one of its steps is.
+        refuses: Given the settings, says why they cannot be run, or returns None.
+        exact: It reaches the optimum of a convex objective, and does not merely approach it.
+        steps_for: Replaces `steps` if they depend on the settings.
+
+    Example:
+        >>> OptimizerSpec("sign-descent", "Follows signs.", start=lazy("signs:Stepper")).steps.noun
+        'step'
+    """
 
     name: str
     help: str

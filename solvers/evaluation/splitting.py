@@ -9,11 +9,11 @@ from ..common.errors import InputError
 def split_rows(
     data: Data, validation: float, test: float, seed: int, *, shuffle: bool = True
 ) -> tuple[Ints, Ints, Ints]:
-    """The rows of each set, in the data's order. Shuffled classes keep their shares in each."""
+    """The rows of each set, in the data's order. Shuffled classes keep their proportions."""
     if validation + test >= 1:
         raise InputError("data.validation and data.test leave no training rows. Lower them.")
     rows = np.arange(len(data))
-    for_validation, for_test = (_share(len(data), share) for share in (validation, test))
+    for_validation, for_test = (_n_rows(len(data), fraction) for fraction in (validation, test))
     if not shuffle:
         last = len(data) - for_test
         first = max(last - for_validation, 0)
@@ -25,8 +25,8 @@ def split_rows(
     return *_hold_out(data, rest, for_validation, random), test_rows
 
 
-def _share(rows: int, share: float) -> int:
-    return max(round(rows * share), 1) if share else 0
+def _n_rows(rows: int, fraction: float) -> int:
+    return max(round(rows * fraction), 1) if fraction else 0
 
 
 def _hold_out(data: Data, rows: Ints, size: int, random: np.random.Generator) -> tuple[Ints, Ints]:

@@ -3,6 +3,7 @@
 from abc import abstractmethod
 from collections.abc import Callable
 from copy import copy
+from functools import partial
 from typing import Self
 
 from ..core.stepper import PausableStepper
@@ -39,11 +40,11 @@ class BackgroundStepper(PausableStepper):
     def _run(self, method: Callable[[Self], None]) -> Work[None]:
         if (cost := self.cost()) <= pausing.SLICE_OPERATIONS:
             return method(self)
-
-        def run_on_copy() -> Self:
-            method(copied := self.detached())
-            return copied
-
-        successor = yield from in_background(run_on_copy, cost)
+        successor = yield from in_background(partial(self._run_on_copy, method), cost)
         successor.target_step = self.target_step
         vars(self).update(vars(successor))
+
+    def _run_on_copy(self, method: Callable[[Self], None]) -> Self:
+        successor = self.detached()
+        method(successor)
+        return successor

@@ -1,4 +1,4 @@
-"""Turn what a Python caller hands over (lists, arrays, data frames) into `Data`."""
+"""Turn what a Python caller passes (lists, arrays, data frames) into `Data`."""
 
 from collections.abc import Sequence
 from typing import Any

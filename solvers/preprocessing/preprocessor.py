@@ -248,13 +248,13 @@ def _scaling(terms: Floats, method: str, weights: Floats | None) -> tuple[Floats
     return np.where(constant, low, shift), np.where(constant, 1.0, scale)
 
 
-def _refuse_if_too_large(preprocessor: Preprocessor, rows: int) -> None:
+def _refuse_if_too_large(preprocessor: Preprocessor, n_samples: int) -> None:
     numeric, degree = len(preprocessor.columns) - len(preprocessor.seen), preprocessor.degree
     terms = math.comb(numeric + degree, degree) - 1 + len(preprocessor.sources) - numeric
-    if terms > MAX_TERMS or terms * rows > MAX_CELLS:
+    if terms > MAX_TERMS or terms * n_samples > MAX_CELLS:
         size = f"{terms:,}" if terms < 10**12 else "over a trillion"
         raise InputError(
             f"Degree {degree} on {len(preprocessor.columns):,} columns makes {size} terms for "
-            f"{rows:,} rows; the limit is {MAX_TERMS:,} terms and {MAX_CELLS:,} cells. "
+            f"{n_samples:,} rows; the limit is {MAX_TERMS:,} terms and {MAX_CELLS:,} cells. "
             "Lower features.degree, or leave out columns with many categories."
         )

@@ -1,4 +1,4 @@
-"""A clock that stands still while kernels are imported, loaded or compiled."""
+"""A clock that stops while kernels are imported, loaded or compiled."""
 
 from collections.abc import Callable
 from threading import Lock
@@ -11,7 +11,7 @@ class CompileTimer:
     def __init__(self) -> None:
         self.seconds = 0.0
         self.on_compile: Callable[[str], None] | None = None
-        """Told each kernel's name as it starts to compile; loading from the cache is silent."""
+        """Called with each kernel's name as it starts to compile, but not as it loads."""
         self._depth = 0
         self._since = 0.0
         self._lock = Lock()

@@ -1,4 +1,4 @@
-"""One line on what is wrong with a run, computed from the run, with the settings that mend it."""
+"""The diagnosis of a run: one line on what is wrong with it, and the settings that fix it."""
 
 import math
 
@@ -16,44 +16,48 @@ from .remedies import change_flexibility
 
 SAMPLE_ROWS = 600
 NEIGHBOURS = 5
-FEWEST_HELD_OUT = 8
-AMPLE_ROWS_A_WEIGHT = 10
+MIN_VALIDATION_ROWS = 8
+AMPLE_ROWS_PER_WEIGHT = 10
 
 
 def diagnose(run: Run, model: Model, sets: dict[str, Data]) -> Diagnosis | None:
-    """The most pressing finding, or None for a healthy run. `sets` holds "train" and the rest."""
-    if isinstance(run.stepper, HasDiagnosis) and (finding := run.stepper.diagnose()):
-        return finding
+    """The most urgent diagnosis, or None for a healthy run. `sets` holds "train" and the rest."""
+    if isinstance(run.stepper, HasDiagnosis) and (diagnosis := run.stepper.diagnose()):
+        return diagnosis
     if run.status == "diverged":
         return Diagnosis(model.message)
-    judged = _may_overfit(model, sets)
-    if finding := _unscaled(run) or (_rising_validation(run, sets) if judged else None):
-        return finding
-    if run.status in ("running", "interrupted"):
+    may_overfit = _may_overfit(model, sets)
+    if diagnosis := _unscaled(run) or (_rising_validation(run, sets) if may_overfit else None):
+        return diagnosis
+    if run.status in ("running", "interrupted") or run.within_step:
         return None
-    return (_overfit(model, sets) if judged else None) or _underfit(run, model)
+    return (_overfit(model, sets) if may_overfit else None) or _underfit(run, model)
 
 
 def _may_overfit(model: Model, sets: dict[str, Data]) -> bool:
-    """Otherwise a poor validation score is the luck of the split, which no setting mends."""
-    if len(sets.get("validation", ())) < FEWEST_HELD_OUT:
+    """Otherwise a poor validation score is due to the split, which no setting fixes."""
+    if len(sets.get("validation", ())) < MIN_VALIDATION_ROWS:
         return False
-    weights = model.coefficients if model.settings.features["degree"] == 1 else None
-    return weights is None or len(sets["train"]) < AMPLE_ROWS_A_WEIGHT * weights.size
+    weights = model.coefficients if model.settings.feature_config.degree == 1 else None
+    return weights is None or len(sets["train"]) < AMPLE_ROWS_PER_WEIGHT * weights.size
 
 
 def _unscaled(run: Run) -> Diagnosis | None:
     """For models that measure distances. An optimizer judges its own conditioning."""
     settings, problem = run.settings, run.problem
-    if settings.features["scale"] != "none" or not settings.scaled or settings.model_spec.objective:
+    if (
+        settings.feature_config.scale != "none"
+        or not settings.scaled
+        or settings.model_spec.objective
+    ):
         return None
     with np.errstate(over="ignore", invalid="ignore"):
-        spreads = problem.design[_sample(len(problem.y))].std(axis=0)
-    varying = np.flatnonzero(spreads > 0)
+        deviations = problem.design[_sample(len(problem.y))].std(axis=0)
+    varying = np.flatnonzero(deviations > 0)
     if len(varying) < 2:
         return None
-    widest, narrowest = varying[spreads[varying].argmax()], varying[spreads[varying].argmin()]
-    ratio = spreads[widest] / spreads[narrowest]
+    widest, narrowest = varying[deviations[varying].argmax()], varying[deviations[varying].argmin()]
+    ratio = deviations[widest] / deviations[narrowest]
     if not ratio > 30:
         return None
     return Diagnosis(
@@ -65,7 +69,7 @@ def _unscaled(run: Run) -> Diagnosis | None:
 
 def _rising_validation(run: Run, sets: dict[str, Data]) -> Diagnosis | None:
     history = run.history
-    if len(history.validation) < 10 or run.settings.stop["patience"]:
+    if len(history.validation) < 10 or run.settings.stopping.patience:
         return None
     if not run.settings.steps.iterative or not np.isfinite(history.validation).all():
         return None
@@ -74,7 +78,7 @@ def _rising_validation(run: Run, sets: dict[str, Data]) -> Diagnosis | None:
     still_learning = history.train[-1] < history.train[best]
     if best == 0 or not still_learning or recent < 1.25 * history.validation[best]:
         return None
-    if recent - history.validation[best] < _chance_rise(history, len(sets["validation"])):
+    if recent - history.validation[best] < _noise_floor(history, len(sets["validation"])):
         return None
     step = history.steps[best]
     return Diagnosis(
@@ -84,7 +88,7 @@ def _rising_validation(run: Run, sets: dict[str, Data]) -> Diagnosis | None:
     )
 
 
-def _chance_rise(history: History, rows: int) -> float:
+def _noise_floor(history: History, rows: int) -> float:
     """A rise that a few unlucky rows, or a nearly perfect fit, could explain."""
     if history.loss_name == "MSE":
         return 0.02 * history.validation[0]
@@ -100,18 +104,23 @@ def _overfit(model: Model, sets: dict[str, Data]) -> Diagnosis | None:
         sets[name].take(_sample(len(sets[name]))) for name in ("train", "validation")
     )
     name = "error rate" if train.n_classes else "MSE"
-    seen, unseen = (loss(name, rows.y, model.on_rows(rows.X)) for rows in (train, held_out))
+    train_loss, validation_loss = (
+        loss(name, rows.y, model.on_rows(rows.X), rows.sample_weight) for rows in (train, held_out)
+    )
     if train.n_classes:
-        clear = unseen - seen > max(0.15, 4 / len(held_out))
+        is_clear = validation_loss - train_loss > max(0.15, 4 / len(held_out))
     else:
         with np.errstate(over="ignore", invalid="ignore"):
-            clear = unseen > 3 * seen and unseen - seen > 0.15 * np.var(train.y)
+            is_clear = (
+                validation_loss > 3 * train_loss
+                and validation_loss - train_loss > 0.15 * np.var(train.y)
+            )
     remedy = change_flexibility(model, more=False)
-    if not (clear and remedy):
+    if not (is_clear and remedy):
         return None
     return Diagnosis(
-        f"Overfitting: the {name} is {number(seen, 3)} on training rows but "
-        f"{number(unseen, 3)} on validation rows.",
+        f"Overfitting: the {name} is {number(train_loss, 3)} on training rows but "
+        f"{number(validation_loss, 3)} on validation rows.",
         remedy,
     )
 
@@ -120,32 +129,38 @@ def _underfit(run: Run, model: Model) -> Diagnosis | None:
     """Poor scores may be noise. They are not if a row's neighbours predict it far better."""
     problem = run.problem
     rows = _sample(len(problem.y))
+    if problem.sample_weight is not None:
+        return None  # the fit is meant to neglect some rows, and the neighbours would not
     if len(rows) < 30 or problem.n_classes != len(model.target.categories):
         return None
     y, name = problem.y[rows], "error rate" if problem.n_classes else "MSE"
-    own = loss(name, y, model.on_design(problem.design[rows]))
+    model_loss = loss(name, y, model.on_design(problem.design[rows]))
     with np.errstate(all="ignore"):
         nearby = y[_neighbours(problem.base[rows])]
         if problem.n_classes:
             votes = (nearby[:, :, None] == nearby[:, None, :]).sum(axis=2)
-            local = float(np.mean(nearby[np.arange(len(y)), votes.argmax(axis=1)] != y))
-            clear = own > 1.5 * local and own - local > max(0.06, 5 / len(y))
+            neighbour_loss = float(np.mean(nearby[np.arange(len(y)), votes.argmax(axis=1)] != y))
+            is_clear = model_loss > 1.5 * neighbour_loss and model_loss - neighbour_loss > max(
+                0.06, 5 / len(y)
+            )
         else:
-            local = float(np.mean((nearby.mean(axis=1) - y) ** 2))
-            clear = own > 1.5 * local and own - local > 0.05 * np.var(y)
-    if not clear:
+            neighbour_loss = float(np.mean((nearby.mean(axis=1) - y) ** 2))
+            is_clear = (
+                model_loss > 1.5 * neighbour_loss and model_loss - neighbour_loss > 0.05 * np.var(y)
+            )
+    if not is_clear:
         return None
     return Diagnosis(
-        f"Underfitting: the training {name} is {number(own, 3)}, where asking each row's "
-        f"neighbours gives {number(local, 3)}.",
+        f"Underfitting: the training {name} is {number(model_loss, 3)}, where asking each row's "
+        f"neighbours gives {number(neighbour_loss, 3)}.",
         change_flexibility(model, more=True),
     )
 
 
 def _neighbours(base: Floats) -> np.ndarray:
     """Each row's nearest other rows, on standardised columns."""
-    spread = base.std(axis=0)
-    points = np.nan_to_num((base - base.mean(axis=0)) / np.where(spread > 0, spread, 1))
+    deviation = base.std(axis=0)
+    points = np.nan_to_num((base - base.mean(axis=0)) / np.where(deviation > 0, deviation, 1))
     distances = (points**2).sum(axis=1) - 2 * points @ points.T  # up to a constant in each row
     np.fill_diagonal(distances, np.inf)
     return np.argpartition(distances, NEIGHBOURS, axis=1)[:, :NEIGHBOURS]

@@ -1,4 +1,4 @@
-"""The curves of a run, recorded at fixed step numbers so that pace never changes them."""
+"""The curves of a run, recorded at fixed step numbers so that its speed never changes them."""
 
 from dataclasses import dataclass, field
 
@@ -19,7 +19,7 @@ class History:
     validation: list[float] = field(default_factory=list)
     """Empty if no rows are held out."""
     positions: list[Floats] = field(default_factory=list)
-    """θ at each step; empty unless the solver walks a landscape of few weights."""
+    """θ at each step; empty unless an optimizer moves few enough weights to keep."""
 
     def next_step(self, step: int) -> int:
         """The first step after this one that is recorded."""

@@ -27,21 +27,38 @@ from ..preprocessing.preprocessor import Preprocessor
 
 @dataclass(frozen=True, eq=False)
 class Model:
-    """What `fit` returns and `train` yields."""
+    """A fitted model, as `fit` returns and `train` yields it. Further training never changes it.
+
+    Attributes:
+        status: "converged", "max-steps", "early-stopped", "time-limit" or "diverged"; "running" for
+            a snapshot before the last.
+        message: Why the run ended, and what to try.
+        steps: The steps taken.
+        objective: The value of what the solver minimises.
+        warnings: Sentences about this fit.
+        classes: The labels, sorted; empty for regression.
+        terms: The names of the columns after encoding and expansion.
+        intercept, coefficients: In the data's own units; None for a model with no weights.
+        importances: Each term's fraction of a tree model's total gain; otherwise None.
+
+    Example:
+        >>> from fitscope.solvers import fit
+        >>> model = fit([[0, 5], [1, 5], [2, 5]], [0, 0, 1], task="classification", model="tree")
+        >>> model.terms, model.importances, model.predict([[3, 5]])
+        (['x1', 'x2'], array([1., 0.]), array([1]))
+    """
 
     settings: Settings
     preprocessor: Preprocessor
     predictor: Predictor
     target: Column
-    trained_classes: Ints
-    """The classes that had training rows. The predictor numbers these from 0."""
+    trained_classes: Ints  # those that had training rows, which the predictor numbers from 0
     status: Status = "running"
     message: str = ""
     steps: int = 0
     objective: float = math.nan
     warnings: tuple[str, ...] = ()
-    labels: NDArray[Any] | None = None
-    """The classes as the caller gave them, if not as the target's text."""
+    labels: NDArray[Any] | None = None  # the classes as the caller gave them, if not as text
 
     def predict(self, X: ArrayLike) -> NDArray[Any]:
         """Predict a number, or one of `classes`, for each row.
@@ -157,19 +174,19 @@ class Model:
         return self.on_design(self.preprocessor.design(X))
 
     def on_design(self, design: Floats, earlier: Prediction | None = None) -> Prediction:
-        """`earlier`, from a former step of this run on the same rows, saves an ensemble work."""
+        """`earlier`, from an earlier step of this run on the same rows, saves an ensemble work."""
         with np.errstate(all="ignore"):
             if earlier and earlier.carry is not None and isinstance(self.predictor, Incremental):
                 prediction = self.predictor.extend(design, earlier)
             else:
                 prediction = self.predictor.predict(design)
-        classes = len(self.target.categories)
-        if len(self.trained_classes) < classes:
-            prediction = expand_classes(prediction, self.trained_classes, classes)
+        n_classes = len(self.target.categories)
+        if len(self.trained_classes) < n_classes:
+            prediction = expand_classes(prediction, self.trained_classes, n_classes)
         threshold = self.settings.threshold
         return (
             apply_threshold(prediction, threshold)
-            if classes == 2 and threshold != 0.5
+            if n_classes == 2 and threshold != 0.5
             else prediction
         )
 
@@ -186,11 +203,11 @@ class Model:
         return f"<Model {self.settings.model_spec.name}: {self.status} at step {self.steps}>"
 
 
-def expand_classes(prediction: Prediction, trained: Ints, classes: int) -> Prediction:
+def expand_classes(prediction: Prediction, trained: Ints, n_classes: int) -> Prediction:
     """Number the classes as the whole data does, giving those never trained on no probability."""
     probabilities = None
     if prediction.probabilities is not None:
-        probabilities = np.zeros((len(prediction.values), classes))
+        probabilities = np.zeros((len(prediction.values), n_classes))
         probabilities[:, trained] = prediction.probabilities
     values = trained[prediction.values.astype(np.int64)].astype(np.float64)
     return Prediction(values, probabilities, None, prediction.carry)

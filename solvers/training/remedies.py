@@ -1,28 +1,28 @@
-"""Which setting to turn to make a model more or less flexible, judged by the keys that it has."""
+"""Which setting to change to make a model more or less flexible, judged by the keys that it has."""
 
 from typing import Any
 
 from .model import Model
 
-MOST_TERMS_TO_EXPAND = 40
+MAX_TERMS_TO_EXPAND = 40
 
 
 def change_flexibility(model: Model, *, more: bool) -> dict[str, Any]:
     """Preset keys and their new values; empty if no key of this model would serve."""
     if model.status in ("max-steps", "time-limit") and more:
         if model.status == "time-limit":
-            return {"stop.seconds": 10 * model.settings.stop["seconds"]}
-        if model.settings.steps.limit > model.settings.stop["max_steps"]:
+            return {"stop.seconds": 10 * model.settings.stopping.seconds}
+        if model.settings.steps.limit > model.settings.stopping.max_steps:
             return {"stop.max_steps": model.settings.steps.limit}
     keys = {
         f"{section}.{key}": value
         for section, table in model.settings.tables().items()
         for key, value in table.items()
     }
-    return _loosen(model, keys) if more else _tighten(model, keys)
+    return _more_flexible(model, keys) if more else _less_flexible(model, keys)
 
 
-def _loosen(model: Model, keys: dict[str, Any]) -> dict[str, Any]:
+def _more_flexible(model: Model, keys: dict[str, Any]) -> dict[str, Any]:
     alpha, weights = keys.get("regularizer.alpha", 0), model.coefficients
     if alpha > 1 or (alpha and weights is not None and not weights.any()):
         return {"regularizer.alpha": alpha / 10}
@@ -30,18 +30,18 @@ def _loosen(model: Model, keys: dict[str, Any]) -> dict[str, Any]:
         return {"model.kernel": "rbf"}
     if "model.gamma" in keys:
         gamma = keys["model.gamma"]
-        sharper = 10 / len(model.terms) if isinstance(gamma, str) else 10 * gamma
-        return {"model.gamma": sharper, "model.C": max(keys.get("model.C", 1), 10)}
+        larger_gamma = 10 / len(model.terms) if isinstance(gamma, str) else 10 * gamma
+        return {"model.gamma": larger_gamma, "model.C": max(keys.get("model.C", 1), 10)}
     if isinstance(depth := keys.get("model.max_depth"), int):
         return {"model.max_depth": depth + 3}
     if keys.get("model.k", 0) > 5:
         return {"model.k": 5}
-    if model.settings.model_spec.penalised and len(model.terms) <= MOST_TERMS_TO_EXPAND:
+    if model.settings.model_spec.penalised and len(model.terms) <= MAX_TERMS_TO_EXPAND:
         return {"features.degree": keys["features.degree"] + 1}
     return {}
 
 
-def _tighten(model: Model, keys: dict[str, Any]) -> dict[str, Any]:
+def _less_flexible(model: Model, keys: dict[str, Any]) -> dict[str, Any]:
     if "regularizer.alpha" in keys:
         return {"regularizer.alpha": max(10 * keys["regularizer.alpha"], 0.01)}
     if model.settings.model_spec.penalised:
@@ -52,7 +52,7 @@ def _tighten(model: Model, keys: dict[str, Any]) -> dict[str, Any]:
         return {"model.C": keys["model.C"] / 10}
     if "model.k" in keys:
         return {"model.k": 2 * keys["model.k"] + 3}
-    # Averaged deep trees fit their training rows by design, so only a lone tree is pruned.
+    # Averaged deep trees fit their training rows by design, so only a single tree is pruned.
     if "model.min_leaf" in keys and "model.members" not in keys:
         return {"model.min_leaf": 3 * keys["model.min_leaf"] + 5}
     return {}

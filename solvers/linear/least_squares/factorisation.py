@@ -62,7 +62,7 @@ def _by_cholesky(design: Design, l2: float) -> Solution | None:
 
 
 def _invert_lower(lower: Floats) -> Floats:
-    """By halves, since NumPy's inverse does not know that half of the matrix is zero."""
+    """By halves. NumPy's inverse ignores the zeros, and SciPy's holds the GIL."""
     if (half := len(lower) // 2) < 32:
         return np.asarray(np.linalg.inv(lower), np.float64)
     inverse = np.zeros_like(lower)

@@ -37,7 +37,7 @@ def _automatic_kind(
     varies = loss.flattens or loss.linear_tails or not objective.knows_curvature
     if n_batches == 1 and rule.is_plain and loss.smooth and varies:
         return LineSearch
-    if rule.needs_decay or loss.linear_tails:
+    if rule.needs_decay or loss.needs_decay:
         return Exponential
     if n_batches == 1:
         return Schedule
@@ -64,7 +64,7 @@ def automatic_rate(curvature: Curvature, config: DescentConfig) -> float:
         rate = 1 / (curvature.lipschitz(config.batch_size) or 1.0)
         if config.n_batches > 1:
             rate *= 1 - rule.beta  # momentum adds up the noise of 1/(1 − β) batches
-        if config.n_batches > 1 or loss.linear_tails:
+        if config.n_batches > 1 or loss.needs_decay:
             rate *= _multiplier(objective, config)
             if objective.has_l2:  # a bounded gradient forgives a long step, but ridge does not
                 rate = min(rate, 0.5 / objective.l2.max())
@@ -83,7 +83,7 @@ def _multiplier(objective: EmpiricalRisk, config: DescentConfig) -> float:
 def stable_limit(curvature: Curvature, config: DescentConfig) -> float | None:
     """The largest rate that a bound on the curvature shows to be safe, if there is such a bound."""
     objective, rule = curvature.objective, config.rule
-    if rule.relative_rate or objective.properties.linear_tails or not objective.knows_curvature:
+    if rule.relative_rate or objective.properties.needs_decay or not objective.knows_curvature:
         return None
     if not 0 < (lipschitz := curvature.lipschitz(config.batch_size)) < math.inf:
         return None

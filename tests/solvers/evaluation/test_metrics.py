@@ -97,3 +97,35 @@ def test_the_baseline_is_a_dummy_model(categories):
     guess = metrics.baseline_prediction(Data(X, y, (Column("x"),), Column("y", categories)), 6)
     dummy = (DummyClassifier() if categories else DummyRegressor()).fit(X, y)
     np.testing.assert_allclose(guess.values, dummy.predict(X))
+
+
+@pytest.mark.parametrize("n_classes", [2, 3])
+def test_weighted_class_scores_are_scikit_learns(n_classes):
+    random = np.random.default_rng(0)
+    y, weights = random.integers(n_classes, size=80), random.lognormal(size=80)
+    p = random.dirichlet(np.ones(n_classes), 80)
+    predicted, keys = p.argmax(axis=1), {"sample_weight": weights}
+    found = metrics.score(y * 1.0, Prediction(predicted * 1.0, p), n_classes, weights)
+    average, ranked = ("binary", p[:, 1]) if n_classes == 2 else ("macro", p)
+    assert found.pop("confusion") == approx(theirs.confusion_matrix(y, predicted, **keys))
+    assert found == approx(
+        {
+            "accuracy": theirs.accuracy_score(y, predicted, **keys),
+            "precision": theirs.precision_score(y, predicted, average=average, **keys),
+            "recall": theirs.recall_score(y, predicted, average=average, **keys),
+            "f1": theirs.f1_score(y, predicted, average=average, **keys),
+            "roc_auc": theirs.roc_auc_score(y, ranked, multi_class="ovr", **keys),
+            "log_loss": theirs.log_loss(y, p, **keys),
+        }
+    )
+    assert metrics.average_precision(y == 1, p[:, 1], weights) == approx(
+        theirs.average_precision_score(y == 1, p[:, 1], **keys)
+    )
+
+
+def test_weighted_regression_scores_are_scikit_learns():
+    y, predicted, weights = np.random.default_rng(0).lognormal(size=(3, 50))
+    found, keys = metrics.score(y, Prediction(predicted), 0, weights), {"sample_weight": weights}
+    assert found["mse"] == approx(theirs.mean_squared_error(y, predicted, **keys))
+    assert found["mae"] == approx(theirs.mean_absolute_error(y, predicted, **keys))
+    assert found["r2"] == approx(theirs.r2_score(y, predicted, **keys))

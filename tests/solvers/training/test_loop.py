@@ -4,8 +4,12 @@ import pytest
 from fitscope.presets.experiment import Experiment
 from fitscope.presets.preparation import prepare
 from fitscope.solvers.common.data import Column, Data
+from fitscope.solvers.core.registry import registry
 from fitscope.solvers.core.resolution import resolve
+from fitscope.solvers.core.specs import ModelSpec
+from fitscope.solvers.core.stepper import PausableStepper
 from fitscope.solvers.evaluation.metrics import loss
+from fitscope.solvers.linear.predictor import LinearPredictor
 from fitscope.solvers.training.loop import Run
 from fitscope.solvers.training.problem import make_problem
 
@@ -79,3 +83,40 @@ def test_a_class_missing_from_training_keeps_its_column(model):
     fitted = Run(settings, make_problem(settings, data)).finish()
     assert fitted.predict([[0.1], [2.4]]).tolist() == ["a", "c"]
     np.testing.assert_allclose(fitted.predict_proba([[2.4]]), [[0, 0, 1]], atol=0.01)
+
+
+class EndlessStep(PausableStepper):
+    """Its first step never finishes."""
+
+    def __init__(self, problem, settings):
+        super().__init__()
+        self.was_dropped = False
+
+    def _step(self):
+        try:
+            while True:
+                yield
+        finally:
+            self.was_dropped = True
+
+    def objective(self):
+        return 0.0
+
+    def snapshot(self):
+        return LinearPredictor(np.zeros(1), np.zeros((1, 1)))
+
+
+@pytest.mark.parametrize("how", ["time-limit", "interrupted", "discarded"])
+def test_a_run_can_end_within_a_step_and_drops_it(how, monkeypatch):
+    monkeypatch.setitem(registry().models, "endless", ModelSpec("endless", "", start=EndlessStep))
+    seconds = 0.01 if how == "time-limit" else 0
+    run = start({"data.name": "line", "model.name": "endless", "stop.seconds": seconds})
+    stepper = run.stepper
+    run.advance(seconds=0.05)
+    assert (run.steps, run.within_step) == (0, True)
+    if how == "discarded":
+        del run
+    else:
+        run.interrupt()
+        assert run.snapshot().status == how
+    assert stepper.was_dropped
