@@ -2,34 +2,44 @@
 
 from collections.abc import Sequence
 
-from ..common.data import Ints
-from ..common.formatting import count, number, superscript
+from ..common.formatting import count, number
 from ..core.capabilities import ExplanationSection
-from .machine import Machine, PairUpdate
-from .similarity import Kernel
-from .smo import FLAT
+from ..core.contract import Problem
+from .dual_problem import class_pairs, target_centre
+from .dual_solver import Solution
+from .kernel_function import Kernel
+from .smo import TAU
+from .specs import SvmConfig
 
 
-def method(kernel: Kernel, classes: int, box: float, epsilon: float) -> list[ExplanationSection]:
-    if classes:
+def method(problem: Problem, config: SvmConfig, kernel: Kernel | None) -> list[ExplanationSection]:
+    """State the dual and the update rule. `kernel` is None until its γ is known."""
+    n_classes, is_weighted = problem.n_classes, problem.sample_weight is not None
+    bound = f"C·wᵢ = {number(config.C)}·wᵢ" if is_weighted else f"C = {number(config.C)}"
+    if n_classes:
         objective = [
             "minimise  ½ Σᵢ Σⱼ βᵢβⱼ K(xᵢ, xⱼ) − Σ yᵢβᵢ   (the dual)",
-            f"with yᵢ = ±1,  βᵢ = yᵢαᵢ,  0 ≤ αᵢ ≤ C = {number(box)},  Σ βᵢ = 0",
+            f"with yᵢ = ±1,  βᵢ = yᵢαᵢ,  0 ≤ αᵢ ≤ {bound},  Σ βᵢ = 0",
         ]
     else:
         objective = [
             "minimise  ½ Σᵢ Σⱼ βᵢβⱼ K(xᵢ, xⱼ) − Σ yᵢβᵢ + ε Σ |βᵢ|   (the dual)",
-            f"with |βᵢ| ≤ C = {number(box)},  Σ βᵢ = 0,  ε = {number(epsilon)}",
+            f"with |βᵢ| ≤ {bound},  Σ βᵢ = 0,  ε = {number(config.epsilon)}",
         ]
-    objective += ["h(z) = θ₀ + Σ βᵢ K(z, xᵢ), over the support vectors (βᵢ ≠ 0)", *_formula(kernel)]
-    if classes > 2:
-        objective.append(f"{classes * (classes - 1) // 2:,} machines, one a pair of classes, vote.")
+    if is_weighted:
+        objective.append("wᵢ is the weight of row i")
+    objective.append("h(z) = θ₀ + Σ βᵢ K(z, xᵢ), over the support vectors (βᵢ ≠ 0)")
+    if kernel:
+        objective += kernel.formula()
+    if n_classes > 2:
+        objective.append(f"{len(class_pairs(n_classes)):,} machines, one a pair of classes, vote.")
     rule = (
-        "rₜ = yₜ − Σᵢ βᵢ K(xₜ, xᵢ)" + ("" if classes else " ∓ ε, as βₜ is above or below 0"),
-        "i: the largest r among multipliers that may rise",
-        "j: of those that may fall, the largest (rᵢ − rⱼ)² / a",
+        "rₜ = yₜ − Σᵢ βᵢ K(xₜ, xᵢ)"
+        + (", the negative gradient" if n_classes else " ∓ ε, as βₜ is above or below 0"),
+        "i: the largest r among multipliers that may increase",
+        "j: of those that may decrease, the largest (rᵢ − rⱼ)² / a",
         "a = K(xᵢ, xᵢ) + K(xⱼ, xⱼ) − 2 K(xᵢ, xⱼ)",
-        "λ = (rᵢ − rⱼ) / a, cut short at a bound or at 0",
+        "λ = (rᵢ − rⱼ) / a, clipped at a bound or at 0",
         "βᵢ ← βᵢ + λ,  βⱼ ← βⱼ − λ",
     )
     return [
@@ -38,45 +48,34 @@ def method(kernel: Kernel, classes: int, box: float, epsilon: float) -> list[Exp
     ]
 
 
-def _formula(kernel: Kernel) -> list[str]:
-    gamma = number(kernel.gamma)
-    if kernel.name == "linear":
-        return ["K(x, z) = ⟨x, z⟩"]
-    if kernel.name == "poly":
-        return [f"K(x, z) = ({number(kernel.coef0)} + {gamma}·⟨x, z⟩){superscript(kernel.degree)}"]
-    width = number((2 * kernel.gamma) ** -0.5)
-    return [
-        f"K(x, z) = exp(−γ‖x − z‖²),  γ = {gamma}",
-        f"As a bell of width σ: γ = 1/(2σ²), so σ = {width}",
-    ]
-
-
-def last_step(
-    step: int, update: PairUpdate, rows: Ints, level: float, duel: Sequence[str]
-) -> ExplanationSection:
-    """`level` was taken off the target; `duel` names the negative and the positive class."""
-    slope, curvature = update.gain - update.cost, max(update.curvature, FLAT)
-    lines = [f"y = −1 is {duel[0]:.24}, y = +1 is {duel[1]:.24}"] if duel else []
+def last_step(problem: Problem, solutions: Sequence[Solution], step: int) -> ExplanationSection:
+    """Work through the pair update of the first machine that took this step."""
+    machine = next(index for index, solution in enumerate(solutions) if solution.steps == step)
+    update, lines = solutions[machine].last_update, []
+    if names := problem.target.categories:
+        negative, positive = class_pairs(problem.n_classes)[machine]
+        lines.append(f"y = −1 is {names[negative]:.24}, y = +1 is {names[positive]:.24}")
+    (row_i, row_j), (r_i, r_j), centre = update.rows, update.r, target_centre(problem)
+    b, a = r_i - r_j, max(update.curvature, TAU)
     lines += [
-        f"i = training row {rows[update.i] + 1:,}:  rᵢ = {number(update.gain + level)}",
-        f"j = training row {rows[update.j] + 1:,}:  rⱼ = {number(update.cost + level)}",
-        f"λ = (rᵢ − rⱼ) / a = {number(slope)} / {number(curvature)} = {number(slope / curvature)}",
+        f"i = training row {row_i + 1:,}:  rᵢ = {number(r_i + centre)}",
+        f"j = training row {row_j + 1:,}:  rⱼ = {number(r_j + centre)}",
+        f"λ = (rᵢ − rⱼ) / a = {number(b)} / {number(a)} = {number(b / a)}",
     ]
-    if update.step < slope / curvature:
-        lines.append(f"A multiplier meets its limit first, so λ = {number(update.step)}")
+    if update.step_size < b / a:
+        lines.append(f"A multiplier reaches its limit first, so λ = {number(update.step_size)}")
     for name, before, after in zip(("βᵢ", "βⱼ"), update.before, update.after, strict=True):
         lines.append(f"{name}: {number(before)} → {number(after)}")
-    drop = update.step * (slope - update.curvature * update.step / 2)
-    lines.append(f"The dual fell by λ(rᵢ − rⱼ) − ½aλ² = {number(drop)}")
+    lines.append(f"The dual decreased by λ(rᵢ − rⱼ) − ½aλ² = {number(update.decrease)}")
     return ExplanationSection(f"Pair update {step:,}", tuple(lines))
 
 
-def standing(machines: Sequence[Machine], tolerance: float) -> ExplanationSection:
-    violation = max(machine.violation for machine in machines)
+def optimality(solutions: Sequence[Solution], tolerance: float) -> ExplanationSection:
+    violation = max(solution.violation for solution in solutions)
     lines = [f"The largest rᵢ − rⱼ is {number(violation)}; it stops at {number(tolerance)}."]
-    if len(machines) > 1:
-        done = sum(machine.converged for machine in machines)
-        lines.append(f"{done:,} of {len(machines):,} machines have converged.")
-    if aside := sum(len(machine.multipliers()) - len(machine.active) for machine in machines):
-        lines.append(f"Set aside until the end: {count(aside, 'settled multiplier')}.")
+    if len(solutions) > 1:
+        n_converged = sum(solution.converged for solution in solutions)
+        lines.append(f"{n_converged:,} of {len(solutions):,} machines have converged.")
+    if n_shrunk := sum(solution.n_shrunk for solution in solutions):
+        lines.append(f"Shrinking skips {count(n_shrunk, 'multiplier')} until the final check.")
     return ExplanationSection("Optimality", tuple(lines))

@@ -1,9 +1,7 @@
-"""A fitted kernel machine: h(z) = θ₀ + Σ βᵢ K(z, xᵢ), once for each pair of classes."""
+"""A fitted kernel SVM: h(z) = θ₀ + Σ βᵢ K(z, xᵢ), with one machine for each pair of classes."""
 
-from collections.abc import Mapping
+from collections.abc import Callable, Mapping
 from dataclasses import dataclass
-from functools import cache
-from itertools import combinations
 from typing import Any
 
 import numpy as np
@@ -15,108 +13,139 @@ from ..core.capabilities import Support, Weights
 from ..core.contract import Prediction
 from ..core.settings import Settings
 from ..runtime.threads import over_rows
-from .gram import TILE
-from .similarity import Kernel
-
-MAX_ROWS = 200_000
-MAX_CLASSES = 100
-
-
-@cache
-def class_pairs(classes: int) -> tuple[tuple[int, int], ...]:
-    """The negative and the positive class of each machine. Regression has one machine too."""
-    return tuple(combinations(range(max(classes, 2)), 2))
+from .dual_problem import class_pairs
+from .kernel_function import Kernel, LinearKernel, make_kernel, rows_per_block
+from .specs import MAX_CLASSES, MAX_ROWS, SvmConfig
 
 
 @dataclass(frozen=True, eq=False)
-class SupportVectors:
+class SupportVectorMachine:
     kernel: Kernel
-    classes: int
-    box: float
-    epsilon: float
+    config: SvmConfig
+    n_classes: int
     rows: Ints
+    """The training rows that are support vectors."""
     vectors: Floats
     multipliers: Floats
-    """Vectors by rival classes: each one's β against each class but its own."""
+    """Each vector's β against each class but its own."""
     machines: Ints
     """The machine that each of those multipliers belongs to."""
     intercepts: Floats
-    slopes: Floats | None
+    coefficients: Floats | None
     """For the linear kernel, each machine's w = Σ βᵢ xᵢ."""
+    sample_weight: Floats | None = None
+    """Each vector's weight, by which its bound is multiplied."""
 
     def predict(self, design: Floats) -> Prediction:
-        values = np.empty(len(design))
+        if self.n_classes > 2:
+            classes = np.empty(len(design))
+            return Prediction(self._fill(classes, design, lambda h: self._votes(h).argmax(axis=0)))
+        scores = self._fill(np.empty(len(design)), design, lambda h: h[0])
+        if self.n_classes == 2:
+            return Prediction((scores > 0).astype(np.float64), scores=scores)
+        return Prediction(scores)
 
-        def fill(start: int, stop: int) -> None:
-            scores = self._scores(design[start:stop])
-            values[start:stop] = self._vote(scores) if self.classes > 2 else scores[0]
+    def decision_function(self, design: Floats) -> Floats:
+        """Return h(z); or, for over two classes, the "ovr" scores of scikit-learn's SVC."""
+        if self.n_classes > 2:
+            return self._fill(np.empty((len(design), self.n_classes)), design, self._one_vs_rest)
+        return self._fill(np.empty(len(design)), design, lambda h: h[0])
 
-        over_rows(fill, len(design), TILE * max(1, 16 // len(self.intercepts)))
-        if self.classes == 2:
-            return Prediction((values > 0).astype(np.float64), scores=values)
-        return Prediction(values)
+    def _fill(self, out: Floats, design: Floats, combine: Callable[[Floats], Any]) -> Floats:
+        """Combine the machines' scores block by block, since there may be thousands for a row."""
+
+        def fill_block(start: int, stop: int) -> None:
+            out[start:stop] = combine(self._scores(design[start:stop]))
+
+        vectors = self.vectors if self.coefficients is None else self.coefficients
+        over_rows(fill_block, len(design), rows_per_block(vectors, 16 // len(self.intercepts)))
+        return out
 
     def _scores(self, points: Floats) -> Floats:
-        if self.slopes is None:
-            count = len(self.intercepts)
-            sums = self.kernel.expand(self.vectors, self.multipliers, self.machines, count, points)
+        """Return h as machines by points."""
+        if self.coefficients is None:
+            terms = self.vectors, self.multipliers, self.machines
+            sums = self.kernel.expand_each(*terms, len(self.intercepts), points)
         else:
-            sums = np.einsum("mf,tf->mt", self.slopes, points)
+            sums = np.einsum("mf,tf->mt", self.coefficients, points)
         return sums + self.intercepts[:, None]
 
-    def _vote(self, scores: Floats) -> Ints:
-        """The class that wins most of its duels; the first, if several do."""
-        wins = np.zeros((self.classes, scores.shape[1]), np.int64)
-        for (negative, positive), won in zip(class_pairs(self.classes), scores > 0, strict=True):
-            wins[positive] += won
-            wins[negative] += ~won
-        winners: Ints = wins.argmax(axis=0)
-        return winners
+    def _votes(self, scores: Floats) -> Ints:
+        """Count the machines that choose each class, as classes by points."""
+        votes = np.zeros((self.n_classes, scores.shape[1]), np.int64)
+        for (negative, positive), won in zip(class_pairs(self.n_classes), scores > 0, strict=True):
+            votes[positive] += won
+            votes[negative] += ~won
+        return votes
+
+    def _one_vs_rest(self, scores: Floats) -> Floats:
+        """Add each class's summed scores to its votes, squeezed within ±⅓ so as to break ties."""
+        sums = np.zeros((self.n_classes, scores.shape[1]))
+        for (negative, positive), score in zip(class_pairs(self.n_classes), scores, strict=True):
+            sums[positive] += score
+            sums[negative] -= score
+        combined: Floats = self._votes(scores) + sums / (3 * (np.abs(sums) + 1))
+        return combined.T
 
     def support(self) -> Support:
-        return Support(self.rows, np.abs(self.multipliers).max(axis=1), self.box)
+        """Give each multiplier per unit of its row's weight, so that C bounds them all."""
+        sizes, C = np.abs(self.multipliers).max(axis=1), self.config.C
+        if self.sample_weight is not None:
+            sizes = C * (sizes / (C * self.sample_weight))  # exactly C at the bound
+        return Support(self.rows, sizes, C)
+
+    def n_at_bound(self) -> int:
+        return int(np.count_nonzero(self.support().multipliers >= self.config.C))
 
     def margin(self) -> float:
-        return 1.0 if self.classes else self.epsilon
+        return 1.0 if self.n_classes else self.config.epsilon
 
     def weights(self) -> Weights | None:
-        if self.slopes is None or self.classes > 2:  # those belong to pairs, not to classes
+        if self.coefficients is None or self.n_classes > 2:  # those belong to pairs, not classes
             return None
-        return Weights(self.intercepts, self.slopes)
+        return Weights(self.intercepts, self.coefficients)
 
     def summary(self) -> Mapping[str, Any]:
-        return {
-            "support_vectors": len(self.rows),
-            "at_bound": int(np.count_nonzero(self.support().multipliers >= self.box)),
-        }
+        return {"support_vectors": len(self.rows), "at_bound": self.n_at_bound()}
 
     def arrays(self) -> Mapping[str, NDArray[Any]]:
-        return {
+        arrays: dict[str, NDArray[Any] | None] = {
             "gamma": np.array([self.kernel.gamma]),
             "rows": self.rows,
             "vectors": self.vectors,
             "multipliers": self.multipliers,
             "machines": self.machines,
             "intercepts": self.intercepts,
-        } | ({} if self.slopes is None else {"slopes": self.slopes})
+            "slopes": self.coefficients,
+            "sample_weight": self.sample_weight,
+        }
+        return {name: array for name, array in arrays.items() if array is not None}
 
 
-def restore(stored: ArrayReader, settings: Settings) -> SupportVectors:
+def restore(stored: ArrayReader, settings: Settings) -> SupportVectorMachine:
     stored.require(stored.n_classes <= MAX_CLASSES, "it has too many classes")
-    model, terms, count = settings.model, len(stored.terms), len(class_pairs(stored.n_classes))
+    n_features, n_machines = len(stored.terms), len(class_pairs(stored.n_classes))
     gamma = float(stored.floats("gamma", (1,))[0])
     stored.require(gamma > 0, "gamma is not positive")
+    config = SvmConfig.read(settings.model)
+    kernel = make_kernel(config, gamma)
     rows = stored.ints("rows", (None,), 0, MAX_ROWS)
-    by_rivals = len(rows), max(stored.n_classes - 1, 1)
-    return SupportVectors(
-        Kernel.of(model, gamma),
+    by_other_class = len(rows), max(stored.n_classes - 1, 1)
+    coefficients = sample_weight = None
+    if isinstance(kernel, LinearKernel):
+        coefficients = stored.floats("slopes", (n_machines, n_features))
+    if "sample_weight" in stored:
+        sample_weight = stored.floats("sample_weight", (len(rows),))
+        stored.require((sample_weight > 0).all(), "a sample weight is not positive")
+    return SupportVectorMachine(
+        kernel,
+        config,
         stored.n_classes,
-        model["C"],
-        model["epsilon"],
         rows,
-        stored.floats("vectors", (len(rows), terms)),
-        stored.floats("multipliers", by_rivals),
-        stored.ints("machines", by_rivals, 0, count),
-        stored.floats("intercepts", (count,)),
-        stored.floats("slopes", (count, terms)) if model["kernel"] == "linear" else None,
+        stored.floats("vectors", (len(rows), n_features)),
+        stored.floats("multipliers", by_other_class),
+        stored.ints("machines", by_other_class, 0, n_machines),
+        stored.floats("intercepts", (n_machines,)),
+        coefficients,
+        sample_weight,
     )

@@ -1,0 +1,119 @@
+"""SMO in progress on one dual problem, with its active set and its kernel cache."""
+
+from typing import NamedTuple
+
+import numpy as np
+
+from ..common.data import Floats, Ints
+from ..runtime.pausing import Work, in_background, slice_length
+from . import smo
+from .dual_problem import COPY_OPERATIONS, DualProblem, TrainingPoints
+from .intercept import intercept
+from .kernel_cache import empty_cache
+from .kernel_function import kernel_operations
+from .shrinking import SHRINK_INTERVAL, ActiveSet
+
+CPU_CACHE_CELLS = 2**21  # more than this are read from memory for each row of the kernel matrix
+
+
+class Solution(NamedTuple):
+    """One dual problem after a completed step. Later steps do not change it."""
+
+    steps: int
+    rows: Ints
+    beta: Floats
+    intercept: float
+    objective: float
+    violation: float
+    converged: bool
+    n_shrunk: int
+    last_update: smo.PairUpdate
+
+
+class DualSolver:
+    step_operations: float
+    """The most work that one step may take: two new rows of the kernel matrix."""
+    _violation: smo.Violation
+
+    def __init__(
+        self, dual: DualProblem, training: TrainingPoints, tolerance: float, cache_cells: int
+    ) -> None:
+        self._dual, self._training, self._tolerance = dual, training, tolerance
+        self._steps, self._objective, self._last_update = 0, 0.0, smo.PairUpdate()
+        n_samples = len(dual.y)
+        self._cache_memory = np.empty(min(max(cache_cells, 2 * n_samples), n_samples**2))
+        self._active = ActiveSet(dual, training)
+        self._start_on_active_set(n_open_slots=0, previous_m=0.0)
+
+    def update_pairs(self, target_step: int) -> None:
+        """Step until the target, or until the active set is optimal. `complete` must follow."""
+        taken, self._objective, self._violation, self._last_update = smo.optimise(
+            self._active.variables,
+            self._cache,
+            self._violation,
+            self._objective,
+            self._dual.epsilon,
+            self._tolerance,
+            target_step - self._steps,
+        )
+        self._steps += taken
+
+    def complete(self, target_step: int) -> Work[None]:
+        """Do the unshrinking or shrinking that is due, and so reach the target or converge."""
+        if self._is_optimal() and self._active.n_shrunk:
+            operations = self._active.unshrink_operations() + self._gather_operations()
+            yield from in_background(self._unshrink, operations)
+            yield
+            while self._steps < target_step and not self._is_optimal():
+                n_steps = slice_length(self.step_operations)
+                self.update_pairs(min(target_step, self._steps + n_steps))
+                yield
+        if self._steps % SHRINK_INTERVAL == 0 and not self._is_optimal():
+            yield from in_background(self._shrink, self._gather_operations())
+            yield
+
+    def solution(self) -> Solution:
+        return Solution(
+            self._steps,
+            self._dual.rows,
+            self._active.all_multipliers(),
+            intercept(self._active.variables, self._violation),
+            self._objective,
+            max(0.0, self._violation.m - self._violation.M),
+            self._is_optimal(),
+            self._active.n_shrunk,
+            self._last_update,
+        )
+
+    def _is_optimal(self) -> bool:
+        return not self._violation.m - self._violation.M > self._tolerance
+
+    def _shrink(self) -> None:
+        if self._active.shrink(self._violation):
+            self._start_on_active_set(self._cache.n_open[0], self._violation.m)
+
+    def _unshrink(self) -> None:
+        self._active.unshrink()
+        self._start_on_active_set(self._cache.n_open[0], self._violation.m)
+
+    def _start_on_active_set(self, n_open_slots: int, previous_m: float) -> None:
+        training, v = self._training, self._active.variables
+        self._cache = empty_cache(
+            training.kernel.parameters,
+            training.points,
+            v.rows,
+            training.diagonal,
+            self._cache_memory,
+            n_open_slots,
+        )
+        any_row = self._cache.diagonal  # a step of size 0 only selects
+        self._violation = smo.update_gradient_and_select_i(v, 0.0, any_row, any_row, previous_m)
+
+        n_features, n_samples = self._cache.columns.shape
+        self.step_operations = n_samples * kernel_operations(n_features) / 2
+        if n_samples * n_features > CPU_CACHE_CELLS:
+            self.step_operations += n_samples * n_features / 4
+
+    def _gather_operations(self) -> int:
+        n_features: int = self._training.points.shape[1]
+        return COPY_OPERATIONS * len(self._dual.y) * n_features

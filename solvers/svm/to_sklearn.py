@@ -1,0 +1,22 @@
+"""The same model in scikit-learn."""
+
+from dataclasses import asdict
+
+from ..core.contract import Problem
+from ..core.settings import Settings
+from ..core.specs import SklearnEquivalent
+from .kernel_function import scale_gamma
+from .specs import SvmConfig
+
+
+def to_sklearn(problem: Problem, settings: Settings) -> SklearnEquivalent:
+    name, values = "SVC" if problem.n_classes else "SVR", asdict(SvmConfig.read(settings.model))
+    if values["gamma"] == "scale" and problem.frequency is not None:
+        values["gamma"] = scale_gamma(problem)  # scikit-learn's variance ignores the weights
+    keys = [key.name for key in settings.applicable("model") if key.name in values]
+    arguments = [f"{key}={values[key]!r}" for key in keys]
+    if (tolerance := settings.stopping.tolerance) != settings.steps.tolerance:
+        arguments.append(f"tol={max(tolerance, 1e-12)!r}")
+    return SklearnEquivalent(
+        (f"from sklearn.svm import {name}",), f"{name}({', '.join(arguments)})"
+    )

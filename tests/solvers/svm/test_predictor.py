@@ -1,0 +1,63 @@
+"""The fitted SVM's scores, and its saved arrays."""
+
+import numpy as np
+import pytest
+from support.svm import fit_svm
+from support.trees import peer, restored, sample
+
+from fitscope.solvers.common.errors import InputError
+from fitscope.solvers.runtime import pausing
+from fitscope.solvers.svm.specs import KERNELS
+
+
+@pytest.mark.parametrize("kernel", KERNELS)
+@pytest.mark.parametrize("n_classes", [0, 2])
+def test_scores_match_scikit_learn(n_classes, kernel):
+    X, y = sample(n_classes, 700)
+    run = fit_svm(X[:150], y[:150], n_classes, {"tolerance": 1e-8}, kernel=kernel)
+    ours, theirs = run.snapshot().on_rows(X), peer(run).fit(X[:150], y[:150])
+    expected = theirs.decision_function(X) if n_classes else theirs.predict(X)
+    np.testing.assert_allclose(ours.scores if n_classes else ours.values, expected, atol=1e-3)
+    assert set(run.snapshot().predictor.support().rows) == set(theirs.support_)
+    if kernel == "linear":
+        np.testing.assert_allclose(run.snapshot().coefficients, theirs.coef_[0], atol=1e-4)
+
+
+@pytest.mark.parametrize("kernel", KERNELS)
+@pytest.mark.parametrize("n_classes", [2, 3, 5])
+def test_the_decision_function_is_scikit_learns(n_classes, kernel):
+    X, y = sample(n_classes, 700)
+    run = fit_svm(X[:150], y[:150], n_classes, {"tolerance": 1e-8}, kernel=kernel)
+    expected = peer(run).fit(X[:150], y[:150]).decision_function(X)
+    np.testing.assert_allclose(run.snapshot().decision_function(X), expected, atol=1e-3)
+
+
+def test_predicting_in_short_calls_changes_no_bit(monkeypatch):
+    X, y = sample(3, 600)
+    model = fit_svm(X, y, 3).snapshot()
+    expected = model.decision_function(X)
+    monkeypatch.setattr(pausing, "SLICE_OPERATIONS", 5000)
+    assert (model.decision_function(X) == expected).all()
+
+
+@pytest.mark.parametrize(
+    ("name", "damage"),
+    [
+        ("gamma", lambda array: -array),
+        ("rows", lambda array: array - 10**6),
+        ("vectors", lambda array: array[:, 1:]),
+        ("multipliers", lambda array: array[1:]),
+        ("multipliers", lambda array: array * np.nan),
+        ("machines", lambda array: array + 1),
+        ("machines", lambda array: array - 1),
+        ("machines", lambda array: array * 1.0),
+        ("intercepts", lambda array: array[1:]),
+        ("slopes", lambda array: array.T),
+        ("sample_weight", lambda array: array * 0),
+        ("sample_weight", lambda array: array[1:]),
+    ],
+)
+def test_damaged_arrays_are_refused(name, damage):
+    run = fit_svm(*sample(3, 60), 3, weights=np.ones(60), kernel="linear")
+    with pytest.raises(InputError, match="damaged"):
+        restored(run, **{name: damage(run.snapshot().predictor.arrays()[name])})
