@@ -1,45 +1,5 @@
-"""Naive Bayes: a bell curve for each number and smoothed counts for each category."""
+"""Naive Bayes with Gaussian and categorical features. Start with `estimation.py`."""
 
-from ..common.parameters import Parameter
-from ..core.specs import ModelSpec, Spec, StepSpec, lazy
+from .specs import SPECS
 
-_PARAMETERS = (
-    Parameter(
-        "smoothing",
-        "float",
-        1.0,
-        "Added to every count of a category, so that none is impossible; 1 is Laplace's rule.",
-        low=0,
-        high=1e15,
-        usual=(0.01, 100),
-        log=True,
-    ),
-    Parameter(
-        "var_smoothing",
-        "float",
-        1e-9,
-        "The share of the widest term's variance that is added to every variance.",
-        positive=True,
-        high=1e15,
-        usual=(1e-12, 1),
-        log=True,
-        advanced=True,
-    ),
-)
-
-SPECS: tuple[Spec, ...] = (
-    ModelSpec(
-        "naive-bayes",
-        "Each feature's distribution in each class, multiplied as if they were independent.",
-        tasks=("classification",),
-        parameters=_PARAMETERS,
-        start=lazy("fitscope.solvers.naive_bayes.stepper:BayesStepper"),
-        steps=StepSpec("term", objective="negative log-likelihood", iterative=False),
-        scaled=False,
-        encoding="codes",
-        weighted=True,
-        loss="log loss",
-        restore=lazy("fitscope.solvers.naive_bayes.predictor:restore"),
-        equivalent=lazy("fitscope.solvers.naive_bayes.equivalent:equivalent"),
-    ),
-)
+__all__ = ["SPECS"]

@@ -5,56 +5,73 @@ from dataclasses import replace
 from ..common.formatting import number
 from ..core.capabilities import ExplanationSection
 from ..core.contract import Problem
+from .estimation import variance_floor
 from .predictor import NaiveBayes
-from .tally import Tally
+from .specs import NaiveBayesConfig
+from .sufficient_statistics import SufficientStatistics
 
-SHOWN_CLASSES = 6
-
-
-def method(fit: NaiveBayes, smoothing: float, floor: float) -> list[ExplanationSection]:
-    objective = (
+MAX_CLASSES_SHOWN = 6
+OBJECTIVE = ExplanationSection(
+    "Objective",
+    (
         "p(class | x) ∝ p(class) · Πⱼ p(xⱼ | class), as if the terms were independent",
         "minimise  −(1/m) Σᵢ [log p(yᵢ) + Σⱼ log p(xᵢⱼ | yᵢ)]",
+    ),
+)
+
+
+def sections(
+    problem: Problem, config: NaiveBayesConfig, statistics: SufficientStatistics, model: NaiveBayes
+) -> list[ExplanationSection]:
+    names = [f"{name:.24}" for name in problem.target.categories[:MAX_CLASSES_SHOWN]]
+    found = [OBJECTIVE, _estimates(config, statistics), _priors(names, statistics, model)]
+    if model.n_features_used:
+        found.append(_last_step(names, problem, statistics, model))
+    return found
+
+
+def _estimates(config: NaiveBayesConfig, statistics: SufficientStatistics) -> ExplanationSection:
+    lines = ["p(class) = its fraction of the rows"]
+    if len(statistics.counts) < statistics.means.shape[1]:
+        floor = variance_floor(statistics, config)
+        lines.append("a number:  p(x | class) = exp(−(x − μ)² / 2σ²) / √(2πσ²)")
+        lines.append(f"μ and σ² are the class's own; σ² is raised by {number(floor, 2)}")
+    if statistics.counts:
+        lines.append("a category:  p(v | class) = (count + α) / (class count + α · categories)")
+        lines.append(f"α = {number(config.smoothing)}")
+    return ExplanationSection("Estimates", tuple(lines))
+
+
+def _priors(
+    names: list[str], statistics: SufficientStatistics, model: NaiveBayes
+) -> ExplanationSection:
+    totals = statistics.class_totals
+    lines = (
+        f"p({name}) = {number(total)} / {number(totals.sum())} = {number(prior)}"
+        for name, total, prior in zip(names, totals, model.class_priors, strict=False)
     )
-    rule = ["p(class) = its share of the rows"]
-    if len(fit.tables) < fit.means.shape[1]:
-        rule.append("a number:  p(x | class) = exp(−(x − μ)² / 2σ²) / √(2πσ²)")
-        rule.append(f"μ and σ² are the class's own; σ² is raised by {number(floor, 2)}")
-    if fit.tables:
-        rule.append("a category:  p(v | class) = (count + α) / (class count + α · categories)")
-        rule.append(f"α = {number(smoothing)}")
-    return [
-        ExplanationSection("Objective", objective),
-        ExplanationSection("Estimates", tuple(rule)),
-    ]
+    return ExplanationSection("Priors", tuple(lines))
 
 
-def last_step(problem: Problem, found: Tally, fit: NaiveBayes) -> list[ExplanationSection]:
-    """The priors, then what the newest term does to the first training row."""
-    names = [f"{name:.24}" for name in problem.target.categories[:SHOWN_CLASSES]]
-    rows = number(found.totals.sum())
-    priors = tuple(
-        f"p({name}) = {number(total)} / {rows} = {number(share)}"
-        for name, total, share in zip(names, found.totals, fit.shares, strict=False)
-    )
-    if not fit.heard:
-        return [ExplanationSection("Priors", priors)]
-
-    term, row = fit.heard - 1, problem.design[:1]
-    column, value = problem.terms[term], row[0, term]
-    before = replace(fit, heard=term).predict(row).probabilities
-    after = fit.predict(row).probabilities
+def _last_step(
+    names: list[str], problem: Problem, statistics: SufficientStatistics, model: NaiveBayes
+) -> ExplanationSection:
+    """Show what the newest feature does to the probabilities of the first training row."""
+    feature, row = model.n_features_used - 1, problem.design[:1]
+    column, value = problem.terms[feature], row[0, feature]
+    before = replace(model, n_features_used=feature).predict(row).probabilities
+    after = model.predict(row).probabilities
     assert before is not None and after is not None
     shown = f"{column.categories[int(value)]:.24}" if column.categories else number(value)
     lines = [f"Training row 1 has {shown}. Multiply, then rescale to add up to 1:"]
-    for label, likelihood in enumerate(fit.density(term, row[:, term])[:SHOWN_CLASSES, 0]):
-        if term in fit.tables:
-            count, total = found.counts[term][label, int(value)], found.totals[label]
-            source = f"{number(count)} of {number(total)} rows"
+    likelihoods = model.density(feature, row[:, feature])[:, 0]
+    for label, name in enumerate(names):
+        if feature in model.tables:
+            count = statistics.counts[feature][label, int(value)]
+            source = f"{number(count)} of {number(statistics.class_totals[label])} rows"
         else:
-            mean, spread = fit.means[label, term], fit.variances[label, term] ** 0.5
-            source = f"μ = {number(mean)}, σ = {number(spread)}"
-        product = f"{number(before[0, label], 3)} × {number(likelihood, 3)}"
-        lines.append(f"{names[label]} ({source}):  {product} → {number(after[0, label], 3)}")
-    title = f"Term {fit.heard:,}: {column.name:.40}"
-    return [ExplanationSection("Priors", priors), ExplanationSection(title, tuple(lines))]
+            mean, variance = model.means[label, feature], model.variances[label, feature]
+            source = f"μ = {number(mean)}, σ = {number(variance**0.5)}"
+        product = f"{number(before[0, label], 3)} × {number(likelihoods[label], 3)}"
+        lines.append(f"{name} ({source}):  {product} → {number(after[0, label], 3)}")
+    return ExplanationSection(f"Term {feature + 1:,}: {column.name:.40}", tuple(lines))

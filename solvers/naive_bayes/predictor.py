@@ -7,105 +7,127 @@ from typing import Any
 import numpy as np
 from numpy.typing import NDArray
 
-from ..common.data import Floats, kernel_ready
+from ..common.data import Floats, Ints, kernel_ready
 from ..core.array_reader import ArrayReader
 from ..core.contract import Prediction
 from ..core.settings import Settings
+from ..evaluation.losses import softmax
+from ..runtime.compiled import FAST, kernel
+from ..runtime.pausing import slice_length
 from ..runtime.threads import over_rows
-from .kernels import subtract_distances
 
-BLOCK_CELLS = 2**17
+BLOCK_CELLS = 2**15  # rows × classes, which stay in the processor's cache
+MIN_BLOCK_ROWS = 256
+MAX_DISTANCE = 1e300  # a squared distance is capped, so that a sum of them stays finite
 
 
 @dataclass(frozen=True, eq=False)
 class NaiveBayes:
-    shares: Floats
-    """Each class's share of the training rows."""
+    class_priors: Floats
     means: Floats
     variances: Floats
-    """Classes by terms, as the means are."""
+    """Classes by features, as the means are."""
     tables: Mapping[int, Floats]
-    """For each category term, p(category | class) as classes by categories."""
-    heard: int
-    """How many terms, from the first, are in the product."""
+    """For each categorical feature, p(category | class) as classes by categories."""
+    n_features_used: int
+    """How many features, from the first, are in the product."""
 
     def predict(self, design: Floats) -> Prediction:
-        classes = len(self.shares)
-        values, probabilities = np.empty(len(design)), np.empty((len(design), classes))
-        odds = np.empty(len(design)) if classes == 2 else None
+        n_classes = len(self.class_priors)
+        values, probabilities = np.empty(len(design)), np.empty((len(design), n_classes))
+        log_odds = np.empty(len(design)) if n_classes == 2 else None
 
-        def fill(start: int, stop: int) -> None:
+        def fill_block(start: int, stop: int) -> None:
             scores = self._log_joint(design[start:stop])
             values[start:stop] = scores.argmax(axis=0)
-            if odds is not None:
-                odds[start:stop] = np.nan_to_num(scores[1] - scores[0])
-            chances = np.exp(scores - scores.max(axis=0))
-            probabilities[start:stop] = (chances / chances.sum(axis=0)).T
+            probabilities[start:stop] = softmax(scores).T
+            if log_odds is not None:
+                log_odds[start:stop] = np.nan_to_num(scores[1] - scores[0])
 
-        over_rows(fill, len(design), 1 + BLOCK_CELLS // classes // 4)
-        return Prediction(values, probabilities, odds)
+        max_rows = max(slice_length(self.means.size / 4), MIN_BLOCK_ROWS)
+        over_rows(fill_block, len(design), min(1 + BLOCK_CELLS // n_classes, max_rows))
+        return Prediction(values, probabilities, log_odds)
 
     def _log_joint(self, design: Floats) -> Floats:
-        """log p(class) + Σ log p(xⱼ | class), as classes by rows, up to a constant in each row."""
-        # A bell that is the same in every class says nothing, and far out it would drown the rest.
-        differs = ((self.means != self.means[0]) | (self.variances != self.variances[0])).any(0)
-        differs[list(self.tables)] = False
-        bells = np.flatnonzero(differs[: self.heard])
-        spreads = np.sqrt(self.variances.take(bells, axis=1))
+        """Return log p(class) + Σ log p(xⱼ | class) as classes by rows, less a row's constant."""
+        features = self._informative_gaussians()
+        means = self.means.take(features, axis=1)
+        deviations = np.sqrt(self.variances.take(features, axis=1))
         with np.errstate(divide="ignore"):
-            log_priors = np.log(self.shares)[:, None]
-            heights = log_priors - np.log(spreads).sum(axis=1, keepdims=True)
-            scores = np.repeat(heights, len(design), axis=1)
-            means = self.means.take(bells, axis=1)
-            subtract_distances(kernel_ready(design), bells, means, 1 / spreads, scores)
-            for term in self.tables:
-                if term < self.heard:
-                    scores += np.log(self.density(term, design[:, term]))
+            log_priors = np.log(self.class_priors)[:, None]
+            at_the_means = log_priors - np.log(deviations).sum(axis=1, keepdims=True)
+            scores = np.repeat(at_the_means, len(design), axis=1)
+            _subtract_distances(kernel_ready(design), features, means, 1 / deviations, scores)
+            for feature in self.tables:
+                if feature < self.n_features_used:
+                    scores += np.log(self.density(feature, design[:, feature]))
         # Without smoothing a row can be impossible in every class. Then only the priors are left.
         scores[:, scores.max(axis=0) == -np.inf] = log_priors
         return scores
 
+    def _informative_gaussians(self) -> Ints:
+        """One that is the same in every class cancels, but far out it would swamp the others."""
+        differs = ((self.means != self.means[0]) | (self.variances != self.variances[0])).any(0)
+        differs[list(self.tables)] = False
+        return np.flatnonzero(differs[: self.n_features_used])
+
     def priors(self) -> Floats:
-        return self.shares
+        return self.class_priors
 
     def density(self, term: int, values: Floats) -> Floats:
         if (table := self.tables.get(term)) is not None:
             codes = np.rint(values)
-            known = (codes >= 0) & (codes < table.shape[1])
-            return np.where(known, table[:, np.where(known, codes, 0).astype(np.int64)], 0.0)
-        mean, spread = self.means[:, term, None], np.sqrt(self.variances[:, term, None])
+            is_known = (codes >= 0) & (codes < table.shape[1])
+            return np.where(is_known, table[:, np.where(is_known, codes, 0).astype(np.int64)], 0.0)
+        mean, deviation = self.means[:, term, None], np.sqrt(self.variances[:, term, None])
         with np.errstate(over="ignore"):
-            bell: Floats = np.exp(-0.5 * ((values - mean) / spread) ** 2)
-            bell /= spread * (2 * np.pi) ** 0.5
-        return bell
+            gaussian: Floats = np.exp(-0.5 * ((values - mean) / deviation) ** 2)
+            gaussian /= deviation * (2 * np.pi) ** 0.5
+        return gaussian
 
     def summary(self) -> Mapping[str, Any]:
-        counted = sum(term < self.heard for term in self.tables)
-        return {"gaussian_terms": self.heard - counted, "category_terms": counted}
+        n_tables = sum(feature < self.n_features_used for feature in self.tables)
+        return {"gaussian_terms": self.n_features_used - n_tables, "category_terms": n_tables}
 
     def arrays(self) -> Mapping[str, NDArray[Any]]:
         return {
-            "priors": self.shares,
+            "priors": self.class_priors,
             "means": self.means,
             "variances": self.variances,
-            "heard": np.array([self.heard]),
-        } | {f"table{term}": table for term, table in self.tables.items()}
+            "heard": np.array([self.n_features_used]),  # the name in saved models
+        } | {f"table{feature}": table for feature, table in self.tables.items()}
+
+
+@kernel(fastmath=FAST, allocates=False)
+def _subtract_distances(
+    design: Floats, features: Ints, means: Floats, inverse_deviations: Floats, scores: Floats
+) -> None:
+    """Subtract ½ Σ ((x − μ) / σ)², over these features, from each scores[class, row]."""
+    for row in range(len(design)):
+        for label in range(len(means)):
+            total = 0.0
+            for j in range(len(features)):
+                x = design[row, np.uint64(features[j])]
+                z = (x - means[label, j]) * inverse_deviations[label, j]
+                total += z * z
+            scores[label, row] -= 0.5 * total if total < MAX_DISTANCE else MAX_DISTANCE
 
 
 def restore(stored: ArrayReader, settings: Settings) -> NaiveBayes:
-    classes, terms = stored.n_classes, len(stored.terms)
-    shares = stored.floats("priors", (classes,))
-    stored.require(_are_shares(shares), "the priors do not add up to 1")
-    variances = stored.floats("variances", (classes, terms))
+    n_classes, n_features = stored.n_classes, len(stored.terms)
+    priors = stored.floats("priors", (n_classes,))
+    stored.require(_are_probabilities(priors), "the priors do not add up to 1")
+    means = stored.floats("means", (n_classes, n_features))
+    variances = stored.floats("variances", (n_classes, n_features))
     stored.require((variances > 0).all(), "a variance is not positive")
     tables = {}
-    for term, column in enumerate(stored.terms):
-        if column.categories or f"table{term}" in stored:
-            tables[term] = stored.floats(f"table{term}", (classes, len(column.categories) or 2))
-            stored.require(_are_shares(tables[term]), f"table{term} does not add up to 1")
-    heard = int(stored.ints("heard", (1,), 0, terms + 1)[0])
-    return NaiveBayes(shares, stored.floats("means", (classes, terms)), variances, tables, heard)
+    for feature, column in enumerate(stored.terms):
+        if (name := f"table{feature}") in stored or column.categories:
+            tables[feature] = stored.floats(name, (n_classes, len(column.categories) or 2))
+            stored.require(_are_probabilities(tables[feature]), f"{name} does not add up to 1")
+    n_features_used = int(stored.ints("heard", (1,), 0, n_features + 1)[0])
+    return NaiveBayes(priors, means, variances, tables, n_features_used)
 
 
-def _are_shares(shares: Floats) -> bool:
-    return bool(((shares >= 0) & (shares <= 1)).all()) and np.allclose(shares.sum(axis=-1), 1)
+def _are_probabilities(values: Floats) -> bool:
+    return bool(((values >= 0) & (values <= 1)).all()) and np.allclose(values.sum(axis=-1), 1)

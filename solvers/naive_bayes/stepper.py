@@ -1,101 +1,96 @@
-"""Train naive Bayes. One pass tallies the rows; each step then multiplies in one more term.
-
-    minimise  −(1/m) Σ [log p(yᵢ) + Σⱼ log p(xᵢⱼ | yᵢ)]
-
-Shares, means and variances solve this exactly, before smoothing.
-"""
+"""Train naive Bayes. The set-up estimates everything; each step multiplies in one more feature."""
 
 from collections.abc import Sequence
-from dataclasses import replace
+from dataclasses import dataclass, replace
+from functools import partial
 
 import numpy as np
 
 from ..common.data import Floats
-from ..common.errors import InputError
-from ..common.formatting import count, number
+from ..common.formatting import count
 from ..core.capabilities import ExplanationSection
 from ..core.contract import Diagnosis, Problem, Termination
 from ..core.settings import Settings
-from . import explanation
+from ..core.stepper import PausableStepper
+from ..runtime.pausing import Work, in_background
+from . import diagnostics, explanation
+from .estimation import estimate, log_loss_of_counts, negative_log_likelihoods
 from .predictor import NaiveBayes
-from .tally import tally
+from .specs import NaiveBayesConfig
+from .sufficient_statistics import (
+    SufficientStatistics,
+    category_sizes,
+    collect_statistics,
+    collection_operations,
+)
 
-NARROWEST = 1e-290  # below this a variance has lost its digits
+TABLE_OPERATIONS = 50_000  # the fixed cost of one categorical feature's table, for pausing
 
 
-class BayesStepper:
+@dataclass(frozen=True, eq=False)
+class _Fit:
+    statistics: SufficientStatistics
+    model: NaiveBayes
+    objectives: Floats
+    """The objective at each step."""
+
+
+class NaiveBayesStepper(PausableStepper):
     def __init__(self, problem: Problem, settings: Settings) -> None:
-        self._problem, self._smoothing = problem, settings.model["smoothing"]
-        self._var_smoothing = settings.model["var_smoothing"]
-        with np.errstate(all="ignore"):
-            self._tally = found = tally(problem)
-            self._overall = found.overall_variances()
-            self._floor = max(self._var_smoothing * (self._overall.max() or 1.0), NARROWEST)
-            variances = found.variances + self._floor
-        if not np.isfinite(variances).all() or self._underflows():
-            raise InputError(
-                "The values are too large or too small to square, so they have no variance. "
-                "Set features.scale to standard."
-            )
-        tables = {term: self._smoothed(counts) for term, counts in found.counts.items()}
-        shares = found.totals / found.totals.sum()
-        self._whole = NaiveBayes(shares, found.means, variances, tables, len(problem.terms))
-        self._costs = self._running_costs()
-        self.steps = 0
+        super().__init__()
+        self._problem, self._config = problem, NaiveBayesConfig.read(settings.model)
+        self._fit: _Fit | None = None
 
-    def _underflows(self) -> bool:
-        if self._overall.max() > NARROWEST:
-            return False
-        numbers = np.delete(self._problem.design, list(self._tally.counts), axis=1)
-        return bool(((numbers != numbers[0]) & (np.abs(numbers - numbers[0]) < 1e-140)).any())
+    def _set_up(self) -> Work[None]:
+        collect = partial(collect_statistics, self._problem)
+        statistics = yield from in_background(collect, collection_operations(self._problem))
+        yield
+        diagnostics.require_variances(self._problem, statistics, self._config)
+        operations = TABLE_OPERATIONS * len(statistics.counts)
+        self._fit = yield from in_background(partial(self._fit_to, statistics), operations)
 
-    def _smoothed(self, counts: Floats) -> Floats:
-        """(count + α) / (the class's count + α · categories)."""
-        padded = counts + self._smoothing
-        padded[padded.sum(axis=1) == 0] = 1
-        table: Floats = padded / padded.sum(axis=1, keepdims=True)
-        return table
+    def _fit_to(self, statistics: SufficientStatistics) -> _Fit:
+        model = estimate(statistics, self._config)
+        return _Fit(statistics, model, negative_log_likelihoods(statistics, model))
 
-    def _running_costs(self) -> Floats:
-        """The objective with no term, with one, and so on."""
-        found, fit = self._tally, self._whole
-        bells = np.log(2 * np.pi) + np.log(fit.variances) + found.variances / fit.variances
-        costs = (fit.shares[:, None] * bells).sum(axis=0) / 2
-        for term, counts in found.counts.items():
-            costs[term] = _cross_entropy(counts, fit.tables[term])
-        return np.cumsum([_cross_entropy(found.totals, fit.shares), *costs])
-
-    @property
-    def ending(self) -> Termination | None:
-        if self.steps < self._whole.heard:
-            return None
-        return Termination("converged", f"Multiplied the priors by {count(self.steps, 'term')}.")
-
-    def advance(self, steps: int) -> None:
-        self.steps = min(self.steps + steps, self._whole.heard)
+    def _step(self) -> Work[None]:
+        n_features = self._problem.design.shape[1]
+        self.steps = min(self.target_step, n_features)
+        if self.steps == n_features:
+            message = f"Multiplied the priors by {count(self.steps, 'term')}."
+            self.ending = Termination("converged", message)
+        yield from ()
 
     def objective(self) -> float:
-        return float(self._costs[self.steps])
+        if self._fit is None:
+            priors = self.snapshot().class_priors
+            return log_loss_of_counts(priors, priors)
+        return float(self._fit.objectives[self.steps])
 
     def snapshot(self) -> NaiveBayes:
-        return replace(self._whole, heard=self.steps)
+        if self._fit is None:
+            return _priors_alone(self._problem)
+        return replace(self._fit.model, n_features_used=self.steps)
 
     def explain(self) -> Sequence[ExplanationSection]:
-        passages = explanation.method(self._whole, self._smoothing, self._floor)
-        return passages + explanation.last_step(self._problem, self._tally, self.snapshot())
-
-    def diagnose(self) -> Diagnosis | None:
-        drowned = np.flatnonzero((self._overall > 0) & (self._overall < self._floor))
-        if self._var_smoothing > 1e-6 or not len(drowned):  # a large floor is asked for on purpose
-            return None
-        terms = self._problem.terms
-        return Diagnosis(
-            f"The features need scaling: {terms[self._overall.argmax()].name} is so wide that "
-            f"the variance floor, {number(self._floor, 2)}, drowns {terms[drowned[0]].name}.",
-            {"features.scale": "standard"},
+        if self._fit is None:
+            return [explanation.OBJECTIVE]
+        return explanation.sections(
+            self._problem, self._config, self._fit.statistics, self.snapshot()
         )
 
+    def diagnose(self) -> Diagnosis | None:
+        if self._fit is None:
+            return None
+        return diagnostics.diagnose(self._problem, self._config, self._fit.statistics)
 
-def _cross_entropy(counts: Floats, chances: Floats) -> float:
-    seen = counts > 0
-    return float(-(counts[seen] * np.log(chances[seen])).sum() / counts.sum())
+
+def _priors_alone(problem: Problem) -> NaiveBayes:
+    """Make the model of step 0 without a pass over the features, whose densities are unused."""
+    totals = np.bincount(problem.y.astype(np.int64), problem.sample_weight, problem.n_classes)
+    shape = problem.n_classes, problem.design.shape[1]
+    uniform = {
+        feature: np.full((problem.n_classes, size), 1 / size)
+        for feature, size in category_sizes(problem).items()
+    }
+    return NaiveBayes(totals / totals.sum(), np.zeros(shape), np.ones(shape), uniform, 0)

@@ -1,0 +1,29 @@
+"""The same model in scikit-learn, which has one class for numbers and another for categories."""
+
+from ..core.contract import Problem
+from ..core.settings import Settings
+from ..core.specs import SklearnEquivalent
+from .estimation import variance_floor
+from .specs import NaiveBayesConfig
+from .sufficient_statistics import category_sizes, collect_statistics
+
+
+def to_sklearn(problem: Problem, settings: Settings) -> SklearnEquivalent:
+    config, n_categorical = NaiveBayesConfig.read(settings.model), len(category_sizes(problem))
+    if n_categorical == len(problem.terms):
+        name, argument = "CategoricalNB", f"alpha={config.smoothing!r}"
+    else:
+        name, argument = "GaussianNB", f"var_smoothing={_var_smoothing(problem, config)!r}"
+    caveat = ""
+    if 0 < n_categorical < len(problem.terms):
+        caveat = "scikit-learn cannot mix numbers and categories: it fits Gaussians to the codes."
+    return SklearnEquivalent(
+        (f"from sklearn.naive_bayes import {name}",), f"{name}({argument})", caveat
+    )
+
+
+def _var_smoothing(problem: Problem, config: NaiveBayesConfig) -> float:
+    """Give the same floor in scikit-learn, whose largest variance ignores the weights."""
+    if problem.sample_weight is None or not (largest := problem.design.var(axis=0).max()):
+        return config.var_smoothing
+    return variance_floor(collect_statistics(problem), config) / float(largest)
