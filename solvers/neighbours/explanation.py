@@ -2,13 +2,16 @@
 
 import math
 
-from ..common.data import Floats, Ints
+import numpy as np
+
+from ..common.data import Floats
 from ..common.formatting import count, number
 from ..core.capabilities import ExplanationSection
 from ..core.contract import Problem
-from .predictor import Neighbours
+from .kd_tree import Neighbours
+from .predictor import NearestNeighbours
 
-SHOWN = 7
+MAX_NEIGHBOURS_SHOWN = 7
 _DISTANCES = {
     1.0: "Σⱼ |xⱼ − zⱼ|   (Manhattan)",
     2.0: "√Σⱼ (xⱼ − zⱼ)²   (Euclidean)",
@@ -16,35 +19,45 @@ _DISTANCES = {
 }
 
 
-def method(fit: Neighbours) -> list[ExplanationSection]:
-    minkowski = f"(Σⱼ |xⱼ − zⱼ|^p)^(1/p),  p = {number(fit.p)}   (Minkowski)"
-    answer = "the commonest class" if fit.classes else "the mean target"
-    weighted = ", each counting 1/d" if fit.by_distance else ""
-    rule = (
-        f"d(x, z) = {_DISTANCES.get(fit.p, minkowski)}",
-        f"h(z) = {answer} of the k = {fit.k:,} training rows nearest to z{weighted}",
-        "Nothing is minimised: each step asks one neighbour more.",
-    )
-    return [ExplanationSection("Rule", rule)]
+def method(model: NearestNeighbours) -> ExplanationSection:
+    p, targets = model.config.power, model.targets
+    minkowski = f"(Σⱼ |xⱼ − zⱼ|^p)^(1/p),  p = {number(p)}   (Minkowski)"
+    answer = "the most frequent class" if targets.n_classes else "the mean target"
+    weighted = ", each counting 1/d" if model.config.by_distance else ""
+    lines = [
+        f"d(x, z) = {_DISTANCES.get(p, minkowski)}",
+        f"h(z) = {answer} of the k = {model.k:,} training rows nearest to z{weighted}",
+    ]
+    if targets.frequency is not None:
+        lines.append("A row of weight w fills max(w, 1) of the k places.")
+    if targets.sample_weight is not None:
+        lines.append("Each row's vote is in proportion to its weight.")
+    lines.append("Nothing is minimised: each step adds one neighbour.")
+    return ExplanationSection("Rule", tuple(lines))
 
 
 def first_row(
-    fit: Neighbours, problem: Problem, distances: Floats, rows: Ints
+    model: NearestNeighbours, problem: Problem, neighbours: Neighbours, filled: Floats
 ) -> ExplanationSection:
-    """`distances` and `rows` are one query's neighbours, nearest first."""
-    names = problem.target.categories
+    """Work through the first query, which is training row 1 with itself left out."""
+    assert model.tree, "a model with neighbours has a tree"
+    names, targets, voters = problem.target.categories, model.targets, np.flatnonzero(filled[0])
+    distances, rows = neighbours.distances[0, voters], neighbours.rows[0, voters]
+    filled = filled[0, voters]
 
     def target(value: float) -> str:
         return f"{names[int(value)]:.24}" if names else number(value)
 
-    lines = [
-        f"row {row + 1:,} at d = {number(float(distance) * fit.index.unit)}:  {target(fit.y[row])}"
-        for distance, row in zip(distances[0, :SHOWN], rows[0, :SHOWN], strict=True)
-    ]
-    if rows.size > SHOWN:
-        lines.append(f"and {rows.size - SHOWN:,} more")
-    answers = fit.poll(distances, rows)[0]
-    verdict = target(float(answers.argmax()) if names else answers[0])
-    share = f", with {answers.max():.0%} of the vote" if names else ""
-    lines.append(f"They say {verdict}{share}; the truth is {target(fit.y[0])}.")
-    return ExplanationSection(f"Training row 1 asks {count(rows.size, 'neighbour')}", tuple(lines))
+    lines = []
+    for distance, row, places in zip(distances, rows[:MAX_NEIGHBOURS_SHOWN], filled, strict=False):
+        line = f"row {row + 1:,} at d = {number(float(distance) * model.tree.unit)}:  "
+        weight = f", weight {number(places * targets.vote_per_place[row], 3)}"
+        lines.append(line + target(targets.y[row]) + weight * (targets.sample_weight is not None))
+    if len(rows) > MAX_NEIGHBOURS_SHOWN:
+        lines.append(f"and {len(rows) - MAX_NEIGHBOURS_SHOWN:,} more")
+    own = Neighbours(distances[None], rows[None])
+    answers = targets.vote(own, filled[None], model.config.by_distance)[0]
+    predicted = target(float(answers.argmax()) if names else answers[0])
+    fraction = f", with {answers.max():.0%} of the vote" if names else ""
+    lines.append(f"They predict {predicted}{fraction}; the target is {target(targets.y[0])}.")
+    return ExplanationSection(f"Training row 1 and {count(len(rows), 'neighbour')}", tuple(lines))

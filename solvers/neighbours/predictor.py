@@ -1,90 +1,109 @@
-"""A fitted neighbours model: the training rows themselves, and how to ask them."""
+"""A fitted k nearest neighbours model: the training rows, and a tree in which to find them."""
 
 from collections.abc import Mapping
-from dataclasses import dataclass
-from typing import Any, Self
+from dataclasses import dataclass, replace
+from typing import Any
 
 import numpy as np
 from numpy.typing import NDArray
 
-from ..common.data import Floats, Ints
-from ..common.parameters import Section
+from ..common.data import Floats
 from ..core.array_reader import ArrayReader
 from ..core.contract import Prediction
 from ..core.settings import Settings
 from ..runtime.threads import over_rows
-from . import MAX_NEIGHBOURS
-from .index import Index
+from .kd_tree import FEW_FEATURES, KDTree, Neighbours
+from .specs import MAX_NEIGHBOURS, KnnConfig
+from .voting import Targets, fill_places
 
-BLOCK_CELLS = 2**16  # queries × neighbours held at once
-BLOCK_WORK = 2**28  # differences in one block at worst, which Ctrl-C must wait for
+MAX_CARRY_CELLS = 2**22  # queries × neighbours that `extend` keeps for later steps
+MIN_LOOKAHEAD = 32
+COSTLY_CELLS_PER_NEIGHBOUR = 2000
+_NOT_SEARCHED = Neighbours(np.zeros((0, 0)), np.zeros((0, 0), np.int64))
 
 
 @dataclass(frozen=True, eq=False)
-class Neighbours:
+class NearestNeighbours:
     points: Floats
-    y: Floats
-    index: Index
-    classes: int
-    k: int
-    """With 0, every row is asked: the mean, or the shares of the classes."""
-    p: float
-    by_distance: bool
-
-    @classmethod
-    def of(cls, points: Floats, y: Floats, classes: int, k: int, model: Section) -> Self:
-        by_distance = model["weights"] == "distance"
-        return cls(points, y, Index.of(points), classes, k, float(model["p"]), by_distance)
+    targets: Targets
+    config: KnnConfig
+    k: int = 0
+    """The neighbours at this step. With 0, every row votes, and no tree is needed."""
+    tree: KDTree | None = None
 
     def predict(self, design: Floats) -> Prediction:
-        answers = np.empty((len(design), self.classes or 1))
+        answers = np.empty((len(design), self.targets.n_classes or 1))
+        tree, n_rows, p = self.tree, min(self.k, len(self.points)), self.config.power
+        if not self.k or tree is None:
+            answers[:] = self.targets.vote_of_all()
+            return self._prediction(answers)
+        # Places are filled nearest first, and sums must be in the order that `extend` has.
+        sort = self.targets.frequency is not None or self._search_is_costly()
 
-        def fill(start: int, stop: int) -> None:
-            answers[start:stop] = self.poll(*self.index.nearest(design[start:stop], self.k, self.p))
+        def fill_block(start: int, stop: int) -> None:
+            answers[start:stop] = self._vote(tree.query(design[start:stop], n_rows, p, sort=sort))
 
-        if self.k:
-            block = min(BLOCK_CELLS // max(self.k, 16), BLOCK_WORK // self.points.size)
-            over_rows(fill, len(design), max(block, 1))
-        else:
-            answers[:] = self.poll(np.ones((1, len(self.y))), np.arange(len(self.y))[None])
-        if not self.classes:
-            return Prediction(answers[:, 0])
-        scores = answers[:, 1] - answers[:, 0] if self.classes == 2 else None
-        return Prediction(answers.argmax(axis=1).astype(np.float64), answers, scores)
+        over_rows(fill_block, len(design), tree.block_length(n_rows, p))
+        return self._prediction(answers)
 
-    def poll(self, distances: Floats, rows: Ints) -> Floats:
-        """For each query, its neighbours' share in each class, or their mean as one column."""
-        say = _inverse(distances) if self.by_distance else np.ones(distances.shape)
-        total = say.sum(axis=1, keepdims=True)
-        if not self.classes:
-            means: Floats = (say / total * self.y[rows]).sum(axis=1, keepdims=True)
-            return means
-        cells = self.y[rows].astype(np.int64) + self.classes * np.arange(len(rows))[:, None]
-        votes = np.bincount(cells.ravel(), say.ravel(), self.classes * len(rows))
-        shares: Floats = votes.reshape(len(rows), self.classes) / total
-        return shares
+    def extend(self, design: Floats, earlier: Prediction) -> Prediction:
+        """Predict the same rows as at an earlier step, from one search that serves many steps."""
+        found: Neighbours = earlier.carry
+        ahead = min(max(4 * self.k, MIN_LOOKAHEAD), max(self.config.k, self.k), len(self.points))
+        is_worthwhile = self._search_is_costly() and 0 < len(design) * ahead <= MAX_CARRY_CELLS
+        if not self.k or self.tree is None or not is_worthwhile:
+            return self.predict(design)
+        if found.rows.shape[1] < min(self.k, len(self.points)):
+            found = self.tree.query_all(design, ahead, self.config.power)
+        return replace(self._prediction(self._vote(found.first(self.k))), carry=found)
+
+    def _search_is_costly(self) -> bool:
+        """Tell whether a search is worth keeping, and sorting its result is cheap beside it."""
+        is_wide = self.points.shape[1] > FEW_FEATURES
+        return is_wide and self.points.size > COSTLY_CELLS_PER_NEIGHBOUR * self.k
+
+    def _vote(self, neighbours: Neighbours) -> Floats:
+        targets, filled = self.targets, None
+        if targets.frequency is not None:
+            filled = fill_places(targets.places[neighbours.rows], self.k)
+        return targets.vote(neighbours, filled, self.config.by_distance)
+
+    def _prediction(self, answers: Floats) -> Prediction:
+        if not self.targets.n_classes:
+            return Prediction(answers[:, 0], carry=_NOT_SEARCHED)
+        scores = answers[:, 1] - answers[:, 0] if self.targets.n_classes == 2 else None
+        return Prediction(answers.argmax(axis=1).astype(np.float64), answers, scores, _NOT_SEARCHED)
 
     def summary(self) -> Mapping[str, Any]:
-        return {"neighbours": self.k, "stored_rows": len(self.y)}
+        return {"neighbours": self.k, "stored_rows": len(self.points)}
 
     def arrays(self) -> Mapping[str, NDArray[Any]]:
-        return {"points": self.points, "y": self.y, "k": np.array([self.k])}
+        arrays: dict[str, NDArray[Any] | None] = {
+            "points": self.points,
+            "y": self.targets.y,
+            "k": np.array([self.k]),
+            "sample_weight": self.targets.sample_weight,
+            "frequency": self.targets.frequency,
+        }
+        return {name: array for name, array in arrays.items() if array is not None}
 
 
-def _inverse(distances: Floats) -> Floats:
-    """1/distance, relative to the nearest. So rows at distance 0 have all the say."""
-    nearest = distances.min(axis=1, keepdims=True)
-    say: Floats = np.divide(
-        nearest, distances, out=np.ones(distances.shape), where=distances > nearest
-    )
-    return say
-
-
-def restore(stored: ArrayReader, settings: Settings) -> Neighbours:
+def restore(stored: ArrayReader, settings: Settings) -> NearestNeighbours:
     points = stored.floats("points", (None, len(stored.terms)))
     stored.require(points.size > 0, "it has no rows")
     y = stored.floats("y", (len(points),))
     if stored.n_classes:
         stored.require(np.isin(y, np.arange(stored.n_classes)).all(), "y is not a class")
-    k = int(stored.ints("k", (1,), 0, min(len(y), MAX_NEIGHBOURS) + 1)[0])
-    return Neighbours.of(points, y, stored.n_classes, k, settings.model)
+    weights = (_read_weights(stored, name, len(y)) for name in ("sample_weight", "frequency"))
+    targets = Targets(y, stored.n_classes, *weights)
+    k = int(stored.ints("k", (1,), 0, min(targets.total_places, MAX_NEIGHBOURS) + 1)[0])
+    config = KnnConfig.read(settings.model)
+    return NearestNeighbours(points, targets, config, k, KDTree.build(points))
+
+
+def _read_weights(stored: ArrayReader, name: str, n_samples: int) -> Floats | None:
+    if name not in stored:
+        return None
+    weights = stored.floats(name, (n_samples,))
+    stored.require(weights.min() >= 0 and weights.max() < 1e100, f"{name} is out of range")
+    return weights

@@ -1,91 +1,104 @@
-"""Train nearest neighbours. There is nothing to minimise, so each step asks one neighbour more.
+"""Train k nearest neighbours. There is nothing to minimise, so each step adds one neighbour.
 
 The loss curves then show the error for every k up to the chosen one.
 """
 
 from collections.abc import Sequence
 from dataclasses import replace
-from functools import cached_property
+from functools import partial
 
-import numpy as np
-
-from ..common.data import Floats, Ints
+from ..common.data import Floats
 from ..common.errors import InputError
-from ..common.formatting import count
+from ..common.formatting import count, number
 from ..core.capabilities import ExplanationSection
 from ..core.contract import Problem, Termination
 from ..core.settings import Settings
-from . import explanation
-from .predictor import Neighbours
+from ..core.stepper import PausableStepper
+from ..runtime.pausing import Work, in_background
+from . import explanation, leave_one_out
+from .kd_tree import FEW_FEATURES, KDTree
+from .leave_one_out import MAX_SAMPLE_ROWS, LeaveOneOut
+from .predictor import NearestNeighbours
+from .specs import KnnConfig
+from .voting import Targets
 
-SAMPLE_ROWS = 256  # the leave-one-out error is measured on at most this many
-FEW_TERMS = 6
-MAX_ROWS, MAX_ROWS_OF_FEW_TERMS = 200_000, 2_000_000
+MAX_ROWS, MAX_ROWS_OF_FEW_FEATURES = 200_000, 2_000_000
+# The work, for pausing, of building the tree for one row or cell, and of keeping one neighbour.
+ROW_OPERATIONS, CELL_OPERATIONS, NEIGHBOUR_OPERATIONS = 600, 40, 400
 
 
-class NeighboursStepper:
+class KnnStepper(PausableStepper):
     def __init__(self, problem: Problem, settings: Settings) -> None:
-        _refuse_if_too_large(problem)
-        self._problem, self._asked = problem, settings.model["k"]
-        points, y = problem.design.copy(), problem.y.copy()
-        k = min(self._asked, len(y))
-        self._whole = Neighbours.of(points, y, problem.n_classes, k, settings.model)
-        self._sample = np.arange(0, len(y), -(-len(y) // SAMPLE_ROWS))
-        self.steps = 0
+        super().__init__()
+        _require_within_limits(problem)
+        self._problem, self._config = problem, KnnConfig.read(settings.model)
+        weights = _copy(problem.sample_weight), _copy(problem.frequency)
+        self._targets = Targets(problem.y.copy(), problem.n_classes, *weights)
+        self._k = min(self._config.k, self._targets.total_places)
+        self._model = NearestNeighbours(problem.design, self._targets, self._config)
 
-    @property
-    def ending(self) -> Termination | None:
-        if self.steps < self._whole.k:
-            return None
-        stored, asked = count(len(self._whole.y), "row"), count(self.steps, "neighbour")
-        return Termination("converged", f"Stored {stored}; each prediction asks {asked}.")
+    def _set_up(self) -> Work[None]:
+        design, k, p = self._problem.design, self._k, self._config.power
+        operations = ROW_OPERATIONS * len(design) + CELL_OPERATIONS * design.size
+        tree = yield from in_background(partial(KDTree.build, design), operations)
+        points = yield from in_background(design.copy, 2 * design.size)
+        yield
+        search = partial(LeaveOneOut.search, tree, points, self._targets, k, p)
+        operations = MAX_SAMPLE_ROWS * int(tree.query_operations(p) + NEIGHBOUR_OPERATIONS * k)
+        self._left_out = yield from in_background(search, operations)
+        self._model = replace(self._model, points=points, tree=tree)
 
-    def advance(self, steps: int) -> None:
-        self.steps = min(self.steps + steps, self._whole.k)
+    def _step(self) -> Work[None]:
+        self.steps = min(self.target_step, self._k)
+        if self.steps == self._k:
+            stored, used = count(len(self._problem.y), "row"), count(self.steps, "neighbour")
+            self.ending = Termination("converged", f"Stored {stored}; each prediction uses {used}.")
+        yield from ()
 
-    def snapshot(self) -> Neighbours:
-        return replace(self._whole, k=self.steps)
+    def snapshot(self) -> NearestNeighbours:
+        return replace(self._model, k=self.steps)
 
     def objective(self) -> float:
-        """The error rate, or the MSE, when a training row may not ask itself."""
-        fit, truth = self._whole, self._whole.y[self._sample]
-        distances, rows = self._others
-        if self.steps and rows.size:
-            answers = fit.poll(distances[:, : self.steps], rows[:, : self.steps])
-            guesses = answers.argmax(axis=1) if fit.classes else answers[:, 0]
+        """Return the leave-one-out error rate, or MSE."""
+        if self._has_other_rows():
+            answers = self._targets.vote(
+                *self._left_out.nearest(self.steps), self._config.by_distance
+            )
         else:
-            guesses = replace(fit, k=0).predict(fit.points[self._sample]).values
-        with np.errstate(over="ignore"):
-            return float(np.mean(guesses != truth if fit.classes else (guesses - truth) ** 2))
+            answers = self._targets.vote_of_all()
+        return leave_one_out.error(self._targets, answers)
 
-    @cached_property
-    def _others(self) -> tuple[Floats, Ints]:
-        """The neighbours of each sampled row, nearest first, without the row itself."""
-        fit = self._whole
-        asked = min(fit.k + 1, len(fit.y))
-        distances, rows = fit.index.nearest(fit.points[self._sample], asked, fit.p)
-        order = np.lexsort((rows, distances, rows == self._sample[:, None]))[:, :-1]
-        return np.take_along_axis(distances, order, 1), np.take_along_axis(rows, order, 1)
+    def _has_other_rows(self) -> bool:
+        return self.steps > 0 and self._targets.total_places > 1
 
     def explain(self) -> Sequence[ExplanationSection]:
-        passages = explanation.method(self.snapshot())
-        distances, rows = self._others
-        distances, rows = distances[:1, : self.steps], rows[:1, : self.steps]
-        if rows.size:
-            passages.append(explanation.first_row(self._whole, self._problem, distances, rows))
-        return passages
+        model = self.snapshot()
+        if not self._has_other_rows():
+            return [explanation.method(model)]
+        worked = explanation.first_row(model, self._problem, *self._left_out.nearest(self.steps))
+        return [explanation.method(model), worked]
 
     def warnings(self) -> Sequence[str]:
-        if self._asked == self._whole.k:
-            return []
-        return [f"k = {self._asked:,} exceeds the {self._whole.k:,} training rows; all are asked."]
+        k, frequency = self._config.k, self._targets.frequency
+        if k > self._k:
+            return [f"k = {k:,} exceeds the {self._k:,} training rows; all are used."]
+        if frequency is not None and frequency.min() >= k > 1:
+            return [
+                f"Every row counts as at least {number(frequency.min())} rows, so the nearest "
+                f"alone fills all k = {k:,} places. Raise model.k, or scale the weights down."
+            ]
+        return []
 
 
-def _refuse_if_too_large(problem: Problem) -> None:
-    rows, terms = problem.design.shape
-    if rows > (MAX_ROWS_OF_FEW_TERMS if terms <= FEW_TERMS else MAX_ROWS):
+def _copy(weights: Floats | None) -> Floats | None:
+    return None if weights is None else weights.copy()
+
+
+def _require_within_limits(problem: Problem) -> None:
+    n_samples, n_features = problem.design.shape
+    if n_samples > (MAX_ROWS_OF_FEW_FEATURES if n_features <= FEW_FEATURES else MAX_ROWS):
         raise InputError(
-            f"Nearest neighbours takes at most {MAX_ROWS:,} rows, or {MAX_ROWS_OF_FEW_TERMS:,} "
-            f"with up to {FEW_TERMS} terms, since a prediction may look at every row, and there "
-            f"are {rows:,}. Use fewer rows, or choose the model forest."
+            f"Nearest neighbours takes at most {MAX_ROWS:,} rows, or {MAX_ROWS_OF_FEW_FEATURES:,} "
+            f"with up to {FEW_FEATURES} terms, since a prediction may look at every row, and there "
+            f"are {n_samples:,}. Use fewer rows, or choose the model forest."
         )

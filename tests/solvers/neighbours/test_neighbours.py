@@ -8,61 +8,88 @@ from sklearn.model_selection import LeaveOneOut, cross_val_predict
 from support.trees import peer, restored, sample, start, task_of
 
 from fitscope.solvers.common.errors import InputError
-from fitscope.solvers.neighbours.index import Index
+from fitscope.solvers.neighbours.kd_tree import KDTree
+from fitscope.solvers.neighbours.stepper import KnnStepper
 
 
-def knn(X, y, classes=2, **keys):
-    run = start(X, y, task_of(classes), name="knn", model=keys)
+def knn(X, y, n_classes=2, **keys):
+    run = start(X, y, task_of(n_classes), name="knn", model=keys)
     run.finish()
     return run
 
 
 @pytest.mark.parametrize("weights", ["uniform", "distance"])
 @pytest.mark.parametrize("p", [1, 1.5, 2, 3, np.inf])
-@pytest.mark.parametrize("classes", [0, 2, 3])
-def test_predictions_match_scikit_learn(classes, p, weights):
-    X, y = sample(classes, 400)
+@pytest.mark.parametrize("n_classes", [0, 2, 3])
+def test_predictions_match_scikit_learn(n_classes, p, weights):
+    X, y = sample(n_classes, 400)
     X = X + np.random.default_rng(0).normal(0, 1e-6, X.shape)
-    run = knn(X[:300], y[:300], classes, k=6, p=p, weights=weights)
+    run = knn(X[:300], y[:300], n_classes, k=6, p=p, weights=weights)
     ours, theirs = run.snapshot(), peer(run).fit(X[:300], y[:300])
     np.testing.assert_allclose(ours.on_rows(X).values, theirs.predict(X), rtol=1e-12)
-    if classes:
+    if n_classes:
         np.testing.assert_allclose(ours.predict_proba(X), theirs.predict_proba(X), atol=1e-12)
 
 
-@pytest.mark.parametrize(("load", "classes"), [(load_breast_cancer, 2), (load_diabetes, 0)])
-def test_real_data_matches_scikit_learn(load, classes):
+@pytest.mark.parametrize(("load", "n_classes"), [(load_breast_cancer, 2), (load_diabetes, 0)])
+def test_real_data_matches_scikit_learn(load, n_classes):
     X, y = load(return_X_y=True)
-    run = knn(X[:400], y[:400], classes)
+    run = knn(X[:400], y[:400], n_classes)
     np.testing.assert_allclose(
         run.snapshot().on_rows(X).values, peer(run).fit(X[:400], y[:400]).predict(X)
     )
 
 
 @given(st.integers(1, 700), st.integers(1, 8), st.sampled_from([1, 2, np.inf]), st.data())
-def test_the_index_finds_what_sorting_finds_and_ties_go_to_the_first_row(rows, terms, p, data):
-    random, k = np.random.default_rng(rows), data.draw(st.integers(1, rows))
-    points, queries = (1.0 * random.integers(-4, 5, (n, terms)) for n in (rows, 9))
-    wanted = cdist(queries, points, "minkowski", p=p).argsort(axis=1, kind="stable")[:, :k]
-    found = Index.of(points).nearest(queries, k, float(p))[1]
-    assert (np.sort(found) == np.sort(wanted)).all()
+def test_the_tree_finds_what_sorting_finds_and_ties_go_to_the_first_row(
+    n_samples, n_features, p, data
+):
+    random, k = np.random.default_rng(n_samples), data.draw(st.integers(1, n_samples))
+    points, queries = (1.0 * random.integers(-4, 5, (n, n_features)) for n in (n_samples, 9))
+    expected = cdist(queries, points, "minkowski", p=p).argsort(axis=1, kind="stable")[:, :k]
+    assert (KDTree.build(points).query_all(queries, k, float(p)).rows == expected).all()
 
 
-@pytest.mark.parametrize("classes", [0, 3])
-def test_the_objective_is_the_leave_one_out_error(classes):
-    X, y = sample(classes, 40)
-    run = knn(X, y, classes, k=3)
-    guesses = cross_val_predict(peer(run), X, y, cv=LeaveOneOut())
-    errors = guesses != y if classes else (guesses - y) ** 2
+@pytest.mark.parametrize("n_classes", [0, 3])
+def test_the_objective_is_the_leave_one_out_error(n_classes):
+    X, y = sample(n_classes, 40)
+    run = knn(X, y, n_classes, k=3)
+    predicted = cross_val_predict(peer(run), X, y, cv=LeaveOneOut())
+    errors = predicted != y if n_classes else (predicted - y) ** 2
     assert run.stepper.objective() == pytest.approx(errors.mean())
 
 
-def test_each_step_asks_one_neighbour_more():
+def test_each_step_adds_one_neighbour():
     X, y = sample(0)
     run = start(X, y, "regression", name="knn", k=9)
     np.testing.assert_allclose(run.snapshot().predict(X), y.mean())
     run.advance(4)
     assert (run.snapshot().predict(X) == knn(X, y, 0, k=4).snapshot().predict(X)).all()
+
+
+@pytest.mark.parametrize("n_classes", [0, 3])
+def test_one_search_serves_many_steps_and_changes_no_bit(n_classes, monkeypatch):
+    random = np.random.default_rng(0)
+    X, y = random.normal(size=(2000, 50)), random.integers(3, size=2000)
+    run = start(X, y, task_of(n_classes), name="knn", model={"k": 40, "weights": "distance"})
+    searches, query_all = [], KDTree.query_all
+    monkeypatch.setattr(KDTree, "query_all", lambda *a: searches.append(a[2]) or query_all(*a))
+    queries = random.normal(size=(20, 50))
+    extended = run.snapshot().on_design(queries)
+    while not run.ending:
+        run.advance(1)
+        extended = run.snapshot().on_design(queries, extended)
+        fresh = run.snapshot().on_design(queries)
+        assert (extended.values == fresh.values).all()
+        assert np.array_equal(extended.probabilities, fresh.probabilities)
+    assert searches == [32, 40]
+
+
+def test_a_run_that_is_not_yet_set_up_predicts_the_mean():
+    X, y = sample(0)
+    run = start(X, y, "regression", name="knn")
+    run.stepper = KnnStepper(run.problem, run.settings)
+    np.testing.assert_allclose(restored(run).predict(X).values, y.mean())
 
 
 @pytest.mark.parametrize("p", [1, 2, 500, "inf"])
@@ -80,7 +107,7 @@ def test_a_query_beyond_all_numbers_reads_no_row_out_of_bounds():
     np.testing.assert_allclose(found.probabilities.sum(axis=1), 1)
 
 
-def test_more_neighbours_than_rows_asks_them_all_and_warns():
+def test_more_neighbours_than_rows_uses_them_all_and_warns():
     model = knn([1, 2, 3], [1, 2, 6], 0, k=10).snapshot()
     assert model.predict([0]) == pytest.approx([3])
     assert "exceeds the 3 training rows" in model.warnings[0]
@@ -96,7 +123,7 @@ def test_the_explanation_lists_the_neighbours():
     assert worked.lines == (
         "row 4 at d = 1:  b",
         "row 3 at d = 3:  b",
-        "They say b, with 100% of the vote; the truth is a.",
+        "They predict b, with 100% of the vote; the target is a.",
     )
 
 
@@ -109,6 +136,9 @@ def test_the_explanation_lists_the_neighbours():
         {"y": np.full(300, 2.0)},
         {"y": np.zeros(3)},
         {"k": np.array([301])},
+        {"sample_weight": np.full(300, -1.0)},
+        {"frequency": np.ones(3)},
+        {"frequency": np.full(300, 1e308)},
     ],
 )
 def test_damaged_arrays_are_refused(damage):
