@@ -100,7 +100,7 @@ class LogLoss(BoostingLoss):
 
     def limit_step(self, leaf_values: Floats, learning_rate: float) -> None:
         limit = MAX_LOG_ODDS_STEP / learning_rate
-        leaf_values.clip(-limit, limit, out=leaf_values)
+        np.minimum(np.maximum(leaf_values, -limit), limit, out=leaf_values)
 
 
 class Scores:

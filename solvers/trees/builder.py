@@ -10,7 +10,7 @@ from .parallel_subtrees import grow_in_parallel, second_grower
 from .partition import select_rows
 from .predictor import Tree, copy_records
 from .statistics import fill_sample_stats
-from .structs import Records
+from .structs import NO_ROUTES, Records
 from .traversal import add_leaf_values
 from .tree_setup import TreeSetup
 
@@ -69,7 +69,9 @@ class TreeBuilder(TreeGrower):
         return Tree(
             copy_records(work.nodes[:n_nodes]),
             work.node_stats[:n_nodes].copy(),
-            copy_records(work.routes[: self.progress["n_routes"]]),
+            copy_records(work.routes[: self.progress["n_routes"]])
+            if self._has_categories
+            else NO_ROUTES,
             setup.params.n_classes,
             setup.n_features,
             setup.n_bins,

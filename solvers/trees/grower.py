@@ -18,7 +18,7 @@ class TreeGrower:
 
     @property
     def is_finished(self) -> bool:
-        return bool(self.progress["n_nodes"] and not self.progress["n_queued"])
+        return not self.progress["n_queued"] and bool(self.progress["n_nodes"])
 
     def n_samples_at(self, node: int) -> int:
         growing = self.work.growth[node]

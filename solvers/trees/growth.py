@@ -14,7 +14,7 @@ from .splitter import find_best_split
 from .statistics import WEIGHT
 from .structs import Codes, PresortedFeatures, SplitParams, Workspace, n_samples_at
 
-SPLIT_OVERHEAD = 16
+SPLIT_OVERHEAD = 64
 """Besides the time for its rows, a split takes about as long as this many more."""
 
 
@@ -34,25 +34,24 @@ def grow(
     categories, and compiles much sooner.
     """
     progress, n_splits = work.progress[0], 0
-    if progress["n_nodes"] == 0:
-        _queue_best_split(data, codes, work, params, add_root(work))
-
-    while n_splits < max_splits and progress["n_queued"] and has_room_to_split(work):
-        max_samples -= n_samples_at(work.growth, next_leaf(work.queue)) + SPLIT_OVERHEAD
-        if n_splits and max_samples < 0:
-            break
-        leaf = pop_leaf(work.queue, progress)
-        if progress["n_leaves"] + work.growth[leaf]["n_branches"] - 1 > params.max_leaves:
-            _queue_best_split(data, codes, work, params, leaf)  # look for one with fewer branches
-            continue
-
-        partition(data, codes, work, params, leaf)
-        n_splits += 1
-        for child in range(work.nodes[leaf]["first_child"], progress["n_nodes"]):
-            _queue_best_split(data, codes, work, params, child)
+    new_leaves = add_root(work) if progress["n_nodes"] == 0 else range(0)
+    while True:
+        for leaf in new_leaves:
+            _queue_best_split(data, codes, work, params, leaf)
         if progress["n_leaves"] >= params.max_leaves:
             progress["n_queued"] = 0
-    return n_splits
+        if n_splits == max_splits or progress["n_queued"] == 0 or not has_room_to_split(work):
+            return n_splits
+        max_samples -= n_samples_at(work.growth, next_leaf(work.queue)) + SPLIT_OVERHEAD
+        if n_splits and max_samples < 0:
+            return n_splits
+
+        leaf = pop_leaf(work.queue, progress)
+        if progress["n_leaves"] + work.growth[leaf]["n_branches"] - 1 <= params.max_leaves:
+            new_leaves = partition(data, codes, work, params, leaf)
+            n_splits += 1
+        else:
+            new_leaves = range(leaf, leaf + 1)  # search again, for a split with fewer branches
 
 
 @kernel(inline=True)

@@ -35,8 +35,8 @@ def select_rows(order: Indices, stats: Floats, is_counted: Codes, selected: Indi
 
 
 @kernel(inner=True)
-def add_root(work: Workspace) -> int:
-    """Start a tree with one leaf that holds the selected rows, and return that leaf."""
+def add_root(work: Workspace) -> range:
+    """Start a tree with one leaf that holds the selected rows, and return its number."""
     progress = work.progress[0]
     root = progress["n_nodes"]
     _reset_leaf(work.nodes[root], work.growth[root], 0, progress["n_samples"], root, 0)
@@ -44,7 +44,7 @@ def add_root(work: Workspace) -> int:
         work.growth[root]["histogram"] = 0  # the builder has filled it
     progress["n_nodes"] = progress["n_leaves"] = 1
     progress["n_queued"] = progress["n_routes"] = 0
-    return int(root)
+    return range(root, root + 1)
 
 
 @kernel(inline=True)
@@ -56,8 +56,8 @@ def has_room_to_split(work: Workspace) -> bool:
 @kernel(inner=True)
 def partition(
     data: PresortedFeatures, codes: Codes | None, work: Workspace, params: SplitParams, leaf: int
-) -> None:
-    """Make the split that `find_best_split` recorded."""
+) -> range:
+    """Make the split that `find_best_split` recorded, and return the children's numbers."""
     node, growing, progress = work.nodes[leaf], work.growth[leaf], work.progress[0]
     start, stop, n_branches = growing["start"], growing["stop"], growing["n_branches"]
     rows, feature = work.order[0][start:stop], data.features[node["feature"]]
@@ -99,6 +99,7 @@ def partition(
     progress["n_nodes"] += n_branches
     progress["n_leaves"] += n_branches - 1
     progress["last_split"] = leaf
+    return range(node["first_child"], progress["n_nodes"])
 
 
 @kernel(inner=True)

@@ -14,7 +14,7 @@ from ..core.contract import Prediction
 from ..runtime.threads import over_rows
 from .pruning import prune
 from .statistics import COUNT, SUMS, WEIGHT
-from .structs import Indices, Record, Records
+from .structs import Flags, Indices, Record, Records
 from .traversal import BATCH, find_leaves
 
 BLOCK_ROWS = 4096
@@ -93,13 +93,14 @@ class Tree:
         return depth
 
     @property
-    def is_leaf(self) -> NDArray[np.bool_]:
-        return ~self.nodes["n_children"].astype(np.bool_)
+    def is_leaf(self) -> Flags:
+        is_leaf: Flags = self.nodes["n_children"] == 0
+        return is_leaf
 
     def impurity(self) -> float:
         """The mean of the leaves' impurities, by weight."""
         fractions = self.stats[:, WEIGHT] / self.stats[0, WEIGHT]
-        return float(np.sum(fractions * self.nodes["impurity"], where=self.is_leaf))
+        return float((fractions * self.nodes["impurity"]).sum(where=self.is_leaf))
 
     @cached_property
     def feature_gains(self) -> Floats:

@@ -5,7 +5,7 @@ import numpy as np
 from .predictor import Tree
 from .samples import Samples
 from .statistics import COUNT, SUMS, WEIGHT, stats_length
-from .structs import ENTROPY, NODE, ROUTE, SplitParams
+from .structs import ENTROPY, NO_ROUTES, NODE, SplitParams
 
 
 def single_leaf(samples: Samples, params: SplitParams, n_features: int, n_bins: int) -> Tree:
@@ -20,4 +20,4 @@ def single_leaf(samples: Samples, params: SplitParams, n_features: int, n_bins: 
         root["impurity"] = -np.sum(prior[prior > 0] * np.log2(prior[prior > 0]))
     else:
         root["impurity"] = 1 - np.sum(prior**2)
-    return Tree(root, stats, np.zeros(0, ROUTE), params.n_classes, n_features, n_bins)
+    return Tree(root, stats, NO_ROUTES, params.n_classes, n_features, n_bins)

@@ -19,7 +19,7 @@ from .specs import TreeConfig
 from .structs import Indices
 from .tree_setup import set_up_trees, split_params
 
-MAX_COMPARED_OPERATIONS = 150_000_000
+MAX_COMPARED_OPERATIONS = 50_000_000
 """An explanation compares the features at a node only if that takes less work than this."""
 PRUNING_OPERATIONS = 200  # for each node
 
@@ -64,7 +64,7 @@ class TreeStepper(PausableStepper):
             self.steps += n_splits
             self._tree, self._rows = None, None
             self._last_split = int(builder.progress["last_split"])
-            if builder.is_finished and not self._config.pruning:
+            if not self._config.pruning and builder.is_finished:
                 self._finish()
             if n_splits or self.ending:
                 return

@@ -40,6 +40,7 @@ NODE = _record(
 )
 ROUTE = _record(category=np.int32, branch=np.int32)
 """The branch that one category takes at a node. A node's routes are sorted by category."""
+NO_ROUTES = np.zeros(0, ROUTE)
 
 GROWING_NODE = _record(
     start=np.int32,  # its rows lie from here to `stop` in each list of `Workspace.order`
