@@ -66,16 +66,11 @@ class TreeBuilder(TreeGrower):
     def tree(self) -> Tree:
         """Copy the tree as it stands."""
         work, setup, n_nodes = self.work, self.setup, int(self.progress["n_nodes"])
-        return Tree(
-            copy_records(work.nodes[:n_nodes]),
-            work.node_stats[:n_nodes].copy(),
-            copy_records(work.routes[: self.progress["n_routes"]])
-            if self._has_categories
-            else NO_ROUTES,
-            setup.params.n_classes,
-            setup.n_features,
-            setup.n_bins,
-        )
+        nodes, stats = copy_records(work.nodes[:n_nodes]), work.node_stats[:n_nodes].copy()
+        routes = NO_ROUTES
+        if self._has_categories:
+            routes = copy_records(work.routes[: self.progress["n_routes"]])
+        return Tree(nodes, stats, routes, setup.params.n_classes, setup.n_features, setup.n_bins)
 
     def add_fitted_values(self, tree: Tree, scale: float, totals: Floats) -> None:
         """Add the predictions of the tree just built to the rows that it learned from."""

@@ -7,6 +7,7 @@ same way with any number of threads, so the tree is the same too.
 
 import numpy as np
 
+from ..runtime.pausing import checkpoint
 from ..runtime.threads import alongside
 from .grower import TreeGrower
 from .predictor import copy_records
@@ -35,6 +36,7 @@ def second_grower(main: TreeGrower) -> TreeGrower:
 def grow_in_parallel(main: TreeGrower, second: TreeGrower) -> None:
     """Split until two leaves are queued. If one is large, finish the tree on two threads."""
     while not main.is_finished and main.progress["n_queued"] < 2:
+        checkpoint()
         main.grow_slice(1)
     queue = main.work.queue[: main.progress["n_queued"]]
     sizes = [main.n_samples_at(leaf) for leaf in queue["leaf"]]

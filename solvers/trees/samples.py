@@ -36,10 +36,13 @@ class Samples:
 
     def prior(self, n_classes: int) -> Floats:
         """Each class's fraction of the weight; for regression, the mean target alone."""
-        fractions = self.weights / self.weights.sum()
+        total = self.weights.sum()
         if n_classes:
-            return np.bincount(self.y.astype(np.int64), fractions, n_classes).astype(np.float64)
-        return np.array([np.sum(fractions * self.y)])
+            fractions: Floats = (
+                np.bincount(self.y.astype(np.int64), self.weights, n_classes) / total
+            )
+            return fractions
+        return np.array([np.sum(self.weights / total * self.y)])
 
 
 def exactly_summable(counts: Floats) -> Floats:
