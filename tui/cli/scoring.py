@@ -7,6 +7,7 @@ from typing import Any
 
 from fitscope.presets.preparation import PreparedExperiment
 from fitscope.presets.result import Result
+from fitscope.solvers.core.contract import Diagnosis
 from fitscope.solvers.runtime.clock import solver_time
 from fitscope.solvers.training.loop import Run
 
@@ -15,7 +16,9 @@ from .interruption import InterruptHandler
 
 PREDICTION_SECONDS = 0.1
 """About how long predicting each set may take after Ctrl-C."""
-MIN_SAMPLE_ROWS, MAX_SAMPLE_ROWS = 500, 50_000
+MIN_SAMPLE_ROWS, MAX_SAMPLE_ROWS = 20, 50_000
+MAX_SAMPLE_CELLS = 2_000_000
+MAX_UNSAMPLED_ROWS = 2000  # a table this small is always scored whole
 
 
 @dataclass(frozen=True, eq=False)
@@ -33,6 +36,11 @@ class SampledResult(Result):
     def baseline(self) -> dict[str, dict[str, Any]]:
         return self.sample.baseline
 
+    @cached_property
+    def diagnosis(self) -> Diagnosis | None:
+        """Only a run that diverged is diagnosed, since a diagnosis may read every row."""
+        return self.sample.diagnosis if self.diverged else None
+
     @property
     def warnings(self) -> list[str]:
         sizes = ", ".join(f"{len(r):,} {name}" for name, r in self.sample.prepared.sets.items())
@@ -47,6 +55,8 @@ def score_run(prepared: PreparedExperiment, run: Run, interrupts: InterruptHandl
         with suppress(KeyboardInterrupt), interrupts.immediate():
             _ = result.scores, result.baseline
             return result
+    if len(prepared.source.data) <= MAX_UNSAMPLED_ROWS:
+        return result
     max_rows = _affordable_rows(result)
     if all(len(rows) <= max_rows for rows in prepared.rows.values()):
         return result
@@ -55,9 +65,14 @@ def score_run(prepared: PreparedExperiment, run: Run, interrupts: InterruptHandl
 
 
 def _affordable_rows(result: Result) -> int:
-    """Time a few predictions, to find how many fit in `PREDICTION_SECONDS`."""
-    model, X = result.model, result.prepared.train.X[: MIN_SAMPLE_ROWS // 4]
-    began = solver_time()
-    model.on_rows(X)
-    rows_per_second = len(X) / max(solver_time() - began, 1e-9)
-    return int(min(max(PREDICTION_SECONDS * rows_per_second, MIN_SAMPLE_ROWS), MAX_SAMPLE_ROWS))
+    """Time ever more predictions, to find about how many fit in `PREDICTION_SECONDS`."""
+    model, X = result.model, result.prepared.train.X
+    limit = max(min(MAX_SAMPLE_ROWS, MAX_SAMPLE_CELLS // len(model.terms)), MIN_SAMPLE_ROWS)
+    n_rows = MIN_SAMPLE_ROWS
+    while n_rows < limit:
+        began = solver_time()
+        model.on_rows(X[: n_rows // 2])
+        if solver_time() - began > PREDICTION_SECONDS / 6:
+            return n_rows
+        n_rows *= 3
+    return limit

@@ -6,6 +6,8 @@ line is clipped here first.
 
 from collections.abc import Iterator
 from functools import lru_cache
+from threading import Lock
+from typing import Any
 
 import numpy as np
 from numpy.typing import NDArray
@@ -21,12 +23,20 @@ Cells = NDArray[np.uint8]
 Path = tuple[tuple[int, ...], tuple[int, ...]]
 
 _MAX_COORDINATE = 1e6
+_FIGURE_LOCK = Lock()  # plotext has one global figure, and a dropped frame may still be drawing
 
 
 def stroke(x: Floats, y: Floats, columns: int, rows: int) -> Cells:
     """Return the dots of a line through points given as fractions. NaN breaks the line."""
     paths = tuple(_simplified(piece, columns, rows) for piece in _clip_to_unit_square(x, y))
     return _plotted(paths, columns, rows) if paths else np.zeros((rows, columns), np.uint8)
+
+
+def load_plotext() -> Any:
+    """Import plotext, which takes a tenth of a second and is not needed until a line is drawn."""
+    import plotext
+
+    return plotext
 
 
 def packed(dots: NDArray[np.bool_]) -> Cells:
@@ -80,17 +90,17 @@ def to_dots(fractions: Floats, cells: int, dots: int = 1) -> NDArray[np.int64]:
 
 @lru_cache(maxsize=64)
 def _plotted(paths: tuple[Path, ...], columns: int, rows: int) -> Cells:
-    import plotext
-
-    plotext.terminal.limit(False, False)
-    figure = plotext.figure
-    figure.clear()
-    figure.plot_size(columns, rows)
-    figure.axes(False)
-    for name, dots in (("x", columns * DOTS_ACROSS), ("y", rows * DOTS_DOWN)):
-        figure.ruler(name).lim(-0.5, dots - 0.5).alignment(lim="edge").ticks([])
-    for x, y in paths:
-        figure.draw(figure.signal(list(x), list(y), marker="braille").lines())
-    text = figure.build().string(colorless=True).replace("\n", "")
+    plotext = load_plotext()
+    with _FIGURE_LOCK:
+        plotext.terminal.limit(False, False)
+        figure = plotext.figure
+        figure.clear()
+        figure.plot_size(columns, rows)
+        figure.axes(False)
+        for name, dots in (("x", columns * DOTS_ACROSS), ("y", rows * DOTS_DOWN)):
+            figure.ruler(name).lim(-0.5, dots - 0.5).alignment(lim="edge").ticks([])
+        for x, y in paths:
+            figure.draw(figure.signal(list(x), list(y), marker="braille").lines())
+        text = figure.build().string(colorless=True).replace("\n", "")
     codes = np.frombuffer(text.encode("utf-32-le"), np.uint32).reshape(rows, columns)
     return np.where(codes >= BRAILLE, codes - BRAILLE, 0).astype(np.uint8)

@@ -70,6 +70,11 @@ class ViewContext:
         """The name of the set on which the model is evaluated."""
         return "validation" if "validation" in self.prepared.sets else "train"
 
+    @property
+    def is_hurried(self) -> bool:
+        """Whether Ctrl-C left time to score only a sample, so that slow extras are left out."""
+        return self.result is not None and self.result.prepared is not self.prepared
+
     def text_layout(self, width: int) -> TextLayout:
         return TextLayout(self.options.terminal, width)
 

@@ -20,12 +20,15 @@ MAX_INLINE_OPTIMUM = 200_000  # rows times weights
 
 
 class BackgroundTask(Generic[Value]):
-    """A call on another thread. It starts at the first `wait`, and leaves its `value` here."""
+    """A call on another thread. It starts at the first `wait`, and leaves its `value` here.
 
-    def __init__(self, label: str, call: Callable[[], Value]) -> None:
+    A call of few `operations` is made on the waiting thread instead.
+    """
+
+    def __init__(self, label: str, call: Callable[[], Value], operations: float = math.inf) -> None:
         self.label = label
         self.value: Value | None = None
-        self._work = self._make(call)
+        self._work = self._make(call, operations)
 
     def wait(self) -> None:
         """Wait a moment for the value."""
@@ -37,8 +40,8 @@ class BackgroundTask(Generic[Value]):
     def cancel(self) -> None:
         self._work.close()
 
-    def _make(self, call: Callable[[], Value]) -> Work[None]:
-        self.value = yield from in_background(call, math.inf)
+    def _make(self, call: Callable[[], Value], operations: float) -> Work[None]:
+        self.value = yield from in_background(call, operations)
 
 
 def scoring_task(prepared: PreparedExperiment, run: Run) -> BackgroundTask[Result] | None:

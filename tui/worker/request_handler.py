@@ -4,6 +4,7 @@ import math
 from collections.abc import Callable, Iterator
 from concurrent.futures import CancelledError
 from contextlib import contextmanager, suppress
+from functools import partial
 from time import monotonic
 
 import numpy as np
@@ -16,6 +17,7 @@ from fitscope.solvers.runtime.clock import compiling
 from ..faults import describe_error
 from ..views.cursor import change_at
 from . import messages
+from .background import BackgroundTask
 from .comparison import Comparison
 from .export import export
 from .frame_renderer import FrameRenderer
@@ -23,6 +25,7 @@ from .inbox import Inbox
 from .playback import Playback
 
 TICK_SECONDS = 0.01
+POINTS_PER_FRAME = 5000
 SLOW_FRAME_SECONDS = 0.03
 QUIET_SEEK_SECONDS = 0.3  # a seek that is over this soon shows only where it ends
 LONG_WAIT_SECONDS = 0.5  # after this long without a frame, the app is told what is going on
@@ -46,8 +49,7 @@ class RequestHandler:
         """Handle the requests that have arrived, work for a moment, and draw if a frame is due."""
         for request in self._inbox.take_all(self.idle_seconds()):
             self._handle(request)
-        newest = self._inbox.newest_start
-        if self._renderer and newest and newest.run_id == self._run_id:  # else it is replaced next
+        if self._renderer and not self._is_replaced():
             with self._reporting_failure():
                 self._work(self._renderer)
 
@@ -111,13 +113,34 @@ class RequestHandler:
 
     def _draw(self, renderer: FrameRenderer) -> None:
         began = monotonic()
-        self._send(renderer.render_frame(self._run_id, self._view, len(self._comparison.pins)))
-        self._app_is_ready, self._frame_is_stale, self.has_drawn = False, False, True
+        self._render(renderer)
         ended = monotonic()
         # A solver at full speed gets half of the time; two thirds if frames are slow.
         solver_seconds = (ended - began) * (1 if ended - began < SLOW_FRAME_SECONDS else 2)
         self._draw_after = ended + (solver_seconds if renderer.playback.at_full_speed else 0)
         self._report_wait_after = ended + LONG_WAIT_SECONDS
+
+    def _render(self, renderer: FrameRenderer) -> None:
+        """Send a frame. A large problem's is drawn on a thread, so that a new run can drop it."""
+        render = partial(
+            renderer.render_frame, self._run_id, self._view, len(self._comparison.pins)
+        )
+        # At worst, as for nearest neighbours, each predicted point costs a pass over the table.
+        operations = POINTS_PER_FRAME * renderer.playback.run.problem.design.size
+        task = BackgroundTask("Drawing", render, operations)
+        self._frame_is_stale, self._report_wait_after = False, monotonic() + LONG_WAIT_SECONDS
+        while task.value is None and not self._is_replaced():
+            self._report_long_wait(task.label)
+            task.wait()
+        task.cancel()
+        if task.value:
+            self._send(task.value)
+            self._app_is_ready, self._frame_is_stale, self.has_drawn = False, False, True
+
+    def _is_replaced(self) -> bool:
+        """Return whether a newer run is waiting in the inbox."""
+        newest = self._inbox.newest_start
+        return newest is not None and newest.run_id != self._run_id
 
     def _start(self, request: messages.Start) -> None:
         self._run_id, self._report_wait_after = request.run_id, math.inf

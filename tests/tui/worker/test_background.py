@@ -3,9 +3,11 @@ from threading import Event
 from support.worker import AppStandIn, texts
 
 from fitscope.presets.experiment import Experiment
+from fitscope.presets.files import load_preset
 from fitscope.presets.preparation import prepare
 from fitscope.presets.result import Result
-from fitscope.tui.worker import background, messages
+from fitscope.solvers.runtime.pausing import checkpoint
+from fitscope.tui.worker import background, frame_renderer, messages
 
 LARGE = Experiment().with_values({"data.name": "line", "data.rows": 20_000})
 
@@ -52,3 +54,21 @@ def test_the_surface_is_the_same_when_its_optimum_is_found_in_the_background(mon
     frame = AppStandIn("surface").run("line-descent")
     assert texts(frame)["surface"] == texts(inline)["surface"]
     assert frame.run_status.parameter_names == ("intercept", "x")
+
+
+def test_a_new_run_drops_a_slow_frame(monkeypatch):
+    app, was_dropped = AppStandIn(), Event()
+
+    def draw_until_dropped(*_):
+        monkeypatch.undo()
+        app.inbox.put(messages.Start(2, load_preset("line-exact")))
+        try:
+            while True:
+                checkpoint()
+        finally:
+            was_dropped.set()
+
+    monkeypatch.setattr(frame_renderer, "draw", draw_until_dropped)
+    assert app.ask(messages.Start(1, LARGE)).run_id == 2
+    assert was_dropped.wait(60)
+    assert {r.run_id for r in app.replies if isinstance(r, messages.FrameReady)} == {2}

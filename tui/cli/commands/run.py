@@ -9,6 +9,7 @@ from fitscope.solvers.common.formatting import count
 from fitscope.solvers.training.loop import Run
 
 from ...faults import describe_error
+from ...plots.braille import load_plotext
 from .. import exit_status
 from ..console import Console
 from ..destinations import Destinations, batch_folders
@@ -24,6 +25,7 @@ if TYPE_CHECKING:
     from fitscope.presets.studies import Study
 
 SLICE_SECONDS = 0.1
+LONG_RUN_SECONDS = 0.5
 MAX_STEPS_FOR_PROGRESS = 10**6  # a higher limit only stands in for "until it converges"
 
 
@@ -90,6 +92,8 @@ class _Runner:
             label = f"Training, {count(run.steps, run.settings.steps.noun)}"
             progress.show(label, _fraction_done(run))
             run.advance(seconds=SLICE_SECONDS)
+            if run.seconds > LONG_RUN_SECONDS and (self.flags.out or not self.flags.json):
+                load_plotext()  # now, so that a report after Ctrl-C need not wait for it
         run.interrupt()
 
 

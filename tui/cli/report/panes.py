@@ -18,6 +18,7 @@ if TYPE_CHECKING:
 
 MIN_WIDTH_SIDE_BY_SIDE = 120
 MAX_TEXT_ROWS = 40
+MIN_SCORED_FOR_FIT = 1000  # after Ctrl-C, a model too slow for so many rows is too slow to draw
 
 
 def context_of(result: Result, terminal: TerminalStyle) -> ViewContext:
@@ -39,13 +40,13 @@ def plots_of(context: ViewContext, tab: str | None = None) -> list[str]:
     model, history = context.model, context.run.history
     is_usable, n_classes = model.status != "diverged", len(model.target.categories)
     shows_curves = is_usable and tab in ("metrics", None)
-    # After Ctrl-C on a large table, finding the surface's optimum would take too long.
-    is_sampled = context.result is not None and context.result.prepared is not context.prepared
+    n_scored = len(context.result.prepared.train) if context.result else 0
+    can_predict_grid = not context.is_hurried or n_scored >= MIN_SCORED_FOR_FIT
     shown = {
-        "fit": is_usable,
+        "fit": is_usable and can_predict_grid,
         "loss": len(history.steps) > 2 or not is_usable or tab is None,
-        "surface": tab in ("surface", None) and bool(history.positions) and not is_sampled,
-        "residuals": is_usable and not n_classes,
+        "surface": tab in ("surface", None) and bool(history.positions) and not context.is_hurried,
+        "residuals": is_usable and can_predict_grid and not n_classes,
         "roc": shows_curves and n_classes > 0,
         "precision-recall": shows_curves and n_classes > 0,
     }

@@ -1,11 +1,15 @@
 """The model pane, which shows whatever structure the predictor has."""
 
+from collections.abc import Sequence
+from functools import partial
+
 from fitscope.solvers.core.capabilities import (
     Ensemble,
     Generative,
     HasSplitCandidates,
     HasSupportVectors,
     HasTree,
+    Split,
 )
 
 from ...plots.content import PaneContent
@@ -31,10 +35,8 @@ def model_pane(context: ViewContext, width: int, height: int) -> PaneContent:
         return densities_pane(context, predictor, width, height)
     blocks, title = weight_blocks(context, layout), "Weights"
     if isinstance(predictor, HasSupportVectors):
-        blocks, title = (
-            [*blocks, support_vector_rows(context, layout, predictor.support())],
-            "Support vectors",
-        )
+        blocks.append(support_vector_rows(context, layout, predictor.support()))
+        title = "Support vectors"
     if not blocks:
         blocks, title = [layout.paragraph(context.model.settings.model_spec.help)], "Model"
         blocks.append(layout.paragraph(model_summary(context), "bold"))
@@ -42,12 +44,20 @@ def model_pane(context: ViewContext, width: int, height: int) -> PaneContent:
 
 
 def _tree(context: ViewContext, layout: TextLayout, tree: HasTree) -> PaneContent:
-    stepper = context.run.stepper
-    # After early stopping the model is an earlier tree than the stepper's.
-    is_current = context.run.best_step is None
-    candidates = (
-        stepper.candidates if is_current and isinstance(stepper, HasSplitCandidates) else None
-    )
-    drawn = outline(context, layout, tree, context.options.selected, candidates)
+    drawn = outline(context, layout, tree, context.options.selected, partial(_candidates, context))
     rows = spaced([drawn.rows, importance_rows(context, layout)])
     return PaneContent("Tree", tuple(rows), None, drawn.focus_row, tuple(drawn.paths))
+
+
+def _candidates(context: ViewContext, node: int) -> Sequence[Split]:
+    """Return each feature's best split at a node. Finding them is a pass over the node's rows."""
+    run, stepper = context.run, context.run.stepper
+    # After early stopping the model is an earlier tree than the stepper's.
+    if (
+        not isinstance(stepper, HasSplitCandidates)
+        or run.best_step is not None
+        or context.is_hurried
+    ):
+        return ()
+    depends_on = node, context.options.selected, run.status
+    return context.cached("candidates", depends_on, lambda: stepper.candidates(node))
