@@ -9,8 +9,8 @@ from ..common.formatting import count, number
 from ..core.capabilities import ExplanationSection, Member
 from ..core.contract import Problem
 from ..trees.explanation import MAX_SHOWN, branch_tests, leaves, section
+from ..trees.kernels.statistics import SUMS, WEIGHT
 from ..trees.predictor import Tree
-from ..trees.statistics import SUMS, WEIGHT
 from .boosting_losses import BoostingLoss
 from .members import Estimator, label
 from .out_of_bag import BaggedMember, OutOfBag

@@ -24,6 +24,7 @@ from .explanation import explain_boosting_round, explain_gradient_boosting
 from .predictor import BoostedTrees
 
 DIVERGENCE_FACTOR = 1e6  # times the initial loss
+SAFE_RATE = 0.1
 MAX_STABLE_RATE = 2.0
 """Above this a step overshoots by more than it gains, and the loss may swing up and down."""
 
@@ -83,7 +84,7 @@ class GradientBoostingStepper(EnsembleStepper):
         return BoostedTrees(trees, rates, self._loss.initial_scores, self._problem.n_classes)
 
     def diagnose(self) -> Diagnosis | None:
-        if not self.steps or self._learning_rate <= 0.1:
+        if not self.steps or self._learning_rate <= SAFE_RATE:
             return None
         loss, initial_loss = self.objective(), self._loss.initial_loss
         if self._learning_rate > MAX_STABLE_RATE:
@@ -93,7 +94,7 @@ class GradientBoostingStepper(EnsembleStepper):
         return Diagnosis(
             f"The learning rate {number(self._learning_rate)} overshoots: the training loss rose "
             f"from {number(initial_loss)} to {number(loss)}.",
-            {"model.learning_rate": 0.1},
+            {"model.learning_rate": SAFE_RATE},
         )
 
     def explain(self) -> Sequence[ExplanationSection]:

@@ -3,7 +3,7 @@
 from ..common.data import Floats
 from ..runtime.compiled import kernel
 from ..runtime.compiled.random import State, below
-from ..trees.structs import Indices
+from ..trees.kernels.structs import Indices
 
 VOTE = -1
 MAX_NEWTON_TARGET = 1e6

@@ -14,8 +14,8 @@ from ..core.contract import Prediction, Predictor
 from ..core.settings import Settings
 from ..training.model import apply_threshold, expand_classes
 from ..trees.explanation import leaves
+from ..trees.kernels.structs import Indices
 from ..trees.predictor import Tree
-from ..trees.structs import Indices
 
 
 @dataclass(frozen=True, eq=False)

@@ -8,7 +8,7 @@ from numpy.typing import NDArray
 from ..common.data import Floats, kernel_ready, take_weights
 from ..core.contract import Prediction, Problem
 from ..evaluation.metrics import loss
-from ..trees.structs import Indices
+from ..trees.kernels.structs import Indices
 from .kernels import VOTE, accumulate, count_items
 from .members import Estimator
 from .resampling import Bootstrap, Resampler

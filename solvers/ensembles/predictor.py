@@ -12,8 +12,8 @@ from ..common.data import Floats, kernel_ready
 from ..core.capabilities import HasImportances, Member
 from ..core.contract import Prediction, Predictor
 from ..evaluation.losses import sigmoid, softmax
+from ..trees.kernels.structs import Indices
 from ..trees.predictor import Tree, in_blocks, normalised
-from ..trees.structs import Indices
 from .kernels import VOTE, accumulate
 from .members import Estimator, FittedMember, label, unwrapped
 

@@ -12,8 +12,8 @@ import numpy as np
 from ..common.data import Floats, Ints
 from ..core.contract import Problem
 from ..runtime.compiled.random import State
+from ..trees.kernels.structs import Indices
 from ..trees.samples import Samples, exactly_summable
-from ..trees.structs import Indices
 from .kernels import count_draws
 
 MAX_UNITS = 1_000_000
@@ -36,6 +36,8 @@ class Bootstrap:
 
 
 class Resampler:
+    """Draws samples of one problem's rows, and makes the problems that members train on."""
+
     def __init__(self, problem: Problem, samples: Samples) -> None:
         self._problem, self.n_rows = problem, len(problem.y)
         self.n_units = self.n_rows

@@ -5,13 +5,13 @@ from ..common.errors import InputError
 from ..runtime.compiled.random import State
 from ..runtime.threads import in_parallel
 from .grower import TreeGrower
-from .histograms import fill_histogram
+from .kernels.histograms import fill_histogram
+from .kernels.partition import select_rows
+from .kernels.statistics import fill_sample_stats
+from .kernels.structs import NO_ROUTES, Records
+from .kernels.traversal import add_leaf_values
 from .parallel_subtrees import grow_in_parallel, second_grower
-from .partition import select_rows
 from .predictor import Tree, copy_records
-from .statistics import fill_sample_stats
-from .structs import NO_ROUTES, Records
-from .traversal import add_leaf_values
 from .tree_setup import TreeSetup
 
 THREADS_THRESHOLD = 1_000_000  # cells of the design

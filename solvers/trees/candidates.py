@@ -5,8 +5,8 @@ import numpy as np
 from ..common.data import Floats
 from ..core.capabilities import Split
 from .builder import TreeBuilder
+from .kernels.structs import Indices
 from .predictor import split_of
-from .structs import Indices
 from .tree_setup import TreeSetup
 
 

@@ -6,9 +6,9 @@ from textwrap import shorten, wrap
 from ..common.formatting import number
 from ..core.capabilities import ExplanationSection, Split
 from ..core.contract import Problem
+from .kernels.statistics import WEIGHT
+from .kernels.structs import ENTROPY, GINI, SQUARED_ERROR, UNLIMITED, SplitParams
 from .predictor import Tree
-from .statistics import WEIGHT
-from .structs import ENTROPY, GINI, SQUARED_ERROR, UNLIMITED, SplitParams
 
 WIDTH = 71
 MAX_SHOWN = 6

@@ -4,12 +4,14 @@ import numpy as np
 
 from ..runtime.pausing import checkpoint, slice_length
 from .growth import grow
-from .structs import UNLIMITED, Record, Workspace
+from .kernels.structs import UNLIMITED, Record, Workspace
 from .tree_setup import TreeSetup
 from .workspace import allocate
 
 
 class TreeGrower:
+    """One thread's queue of leaves and scratch arrays. `TreeBuilder` adds rows and results."""
+
     def __init__(self, setup: TreeSetup, work: Workspace | None = None) -> None:
         self.setup = setup
         self.work = work or allocate(setup.data, setup.params)

@@ -6,13 +6,13 @@ first and growth can stop after any split.
 """
 
 from ..runtime.compiled import kernel
-from .criteria import evaluate_node
-from .histograms import release_histogram
-from .node_queue import next_leaf, pop_leaf, push_leaf
-from .partition import add_root, has_room_to_split, partition
-from .splitter import find_best_split
-from .statistics import WEIGHT
-from .structs import Codes, PresortedFeatures, SplitParams, Workspace, n_samples_at
+from .kernels.criteria import evaluate_node
+from .kernels.histograms import release_histogram
+from .kernels.node_queue import next_leaf, pop_leaf, push_leaf
+from .kernels.partition import add_root, has_room_to_split, partition
+from .kernels.splitter import find_best_split
+from .kernels.statistics import WEIGHT
+from .kernels.structs import Codes, PresortedFeatures, SplitParams, Workspace, n_samples_at
 
 SPLIT_OVERHEAD = 64
 """Besides the time for its rows, a split takes about as long as this many more."""
@@ -36,8 +36,11 @@ def grow(
     progress, n_splits = work.progress[0], 0
     new_leaves = add_root(work) if progress["n_nodes"] == 0 else range(0)
     while True:
+        # Find the best split of each new leaf.
         for leaf in new_leaves:
             _queue_best_split(data, codes, work, params, leaf)
+
+        # Stop if the tree is complete, or pause if the caller has had what it asked for.
         if progress["n_leaves"] >= params.max_leaves:
             progress["n_queued"] = 0
         if n_splits == max_splits or progress["n_queued"] == 0 or not has_room_to_split(work):
@@ -46,6 +49,7 @@ def grow(
         if n_splits and max_samples < 0:
             return n_splits
 
+        # Split the best leaf. Its children are the new leaves.
         leaf = pop_leaf(work.queue, progress)
         if progress["n_leaves"] + work.growth[leaf]["n_branches"] - 1 <= params.max_leaves:
             new_leaves = partition(data, codes, work, params, leaf)
@@ -66,7 +70,7 @@ def _queue_best_split(
     )
     may_split = not is_pure and growing["depth"] < params.max_depth
     if may_split and find_best_split(data, codes, work, params, leaf):
-        # Without a reason to take the best first, the newest suits the processor's cache.
+        # Where the order does not matter, depth first suits the processor's cache.
         priority = node["gain"] * stats[leaf, WEIGHT] if params.best_first else leaf
         push_leaf(work.queue, work.progress[0], leaf, priority)
     release_histogram(growing, work.histogram_in_use, params.max_depth)

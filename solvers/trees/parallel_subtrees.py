@@ -10,8 +10,8 @@ import numpy as np
 from ..runtime.pausing import checkpoint
 from ..runtime.threads import alongside
 from .grower import TreeGrower
+from .kernels.structs import Records
 from .predictor import copy_records
-from .structs import Records
 from .workspace import allocate
 
 MIN_CELLS = 200_000

@@ -12,10 +12,10 @@ from ..common.data import Floats, Ints, kernel_ready
 from ..core.capabilities import Node, Split
 from ..core.contract import Prediction
 from ..runtime.threads import over_rows
-from .pruning import prune
-from .statistics import COUNT, SUMS, WEIGHT
-from .structs import Flags, Indices, Record, Records
-from .traversal import BATCH, find_leaves
+from .kernels.pruning import prune
+from .kernels.statistics import COUNT, SUMS, WEIGHT
+from .kernels.structs import Flags, Indices, Record, Records
+from .kernels.traversal import BATCH, find_leaves
 
 BLOCK_ROWS = 4096
 SAVED_NAMES = {

@@ -6,8 +6,8 @@ import numpy as np
 
 from ..common.data import Column, Floats
 from ..runtime.threads import in_parallel
-from .binning import bin_feature
-from .structs import FEATURE, PresortedFeatures, Records
+from .kernels.binning import bin_feature
+from .kernels.structs import FEATURE, PresortedFeatures, Records
 
 THREADS_THRESHOLD = 50_000  # cells of the design
 

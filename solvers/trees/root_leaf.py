@@ -2,10 +2,10 @@
 
 import numpy as np
 
+from .kernels.statistics import COUNT, SUMS, WEIGHT, stats_length
+from .kernels.structs import ENTROPY, NO_ROUTES, NODE, SplitParams
 from .predictor import Tree
 from .samples import Samples
-from .statistics import COUNT, SUMS, WEIGHT, stats_length
-from .structs import ENTROPY, NO_ROUTES, NODE, SplitParams
 
 
 def single_leaf(samples: Samples, params: SplitParams, n_features: int, n_bins: int) -> Tree:

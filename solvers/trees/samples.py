@@ -9,7 +9,7 @@ import numpy as np
 from ..common.data import Floats, kernel_ready
 from ..common.errors import InputError
 from ..core.contract import Problem
-from .structs import UNLIMITED
+from .kernels.structs import UNLIMITED
 
 MAX_CATEGORIES = 65_535
 MAX_ROWS_TIMES_CLASSES = 100_000_000

@@ -4,9 +4,9 @@ import numpy as np
 
 from ..core.array_reader import ArrayReader
 from ..core.settings import Settings
+from .kernels.statistics import SUMS, WEIGHT
+from .kernels.structs import NODE, ROUTE, Records
 from .predictor import SAVED_NAMES, Tree, children_of
-from .statistics import SUMS, WEIGHT
-from .structs import NODE, ROUTE, Records
 
 INT32_LIMIT = 2**31
 

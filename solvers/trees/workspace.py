@@ -5,8 +5,8 @@ import math
 import numpy as np
 
 from ..common.data import Floats
-from .statistics import stats_length
-from .structs import (
+from .kernels.statistics import stats_length
+from .kernels.structs import (
     GROWING_NODE,
     NODE,
     PROGRESS,

@@ -68,6 +68,20 @@ def test_whole_weights_give_the_ensemble_of_repeated_rows(n_classes, model):
     assert weighted.importances == pytest.approx(repeated.importances)
 
 
+def test_whole_weights_give_the_mean_of_voters_on_repeated_rows():
+    X, y = sample(0, 80)
+    weights = np.random.default_rng(0).integers(0, 4, len(y))
+    voters = [
+        {"name": "tree", "max_depth": 3},
+        "knn",
+        {"name": "svm", "stop": {"tolerance": 1e-10}},
+    ]
+    keys = {"task": "regression", "model": {"name": "voting", "voters": voters}}
+    repeated = fit(X.repeat(weights, axis=0), y.repeat(weights), **keys)
+    weighted = fit(X, y, sample_weight=weights, **keys)
+    np.testing.assert_allclose(weighted.predict(X + 0.01), repeated.predict(X + 0.01), atol=1e-6)
+
+
 def test_a_vote_is_scored_on_the_rows_that_its_weights_stand_for():
     X, y = sample(2, 1000)
     weights = np.random.default_rng(0).integers(1, 6, len(y))

@@ -2,8 +2,8 @@
 
 import numpy as np
 
-from ..common.data import Floats
-from ..runtime.compiled import kernel
+from ...common.data import Floats
+from ...runtime.compiled import kernel
 from .categories import branch_of_category
 from .structs import Indices, Records
 

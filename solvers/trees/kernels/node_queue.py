@@ -1,6 +1,6 @@
 """The leaves that wait to be split: a binary max-heap in an array, as a kernel cannot allocate."""
 
-from ..runtime.compiled import kernel
+from ...runtime.compiled import kernel
 from .structs import Record, Records
 
 

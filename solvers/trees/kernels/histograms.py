@@ -4,8 +4,8 @@ import numpy as np
 from numba.cpython.unsafe.numbers import trailing_zeros
 from numpy.typing import NDArray
 
-from ..common.data import Floats
-from ..runtime.compiled import kernel
+from ...common.data import Floats
+from ...runtime.compiled import kernel
 from .statistics import COUNT, LANES, add_lanes
 from .structs import NO_HISTOGRAM, Codes, Flags, Indices, Record, Records, Workspace, n_samples_at
 

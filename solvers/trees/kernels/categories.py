@@ -2,8 +2,8 @@
 
 import numpy as np
 
-from ..common.data import Floats
-from ..runtime.compiled import kernel
+from ...common.data import Floats
+from ...runtime.compiled import kernel
 from .criteria import class_cost
 from .statistics import COUNT, SUMS, WEIGHT
 from .structs import Indices, Record, Records, SplitParams

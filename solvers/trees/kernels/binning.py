@@ -2,8 +2,8 @@
 
 import numpy as np
 
-from ..common.data import Floats
-from ..runtime.compiled import kernel
+from ...common.data import Floats
+from ...runtime.compiled import kernel
 from .structs import Codes
 
 SAMPLES_PER_BIN = 100

@@ -1,7 +1,7 @@
 """The best place to cut an ordered list in two. The items are sorted rows, bins or categories."""
 
-from ..common.data import Floats
-from ..runtime.compiled import kernel
+from ...common.data import Floats
+from ...runtime.compiled import kernel
 from .criteria import class_cost
 from .statistics import COUNT, LANES, SUMS, WEIGHT, add_lanes
 from .structs import ENTROPY, GINI, Indices, SplitParams

@@ -2,8 +2,8 @@
 
 import math
 
-from ..common.data import Floats
-from ..runtime.compiled import kernel
+from ...common.data import Floats
+from ...runtime.compiled import kernel
 from .statistics import COUNT, LANES, SUMS, TARGET, WEIGHT
 from .structs import ENTROPY, Indices, Record, Records, SplitParams
 

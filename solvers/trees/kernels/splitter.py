@@ -1,8 +1,8 @@
 """The search for a leaf's best split, over every feature or a random few."""
 
-from ..common.data import Ints
-from ..runtime.compiled import kernel
-from ..runtime.compiled.random import State, below
+from ...common.data import Ints
+from ...runtime.compiled import kernel
+from ...runtime.compiled.random import State, below
 from .categories import best_category_split
 from .histograms import add_to_bins, clear_bins, occupied_bins
 from .statistics import WEIGHT

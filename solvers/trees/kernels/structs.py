@@ -5,9 +5,9 @@ from typing import Any, NamedTuple
 import numpy as np
 from numpy.typing import NDArray
 
-from ..common.data import Floats, Ints
-from ..runtime.compiled import kernel
-from ..runtime.compiled.random import State
+from ...common.data import Floats, Ints
+from ...runtime.compiled import kernel
+from ...runtime.compiled.random import State
 
 Indices = NDArray[np.uint32]
 Codes = NDArray[np.uint16]

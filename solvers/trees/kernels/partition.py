@@ -1,23 +1,15 @@
-"""Give a leaf its children, and share its rows out among them.
+"""Give a leaf its children, and divide its rows among them.
 
 A node's rows are one range of each list in `Workspace.order`. Partitions are stable, so each
 child's range is still sorted, and no feature is ever sorted again.
 """
 
-from ..common.data import Floats
-from ..runtime.compiled import kernel
+from ...common.data import Floats
+from ...runtime.compiled import kernel
 from .categories import branch_of_category
 from .histograms import pass_histogram_down
 from .statistics import COUNT
-from .structs import (
-    NO_HISTOGRAM,
-    Codes,
-    Indices,
-    PresortedFeatures,
-    Record,
-    SplitParams,
-    Workspace,
-)
+from .structs import NO_HISTOGRAM, Codes, Indices, PresortedFeatures, Record, SplitParams, Workspace
 
 
 @kernel(allocates=False)

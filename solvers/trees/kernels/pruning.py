@@ -1,7 +1,7 @@
 """Minimal cost-complexity pruning (Breiman, Friedman, Olshen and Stone, 1984)."""
 
-from ..common.data import Floats
-from ..runtime.compiled import kernel
+from ...common.data import Floats
+from ...runtime.compiled import kernel
 from .statistics import WEIGHT
 from .structs import Flags, Records
 
