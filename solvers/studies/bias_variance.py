@@ -17,11 +17,7 @@ from ..runtime.pausing import Work
 from .execution import report_progress, run_tasks
 from .grid import Grid, Values, check_size, format_values, grid_points
 from .result import PredictionCurves, Results, Row, StudyResult, distinct_warnings, progress_message
-from .scores import (
-    DIVERGED,
-    format_score,
-    worst_status,
-)
+from .scores import DIVERGED, format_score, worst_status
 from .trial import (
     Trial,
     finite_or_none,

@@ -14,18 +14,8 @@ from ..training.loop import PAUSE_SECONDS, Run
 from .execution import report_progress
 from .grid import Grid, Values, grid_points, run_label, varying_keys
 from .result import Results, Row, StudyResult, distinct_warnings, progress_message
-from .scores import (
-    best_row,
-    explain_missing_score,
-    format_score,
-)
-from .trial import (
-    Trial,
-    evaluate,
-    preprocess,
-    raise_if_all_refused,
-    refused_trial,
-)
+from .scores import best_row, explain_missing_score, format_score
+from .trial import Trial, evaluate, preprocess, raise_if_all_refused, refused_trial
 from .trial_setup import Build
 
 MAX_RUNS = 200

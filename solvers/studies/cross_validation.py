@@ -14,15 +14,8 @@ from .execution import report_progress
 from .folds import CrossValidationGrid, Folds, count_folds
 from .grid import Values
 from .result import Results, Row, StudyResult, progress_message
-from .scores import (
-    empty_scores,
-    explain_missing_score,
-    format_score,
-    mean_scores,
-)
-from .trial import (
-    finite_or_none,
-)
+from .scores import empty_scores, explain_missing_score, format_score, mean_scores
+from .trial import finite_or_none
 from .trial_setup import Build, TrialSetup
 
 MIN_ROWS = 3

@@ -13,16 +13,8 @@ from ..runtime.pausing import Work
 from .execution import run_tasks
 from .grid import Values, check_size
 from .result import Row, distinct_warnings
-from .scores import (
-    mean_scores,
-)
-from .trial import (
-    Trial,
-    evaluate,
-    fit_model,
-    raise_if_all_refused,
-    refused_trial,
-)
+from .scores import mean_scores
+from .trial import Trial, evaluate, fit_model, raise_if_all_refused, refused_trial
 from .trial_setup import Build, TrialSetup
 
 Folds = int | Literal["all"]

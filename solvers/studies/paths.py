@@ -23,11 +23,7 @@ from ..training.model import Model
 from .execution import report_progress
 from .grid import Grid, format_values, grid_points
 from .result import Results, Row, StudyResult, distinct_warnings, progress_message
-from .scores import (
-    DIVERGED,
-    best_row,
-    format_score,
-)
+from .scores import DIVERGED, best_row, format_score
 from .trial import (
     Trial,
     evaluate,

@@ -13,15 +13,8 @@ from .execution import report_progress
 from .folds import CrossValidationGrid, Folds, count_folds
 from .grid import Grid, Values, format_values, grid_points, is_number, varying_keys
 from .result import Results, StudyResult, progress_message
-from .scores import (
-    best_row,
-    explain_missing_score,
-    format_score,
-)
-from .trial import (
-    evaluate,
-    fit_model,
-)
+from .scores import best_row, explain_missing_score, format_score
+from .trial import evaluate, fit_model
 from .trial_setup import Build, TrialSetup
 
 
