@@ -10,6 +10,7 @@ from fitscope.solvers.runtime.pausing import checkpoint
 from fitscope.tui.worker import background, frame_renderer, messages
 
 LARGE = Experiment().with_values({"data.name": "line", "data.rows": 20_000})
+FIT_VIEW = messages.View("fit", 100, 30)
 
 
 def titles(frame):
@@ -17,7 +18,8 @@ def titles(frame):
 
 
 def test_a_large_table_ends_with_the_scores_of_every_row():
-    frame = AppStandIn("metrics").ask(messages.Start(1, LARGE))
+    app = AppStandIn("metrics")
+    frame = app.ask(messages.Start(1, LARGE))
     prepared = prepare(LARGE)
     run = prepared.start()
     run.advance()
@@ -25,6 +27,7 @@ def test_a_large_table_ends_with_the_scores_of_every_row():
     line = next(line for line in texts(frame)["metrics"].splitlines() if line.startswith("MSE"))
     assert line.split()[1:3] == [f"{scores[name]['mse']:.4g}" for name in ("train", "validation")]
     assert titles(frame)["metrics"] == "Metrics"
+    assert f"train  {scores['train']['mse']:.4g}" in texts(app.ask(FIT_VIEW))["loss"]
 
 
 def test_requests_are_served_while_every_row_is_scored(monkeypatch):

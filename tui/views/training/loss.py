@@ -4,6 +4,7 @@ from dataclasses import replace
 
 import numpy as np
 
+from fitscope.presets.result import Result
 from fitscope.solvers.common.formatting import number
 from fitscope.solvers.evaluation.metrics import baseline_prediction, loss
 from fitscope.solvers.training.history import History
@@ -80,10 +81,10 @@ def _y_axis(context: ViewContext, name: str, histories: list[History]) -> Axis:
 def _bars(context: ViewContext, width: int, height: int) -> PaneContent:
     """Draw the losses of a closed form, which has no curve, as bars beside the baseline's."""
     history, layout, palette = context.run.history, context.text_layout(width), context.palette
-    bars = [
-        (label, values[-1], palette.colour(index))
-        for index, (label, values) in enumerate(_curves(history, False).items())
-    ]
+    losses = {name: values[-1] for name, values in _curves(history, False).items()}
+    if result := context.result:
+        losses = context.cached_for_step("losses", lambda: {s: _loss(result, s) for s in losses})
+    bars = [(name, value, palette.colour(i)) for i, (name, value) in enumerate(losses.items())]
     baseline = context.cached("baseline loss", None, lambda: _baseline_loss(context))
     bars.append(("baseline", baseline, palette.faint))
     for style, trace in styled_traces(context, comparable_traces(context)):
@@ -96,7 +97,14 @@ def _bars(context: ViewContext, width: int, height: int) -> PaneContent:
         rows.append(((layout.truncate(label, width - 12), palette.muted), (f"  {value_text}", "")))
         rows.append(((layout.bar(value / longest, width), style),))
         rows += [BLANK] * (3 * len(bars) <= height)
-    return PaneContent(_title(history.loss_name), tuple(rows[:height]))
+    is_sampled = context.is_hurried if context.result else history.sampled
+    title = _title(history.loss_name) + (" on a sample" if is_sampled else "")
+    return PaneContent(title, tuple(rows[:height]))
+
+
+def _loss(result: Result, name: str) -> float:
+    rows = result.prepared.sets[name]
+    return loss(result.run.history.loss_name, rows.y, result.predictions[name], rows.sample_weight)
 
 
 def _baseline_loss(context: ViewContext) -> float:
