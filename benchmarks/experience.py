@@ -181,7 +181,7 @@ def training():
 
 def frames_in(output):
     """Each frame rewrites the step's number in the timeline."""
-    return len(set(re.findall(rb" epoch ([\d,]+)", output)))
+    return len(set(re.findall(rb"epoch ([\d,]+)", output)))
 
 
 def bandwidth():

@@ -89,7 +89,11 @@ class FitscopeApp(App[None]):
         if not self.is_headless:
             loop = asyncio.get_running_loop()
             loop.add_signal_handler(signal.SIGTERM, self.exit, None, EXIT_TERMINATED)
-            gc.freeze()  # collections would otherwise scan every imported module between frames
+
+    def on_ready(self) -> None:
+        if not gc.isenabled():  # `launch` holds it back during start-up
+            gc.freeze()  # or each full collection would scan every imported module
+            gc.enable()
 
     def on_unmount(self) -> None:
         self._connection.close()

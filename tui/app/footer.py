@@ -22,17 +22,16 @@ def footer_labels(workspace: Workspace) -> dict[str, str]:
 
 def _ranked(workspace: Workspace) -> Iterator[str]:
     session, plots = workspace.session, workspace.plots
-    play = "pause" if session.is_running else "play"
     if workspace.form.has_focus_within:
-        yield from ("nudge", "edit", "plots", play)
+        yield from ("nudge", "edit", "plots", "play/pause")
     elif plots.cursor and plots.main_pane == "fit":
         yield from ("add", "remove", "relabel")
         yield from ("class", "undo", "done") if workspace.class_to_add else ("undo", "done")
     elif plots.cursor:
         yield from ("start here", "done")
     else:
-        yield from ("settings", play)
-    if session.run_status is None and session.progress is None:
+        yield from ("settings", "play/pause")
+    if session.failure:
         yield "undo"
     if workspace.tab == "metrics" and session.task.n_classes == 2:
         yield "threshold"

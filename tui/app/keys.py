@@ -64,8 +64,8 @@ CANCEL_STUDY = Binding("escape", "cancel_study", tooltip="Cancel the study")
 
 # MainScreen
 RUN = (
-    Binding("space", "pause", "pause", tooltip="Pause"),
-    Binding("space", "play", "play", tooltip="Go on, or play again"),
+    # One label for both, or the footer would be rebuilt at the start and the end of every run.
+    Binding("space", "toggle_pause", "play/pause", tooltip="Pause, go on, or play again"),
     Binding("comma", "step(-1)", "step", tooltip="Step back", group=_STEP),
     Binding(".", "step(1)", "step", tooltip="Step forward", group=_STEP),
     Binding("<", "scrub(-1)", tooltip="Scrub back along the timeline"),

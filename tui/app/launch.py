@@ -1,5 +1,6 @@
 """Starting the app, and making sure that nothing outlives it."""
 
+import gc
 import os
 import select
 import signal
@@ -34,6 +35,7 @@ def launch(
     experiment = lesson.steps[0].experiment if lesson else experiment or load_preset(FIRST_PRESET)
     validate(experiment)
     worker = WorkerClient()  # it imports NumPy and Numba while this process imports Textual
+    gc.disable()  # until the app is ready: start-up makes many objects and little garbage
     try:
         from .app import FitscopeApp
 

@@ -162,21 +162,15 @@ class MainScreen(Screen[None]):
             super().refresh_bindings()
 
     def check_action(self, action: str, parameters: tuple[object, ...]) -> bool:
-        if action in ("pause", "play"):
-            return self.session.is_running == (action == "pause")
         return action != "continue_study" or self.workspace.tab == "study"
 
     # Running --------------------------------------------------------------------------------------
 
-    def action_pause(self) -> None:
-        # The worker toggles, because the status shown here may be a frame out of date.
-        self.session.send(messages.Pause(None))
-
-    def action_play(self) -> None:
+    def action_toggle_pause(self) -> None:
         if self.lesson and not self.lesson.revealed:
             self.action_next_step()
         else:
-            self.action_pause()
+            self.session.send(messages.Pause(None))
 
     def action_step(self, n_steps: int) -> None:
         self.session.send(messages.Seek(steps=n_steps))

@@ -16,7 +16,6 @@ async def test_stepping_rewinding_and_speed():
         await user.wait_for(lambda: user.status.step > 3)
         await user.press("-", "-", "-", "space")
         await user.wait_for("running ×1/8")
-        await user.wait_for("space pause")
         await user.press("space", "+", "+", "+", "+")
         await user.wait_for("paused ×2")
 

@@ -11,8 +11,6 @@ from . import editing
 from .field_list import MORE, FieldList
 from .fields import field_groups
 
-MIN_TALL_HEIGHT = 30
-
 
 class SettingsForm(Vertical):
     """Lists the fields that apply to the session's experiment, and applies their changes to it."""
@@ -30,6 +28,10 @@ class SettingsForm(Vertical):
         yield self.field_list
         yield self._help
 
+    def on_mount(self) -> None:
+        # A watcher runs at once, so the help and the highlight are painted in the same frame.
+        self.watch(self.field_list, "highlighted", self._update_help, init=False)
+
     def update_fields(self) -> None:
         session = self._session
         target = session.loaded.target.name if session.loaded else ""
@@ -39,13 +41,6 @@ class SettingsForm(Vertical):
 
     def watch_show_advanced(self) -> None:
         self.update_fields()
-
-    def on_resize(self) -> None:
-        self.set_class(self.outer_size.height >= MIN_TALL_HEIGHT, "-tall")
-
-    def on_option_list_option_highlighted(self, event: OptionList.OptionHighlighted) -> None:
-        event.stop()
-        self._update_help()
 
     def on_option_list_option_selected(self, event: OptionList.OptionSelected) -> None:
         event.stop()

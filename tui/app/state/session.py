@@ -54,7 +54,7 @@ class Session:
         self.loaded: messages.Loaded | None = None
         self.frame: messages.FrameReady | None = None
         self.failure = ""
-        """Why there is no frame."""
+        """Why the latest run could not go on, if it could not."""
         self.progress: messages.Progress | None = None
         """What the worker is doing, until it sends a frame."""
         self.progress_since = 0.0
@@ -190,7 +190,7 @@ class Session:
     def _set_progress(self, progress: messages.Progress) -> None:
         if self.progress is None:
             self.progress_since = monotonic()
-        self.progress = progress
+        self.progress, self.failure = progress, ""
 
     def _fail(self, reason: str) -> None:
         self.frame, self.progress, self.failure = None, None, reason
