@@ -31,9 +31,8 @@ from .main_screen import MainScreen
 from .palette import BindingsProvider, Palette
 from .state.bandwidth import BandwidthLimiter
 from .state.connection import WorkerConnection, WorkerReply
-from .state.lesson_progress import LessonProgress
 from .state.session import Session
-from .widgets.text import ASCII_CLASS
+from .widgets.text import ASCII_CLASS, text_layout
 
 EXIT_TERMINATED = 128 + signal.SIGTERM
 LAST_ACK_SECONDS, ACK_POLL_SECONDS = 2.0, 0.02
@@ -77,8 +76,7 @@ class FitscopeApp(App[None]):
 
         self._connection = WorkerConnection(worker, limiter, self._post_to_main_screen)
         self.session = Session(experiment, self._connection, self._post_to_main_screen)
-        progress = LessonProgress(lesson, self.session, autoplay) if lesson else None
-        self.main_screen = MainScreen(self.session, terminal, progress)
+        self.main_screen = MainScreen(self.session, terminal, lesson, autoplay)
         self.input_queue = InputQueue(self, self._deliver_input)
 
     def get_default_screen(self) -> MainScreen:
@@ -121,7 +119,7 @@ class FitscopeApp(App[None]):
         """Spell out the keys whose symbols many fonts lack."""
         if binding.key in ("enter", "backspace"):
             return binding.key
-        return super().get_key_display(binding)
+        return text_layout(self).text(super().get_key_display(binding))
 
     # Input ----------------------------------------------------------------------------------------
 

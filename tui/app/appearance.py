@@ -13,6 +13,8 @@ from ..plots.content import TerminalStyle
 from ..plots.palette import BACKGROUND, palette
 from ..plots.text import in_ascii_cells
 
+BRIGHT_BLACK = 8
+
 
 def theme_for(terminal: TerminalStyle) -> Theme:
     """Return a theme in the plots' colours. It adds the variables $muted, $faint and $highlight."""
@@ -47,8 +49,6 @@ def _ansi_theme(name: str, dark: bool) -> Theme:
     base = BUILTIN_THEMES["ansi-dark" if dark else "ansi-light"]
     colours = palette(TerminalStyle(dark, "16"))
     variables = {"muted": "ansi_default", "faint": "ansi_bright_black", "highlight": "ansi_white"}
-    variables |= {"input-cursor-foreground": "ansi_default"}
-    variables |= {"input-selection-foreground": f"ansi_{colours.accent}"}
     return replace(
         base,
         name=name,
@@ -77,6 +77,7 @@ class ReverseVideoFilter(LineFilter):
     """Turns any background into reverse video, which is legible in every terminal's own colours.
 
     Textual marks highlights and cursors by their background alone, so NO_COLOR would hide them.
+    Bright black, which stands for $faint but is invisible in some terminals, becomes dim text.
     """
 
     def __init__(self, *, keep_colour: bool) -> None:
@@ -92,6 +93,8 @@ class ReverseVideoFilter(LineFilter):
 
 @lru_cache(maxsize=1024)
 def _without_background(style: Style, keep_colour: bool) -> Style:
-    has_background = style.bgcolor is not None and not style.bgcolor.is_default
-    colour = style.color if keep_colour else None
-    return style.without_color + Style(color=colour, reverse=has_background or None)
+    if style.bgcolor and not style.bgcolor.is_default and not style.reverse:
+        return style.without_color + Style(reverse=True)
+    if style.color and style.color.number == BRIGHT_BLACK:
+        return style.without_color + Style(dim=True)
+    return style.without_color + Style(color=style.color if keep_colour else None)

@@ -6,6 +6,7 @@ from dataclasses import replace
 from rich.cells import cell_len
 from textual.binding import ActiveBinding
 
+from .widgets.text import text_layout
 from .workspace import Workspace
 
 ALWAYS_SHOWN = ("help", "quit")
@@ -16,7 +17,7 @@ def footer_labels(workspace: Workspace) -> dict[str, str]:
     """Map the descriptions of the bindings that are useful now to their labels, best first."""
     labels = {description: description for description in _ranked(workspace)}
     if "add" in labels and workspace.class_to_add:
-        labels["add"] = f"add {workspace.class_to_add:.12}"
+        labels["add"] = f"add {text_layout(workspace).truncate(workspace.class_to_add, 12)}"
     return labels
 
 

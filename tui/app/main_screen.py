@@ -50,13 +50,13 @@ class MainScreen(Screen[None]):
     """It takes the message line until the next key or click."""
 
     def __init__(
-        self, session: Session, terminal: TerminalStyle, lesson: LessonProgress | None
+        self, session: Session, terminal: TerminalStyle, lesson: Lesson | None, autoplay: bool
     ) -> None:
         super().__init__()
         self.session = session
-        self.workspace, self.lesson_panel = Workspace(session, terminal), LessonPanel()
+        self.workspace, self.lesson_panel = Workspace(session, terminal), LessonPanel(session)
         self._title_bar, self._message_line = TitleBar(), MessageLine()
-        self._first_lesson = lesson
+        self._first_lesson, self._autoplay = lesson, autoplay
         self._last_notification = ""
         self._footer_state: object = None
 
@@ -71,8 +71,7 @@ class MainScreen(Screen[None]):
         self._spinner = self.set_interval(status.SPINNER_SECONDS, self._while_waiting, pause=True)
         self.session.connection.listen()
         if self._first_lesson:
-            self._first_lesson.go_to(0)
-            self._show_lesson(self._first_lesson)
+            self.lesson_panel.open_lesson(self._first_lesson, autoplay=self._autoplay)
         else:
             self.session.open(self.session.experiment)
         self.session.notify(" ".join(registry().faults), failed=True)
@@ -101,7 +100,8 @@ class MainScreen(Screen[None]):
         self.refresh_view()
 
     def on_resize(self) -> None:
-        self._fit_lesson()
+        self.lesson_panel.update_text()
+        self._fit_message_line()
         self.refresh_view()
 
     def watch_notification(self) -> None:
@@ -240,42 +240,26 @@ class MainScreen(Screen[None]):
 
     # Lessons --------------------------------------------------------------------------------------
 
-    def open_lesson(self, lesson: Lesson | None) -> None:
-        """Start a lesson at its first step, or with None, leave the current one."""
-        progress = LessonProgress(lesson, self.session) if lesson else None
-        if progress:
-            progress.go_to(0)
-        self._show_lesson(progress)
-
-    def _show_lesson(self, progress: LessonProgress | None) -> None:
-        self.lesson_panel.progress = progress
-        self._fit_lesson()
+    def on_lesson_panel_changed(self) -> None:
+        self._fit_message_line()
         self.refresh_view()
 
-    def _fit_lesson(self) -> None:
-        self.lesson_panel.update_text()
+    def _fit_message_line(self) -> None:
         is_crowded = self.lesson is not None and self.app.size.height < MIN_ROOMY_HEIGHT
         self._message_line.set_class(is_crowded, "-one-line")
 
-    def on_lesson_panel_step_elapsed(self) -> None:
-        with self.session.report_errors():
-            self.action_next_step()
-
     def action_pick_lesson(self) -> None:
-        self.app.push_screen(pickers.lesson_dialog(self.open_lesson, self.lesson is not None))
+        dialog = pickers.lesson_dialog(self.lesson_panel.open_lesson, self.lesson is not None)
+        self.app.push_screen(dialog)
 
     def action_next_step(self) -> None:
-        if self.lesson is None:
-            self.action_pick_lesson()
-        elif self.lesson.advance():
-            self._show_lesson(self.lesson)
+        if self.lesson:
+            self.lesson_panel.next_step()
         else:
-            self.open_lesson(None)
-            self.session.notify("That is the end of this lesson. Press g for another.")
+            self.action_pick_lesson()
 
     def action_previous_step(self) -> None:
-        if self.lesson is None:
-            self.action_pick_lesson()
+        if self.lesson:
+            self.lesson_panel.previous_step()
         else:
-            self.lesson.go_to(max(self.lesson.index - 1, 0))
-            self._show_lesson(self.lesson)
+            self.action_pick_lesson()

@@ -20,6 +20,24 @@ async def test_stepping_rewinding_and_speed():
         await user.wait_for("paused ×2")
 
 
+async def test_sgd_is_stepped_rewound_and_explained_one_update_at_a_time():
+    async def explanation_at(step):
+        await user.wait_for(lambda: (user.status.status, user.status.step) == ("paused", step))
+        await user.wait_for(f"update {step} ")
+        return user.session.frame.panes[0][1].text()
+
+    async with run_app(SGD) as user:
+        await user.edit("optimizer.step", "update")
+        await user.press("escape", "6")
+        await user.wait_for_frame()
+        await user.press("0", ".", ".")
+        second = await explanation_at(2)
+        await user.press(".")
+        assert await explanation_at(3) != second
+        await user.press(",")
+        assert await explanation_at(2) == second
+
+
 async def test_the_timeline_takes_the_mouse():
     async with run_app("line-descent") as user:
         await user.finish_run()

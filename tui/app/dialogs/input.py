@@ -1,5 +1,7 @@
 """A dialog for typing one value."""
 
+from rich.highlighter import Highlighter
+from rich.text import Text
 from textual.app import ComposeResult
 from textual.widgets import Input
 
@@ -7,9 +9,16 @@ from ...plots.text import printable
 from .dialog import Accept, Dialog
 
 
+class _MaskControlCodes(Highlighter):
+    """Keeps an escape code in a pasted text or in a folder's name from reaching the terminal."""
+
+    def highlight(self, text: Text) -> None:
+        text.plain = "".join(c if c.isprintable() else "?" for c in text.plain)
+
+
 def text_input(value: str = "", placeholder: str = "") -> Input:
     """Return a one-line input whose cursor does not blink, so that an idle screen sends nothing."""
-    widget = Input(printable(value), placeholder, compact=True)
+    widget = Input(printable(value), placeholder, _MaskControlCodes(), compact=True)
     widget.cursor_blink = False
     return widget
 

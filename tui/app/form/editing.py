@@ -4,6 +4,7 @@ from collections.abc import Iterator
 from typing import Any
 
 from fitscope.presets.data.datasets import DATASETS
+from fitscope.presets.data.loaded_data import ColumnReport
 from fitscope.presets.export.command import assignment, read_assignment
 from fitscope.solvers.common.errors import InputError
 from fitscope.solvers.core.registry import registry
@@ -72,10 +73,11 @@ def _choose(session: Session, field: Field, name: str) -> Dialog | None:
     if (field.key, name) == ("data.name", OWN_TABLE):
         return table_dialog(session)
     values: dict[str, Any] = {field.key: name}
+    features = session.experiment.get("data.features", ())
     if (field.key, name) == ("data.weights", NO_WEIGHTS):
         values[field.key] = None
-    elif field.key == "data.weights" and name in session.experiment.get("data.features", ()):
-        values["data.features"] = [n for n in session.experiment.get("data.features") if n != name]
+    elif field.key == "data.weights" and name in features:
+        values["data.features"] = [feature for feature in features if feature != name]
     session.change(values)
     return None
 
@@ -112,13 +114,17 @@ def _choices(session: Session, field: Field) -> Iterator[Choice]:
 
 def _choices_from_data(loaded: Loaded, field: Field) -> Iterator[Choice]:
     if field.key == "data.target":
-        yield from (Choice(c.name, f"{c.kind}: {c.detail}") for c in loaded.columns)
+        yield from map(_column_choice, loaded.columns)
     elif field.key == "data.weights":
         yield Choice(NO_WEIGHTS, "Every row counts once.")
-        numeric = (c for c in loaded.columns if c.kind == "number" and c.role != "target")
-        yield from (Choice(c.name, f"{c.kind}: {c.detail}") for c in numeric)
+        numbers_first = sorted(loaded.columns, key=lambda column: column.kind != "number")
+        yield from (_column_choice(c) for c in numbers_first if c.role != "target")
     elif field.key == "data.positive" and not field.is_set:
         yield from map(Choice, loaded.target.categories)
+
+
+def _column_choice(column: ColumnReport) -> Choice:
+    return Choice(column.name, f"{column.kind}: {column.detail}")
 
 
 def _error(session: Session, key: str, name: str) -> str:

@@ -2,11 +2,13 @@
 
 from textual.content import Content
 from textual.message import Message
-from textual.reactive import var
 from textual.timer import Timer
 from textual.widgets import Static
 
+from fitscope.presets.lessons import Lesson
+
 from ..state.lesson_progress import LessonProgress
+from ..state.session import Session
 from .text import literal, text_layout
 
 BORDER_COLUMNS, BORDER_ROWS = 4, 2
@@ -16,19 +18,42 @@ AUTOPLAY_POLL_SECONDS = 1.0
 class LessonPanel(Static):
     """Shows a step's text and question, then its answer. It is hidden outside a lesson."""
 
-    progress: var[LessonProgress | None] = var(None, init=False, always_update=True)
+    class Changed(Message):
+        """A lesson was opened or left, or has moved on."""
 
-    class StepElapsed(Message):
-        """An unattended lesson has shown its text for long enough, and its run has ended."""
+    def __init__(self, session: Session) -> None:
+        super().__init__()
+        self.progress: LessonProgress | None = None
+        self._session = session
+        self._autoplay_timer: Timer | None = None
 
-    _autoplay_timer: Timer | None = None
+    def open_lesson(self, lesson: Lesson | None, *, autoplay: bool = False) -> None:
+        """Start a lesson at its first step, or with None, leave the current one."""
+        progress = LessonProgress(lesson, self._session, autoplay) if lesson else None
+        if progress:
+            progress.go_to(0)
+        self.progress = progress
+        self._show_step()
 
-    def watch_progress(self, progress: LessonProgress | None) -> None:
-        self.display = progress is not None
+    def next_step(self) -> None:
+        if self.progress and not self.progress.advance():
+            self.progress = None
+            self._session.notify("That is the end of this lesson. Press g for another.")
+        self._show_step()
+
+    def previous_step(self) -> None:
+        if self.progress:
+            self.progress.go_to(max(self.progress.index - 1, 0))
+        self._show_step()
+
+    def _show_step(self) -> None:
+        self.display = self.progress is not None
         self.update_text()
         self.restart_autoplay()
+        self.post_message(self.Changed())
 
     def update_text(self) -> None:
+        """Lay the step out again, for the screen's size and the learner's changes."""
         if (progress := self.progress) is None:
             return
         step, layout = progress.step, text_layout(self, self.app.size.width - BORDER_COLUMNS)
@@ -57,13 +82,12 @@ class LessonPanel(Static):
             self._autoplay_timer = self.set_timer(self.progress.reading_seconds, self._await_run)
 
     def _await_run(self) -> None:
-        if (progress := self.progress) is None:
-            return
-        session = progress.session
-        if session.progress or (progress.revealed and (session.is_running or session.is_studying)):
+        session, is_playing = self._session, self.progress is not None and self.progress.revealed
+        if session.progress or (is_playing and (session.is_running or session.is_studying)):
             self._autoplay_timer = self.set_timer(AUTOPLAY_POLL_SECONDS, self._await_run)
         else:
-            self.post_message(self.StepElapsed())
+            with session.report_errors():
+                self.next_step()
 
 
 def _next_hint(progress: LessonProgress) -> str:

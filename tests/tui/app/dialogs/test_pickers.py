@@ -19,6 +19,16 @@ async def test_a_table_is_found_by_walking_through_folders(table):
         assert user.session.loaded.target.name == "cc"
 
 
+async def test_an_escape_code_in_a_folder_s_name_is_not_sent_to_the_terminal(tmp_path):
+    (tmp_path / "x\x1b[31m").mkdir()
+    async with run_app() as user:
+        await user.type("ox")
+        await user.wait_for("x\\x1b[31m/")
+        await user.press("enter")
+        await user.wait_for("x?[31m/")
+        assert "\x1b" not in user.text
+
+
 async def test_a_bad_table_is_explained_and_undone(tmp_path):
     (tmp_path / "[@click]empty.csv").write_text("")
     async with run_app(size=(200, 24)) as user:

@@ -103,6 +103,8 @@ async def test_the_weights_are_picked_from_the_table_s_columns(table):
     ("settings", "changes"),
     [
         ({"data.name": "moons"}, {"model.class_weight": "balanced"}),
+        ({"data.name": "line"}, {"model.loss": "huber", "model.delta": 0.5}),
+        ({"data.name": "line"}, {"model.loss": "absolute"}),
     ],
 )
 async def test_a_declared_parameter_is_edited_and_runs(settings, changes):
