@@ -43,10 +43,10 @@ def animation():
                 frames.append(image_of(terminal.screen))
     # One palette for all, so that a frame stores only what changed.
     samples = frames[::12]
-    sheet = Image.new("RGB", (frames[0].width, frames[0].height * len(samples)))
-    for place, frame in enumerate(samples):
-        sheet.paste(frame, (0, place * frame.height))
-    colours = sheet.quantize(255, Image.Quantize.MAXCOVERAGE, kmeans=1)
+    mosaic = Image.new("RGB", (frames[0].width, frames[0].height * len(samples)))
+    for index, frame in enumerate(samples):
+        mosaic.paste(frame, (0, index * frame.height))
+    colours = mosaic.quantize(255, Image.Quantize.MAXCOVERAGE, kmeans=1)
     first, *rest = (f.quantize(palette=colours, dither=Image.Dither.NONE) for f in frames)
     first.save(
         DOCS / "tour.gif", save_all=True, append_images=rest, duration=1000 * FRAME_SECONDS, loop=0

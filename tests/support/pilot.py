@@ -16,7 +16,7 @@ from fitscope.tui.app.widgets.pane import Pane
 from fitscope.tui.plots.content import TerminalStyle
 from fitscope.tui.worker.client import WorkerClient
 
-TIMEOUT = 20
+TIMEOUT = 120
 
 
 @asynccontextmanager

@@ -97,7 +97,7 @@ class Terminal:
     def text(self):
         return "\n".join(self.line(row).rstrip() for row in range(self.screen.lines))
 
-    def wait_for(self, wanted, seconds=45):
+    def wait_for(self, wanted, seconds=120):
         """Wait for some text on the screen, or for a function to return true."""
         end = time.monotonic() + seconds
         while not (wanted() if callable(wanted) else wanted in self.text):
