@@ -57,6 +57,7 @@ async def test_a_click_chooses_from_the_list_and_a_click_outside_cancels():
         await user.press("p")
         await user.click(None)
         assert user.app.screen is user.app.main_screen
-        await user.type("ptennis-id3")
+        await user.type("ptennis-id")
+        await user.wait_for("tennis-id3")
         await user.click(user.app.screen.query_one(OptionList))
         await user.wait_for(lambda: user.setting("model.name") == "tree")
