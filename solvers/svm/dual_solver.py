@@ -13,7 +13,8 @@ from .kernel_cache import empty_cache
 from .kernel_function import kernel_operations
 from .shrinking import SHRINK_INTERVAL, ActiveSet
 
-CPU_CACHE_CELLS = 2**21  # more than this are read from memory for each row of the kernel matrix
+CPU_CACHE_CELLS = 2**19
+MEMORY_SLOWDOWN = 4  # of a step whose arrays do not fit in the processor's cache
 
 
 class Solution(NamedTuple):
@@ -111,8 +112,8 @@ class DualSolver:
 
         n_features, n_samples = self._cache.columns.shape
         self.step_operations = n_samples * kernel_operations(n_features) / 2
-        if n_samples * n_features > CPU_CACHE_CELLS:
-            self.step_operations += n_samples * n_features / 4
+        if n_samples * (n_features + len(v)) > CPU_CACHE_CELLS:
+            self.step_operations *= MEMORY_SLOWDOWN
 
     def _gather_operations(self) -> int:
         n_features: int = self._training.points.shape[1]

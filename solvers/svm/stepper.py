@@ -9,7 +9,7 @@ from ..core.capabilities import ExplanationSection
 from ..core.contract import Diagnosis, Problem, Termination
 from ..core.settings import Settings
 from ..core.stepper import PausableStepper
-from ..runtime.pausing import Work, in_background, slice_length
+from ..runtime.pausing import Work, checkpoint, in_background, slice_length
 from ..runtime.threads import in_parallel
 from . import diagnostics, explanation
 from .assembly import assemble, without_support_vectors
@@ -21,7 +21,8 @@ from .specs import MAX_CELLS, MAX_CLASSES, MAX_ROWS, SvmConfig
 
 CACHE_BYTES = 256 * 2**20
 MIN_TOLERANCE = 1e-14  # relative to the largest target: a smaller violation is rounding error
-THREADS_THRESHOLD = 500_000  # rows × steps
+CALL_OPERATIONS = 25_000  # the fixed cost of calling one machine's solver, for pausing
+THREADS_THRESHOLD = 100_000  # the operations of one call from which threads pay
 
 
 class SmoStepper(PausableStepper):
@@ -60,9 +61,8 @@ class SmoStepper(PausableStepper):
         until_shrinking = SHRINK_INTERVAL - self.steps % SHRINK_INTERVAL
         n_steps = min(self.target_step - self.steps, slice_length(operations), until_shrinking)
 
-        yield from in_background(
-            partial(self._update_pairs, solvers, n_steps), n_steps * operations
-        )
+        update = partial(self._update_pairs, solvers, n_steps)
+        yield from in_background(update, max(n_steps * operations, CALL_OPERATIONS * len(solvers)))
         for solver in solvers:
             yield from solver.complete(self.steps + n_steps)
 
@@ -73,10 +73,11 @@ class SmoStepper(PausableStepper):
 
     def _update_pairs(self, solvers: Sequence[DualSolver], n_steps: int) -> None:
         target_step = self.steps + n_steps
-        if n_steps * len(self._solutions[0].rows) >= THREADS_THRESHOLD:
+        if n_steps * solvers[0].step_operations >= THREADS_THRESHOLD:
             in_parallel(lambda solver: solver.update_pairs(target_step), solvers)
         else:
             for solver in solvers:
+                checkpoint()
                 solver.update_pairs(target_step)
 
     def _drop_converged(self) -> None:
