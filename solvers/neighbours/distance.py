@@ -38,7 +38,7 @@ def box_distance(query: Floats, lower: Floats, upper: Floats, p: float) -> float
     return distance
 
 
-@kernel(inner=True)
+@kernel(inline=True)
 def exact_distance(bound: float, points: Floats, slot: int, query: Floats, p: float) -> float:
     """Turn what `accumulate` found for points[:, slot] into the reduced distance."""
     if p == 1 or p == 2 or p == np.inf or not 0 < bound < np.inf:

@@ -11,7 +11,7 @@ from .dual_problem import COPY_OPERATIONS, DualProblem, TrainingPoints
 from .intercept import intercept
 from .kernel_cache import empty_cache
 from .kernel_function import kernel_operations
-from .shrinking import SHRINK_INTERVAL, ActiveSet
+from .shrinking import ActiveSet
 
 CPU_CACHE_CELLS = 2**19
 MEMORY_SLOWDOWN = 4  # of a step whose arrays do not fit in the processor's cache
@@ -47,7 +47,7 @@ class DualSolver:
         self._start_on_active_set(n_open_slots=0, previous_m=0.0)
 
     def update_pairs(self, target_step: int) -> None:
-        """Step until the target, or until the active set is optimal. `complete` must follow."""
+        """Take steps up to the target, or until the active set is optimal."""
         taken, self._objective, self._violation, self._last_update = smo.optimise(
             self._active.variables,
             self._cache,
@@ -59,18 +59,19 @@ class DualSolver:
         )
         self._steps += taken
 
-    def complete(self, target_step: int) -> Work[None]:
-        """Do the unshrinking or shrinking that is due, and so reach the target or converge."""
-        if self._is_optimal() and self._active.n_shrunk:
-            operations = self._active.unshrink_operations() + self._gather_operations()
-            yield from in_background(self._unshrink, operations)
-            yield
-            while self._steps < target_step and not self._is_optimal():
-                n_steps = slice_length(self.step_operations)
-                self.update_pairs(min(target_step, self._steps + n_steps))
-                yield
-        if self._steps % SHRINK_INTERVAL == 0 and not self._is_optimal():
-            yield from in_background(self._shrink, self._gather_operations())
+    def shrink(self) -> Work[None]:
+        yield from in_background(self._shrink, self._gather_operations())
+        yield
+
+    def unshrink_if_optimal(self, target_step: int) -> Work[None]:
+        """Check an optimal active set against all variables; if it fails, go on to the target."""
+        if not (self._is_optimal() and self._active.n_shrunk):
+            return
+        operations = self._active.unshrink_operations() + self._gather_operations()
+        yield from in_background(self._unshrink, operations)
+        yield
+        while self._steps < target_step and not self._is_optimal():
+            self.update_pairs(min(target_step, self._steps + slice_length(self.step_operations)))
             yield
 
     def solution(self) -> Solution:
@@ -107,8 +108,7 @@ class DualSolver:
             self._cache_memory,
             n_open_slots,
         )
-        any_row = self._cache.diagonal  # a step of size 0 only selects
-        self._violation = smo.update_gradient_and_select_i(v, 0.0, any_row, any_row, previous_m)
+        self._violation = smo.select_i(v, previous_m)
 
         n_features, n_samples = self._cache.columns.shape
         self.step_operations = n_samples * kernel_operations(n_features) / 2

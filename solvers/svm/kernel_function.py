@@ -36,6 +36,10 @@ class Kernel(ABC):
     def formula(self) -> list[str]:
         """Write the function with its numbers, for the explanation."""
 
+    def bound(self, points: Floats) -> float:
+        """Bound |K(x, z)| over all pairs of rows, by the Cauchy-Schwarz inequality."""
+        return float(replace(self, coef0=abs(self.coef0)).diagonal(points).max())
+
     @property
     def parameters(self) -> KernelParameters:
         return KernelParameters(self.kind, self.gamma, self.coef0, self.degree)
@@ -94,6 +98,9 @@ class RbfKernel(Kernel):
     def diagonal(self, points: Floats) -> Floats:
         return np.ones(len(points))
 
+    def bound(self, points: Floats) -> float:
+        return 1.0
+
     def formula(self) -> list[str]:
         return [
             f"K(x, z) = exp(−γ‖x − z‖²),  γ = {number(self.gamma)}",
@@ -115,9 +122,7 @@ def make_kernel(config: SvmConfig, gamma: float) -> Kernel:
 def fit_kernel(config: SvmConfig, problem: Problem) -> Kernel:
     """Make the kernel for these training rows, or refuse them if it would overflow."""
     kernel = make_kernel(config, scale_gamma(problem) if config.gamma == "scale" else config.gamma)
-    # By the Cauchy-Schwarz inequality, no |K(x, z)| is larger than this.
-    largest = replace(kernel, coef0=abs(kernel.coef0)).diagonal(problem.design).max()
-    if not (0 < kernel.gamma < np.inf and largest < MAX_KERNEL_VALUE):
+    if not (0 < kernel.gamma < np.inf and kernel.bound(problem.design) < MAX_KERNEL_VALUE):
         raise InputError(
             f"The {config.kernel} kernel overflows on this data. {kernel.overflow_remedy}"
         )

@@ -71,11 +71,24 @@ def optimise(
         K_j = cached_row(cache, j)
 
         update = solve_pair(v, i, j, cache.diagonal[i] + cache.diagonal[j] - 2 * K_i[j], epsilon)
-        violation = update_gradient_and_select_i(v, update.step_size, K_i, K_j, violation.m)
+        update_gradient(v.gradient, update.step_size, K_i, K_j)
+        violation = select_i(v, violation.m)
 
         steps, objective = steps + 1, objective - update.decrease
         if steps == max_steps or not violation.m - violation.M > tolerance:
             return steps, objective, violation, update
+
+
+@kernel(allocates=False)
+def select_i(v: Variables, previous_m: float) -> Violation:
+    """Find m and M. The working set starts with the i that attains m."""
+    highest, lowest = LOWEST, LOWEST
+    for t in range(len(v.gradient)):
+        # `pack` keeps ten digits, so it is given differences from a value that is near m and M.
+        highest = max(highest, pack(v.up_offset[t] - v.gradient[t] - previous_m, t))
+        lowest = max(lowest, pack(previous_m - (v.low_offset[t] - v.gradient[t]), t))
+    i, j = unpack_index(highest), unpack_index(lowest)
+    return Violation(v.up_offset[i] - v.gradient[i], v.low_offset[j] - v.gradient[j], i)
 
 
 @kernel(inner=True)
@@ -121,17 +134,7 @@ def set_multiplier(v: Variables, t: int, beta: float, epsilon: float) -> None:
     v.low_offset[t] = np.inf if beta <= v.lower[t] else (-epsilon if beta > 0 else epsilon)
 
 
-@kernel(allocates=False)
-def update_gradient_and_select_i(
-    v: Variables, step_size: float, K_i: Floats, K_j: Floats, previous_m: float
-) -> Violation:
-    """Add λ(Kᵢ − Kⱼ) to the gradient, and find the new m and M in the same pass."""
-    highest, lowest = LOWEST, LOWEST
-    for t in range(len(K_i)):
-        gradient = v.gradient[t] + step_size * (K_i[t] - K_j[t])
-        v.gradient[t] = gradient
-        # `pack` keeps ten digits, so it is given differences from a value that is near m and M.
-        highest = max(highest, pack(v.up_offset[t] - gradient - previous_m, t))
-        lowest = max(lowest, pack(previous_m - (v.low_offset[t] - gradient), t))
-    i, j = unpack_index(highest), unpack_index(lowest)
-    return Violation(v.up_offset[i] - v.gradient[i], v.low_offset[j] - v.gradient[j], i)
+@kernel(inner=True)
+def update_gradient(gradient: Floats, step_size: float, K_i: Floats, K_j: Floats) -> None:
+    for t in range(len(gradient)):
+        gradient[t] += step_size * (K_i[t] - K_j[t])

@@ -10,7 +10,7 @@ from ..core.contract import Diagnosis, Problem, Termination
 from ..core.settings import Settings
 from ..core.stepper import PausableStepper
 from ..runtime.pausing import Work, checkpoint, in_background, slice_length
-from ..runtime.threads import in_parallel
+from ..runtime.threads import in_parallel, thread_count
 from . import diagnostics, explanation
 from .assembly import assemble, without_support_vectors
 from .dual_problem import COPY_OPERATIONS, TrainingPoints, class_pairs, make_dual, target_centre
@@ -57,14 +57,18 @@ class SmoStepper(PausableStepper):
     def _step(self) -> Work[None]:
         """Take a slice of steps. Once begun, it is finished even if `target_step` is lowered."""
         solvers = list(self._unfinished.values())
-        operations = sum(solver.step_operations for solver in solvers)
+        if self.steps and self.steps % SHRINK_INTERVAL == 0:
+            for solver in solvers:
+                yield from solver.shrink()
+
+        n_threads = min(thread_count(), len(solvers))
+        operations = sum(solver.step_operations for solver in solvers) / n_threads
         until_shrinking = SHRINK_INTERVAL - self.steps % SHRINK_INTERVAL
         n_steps = min(self.target_step - self.steps, slice_length(operations), until_shrinking)
-
         update = partial(self._update_pairs, solvers, n_steps)
         yield from in_background(update, max(n_steps * operations, CALL_OPERATIONS * len(solvers)))
         for solver in solvers:
-            yield from solver.complete(self.steps + n_steps)
+            yield from solver.unshrink_if_optimal(self.steps + n_steps)
 
         for machine, solver in self._unfinished.items():
             self._solutions[machine] = solver.solution()
