@@ -40,7 +40,7 @@ class DualSolver:
         self, dual: DualProblem, training: TrainingPoints, tolerance: float, cache_cells: int
     ) -> None:
         self._dual, self._training, self._tolerance = dual, training, tolerance
-        self._steps, self._objective, self._last_update = 0, 0.0, smo.PairUpdate()
+        self._steps, self._objective, self._last_update = 0, 0.0, smo.NO_UPDATE
         n_samples = len(dual.y)
         self._cache_memory = np.empty(min(max(cache_cells, 2 * n_samples), n_samples**2))
         self._active = ActiveSet(dual, training)

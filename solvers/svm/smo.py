@@ -43,13 +43,16 @@ class Violation(NamedTuple):
 class PairUpdate(NamedTuple):
     """The numbers of one step, for the explanation."""
 
-    rows: tuple[int, int] = (0, 0)
-    r: tuple[float, float] = (0.0, 0.0)
-    before: tuple[float, float] = (0.0, 0.0)
-    after: tuple[float, float] = (0.0, 0.0)
-    curvature: float = 0.0
-    step_size: float = 0.0
-    decrease: float = 0.0
+    rows: tuple[int, int]
+    r: tuple[float, float]
+    before: tuple[float, float]
+    after: tuple[float, float]
+    curvature: float
+    step_size: float
+    decrease: float
+
+
+NO_UPDATE = PairUpdate((0, 0), (0.0, 0.0), (0.0, 0.0), (0.0, 0.0), 0.0, 0.0, 0.0)
 
 
 @kernel(allocates=False)
@@ -62,9 +65,9 @@ def optimise(
     tolerance: float,
     max_steps: int,
 ) -> tuple[int, float, Violation, PairUpdate]:
-    """Take at least one step, and go on until m − M ≤ tolerance or `max_steps` are taken."""
-    steps = 0
-    while True:
+    """Update pairs until m − M ≤ tolerance, or until `max_steps` are taken."""
+    steps, update = 0, NO_UPDATE
+    while steps < max_steps and violation.m - violation.M > tolerance:
         i = violation.i
         K_i = cached_row(cache, i)
         j = select_j(v, violation.m, cache.diagonal, cache.diagonal[i], K_i)
@@ -75,8 +78,7 @@ def optimise(
         violation = select_i(v, violation.m)
 
         steps, objective = steps + 1, objective - update.decrease
-        if steps == max_steps or not violation.m - violation.M > tolerance:
-            return steps, objective, violation, update
+    return steps, objective, violation, update
 
 
 @kernel(allocates=False)
