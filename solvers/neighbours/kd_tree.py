@@ -100,5 +100,5 @@ class KDTree:
         return cells * (operations_per_feature(p) if is_wide else 1) / 5
 
     def block_length(self, k: int, p: float) -> int:
-        """Say how many queries to answer in one call, so that Ctrl-C never waits long."""
+        """Choose how many queries to answer in one call, so that Ctrl-C never waits long."""
         return max(1, min(BLOCK_CELLS // max(k, 16), slice_length(self.query_operations(p))))

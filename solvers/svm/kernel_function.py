@@ -147,7 +147,7 @@ def kernel_operations(n_features: int) -> float:
 
 
 def rows_per_block(vectors: Floats, max_tiles: int) -> int:
-    """Say how many points to give a thread at once, so that it soon heeds Ctrl-C."""
+    """Choose how many points to give a thread at once, so that it soon heeds Ctrl-C."""
     n_tiles = slice_length(TILE_ROWS * len(vectors) * kernel_operations(vectors.shape[1]))
     return TILE_ROWS * max(1, min(n_tiles, max_tiles))
 

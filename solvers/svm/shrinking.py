@@ -47,7 +47,7 @@ class ActiveSet:
         return beta
 
     def shrink(self, violation: Violation) -> bool:
-        """Drop the variables that are in no violating pair, if they are many. Say if they were."""
+        """Drop the variables that are in no violating pair, and return True, if they are many."""
         v = self.variables
         may_increase = v.up_offset - v.gradient >= violation.M
         may_decrease = v.low_offset - v.gradient <= violation.m
