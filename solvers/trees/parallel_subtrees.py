@@ -5,17 +5,21 @@ second numbers its nodes from far up, and they are moved down afterwards. The wo
 same way with any number of threads, so the tree is the same too.
 """
 
+from collections.abc import Callable
+from functools import partial
+
 import numpy as np
 
 from ..runtime.pausing import checkpoint
 from ..runtime.threads import alongside
 from .grower import TreeGrower
-from .kernels.structs import Records
+from .kernels.structs import NO_HISTOGRAM
 from .predictor import copy_records
 from .workspace import allocate
 
 MIN_CELLS = 200_000
 """A subtree with fewer rows times features than this is not worth a thread."""
+MAX_IMBALANCE = 2
 
 
 def second_grower(main: TreeGrower) -> TreeGrower:
@@ -34,22 +38,44 @@ def second_grower(main: TreeGrower) -> TreeGrower:
 
 
 def grow_in_parallel(main: TreeGrower, second: TreeGrower) -> None:
-    """Split until two leaves are queued. If one is large, finish the tree on two threads."""
-    while not main.is_finished and main.progress["n_queued"] < 2:
+    """Give the second grower the second largest queued leaf, for as long as one is large."""
+    main.grow_slice(1)
+    while n_queued := int(main.progress["n_queued"]):
         checkpoint()
-        main.grow_slice(1)
-    queue = main.work.queue[: main.progress["n_queued"]]
-    sizes = [main.n_samples_at(leaf) for leaf in queue["leaf"]]
-    if not sizes or max(sizes) * main.setup.n_features < MIN_CELLS:
-        return
-    root = _hand_over(main, second, queue, int(np.argsort(sizes, kind="stable")[-2]))
+        sizes = [main.n_samples_at(leaf) for leaf in main.work.queue["leaf"][:n_queued]]
+        if max(sizes) * main.setup.n_features < MIN_CELLS:
+            return
+        if n_queued == 1:
+            main.grow_slice(1)
+            continue
+        position = sorted(range(n_queued), key=sizes.__getitem__)[-2]
+        # A much larger leaf would keep the second waiting, so it is split once and divided again.
+        is_uneven = n_queued == 2 and max(sizes) > MAX_IMBALANCE * sizes[position]
+        main_job = partial(main.grow_slice, 1) if is_uneven else main.grow_all
+        _grow_beside(main, second, _hand_over(main, second, position), main_job)
+
+
+def _grow_beside(
+    main: TreeGrower, second: TreeGrower, root: int, main_job: Callable[[], object]
+) -> None:
+    """Do the main grower's job while the second grows a subtree, in half of the histograms."""
+    in_use, inherited = main.work.histogram_in_use, int(main.work.growth[root]["histogram"])
+    lent = ~in_use
+    lent[: len(lent) // 2] = False
+    second.work.histogram_in_use[:], in_use[lent] = ~lent, True
+
     first_node, first_route = int(second.progress["n_nodes"]), int(second.progress["n_routes"])
-    alongside(main.grow_all, second.grow_all)
+    alongside(main_job, second.grow_all)
     _graft(main, second, root, first_node, first_route)
 
+    in_use[lent] = False
+    if inherited != NO_HISTOGRAM:
+        in_use[inherited] = False
 
-def _hand_over(main: TreeGrower, second: TreeGrower, queue: Records, position: int) -> int:
+
+def _hand_over(main: TreeGrower, second: TreeGrower, position: int) -> int:
     """Move a leaf from the main queue to the second grower, and return it."""
+    queue = main.work.queue[: main.progress["n_queued"]]
     root, n_routes = int(queue[position]["leaf"]), main.progress["n_routes"]
     second.work.queue[0] = queue[position]
     others = [other for other in np.argsort(-queue["priority"]) if other != position]
@@ -61,11 +87,6 @@ def _hand_over(main: TreeGrower, second: TreeGrower, queue: Records, position: i
     second.progress["n_routes"] = n_routes
     if n_routes:
         second.work = second.work._replace(routes=copy_records(main.work.routes))
-
-    # Each takes its new histograms from its own half.
-    half = len(main.work.histograms) // 2
-    second.work.histogram_in_use[:] = main.work.histogram_in_use
-    second.work.histogram_in_use[:half] = main.work.histogram_in_use[half:] = True
     return root
 
 

@@ -129,5 +129,5 @@ def test_growing_two_subtrees_at_once_gives_the_same_trees(monkeypatch, bins, ca
     monkeypatch.setattr(parallel_subtrees, "MIN_CELLS", 0)
     monkeypatch.setattr(parallel_subtrees, "_graft", lambda *given: grafted.append(graft(*given)))
     in_parallel = run.replay().finish().on_design(run.problem.design)
-    assert len(grafted) == 4
+    assert len(grafted) >= 4
     np.testing.assert_allclose(in_parallel.values, expected.values, atol=1e-12)
