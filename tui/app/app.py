@@ -16,6 +16,7 @@ from textual.dom import DOMNode
 from textual.driver import Driver
 from textual.filter import LineFilter
 from textual.message import Message
+from textual.timer import Timer
 
 from fitscope.presets.experiment import Experiment
 from fitscope.presets.lessons import Lesson
@@ -36,6 +37,7 @@ from .widgets.text import ASCII_CLASS, text_layout
 
 EXIT_TERMINATED = 128 + signal.SIGTERM
 LAST_ACK_SECONDS, ACK_POLL_SECONDS = 2.0, 0.02
+REFRESH_TIMEOUT = 0.5
 
 
 class FitscopeApp(App[None]):
@@ -78,6 +80,7 @@ class FitscopeApp(App[None]):
         self.session = Session(experiment, self._connection, self._post_to_main_screen)
         self.main_screen = MainScreen(self.session, terminal, lesson, autoplay)
         self.input_queue = InputQueue(self, self._deliver_input)
+        self._refresh_timeout: Timer | None = None
 
     def get_default_screen(self) -> MainScreen:
         return self.main_screen
@@ -183,14 +186,19 @@ class FitscopeApp(App[None]):
         """Ask for the next frame, now that the main screen has taken this one."""
         if not isinstance(message.reply, FrameReady):
             return
-        if (
-            self._limiter.remote
-        ):  # its bytes must be written before they are counted or acknowledged
-            self.call_after_refresh(self._request_ack)
-        else:
+        if not self._limiter.remote:
             self._connection.pacer.frame_shown()
+            return
+        # The frame's bytes must be written before they are counted or acknowledged. A dialog that
+        # closes takes its after-refresh callbacks with it, so a timer stands in for them.
+        self._refresh_timeout = self.set_timer(REFRESH_TIMEOUT, self._request_ack)
+        self.call_after_refresh(self._request_ack)
 
     def _request_ack(self) -> None:
+        timer, self._refresh_timeout = self._refresh_timeout, None
+        if timer is None:
+            return
+        timer.stop()
         if self._driver and (query := self._limiter.request_ack()):
             self._driver.write(query)
         self._connection.pacer.frame_shown()

@@ -25,7 +25,7 @@ def launch(
     *,
     lesson: Lesson | None = None,
     autoplay: bool = False,
-    look: TerminalStyle,
+    terminal: TerminalStyle,
     low_bandwidth: bool = False,
     fps: float | None = None,
 ) -> int:
@@ -41,7 +41,7 @@ def launch(
 
         Thread(target=_exit_on_hang_up, args=(sys.stdin.fileno(),), daemon=True).start()
         limiter = BandwidthLimiter.from_environment(low_bandwidth, fps)
-        app = FitscopeApp(experiment, worker, look, limiter, lesson, autoplay)
+        app = FitscopeApp(experiment, worker, terminal, limiter, lesson, autoplay)
         app.run()
         return app.return_code or 0
     finally:

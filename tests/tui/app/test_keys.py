@@ -35,6 +35,17 @@ async def test_the_help_lists_every_command():
         assert user.app.screen is user.app.main_screen
 
 
+async def test_every_dialog_takes_its_keys_on_a_screen_too_small_to_show_it():
+    async with run_app() as user:
+        await user.pilot.resize_terminal(5, 3)
+        for key in ":p?o":
+            await user.type(key, "pagedown", "down", "pageup", "escape")
+            assert user.app.screen is user.app.main_screen
+        await user.pilot.resize_terminal(130, 40)
+        await user.wait_for("Regularizer")
+        await user.wait_for("Scores")
+
+
 async def test_the_palette_offers_what_applies_and_runs_it():
     async with run_app() as user:
         await user.press(":")

@@ -112,6 +112,13 @@ def test_over_ssh_no_frame_is_sent_until_the_last_has_arrived(start):
     terminal.wait_for(lambda: len(held) > 1)
 
 
+def test_over_ssh_frames_go_on_after_dialogs_have_opened_and_closed(start):
+    terminal = start(*ENDLESS, "--fps", "60", environment={"SSH_CONNECTION": "a 1 b 22"})
+    terminal.wait_for("running")
+    terminal.type(*["?", "escape"] * 20, "7")
+    terminal.wait_for("The target is")
+
+
 def test_ascii_is_chosen_by_the_encoding_and_holds_in_dialogs_too(start):
     terminal = start(environment={"PYTHONIOENCODING": "ascii"})
     terminal.type("tab", "6", "9")

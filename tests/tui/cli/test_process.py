@@ -139,7 +139,7 @@ def test_the_app_is_told_what_the_terminal_can_show(monkeypatch, environment, co
         assert main(["--light", "--fps", "5"], standalone_mode=False) == 0
     ((experiment,), keys) = calls[0]
     assert (experiment, keys["fps"]) == (None, 5)
-    assert (keys["look"].colours, keys["look"].dark) == (colours, False)
+    assert (keys["terminal"].colours, keys["terminal"].dark) == (colours, False)
 
 
 STUCK_IN_LAPACK = """

@@ -37,7 +37,7 @@ def _launch(
         experiment,
         lesson=lesson,
         autoplay=autoplay,
-        look=Console(flags).terminal,
+        terminal=Console(flags).terminal,
         low_bandwidth=flags.low_bandwidth,
         fps=flags.fps,
     )
