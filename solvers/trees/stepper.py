@@ -43,7 +43,6 @@ class TreeStepper(PausableStepper):
 
     def _set_up(self) -> Work[None]:
         setup = yield from set_up_trees(self._problem, self._config, self._params)
-        yield
         builder, samples = TreeBuilder(setup), self._samples
 
         def search_root() -> None:

@@ -65,6 +65,7 @@ def set_up_trees(problem: Problem, config: TreeConfig, params: SplitParams) -> W
     data = yield from in_background(
         lambda: presort(design, problem.terms, n_bins, counts), SORT_OPERATIONS * design.size
     )
+    yield
     return TreeSetup(data, params, n_bins, config.pruning)
 
 
