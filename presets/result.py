@@ -50,7 +50,7 @@ class Result:
     def predictions(self) -> dict[str, Prediction]:
         """The predictions for each set that has rows. A run that diverged has none."""
         sets = {} if self.diverged else self.prepared.sets
-        return {name: self.model.on_rows(rows.X) for name, rows in sets.items()}
+        return {name: self.model.predict_encoded(rows.X) for name, rows in sets.items()}
 
     @cached_property
     def baseline(self) -> dict[str, dict[str, Any]]:

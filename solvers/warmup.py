@@ -90,7 +90,7 @@ def _exercise(trial: Combination, data: Data) -> None:
     settings = trial.settings()
     run = Run(settings, make_problem(settings, data), data, history=True)
     run.advance(None if settings.model.get("pruning") else 3)  # a tree is pruned in its last step
-    run.snapshot().on_rows(data.X)
+    run.snapshot().predict_encoded(data.X)
     stepper = run.stepper
     if isinstance(stepper, HasExplanation):
         stepper.explain()

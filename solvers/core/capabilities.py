@@ -48,7 +48,7 @@ class Support:
     rows: Ints
     """Which training rows are support vectors."""
     multipliers: Floats
-    """The size of each one's multiplier; its largest, if it serves several pairs of classes."""
+    """The size of each one's multiplier per unit of sample weight; the largest, if it has many."""
     box: float
     """The bound on a multiplier."""
 

@@ -99,7 +99,7 @@ class _WithBase(Config):
 
 @dataclass(frozen=True)
 class BaggingConfig(_WithBase):
-    base: Settings = declare(  # noqa: RUF009
+    base: Settings = declare(
         Parameter("base", "model", {"name": "tree"}, "The model that each member is.")
     )
     members: int = _members(50, "The number of members.")
@@ -111,7 +111,7 @@ class BaggingConfig(_WithBase):
 
 @dataclass(frozen=True)
 class AdaBoostConfig(_WithBase):
-    base: Settings = declare(  # noqa: RUF009
+    base: Settings = declare(
         Parameter("base", "model", {"name": "tree", "max_depth": 1}, "The weak learner.")
     )
     members: int = _members(50, "The most rounds.")

@@ -28,9 +28,11 @@ class CompileTimer:
             if self._depth == 0:
                 self.seconds += perf_counter() - self._since
 
+    def now(self) -> float:
+        """The time without that of compiling. It does not advance while any thread compiles."""
+        with self._lock:
+            return (self._since if self._depth else perf_counter()) - self.seconds
+
 
 compiling = CompileTimer()
-
-
-def solver_time() -> float:
-    return perf_counter() - compiling.seconds
+solver_time = compiling.now

@@ -59,6 +59,7 @@ def in_background(call: Callable[[], Result], operations: float) -> Work[Result]
 
     try:
         Thread(target=copy_context().run, args=(run,), name=THREAD_NAME).start()
+        yield
         while not wait([future], POLL_SECONDS).done:
             yield
         return future.result()

@@ -77,7 +77,7 @@ def _predict_blocks(model: Model, X: Floats) -> Prediction:
     blocks = []
     for start in range(0, len(X), BLOCK_ROWS):
         checkpoint()
-        blocks.append(model.on_rows(X[start : start + BLOCK_ROWS]))
+        blocks.append(model.predict_encoded(X[start : start + BLOCK_ROWS]))
 
     def joined(name: str) -> Any:
         parts = [getattr(block, name) for block in blocks]

@@ -105,7 +105,8 @@ def _overfit(model: Model, sets: dict[str, Data]) -> Diagnosis | None:
     )
     name = "error rate" if train.n_classes else "MSE"
     train_loss, validation_loss = (
-        loss(name, rows.y, model.on_rows(rows.X), rows.sample_weight) for rows in (train, held_out)
+        loss(name, rows.y, model.predict_encoded(rows.X), rows.sample_weight)
+        for rows in (train, held_out)
     )
     if train.n_classes:
         is_clear = validation_loss - train_loss > max(0.15, 4 / len(held_out))
@@ -134,7 +135,7 @@ def _underfit(run: Run, model: Model) -> Diagnosis | None:
     if len(rows) < 30 or problem.n_classes != len(model.target.categories):
         return None
     y, name = problem.y[rows], "error rate" if problem.n_classes else "MSE"
-    model_loss = loss(name, y, model.on_design(problem.design[rows]))
+    model_loss = loss(name, y, model.predict_design(problem.design[rows]))
     with np.errstate(all="ignore"):
         nearby = y[_neighbours(problem.base[rows])]
         if problem.n_classes:

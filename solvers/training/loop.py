@@ -1,22 +1,22 @@
 """The one training loop. It owns stopping, timing and history for every solver and caller."""
 
 import math
+from contextlib import closing
 from dataclasses import replace
 from typing import Any, Self, cast
 
-import numpy as np
 from numpy.typing import NDArray
 
-from ..common.data import Data, Floats, take_weights
+from ..common.data import Data
 from ..common.errors import InputError
 from ..common.formatting import count, number
 from ..core.capabilities import HasObjective, Pausable
-from ..core.contract import Prediction, Predictor, Problem, Status, Termination
+from ..core.contract import Predictor, Problem, Status, Termination
 from ..core.settings import Settings
-from ..evaluation.metrics import loss
 from ..runtime.clock import compiling, solver_time
-from ..runtime.pausing import Work, checkpoint
+from ..runtime.pausing import Work, checkpoint, finish
 from .history import History
+from .loss_monitor import LossMonitor
 from .model import Model
 from .problem import with_balanced_classes, without_absent_classes
 
@@ -26,27 +26,12 @@ HISTORY_ROWS = 2000
 HISTORY_WEIGHTS = 256
 
 
-class _LossMonitor:
-    """The loss on fixed rows, step after step."""
-
-    def __init__(
-        self, name: str, design: Floats, y: Floats, weights: Floats | None, max_rows: int | None
-    ) -> None:
-        if max_rows and len(y) > max_rows:
-            rows = np.random.default_rng(0).choice(len(y), max_rows, replace=False)
-            design, y, weights = design[rows], y[rows], take_weights(weights, rows)
-        self._name, self._design, self._y, self._weights = name, design, y, weights
-        self._last: Prediction | None = None
-
-    def loss(self, model: Model) -> float:
-        self._last = model.on_design(self._design, self._last)
-        return loss(self._name, self._y, self._last, self._weights)
-
-
 class Run:
     """One solver training on one problem."""
 
     _pausable: Pausable | None = None
+    _monitoring: Work[None] | None = None
+    """What follows the last step, if the run has paused within that."""
 
     def __init__(
         self,
@@ -93,7 +78,7 @@ class Run:
         self.history = History(self._loss_name())
         self._recording = history
         self._monitors = self._make_monitors(problem, validation)
-        self._after_step()
+        finish(self._after_step())
 
     def __del__(self) -> None:
         self._cancel()
@@ -117,9 +102,13 @@ class Run:
         target_step = limit if steps is None else min(limit, self.steps + steps)
         deadline = solver_time() + seconds
         chunk_seconds = min(seconds, CHUNK_SECONDS, self._stop.seconds / 10 or math.inf)
-        while self.ending is None and self.steps < target_step:
-            self._take(min(target_step, self._next_pause()) - self.steps, chunk_seconds)
-            self._after_step()
+        while self.ending is None and (self._monitoring or self.steps < target_step):
+            if self._monitoring is None:
+                self._take(min(target_step, self._next_pause()) - self.steps, chunk_seconds)
+                self._monitoring = self._after_step()
+            if not _work_until(self._monitoring, deadline):
+                break
+            self._monitoring = None
             checkpoint()
             if solver_time() >= deadline:
                 break
@@ -141,6 +130,9 @@ class Run:
     def interrupt(self) -> None:
         """End the run where it stands. Call it between advances."""
         if self.ending is None:
+            self._cancel()
+            with closing(self._record()) as recording:  # a slow one is left out
+                _work_until(recording, solver_time() + CHUNK_SECONDS / 2)
             self._end(Termination("interrupted", f"Interrupted after {self._taken()}."))
 
     def replay(self) -> Self:
@@ -174,17 +166,17 @@ class Run:
             return "MSE"
         return "error rate" if name == "hinge loss" and classes > 2 else name
 
-    def _make_monitors(self, problem: Problem, validation: Data | None) -> dict[str, _LossMonitor]:
+    def _make_monitors(self, problem: Problem, validation: Data | None) -> dict[str, LossMonitor]:
         monitors, name = {}, self.history.loss_name
         if self._recording:
             rows = problem.design, problem.y, problem.sample_weight
-            monitors["train"] = _LossMonitor(name, *rows, HISTORY_ROWS)
+            monitors["train"] = LossMonitor(name, *rows, HISTORY_ROWS)
             if len(problem.y) > HISTORY_ROWS:
                 self.history.sampled, self.history.detail = True, 4
         if validation and (self._recording or self._patience):
             rows = problem.preprocessor.design(validation.X), validation.y, validation.sample_weight
             max_rows = None if self._patience else HISTORY_ROWS
-            monitors["validation"] = _LossMonitor(name, *rows, max_rows)
+            monitors["validation"] = LossMonitor(name, *rows, max_rows)
         return monitors
 
     def _next_pause(self) -> int:
@@ -208,21 +200,24 @@ class Run:
     def _cancel(self) -> None:
         if self._pausable:
             self._pausable.cancel()
+        if self._monitoring:
+            self._monitoring.close()
 
-    def _after_step(self) -> None:
+    def _after_step(self) -> Work[None]:
         if self._patience and self._checked_step != self.steps:
             self._checked_step = self.steps
-            self._keep_if_best()
-        if ending := self._reason_to_end():
+            yield from self._keep_if_best()
+        ending, recorded = self._reason_to_end(), self.history.steps
+        if ending and self._pausable:
+            self._pausable.cancel()
+        if ending or not recorded or self.steps == self.history.next_step(recorded[-1]):
+            yield from self._record()
+        if ending:
             self._end(ending)
-        elif self._recording and (
-            not self.history.steps or self.steps == self.history.next_step(self.history.steps[-1])
-        ):
-            self._record()
 
-    def _keep_if_best(self) -> None:
+    def _keep_if_best(self) -> Work[None]:
         model = self._current()
-        held_out = self._monitors["validation"].loss(model)
+        held_out = yield from self._monitors["validation"].loss(model, len(self.problem.y))
         if self._best is None or held_out < self._best[0]:
             self._best = held_out, replace(model, objective=self.stepper.objective())
             self.best_step = self.steps
@@ -252,18 +247,20 @@ class Run:
             message = f"{ending.message.rstrip('.')}; kept the best model, from {kept}."
             ending = replace(ending, message=message)
         self.ending = ending
-        self._cancel()
-        if self._recording and self.steps not in self.history.steps[-1:]:
-            self._record()
 
-    def _record(self) -> None:
-        history, model = self.history, self._current()
+    def _record(self) -> Work[None]:
+        history = self.history
+        if not self._recording or self.steps in history.steps[-1:]:
+            return
+        model, losses = self._current(), {}
+        for name, monitor in self._monitors.items():
+            losses[name] = yield from monitor.loss(model, len(self.problem.y))
         history.steps.append(self.steps)
         history.seconds.append(self.seconds)
         history.objective.append(self.stepper.objective())
-        history.train.append(self._monitors["train"].loss(model))
-        if "validation" in self._monitors:
-            history.validation.append(self._monitors["validation"].loss(model))
+        history.train.append(losses["train"])
+        if "validation" in losses:
+            history.validation.append(losses["validation"])
         if isinstance(self.stepper, HasObjective):
             position = self.stepper.position()
             if len(position) <= HISTORY_WEIGHTS:
@@ -277,3 +274,8 @@ class Run:
 
     def _taken(self) -> str:
         return count(self.steps, self.settings.steps.noun)
+
+
+def _work_until(work: Work[None], deadline: float) -> bool:
+    """Whether the work was finished before the deadline."""
+    return all(solver_time() < deadline for _ in work)

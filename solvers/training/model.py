@@ -71,7 +71,7 @@ class Model:
             >>> fit([1, 2, 3], [2, 4, 6], task="regression").predict([5]).round(6)
             array([10.])
         """
-        values = self.on_rows(self._encode(X)).values
+        values = self.predict_encoded(self._encode(X)).values
         return self.classes[values.astype(np.int64)] if self.target.categories else values
 
     def predict_proba(self, X: ArrayLike) -> Floats:
@@ -89,7 +89,7 @@ class Model:
             >>> model.predict_proba([2.5]).round(2)
             array([[0.5, 0.5]])
         """
-        probabilities = self.on_rows(self._encode(X)).probabilities
+        probabilities = self.predict_encoded(self._encode(X)).probabilities
         if probabilities is None:
             name = self.settings.model_spec.name
             raise InputError(f"This {name} model gives no probabilities. Use predict.")
@@ -169,11 +169,11 @@ class Model:
             coefficients = weights.coefficients / scale
             return Weights(weights.intercepts - coefficients @ shift, coefficients)
 
-    def on_rows(self, X: Floats) -> Prediction:
+    def predict_encoded(self, X: Floats) -> Prediction:
         """Predict raw rows whose categories are already codes."""
-        return self.on_design(self.preprocessor.design(X))
+        return self.predict_design(self.preprocessor.design(X))
 
-    def on_design(self, design: Floats, earlier: Prediction | None = None) -> Prediction:
+    def predict_design(self, design: Floats, earlier: Prediction | None = None) -> Prediction:
         """`earlier`, from an earlier step of this run on the same rows, saves an ensemble work."""
         with np.errstate(all="ignore"):
             if earlier and earlier.carry is not None and isinstance(self.predictor, Incremental):

@@ -30,7 +30,7 @@ CASES = [
     ({"name": "bagging", "members": 5}, EITHER, {}),
     ({"name": "adaboost", "members": 5}, CLASSES, {}),
     ({"name": "gradient-boosting", "members": 5}, EITHER, {}),
-    ("voting", EITHER, {}),
+    ({"name": "voting", "voters": ["tree", "knn", {"name": "svm", **TIGHT}]}, EITHER, {}),
 ]
 EVERY = [
     pytest.param(model, n_classes, keys, id=f"{name}-{n_classes}-{number}")

@@ -39,7 +39,7 @@ def make(folder):
         prepared = prepare(Experiment().with_values(data | keys | {"model.name": name}))
         model = prepared.start().finish()
         save_model(model, prepared, folder / f"{name}.fitscope")
-        prediction = model.on_rows(read_new_rows(table, model.preprocessor.columns))
+        prediction = model.predict_encoded(read_new_rows(table, model.preprocessor.columns))
         figures = {"values": prediction.values, "probabilities": prediction.probabilities}
         predictions.append(json_text({"model": name, **figures}) + "\n")
     write_atomically(folder / "predictions.jsonl", "".join(predictions))

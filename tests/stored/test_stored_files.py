@@ -31,7 +31,7 @@ def result_of(experiment):
 def test_a_stored_model_predicts_what_it_did(stored):
     model = load_model(FOLDER / f"{stored['model']}.fitscope")
     rows = read_new_rows(str(FOLDER / "table.csv"), model.preprocessor.columns, model.reading)
-    prediction = model.on_rows(rows)
+    prediction = model.predict_encoded(rows)
     # Another processor may round a sum differently.
     np.testing.assert_allclose(prediction.values, stored["values"], rtol=1e-9)
     if stored["probabilities"]:

@@ -23,7 +23,7 @@ def work():
     """Every preset, every model's contract, and large rows in awkward layouts."""
     for path in BUILTIN.glob("*.toml"):
         prepared = prepare(load_preset(path.stem))
-        prepared.start(history=False).finish().on_rows(prepared.train.X)
+        prepared.start(history=False).finish().predict_encoded(prepared.train.X)
 
     random = np.random.default_rng(0)
     X = np.asfortranarray(random.normal(size=(12_000, 40)), np.float32)

@@ -71,7 +71,7 @@ def _affordable_rows(result: Result) -> int:
     n_rows = MIN_SAMPLE_ROWS
     while n_rows < limit:
         began = solver_time()
-        model.on_rows(X[: n_rows // 2])
+        model.predict_encoded(X[: n_rows // 2])
         if solver_time() - began > PREDICTION_SECONDS / 6:
             return n_rows
         n_rows *= 3

@@ -98,6 +98,8 @@ class ViewContext:
         if last.get("at") != (model.steps, model.status):
             # An ensemble adds only its new members, unless early stopping went back to fewer.
             grown = model.status == "running" and last.get("at", (0,))[0] <= model.steps
-            last["prediction"] = model.on_design(design, last.get("prediction") if grown else None)
+            last["prediction"] = model.predict_design(
+                design, last.get("prediction") if grown else None
+            )
             last["at"] = model.steps, model.status
         return cast(Prediction, last["prediction"])

@@ -33,7 +33,7 @@ def readout(pane: str, context: ViewContext, region: PlotRegion, cell: tuple[int
         return f"at {history.steps[at]:,}: {', '.join(losses)}"
     if pane != "fit" or not (slice_ := feature_slice_of(context)).columns:
         return ""
-    prediction, target = (context.model.on_rows(slice_.rows_at(x, y)), slice_.data.target)
+    prediction, target = (context.model.predict_encoded(slice_.rows_at(x, y)), slice_.data.target)
     value = prediction.values[0]
     text = f"predicts {cell_text(value, target) if target.categories else number(value, 6)}"
     if prediction.probabilities is not None:

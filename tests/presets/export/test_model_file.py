@@ -19,7 +19,7 @@ FAMILIES = ("logistic", "svm", "naive-bayes", "knn", "tree", "adaboost", "voting
 
 
 def assert_identical(model, loaded, X):
-    before, after = model.on_rows(X), loaded.on_rows(X)
+    before, after = model.predict_encoded(X), loaded.predict_encoded(X)
     for part in ("values", "probabilities", "scores"):
         np.testing.assert_array_equal(getattr(before, part), getattr(after, part))
 
@@ -137,7 +137,7 @@ def opens_or_is_refused(path, X):
         model = load_model(path)
     except InputError:
         return False
-    values = model.on_rows(X).values
+    values = model.predict_encoded(X).values
     assert len(values) == len(X)
     assert set(values) <= set(range(len(model.target.categories)))
     return True

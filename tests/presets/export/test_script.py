@@ -68,7 +68,9 @@ def test_the_script_predicts_what_fitscope_does(trained, mixed_table, keys, with
     assert "mixed.csv" in script
     assert_same_rows(names, prepared)
     theirs = names["model"].predict(names["X"])
-    np.testing.assert_allclose(theirs, model.on_rows(prepared.source.data.X).values, atol=within)
+    np.testing.assert_allclose(
+        theirs, model.predict_encoded(prepared.source.data.X).values, atol=within
+    )
 
 
 @pytest.mark.parametrize(("name", "task"), MODELS)
@@ -79,7 +81,7 @@ def test_every_model_scores_alike_or_says_why_not(trained, name, task, capsys):
     executed(script)
     printed = dict(line.split(": ") for line in capsys.readouterr().out.splitlines())
     X, y = prepared.sets["validation"].X, prepared.sets["validation"].y
-    values = model.on_rows(X).values
+    values = model.predict_encoded(X).values
     if task == "regression":
         ours, theirs = 1 - np.mean((values - y) ** 2) / y.var(), printed["validation r2"]
     else:
@@ -91,7 +93,7 @@ def test_every_model_scores_alike_or_says_why_not(trained, name, task, capsys):
 @pytest.mark.parametrize("name", ["logistic", "svm"])
 def test_the_threshold_is_applied(trained, name):
     prepared, model = trained({"data.name": "moons", "model.name": name, "model.threshold": 0.7})
-    expected = model.on_rows(prepared.sets["validation"].X).values
+    expected = model.predict_encoded(prepared.sets["validation"].X).values
     np.testing.assert_array_equal(executed(script_for(prepared))["predicted"], expected)
 
 

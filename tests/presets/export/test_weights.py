@@ -107,7 +107,9 @@ def test_a_saved_model_predicts_the_same_without_weights(finished, tmp_path, nam
     (tmp_path / "new.csv").write_text("size,colour,weight,shape\n9,red,1,round\n,,0,square\n")
     loaded = load_model(tmp_path / "model")
     rows = read_new_rows(str(tmp_path / "new.csv"), loaded.preprocessor.columns, loaded.reading)
-    np.testing.assert_array_equal(loaded.on_rows(rows).values, result.model.on_rows(rows).values)
+    np.testing.assert_array_equal(
+        loaded.predict_encoded(rows).values, result.model.predict_encoded(rows).values
+    )
     assert loaded.settings.tables() == result.model.settings.tables()
 
 

@@ -22,7 +22,9 @@ class Seen:
         self.model = self.run.finish()
         self.history = self.run.history
         sets = self.prepared.sets
-        scores = {n: score(d.y, self.model.on_rows(d.X), d.n_classes) for n, d in sets.items()}
+        scores = {
+            n: score(d.y, self.model.predict_encoded(d.X), d.n_classes) for n, d in sets.items()
+        }
         self.train, self.valid = scores["train"], scores.get("validation")
         diagnosis = diagnose(self.run, self.model, sets)
         self.diagnosis = diagnosis.message if diagnosis else ""

@@ -51,7 +51,7 @@ def test_any_model_can_be_bagged_and_saved(base):
     run = start(X[:, :1], y, task_of(n_classes), name="bagging", base=base, members=2)
     design, model = run.problem.design, run.finish()
     assert (model.status, model.steps) == ("converged", 2)
-    assert (restored(run).predict(design).values == model.on_design(design).values).all()
+    assert (restored(run).predict(design).values == model.predict_design(design).values).all()
 
 
 def test_classes_missing_from_a_sample_keep_their_columns():
@@ -100,7 +100,7 @@ def test_voting_agrees_with_scikit_learn(vote):
         vote=vote,
         model={"weights": [2, 1, 2]},
     )
-    ours, theirs = run.finish().on_rows(X[300:]), peer(run).fit(X[:300], y[:300])
+    ours, theirs = run.finish().predict_encoded(X[300:]), peer(run).fit(X[:300], y[:300])
     assert (ours.values == theirs.predict(X[300:])).all()
     if vote == "soft":
         np.testing.assert_allclose(ours.probabilities, theirs.predict_proba(X[300:]), atol=1e-6)

@@ -29,7 +29,7 @@ def small(name, X, y, n_classes, **keys):
 def test_held_out_scores_match_scikit_learn(name, n_classes):
     X, y = sample(n_classes, 2400)
     run = start(X[:400], y[:400], task_of(n_classes), name=name)
-    predicted = run.finish().on_rows(X[400:]).values
+    predicted = run.finish().predict_encoded(X[400:]).values
     ours = (
         np.mean(predicted == y[400:])
         if n_classes
@@ -77,7 +77,7 @@ def test_the_number_of_threads_changes_nothing(name, n_classes, monkeypatch):
     for threads in ("1", "3"):
         monkeypatch.setenv("FITSCOPE_THREADS", threads)
         run = small(name, X, y, n_classes, bins=64, max_depth=5)
-        results.append(run.finish().on_rows(X).probabilities)
+        results.append(run.finish().predict_encoded(X).probabilities)
     np.testing.assert_array_equal(*results)
 
 

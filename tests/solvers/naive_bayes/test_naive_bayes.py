@@ -30,7 +30,7 @@ def test_numbers_match_scikit_learn(load):
     run = fit_bayes(X[::2], y[::2])
     theirs = peer(run).fit(X[::2], y[::2])
     np.testing.assert_allclose(probabilities(run, X), theirs.predict_proba(X), atol=1e-6)
-    assert (run.snapshot().on_rows(X).values == theirs.predict(X)).all()
+    assert (run.snapshot().predict_encoded(X).values == theirs.predict(X)).all()
     likelihood = theirs.predict_joint_log_proba(X[::2])[np.arange(len(y[::2])), y[::2]]
     assert run.stepper.objective() == pytest.approx(-likelihood.mean(), rel=1e-9)
 

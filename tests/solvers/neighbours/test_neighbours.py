@@ -26,7 +26,7 @@ def test_predictions_match_scikit_learn(n_classes, p, weights):
     X = X + np.random.default_rng(0).normal(0, 1e-6, X.shape)
     run = knn(X[:300], y[:300], n_classes, k=6, p=p, weights=weights)
     ours, theirs = run.snapshot(), peer(run).fit(X[:300], y[:300])
-    np.testing.assert_allclose(ours.on_rows(X).values, theirs.predict(X), rtol=1e-12)
+    np.testing.assert_allclose(ours.predict_encoded(X).values, theirs.predict(X), rtol=1e-12)
     if n_classes:
         np.testing.assert_allclose(ours.predict_proba(X), theirs.predict_proba(X), atol=1e-12)
 
@@ -36,7 +36,7 @@ def test_real_data_matches_scikit_learn(load, n_classes):
     X, y = load(return_X_y=True)
     run = knn(X[:400], y[:400], n_classes)
     np.testing.assert_allclose(
-        run.snapshot().on_rows(X).values, peer(run).fit(X[:400], y[:400]).predict(X)
+        run.snapshot().predict_encoded(X).values, peer(run).fit(X[:400], y[:400]).predict(X)
     )
 
 
@@ -75,11 +75,11 @@ def test_one_search_serves_many_steps_and_changes_no_bit(n_classes, monkeypatch)
     searches, query_all = [], KDTree.query_all
     monkeypatch.setattr(KDTree, "query_all", lambda *a: searches.append(a[2]) or query_all(*a))
     queries = random.normal(size=(20, 50))
-    extended = run.snapshot().on_design(queries)
+    extended = run.snapshot().predict_design(queries)
     while not run.ending:
         run.advance(1)
-        extended = run.snapshot().on_design(queries, extended)
-        fresh = run.snapshot().on_design(queries)
+        extended = run.snapshot().predict_design(queries, extended)
+        fresh = run.snapshot().predict_design(queries)
         assert (extended.values == fresh.values).all()
         assert np.array_equal(extended.probabilities, fresh.probabilities)
     assert searches == [32, 40]
@@ -103,7 +103,7 @@ def test_distinct_values_stay_distinct(x, p):
 def test_a_query_beyond_all_numbers_reads_no_row_out_of_bounds():
     X, y = sample(3)
     queries = np.array([[np.nan] * 6, [np.inf] * 6, [-1e308] * 6])
-    found = knn(X, y, 3, weights="distance").snapshot().on_design(queries)
+    found = knn(X, y, 3, weights="distance").snapshot().predict_design(queries)
     np.testing.assert_allclose(found.probabilities.sum(axis=1), 1)
 
 

@@ -37,7 +37,7 @@ def test_whole_weights_equal_scikit_learn_on_repeated_rows(n_classes, k, weights
     assert run.steps == repeated.steps
     assert run.stepper.objective() == pytest.approx(repeated.stepper.objective())
     np.testing.assert_array_equal(
-        restored(run).predict(queries).values, run.snapshot().on_rows(queries).values
+        restored(run).predict(queries).values, run.snapshot().predict_encoded(queries).values
     )
 
 
@@ -78,4 +78,4 @@ def test_weights_that_each_fill_all_the_places_are_warned_of():
     X, y = sample(2)
     model = knn(X, y, 2, np.full(len(y), 1000)).snapshot()
     assert "nearest alone fills all k = 5 places" in model.warnings[0]
-    assert (model.on_rows(X).values == y).all()
+    assert (model.predict_encoded(X).values == y).all()

@@ -79,7 +79,7 @@ def test_a_slow_prediction_does_not_block_the_study():
     calls = []
 
     class SlowModel:
-        def on_rows(self, X):
+        def predict_encoded(self, X):
             calls.append(len(X))
             entered.set()
             release.wait()

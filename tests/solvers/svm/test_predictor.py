@@ -15,7 +15,7 @@ from fitscope.solvers.svm.specs import KERNELS
 def test_scores_match_scikit_learn(n_classes, kernel):
     X, y = sample(n_classes, 700)
     run = fit_svm(X[:150], y[:150], n_classes, {"tolerance": 1e-8}, kernel=kernel)
-    ours, theirs = run.snapshot().on_rows(X), peer(run).fit(X[:150], y[:150])
+    ours, theirs = run.snapshot().predict_encoded(X), peer(run).fit(X[:150], y[:150])
     expected = theirs.decision_function(X) if n_classes else theirs.predict(X)
     np.testing.assert_allclose(ours.scores if n_classes else ours.values, expected, atol=1e-3)
     assert set(run.snapshot().predictor.support().rows) == set(theirs.support_)

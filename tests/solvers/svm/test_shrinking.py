@@ -61,7 +61,7 @@ def test_a_pause_while_unshrinking_shows_the_last_completed_step(n_classes, monk
 def test_a_run_that_is_not_yet_set_up_has_a_constant_model(n_classes, kernel):
     X, y = sample(n_classes, 50)
     run = start_svm(X, y, n_classes, kernel=kernel)
-    expected = run.snapshot().on_rows(X).values
+    expected = run.snapshot().predict_encoded(X).values
     run.stepper = stepper.SmoStepper(run.problem, run.settings)
     np.testing.assert_allclose(restored(run).predict(X).values, expected)
     assert run.stepper.objective() == 0

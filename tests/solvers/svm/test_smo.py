@@ -37,7 +37,7 @@ def test_several_classes_vote_as_in_scikit_learn(load, kernel):
     expected = sum(libsvm_objective(run, X[rows], y[rows]) for rows in pairs)
     assert run.stepper.objective() == pytest.approx(expected, rel=1e-6)
     near = X + np.random.default_rng(0).normal(0, 0.5, X.shape)
-    assert (run.snapshot().on_rows(near).values == peer(run).fit(X, y).predict(near)).all()
+    assert (run.snapshot().predict_encoded(near).values == peer(run).fit(X, y).predict(near)).all()
 
 
 @given(

@@ -61,7 +61,7 @@ def test_weights_of_any_size_reach_the_optimum(n_classes, kernel, low, high):
 def test_a_class_whose_bounds_underflow_is_never_predicted(heavy):
     X, y = sample(2, 40)
     model = fit_svm(X, y, weights=np.where(y == heavy, 1, 1e-320), C=1e-9).snapshot()
-    assert (model.on_rows(X).values == heavy).all()
+    assert (model.predict_encoded(X).values == heavy).all()
     assert np.isfinite(model.decision_function(X)).all()
 
 

@@ -61,7 +61,7 @@ def test_early_stopping_restores_the_best_model():
     held_out = prepared.sets["validation"]
     assert model.status == "early-stopped"
     assert run.steps == run.best_step + 10
-    assert loss("MSE", held_out.y, model.on_rows(held_out.X)) == min(run.history.validation)
+    assert loss("MSE", held_out.y, model.predict_encoded(held_out.X)) == min(run.history.validation)
 
 
 def test_the_time_limit_and_an_interruption_keep_a_usable_model():
@@ -120,3 +120,15 @@ def test_a_run_can_end_within_a_step_and_drops_it(how, monkeypatch):
         run.interrupt()
         assert run.snapshot().status == how
     assert stepper.was_dropped
+
+
+@pytest.mark.parametrize("keys", [{"model.name": "knn"}, {"stop.patience": 3, **SGD}])
+def test_pausing_while_the_curves_are_measured_changes_none_of_them(keys, monkeypatch):
+    whole = start({"data.name": "line"} | keys)
+    whole.advance()
+    monkeypatch.setattr("fitscope.solvers.runtime.pausing.SLICE_OPERATIONS", 20)
+    paused = whole.replay()
+    while not paused.ending:
+        paused.advance(seconds=0)
+    assert (paused.ending, paused.history.steps) == (whole.ending, whole.history.steps)
+    assert paused.history.validation == whole.history.validation

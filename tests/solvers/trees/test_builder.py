@@ -122,12 +122,12 @@ def test_growing_two_subtrees_at_once_gives_the_same_trees(monkeypatch, bins, ca
     X, y = mixed(0, 3000)
     keys = {"members": 4, "max_depth": 6, "min_leaf": 5, "bins": bins, "categories": categories}
     run = start(X, y, "regression", name="gradient-boosting", **keys)
-    expected = run.finish().on_design(run.problem.design)
+    expected = run.finish().predict_design(run.problem.design)
 
     grafted, graft = [], parallel_subtrees._graft
     monkeypatch.setattr(builder, "THREADS_THRESHOLD", 0)
     monkeypatch.setattr(parallel_subtrees, "MIN_CELLS", 0)
     monkeypatch.setattr(parallel_subtrees, "_graft", lambda *given: grafted.append(graft(*given)))
-    in_parallel = run.replay().finish().on_design(run.problem.design)
+    in_parallel = run.replay().finish().predict_design(run.problem.design)
     assert len(grafted) >= 4
     np.testing.assert_allclose(in_parallel.values, expected.values, atol=1e-12)

@@ -28,7 +28,7 @@ def print_predictions(model_path: str, table: str, flags: Flags) -> int:
         reading = _reading(model.reading, flags)
         rows = read_new_rows(table, model.preprocessor.columns, reading, warnings.append)
         progress.show("Predicting")
-        prediction = model.on_rows(rows)
+        prediction = model.predict_encoded(rows)
 
     warnings += model.preprocessor.unseen(rows)
     if n_incomplete := int(np.isnan(rows).any(axis=1).sum()):

@@ -54,7 +54,7 @@ def _curve(context: ViewContext, slice_: FeatureSlice, width: int, height: int) 
             chart.line(x, edge, palette.muted, dashed=True)
     for style, trace in styled_traces(context, list(context.traces)):
         if trace.model and trace.model.preprocessor.columns == slice_.data.columns:
-            chart.line(x, trace.model.on_rows(slice_.rows_at(x)).values, style)
+            chart.line(x, trace.model.predict_encoded(slice_.rows_at(x)).values, style)
     # A few points go over the curve, but many would hide it.
     crowded = len(slice_.data) > chart.columns
     if crowded:
@@ -112,7 +112,7 @@ def _boundary(context: ViewContext, slice_: FeatureSlice, low: float, high: floa
     """Find where the class changes between two values, to more digits than are shown."""
     for _ in range(2):
         x = np.linspace(low, high, 64)
-        predicted = context.model.on_rows(slice_.rows_at(x)).values
+        predicted = context.model.predict_encoded(slice_.rows_at(x)).values
         first = max(1, int(np.argmax(predicted != predicted[0])))
         low, high = x[first - 1], x[first]
     return low / 2 + high / 2

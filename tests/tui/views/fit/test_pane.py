@@ -20,7 +20,7 @@ def test_each_region_has_the_shade_of_the_class_predicted_there():
         shades = tuple(context.palette.region(code, depth).background for depth in range(DEPTHS))
         places = places_of(content, lambda _, style, shades=shades: style.endswith(shades))
         assert len(places) > 400
-        assert np.mean(context.model.on_rows(np.array(places)).values == code) > 0.995
+        assert np.mean(context.model.predict_encoded(np.array(places)).values == code) > 0.995
 
 
 def test_the_marked_points_are_the_support_vectors():

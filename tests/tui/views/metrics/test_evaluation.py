@@ -28,7 +28,7 @@ def weighted(tmp_path):
 
 def held_out(context):
     rows = context.prepared.sets["validation"]
-    return rows.y, context.model.on_rows(rows.X), {"sample_weight": rows.sample_weight}
+    return rows.y, context.model.predict_encoded(rows.X), {"sample_weight": rows.sample_weight}
 
 
 def numbers_after(label, content):
