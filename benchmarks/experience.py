@@ -144,7 +144,7 @@ def changes():
             times.append(
                 1000 * (until_written(app, "pair update 0", "pair update 1 ") - started_at)
             )
-        report("Changed setting to redrawn fit", times, "ms", 150)
+        report("Changed setting to redrawn fit", times, "ms", 100)
 
 
 def processor_seconds(pids):
