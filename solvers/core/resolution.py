@@ -1,7 +1,6 @@
 """From the sections that someone wrote to `Settings`: checked, with every default filled in."""
 
-from collections.abc import Mapping
-from dataclasses import replace
+from collections.abc import Callable, Mapping
 from typing import Any
 
 from ..common.data import Task
@@ -10,6 +9,7 @@ from ..common.parameters import Parameter, Section, read_section
 from ..preprocessing.preprocessor import FEATURES
 from .registry import registry
 from .settings import SECTIONS, STOP, Settings, parameters_of
+from .specs import ModelSpec
 
 DEFAULT_MODEL: Mapping[Task, str] = {"regression": "linear", "classification": "logistic"}
 MAX_NESTING = 2
@@ -36,15 +36,21 @@ def resolve(
     stop = read_section("stop", STOP, tables["stop"])
     features = read_section("features", FEATURES, tables["features"])
     regularizer = _read_choice("regularizer", tables["regularizer"], "none")
-    settings = Settings(task, n_classes, seed, features, model, regularizer, {}, stop)
-    settings = _with_optimizer(settings, tables["optimizer"])
+    _check_model(spec, task, regularizer["name"])
+
+    def using(optimizer: Section) -> Settings:
+        optimizer = _read_choice("optimizer", optimizer, "auto")
+        return Settings(task, n_classes, seed, features, model, regularizer, optimizer, stop)
+
+    settings = _choose_optimizer(spec, tables["optimizer"], using)
 
     if scale and settings.scaled and "scale" not in tables["features"]:
         features["scale"] = "standard"
+    steps = settings.steps
     if stop["max_steps"] == "auto":
-        stop["max_steps"] = settings.steps.limit
+        stop["max_steps"] = steps.limit
     if stop["tolerance"] == "auto":
-        stop["tolerance"] = settings.steps.tolerance or 0.0
+        stop["tolerance"] = steps.tolerance or 0.0
     return settings
 
 
@@ -91,34 +97,33 @@ def _members(
     return member(table if "name" in table else default | table)
 
 
-def _with_optimizer(settings: Settings, given: Section) -> Settings:
-    model = settings.model_spec
-    if settings.task not in model.tasks:
+def _check_model(model: ModelSpec, task: Task, regularizer: str) -> None:
+    if task not in model.tasks:
         raise InputError(
-            f"The model {model.name} is for {model.tasks[0]}, and this is {settings.task}. "
-            f"Choose another, such as {DEFAULT_MODEL[settings.task]}, or set the task."
+            f"The model {model.name} is for {model.tasks[0]}, and this is {task}. "
+            f"Choose another, such as {DEFAULT_MODEL[task]}, or set the task."
         )
-    if settings.regularizer["name"] != "none" and not model.penalised:
+    if regularizer != "none" and not model.penalised:
         raise InputError(
-            f"The model {model.name} takes no {settings.regularizer['name']} penalty: its own "
+            f"The model {model.name} takes no {regularizer} penalty: its own "
             "keys control its complexity. Choose the regularizer none."
         )
 
+
+def _choose_optimizer(
+    model: ModelSpec, given: Section, using: Callable[[Section], Settings]
+) -> Settings:
     name = str(given.get("name", "auto")).strip().lower()
     if name == "auto":
-        tried = (_using(settings, {"name": name}) for name in model.auto_optimizers)
+        tried = (using({"name": name}) for name in model.auto_optimizers)
         usable = next((choice for choice in tried if not _refusal(choice)), None)
         if usable and given.keys() <= {"name"}:
             return usable
         name = usable.optimizer["name"] if usable else model.auto_optimizers[0]
-    settings = _using(settings, {**given, "name": name})
+    settings = using({**given, "name": name})
     if reason := _refusal(settings):
         raise InputError(f"Cannot train {model.name} by {name}: {reason}.")
     return settings
-
-
-def _using(settings: Settings, optimizer: Section) -> Settings:
-    return replace(settings, optimizer=_read_choice("optimizer", optimizer, "auto"))
 
 
 def _refusal(settings: Settings) -> str | None:

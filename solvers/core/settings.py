@@ -2,7 +2,6 @@
 
 from collections.abc import Iterator
 from dataclasses import dataclass
-from functools import cached_property
 from typing import Any
 
 from ..common.config import Config, declare
@@ -169,7 +168,7 @@ class Settings:
     def regularizer_spec(self) -> RegularizerSpec:
         return registry().regularizers[self.regularizer["name"]]
 
-    @cached_property
+    @property
     def steps(self) -> StepSpec:
         optimizer = self.optimizer_spec
         if optimizer.steps_for:

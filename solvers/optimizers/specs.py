@@ -45,7 +45,7 @@ def _descent_refuses(method: DescentMethod, settings: Settings) -> str | None:
 
 
 def _descent_steps(method: DescentMethod, epochs: StepSpec, settings: Settings) -> StepSpec:
-    if StepConfig.read(settings.optimizer).step == "epoch":
+    if not StepConfig.read(settings.optimizer).by_update:
         return epochs
     limit = epochs.limit if method.batches(settings).batch_size == "all" else MAX_UPDATES
     return StepSpec("update", limit, epochs.tolerance, epochs.tolerance_help)

@@ -169,9 +169,11 @@ def _numbers(given: NDArray[Any]) -> Floats:
 
 def _classes(given: NDArray[Any]) -> tuple[NDArray[Any], Floats]:
     if given.dtype.kind == "i" and given.min() >= 0 and given.max() < MAX_CLASSES:
-        present = np.bincount(given) > 0  # small whole numbers need no sort
-        codes = np.cumsum(present) - 1.0
-        return np.flatnonzero(present).astype(given.dtype), codes[given]
+        counts = np.bincount(given)  # small whole numbers need no sort
+        labels = counts.nonzero()[0].astype(given.dtype)
+        if len(labels) == len(counts):  # they are their own codes
+            return labels, given.astype(np.float64)
+        return labels, (np.cumsum(counts > 0) - 1.0)[given]
     try:
         labels = np.unique(given)
     except TypeError:

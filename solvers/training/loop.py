@@ -3,7 +3,7 @@
 import math
 from contextlib import closing
 from dataclasses import replace
-from typing import Any, Self, cast
+from typing import Any, NamedTuple, Self, cast
 
 from numpy.typing import NDArray
 
@@ -24,6 +24,14 @@ CHUNK_SECONDS = 0.2  # how long a solver may keep Ctrl-C waiting
 PAUSE_SECONDS = 0.04  # between the yields of `Run.work`
 HISTORY_ROWS = 2000
 HISTORY_WEIGHTS = 256
+
+
+class _Best(NamedTuple):
+    """The step that early stopping will go back to."""
+
+    validation_loss: float
+    predictor: Predictor
+    objective: float
 
 
 class Run:
@@ -59,7 +67,7 @@ class Run:
         if settings.balances_classes:
             self.problem = with_balanced_classes(self.problem)
         self._chunk = 1 + 100_000 // problem.design.size
-        self._best: tuple[float, Model] | None = None
+        self._best: _Best | None = None
         self._checked_step = -1
         self._warnings = problem.preprocessor.unseen(validation.X) if validation else []
 
@@ -144,27 +152,23 @@ class Run:
         if self.status == "diverged":
             return replace(problem, warm=None, warm_state=None)
         state = self.stepper.warm_state() if hasattr(self.stepper, "warm_state") else None
-        model = self._best[1] if self._best else self._current()
-        return replace(problem, warm=model.predictor, warm_state=state)
+        predictor = self._best.predictor if self._best else self.stepper.snapshot()
+        return replace(problem, warm=predictor, warm_state=state)
 
     def snapshot(self) -> Model:
         """The model now; once an early-stopping run has ended, its best one."""
-        restore = self.ending and self._best and self.status != "diverged"
-        model = self._best[1] if restore and self._best else self._current(self.stepper.objective())
+        if self.ending and self._best and self.status != "diverged":
+            predictor, objective = self._best.predictor, self._best.objective
+        else:
+            predictor, objective = self.stepper.snapshot(), self.stepper.objective()
         warnings = self.stepper.warnings() if hasattr(self.stepper, "warnings") else ()
-        return replace(
-            model,
-            status=self.status,
-            message=self.ending.message if self.ending else "",
-            steps=self.steps,
-            warnings=(*self._warnings, *warnings),
-        )
+        return self._model(predictor, objective, (*self._warnings, *warnings))
 
     def _loss_name(self) -> str:
-        classes, name = len(self._target.categories), self.settings.model_spec.loss
-        if not classes:
+        n_classes, name = len(self._target.categories), self.settings.model_spec.loss
+        if not n_classes:
             return "MSE"
-        return "error rate" if name == "hinge loss" and classes > 2 else name
+        return "error rate" if name == "hinge loss" and n_classes > 2 else name
 
     def _make_monitors(self, problem: Problem, validation: Data | None) -> dict[str, LossMonitor]:
         monitors, name = {}, self.history.loss_name
@@ -210,16 +214,18 @@ class Run:
         ending, recorded = self._reason_to_end(), self.history.steps
         if ending and self._pausable:
             self._pausable.cancel()
-        if ending or not recorded or self.steps == self.history.next_step(recorded[-1]):
+        if self._recording and (
+            ending or not recorded or self.steps == self.history.next_step(recorded[-1])
+        ):
             yield from self._record()
         if ending:
             self._end(ending)
 
     def _keep_if_best(self) -> Work[None]:
-        model = self._current()
+        model = self._model(self.stepper.snapshot())
         held_out = yield from self._monitors["validation"].loss(model, len(self.problem.y))
-        if self._best is None or held_out < self._best[0]:
-            self._best = held_out, replace(model, objective=self.stepper.objective())
+        if self._best is None or held_out < self._best.validation_loss:
+            self._best = _Best(held_out, model.predictor, self.stepper.objective())
             self.best_step = self.steps
 
     def _reason_to_end(self) -> Termination | None:
@@ -243,7 +249,8 @@ class Run:
 
     def _end(self, ending: Termination) -> None:
         if self._best and self.best_step != self.steps and ending.status != "diverged":
-            kept = f"{self.settings.steps.noun} {self.best_step:,} ({number(self._best[0])})"
+            best = number(self._best.validation_loss)
+            kept = f"{self.settings.steps.noun} {self.best_step:,} ({best})"
             message = f"{ending.message.rstrip('.')}; kept the best model, from {kept}."
             ending = replace(ending, message=message)
         self.ending = ending
@@ -252,7 +259,7 @@ class Run:
         history = self.history
         if not self._recording or self.steps in history.steps[-1:]:
             return
-        model, losses = self._current(), {}
+        model, losses = self._model(self.stepper.snapshot()), {}
         for name, monitor in self._monitors.items():
             losses[name] = yield from monitor.loss(model, len(self.problem.y))
         history.steps.append(self.steps)
@@ -266,11 +273,12 @@ class Run:
             if len(position) <= HISTORY_WEIGHTS:
                 history.positions.append(position)
 
-    def _current(self, objective: float = math.nan) -> Model:
-        predictor: Predictor = self.stepper.snapshot()
-        preprocessor = self.problem.preprocessor
-        fitted = self.settings, preprocessor, predictor, self._target, self._trained
-        return Model(*fitted, objective=objective, labels=self._labels)
+    def _model(
+        self, predictor: Predictor, objective: float = math.nan, warnings: tuple[str, ...] = ()
+    ) -> Model:
+        fitted = self.settings, self.problem.preprocessor, predictor, self._target, self._trained
+        message = self.ending.message if self.ending else ""
+        return Model(*fitted, self.status, message, self.steps, objective, warnings, self._labels)
 
     def _taken(self) -> str:
         return count(self.steps, self.settings.steps.noun)

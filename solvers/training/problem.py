@@ -46,7 +46,7 @@ def without_absent_classes(problem: Problem) -> tuple[Problem, Ints]:
     """The problem with only the classes that have rows, and which those are."""
     if not problem.n_classes:
         return problem, np.zeros(0, np.int64)
-    present = np.flatnonzero(np.bincount(problem.y.astype(np.int64)))
+    present = np.bincount(problem.y.astype(np.int64)).nonzero()[0]
     if len(present) == problem.n_classes:
         return problem, present
     names = tuple(problem.target.categories[code] for code in present)

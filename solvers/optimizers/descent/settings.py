@@ -88,6 +88,10 @@ class StepConfig(Config):
         )
     )
 
+    @property
+    def by_update(self) -> bool:
+        return self.step == "update"
+
 
 def _decay_rate(name: str, default: float, help: str) -> Any:
     return declare(Parameter(name, "float", default, help, low=0, high=0.999999, usual=(0, 0.999)))

@@ -42,6 +42,6 @@ def _configure(method: DescentMethod, objective: EmpiricalRisk) -> DescentConfig
         batch_size=batch_size,
         n_batches=n_batches,
         sampling=batches.sampling if n_batches > 1 else "in-order",
-        by_update=StepConfig.read(settings.optimizer).step == "update",
+        by_update=StepConfig.read(settings.optimizer).by_update,
         ignores_batch_size=batch_size != wanted,
     )
