@@ -12,7 +12,7 @@ import numpy as np
 from fitscope.solvers.core.capabilities import HasSummary
 from fitscope.solvers.core.contract import Diagnosis, Prediction
 from fitscope.solvers.evaluation import metrics
-from fitscope.solvers.training.diagnosis import diagnose
+from fitscope.solvers.training.diagnostics import diagnose
 from fitscope.solvers.training.loop import Run
 from fitscope.solvers.training.model import Model
 

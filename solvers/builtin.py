@@ -1,11 +1,14 @@
 """The built-in solvers, which register through the same entry point as a plugin's."""
 
-from . import ensembles, neighbours, svm, trees
-from . import naive_bayes as bayes
 from .common.parameters import Parameter
 from .core.specs import OptimizerSpec, RegularizerSpec, Spec
+from .ensembles import specs as ensembles
 from .linear import specs as linear
+from .naive_bayes import specs as naive_bayes
+from .neighbours import specs as neighbours
 from .optimizers import specs as optimizers
+from .svm import specs as svm
+from .trees import specs as trees
 from .wave import specs as wave
 
 _ALPHA = Parameter(
@@ -31,7 +34,7 @@ SPECS: tuple[Spec, ...] = (
     *optimizers.SPECS,
     linear.INTERIOR_POINT,
     *svm.SPECS,
-    *bayes.SPECS,
+    *naive_bayes.SPECS,
     *neighbours.SPECS,
     *trees.SPECS,
     *ensembles.SPECS,

@@ -27,7 +27,7 @@ from .testing.cases import Combination, combinations
 from .training.loop import Run
 from .training.problem import make_problem
 
-MOST_USED_MODELS = ("svm", "linear", "logistic", "knn", "naive-bayes", "tree", "forest")
+COMMON_MODELS = ("svm", "linear", "logistic", "knn", "naive-bayes", "tree", "forest")
 
 
 def warm_up(progress: Callable[[str, float], None] | None = None) -> list[str]:
@@ -38,7 +38,7 @@ def warm_up(progress: Callable[[str, float], None] | None = None) -> list[str]:
     marker = cache_root() / f"warm-{_fingerprint()}"
     if marker.exists():
         return []
-    trials, faults = list(_trials()), {}
+    trials, errors = list(_trials()), {}
     for done, (trial, data) in enumerate(trials):
         if progress:
             progress(trial.model, done / len(trials))
@@ -47,16 +47,16 @@ def warm_up(progress: Callable[[str, float], None] | None = None) -> list[str]:
         except InputError:
             continue  # these rows do not suit it
         except Exception as error:  # a plugin's fault must not keep the rest from compiling
-            faults[trial.model] = f"Could not warm up {trial}: {type(error).__name__}: {error}"
-    if not faults:
+            errors[trial.model] = f"Could not warm up {trial}: {type(error).__name__}: {error}"
+    if not errors:
         with suppress(OSError):
             marker.touch()
-    return list(faults.values())
+    return list(errors.values())
 
 
 def _trials() -> Iterator[tuple[Combination, Data]]:
     """Runs that between them reach every kernel. What people open first goes first."""
-    order = list(dict.fromkeys([*MOST_USED_MODELS, *registry().models]))
+    order = list(dict.fromkeys([*COMMON_MODELS, *registry().models]))
     every = sorted(combinations(), key=lambda each: order.index(each.model))
     for each in every:
         if each.regularizer == "none":

@@ -16,7 +16,7 @@ class Registry:
     models: dict[str, ModelSpec] = field(default_factory=dict)
     optimizers: dict[str, OptimizerSpec] = field(default_factory=dict)
     regularizers: dict[str, RegularizerSpec] = field(default_factory=dict)
-    faults: list[str] = field(default_factory=list)
+    errors: list[str] = field(default_factory=list)
     """One sentence for each plugin that could not be loaded."""
 
     def section(self, section: str) -> Mapping[str, Spec]:
@@ -57,14 +57,14 @@ def registry() -> Registry:
             for spec in loaded if isinstance(loaded, list | tuple) else [loaded]:
                 found.add(spec)
         except (Exception, SystemExit) as error:
-            found.faults.append(
+            found.errors.append(
                 f"The plugin {entry.name!r} ({entry.value}) did not load: "
                 f"{type(error).__name__}: {error}. Fix or uninstall it."
             )
     for model in list(found.models.values()):
         if not model.optimizers or not found.optimizers.keys() >= set(model.optimizers):
             del found.models[model.name]
-            found.faults.append(
+            found.errors.append(
                 f"The plugin {model.name!r} did not load: its optimizers, {model.optimizers!r}, "
                 "are not all installed. Fix or uninstall it."
             )

@@ -1,5 +1,1 @@
 """Voting, bagging, random forests, AdaBoost and gradient boosting."""
-
-from .specs import SPECS
-
-__all__ = ["SPECS"]

@@ -8,16 +8,8 @@ from typing import Any
 from ..common.config import Config, declare
 from ..common.parameters import Parameter
 from ..core.settings import Settings
-from ..trees.specs import (
-    BINS,
-    CATEGORIES,
-    CRITERION,
-    MAX_DEPTH,
-    MAX_LEAVES,
-    MIN_LEAF,
-    TREE,
-    TreeConfig,
-)
+from ..trees.config import BINS, CATEGORIES, CRITERION, MAX_DEPTH, MAX_LEAVES, MIN_LEAF, TreeConfig
+from ..trees.specs import TREE
 
 FROM_BASE = "base"
 BASE_TREE_KEYS = (CRITERION, MAX_DEPTH, MIN_LEAF, BINS)

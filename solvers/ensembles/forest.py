@@ -9,8 +9,8 @@ from ..runtime.compiled.random import new_state
 from ..runtime.pausing import Work, in_background, slice_length
 from ..trees.builder import TreeBuilder
 from ..trees.builder_pool import BuilderPool
+from ..trees.config import TreeConfig
 from ..trees.samples import check_limits
-from ..trees.specs import TreeConfig
 from ..trees.tree_setup import set_up_trees, split_params
 from .bagging import BaggingBase, BaggingStepper
 from .config import BaggingConfig, ForestConfig, plain_tree_config

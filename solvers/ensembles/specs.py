@@ -12,8 +12,6 @@ from .config import (
 
 MAX_VOTERS = 100
 
-_HERE = "fitscope.solvers.ensembles"
-
 
 def _refuses_members(settings: Settings) -> str | None:
     if any(member.stopping.patience for member in settings.members):
@@ -35,68 +33,68 @@ _VOTING = ModelSpec(
     "voting",
     "Different kinds of learner vote, or are averaged.",
     parameters=VotingConfig.parameters(),
-    start=lazy(f"{_HERE}.voting:VotingStepper"),
+    start=lazy(f"{__package__}.voting:VotingStepper"),
     steps=StepSpec("voter", objective="training error"),
     optimizers=("greedy", "direct"),
     refuses=_refuses_voters,
     scaled=False,
     weighted=True,
-    restore=lazy(f"{_HERE}.storage:restore_voting"),
-    equivalent=lazy(f"{_HERE}.to_sklearn:voting"),
+    restore=lazy(f"{__package__}.storage:restore_voting"),
+    equivalent=lazy(f"{__package__}.to_sklearn:voting"),
 )
 _BAGGING = ModelSpec(
     "bagging",
     "Copies of one model, each trained on a bootstrap sample.",
     parameters=BaggingConfig.parameters(),
-    start=lazy(f"{_HERE}.forest:start_bagging"),
+    start=lazy(f"{__package__}.forest:start_bagging"),
     steps=StepSpec("member", objective="out-of-bag error"),
     optimizers=("greedy",),
     refuses=_refuses_members,
     scaled=False,
     weighted=True,
-    restore=lazy(f"{_HERE}.storage:restore_bagging"),
-    equivalent=lazy(f"{_HERE}.to_sklearn:bagging"),
+    restore=lazy(f"{__package__}.storage:restore_bagging"),
+    equivalent=lazy(f"{__package__}.to_sklearn:bagging"),
 )
 _FOREST = ModelSpec(
     "forest",
     "Bagged trees that see a few random features at each split.",
     parameters=ForestConfig.parameters(),
-    start=lazy(f"{_HERE}.forest:start_forest"),
+    start=lazy(f"{__package__}.forest:start_forest"),
     steps=StepSpec("tree", objective="out-of-bag error"),
     optimizers=("greedy",),
     scaled=False,
     encoding="codes",
     weighted=True,
-    restore=lazy(f"{_HERE}.storage:restore_forest"),
-    equivalent=lazy(f"{_HERE}.to_sklearn:forest"),
+    restore=lazy(f"{__package__}.storage:restore_forest"),
+    equivalent=lazy(f"{__package__}.to_sklearn:forest"),
 )
 _ADABOOST = ModelSpec(
     "adaboost",
     "Weak learners in turn, each weighted toward the misclassified rows (SAMME).",
     tasks=("classification",),
     parameters=AdaBoostConfig.parameters(),
-    start=lazy(f"{_HERE}.adaboost:AdaBoostStepper"),
+    start=lazy(f"{__package__}.adaboost:AdaBoostStepper"),
     steps=StepSpec("round", objective="exponential loss"),
     optimizers=("greedy",),
     refuses=_refuses_members,
     scaled=False,
     weighted=True,
-    restore=lazy(f"{_HERE}.storage:restore_adaboost"),
-    equivalent=lazy(f"{_HERE}.to_sklearn:adaboost"),
+    restore=lazy(f"{__package__}.storage:restore_adaboost"),
+    equivalent=lazy(f"{__package__}.to_sklearn:adaboost"),
 )
 _GRADIENT_BOOSTING = ModelSpec(
     "gradient-boosting",
     "Small trees in turn, each fitted to the residuals of those before.",
     parameters=GradientBoostingConfig.parameters(),
-    start=lazy(f"{_HERE}.gradient_boosting:GradientBoostingStepper"),
+    start=lazy(f"{__package__}.gradient_boosting:GradientBoostingStepper"),
     steps=StepSpec("round", objective="training loss"),
     optimizers=("greedy",),
     scaled=False,
     encoding="codes",
     weighted=True,
     loss="log loss",
-    restore=lazy(f"{_HERE}.storage:restore_gradient_boosting"),
-    equivalent=lazy(f"{_HERE}.to_sklearn:gradient_boosting"),
+    restore=lazy(f"{__package__}.storage:restore_gradient_boosting"),
+    equivalent=lazy(f"{__package__}.to_sklearn:gradient_boosting"),
 )
 
 SPECS: tuple[Spec, ...] = (_VOTING, _BAGGING, _FOREST, _ADABOOST, _GRADIENT_BOOSTING)

@@ -10,8 +10,8 @@ from ..core.contract import Problem
 from ..core.settings import Settings
 from ..runtime.pausing import Work, in_background
 from ..trees.builder import TreeBuilder
+from ..trees.config import TreeConfig
 from ..trees.samples import Samples, check_limits
-from ..trees.specs import TreeConfig
 from ..trees.tree_setup import set_up_trees, split_params
 from .config import is_boosted_by_resampling, plain_tree_config
 from .members import Estimator

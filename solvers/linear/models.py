@@ -3,10 +3,10 @@
 from ..core.contract import Problem
 from ..core.settings import Settings
 from ..evaluation.losses import Hinge, Logistic, Softmax
+from .config import regression_loss
 from .least_squares.objective import LeastSquaresObjective
 from .objective import LinearObjective
 from .predictor import HingePredictor, LinearPredictor, LogisticPredictor
-from .settings import regression_loss
 
 
 def regression(problem: Problem, settings: Settings) -> LinearObjective:

@@ -18,11 +18,11 @@ from ..optimizers.optimum import find_optimum
 from ..runtime.clock import compiling
 from . import curvature
 from .blocks import each_block
+from .config import LinearConfig
 from .design import Design
 from .duality_gap import duality_gap
 from .hessian import LinearHessian, sampling_stride
 from .predictor import LinearPredictor
-from .settings import LinearConfig
 from .surface import sampled_losses
 
 MAX_CACHED_CELLS = 500_000
@@ -183,7 +183,7 @@ class LinearObjective(EmpiricalRisk, HasFusedEpoch):
             correct = (scores * design.targets).sum(axis=0) > rival
         return not design.weighted(1.0 - correct).any()
 
-    def scaling_fault(self) -> str | None:
+    def uneven_scaling(self) -> str | None:
         return uneven_scales(self.problem, self.settings, has_intercept=self.design.has_intercept)
 
     # Shortcuts and display ------------------------------------------------------------------------

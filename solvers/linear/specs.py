@@ -8,8 +8,9 @@ from ..core.settings import Settings
 from ..core.specs import ModelSpec, OptimizerSpec, Spec, StepSpec, lazy
 from ..evaluation.losses import Hinge, Logistic
 from ..optimizers.specs import needs_smooth_objective
-from .predictor import HingePredictor, LinearPredictor, LogisticPredictor, restore
-from .settings import LinearConfig, RegressionConfig, regression_loss
+from .config import LinearConfig, RegressionConfig, regression_loss
+from .predictor import HingePredictor, LinearPredictor, LogisticPredictor
+from .storage import restore
 
 
 def _lazy(reference: str) -> Callable[..., Any]:

@@ -3,7 +3,7 @@
 from ..core.contract import Problem
 from ..core.settings import Settings
 from ..core.specs import SklearnEquivalent
-from .settings import LinearConfig, RegressionConfig
+from .config import LinearConfig, RegressionConfig
 
 TIGHT = "tol=1e-10, max_iter=100_000"
 

@@ -5,8 +5,8 @@ import numpy as np
 from ..common.errors import InputError
 from ..common.formatting import number
 from ..core.contract import Diagnosis, Problem
+from .config import NaiveBayesConfig
 from .estimation import MIN_VARIANCE, variance_floor
-from .specs import NaiveBayesConfig
 from .sufficient_statistics import SufficientStatistics
 
 DELIBERATE_VAR_SMOOTHING = 1e-6  # a larger floor is taken to be on purpose

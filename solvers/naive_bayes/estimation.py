@@ -10,8 +10,8 @@ import numpy as np
 
 from ..common.data import Floats
 from ..evaluation.metrics import log_loss
+from .config import NaiveBayesConfig
 from .predictor import NaiveBayes
-from .specs import NaiveBayesConfig
 from .sufficient_statistics import SufficientStatistics
 
 MIN_VARIANCE = 1e-290  # a smaller one has lost its digits

@@ -5,9 +5,9 @@ from dataclasses import replace
 from ..common.formatting import number
 from ..core.capabilities import ExplanationSection
 from ..core.contract import Problem
+from .config import NaiveBayesConfig
 from .estimation import variance_floor
 from .predictor import NaiveBayes
-from .specs import NaiveBayesConfig
 from .sufficient_statistics import SufficientStatistics
 
 MAX_CLASSES_SHOWN = 6

@@ -8,9 +8,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from ..common.data import Floats, Ints, kernel_ready
-from ..core.array_reader import ArrayReader
 from ..core.contract import Prediction
-from ..core.settings import Settings
 from ..evaluation.losses import softmax
 from ..runtime.compiled import FAST, kernel
 from ..runtime.pausing import slice_length
@@ -111,23 +109,3 @@ def _subtract_distances(
                 z = (x - means[label, j]) * inverse_deviations[label, j]
                 total += z * z
             scores[label, row] -= 0.5 * total if total < MAX_DISTANCE else MAX_DISTANCE
-
-
-def restore(stored: ArrayReader, settings: Settings) -> NaiveBayes:
-    n_classes, n_features = stored.n_classes, len(stored.terms)
-    priors = stored.floats("priors", (n_classes,))
-    stored.require(_are_probabilities(priors), "the priors do not add up to 1")
-    means = stored.floats("means", (n_classes, n_features))
-    variances = stored.floats("variances", (n_classes, n_features))
-    stored.require((variances > 0).all(), "a variance is not positive")
-    tables = {}
-    for feature, column in enumerate(stored.terms):
-        if (name := f"table{feature}") in stored or column.categories:
-            tables[feature] = stored.floats(name, (n_classes, len(column.categories) or 2))
-            stored.require(_are_probabilities(tables[feature]), f"{name} does not add up to 1")
-    n_features_used = int(stored.ints("heard", (1,), 0, n_features + 1)[0])
-    return NaiveBayes(priors, means, variances, tables, n_features_used)
-
-
-def _are_probabilities(values: Floats) -> bool:
-    return bool(((values >= 0) & (values <= 1)).all()) and np.allclose(values.sum(axis=-1), 1)

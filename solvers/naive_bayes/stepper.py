@@ -14,9 +14,9 @@ from ..core.settings import Settings
 from ..core.stepper import PausableStepper
 from ..runtime.pausing import Work, in_background
 from . import diagnostics, explanation
+from .config import NaiveBayesConfig
 from .estimation import estimate, log_loss_of_counts, negative_log_likelihoods
 from .predictor import NaiveBayes
-from .specs import NaiveBayesConfig
 from .sufficient_statistics import (
     SufficientStatistics,
     category_sizes,

@@ -3,8 +3,8 @@
 from ..core.contract import Problem
 from ..core.settings import Settings
 from ..core.specs import SklearnEquivalent
+from .config import NaiveBayesConfig
 from .estimation import variance_floor
-from .specs import NaiveBayesConfig
 from .sufficient_statistics import category_sizes, collect_statistics
 
 

@@ -8,12 +8,10 @@ import numpy as np
 from numpy.typing import NDArray
 
 from ..common.data import Floats
-from ..core.array_reader import ArrayReader
 from ..core.contract import Prediction
-from ..core.settings import Settings
 from ..runtime.threads import over_rows
+from .config import KnnConfig
 from .kd_tree import FEW_FEATURES, KDTree, Neighbours
-from .specs import MAX_NEIGHBOURS, KnnConfig
 from .voting import Targets, fill_places
 
 MAX_CARRY_CELLS = 2**22  # queries × neighbours that `extend` keeps for later steps
@@ -86,24 +84,3 @@ class NearestNeighbours:
             "frequency": self.targets.frequency,
         }
         return {name: array for name, array in arrays.items() if array is not None}
-
-
-def restore(stored: ArrayReader, settings: Settings) -> NearestNeighbours:
-    points = stored.floats("points", (None, len(stored.terms)))
-    stored.require(points.size > 0, "it has no rows")
-    y = stored.floats("y", (len(points),))
-    if stored.n_classes:
-        stored.require(np.isin(y, np.arange(stored.n_classes)).all(), "y is not a class")
-    weights = (_read_weights(stored, name, len(y)) for name in ("sample_weight", "frequency"))
-    targets = Targets(y, stored.n_classes, *weights)
-    k = int(stored.ints("k", (1,), 0, min(targets.total_places, MAX_NEIGHBOURS) + 1)[0])
-    config = KnnConfig.read(settings.model)
-    return NearestNeighbours(points, targets, config, k, KDTree.build(points))
-
-
-def _read_weights(stored: ArrayReader, name: str, n_samples: int) -> Floats | None:
-    if name not in stored:
-        return None
-    weights = stored.floats(name, (n_samples,))
-    stored.require(weights.min() >= 0 and weights.max() < 1e100, f"{name} is out of range")
-    return weights

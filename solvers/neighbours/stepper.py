@@ -16,10 +16,10 @@ from ..core.settings import Settings
 from ..core.stepper import PausableStepper
 from ..runtime.pausing import Work, in_background
 from . import explanation, leave_one_out
+from .config import KnnConfig
 from .kd_tree import FEW_FEATURES, KDTree
 from .leave_one_out import MAX_SAMPLE_ROWS, LeaveOneOut
 from .predictor import NearestNeighbours
-from .specs import KnnConfig
 from .voting import Targets
 
 MAX_ROWS, MAX_ROWS_OF_FEW_FEATURES = 200_000, 2_000_000

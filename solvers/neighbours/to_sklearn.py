@@ -5,7 +5,7 @@ import math
 from ..core.contract import Problem
 from ..core.settings import Settings
 from ..core.specs import SklearnEquivalent
-from .specs import KnnConfig
+from .config import KnnConfig
 
 
 def to_sklearn(problem: Problem, settings: Settings) -> SklearnEquivalent:

@@ -13,8 +13,9 @@ from ..core.contract import Diagnosis, Predictor, Stepper
 from ..runtime.pausing import checkpoint
 from .background import BackgroundStepper
 from .base import Optimizer
+from .config import MultiStartConfig
 from .objective import EmpiricalRisk
-from .starting_point import MultiStartConfig, starting_point
+from .starting_point import starting_point
 
 Start = Optimizer[EmpiricalRisk]
 

@@ -120,7 +120,7 @@ class EmpiricalRisk(ABC):
         """What to say if a run that ended at θ has missed a lower minimum."""
         return None
 
-    def scaling_fault(self) -> str | None:
+    def uneven_scaling(self) -> str | None:
         """A clause on how unscaled terms make the objective ill-conditioned, if they do."""
         return None
 

@@ -76,7 +76,7 @@ class PluginObjective(EmpiricalRisk):
             return float(self._declared.duality_gap(theta))
         return None
 
-    def scaling_fault(self) -> str | None:
+    def uneven_scaling(self) -> str | None:
         if not self.settings.model_spec.scaled:
             return None
         return uneven_scales(self.problem, self.settings, has_intercept=True)

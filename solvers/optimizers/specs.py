@@ -4,7 +4,8 @@ from functools import partial
 
 from ..core.settings import Settings
 from ..core.specs import OptimizerSpec, Spec, StepSpec, lazy
-from .descent.settings import (
+from .config import MultiStartConfig, StartConfig
+from .descent.config import (
     FULL_BATCH,
     SINGLE_ROWS,
     AdaGradConfig,
@@ -16,7 +17,6 @@ from .descent.settings import (
     RuleConfig,
     StepConfig,
 )
-from .starting_point import MultiStartConfig, StartConfig
 
 MAX_UPDATES = 1_000_000
 EXPECTED_DECREASE = "the decrease that is still expected, as a fraction of the objective"

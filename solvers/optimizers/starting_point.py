@@ -1,55 +1,12 @@
 """Where an optimizer starts."""
 
-from dataclasses import dataclass
-
 import numpy as np
 
-from ..common.config import Config, declare
 from ..common.data import Floats
 from ..common.errors import InputError
-from ..common.parameters import Parameter
 from .conditioning import refuse_tiny_values
+from .config import StartConfig
 from .objective import EmpiricalRisk
-
-
-@dataclass(frozen=True)
-class StartConfig(Config):
-    init: str = declare(
-        Parameter(
-            "init",
-            "choice",
-            "auto",
-            "The starting weights. auto is zero, or for the wave the best of a coarse scan.",
-            words=("auto", "zero", "random", "given"),
-            advanced=True,
-        )
-    )
-    weights: tuple[float, ...] = declare(
-        Parameter(
-            "weights",
-            "floats",
-            (),
-            "The starting θ, on the scaled terms: the intercept first, and class after class.",
-            when={"optimizer.init": ("given",)},
-            advanced=True,
-        )
-    )
-
-
-@dataclass(frozen=True)
-class MultiStartConfig(StartConfig):
-    starts: int = declare(
-        Parameter(
-            "starts",
-            "int",
-            1,
-            "Run from this many starts, all but the first random, and keep the best.",
-            low=1,
-            high=1000,
-            usual=(1, 50),
-            advanced=True,
-        )
-    )
 
 
 def starting_point(objective: EmpiricalRisk, index: int = 0) -> Floats:

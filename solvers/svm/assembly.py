@@ -7,11 +7,11 @@ import numpy as np
 
 from ..common.data import Floats, Ints, take_weights
 from ..core.contract import Problem
+from .config import SvmConfig
 from .dual_problem import TrainingPoints, class_pairs, target_centre
 from .dual_solver import Solution
 from .kernel_function import LinearKernel, make_kernel
 from .predictor import SupportVectorMachine
-from .specs import SvmConfig
 
 
 def assemble(

@@ -7,9 +7,9 @@ from ..common.formatting import count, number
 from ..core.contract import Diagnosis, Problem
 from ..core.settings import Settings
 from ..runtime.pausing import slice_length
+from .config import MAX_C, SvmConfig
 from .kernel_function import Kernel, RbfKernel, kernel_operations
 from .predictor import SupportVectorMachine
-from .specs import MAX_C, SvmConfig
 
 SLOW_STEPS = 100_000
 SLOW_STEPS_PER_ROW = 200

@@ -13,8 +13,8 @@ import numpy as np
 
 from ..common.data import Floats, Ints
 from ..core.contract import Problem
+from .config import SvmConfig
 from .kernel_function import Kernel, LinearKernel, fit_kernel
-from .specs import SvmConfig
 
 COPY_OPERATIONS = 10  # the work of copying or transposing one cell, for pausing
 

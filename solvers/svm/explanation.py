@@ -5,11 +5,11 @@ from collections.abc import Sequence
 from ..common.formatting import count, number
 from ..core.capabilities import ExplanationSection
 from ..core.contract import Problem
+from .config import SvmConfig
 from .dual_problem import class_pairs, target_centre
 from .dual_solver import Solution
 from .kernel_function import Kernel
 from .smo import TAU
-from .specs import SvmConfig
 
 
 def method(problem: Problem, config: SvmConfig, kernel: Kernel | None) -> list[ExplanationSection]:

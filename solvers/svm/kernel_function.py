@@ -12,8 +12,8 @@ from ..common.formatting import number, superscript
 from ..core.contract import Problem
 from ..runtime.pausing import checkpoint, slice_length
 from . import kernel_matrix
+from .config import SvmConfig
 from .kernel_matrix import KernelParameters, add_expansions
-from .specs import SvmConfig
 
 MAX_KERNEL_VALUE = 1e150
 TILE_ROWS = 256  # rows evaluated together: they stay in the fastest cache while the vectors pass

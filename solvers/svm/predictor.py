@@ -8,14 +8,12 @@ import numpy as np
 from numpy.typing import NDArray
 
 from ..common.data import Floats, Ints
-from ..core.array_reader import ArrayReader
 from ..core.capabilities import Support, Weights
 from ..core.contract import Prediction
-from ..core.settings import Settings
 from ..runtime.threads import over_rows
+from .config import SvmConfig
 from .dual_problem import class_pairs
-from .kernel_function import Kernel, LinearKernel, make_kernel, rows_per_block
-from .specs import MAX_CLASSES, MAX_ROWS, SvmConfig
+from .kernel_function import Kernel, rows_per_block
 
 
 @dataclass(frozen=True, eq=False)
@@ -120,32 +118,3 @@ class SupportVectorMachine:
             "sample_weight": self.sample_weight,
         }
         return {name: array for name, array in arrays.items() if array is not None}
-
-
-def restore(stored: ArrayReader, settings: Settings) -> SupportVectorMachine:
-    stored.require(stored.n_classes <= MAX_CLASSES, "it has too many classes")
-    n_features, n_machines = len(stored.terms), len(class_pairs(stored.n_classes))
-    gamma = float(stored.floats("gamma", (1,))[0])
-    stored.require(gamma > 0, "gamma is not positive")
-    config = SvmConfig.read(settings.model)
-    kernel = make_kernel(config, gamma)
-    rows = stored.ints("rows", (None,), 0, MAX_ROWS)
-    by_other_class = len(rows), max(stored.n_classes - 1, 1)
-    coefficients = sample_weight = None
-    if isinstance(kernel, LinearKernel):
-        coefficients = stored.floats("slopes", (n_machines, n_features))
-    if "sample_weight" in stored:
-        sample_weight = stored.floats("sample_weight", (len(rows),))
-        stored.require((sample_weight > 0).all(), "a sample weight is not positive")
-    return SupportVectorMachine(
-        kernel,
-        config,
-        stored.n_classes,
-        rows,
-        stored.floats("vectors", (len(rows), n_features)),
-        stored.floats("multipliers", by_other_class),
-        stored.ints("machines", by_other_class, 0, n_machines),
-        stored.floats("intercepts", (n_machines,)),
-        coefficients,
-        sample_weight,
-    )

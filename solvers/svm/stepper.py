@@ -13,11 +13,11 @@ from ..runtime.pausing import Work, checkpoint, in_background, slice_length
 from ..runtime.threads import in_parallel, thread_count
 from . import diagnostics, explanation
 from .assembly import assemble, without_support_vectors
+from .config import MAX_CELLS, MAX_CLASSES, MAX_ROWS, SvmConfig
 from .dual_problem import COPY_OPERATIONS, TrainingPoints, class_pairs, make_dual, target_centre
 from .dual_solver import DualSolver, Solution
 from .predictor import SupportVectorMachine
 from .shrinking import SHRINK_INTERVAL
-from .specs import MAX_CELLS, MAX_CLASSES, MAX_ROWS, SvmConfig
 
 CACHE_BYTES = 256 * 2**20
 MIN_TOLERANCE = 1e-14  # relative to the largest target: a smaller violation is rounding error

@@ -5,8 +5,8 @@ from dataclasses import asdict
 from ..core.contract import Problem
 from ..core.settings import Settings
 from ..core.specs import SklearnEquivalent
+from .config import SvmConfig
 from .kernel_function import scale_gamma
-from .specs import SvmConfig
 
 
 def to_sklearn(problem: Problem, settings: Settings) -> SklearnEquivalent:

@@ -109,7 +109,7 @@ def combinations(name: str | None = None) -> list[Combination]:
     every = (Combination(*parts, classes) for parts in chosen for classes in (0, 2, 3))
     if valid := [combination for combination in every if combination.valid]:
         return valid
-    raise InputError(" ".join([f"No installed solver named {name!r} can run.", *found.faults]))
+    raise InputError(" ".join([f"No installed solver named {name!r} can run.", *found.errors]))
 
 
 def _is_key(fact: str) -> bool:

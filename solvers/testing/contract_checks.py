@@ -218,6 +218,6 @@ def _bytes(*arrays: Any) -> bytes:
     return b"".join(np.asarray(array).tobytes() for array in arrays if array is not None)
 
 
-def _require(holds: bool | np.bool_, subject: object, fault: str) -> None:
+def _require(holds: bool | np.bool_, subject: object, message: str) -> None:
     if not holds:
-        raise AssertionError(f"{subject}: {fault}.")
+        raise AssertionError(f"{subject}: {message}.")

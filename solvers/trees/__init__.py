@@ -1,5 +1,1 @@
 """Decision trees. The algorithm is in `growth.py`, and the ensembles share its `TreeBuilder`."""
-
-from .specs import SPECS
-
-__all__ = ["SPECS"]

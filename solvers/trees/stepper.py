@@ -11,12 +11,12 @@ from ..core.stepper import PausableStepper
 from ..runtime.pausing import Work, in_background
 from .builder import TreeBuilder
 from .candidates import best_split_of_each_feature
+from .config import TreeConfig
 from .explanation import explain_objective, explain_pruning, explain_split, leaves, why_it_stopped
 from .kernels.structs import Indices
 from .predictor import Tree
 from .root_leaf import single_leaf
 from .samples import Samples, check_limits, total_count
-from .specs import TreeConfig
 from .tree_setup import set_up_trees, split_params
 
 MAX_COMPARED_OPERATIONS = 50_000_000

@@ -3,11 +3,11 @@
 from ..core.contract import Problem
 from ..core.settings import Settings
 from ..core.specs import SklearnEquivalent
+from .config import TreeConfig
 from .samples import total_count
-from .specs import TreeConfig
 
 
-def equivalent(problem: Problem, settings: Settings) -> SklearnEquivalent:
+def to_sklearn(problem: Problem, settings: Settings) -> SklearnEquivalent:
     config = TreeConfig.read(settings.model)
     name = f"DecisionTree{'Classifier' if problem.n_classes else 'Regressor'}"
     arguments = ", ".join([*tree_arguments(problem, config), f"random_state={settings.seed}"])

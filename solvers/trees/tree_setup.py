@@ -5,11 +5,11 @@ import math
 from ..common.data import kernel_ready
 from ..core.contract import Problem
 from ..runtime.pausing import Work, in_background
+from .config import TreeConfig
 from .kernels.statistics import stats_length
 from .kernels.structs import ENTROPY, GINI, SQUARED_ERROR, UNLIMITED, PresortedFeatures, SplitParams
 from .presort import presort
 from .samples import total_count
-from .specs import TreeConfig
 
 # Rough costs, which decide when to pause and never change a result.
 SORT_OPERATIONS = 20  # for each cell of the design

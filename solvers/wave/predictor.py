@@ -7,9 +7,7 @@ from typing import Any
 import numpy as np
 
 from ..common.data import Floats
-from ..core.array_reader import ArrayReader
 from ..core.contract import Prediction
-from ..core.settings import Settings
 
 
 @dataclass(frozen=True)
@@ -25,8 +23,3 @@ class WavePredictor:
 
     def arrays(self) -> Mapping[str, Floats]:
         return {"theta": np.array([self.amplitude, self.frequency])}
-
-
-def restore(reader: ArrayReader, settings: Settings) -> WavePredictor:
-    reader.require(len(reader.terms) == 1, "a wave has one feature")
-    return WavePredictor(*reader.floats("theta", (2,)).tolist())

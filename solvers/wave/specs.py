@@ -11,6 +11,6 @@ SPECS: tuple[Spec, ...] = (
         optimizers=("lbfgs",),
         scaled=False,
         weighted=True,
-        restore=lazy(f"{__package__}.predictor:restore"),
+        restore=lazy(f"{__package__}.storage:restore"),
     ),
 )

@@ -6,7 +6,7 @@ from pytest import approx
 
 from fitscope.presets.files import load_preset
 from fitscope.presets.preparation import prepare
-from fitscope.solvers.training.diagnosis import diagnose
+from fitscope.solvers.training.diagnostics import diagnose
 
 BEST_LINE = (4.2151, 2.7701)
 ON_THE_LINE = ["line-exact", "line-descent", "line-search", "momentum", "adagrad", "adam"]

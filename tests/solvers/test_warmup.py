@@ -34,10 +34,10 @@ def test_a_failing_plugin_is_named_and_only_a_clean_pass_is_remembered(tmp_path,
     shown = []
 
     def warm_up():
-        return warmup.warm_up(lambda name, share: shown.append(name))
+        return warmup.warm_up(lambda name, fraction: shown.append(name))
 
-    (fault,) = warm_up()
-    assert "broken" in fault and "ZeroDivisionError" in fault
+    (message,) = warm_up()
+    assert "broken" in message and "ZeroDivisionError" in message
     del trials[0]
     assert warm_up() == warm_up() == []
     assert shown == ["broken", "naive-bayes", "naive-bayes"]

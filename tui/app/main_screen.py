@@ -74,7 +74,7 @@ class MainScreen(Screen[None]):
             self.lesson_panel.open_lesson(self._first_lesson, autoplay=self._autoplay)
         else:
             self.session.open(self.session.experiment)
-        self.session.notify(" ".join(registry().faults), failed=True)
+        self.session.notify(" ".join(registry().errors), failed=True)
 
     @property
     def lesson(self) -> LessonProgress | None:

@@ -12,7 +12,7 @@ from fitscope.presets.result import json_text
 from fitscope.solvers.common.errors import InputError
 from fitscope.solvers.core.registry import registry
 
-from ..faults import describe_error
+from ..errors import describe_error
 from ..plots.content import Row, TerminalStyle
 from .exit_status import BAD_INPUT, CLOSED_PIPE
 from .options import Flags
@@ -59,8 +59,8 @@ class Console:
 
     def report_plugins(self) -> None:
         """Warn of each plugin that failed to load."""
-        for fault in registry().faults:
-            self.print_error(f"Warning: {fault}")
+        for message in registry().errors:
+            self.print_error(f"Warning: {message}")
 
     def failed(self, error: Exception) -> int:
         """Print what went wrong, and return the exit status."""

@@ -7,7 +7,7 @@ from typing import TYPE_CHECKING, Any
 from fitscope.presets.preparation import PreparedExperiment
 from fitscope.presets.result import Result
 from fitscope.solvers.core.contract import Diagnosis
-from fitscope.solvers.training.diagnosis import diagnose
+from fitscope.solvers.training.diagnostics import diagnose
 
 from ..plots.content import PaneContent
 from ..plots.text_layout import notice

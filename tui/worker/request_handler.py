@@ -14,7 +14,7 @@ from fitscope.presets.preparation import PreparedExperiment, prepare_loaded
 from fitscope.solvers.common.errors import InputError
 from fitscope.solvers.runtime.clock import compiling
 
-from ..faults import describe_error
+from ..errors import describe_error
 from ..views.cursor import change_at
 from . import messages
 from .background import BackgroundTask

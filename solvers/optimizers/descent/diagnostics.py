@@ -84,8 +84,8 @@ class DescentMonitor:
             digits = next((n for n in range(3, 12) if number(limit, n) != number(rate, n)), 12)
             kind = "stable limit" if limit_is_sharp(self._objective, config) else "safe rate"
             cause = f"η = {number(rate, digits + 1)} is above the {kind} {number(limit, digits)}"
-        if fault := self._objective.scaling_fault():
-            return Diagnosis(f"{cause}, and the features need scaling: {fault}.", RESCALE)
+        if scaling := self._objective.uneven_scaling():
+            return Diagnosis(f"{cause}, and the features need scaling: {scaling}.", RESCALE)
         return Diagnosis(f"{cause}.", {"optimizer.learning_rate": self._better_rate(config)})
 
     @np.errstate(all="ignore")
@@ -94,16 +94,16 @@ class DescentMonitor:
     ) -> Diagnosis | None:
         """Why a finished run is well short of the optimum, if its settings are the cause."""
         objective, rate = self._objective, config.schedule.rate
-        fault = objective.scaling_fault()
+        scaling = objective.uneven_scaling()
         is_given = not (config.automatic or isinstance(config.schedule, LineSearch))
         sound = automatic_rate(self._curvature, config) if is_given else rate
         is_sound = sound / 20 <= rate <= 4 * sound
-        if not fault and is_sound and (objective.knows_curvature or not converged):
+        if not scaling and is_sound and (objective.knows_curvature or not converged):
             return None
         if (comparison := self._shortfall(theta)) is None:
             return None
-        if fault:
-            return Diagnosis(f"The features need scaling: {fault}.", RESCALE)
+        if scaling:
+            return Diagnosis(f"The features need scaling: {scaling}.", RESCALE)
         still = f"the objective is still {number(objective.value(theta), 3)}{comparison}"
         if is_sound:  # it rests on a measured curvature, which may not hold along the way
             return Diagnosis(f"Gradient descent has stalled: {still}.", {"optimizer.name": "auto"})

@@ -4,10 +4,10 @@ import math
 
 from ..conditioning import too_large
 from ..objective import EmpiricalRisk
+from .config import RateConfig
 from .curvature import Curvature
 from .epoch import DescentConfig
 from .schedules import SCHEDULES, Exponential, Inverse, LineSearch, Schedule
-from .settings import RateConfig
 from .update_rules import UpdateRule
 
 

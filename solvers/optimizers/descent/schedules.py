@@ -12,7 +12,6 @@ class Schedule:
     decay_steps: float
 
     formula: ClassVar[str] = "η = {rate}, constant"
-    decays: ClassVar[bool] = False
     max_multiplier: ClassVar[float] = 1.0
     """The largest automatic rate, in units of 1/L, that its decay can make up for."""
 
@@ -22,7 +21,7 @@ class Schedule:
 
 class Inverse(Schedule):
     formula = "η = {rate} / (1 + t/{decay_steps}) after t updates"
-    decays, max_multiplier = True, 4.0
+    max_multiplier = 4.0
 
     def at(self, t: int) -> float:
         return self.rate / (1 + t / self.decay_steps)
@@ -30,7 +29,7 @@ class Inverse(Schedule):
 
 class Exponential(Schedule):
     formula = "η = {rate} · 0.1^(t/{decay_steps}) after t updates"
-    decays, max_multiplier = True, float("inf")
+    max_multiplier = float("inf")
 
     def at(self, t: int) -> float:
         return float(self.rate * 0.1 ** (t / self.decay_steps))

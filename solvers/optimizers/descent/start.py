@@ -9,12 +9,12 @@ from ..multistart import from_each_start
 from ..objective import EmpiricalRisk
 from ..plugin_objective import objective_of
 from .backtracking import BacktrackingGradientDescent, SafeguardedGradientDescent
+from .config import DescentMethod, StepConfig
 from .curvature import Curvature
 from .epoch import DescentConfig
 from .gradient_descent import GradientDescent
 from .learning_rate import choose_schedule
 from .schedules import LineSearch
-from .settings import DescentMethod, StepConfig
 
 
 def start(method: DescentMethod, problem: Problem, settings: Settings) -> Stepper:

@@ -8,7 +8,7 @@ from fitscope.presets.lessons import lesson_paths, load_lesson
 from fitscope.presets.preparation import prepare
 from fitscope.presets.studies import plan
 from fitscope.solvers.evaluation.metrics import baseline_prediction, score
-from fitscope.solvers.training.diagnosis import diagnose
+from fitscope.solvers.training.diagnostics import diagnose
 
 BEST_LINE_LOSS = 0.806585
 

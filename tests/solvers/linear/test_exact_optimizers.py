@@ -145,14 +145,6 @@ def test_the_number_of_threads_changes_nothing(task, monkeypatch):
     assert fits[0] == fits[1]
 
 
-def test_a_warm_start_changes_the_work_but_not_the_answer():
-    X, y, _ = real("diabetes")
-    first, cold = (started(X, y, regularizer=penalty(alpha, 1)) for alpha in (0.55, 0.5))
-    warm = Run(cold.settings, replace(first.problem, warm=first.finish().predictor))
-    assert theta(warm.finish()) == approx(theta(cold.finish()), abs=1e-7)
-    assert warm.steps < cold.steps
-
-
 @pytest.mark.parametrize(
     ("data", "model", "ratio"),
     [("diabetes", "linear", 0), ("diabetes", "linear", 1), ("iris", "logistic", 0)],

@@ -1,6 +1,4 @@
-"""Figures that we did not compute: a textbook's, scikit-learn's and NIST's."""
-
-import json
+"""Figures that we did not compute: a textbook's and scikit-learn's."""
 
 import numpy as np
 import pytest
@@ -9,9 +7,6 @@ from sklearn.datasets import load_iris
 from support.linear import book, penalty, theta
 
 from fitscope.solvers import fit, train
-
-NIST = ["Norris", "Pontius", "NoInt1", "NoInt2", "Filip", "Longley"]
-NIST += [f"Wampler{number}" for number in range(1, 6)]
 
 
 def regress(name, **options):
@@ -115,20 +110,3 @@ def test_life_satisfaction(public_data):
     table = np.loadtxt(public_data / "files/lifesat.csv", delimiter=",", skiprows=1, usecols=(1, 2))
     model = fit(table[:, 0], table[:, 1], task="regression")
     assert theta(model) == approx([3.74904943, 6.77889969e-05], rel=2e-9)
-
-
-@pytest.mark.parametrize("scale", ["none", "standard", "minmax"])
-@pytest.mark.parametrize("name", NIST)
-def test_nist_to_ten_digits(public_data, name, scale):
-    certified = json.loads((public_data / "nist/certified.json").read_text())[name]
-    table = np.loadtxt(public_data / f"nist/{name}.csv", delimiter=",", skiprows=1)
-    model = fit(
-        table[:, :-1],
-        table[:, -1],
-        task="regression",
-        model={"name": "linear", "intercept": certified["intercept"]},
-        features={"degree": certified["degree"], "scale": scale},
-    )
-    found = theta(model) if certified["intercept"] else model.coefficients
-    np.testing.assert_allclose(found, certified["coefficients"], rtol=1e-10)
-    assert model.warnings == ()

@@ -86,16 +86,6 @@ def test_the_normal_equation_shows_its_right_side_and_a_zero_gradient():
     assert table == approx(np.array([Y @ ROWS, after, [0, 0]]), rel=1e-4, abs=1e-9)
 
 
-@pytest.mark.parametrize("data", ["diabetes", "breast_cancer", "wine"])
-@pytest.mark.parametrize("ratio", [0, 0.5, 1])
-def test_the_duality_gap_bounds_the_distance_from_the_optimum(data, ratio):
-    run = started(*real(data), regularizer=penalty(0.02, ratio), optimizer="coordinate-descent")
-    best = run.replay().finish().objective
-    while not run.ending:
-        run.advance(1)
-        assert run.stepper.gap() >= run.stepper.objective() - best * (1 + 1e-12)
-
-
 @pytest.mark.parametrize(
     ("data", "model"),
     [

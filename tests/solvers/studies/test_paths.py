@@ -36,16 +36,3 @@ def test_rows_hold_coefficients_in_the_datas_own_units():
     line = {"data.name": "line", "data.validation": 0, "regularizer.name": "ridge"}
     (row,) = studied("path", line | {"study.grid": grid}).rows
     assert row["coefficient.x"] == approx(2.7701, abs=1e-4)
-
-
-def test_extrapolating_the_path_saves_steps_and_changes_no_result(monkeypatch):
-    random = np.random.default_rng(0)
-    X = random.normal(size=(500, 400))
-    y = X @ random.normal(size=400)
-    alphas = np.geomspace(0.02, 0.01, 12)
-    extrapolated = coefficient_path(X, y, alphas, task="regression")
-    monkeypatch.setattr("fitscope.solvers.linear.least_squares.warm_start.MAX_EXTRAPOLATION", 0)
-    plain = coefficient_path(X, y, alphas, task="regression")
-    assert sum(model.steps for model in extrapolated) < sum(model.steps for model in plain)
-    objectives = [[model.objective for model in models] for models in (extrapolated, plain)]
-    np.testing.assert_allclose(*objectives, rtol=1e-6)

@@ -7,7 +7,7 @@ from support.svm import fit_svm, start_svm
 from support.trees import sample
 
 from fitscope.solvers.common.errors import InputError
-from fitscope.solvers.svm.specs import KERNELS
+from fitscope.solvers.svm.config import KERNELS
 
 
 def test_unscaled_rows_that_converge_slowly_end_and_say_so():

@@ -7,7 +7,7 @@ from support.trees import peer, restored, sample
 
 from fitscope.solvers.common.errors import InputError
 from fitscope.solvers.runtime import pausing
-from fitscope.solvers.svm.specs import KERNELS
+from fitscope.solvers.svm.config import KERNELS
 
 
 @pytest.mark.parametrize("kernel", KERNELS)

@@ -9,7 +9,7 @@ from support.trees import restored, sample
 
 from fitscope.solvers.runtime import pausing
 from fitscope.solvers.svm import shrinking, stepper
-from fitscope.solvers.svm.specs import KERNELS
+from fitscope.solvers.svm.config import KERNELS
 
 
 @pytest.mark.parametrize("n_classes", [0, 2])

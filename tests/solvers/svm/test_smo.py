@@ -12,7 +12,7 @@ from sklearn.preprocessing import scale
 from support.svm import assert_optimal, fit_svm, libsvm_objective
 from support.trees import peer, restored, sample
 
-from fitscope.solvers.svm.specs import KERNELS
+from fitscope.solvers.svm.config import KERNELS
 
 
 # libsvm's own default also stops 4e-6 short of the optimum of the linear SVR at C = 30.

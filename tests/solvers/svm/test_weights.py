@@ -6,7 +6,7 @@ from sklearn.svm import SVC
 from support.svm import assert_optimal, fit_svm
 from support.trees import peer, restored, sample
 
-from fitscope.solvers.svm.specs import KERNELS
+from fitscope.solvers.svm.config import KERNELS
 
 TIGHT = {"tolerance": 1e-9}
 

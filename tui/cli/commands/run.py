@@ -8,7 +8,7 @@ from fitscope.solvers.common.errors import InputError
 from fitscope.solvers.common.formatting import count
 from fitscope.solvers.training.loop import Run
 
-from ...faults import describe_error
+from ...errors import describe_error
 from ...plots.braille import load_plotext
 from .. import exit_status
 from ..console import Console

@@ -16,8 +16,8 @@ def compile_kernels() -> int:
     console = Console(Flags())
     console.report_plugins()
     with InterruptHandler(), ProgressBar(console.terminal) as progress:
-        faults = warmup.warm_up(lambda name, done: progress.show(f"Warming up {name}", done))
-    for fault in faults:
-        console.print_error(f"Warning: {fault}")
-    click.echo(f"Every {'other kernel' if faults else 'kernel'} is compiled.")
+        errors = warmup.warm_up(lambda name, done: progress.show(f"Warming up {name}", done))
+    for message in errors:
+        console.print_error(f"Warning: {message}")
+    click.echo(f"Every {'other kernel' if errors else 'kernel'} is compiled.")
     return OK

@@ -146,7 +146,7 @@ def test_a_solver_that_crashes_stops_only_its_own_run(fitscope, monkeypatch, err
         raise error
 
     monkeypatch.setitem(registry().models, "knn", replace(registry().models["knn"], start=start))
-    monkeypatch.setattr(registry(), "faults", ["The plugin 'x' did not load."])
+    monkeypatch.setattr(registry(), "errors", ["The plugin 'x' did not load."])
     Path("crash.toml").write_text('[model]\nname = "knn"\n')
     output = fitscope("--preset", "crash.toml", "--preset", "line-exact", "--json", status=2)
     assert words in output.stderr

@@ -93,7 +93,7 @@ def test_a_sound_solver_passes(monkeypatch):
 
 
 @pytest.mark.parametrize(
-    ("keys", "fault"),
+    ("keys", "message"),
     [
         ({"start": Unseeded}, "the same seed"),
         ({"start": Paced}, "chunking"),
@@ -106,9 +106,9 @@ def test_a_sound_solver_passes(monkeypatch):
         ({"parameters": (Parameter("idle", "int", 3, ""),)}, "model.idle has no effect"),
     ],
 )
-def test_each_broken_rule_is_caught(monkeypatch, keys, fault):
+def test_each_broken_rule_is_caught(monkeypatch, keys, message):
     monkeypatch.setitem(FOUND.models, "level", replace(SOUND, **keys))
-    with pytest.raises(AssertionError, match=fault):
+    with pytest.raises(AssertionError, match=message):
         check_solver("level")
 
 

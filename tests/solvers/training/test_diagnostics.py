@@ -3,7 +3,7 @@ import pytest
 from fitscope.presets.experiment import Experiment
 from fitscope.presets.files import load_preset
 from fitscope.presets.preparation import prepare
-from fitscope.solvers.training.diagnosis import diagnose
+from fitscope.solvers.training.diagnostics import diagnose
 
 
 def finding_of(experiment):

@@ -1,0 +1,46 @@
+"""The typed settings that choose an optimizer's starting points."""
+
+from dataclasses import dataclass
+
+from ..common.config import Config, declare
+from ..common.parameters import Parameter
+
+
+@dataclass(frozen=True)
+class StartConfig(Config):
+    init: str = declare(
+        Parameter(
+            "init",
+            "choice",
+            "auto",
+            "The starting weights. auto is zero, or for the wave the best of a coarse scan.",
+            words=("auto", "zero", "random", "given"),
+            advanced=True,
+        )
+    )
+    weights: tuple[float, ...] = declare(
+        Parameter(
+            "weights",
+            "floats",
+            (),
+            "The starting θ, on the scaled terms: the intercept first, and class after class.",
+            when={"optimizer.init": ("given",)},
+            advanced=True,
+        )
+    )
+
+
+@dataclass(frozen=True)
+class MultiStartConfig(StartConfig):
+    starts: int = declare(
+        Parameter(
+            "starts",
+            "int",
+            1,
+            "Run from this many starts, all but the first random, and keep the best.",
+            low=1,
+            high=1000,
+            usual=(1, 50),
+            advanced=True,
+        )
+    )

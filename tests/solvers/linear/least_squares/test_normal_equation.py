@@ -1,0 +1,46 @@
+"""The closed form on singular and ill-conditioned data."""
+
+import numpy as np
+import pytest
+from hypothesis import given
+from hypothesis import strategies as st
+from pytest import approx
+from support.linear import theta
+
+from fitscope.solvers import fit
+
+
+def regress(X, y, **options):
+    return fit(X, y, task="regression", **options)
+
+
+def test_dependent_columns_give_the_least_norm_answer_and_a_warning():
+    x = np.arange(1.0, 5)
+    model = regress(np.column_stack([x, x + 10]), 2 * x)
+    assert theta(model) == approx([-10, 1, 1])
+    assert "linearly dependent" in model.warnings[0]
+
+
+@given(
+    seed=st.integers(0, 10**6),
+    rows=st.integers(2, 12),
+    terms=st.integers(1, 12),
+    rank=st.integers(1, 12),
+)
+def test_any_shape_and_rank_gives_the_least_norm_answer(seed, rows, terms, rank):
+    random = np.random.default_rng(seed)
+    X = random.integers(-4, 5, (rows, rank)) @ random.integers(-4, 5, (rank, terms))
+    y = random.normal(size=rows)
+    centred = X - X.mean(axis=0)
+    weights, _, found_rank, _ = np.linalg.lstsq(centred, y - y.mean(), rcond=1e-11)
+    model = regress(X, y)
+    assert model.coefficients == approx(weights, abs=1e-8)
+    assert bool(model.warnings) == (found_rank < terms)
+
+
+@pytest.mark.parametrize("scale", ["none", "standard"])
+def test_a_cubic_in_calendar_years(scale):
+    years = np.arange(2000.0, 2021)
+    model = regress(years, (years - 2010) ** 3, features={"degree": 3, "scale": scale})
+    assert model.predict(years) == approx((years - 2010) ** 3, abs=1e-4)
+    assert theta(model) == approx([-(2010**3), 3 * 2010**2, -3 * 2010, 1], rel=1e-12)
