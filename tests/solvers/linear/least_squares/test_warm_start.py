@@ -1,5 +1,7 @@
 """What one fit of a regularization path passes to the next."""
 
+import numpy as np
+
 from fitscope.solvers.studies import coefficient_path
 
 
