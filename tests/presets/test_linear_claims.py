@@ -76,7 +76,7 @@ def test_one_outlier_pulls_least_squares_and_not_huber():
 
     clean = slope({"model.loss": "squared", "data.edits": None})
     assert slope({}) == approx(clean, abs=0.3)
-    assert slope({"model.loss": "squared"}) < clean - 2
+    assert slope({"model.loss": "squared"}) < 0 < clean
 
 
 def test_descent_finds_the_widest_margin():
