@@ -9,7 +9,7 @@ from measure import machine, with_peak_memory
 from workloads import WORKLOADS
 
 
-def watched(call):
+def measured(call):
     """Time and memory of a call, and the longest stretch in which it handled no signal."""
     ticks = []
     signal.signal(signal.SIGALRM, lambda *_: ticks.append(time.perf_counter()))
@@ -29,15 +29,17 @@ def main() -> None:
     print(machine(), end="\n\n")
     for name in sys.argv[1:] or [name for name in WORKLOADS if not name.startswith("small-")]:
         workload = WORKLOADS[name]
-        call = workload.race(workload.rows).calls["fitscope"]
+        call = workload.race(workload.n_samples).calls["fitscope"]
         call()
-        seconds, megabytes, _ = watched(call)
-        rows = int(workload.rows * workload.growth)
-        large_seconds, large_megabytes, deaf = watched(workload.race(rows).calls["fitscope"])
+        seconds, megabytes, _ = measured(call)
+        n_samples = int(workload.n_samples * workload.growth)
+        large_seconds, large_megabytes, longest_wait = measured(
+            workload.race(n_samples).calls["fitscope"]
+        )
         print(
-            f"{name:<18}{rows:>11,} rows ({workload.growth:g}×) {large_seconds:7.2f} s "
+            f"{name:<18}{n_samples:>11,} rows ({workload.growth:g}×) {large_seconds:7.2f} s "
             f"({large_seconds / seconds:5.1f}×)  {megabytes:4.0f} → {large_megabytes:5.0f} MB  "
-            f"longest wait for Ctrl-C {deaf:.2f} s",
+            f"longest wait for Ctrl-C {longest_wait:.2f} s",
             flush=True,
         )
 

@@ -29,12 +29,12 @@ class Measurement:
 
     @property
     def spread(self) -> float:
-        """Half the range of the samples, as a share of their median."""
+        """Half the range of the samples, as a fraction of their median."""
         return (max(self.samples) - min(self.samples)) / 2 / self.seconds
 
 
 def interleave(calls: Mapping[str, Callable[[], Any]], rounds: int) -> dict[str, Measurement]:
-    """Warm each call, then time them in turn, so that a noisy spell touches all alike."""
+    """Warm each call, then time them in turn, so that noise affects them all alike."""
     measured, repeats = {}, {}
     for name, call in calls.items():
         try:

@@ -17,14 +17,14 @@ def main() -> None:
     print(machine(), end="\n\n")
     for name in options.names or WORKLOADS:
         workload = WORKLOADS[name]
-        race = workload.race(workload.rows)
+        race = workload.race(workload.n_samples)
         report(name, workload, race, interleave(race.calls, options.rounds))
 
 
 def report(name: str, workload: Workload, race: Race, measured: dict[str, Measurement]) -> None:
-    quality = {who: race.quality(timing.result) for who, timing in measured.items()}
+    quality = {library: race.quality(timing.result) for library, timing in measured.items()}
     ours, *peers = measured
-    rival = workload.against or min(peers, key=lambda who: measured[who].seconds)
+    rival = workload.against or min(peers, key=lambda library: measured[library].seconds)
     ratio = measured[rival].seconds / measured[ours].seconds
     if quality[ours] > min(quality[rival], quality[SKLEARN]) + race.slack:
         verdict = "LOSS, a worse model"
@@ -33,15 +33,19 @@ def report(name: str, workload: Workload, race: Race, measured: dict[str, Measur
     print(f"{name}: {ratio:.2f}× {rival}; target {workload.target:g}× {verdict}")
     predicting = {}
     if race.new_rows is not None:
-        calls = {who: partial(fit.result.predict, race.new_rows) for who, fit in measured.items()}
+        calls = {
+            library: partial(fit.result.predict, race.new_rows) for library, fit in measured.items()
+        }
         predicting = interleave(calls, 3)
-    for who, timing in measured.items():
-        predicts = f", predicts in {predicting[who].seconds * 1000:.3g} ms" if predicting else ""
+    for library, timing in measured.items():
+        predicts = (
+            f", predicts in {predicting[library].seconds * 1000:.3g} ms" if predicting else ""
+        )
         memory = "?" if timing.megabytes is None else f"{timing.megabytes:.0f}"
         print(
-            f"  {who:<13}{timing.seconds * 1000:10.2f} ms ±{timing.spread:4.0%}"
+            f"  {library:<13}{timing.seconds * 1000:10.2f} ms ±{timing.spread:4.0%}"
             f"{timing.seconds / measured[ours].seconds:8.2f}×  {memory:>5} MB"
-            f"  {race.measure} {quality[who]:.7g}{predicts}",
+            f"  {race.measure} {quality[library]:.7g}{predicts}",
             flush=True,
         )
 

@@ -31,11 +31,11 @@ def block(kind: str, seed: int) -> str:
     return "".join(";".join(row) + "\n" for row in rows).replace(".", ",")
 
 
-def write(path: Path, kind: str, rows: int) -> None:
+def write(path: Path, kind: str, n_rows: int) -> None:
     names = (f"x{number}" for number in range(COLUMNS))
     with path.open("w", encoding="utf-8") as stream:
         stream.write(("," if kind == "plain" else ";").join(names) + "\n")
-        stream.writelines(block(kind, seed) for seed in range(rows // BLOCK))
+        stream.writelines(block(kind, seed) for seed in range(n_rows // BLOCK))
 
 
 def load(path: Path) -> str:

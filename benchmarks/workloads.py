@@ -36,7 +36,7 @@ class Race:
 @dataclass
 class Workload:
     race: Callable[[int], Race]
-    rows: int
+    n_samples: int
     target: float
     against: str | None = None
     """The peer that the target names; None for the fastest."""
@@ -44,37 +44,37 @@ class Workload:
     """How many times larger the scaling run is."""
 
 
-def regression(rows, columns):
+def regression(n_samples, n_features):
     random = np.random.default_rng(0)
-    X = random.standard_normal((rows, columns))
-    return X, X @ random.standard_normal(columns) + random.standard_normal(rows)
+    X = random.standard_normal((n_samples, n_features))
+    return X, X @ random.standard_normal(n_features) + random.standard_normal(n_samples)
 
 
-def sparse_regression(rows, columns=2000):
+def sparse_regression(n_samples, n_features=2000):
     """Neighbouring columns correlate at 0.6, and 100 weights are not zero."""
     random = np.random.default_rng(0)
-    X = random.standard_normal((columns, rows))
-    for j in range(1, columns):
+    X = random.standard_normal((n_features, n_samples))
+    for j in range(1, n_features):
         X[j] = 0.6 * X[j - 1] + 0.8 * X[j]
     X = np.ascontiguousarray(X.T - X.mean(axis=1))
-    weights = np.zeros(columns)
-    weights[random.choice(columns, 100, replace=False)] = random.standard_normal(100)
-    y = X @ weights + random.standard_normal(rows)
+    weights = np.zeros(n_features)
+    weights[random.choice(n_features, 100, replace=False)] = random.standard_normal(100)
+    y = X @ weights + random.standard_normal(n_samples)
     y -= y.mean()
-    return X, y, np.abs(X.T @ y).max() / rows
+    return X, y, np.abs(X.T @ y).max() / n_samples
 
 
-def classification(rows, columns):
+def classification(n_samples, n_features):
     X, y = make_classification(
-        rows + HELD_OUT,
-        columns,
-        n_informative=max(2, columns // 2),
-        n_redundant=columns // 10,
+        n_samples + HELD_OUT,
+        n_features,
+        n_informative=max(2, n_features // 2),
+        n_redundant=n_features // 10,
         flip_y=0.05,
         random_state=0,
     )
     X = np.ascontiguousarray(scale(X))
-    return X[:rows], y[:rows], X[rows:], y[rows:]
+    return X[:n_samples], y[:n_samples], X[n_samples:], y[n_samples:]
 
 
 def peer(reference, X, y, **options):
@@ -90,8 +90,8 @@ def weights_of(model):
     return np.ravel(model.coefficients if hasattr(model, "coefficients") else model.coef_)
 
 
-def least_squares(rows):
-    X, y = regression(rows, 100)
+def least_squares(n_samples):
+    X, y = regression(n_samples, 100)
     calls = {
         "fitscope": partial(fit, X, y, task="regression", model="linear"),
         SKLEARN: peer("sklearn.linear_model:LinearRegression", X, y),
@@ -100,10 +100,10 @@ def least_squares(rows):
     return Race(calls, squared_error(X, y), "MSE", 1e-9)
 
 
-def sgd(rows, columns=50):
-    X, y = regression(rows, columns)
+def sgd(n_samples, n_features=50):
+    X, y = regression(n_samples, n_features)
     # scikit-learn halves the squared loss, so its rate is twice ours for the same steps.
-    rate = 1e-4 if rows > 1000 else 5e-3
+    rate = 1e-4 if n_samples > 1000 else 5e-3
     optimizer = {"name": "sgd", "learning_rate": rate, "schedule": "constant"}
     stop = {"max_steps": 10, "tolerance": 0}
     same = {"penalty": None, "learning_rate": "constant", "max_iter": 10, "tol": None}
@@ -113,11 +113,11 @@ def sgd(rows, columns=50):
             "sklearn.linear_model:SGDRegressor", X, y, eta0=2 * rate, random_state=0, **same
         ),
     }
-    return Race(calls, squared_error(X, y), "MSE", 0.005 if rows > 1000 else 0.03)
+    return Race(calls, squared_error(X, y), "MSE", 0.005 if n_samples > 1000 else 0.03)
 
 
-def lasso(rows):
-    X, y, largest = sparse_regression(rows)
+def lasso(n_samples):
+    X, y, largest = sparse_regression(n_samples)
     alpha = largest / 1000
     penalty = {"name": "lasso", "alpha": alpha}
     calls = {
@@ -134,8 +134,8 @@ def lasso(rows):
     return Race(calls, objective, "objective", 1e-5)
 
 
-def path(rows):
-    X, y, largest = sparse_regression(rows)
+def path(n_samples):
+    X, y, largest = sparse_regression(n_samples)
     alphas = np.geomspace(largest, largest / 1000, 100)
 
     def by_skglm():
@@ -157,8 +157,8 @@ def path(rows):
     return Race(calls, objective, "mean objective", 1e-4)
 
 
-def logistic(rows):
-    X, y, _, _ = classification(rows, 50)
+def logistic(n_samples):
+    X, y, _, _ = classification(n_samples, 50)
     ridge = {"name": "ridge", "alpha": 0.5}
     calls = {
         "fitscope": partial(fit, X, y, task="classification", model="logistic", regularizer=ridge),
@@ -167,13 +167,15 @@ def logistic(rows):
     }
 
     def objective(model):
-        return log_loss(y, model.predict_proba(X)) + 0.5 / rows * np.sum(weights_of(model) ** 2)
+        return log_loss(y, model.predict_proba(X)) + 0.5 / n_samples * np.sum(
+            weights_of(model) ** 2
+        )
 
     return Race(calls, objective, "objective", 1e-6)
 
 
-def classifiers(model, peers, rows, columns=20):
-    X, y, X_new, y_new = classification(rows, columns)
+def classifiers(model, peers, n_samples, n_features=20):
+    X, y, X_new, y_new = classification(n_samples, n_features)
     calls = {"fitscope": partial(fit, X, y, task="classification", model=model)}
     calls |= {name: peer(reference, X, y, **keys) for name, (reference, keys) in peers.items()}
     # Two standard errors of the difference between two error rates near 15%.
@@ -184,35 +186,35 @@ def both(name, **keys):
     return {SKLEARN: (f"sklearn.{name}", keys), INTELEX: (f"sklearnex.{name}", keys)}
 
 
-def svm(rows, columns=20, C=1.0):
-    keys = {"C": C, "gamma": 1 / columns}
-    return classifiers({"name": "svm", **keys}, both("svm:SVC", **keys), rows, columns)
+def svm(n_samples, n_features=20, C=1.0):
+    keys = {"C": C, "gamma": 1 / n_features}
+    return classifiers({"name": "svm", **keys}, both("svm:SVC", **keys), n_samples, n_features)
 
 
-def tree(rows, columns=20):
-    # intelex has no lone tree: this forest is one exact tree on every row and feature.
-    lone = {"n_estimators": 1, "bootstrap": False, "max_features": None, "random_state": 0}
-    exact = lone | {"max_bins": rows, "min_bin_size": 1}
+def tree(n_samples, n_features=20):
+    # intelex has no single tree: this forest is one exact tree on every row and feature.
+    one_tree = {"n_estimators": 1, "bootstrap": False, "max_features": None, "random_state": 0}
+    exact = one_tree | {"max_bins": n_samples, "min_bin_size": 1}
     peers = {
         SKLEARN: ("sklearn.tree:DecisionTreeClassifier", {"random_state": 0}),
         INTELEX: ("sklearnex.ensemble:RandomForestClassifier", exact),
     }
-    return classifiers("tree", peers, rows, columns)
+    return classifiers("tree", peers, n_samples, n_features)
 
 
-def forest(rows, columns=20):
+def forest(n_samples, n_features=20):
     peers = both("ensemble:RandomForestClassifier", n_jobs=thread_count(), random_state=0)
-    if rows < 1000:  # threads only slow scikit-learn down here
+    if n_samples < 1000:  # threads only slow scikit-learn down here
         peers[SKLEARN] = ("sklearn.ensemble:RandomForestClassifier", {"random_state": 0})
-    return classifiers({"name": "forest", "members": 100}, peers, rows, columns)
+    return classifiers({"name": "forest", "members": 100}, peers, n_samples, n_features)
 
 
-def adaboost(rows, columns=20):
+def adaboost(n_samples, n_features=20):
     peers = {SKLEARN: ("sklearn.ensemble:AdaBoostClassifier", {"n_estimators": 100})}
-    return classifiers({"name": "adaboost", "members": 100}, peers, rows, columns)
+    return classifiers({"name": "adaboost", "members": 100}, peers, n_samples, n_features)
 
 
-def gradient_boosting(rows):
+def gradient_boosting(n_samples):
     shape = {"max_depth": 6, "learning_rate": 0.1}
     histogram = shape | {"max_iter": 100, "max_leaf_nodes": None, "early_stopping": False}
     threaded = shape | {"n_estimators": 100, "n_jobs": thread_count()}
@@ -221,11 +223,11 @@ def gradient_boosting(rows):
         "LightGBM": ("lightgbm:LGBMClassifier", threaded | {"num_leaves": 64, "verbose": -1}),
         "XGBoost": ("xgboost:XGBClassifier", threaded),
     }
-    return classifiers({"name": "gradient-boosting", "members": 100, **shape}, peers, rows)
+    return classifiers({"name": "gradient-boosting", "members": 100, **shape}, peers, n_samples)
 
 
-def naive_bayes(rows):
-    return classifiers("naive-bayes", {SKLEARN: ("sklearn.naive_bayes:GaussianNB", {})}, rows)
+def naive_bayes(n_samples):
+    return classifiers("naive-bayes", {SKLEARN: ("sklearn.naive_bayes:GaussianNB", {})}, n_samples)
 
 
 WORKLOADS = {
@@ -242,6 +244,6 @@ WORKLOADS = {
     "gradient-boosting": Workload(gradient_boosting, 100_000, 1),
     "naive-bayes": Workload(naive_bayes, 1_000_000, 3),
 } | {
-    f"small-{race.__name__}": Workload(partial(race, columns=2), 500, 4, SKLEARN)
+    f"small-{race.__name__}": Workload(partial(race, n_features=2), 500, 4, SKLEARN)
     for race in (sgd, svm, tree, forest, adaboost)
 }

@@ -54,7 +54,7 @@ class Result:
 
     @cached_property
     def baseline(self) -> dict[str, dict[str, Any]]:
-        """The scores of always predicting the training mean, or the commonest class."""
+        """The scores of always predicting the training mean, or the most frequent class."""
         train = self.prepared.train
         return {
             name: metrics.score(

@@ -31,9 +31,9 @@ COMMON_MODELS = ("svm", "linear", "logistic", "knn", "naive-bayes", "tree", "for
 
 
 def warm_up(progress: Callable[[str, float], None] | None = None) -> list[str]:
-    """Returns a sentence for each model that failed, and at once if this install has been warmed.
+    """Compile the kernels unless that was done, and return a message for each model that failed.
 
-    `progress` is told a model's name and the fraction done.
+    `progress` is called with a model's name and the fraction done.
     """
     marker = cache_root() / f"warm-{_fingerprint()}"
     if marker.exists():
@@ -46,7 +46,7 @@ def warm_up(progress: Callable[[str, float], None] | None = None) -> list[str]:
             _exercise(trial, data)
         except InputError:
             continue  # these rows do not suit it
-        except Exception as error:  # a plugin's fault must not keep the rest from compiling
+        except Exception as error:  # a plugin's error must not keep the rest from compiling
             errors[trial.model] = f"Could not warm up {trial}: {type(error).__name__}: {error}"
     if not errors:
         with suppress(OSError):
@@ -105,7 +105,7 @@ def _exercise(trial: Combination, data: Data) -> None:
 
 
 def _fingerprint() -> str:
-    """Changes with anything that makes Numba compile again."""
+    """A hash of everything that makes Numba compile again."""
     sources = sorted(Path(__file__).parent.rglob("*.py"))
     facts = [sys.version, version("numba"), *registry().models, *registry().optimizers]
     facts += [os.environ.get("NUMBA_BOUNDSCHECK", "")]

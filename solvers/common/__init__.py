@@ -1,1 +1,1 @@
-"""What every other package uses: rows, errors, declared parameters and number formats."""
+"""The types that every other package uses: data, errors, parameters and number formats."""

@@ -51,6 +51,6 @@ def take_weights(weights: Floats | None, rows: Ints | slice) -> Floats | None:
 
 
 def kernel_ready(array: NDArray[np.generic]) -> Floats:
-    """Writable C-ordered float64, copied only if need be: Numba compiles anew for each layout."""
+    """Convert to writable C-ordered float64, since Numba compiles again for each other layout."""
     ready = np.ascontiguousarray(array, dtype=np.float64)
     return ready if ready.flags.writeable else ready.copy()

@@ -5,7 +5,7 @@ from difflib import get_close_matches
 
 
 class InputError(ValueError):
-    """A fault in what the user gave. Its message names the cause and the remedy.
+    """An error in the user's input. Its message names the cause and the remedy.
 
     fitscope shows the message alone, with no traceback.
 
@@ -16,7 +16,7 @@ class InputError(ValueError):
 
 
 def unknown(what: str, name: object, valid: Iterable[str]) -> InputError:
-    """The error for a name that does not exist, with the nearest one that does."""
+    """Make the error for an unknown name, which suggests the closest valid one."""
     names = list(valid)
     folded = {option.casefold(): option for option in names}
     nearest = get_close_matches(str(name).casefold(), folded, n=1, cutoff=0.5)

@@ -1,15 +1,15 @@
-"""Numbers and counts as messages write them."""
+"""Format numbers and counts for messages."""
 
 
 def number(value: float, digits: int = 4) -> str:
-    """A number to so many significant digits, with no exponent until it needs one."""
+    """Format a number to `digits` significant digits, with an exponent only if it needs one."""
     if 10**digits <= abs(value) < 1e7:
         return f"{value:.0f}"
     return f"{value + 0.0:.{digits}g}".replace("e-0", "e-").replace("e+0", "e").replace("e+", "e")
 
 
 def count(amount: int, noun: str) -> str:
-    """'1 epoch', '1,200 epochs'."""
+    """Format a count with its noun: '1 epoch', '1,200 epochs'."""
     if amount == 1:
         return f"1 {noun}"
     return f"{amount:,} {noun}{'es' if noun.endswith('s') else 's'}"

@@ -53,7 +53,7 @@ class AdaBoostStepper(EnsembleStepper):
             return
 
         alpha = self._learning_rate * (math.log((1 - error) / error) + math.log(n_classes - 1))
-        # Shrinking the right rows by exp(−α) equals growing the wrong ones, and cannot overflow.
+        # Scaling correct rows by exp(−α) equals scaling the others by exp(α), and cannot overflow.
         shrink = math.exp(-alpha)
         normaliser = error + (1 - error) * shrink
         self._weights *= np.array([shrink / normaliser, 1 / normaliser]).take(is_wrong)
@@ -68,7 +68,7 @@ class AdaBoostStepper(EnsembleStepper):
         alpha = 1.0 + sum(self._estimator_weights)  # outvotes the others, as an infinite α would
         self._last_round, self._log_objective = AdaBoostRound(member, 0, 0.0, alpha), -math.inf
         self._append([member], alpha)
-        message = f"Learner {self.steps:,} makes no mistake, so nothing is left to boost."
+        message = f"Learner {self.steps:,} misclassifies no row, so nothing is left to boost."
         self.ending = Termination("converged", message)
 
     def _end_at_chance(self, error: float) -> None:
@@ -103,13 +103,15 @@ class AdaBoostStepper(EnsembleStepper):
     def explain(self) -> Sequence[ExplanationSection]:
         sections = explain_adaboost(self._learner.trains_on)
         if last := self._last_round:
-            rate, heaviest = self._learning_rate, float(self._weights.max())
-            sections.append(explain_adaboost_round(self.steps, last, rate, heaviest, self._problem))
+            rate, max_weight = self._learning_rate, float(self._weights.max())
+            sections.append(
+                explain_adaboost_round(self.steps, last, rate, max_weight, self._problem)
+            )
         return sections
 
 
 def _weight_floor(samples: Samples) -> Floats:
-    """A row that counts twice has twice the floor, unless the counts are vast, as in a survey."""
+    """A row that counts twice has twice the floor, unless the counts are huge, as in a survey."""
     scale = min(1.0, MAX_TOTAL_FLOOR / (MIN_WEIGHT * samples.counts.sum()))
     floor: Floats = MIN_WEIGHT * scale * samples.counts * (samples.weights > 0)
     return floor

@@ -19,7 +19,7 @@ from .training import prediction_operations
 
 
 class BaggingBase(EnsembleStepper):
-    """The vote and its out-of-bag error. A subclass says how a member is trained."""
+    """The vote and its out-of-bag error. A subclass defines how a member is trained."""
 
     def __init__(self, problem: Problem, settings: Settings, n_members: int) -> None:
         super().__init__(problem, settings, n_members)

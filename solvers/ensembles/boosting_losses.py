@@ -1,4 +1,4 @@
-"""What gradient boosting needs of a loss: a starting score, and the targets of the next trees.
+"""The losses of gradient boosting: each gives an initial score and the next trees' targets.
 
 Scores are outputs by rows. There is one output, or one for each of over two classes.
 """

@@ -105,7 +105,7 @@ def explain_adaboost_round(
     if last.error:
         rate, odds = number(learning_rate), f"{number(1 - last.error)}/{error}"
         lines.append(f"α = {rate}·(ln({odds}) + ln {problem.n_classes - 1}) = {alpha}")
-        lines.append(f"the heaviest row now has {max_weight:.1%} of the weight")
+        lines.append(f"the largest row weight is now {max_weight:.1%} of the total")
     else:
         lines.append(f"α = {alpha}, enough to decide alone")
     return section(f"Round {step:,}", *lines)

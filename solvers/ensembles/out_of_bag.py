@@ -7,7 +7,7 @@ from numpy.typing import NDArray
 
 from ..common.data import Floats, kernel_ready, take_weights
 from ..core.contract import Prediction, Problem
-from ..evaluation.metrics import loss
+from ..evaluation.metrics import error_name, loss
 from ..trees.kernels.structs import Indices
 from .kernels import VOTE, accumulate, count_items
 from .members import Estimator
@@ -25,7 +25,7 @@ class OutOfBag:
     """The running votes, or sums, for each of the resampler's units."""
 
     def __init__(self, problem: Problem, resampler: Resampler) -> None:
-        self.n_units, self.loss_name = resampler.n_units, error_name(problem)
+        self.n_units, self.loss_name = resampler.n_units, error_name(problem.n_classes)
         self._design, self._resampler = kernel_ready(problem.design), resampler
         self._n_classes, self._y = problem.n_classes, resampler.per_unit(problem.y)
         is_weighted = problem.sample_weight is not None
@@ -65,7 +65,3 @@ class OutOfBag:
     def error_on(self, units: NDArray[Any] | slice, predicted: NDArray[Any]) -> float:
         weights = take_weights(self._weights, units)
         return loss(self.loss_name, self._y[units], Prediction(predicted), weights)
-
-
-def error_name(problem: Problem) -> str:
-    return "error rate" if problem.n_classes else "MSE"

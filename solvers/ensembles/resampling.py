@@ -69,7 +69,7 @@ class Resampler:
         return self._summarise(draws)
 
     def weighted_bootstrap(self, random: np.random.Generator) -> Bootstrap:
-        """The same, with probabilities in proportion to the units' weights."""
+        """Draw a bootstrap sample with probabilities in proportion to the units' weights."""
         weights = self.per_unit(self.unit_weights)
         draws = random.multinomial(self.n_units, weights / weights.sum())
         return self._summarise(draws.astype(np.float64))
@@ -103,7 +103,7 @@ class Resampler:
         return self._take(rows, copies * (self._problem.total_weight / self.n_units), copies)
 
     def evenly_spaced(self, max_units: int) -> Problem:
-        """Up to so many units, from the first to the last, with their weights."""
+        """Take up to `max_units` evenly spaced units, with their weights."""
         units = np.linspace(0, self.n_units - 1, min(self.n_units, max_units)).astype(np.uint32)
         rows = self.rows_of(units).astype(np.int64)
         return self._take(rows, self.unit_weights[rows], None)

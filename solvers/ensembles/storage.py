@@ -55,8 +55,8 @@ def _vote(reader: ArrayReader, member_settings: Iterable[Settings | None]) -> Vo
 
 def _weights(reader: ArrayReader) -> Floats:
     weights = reader.floats("says", (None,))
-    is_sound = (weights > 0).all() and len(weights) < len(reader.arrays)
-    reader.require(is_sound, "the members' weights are wrong")
+    is_valid = (weights > 0).all() and len(weights) < len(reader.arrays)
+    reader.require(is_valid, "the members' weights are wrong")
     return weights
 
 

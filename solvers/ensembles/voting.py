@@ -8,13 +8,12 @@ from ..common.errors import InputError
 from ..core.capabilities import ExplanationSection
 from ..core.contract import Prediction, Problem
 from ..core.settings import Settings
-from ..evaluation.metrics import loss
+from ..evaluation.metrics import error_name, loss
 from ..runtime.pausing import Work, in_background
 from .base import EnsembleStepper
 from .config import VotingConfig
 from .explanation import explain_voters, explain_voting
 from .members import label
-from .out_of_bag import error_name
 from .predictor import VotingPredictor, add_vote
 from .resampling import Resampler
 from .training import prediction_operations
@@ -51,7 +50,7 @@ class VotingStepper(EnsembleStepper):
 
     def _error(self, prediction: Prediction) -> float:
         scored = self._scored
-        return loss(error_name(scored), scored.y, prediction, scored.sample_weight)
+        return loss(error_name(scored.n_classes), scored.y, prediction, scored.sample_weight)
 
     def objective(self) -> float:
         return self._error(self.snapshot().from_totals(self._totals))
@@ -67,7 +66,7 @@ class VotingStepper(EnsembleStepper):
     def explain(self) -> Sequence[ExplanationSection]:
         sections = explain_voting(self._problem.n_classes, self._is_soft)
         if self.steps:
-            voters, name = self.snapshot().members(), error_name(self._problem)
+            voters, name = self.snapshot().members(), error_name(self._problem.n_classes)
             sections.append(explain_voters(voters, name, self._voter_errors, self.objective()))
         return sections
 

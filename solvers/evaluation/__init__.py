@@ -1,1 +1,1 @@
-"""Judging predictions: metrics, and the division of rows into sets."""
+"""Losses, metrics, and the split of rows into training, validation and test sets."""

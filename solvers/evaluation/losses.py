@@ -31,7 +31,7 @@ class Loss(ABC):
     note: str = ""
     """A line for the Explain view."""
     couples_outputs = False
-    """A row's loss depends on the softmax of its scores, and not on each score apart."""
+    """A row's loss depends on the softmax of its scores, and not on each score separately."""
 
     @abstractmethod
     def values(self, scores: Floats, targets: Floats) -> Floats:
@@ -39,10 +39,10 @@ class Loss(ABC):
 
     @abstractmethod
     def derivative(self, scores: Floats, targets: Floats) -> Floats:
-        """The derivative by each score."""
+        """The derivative with respect to each score."""
 
     def second_derivative(self, scores: Floats, targets: Floats) -> Floats:
-        """The second derivative by each score. It is 0 for a loss made of straight lines."""
+        """The second derivative with respect to each score. It is 0 for a piecewise linear loss."""
         return np.zeros_like(scores)
 
     @abstractmethod
@@ -92,7 +92,7 @@ class Huber(Loss):
         return 2 * np.clip(scores - targets, -self.delta, self.delta)
 
     def second_derivative(self, scores: Floats, targets: Floats) -> Floats:
-        """Beyond δ it is 0, but a trace of 2δ/|r| keeps the Hessian invertible."""
+        """Beyond δ it is 0, but a small multiple of 2δ/|r| keeps the Hessian invertible."""
         errors = np.abs(scores - targets)
         return np.where(errors <= self.delta, 2.0, 2e-3 * self.delta / errors)
 

@@ -23,6 +23,11 @@ def metric_name(metric: str) -> str:
     return _NAMES.get(metric, metric.replace("_", " "))
 
 
+def error_name(n_classes: int) -> str:
+    """The name of the loss that any model of this task can be judged by."""
+    return "error rate" if n_classes else "MSE"
+
+
 def loss(name: str, y: Floats, prediction: Prediction, weights: Floats | None = None) -> float:
     """The mean loss that a curve shows: MSE, log loss, hinge loss or error rate."""
     with np.errstate(all="ignore"):
@@ -51,7 +56,7 @@ def score(
 
 
 def baseline_prediction(train: Data, n_samples: int) -> Prediction:
-    """Always the training mean, or the commonest training class."""
+    """Predict the training mean, or the most frequent training class, for every row."""
     weights = np.ones(len(train)) if train.sample_weight is None else train.sample_weight
     if not train.n_classes:
         return Prediction(np.full(n_samples, np.sum(train.y * (weights / weights.sum()))))
@@ -97,7 +102,7 @@ def _class_scores(
 def confusion(
     y: Floats, predicted: Floats, n_classes: int, weights: Floats | None = None
 ) -> NDArray[Any]:
-    """True classes down, predicted classes across. It holds integers if the weights are whole."""
+    """The confusion matrix, actual by predicted classes. It holds integers for whole weights."""
     cells = (y * n_classes + predicted).astype(np.int64)
     matrix = np.bincount(cells, weights, n_classes**2).reshape(n_classes, n_classes)
     is_whole = matrix.max() < 2**53 and not (matrix % 1).any()
@@ -151,7 +156,7 @@ def precision_recall_curve(
 
 
 def average_precision(positive: Any, scores: Floats, weights: Floats | None = None) -> float | None:
-    """The area under the precision-recall curve, as a staircase."""
+    """The area under the precision-recall curve, as a step function."""
     curve = precision_recall_curve(positive, scores, weights)
     return float(np.diff(curve[0]) @ curve[1][1:]) if curve else None
 
@@ -159,7 +164,7 @@ def average_precision(positive: Any, scores: Floats, weights: Floats | None = No
 def _counts_by_threshold(
     positive: Any, scores: Floats, weights: Floats | None
 ) -> tuple[Floats, Floats]:
-    """True and false positives."""
+    """Count the true and false positives at each threshold, from the highest down."""
     order = np.argsort(-scores)
     ranked, positive = scores[order], positive[order]
     counted = 1.0 if weights is None else weights[order]

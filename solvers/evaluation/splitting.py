@@ -25,8 +25,8 @@ def split_rows(
     return *_hold_out(data, rest, for_validation, random), test_rows
 
 
-def _n_rows(rows: int, fraction: float) -> int:
-    return max(round(rows * fraction), 1) if fraction else 0
+def _n_rows(n_samples: int, fraction: float) -> int:
+    return max(round(n_samples * fraction), 1) if fraction else 0
 
 
 def _hold_out(data: Data, rows: Ints, size: int, random: np.random.Generator) -> tuple[Ints, Ints]:

@@ -1,4 +1,4 @@
-"""Passes over many rows, in blocks that stay in the cache and share the cores."""
+"""Passes over many rows, in blocks that stay in the cache and run in parallel."""
 
 from collections.abc import Callable
 from typing import TypeVar

@@ -1,4 +1,4 @@
-"""The keys of the linear models."""
+"""The typed settings of the linear models."""
 
 from dataclasses import dataclass
 

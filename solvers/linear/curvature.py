@@ -23,20 +23,20 @@ class LinearCurvature:
 
     @np.errstate(all="ignore")
     def lipschitz(self, batch_size: int) -> float:
-        """Between that of the longest row, for one row, and that of the whole, for all rows."""
+        """Interpolate between the Lipschitz constants of a single row and of the full batch."""
         design = self._design
         fraction = single_row_fraction(design.n_samples, batch_size)
         of_rows = (1 - fraction) * self._largest_eigenvalue if batch_size > 1 else 0.0
         if not fraction:
             return self._of_loss * of_rows
         lengths = design.weighted(np.vecdot(design.X, design.X) + design.has_intercept)
-        # With an unbounded gradient, one long row can throw θ far.
+        # With an unbounded gradient, one row of large norm can move θ far.
         length = lengths.mean() if self._loss.properties.bounded_gradient else lengths.max()
         return float(self._of_loss * (of_rows + fraction * length) + 2 * self._l2)
 
     @cached_property
     def _largest_eigenvalue(self) -> float:
-        """Of XᵀX/m with its column of ones and the ridge: by power iteration if it is large."""
+        """The largest eigenvalue of XᵀX/m plus the ridge, by power iteration if X is wide."""
         design, n = self._design, self._design.n_features
         ridge = design.pack(np.zeros(1), np.full((1, n), 2 * self._l2 / self._of_loss))
         if n <= MAX_QUICK_TERMS:
@@ -61,7 +61,7 @@ class LinearCurvature:
         return float(self._score_size / term_size) if self._score_size and term_size else 1.0
 
     def preconditioner(self) -> Preconditioner:
-        """It undoes the offsets and the sizes of the terms."""
+        """Make a preconditioner that undoes the means and the scales of the terms."""
         design = self._design
         sample = design.X[:: 1 + design.n_samples // 2000]
         means = sample.mean(axis=0) * design.has_intercept

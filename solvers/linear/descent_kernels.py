@@ -35,7 +35,7 @@ def run_batches(
     first: int,
     stop: int,
 ) -> None:
-    """The updates from `first` up to `stop`. `point` and `scores` are room to work in."""
+    """Make the updates from `first` up to `stop`. `point` and `scores` are scratch arrays."""
     start = first % config.n_batches * config.batch_size
     for t in range(first, stop):
         end = start + config.batch_size if start + config.batch_size < len(order) else len(order)
@@ -47,7 +47,7 @@ def run_batches(
 
 @kernel(inner=True)
 def derivative(loss: int, delta: float, score: float, target: float) -> float:
-    """Of one row's loss by its score. A class target is 0 or 1."""
+    """The derivative of one row's loss with respect to its score. A class target is 0 or 1."""
     if loss == SQUARED:
         return 2 * (score - target)
     if loss == LOGISTIC:
@@ -129,7 +129,7 @@ def run_single_rows(
     """
     intercepts, last = len(theta) - X.shape[1], len(order) - 1
     weights = theta[intercepts:]
-    intercept, i, slope, now = theta[0] * intercepts, np.uint64(order[0]), 0.0, 0.0
+    intercept, i, slope, current_rate = theta[0] * intercepts, np.uint64(order[0]), 0.0, 0.0
     for position in range(len(order) + 1):
         if position + PREFETCH_DISTANCE <= last:
             prefetch_row(X, order[position + PREFETCH_DISTANCE])
@@ -140,12 +140,12 @@ def run_single_rows(
                 before[intercepts + j] = weights[j]
                 gradient[intercepts + j] = slope * X[i, j] + 2 * l2 * weights[j]
         following = np.uint64(order[position if position <= last else last])
-        step, kept, score = now * slope, 1 - 2 * now * l2, 0.0
+        step, kept, score = current_rate * slope, 1 - 2 * current_rate * l2, 0.0
         for j in range(X.shape[1]):
             weights[j] = weight = kept * weights[j] - step * X[i, j]
             score += weight * X[following, j]
         intercept -= intercepts * step
-        i, now = following, rate_at(schedule, rate, decay_steps, first + position)
+        i, current_rate = following, rate_at(schedule, rate, decay_steps, first + position)
         slope = derivative(loss, delta, score + intercept, y[i])
     if intercepts:
         theta[0] = intercept

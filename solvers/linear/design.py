@@ -43,7 +43,7 @@ class Design:
         return scores
 
     def apply_transpose(self, by_score: Floats) -> Floats:
-        """Turn derivatives by the scores into that of their weighted mean by θ."""
+        """Turn the derivatives by the scores into the gradient of the weighted mean loss."""
         by_score = self.weighted(by_score)
         return self.pack(by_score.sum(axis=1), by_score @ self.X) / self.n_samples
 
@@ -66,7 +66,7 @@ class Design:
 
     @cached_property
     def mean_squares(self) -> Floats:
-        """Of each term."""
+        """The weighted mean square of each term."""
         if self.sample_weight is None:
             return np.asarray(np.einsum("ij,ij->j", self.X, self.X) / self.n_samples)
         return np.asarray(

@@ -26,7 +26,7 @@ LOSS_CODES = {
 def fused_epoch(
     design: Design, loss: losses.Loss, config: DescentConfig, l1: Floats, l2: Floats
 ) -> RunUpdates | None:
-    """None for a loss, a rule or a schedule that only the plain loop has."""
+    """Return the compiled loop, or None if the loss, the rule or the schedule has no kernel."""
     fused = fused_config(config, l1, l2)
     if fused is None or type(loss) not in LOSS_CODES:
         return None

@@ -12,13 +12,13 @@ from .blocks import each_block
 
 EPSILON = float(np.finfo(np.float64).eps)
 MAX_NARROW_TERMS = 256
-"""Up to here each core multiplies its own blocks. Beyond, BLAS shares out one large product."""
+"""Up to here each core multiplies its own blocks. Beyond, BLAS parallelises one large product."""
 MAX_QUICK_TERMS = 500  # up to here the matrix is worth making for a learning rate or a plot
 MAX_PRODUCT_OPERATIONS = 2e10  # in one call, which a dropped run has to finish
 
 
 def mean_of(X: Floats, sample_weight: Floats | None) -> Floats:
-    """Of each column. The weights average 1."""
+    """The weighted mean of each column. The weights must average 1."""
     weights = np.ones(len(X)) if sample_weight is None else sample_weight
     total: Floats = np.sum(each_block(lambda part: weights[part] @ X[part], *X.shape), axis=0)
     return total / len(X)
@@ -26,7 +26,7 @@ def mean_of(X: Floats, sample_weight: Floats | None) -> Floats:
 
 @dataclass(frozen=True, eq=False)
 class Gram:
-    """Taken about the means, or about zero for a model with no intercept."""
+    """Second moments about the means, or about zero for a model with no intercept."""
 
     x_mean: Floats
     y_mean: float
@@ -72,7 +72,7 @@ class Gram:
         return cls(x_mean, y_mean, xx, xy / n_samples, float(np.einsum("i,i", y, y)) / n_samples)
 
     def intercept(self, weights: Floats) -> float:
-        """The best one for these weights."""
+        """The optimal intercept for these weights."""
         return self.y_mean - float(self.x_mean @ weights)
 
     def is_accurate(self, loss: float, weights: Floats) -> bool:
@@ -91,6 +91,6 @@ def _added(pairs: Iterable[tuple[Floats, Floats]]) -> tuple[Floats, Floats]:
 
 
 def _nearly_centred(X: Floats, mean: Floats) -> bool:
-    """If so, subtracting the means after multiplying costs no digit, and saves a copy."""
+    """Whether the means can be subtracted after multiplying, which saves a copy of X."""
     sample = X[:: max(1, len(X) // 64)]
     return bool((np.abs(mean) <= 2 * np.abs(sample - mean).mean(axis=0)).all())

@@ -17,7 +17,7 @@ SAMPLING_THRESHOLD = 500_000  # cells
 
 
 def sampling_stride(design: Design) -> int:
-    """It is odd, so that rows whose classes alternate do not all fall on one class."""
+    """The stride of the Hessian's sample. It is odd, so that alternating classes both occur."""
     size = design.n_outputs * design.width
     if design.X.size <= SAMPLING_THRESHOLD or size > MAX_DENSE_SIZE:
         return 1
@@ -30,7 +30,7 @@ class LinearHessian(Hessian):
     def __init__(
         self, design: Design, loss: Loss, scores: Floats, ridge: Floats, stride: int
     ) -> None:
-        """With a stride above 1, only `matrix` serves, and it reads every such row."""
+        """With a stride above 1, only `matrix` is valid, and it samples the rows by that stride."""
         self._design, self._ridge, self._stride = design, ridge, stride
         scores, targets = scores[:, ::stride], design.targets[:, ::stride]
         self._second = loss.second_derivative(scores, targets)
@@ -68,7 +68,7 @@ class LinearHessian(Hessian):
         return matrix
 
     def damped_matrix(self, entries: Ints) -> Floats:
-        """Far from the data the loss is flat, and its approximation would have no minimum."""
+        """Add a little damping, since the loss is flat far from the data and H is then singular."""
         design, matrix = self._design, self.matrix(entries)
         mean_squares = design.pack(np.ones(1), design.mean_squares[None, :])
         matrix[np.diag_indices_from(matrix)] += 1e-12 * mean_squares[entries % design.width]

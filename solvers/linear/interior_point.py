@@ -40,13 +40,13 @@ def start(problem: Problem, settings: Settings) -> "InteriorPoint":
 
 
 class Iterate(NamedTuple):
-    """One output's place on the way to its optimum."""
+    """The primal and dual variables of one output."""
 
     theta: Floats
     positives: Floats
     """a, b, s and ξ for each residual."""
     u: Floats
-    """The slope of each residual's loss."""
+    """The derivative of each residual's loss."""
     step_size: float
     infeasibility: float
     """The fraction that is left of the starting error in ∇ridge = Σ u·x."""
@@ -134,7 +134,7 @@ class InteriorPoint(Optimizer[LinearObjective]):
         else:
             lines = [
                 "Each row has a multiplier a, and a distance s below the fit.",
-                "At the optimum a·s = 0: however far off a row is, its pull is bounded.",
+                "At the optimum a·s = 0: a row's influence is bounded, whatever its error.",
             ]
         lines.insert(2, "Each iteration is a Newton step towards a·s = μ, and lowers μ.")
         rule = ExplanationSection("Update rule", tuple(lines))

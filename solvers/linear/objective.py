@@ -30,7 +30,7 @@ ESTIMATE_ROWS = 200
 
 
 class _Evaluation(NamedTuple):
-    """What one pass over the rows found at a θ."""
+    """The results of one pass over the rows at a given θ."""
 
     key: bytes
     scores: Floats
@@ -82,13 +82,16 @@ class LinearObjective(EmpiricalRisk, HasFusedEpoch):
         design = self.design
         X, targets = design.X[rows], design.targets[:, rows]
         scores = design.apply(theta, X)
-        losses, slopes = self.loss.values(scores, targets), self.loss.derivative(scores, targets)
+        losses, derivatives = (
+            self.loss.values(scores, targets),
+            self.loss.derivative(scores, targets),
+        )
         if (weights := design.sample_weight) is not None:
-            losses, slopes = losses * weights[rows], slopes * weights[rows]
-        return scores, losses.sum(), design.pack(slopes.sum(axis=1), slopes @ X)
+            losses, derivatives = losses * weights[rows], derivatives * weights[rows]
+        return scores, losses.sum(), design.pack(derivatives.sum(axis=1), derivatives @ X)
 
     def _evaluate(self, theta: Floats) -> _Evaluation:
-        """The last one is kept, since a value, a gradient and a Hessian all start from it."""
+        """Evaluate at θ, and cache the result for the value, the gradient and the Hessian."""
         design, key, last = self.design, theta.tobytes(), self._last
         if last is not None and last.key == key:
             return last
@@ -103,7 +106,7 @@ class LinearObjective(EmpiricalRisk, HasFusedEpoch):
         return last
 
     def _evaluate_in_blocks(self, theta: Floats) -> _Evaluation:
-        """Reading the rows is the main cost, so each gives its gradient while it is in cache."""
+        """Evaluate the loss and the gradient in one pass, as reading the rows is the main cost."""
         scores = np.empty(self.design.targets.shape)
 
         def totals(rows: slice) -> Floats:
@@ -164,7 +167,7 @@ class LinearObjective(EmpiricalRisk, HasFusedEpoch):
         return find_optimum(self)
 
     def canonical(self, theta: Floats) -> Floats:
-        """Softmax ignores what all classes have in common, so remove it where no lasso objects."""
+        """Centre θ across classes, which changes no softmax. Lasso weights are left alone."""
         if not self.loss.couples_outputs:
             return theta
         intercepts, weights = self.design.unpack(theta)
@@ -172,7 +175,7 @@ class LinearObjective(EmpiricalRisk, HasFusedEpoch):
         return self.design.pack(intercepts - intercepts.mean(), weights)
 
     def separates(self, theta: Floats) -> bool:
-        """Cross-entropy with no penalty has no minimum once every row is on its own side."""
+        """Whether θ separates the classes, so that unpenalised cross-entropy has no minimum."""
         if not self.properties.flattens or self.has_l1 or self.has_l2:
             return False
         design, scores = self.design, self._evaluate(theta).scores

@@ -1,4 +1,4 @@
-"""The declarations of the linear models, and of the exact methods that are theirs alone."""
+"""The declarations of the linear models, and of the exact methods that only they use."""
 
 from collections.abc import Callable
 from functools import partial

@@ -12,7 +12,7 @@ CACHED_SCORES = 15_000
 
 
 def sampled_losses(design: Design, loss: Loss, thetas: Floats) -> Floats:
-    """One for each row of `thetas`. Many of them on many rows see a fixed sample of the rows."""
+    """The mean loss at each row of `thetas`, on a fixed sample if the data is large."""
     max_rows = max(MIN_ROWS, MAX_SCORES // max(1, len(thetas) * design.n_outputs))
     rows = np.arange(design.n_samples)
     if max_rows < design.n_samples:

@@ -1,4 +1,4 @@
-"""What goes wrong with naive Bayes, and the setting that fixes it."""
+"""Diagnostics of naive Bayes, each with the setting that fixes it."""
 
 import numpy as np
 

@@ -1,4 +1,4 @@
-"""Naive Bayes in words, with the numbers of the run."""
+"""The Explain view of naive Bayes: its estimates, and the last step with its numbers."""
 
 from dataclasses import replace
 

@@ -64,7 +64,7 @@ class NaiveBayes:
         return scores
 
     def _informative_gaussians(self) -> Ints:
-        """One that is the same in every class cancels, but far out it would swamp the others."""
+        """List the Gaussians that differ by class. The others cancel, but would cost digits."""
         differs = ((self.means != self.means[0]) | (self.variances != self.variances[0])).any(0)
         differs[list(self.tables)] = False
         return np.flatnonzero(differs[: self.n_features_used])

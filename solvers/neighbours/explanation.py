@@ -1,4 +1,4 @@
-"""Nearest neighbours in words, with the numbers of the run."""
+"""The Explain view of nearest neighbours: its rule, and one prediction with its numbers."""
 
 import math
 

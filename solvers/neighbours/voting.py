@@ -1,4 +1,4 @@
-"""From a query's neighbours to its prediction.
+"""Combine a query's neighbours into its prediction.
 
 With weights, a row of frequency f stands for f copies of itself. It fills max(f, 1) of the k
 places, or as many as are left, and casts the same fraction of its sample weight as its vote.

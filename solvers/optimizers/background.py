@@ -19,14 +19,14 @@ class BackgroundStepper(PausableStepper):
     """
 
     def prepare(self) -> None:
-        """Whatever must come before the first step and may take long."""
+        """Do the set-up that precedes the first step and may take long."""
 
     @abstractmethod
     def take_step(self) -> None: ...
 
     @abstractmethod
     def cost(self) -> float:
-        """A generous guess at the operations in `prepare`, or else in the next step."""
+        """An upper estimate of the operations in `prepare`, or else in the next step."""
 
     def detached(self) -> Self:
         return copy(self)

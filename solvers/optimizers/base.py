@@ -1,4 +1,4 @@
-"""What every optimizer shares: a point θ on an objective, and what it reports of it."""
+"""The base class of the optimizers, which move a point θ on an objective."""
 
 from abc import abstractmethod
 from collections.abc import Sequence
@@ -37,7 +37,7 @@ class Optimizer(BackgroundStepper, Generic[ObjectiveT]):
         """The objective at θ, for an optimizer that keeps track of it."""
 
     def _prepare(self) -> None:
-        """Whatever must come before the first step and may take long."""
+        """Do the set-up that precedes the first step and may take long."""
 
     @abstractmethod
     def _iterate(self) -> None:
@@ -107,7 +107,7 @@ class Optimizer(BackgroundStepper, Generic[ObjectiveT]):
 
 
 def require_no_l1(risk: EmpiricalRisk) -> None:
-    """A plugin's objective may hold an L1 penalty that no regularizer asked for."""
+    """Refuse an L1 penalty, which a plugin's objective may have without any regularizer."""
     if risk.has_l1:
         raise InputError(
             "This optimizer needs a smooth objective, and this one has an L1 penalty. "

@@ -1,4 +1,4 @@
-"""Terms whose units make an objective ill-conditioned, or overflow it."""
+"""Detect terms whose units make an objective ill-conditioned, or overflow it."""
 
 import numpy as np
 
@@ -18,7 +18,7 @@ def too_large() -> InputError:
 
 
 def refuse_tiny_values(problem: Problem) -> None:
-    """Squares that underflow look like a perfect fit, on which an optimizer would stop at once."""
+    """Refuse values whose squares underflow, which an optimizer would take for a perfect fit."""
     sample = slice(None, None, 1 + len(problem.y) // 16)
     cells = np.concatenate((problem.design[sample], problem.y[sample, None]), axis=1)
     sizes = np.abs(cells).max(axis=0)

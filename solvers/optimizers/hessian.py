@@ -33,13 +33,13 @@ class Hessian(ABC):
         return self.matrix(entries)
 
     def solve(self, gradient: Floats) -> Floats:
-        """H⁻¹g."""
+        """Return H⁻¹g."""
         if len(gradient) <= MAX_DENSE_SIZE:
             return solve_symmetric(self.matrix(), gradient)
         return self._conjugate_gradients(gradient)
 
     def _conjugate_gradients(self, gradient: Floats) -> Floats:
-        """Nearly H⁻¹g, from products with H alone, which is first scaled to a unit diagonal."""
+        """Approximate H⁻¹g by conjugate gradients, with H scaled to a unit diagonal."""
         with compiling:
             from scipy.sparse.linalg import LinearOperator, cg  # slow to import
 
@@ -60,7 +60,7 @@ class Hessian(ABC):
 
 
 class DenseHessian(Hessian):
-    """One that is given whole."""
+    """A Hessian that is given as a matrix."""
 
     def __init__(self, matrix: Floats) -> None:
         self._matrix = matrix
@@ -89,7 +89,7 @@ class NumericalHessian(Hessian):
         return positive_definite((columns + columns.T) / 2)
 
     def times(self, vector: Floats) -> Floats:
-        """The units of θ are unknown, so h shrinks until both one-sided differences agree."""
+        """Return H·vector. The step h shrinks until both one-sided differences agree."""
         length = float(np.linalg.norm(vector)) or 1.0
         h = 1e-5 * max(1.0, abs(float(self._theta @ vector)) / length) / length
         for _ in range(6):
@@ -104,7 +104,7 @@ class NumericalHessian(Hessian):
 def positive_definite(matrix: Floats) -> Floats:
     """The matrix with negative curvature reflected and zero curvature raised a little.
 
-    Newton's direction then goes downhill even where the objective is not convex.
+    Newton's direction is then a descent direction even where the objective is not convex.
     """
     scale, values, vectors = _scaled_eigensystem(matrix)
     values = np.maximum(np.abs(values), 1e-10 * np.abs(values).max(initial=1))

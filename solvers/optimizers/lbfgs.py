@@ -20,9 +20,9 @@ from .plugin_objective import objective_of
 
 MEMORY = 30
 RULE = (
-    "θ ← θ − t·B·g,  where g is the gradient and B stands in for H⁻¹",
+    "θ ← θ − t·B·g,  where g is the gradient and B approximates H⁻¹",
     f"B is fitted to how the last {MEMORY} steps changed the gradient.",
-    "t meets the Wolfe conditions: J has fallen and its slope has eased.",
+    "t meets the Wolfe conditions: J and its slope have both decreased enough.",
 )
 
 
@@ -54,7 +54,9 @@ class Lbfgs(Optimizer[EmpiricalRisk]):
     def _iterate(self) -> None:
         before = self._before = self._point
         self._step_size, after = wolfe(self.risk, before, self._direction(before.gradient))
-        if not self._step_size and self._pairs:  # the memory misled; try the gradient alone
+        if (
+            not self._step_size and self._pairs
+        ):  # the direction failed; retry with the gradient alone
             self._pairs = ()
             self._step_size, after = wolfe(self.risk, before, self._direction(before.gradient))
         self._point, self.theta, self.value = after, after.theta, after.value

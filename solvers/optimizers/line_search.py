@@ -39,7 +39,7 @@ def armijo(
 def _halve_while_lower(
     objective: EmpiricalRisk, theta: Floats, direction: Floats, step_size: float, value: float
 ) -> tuple[float, float]:
-    """Across a V-shaped valley, the first step that is accepted may land far up the other side."""
+    """Keep halving the step: with linear tails, the first one accepted may overshoot far."""
     while (lower := objective.value(theta + step_size / 2 * direction)) < value:
         step_size, value = step_size / 2, lower
     return step_size, value

@@ -21,7 +21,7 @@ Start = Optimizer[EmpiricalRisk]
 
 
 def from_each_start(objective: EmpiricalRisk, begin: Callable[[Floats, int], Start]) -> Stepper:
-    """`begin` makes the optimizer for a starting point and its number."""
+    """Make the stepper of all the starts. `begin` makes one from its point and its number."""
     indices = range(MultiStartConfig.read(objective.settings.optimizer).starts)
     starts = [begin(starting_point(objective, index), index) for index in indices]
     return starts[0] if len(starts) == 1 else MultiStart(starts)
@@ -37,7 +37,7 @@ class MultiStart(BackgroundStepper):
 
     @property
     def _best(self) -> Start:
-        """Ranking costs a pass for each start, so it waits until someone asks."""
+        """The start with the lowest objective. It costs a pass for each, so it is found lazily."""
         if self._leader is None:
             self._leader = min(self._starts, key=_rank)
         return self._leader

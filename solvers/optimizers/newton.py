@@ -19,7 +19,7 @@ from .starting_point import starting_point
 RULE = (
     "g = the gradient, H = the Hessian: the matrix of second derivatives",
     "θ ← θ − t·H⁻¹g,  with t = 1, halved until J falls enough",
-    "The squared loss is quadratic, so on it one step arrives.",
+    "The squared loss is quadratic, so one step reaches its minimum.",
 )
 
 
@@ -57,7 +57,7 @@ class Newton(Optimizer[EmpiricalRisk]):
         self._test_convergence(decrement, stalled=reached >= value)
 
     def _steepest_descent(self, gradient: Floats) -> Floats:
-        """For where the objective is too flat to trust H."""
+        """The fallback direction, for where the objective is too flat to trust H."""
         return -gradient / (self.risk.lipschitz(self.risk.n_samples) or 1.0)
 
     def _test_convergence(self, decrement: float, *, stalled: bool) -> None:

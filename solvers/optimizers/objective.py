@@ -1,4 +1,4 @@
-"""What the optimizers minimise: mean loss plus penalty, as a function of one flat vector θ."""
+"""The objective of the optimizers: mean loss plus penalty, as a function of a flat vector θ."""
 
 from abc import ABC, abstractmethod
 from collections.abc import Callable, Sequence
@@ -12,11 +12,11 @@ from ..core.settings import Settings
 from .hessian import Hessian, NumericalHessian
 
 Preconditioner = Callable[[Floats], Floats]
-"""Multiplies a gradient by a rough guess at the inverse Hessian."""
+"""Multiplies a gradient by a rough approximation of the inverse Hessian."""
 
 
 class EmpiricalRisk(ABC):
-    """A model defines the four abstract methods. It overrides the rest where it knows better."""
+    """A model defines the four abstract methods. The others have defaults that it may override."""
 
     formula = "mean loss + penalty"
     gradient_formula = ""
@@ -85,7 +85,7 @@ class EmpiricalRisk(ABC):
         return None
 
     def hessian(self, theta: Floats, stride: int = 1) -> Hessian:
-        """With a `stride`, an estimate from every such row will do."""
+        """The Hessian at θ. It may be estimated from a sample of the rows, by `stride`."""
         return NumericalHessian(self.gradient, theta)
 
     def hessian_stride(self) -> int:
@@ -117,7 +117,7 @@ class EmpiricalRisk(ABC):
         return False
 
     def local_minimum(self, theta: Floats) -> Diagnosis | None:
-        """What to say if a run that ended at θ has missed a lower minimum."""
+        """The diagnosis, if a run that ended at θ has missed a lower minimum."""
         return None
 
     def uneven_scaling(self) -> str | None:

@@ -11,11 +11,11 @@ from .base import Optimizer
 from .objective import EmpiricalRisk
 
 MAX_OPERATIONS = 1e9
-"""Of rows × weights², so that asking never takes more than a moment."""
+"""The limit on rows × weights², which keeps the search to a fraction of a second."""
 
 
 def find_optimum(objective: EmpiricalRisk) -> Floats | None:
-    """None if there is none, if no exact optimizer applies, or if the problem is large."""
+    """Return the optimum; None if there is none, no exact optimizer applies, or it is costly."""
     if (objective.n_samples + objective.size) * objective.size**2 > MAX_OPERATIONS:
         return None
     given = objective.settings

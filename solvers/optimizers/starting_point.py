@@ -1,4 +1,4 @@
-"""Where an optimizer starts."""
+"""Choose the θ from which an optimizer starts."""
 
 import numpy as np
 

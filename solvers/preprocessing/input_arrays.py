@@ -88,20 +88,20 @@ def _matrix(X: ArrayLike) -> NDArray[Any]:
     return cells
 
 
-def _vector(y: ArrayLike, rows: int, name: str = "y") -> NDArray[Any]:
+def _vector(y: ArrayLike, n_samples: int, name: str = "y") -> NDArray[Any]:
     given = np.asarray(y)
-    if given.shape not in ((rows,), (rows, 1)):
+    if given.shape not in ((n_samples,), (n_samples, 1)):
         raise InputError(
-            f"X has {rows:,} rows, but {name} has the shape {given.shape}. "
+            f"X has {n_samples:,} rows, but {name} has the shape {given.shape}. "
             f"{name} must have one value per row of X."
         )
-    return given.reshape(rows)
+    return given.reshape(n_samples)
 
 
 def _with_weights(
     X: NDArray[Any], y: NDArray[Any], sample_weight: ArrayLike | None
 ) -> tuple[NDArray[Any], NDArray[Any], Floats | None]:
-    """A row of weight 0 is as good as absent, so it is dropped here."""
+    """Check the weights, and drop the rows of weight 0."""
     if sample_weight is None:
         return X, y, None
     given = _vector(sample_weight, len(X), "sample_weight")

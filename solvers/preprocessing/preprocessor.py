@@ -58,7 +58,7 @@ class Preprocessor:
     encoding: Encoding
     degree: int
     fill: Floats
-    """What stands in for a missing value: the column's mean, or its commonest category."""
+    """The replacement for a missing value: the column's mean, or its most frequent category."""
     seen: dict[int, Ints]
     """For each category column, the codes that training saw. Any other counts as missing."""
     shift: Floats | None = None
@@ -159,8 +159,8 @@ class Preprocessor:
             if n_unseen := np.count_nonzero(~np.isin(cells, codes) & ~np.isnan(cells)):
                 warnings.append(
                     f"{column.name} has a category that training never saw, in {n_unseen:,} of "
-                    f"{len(X):,} rows; the commonest, {column.categories[int(self.fill[index])]}, "
-                    "stands in for it."
+                    f"{len(X):,} rows; it is replaced by the most frequent, "
+                    f"{column.categories[int(self.fill[index])]}."
                 )
         return warnings
 
@@ -250,9 +250,9 @@ def _scaling(terms: Floats, method: str, weights: Floats | None) -> tuple[Floats
 
 def _refuse_if_too_large(preprocessor: Preprocessor, n_samples: int) -> None:
     numeric, degree = len(preprocessor.columns) - len(preprocessor.seen), preprocessor.degree
-    terms = math.comb(numeric + degree, degree) - 1 + len(preprocessor.sources) - numeric
-    if terms > MAX_TERMS or terms * n_samples > MAX_CELLS:
-        size = f"{terms:,}" if terms < 10**12 else "over a trillion"
+    n_terms = math.comb(numeric + degree, degree) - 1 + len(preprocessor.sources) - numeric
+    if n_terms > MAX_TERMS or n_terms * n_samples > MAX_CELLS:
+        size = f"{n_terms:,}" if n_terms < 10**12 else "over a trillion"
         raise InputError(
             f"Degree {degree} on {len(preprocessor.columns):,} columns makes {size} terms for "
             f"{n_samples:,} rows; the limit is {MAX_TERMS:,} terms and {MAX_CELLS:,} cells. "

@@ -64,7 +64,7 @@ def _checked(work: Callable[[Item], Result], item: Item) -> Result:
 
 
 def alongside(job: Callable[[], Result], other: Callable[[], Any]) -> Result:
-    """The job's result, once the other has been done too."""
+    """Run two calls in parallel, and return the result of the first."""
     return in_parallel(lambda call: call(), [job, other])[0]
 
 
@@ -74,13 +74,15 @@ def _until_empty(waiting: SimpleQueue[int]) -> Iterator[int]:
             yield waiting.get_nowait()
 
 
-def over_rows(work: Callable[[int, int], Result], rows: int, block: int) -> list[Result]:
+def over_rows(work: Callable[[int, int], Result], n_rows: int, block: int) -> list[Result]:
     """`work(start, stop)` for each block. The blocks are the same for any number of threads."""
-    return in_parallel(lambda start: work(start, min(start + block, rows)), range(0, rows, block))
+    return in_parallel(
+        lambda start: work(start, min(start + block, n_rows)), range(0, n_rows, block)
+    )
 
 
 class _SingleThreadedBlas:
-    """In here BLAS keeps to one thread: for work that is parallel already, or too small to be.
+    """A context that limits BLAS to one thread, for work that is parallel already or is small.
 
     The limit holds for the whole process, from the first thread that enters to the last to leave.
     """

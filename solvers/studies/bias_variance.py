@@ -74,14 +74,14 @@ def bias_variance(
             message = _conclusion(winner, rows[best], repeats, decompositions[best].fresh)
         prediction_curves = tuple(each.curves for _, each in done)
         warnings = distinct_warnings(text for _, each in done for text in each.trial.warnings)
-        n_classes = any(each.n_classes for _, each in done)
+        has_classes = any(each.n_classes for _, each in done)
         return StudyResult(
             "bias-variance",
             rows,
             len(done),
             len(tasks),
             message,
-            "error rate" if n_classes else "mse",
+            "error rate" if has_classes else "mse",
             warnings,
             grid,
             winner,

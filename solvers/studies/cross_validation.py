@@ -48,7 +48,7 @@ def cross_validate(
                 f"{format_score(summary['spread'])} (mean ± standard deviation)."
             )
             if baseline is not None:
-                constant = "the commonest class" if n_classes else "the mean"
+                constant = "the most frequent class" if n_classes else "the mean"
                 message += f" Always predicting {constant} scores {format_score(baseline)}."
         summary |= {"baseline": baseline}
         return StudyResult("cv", rows, len(done), k, message, metric, cv.warnings, summary=summary)

@@ -1,4 +1,4 @@
-"""What goes wrong with a kernel SVM, and the setting that fixes it."""
+"""Diagnostics of a kernel SVM, each with the setting that fixes it."""
 
 import numpy as np
 

@@ -1,4 +1,4 @@
-"""From training rows to the dual problems that SMO solves: one for each pair of classes.
+"""Make the dual problems that SMO solves: one for each pair of classes.
 
 For classes y = ±1, ε = 0, and βᵢ = yᵢαᵢ with 0 ≤ αᵢ ≤ C·wᵢ, where wᵢ is the sample weight. For
 regression there is one problem, with |βᵢ| ≤ C·wᵢ.

@@ -1,4 +1,4 @@
-"""SMO in words, with the numbers of the run."""
+"""The Explain view of SMO: the dual, the update rule, and the last step with its numbers."""
 
 from collections.abc import Sequence
 
@@ -32,7 +32,7 @@ def method(problem: Problem, config: SvmConfig, kernel: Kernel | None) -> list[E
     if kernel:
         objective += kernel.formula()
     if n_classes > 2:
-        objective.append(f"{len(class_pairs(n_classes)):,} machines, one a pair of classes, vote.")
+        objective.append(f"{len(class_pairs(n_classes)):,} machines vote, one per pair of classes.")
     rule = (
         "rₜ = yₜ − Σᵢ βᵢ K(xₜ, xᵢ)"
         + (", the negative gradient" if n_classes else " ∓ ε, as βₜ is above or below 0"),

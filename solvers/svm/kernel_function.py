@@ -53,7 +53,7 @@ class Kernel(ABC):
     def expand_each(
         self, vectors: Floats, multipliers: Floats, machines: Ints, n_machines: int, points: Floats
     ) -> Floats:
-        """Return Σ β·K(vector, point) as machines by points; `machines` says whose each β is."""
+        """Return Σ β·K(vector, point) as machines by points; `machines` assigns each β."""
         parameters, tiles = self.parameters, []
         length = slice_length(TILE_ROWS * kernel_operations(points.shape[1]))
         parts = [  # short calls let Ctrl-C in
@@ -147,7 +147,7 @@ def kernel_operations(n_features: int) -> float:
 
 
 def rows_per_block(vectors: Floats, max_tiles: int) -> int:
-    """Choose how many points to give a thread at once, so that it soon heeds Ctrl-C."""
+    """Choose how many points to give a thread at once, so that Ctrl-C never waits long."""
     n_tiles = slice_length(TILE_ROWS * len(vectors) * kernel_operations(vectors.shape[1]))
     return TILE_ROWS * max(1, min(n_tiles, max_tiles))
 

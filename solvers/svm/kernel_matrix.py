@@ -37,7 +37,7 @@ def _squared_distances(point: Floats, columns: Floats, out: Floats) -> None:
     n_features, n_samples = columns.shape
     for t in range(n_samples):
         out[t] = 0.0
-    for f in range(n_features // 4):  # four features a pass save loads and stores of `out`
+    for f in range(n_features // 4):  # four features per pass save loads and stores of `out`
         a, b, c, d = point[4 * f], point[4 * f + 1], point[4 * f + 2], point[4 * f + 3]
         for t in range(n_samples):
             p, q = columns[4 * f, t] - a, columns[4 * f + 1, t] - b

@@ -106,7 +106,7 @@ def combinations(name: str | None = None) -> list[Combination]:
     found = registry()
     names = product(found.models, found.optimizers, found.regularizers)
     chosen = (parts for parts in names if name is None or name in parts)
-    every = (Combination(*parts, classes) for parts in chosen for classes in (0, 2, 3))
+    every = (Combination(*parts, n_classes) for parts in chosen for n_classes in (0, 2, 3))
     if valid := [combination for combination in every if combination.valid]:
         return valid
     raise InputError(" ".join([f"No installed solver named {name!r} can run.", *found.errors]))

@@ -1,4 +1,4 @@
-"""The contract that every solver must keep, as checks that any test runner can call.
+"""The checks of the solver contract.
 
 Each raises AssertionError with the rule that was broken. docs/plugins.md shows them in use.
 """
@@ -135,7 +135,9 @@ def _check_prediction(combination: Combination, problem: Problem, found: Predict
         valid and np.isfinite(found.values).all(), combination, "values are not one float per row"
     )
     if n_classes:
-        _require(np.isin(found.values, range(n_classes)).all(), combination, "a value is no class")
+        _require(
+            np.isin(found.values, range(n_classes)).all(), combination, "a value is not a class"
+        )
     if probabilities is not None:
         valid = probabilities.shape == (n_samples, n_classes) and np.allclose(
             probabilities.sum(axis=1), 1
@@ -194,7 +196,7 @@ def _outcome(combination: Combination, problem: Problem) -> object:
 
 
 def _observe(stepper: Stepper, problem: Problem) -> tuple[Predictor, Prediction, bytes]:
-    """Look as the app does between steps. None of it may change the run."""
+    """Inspect the stepper as the app does between steps, which must not change the run."""
     stepper.objective()
     if isinstance(stepper, HasExplanation):
         stepper.explain()

@@ -8,7 +8,7 @@ from ..common.data import Data, Floats
 from ..common.formatting import number
 from ..core.capabilities import HasDiagnosis
 from ..core.contract import Diagnosis
-from ..evaluation.metrics import loss
+from ..evaluation.metrics import error_name, loss
 from .history import History
 from .loop import Run
 from .model import Model
@@ -35,7 +35,7 @@ def diagnose(run: Run, model: Model, sets: dict[str, Data]) -> Diagnosis | None:
 
 
 def _may_overfit(model: Model, sets: dict[str, Data]) -> bool:
-    """Otherwise a poor validation score is due to the split, which no setting fixes."""
+    """Whether overfitting is plausible. If not, a poor validation score is due to the split."""
     if len(sets.get("validation", ())) < MIN_VALIDATION_ROWS:
         return False
     weights = model.coefficients if model.settings.feature_config.degree == 1 else None
@@ -43,7 +43,7 @@ def _may_overfit(model: Model, sets: dict[str, Data]) -> bool:
 
 
 def _unscaled(run: Run) -> Diagnosis | None:
-    """For models that measure distances. An optimizer judges its own conditioning."""
+    """Detect unscaled features in a model that measures distances. Optimizers do their own."""
     settings, problem = run.settings, run.problem
     if (
         settings.feature_config.scale != "none"
@@ -88,14 +88,14 @@ def _rising_validation(run: Run, sets: dict[str, Data]) -> Diagnosis | None:
     )
 
 
-def _noise_floor(history: History, rows: int) -> float:
+def _noise_floor(history: History, n_samples: int) -> float:
     """A rise that a few unlucky rows, or a nearly perfect fit, could explain."""
     if history.loss_name == "MSE":
         return 0.02 * history.validation[0]
-    floor = max(4 / rows, 0.05)
+    floor = max(4 / n_samples, 0.05)
     if history.loss_name == "error rate":  # two standard errors of a difference between two rates
         rate = history.validation[-1]
-        return max(floor, 2 * math.sqrt(2 * rate * (1 - rate) / rows))
+        return max(floor, 2 * math.sqrt(2 * rate * (1 - rate) / n_samples))
     return floor
 
 
@@ -103,7 +103,7 @@ def _overfit(model: Model, sets: dict[str, Data]) -> Diagnosis | None:
     train, held_out = (
         sets[name].take(_sample(len(sets[name]))) for name in ("train", "validation")
     )
-    name = "error rate" if train.n_classes else "MSE"
+    name = error_name(train.n_classes)
     train_loss, validation_loss = (
         loss(name, rows.y, model.predict_encoded(rows.X), rows.sample_weight)
         for rows in (train, held_out)
@@ -127,14 +127,14 @@ def _overfit(model: Model, sets: dict[str, Data]) -> Diagnosis | None:
 
 
 def _underfit(run: Run, model: Model) -> Diagnosis | None:
-    """Poor scores may be noise. They are not if a row's neighbours predict it far better."""
+    """Detect underfitting: a row's nearest neighbours predict it far better than the model."""
     problem = run.problem
     rows = _sample(len(problem.y))
     if problem.sample_weight is not None:
         return None  # the fit is meant to neglect some rows, and the neighbours would not
     if len(rows) < 30 or problem.n_classes != len(model.target.categories):
         return None
-    y, name = problem.y[rows], "error rate" if problem.n_classes else "MSE"
+    y, name = problem.y[rows], error_name(problem.n_classes)
     model_loss = loss(name, y, model.predict_design(problem.design[rows]))
     with np.errstate(all="ignore"):
         nearby = y[_neighbours(problem.base[rows])]
@@ -167,5 +167,5 @@ def _neighbours(base: Floats) -> np.ndarray:
     return np.argpartition(distances, NEIGHBOURS, axis=1)[:, :NEIGHBOURS]
 
 
-def _sample(rows: int) -> np.ndarray:
-    return np.linspace(0, rows - 1, min(rows, SAMPLE_ROWS)).astype(np.int64)
+def _sample(n_samples: int) -> np.ndarray:
+    return np.linspace(0, n_samples - 1, min(n_samples, SAMPLE_ROWS)).astype(np.int64)

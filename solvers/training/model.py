@@ -1,4 +1,4 @@
-"""A model at one step of a run: preprocessing, predictor and how training stood."""
+"""A model at one step of a run: its preprocessing, its predictor and the run's status."""
 
 import math
 import warnings
@@ -152,7 +152,7 @@ class Model:
 
     @property
     def coefficients(self) -> Floats | None:
-        """One for each of `terms`, in the data's own units; a row a class if there are over two."""
+        """One for each of `terms`, in the data's own units; one row per class if over two."""
         if (weights := self.own_weights) is None:
             return None
         return weights.coefficients[0] if len(weights.intercepts) == 1 else weights.coefficients
@@ -174,7 +174,7 @@ class Model:
         return self.predict_design(self.preprocessor.design(X))
 
     def predict_design(self, design: Floats, earlier: Prediction | None = None) -> Prediction:
-        """`earlier`, from an earlier step of this run on the same rows, saves an ensemble work."""
+        """Predict from a design. An ensemble extends `earlier`, a prediction of the same rows."""
         with np.errstate(all="ignore"):
             if earlier and earlier.carry is not None and isinstance(self.predictor, Incremental):
                 prediction = self.predictor.extend(design, earlier)

@@ -1,4 +1,4 @@
-"""From the training rows to the `Problem` that a solver is given."""
+"""Make the `Problem` that a solver is given from the training rows."""
 
 from dataclasses import replace
 

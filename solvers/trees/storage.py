@@ -69,5 +69,5 @@ def _check_splits(reader: ArrayReader, nodes: Records, routes: Records) -> None:
             len(own) == split["n_routes"]
             and max(own["branch"].max(), split["default_branch"]) < split["n_children"]
             and own["category"].max() < len(reader.terms[split["feature"]].categories),
-            "a category leads nowhere",
+            "a category has no valid branch",
         )

@@ -55,8 +55,8 @@ class WaveObjective(EmpiricalRisk, HasFusedEpoch):
         batch = slice(None) if rows is None else rows
         x, y = self.x[batch], self.y[batch]
         sines, cosines = np.sin(theta[1] * x), np.cos(theta[1] * x)
-        slopes = self.weights[batch] * 2 * (theta[0] * sines - y) / len(x)
-        return np.array([slopes @ sines, theta[0] * (slopes @ (x * cosines))])
+        derivatives = self.weights[batch] * 2 * (theta[0] * sines - y) / len(x)
+        return np.array([derivatives @ sines, theta[0] * (derivatives @ (x * cosines))])
 
     def fused_epoch(self, config: DescentConfig) -> RunUpdates | None:
         with compiling:
@@ -75,8 +75,8 @@ class WaveObjective(EmpiricalRisk, HasFusedEpoch):
 
     def lipschitz(self, batch_size: int) -> float:
         x_size = self._x_size + (np.abs(self.x).max() - self._x_size) / batch_size
-        heaviest = 1 + (self.weights.max() - 1) / batch_size * (batch_size < self.n_samples)
-        return float(2 * heaviest * (1 + np.square(self._amplitude * x_size)))
+        max_weight = 1 + (self.weights.max() - 1) / batch_size * (batch_size < self.n_samples)
+        return float(2 * max_weight * (1 + np.square(self._amplitude * x_size)))
 
     def weight_scale(self) -> float:
         return min(self._amplitude, self._spacing / 4)

@@ -1,4 +1,4 @@
-"""What the linear presets say of themselves is true. The course's test checks the rest."""
+"""The descriptions of the linear presets are true. The course's test checks the rest."""
 
 import numpy as np
 import pytest

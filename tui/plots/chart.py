@@ -88,14 +88,14 @@ class Chart:
         self.add_legend(marker, style, label)
 
     def majority(self, x: Floats, y: Floats, groups: Ints) -> NDArray[np.bool_]:
-        """Mask the points of the commonest group in their cell, so that no group is favoured."""
+        """Mask the points of the most frequent group in their cell, so that none is favoured."""
         across, up = (
             np.nan_to_num(np.clip(s, -1, 2)) for s in (self.x.fraction(x), self.y.fraction(y))
         )
         cells = to_dots(across, self.columns) * 4 * self.rows + to_dots(up, self.rows)
         pairs = list(zip(cells.tolist(), groups.tolist(), strict=True))
-        commonest = dict(pair for pair, _ in reversed(Counter(pairs).most_common()))
-        return np.array([commonest[cell] == group for cell, group in pairs], bool)
+        most_frequent = dict(pair for pair, _ in reversed(Counter(pairs).most_common()))
+        return np.array([most_frequent[cell] == group for cell, group in pairs], bool)
 
     def text(self, x: float, y: float, text: str, style: str, *, centred: bool = False) -> None:
         """Write a short note that starts at a point, moved left if it would not fit."""

@@ -28,7 +28,7 @@ TICK_SECONDS = 0.01
 POINTS_PER_FRAME = 5000
 SLOW_FRAME_SECONDS = 0.03
 QUIET_SEEK_SECONDS = 0.3  # a seek that is over this soon shows only where it ends
-LONG_WAIT_SECONDS = 0.5  # after this long without a frame, the app is told what is going on
+LONG_WAIT_SECONDS = 0.5  # after this long without a frame, the app gets a progress message
 
 
 class RequestHandler:

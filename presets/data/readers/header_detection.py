@@ -307,8 +307,8 @@ def _are_labels(row: Row, columns: list[int], below: list[Row], among_names: boo
     for matches in (_years, _dates, _steps):
         if matches(row, columns) and not any(matches(other, columns) for other in below):
             unlike = all(_unlike(row, other, columns) for other in below[:10])
-            lone = len(columns) == 1 and not (row.words and not _recurring(row, below))
-            return among_names or (unlike and not lone)
+            only_column = len(columns) == 1 and not (row.words and not _recurring(row, below))
+            return among_names or (unlike and not only_column)
     return False
 
 

@@ -133,12 +133,12 @@ def category_column(column: TextColumn, *, is_category: bool = False) -> TableCo
 
 
 def _labels(written: Counter[str], *, as_written: bool) -> dict[str, str]:
-    """Map each cell to its commonest spelling, so that Yes and YES merge, or to "" if missing."""
+    """Map each cell to its most frequent spelling (Yes and YES merge), or to "" if missing."""
     if as_written:
         return {cell: clean_text(cell) for cell in written}
-    commonest = dict.fromkeys(map(category_key, MISSING), "")
+    most_frequent = dict.fromkeys(map(category_key, MISSING), "")
     return {
-        cell: commonest.setdefault(category_key(cell), clean_text(cell))
+        cell: most_frequent.setdefault(category_key(cell), clean_text(cell))
         for cell, _ in written.most_common()
     }
 

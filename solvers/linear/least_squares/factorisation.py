@@ -34,7 +34,7 @@ class Solution:
 
 
 def solve(design: Design, l2: float, scaling: tuple[Floats, Floats]) -> Solution:
-    """`scaling` is what `raw_scaling` gives."""
+    """Solve least squares with the ridge `l2`. `scaling` comes from `raw_scaling`."""
     wide = design.n_features > design.n_samples
     if wide and l2 and design.n_features > MAX_WIDE_TERMS:
         return _wide_ridge(design, l2)
@@ -62,7 +62,7 @@ def _by_cholesky(design: Design, l2: float) -> Solution | None:
 
 
 def _invert_lower(lower: Floats) -> Floats:
-    """By halves. NumPy's inverse ignores the zeros, and SciPy's holds the GIL."""
+    """Invert a triangular matrix by blocks. NumPy ignores its zeros, and SciPy holds the GIL."""
     if (half := len(lower) // 2) < 32:
         return np.asarray(np.linalg.inv(lower), np.float64)
     inverse = np.zeros_like(lower)
@@ -82,12 +82,12 @@ def _means(design: Design) -> tuple[Floats, float]:
 
 
 def _row_scales(design: Design) -> Floats:
-    """With these, sums of squares are weighted means."""
+    """The factor for each row that turns sums of squares into weighted means."""
     return np.sqrt(design.weights() / design.n_samples)
 
 
 def _by_svd(design: Design, l2: float, scaling: tuple[Floats, Floats]) -> Solution:
-    """Never squares the terms, and scales each to length 1 so that units decide nothing."""
+    """Solve by QR and the SVD, on terms of unit norm so that their units do not set the rank."""
     x_mean, y_mean = _means(design)
     triangle = _triangle(design, l2, x_mean, y_mean)
     matrix, target = triangle[:, :-1], triangle[:, -1]
@@ -117,9 +117,9 @@ def _by_svd(design: Design, l2: float, scaling: tuple[Floats, Floats]) -> Soluti
 
 def _triangle(design: Design, l2: float, x_mean: Floats, y_mean: float) -> Floats:
     """R of the centred [X y] = QR, block by block. Ridge is an extra row for each term."""
-    terms, scales = design.n_features, _row_scales(design)
-    triangle: Floats = np.sqrt(l2) * np.eye(terms if l2 else 0, terms + 1)
-    for part in blocks(design.n_samples, terms):
+    n_terms, scales = design.n_features, _row_scales(design)
+    triangle: Floats = np.sqrt(l2) * np.eye(n_terms if l2 else 0, n_terms + 1)
+    for part in blocks(design.n_samples, n_terms):
         checkpoint()
         rows = np.column_stack([design.X[part] - x_mean, design.y[part] - y_mean])
         stacked = np.vstack([rows * scales[part, None], triangle])
@@ -131,7 +131,7 @@ def _triangle(design: Design, l2: float, x_mean: Floats, y_mean: float) -> Float
 
 def _least_norm(directions: Floats, scale: Floats) -> Floats:
     """Directions with the same effect on the fit, and the least length in the design's units."""
-    # A term that depends on no other has a fixed weight. Its units must not sway the rest.
+    # A term that depends on no other has a fixed weight. Its units must not affect the rest.
     dependent = np.square(directions).sum(axis=1) < 1 - 1e-12
     if not dependent.any():
         return directions

@@ -1,4 +1,4 @@
-"""The closed form as a run of one step."""
+"""The normal equation: least squares in closed form, as a run of one step."""
 
 from collections.abc import Sequence
 from dataclasses import replace
@@ -22,7 +22,7 @@ MAX_CANCELLATION = 1e4
 
 
 class NormalEquation(Optimizer[LeastSquaresObjective]):
-    """The solving is done before the step, so that data with no solution is refused at once."""
+    """Solves during the set-up, so that data with no solution is refused at once."""
 
     def __init__(self, problem: Problem, settings: Settings) -> None:
         risk = LeastSquaresObjective(problem, settings)
@@ -55,7 +55,7 @@ class NormalEquation(Optimizer[LeastSquaresObjective]):
         parts = (solution.x_mean + shift / scale) * solution.weights
         cancelled, intercept = np.abs(parts).sum(), abs(solution.y_mean - parts.sum())
         if cancelled < 1e-3 * np.sqrt(self.risk.design.gram.yy):
-            return False  # centred data, whose intercept is as good as zero
+            return False  # centred data, whose intercept is practically zero
         return bool(solution.inflation * cancelled > MAX_CANCELLATION * intercept)
 
     def cost(self) -> float:

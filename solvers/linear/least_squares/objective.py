@@ -37,7 +37,7 @@ class LeastSquaresObjective(LinearObjective, HasQuadraticForm):
         return WarmStartCache(rows_of(self.problem), self.design.has_intercept, gram, path)
 
     def prefers_quadratic_form(self, theta: Floats) -> bool:
-        """All pairs of terms are worth multiplying unless the lasso will leave most terms out."""
+        """The Gram matrix is worth computing unless the lasso will leave most terms out."""
         n_features = self.design.n_features
         if n_features > MAX_GRAM_TERMS:
             return False
@@ -45,7 +45,7 @@ class LeastSquaresObjective(LinearObjective, HasQuadraticForm):
             return True
         if n_features > 2 * self.n_samples and self.has_l1:
             return False
-        if self.problem.warm is not None:  # a path, along which they will serve again
+        if self.problem.warm is not None:  # a path, along which the matrix is reused
             return True
         entering = np.abs(self.gradient(theta)) > self.lasso
         return bool(np.mean(entering | (theta != 0)) > 0.25)

@@ -1,4 +1,4 @@
-"""Recover the digits that rounding the terms cost, by iterative refinement.
+"""Iterative refinement, which recovers the digits lost by rounding the terms.
 
 Rounded powers and scaled columns already pose a slightly different problem. So the residuals
 are worked out from the raw columns in double-double, and the float64 solution only preconditions.

@@ -1,4 +1,4 @@
-"""What one fit of a regularization path hands to the next: the Gram matrix, and the path so far."""
+"""The warm start along a regularization path: the Gram matrix and the last solutions."""
 
 from dataclasses import dataclass
 
@@ -25,7 +25,7 @@ class WarmStartCache:
         return all(same) and has_intercept == self.has_intercept
 
     def extrapolate_path(self, l1: float) -> Floats | None:
-        """The lasso's weights are linear in α until one joins or leaves, so follow their line."""
+        """Extrapolate the weights, which are linear in α until the active set changes."""
         if len(self.path) < 2:
             return None
         (earlier_l1, earlier), (last_l1, last) = self.path

@@ -42,9 +42,9 @@ def start(problem: Problem, settings: Settings) -> "CoordinateDescent":
 
 class CoordinateDescent(Optimizer[EmpiricalRisk]):
     _gradient: Floats
-    """Of the loss and the ridge, at θ."""
+    """The gradient of the loss and the ridge at θ."""
     _expected_decrease = np.inf
-    """Stands in for the duality gap, for an objective that offers none."""
+    """Replaces the duality gap, for an objective that offers none."""
 
     def _prepare(self) -> None:
         self._before, self._null_loss = self.theta, self.risk.null_loss()
@@ -91,7 +91,7 @@ class CoordinateDescent(Optimizer[EmpiricalRisk]):
 
 
 class GramCoordinateDescent(CoordinateDescent):
-    """For a quadratic objective, whose matrix is made once."""
+    """Coordinate descent on a quadratic objective, whose Gram matrix is computed once."""
 
     @property
     def _quadratic(self) -> HasQuadraticForm:
@@ -103,8 +103,8 @@ class GramCoordinateDescent(CoordinateDescent):
         move_to(self._form, self._quadratic.weights_of(self.theta))
         super()._prepare()
         self._sweeps_spent = 0
-        watchable = len(self._form.l1) <= MAX_PLAIN_WEIGHTS and self.risk.problem.warm is None
-        self._plain_rounds = PLAIN_ROUNDS if watchable else 0
+        shows_sweeps = len(self._form.l1) <= MAX_PLAIN_WEIGHTS and self.risk.problem.warm is None
+        self._plain_rounds = PLAIN_ROUNDS if shows_sweeps else 0
 
     def _round(self) -> None:
         if self.steps <= self._plain_rounds:
@@ -127,7 +127,7 @@ class GramCoordinateDescent(CoordinateDescent):
 
 
 class ProximalNewton(CoordinateDescent):
-    """For any smooth loss, and for a few of very many weights (Yuan, Ho and Lin, 2012)."""
+    """Proximal Newton on a working set, for any smooth loss (Yuan, Ho and Lin, 2012)."""
 
     def _prepare(self) -> None:
         self._evaluate_start()

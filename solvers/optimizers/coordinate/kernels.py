@@ -19,8 +19,8 @@ def coordinate_sweeps(
 ) -> None:
     """Move each weight in turn to its best value, keeping `gradient` up to date.
 
-    The Hessian is factor·matrix + ridge·I. A `relaxation` between 1 and 2 overshoots each move,
-    which crosses a narrow valley in fewer sweeps and still never goes uphill.
+    The Hessian is factor·matrix + ridge·I. A `relaxation` between 1 and 2 over-relaxes each move,
+    which takes fewer sweeps on correlated terms and still never raises the objective.
     """
     for _ in range(n_sweeps):
         for j in range(len(weights)):

@@ -16,11 +16,11 @@ class L1Quadratic:
     l1: Floats
     weights: Floats
     gradient: Floats
-    """Of the quadratic, at `weights`."""
+    """The gradient of the quadratic at `weights`."""
 
 
 class HasQuadraticForm(ABC):
-    """A quadratic objective may offer itself whole, so that no round has to read the rows."""
+    """A quadratic objective that provides its matrix, so that no round has to read the rows."""
 
     @abstractmethod
     def prefers_quadratic_form(self, theta: Floats) -> bool:
@@ -36,7 +36,7 @@ class HasQuadraticForm(ABC):
 
     @abstractmethod
     def read_quadratic_form(self, form: L1Quadratic) -> tuple[Floats, float, Floats]:
-        """θ, the value and the gradient where the form stands."""
+        """Return θ, the value and the gradient at the form's current weights."""
 
     @abstractmethod
     def warm_state(self, theta: Floats) -> object:

@@ -1,4 +1,4 @@
-"""Gradient descent that finds its learning rate by trying it."""
+"""Gradient descent whose learning rate is found by backtracking."""
 
 from .gradient_descent import MAX_NORM, GradientDescent
 from .proximal import soft_threshold
@@ -37,7 +37,7 @@ class BacktrackingGradientDescent(GradientDescent):
 
 
 class SafeguardedGradientDescent(GradientDescent):
-    """For a rate that rests on an estimate of the curvature, which may be higher elsewhere.
+    """Gradient descent at a rate that rests on an estimated curvature, which may be too low.
 
     An epoch that ends above the starting objective is undone, and the rate is halved. One that
     makes progress doubles it again, up to the estimate.
@@ -52,7 +52,7 @@ class SafeguardedGradientDescent(GradientDescent):
     def _end_epoch(self, moved: float, norm: float) -> None:
         value, rate = self.risk.value(self.theta), self.config.schedule.rate
         if not value <= self._value_at_start:
-            self._retreat()
+            self._undo_epoch()
             return
         if rate < self._full_rate and value < self._last_value:
             self._set_rate(2 * rate)
@@ -62,9 +62,9 @@ class SafeguardedGradientDescent(GradientDescent):
 
     def _test_divergence(self, norm: float) -> None:
         if not norm < MAX_NORM:
-            self._retreat()
+            self._undo_epoch()
 
-    def _retreat(self) -> None:
+    def _undo_epoch(self) -> None:
         self.state = DescentState.at(self._epoch_start)
         self.theta = self.state.theta
         self._set_rate(self.config.schedule.rate / 2)

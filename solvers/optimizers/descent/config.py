@@ -1,4 +1,4 @@
-"""The keys of the gradient optimizers."""
+"""The typed settings of the gradient optimizers."""
 
 from collections.abc import Mapping
 from dataclasses import dataclass, field, replace
@@ -155,7 +155,7 @@ class DescentMethod:
 
     rule_config: type[RuleConfig]
     fixed: Mapping[str, Any] = field(default_factory=dict)
-    """The keys of `BatchConfig` that it leaves no choice in."""
+    """The keys of `BatchConfig` that this optimizer fixes."""
     default_batch_size: int | Literal["all"] = "all"
 
     def parameters(self) -> tuple[Parameter, ...]:

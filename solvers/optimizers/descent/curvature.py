@@ -53,7 +53,7 @@ class Curvature:
 
     @cached_property
     def _of_all_rows(self) -> float:
-        """A piecewise linear loss may show none near the end, but only on the way there."""
+        """The full-batch curvature. A piecewise linear loss shows it only along the pilot run."""
         start, end = self.pilot
         change = self.objective.gradient(end) - self.objective.gradient(start)
         on_the_way = float(np.linalg.norm(change)) / self._distance

@@ -1,4 +1,4 @@
-"""Whether gradient descent has diverged or fallen short, and which setting is the cause."""
+"""Diagnostics of gradient descent: divergence, slow progress, and the setting to change."""
 
 import math
 from contextlib import suppress
@@ -32,7 +32,7 @@ class DescentMonitor:
 
     @cached_property
     def _baseline(self) -> float:
-        """An objective that any sound run beats: that of its start, or of θ = 0."""
+        """A value that any stable run improves on: the objective at its start, or at θ = 0."""
         at_zero = self._objective.value_at_zero()
         if not self._origin.any():
             return at_zero
@@ -40,7 +40,7 @@ class DescentMonitor:
         return max(at_origin, at_zero) if math.isfinite(at_zero) else at_origin
 
     def _times_baseline(self, factor: float) -> float:
-        """An objective may be negative, as a log-likelihood without its constant can be."""
+        """Scale the baseline, allowing for a negative objective such as a log-likelihood."""
         return self._baseline + (factor - 1) * (abs(self._baseline) or 1.0)
 
     def must_diverge(self, config: DescentConfig) -> bool:
@@ -49,7 +49,7 @@ class DescentMonitor:
         return config.schedule.rate > (stable_limit(self._curvature, config) or math.inf)
 
     def ended_diverged(self, config: DescentConfig, theta: Floats, *, at_limit: bool) -> bool:
-        """For a run that has reached its step limit, or whose θ has stopped moving."""
+        """Whether a run that has reached its step limit, or has stopped moving, diverged."""
         objective = self._objective
         if config.automatic:
             return False
@@ -59,7 +59,7 @@ class DescentMonitor:
         return not objective.value(theta) <= self._times_baseline(1.001 if descends else 10)
 
     def is_diverging(self, config: DescentConfig, theta: Floats, norm: float) -> bool:
-        """The objective costs a pass, so it is estimated only when θ has doubled in length."""
+        """Test for divergence. That costs a pass, so it is done only when ‖θ‖ has doubled."""
         if norm < 2 * self._checked_norm or config.automatic or config.rule.relative_rate:
             return False
         objective, loss = self._objective, self._objective.properties
@@ -96,18 +96,18 @@ class DescentMonitor:
         objective, rate = self._objective, config.schedule.rate
         scaling = objective.uneven_scaling()
         is_given = not (config.automatic or isinstance(config.schedule, LineSearch))
-        sound = automatic_rate(self._curvature, config) if is_given else rate
-        is_sound = sound / 20 <= rate <= 4 * sound
-        if not scaling and is_sound and (objective.knows_curvature or not converged):
+        reference_rate = automatic_rate(self._curvature, config) if is_given else rate
+        is_reasonable = reference_rate / 20 <= rate <= 4 * reference_rate
+        if not scaling and is_reasonable and (objective.knows_curvature or not converged):
             return None
         if (comparison := self._shortfall(theta)) is None:
             return None
         if scaling:
             return Diagnosis(f"The features need scaling: {scaling}.", RESCALE)
         still = f"the objective is still {number(objective.value(theta), 3)}{comparison}"
-        if is_sound:  # it rests on a measured curvature, which may not hold along the way
+        if is_reasonable:  # it rests on a measured curvature, which may not hold along the way
             return Diagnosis(f"Gradient descent has stalled: {still}.", {"optimizer.name": "auto"})
-        cause = "far too small" if rate < sound else "too large to settle"
+        cause = "far too small" if rate < reference_rate else "too large to settle"
         return Diagnosis(
             f"η = {number(rate)} is {cause}: {still}.",
             {"optimizer.learning_rate": self._better_rate(config)},
@@ -128,7 +128,7 @@ class DescentMonitor:
         return "" if best is None else f", and the optimum is {number(lowest, 3)}"
 
     def _lowest_found(self, theta: Floats) -> float:
-        """By a few Newton steps, which no units can slow; or on a large problem by the pilot."""
+        """Estimate the minimum by a few Newton steps, or on a large problem by the pilot run."""
         objective = self._objective
         if objective.size * objective.problem.design.size > MAX_NEWTON_OPERATIONS:
             return objective.value(self._curvature.pilot[1])
@@ -138,7 +138,7 @@ class DescentMonitor:
         return newton.objective()
 
     def _better_rate(self, config: DescentConfig) -> float | str:
-        """A round number where one constant rate serves; otherwise auto, which also decays."""
+        """Suggest a round learning rate if a constant one will do, and otherwise auto."""
         is_sharp = limit_is_sharp(self._objective, config)
         if config.automatic or not (is_sharp and stable_limit(self._curvature, config)):
             return "auto"

@@ -33,7 +33,7 @@ class DescentConfig:
         return replace(self, schedule=replace(self.schedule, rate=rate))
 
     def batch(self, order: Ints, t: int) -> Ints:
-        """The rows behind the update that follows t others."""
+        """Return the rows of update number t, counted from 0."""
         first = t % self.n_batches * self.batch_size
         return order[first : first + self.batch_size]
 
@@ -70,4 +70,4 @@ class HasFusedEpoch(ABC):
 
     @abstractmethod
     def fused_epoch(self, config: DescentConfig) -> RunUpdates | None:
-        """None if it has no kernel for these settings."""
+        """Return the compiled loop, or None if there is no kernel for these settings."""

@@ -37,7 +37,7 @@ def step_section(
     t: int,
     rate: float,
 ) -> ExplanationSection:
-    """The update that followed t others."""
+    """Explain update number t, counted from 0."""
     (epoch, batch), rows = divmod(t, config.n_batches), config.batch(order, t)
     heading = f"η = {number(rate)}, on all {objective.n_samples:,} rows"
     if config.n_batches > 1:

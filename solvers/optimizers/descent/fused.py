@@ -50,7 +50,7 @@ class FusedConfig(NamedTuple):
 
 
 def fused_config(config: DescentConfig, l1: Floats, l2: Floats) -> FusedConfig | None:
-    """None for a rule or a schedule that only the plain loop has."""
+    """Convert the settings, or return None if the rule or the schedule has no kernel."""
     rule, schedule = config.rule, config.schedule
     if type(rule) not in RULE_CODES or type(schedule) not in SCHEDULE_CODES:
         return None

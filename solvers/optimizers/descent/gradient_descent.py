@@ -63,7 +63,7 @@ class GradientDescent(Optimizer[EmpiricalRisk]):
             self._test_divergence(norm)
 
     def _update(self, first: int, stop: int) -> None:
-        """The updates are made in slices, between which a run that was dropped can end."""
+        """Make the updates in slices, between which a cancelled run can end."""
         while stop - first > self._slice_length:
             self._run_updates(self.state, self._order.rows, first, first + self._slice_length)
             first += self._slice_length
@@ -129,7 +129,7 @@ class GradientDescent(Optimizer[EmpiricalRisk]):
 
     @cached_property
     def _slow_progress(self) -> Diagnosis | None:
-        """Of a finished run."""
+        """The diagnosis of a finished run that is far from the optimum."""
         return self._monitor.slow_progress(self.config, self.theta, bool(self.ending))
 
     def _last_rate(self) -> float:

@@ -14,7 +14,7 @@ from .update_rules import UpdateRule
 def choose_schedule(
     objective: EmpiricalRisk, rule: UpdateRule, batch_size: int, n_batches: int
 ) -> Schedule:
-    """Its rate is NaN if that is left to `automatic_rate`, which may take long."""
+    """Choose the schedule. Its rate is NaN if that is left to the slower `automatic_rate`."""
     given = RateConfig.read(objective.settings.optimizer)
     rate = math.nan if given.learning_rate == "auto" else given.learning_rate
     if given.schedule != "auto":
@@ -31,7 +31,7 @@ def choose_schedule(
 def _automatic_kind(
     objective: EmpiricalRisk, rule: UpdateRule, batch_size: int, n_batches: int
 ) -> type[Schedule]:
-    """Noise, a corner, or steps that never shrink by themselves all call for a decaying rate."""
+    """Choose a schedule. Noise, a non-smooth loss and some adaptive rules all need decay."""
     loss = objective.properties
     # Where the curvature varies much, or is unknown, a search does better than any fixed rate.
     varies = loss.flattens or loss.linear_tails or not objective.knows_curvature
@@ -48,7 +48,7 @@ def _automatic_kind(
 def _automatic_decay(
     objective: EmpiricalRisk, kind: type[Schedule], batch_size: int, n_batches: int
 ) -> float:
-    """In updates. Many rows average the noise in fewer epochs, so there is a ceiling."""
+    """Choose `decay_steps`, with a cap, since many rows average the noise in fewer epochs."""
     if kind is Exponential:
         full_batch = 2500 if objective.properties.bounded_gradient else 1000
         return float(full_batch if n_batches == 1 else min(300 * n_batches, 200_000))
@@ -66,7 +66,7 @@ def automatic_rate(curvature: Curvature, config: DescentConfig) -> float:
             rate *= 1 - rule.beta  # momentum adds up the noise of 1/(1 − β) batches
         if config.n_batches > 1 or loss.needs_decay:
             rate *= _multiplier(objective, config)
-            if objective.has_l2:  # a bounded gradient forgives a long step, but ridge does not
+            if objective.has_l2:  # the gradient of the ridge is unbounded, so it limits the rate
                 rate = min(rate, 0.5 / objective.l2.max())
     if not 0 < rate < math.inf:
         raise too_large()

@@ -6,7 +6,7 @@ from typing import ClassVar
 
 @dataclass(frozen=True)
 class Schedule:
-    """The rate stays constant, unless a subclass says otherwise."""
+    """The rate stays constant, unless a subclass overrides `at`."""
 
     rate: float
     decay_steps: float

@@ -1,4 +1,4 @@
-"""From the settings of a gradient optimizer to its stepper."""
+"""Make the stepper of a gradient optimizer from its settings."""
 
 import math
 from functools import partial

@@ -1,4 +1,4 @@
-"""What gradient descent remembers from one update to the next."""
+"""The state that gradient descent keeps from one update to the next."""
 
 from typing import NamedTuple, Self
 

@@ -31,7 +31,7 @@ class UpdateRule(ABC):
 
     @abstractmethod
     def update(self, state: DescentState, g: Floats, rate: float, t: int) -> Update:
-        """`t` counts the updates from 1."""
+        """Return the change of θ for the gradient g. `t` counts the updates from 1."""
 
     def gradient_point(self, state: DescentState) -> Floats:
         """Where the gradient is measured."""
@@ -73,7 +73,7 @@ class Nesterov(Momentum):
 
 
 class AdaGrad(UpdateRule):
-    """Duchi, Hazan and Singer (2011)."""
+    """AdaGrad: Duchi, Hazan and Singer (2011)."""
 
     formula = ("s ← s + g²", "θ ← θ − η·g / (√s + ε)")
     relative_rate = 1.0
@@ -85,7 +85,7 @@ class AdaGrad(UpdateRule):
 
 
 class RMSProp(UpdateRule):
-    """Tieleman and Hinton (2012)."""
+    """RMSProp: Tieleman and Hinton (2012)."""
 
     formula = ("s ← ρ·s + (1 − ρ)·g²", "θ ← θ − η·g / (√s + ε)", "ρ = {rho:g}")
     relative_rate, needs_decay = 0.05, True
@@ -97,7 +97,7 @@ class RMSProp(UpdateRule):
 
 
 class Adam(UpdateRule):
-    """Kingma and Ba (2015). Both averages start at zero, so each is corrected for that bias."""
+    """Adam: Kingma and Ba (2015). Both averages start at zero, so each is bias-corrected."""
 
     formula = (
         "v ← β₁·v + (1 − β₁)·g,   s ← β₂·s + (1 − β₂)·g²",

@@ -1,4 +1,4 @@
-"""Quantile bins, which let a large tree try a few hundred thresholds instead of one a row."""
+"""Quantile bins, which let a large tree try a few hundred thresholds instead of one per row."""
 
 import numpy as np
 

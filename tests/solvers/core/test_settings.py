@@ -44,9 +44,9 @@ def test_only_keys_with_an_effect_apply():
 @pytest.mark.parametrize("spec", registry().models.values(), ids=lambda spec: spec.name)
 def test_resolved_tables_resolve_to_the_same_settings(spec):
     for task in spec.tasks:
-        classes = 2 if task == "classification" else 0
-        settings = resolve({"model": spec.name}, task, classes, scale=True)
-        assert resolve(settings.tables(), task, classes) == settings
+        n_classes = 2 if task == "classification" else 0
+        settings = resolve({"model": spec.name}, task, n_classes, scale=True)
+        assert resolve(settings.tables(), task, n_classes) == settings
 
 
 def test_endless_nesting_is_refused():

@@ -28,7 +28,7 @@ def seen(stepper, problem):
 
 
 @pytest.mark.parametrize("model", MODELS)
-def test_pausing_at_every_chance_changes_nothing(model, monkeypatch):
+def test_pausing_at_every_yield_changes_nothing(model, monkeypatch):
     pauses = 0
     for combination in combinations(model):
         if combination.regularizer == "elastic-net":
@@ -46,8 +46,8 @@ def test_pausing_at_every_chance_changes_nothing(model, monkeypatch):
             stepper, _ = started(combination)
             while stepper.steps < STEPS and not stepper.ending:
                 pauses += stepper.advance_until(STEPS - stepper.steps, -math.inf)
-                for look in ("explain", "diagnose", "warnings"):
-                    getattr(stepper, look, lambda: None)()
+                for method in ("explain", "diagnose", "warnings"):
+                    getattr(stepper, method, lambda: None)()
                 now = seen(stepper, problem)
                 assert not stepper.steps or now == expected[stepper.steps], combination
         assert stepper.steps == max(expected), combination

@@ -92,7 +92,7 @@ def test_a_vote_is_scored_on_the_rows_that_its_weights_stand_for():
 
 @pytest.mark.parametrize("name", OF_TREES)
 @pytest.mark.parametrize("weight", [1 / 300, 1e-20, 1e5, 1e20])
-def test_equal_weights_that_are_tiny_or_vast_change_nothing(name, weight):
+def test_equal_weights_that_are_tiny_or_huge_change_nothing(name, weight):
     X, y = sample(2)
     keys = {"name": name, "members": 10, "bins": "none"}
     weighted, plain = classify(X, y, np.full(len(y), weight), **keys), classify(X, y, **keys)

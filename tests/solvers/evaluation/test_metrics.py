@@ -15,11 +15,13 @@ from fitscope.solvers.evaluation import metrics
 SEEDS = st.integers(0, 2**32 - 1)
 
 
-def guesses(seed, classes, rows=40):
+def random_predictions(seed, n_classes, n_samples=40):
     """Every class occurs, and coarse probabilities make ties."""
     random = np.random.default_rng(seed)
-    y = np.append(np.arange(classes), random.integers(classes, size=rows - classes))
-    votes = random.integers(4, size=(rows, classes)) + np.eye(classes)[y] * random.integers(1, 3)
+    y = np.append(np.arange(n_classes), random.integers(n_classes, size=n_samples - n_classes))
+    votes = random.integers(4, size=(n_samples, n_classes)) + np.eye(n_classes)[
+        y
+    ] * random.integers(1, 3)
     probabilities = votes / votes.sum(axis=1, keepdims=True)
     return y.astype(float), Prediction(probabilities.argmax(axis=1).astype(float), probabilities)
 
@@ -37,21 +39,21 @@ def test_regression_scores(seed, scale):
 
 
 @given(SEEDS, st.integers(2, 5))
-def test_class_scores(seed, classes):
-    y, prediction = guesses(seed, classes)
-    values, chances = prediction.values, prediction.probabilities
-    average = "binary" if classes == 2 else "macro"
+def test_class_scores(seed, n_classes):
+    y, prediction = random_predictions(seed, n_classes)
+    values, probabilities = prediction.values, prediction.probabilities
+    average = "binary" if n_classes == 2 else "macro"
     each = theirs.precision_recall_fscore_support(y, values, average=average, zero_division=0)
-    found = metrics.score(y, prediction, classes)
+    found = metrics.score(y, prediction, n_classes)
     assert found.pop("confusion") == theirs.confusion_matrix(y, values).tolist()
     assert found == approx(
         {
             "accuracy": theirs.accuracy_score(y, values),
             **dict(zip(("precision", "recall", "f1"), each, strict=False)),
             "roc_auc": theirs.roc_auc_score(
-                y, chances[:, 1] if classes == 2 else chances, multi_class="ovr"
+                y, probabilities[:, 1] if n_classes == 2 else probabilities, multi_class="ovr"
             ),
-            "log_loss": theirs.log_loss(y, chances),
+            "log_loss": theirs.log_loss(y, probabilities),
         },
         rel=1e-12,
     )
@@ -59,7 +61,7 @@ def test_class_scores(seed, classes):
 
 @given(SEEDS)
 def test_scores_of_each_class(seed):
-    y, prediction = guesses(seed, 4, rows=8)
+    y, prediction = random_predictions(seed, 4, n_samples=8)
     found = metrics.per_class(metrics.confusion(y, prediction.values, 4))
     expected = theirs.precision_recall_fscore_support(y, prediction.values, zero_division=np.nan)
     table = np.array([list(row.values()) for row in found], dtype=float)
@@ -68,21 +70,21 @@ def test_scores_of_each_class(seed):
 
 @given(SEEDS)
 def test_curves_and_their_areas(seed):
-    y, prediction = guesses(seed, 2)
-    evidence = prediction.probabilities[:, 1]
-    alarms, hits, _ = theirs.roc_curve(y, evidence, drop_intermediate=False)
-    np.testing.assert_allclose(metrics.roc_curve(y == 1, evidence), [alarms, hits])
-    precision, recall, _ = theirs.precision_recall_curve(y, evidence)
-    curve = metrics.precision_recall_curve(y == 1, evidence)
+    y, prediction = random_predictions(seed, 2)
+    scores = prediction.probabilities[:, 1]
+    fpr, tpr, _ = theirs.roc_curve(y, scores, drop_intermediate=False)
+    np.testing.assert_allclose(metrics.roc_curve(y == 1, scores), [fpr, tpr])
+    precision, recall, _ = theirs.precision_recall_curve(y, scores)
+    curve = metrics.precision_recall_curve(y == 1, scores)
     np.testing.assert_allclose(curve, [recall[::-1], precision[::-1]])
-    area = theirs.average_precision_score(y, evidence)
-    assert metrics.average_precision(y == 1, evidence) == approx(area)
+    area = theirs.average_precision_score(y, scores)
+    assert metrics.average_precision(y == 1, scores) == approx(area)
 
 
 def test_a_certain_mistake_has_the_same_finite_log_loss():
-    y, chances = np.array([0.0, 1.0]), np.array([[0.0, 1.0], [0.0, 1.0]])
-    found = metrics.score(y, Prediction(np.ones(2), chances), 2)
-    assert found["log_loss"] == approx(theirs.log_loss(y, chances))
+    y, probabilities = np.array([0.0, 1.0]), np.array([[0.0, 1.0], [0.0, 1.0]])
+    found = metrics.score(y, Prediction(np.ones(2), probabilities), 2)
+    assert found["log_loss"] == approx(theirs.log_loss(y, probabilities))
 
 
 def test_an_undefined_score_is_none():
@@ -94,9 +96,9 @@ def test_an_undefined_score_is_none():
 @pytest.mark.parametrize("categories", [(), ("a", "b", "c")])
 def test_the_baseline_is_a_dummy_model(categories):
     X, y = np.zeros((6, 1)), np.array([0.0, 2, 2, 2, 1, 1])
-    guess = metrics.baseline_prediction(Data(X, y, (Column("x"),), Column("y", categories)), 6)
+    baseline = metrics.baseline_prediction(Data(X, y, (Column("x"),), Column("y", categories)), 6)
     dummy = (DummyClassifier() if categories else DummyRegressor()).fit(X, y)
-    np.testing.assert_allclose(guess.values, dummy.predict(X))
+    np.testing.assert_allclose(baseline.values, dummy.predict(X))
 
 
 @pytest.mark.parametrize("n_classes", [2, 3])

@@ -88,26 +88,26 @@ def test_other_hinge_fits_say_that_they_are_approximate():
 
 @given(
     seed=st.integers(0, 10**6),
-    rows=st.integers(6, 40),
-    terms=st.integers(1, 12),
-    classes=st.sampled_from([0, 2, 3]),
+    n_samples=st.integers(6, 40),
+    n_features=st.integers(1, 12),
+    n_classes=st.sampled_from([0, 2, 3]),
     alpha=st.sampled_from([1e-3, 0.05, 2.0]),
     ratio=st.sampled_from([0, 0.4, 1]),
 )
-def test_auto_meets_the_optimality_conditions(seed, rows, terms, classes, alpha, ratio):
+def test_auto_meets_the_optimality_conditions(seed, n_samples, n_features, n_classes, alpha, ratio):
     random = np.random.default_rng(seed)
-    X = random.normal(size=(rows, terms)) + random.normal(size=(rows, 1))
-    X = X * 10 ** random.uniform(-1, 1, terms) + random.normal(size=terms)
-    X[:, -1] = X[:, random.integers(terms)]
-    y = np.arange(rows) % classes if classes else X[:, 0] + random.normal(size=rows)
-    task, kind = ("classification", "logistic") if classes else ("regression", "linear")
+    X = random.normal(size=(n_samples, n_features)) + random.normal(size=(n_samples, 1))
+    X = X * 10 ** random.uniform(-1, 1, n_features) + random.normal(size=n_features)
+    X[:, -1] = X[:, random.integers(n_features)]
+    y = np.arange(n_samples) % n_classes if n_classes else X[:, 0] + random.normal(size=n_samples)
+    task, kind = ("classification", "logistic") if n_classes else ("regression", "linear")
     model = fit(X, y, task=task, regularizer=penalty(alpha, ratio))
     assert model.status == "converged"
     assert violation(kind, X, y, model, alpha, ratio) < 1e-5
 
 
 @pytest.mark.parametrize(
-    ("rows", "terms", "classes", "alpha", "ratio"),
+    ("n_samples", "n_features", "n_classes", "alpha", "ratio"),
     [
         (30_000, 20, 0, 1, 0),
         (30_000, 20, 2, 0, 0),
@@ -122,13 +122,13 @@ def test_auto_meets_the_optimality_conditions(seed, rows, terms, classes, alpha,
 )
 @pytest.mark.parametrize("offset", [0, 5])
 def test_the_shortcuts_for_large_tables_keep_the_optimum(
-    rows, terms, classes, alpha, ratio, offset
+    n_samples, n_features, n_classes, alpha, ratio, offset
 ):
     random = np.random.default_rng(1)
-    X = random.normal(size=(rows, terms))
-    y = X[:, :5].sum(axis=1) + 2 * random.normal(size=rows)
-    y = np.digitize(y, [0, 2][: classes - 1]) if classes else y
-    task, kind = ("classification", "logistic") if classes else ("regression", "linear")
+    X = random.normal(size=(n_samples, n_features))
+    y = X[:, :5].sum(axis=1) + 2 * random.normal(size=n_samples)
+    y = np.digitize(y, [0, 2][: n_classes - 1]) if n_classes else y
+    task, kind = ("classification", "logistic") if n_classes else ("regression", "linear")
     model = fit(X + offset, y, task=task, regularizer=penalty(alpha, ratio))
     assert model.status == "converged"
     assert violation(kind, X + offset, y, model, alpha, ratio) < 1e-5

@@ -73,7 +73,7 @@ def test_separable_classes_end_with_finite_weights_and_the_reason(optimizer, y):
     assert "separable" in model.warnings[0]
 
 
-def test_a_new_category_predicts_as_the_commonest_and_warns():
+def test_a_new_category_predicts_as_the_most_frequent_and_warns():
     model = regress([["a"], ["b"], ["b"], ["c"]], [1, 5, 5, 9])
     with pytest.warns(UserWarning, match="never saw"):
         assert model.predict([["z"], ["c"]]) == approx([5, 9])

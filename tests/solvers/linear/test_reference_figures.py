@@ -102,8 +102,8 @@ def test_iris(optimizer):
     assert -width.intercept / width.coefficients[0] == approx(1.650758, abs=1e-6)
     both = classify(petals, y == 2, 0.25)
     assert theta(both) == approx([-19.390715, 3.059156, 2.702973], rel=1e-6)
-    chances = classify(petals, y, 1 / 60).predict_proba([[5, 2]])[0]
-    assert chances == approx([0, 0.04, 0.96], abs=0.005)
+    probabilities = classify(petals, y, 1 / 60).predict_proba([[5, 2]])[0]
+    assert probabilities == approx([0, 0.04, 0.96], abs=0.005)
 
 
 def test_life_satisfaction(public_data):

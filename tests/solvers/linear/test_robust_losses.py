@@ -83,11 +83,11 @@ def test_huber_meets_the_optimality_conditions_in_any_units(
     y = (5 + X[:, 0] + random.standard_t(2, n_samples)) * 10.0**size
     keys = {"regularizer": penalty(alpha, ratio), "stop": {"tolerance": 1e-13}}
     model = robust("huber", X, y, **keys)
-    slopes, w = 2 * np.clip(model.predict(X) - y, -1, 1), model.coefficients
-    gradient, l1 = (slopes @ X + 2 * (1 - ratio) * alpha * w) / n_samples, 2 * alpha * ratio
+    derivatives, w = 2 * np.clip(model.predict(X) - y, -1, 1), model.coefficients
+    gradient, l1 = (derivatives @ X + 2 * (1 - ratio) * alpha * w) / n_samples, 2 * alpha * ratio
     excess = np.where(w == 0, np.abs(gradient) - l1, np.abs(gradient + l1 * np.sign(w)))
     assert model.status == "converged"
-    assert max(excess.max(), abs(slopes.mean())) < 1e-4
+    assert max(excess.max(), abs(derivatives.mean())) < 1e-4
 
 
 @pytest.mark.parametrize("loss", ["huber", "absolute"])

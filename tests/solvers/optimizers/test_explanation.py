@@ -1,4 +1,4 @@
-"""What a run says of itself is what it did."""
+"""The Explain view shows the numbers that the run used."""
 
 import re
 

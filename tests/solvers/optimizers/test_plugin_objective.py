@@ -151,7 +151,7 @@ def test_descent_that_stalls_on_unscaled_features_says_so(trained):
     assert "features.scale to standard" in model.warnings[0]
 
 
-def test_a_declared_corner_turns_away_the_smooth_optimizers(trained):
+def test_a_declared_corner_refuses_the_smooth_optimizers(trained):
     spec = {"loss_properties": lambda _: LossProperties(smooth=False)}
     with pytest.raises(ValueError, match="has a corner"):
         trained(COUNTS[1], spec=spec, optimizer="newton")

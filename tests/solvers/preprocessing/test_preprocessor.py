@@ -51,7 +51,7 @@ def test_scaling_without_centring_keeps_zero_at_zero():
     assert preprocessor.design(np.zeros((1, 1))) == 0
 
 
-def test_missing_values_take_the_training_mean_and_commonest_category():
+def test_missing_values_take_the_training_mean_and_most_frequent_category():
     preprocessor, _ = learn([[1, 2], [3, 2], [np.nan, 0]], (Column("x"), COLOUR))
     assert preprocessor.design(np.full((1, 2), np.nan)).tolist() == [[2, 1]]
     assert preprocessor.terms[1].name == "colour=red"
@@ -60,7 +60,7 @@ def test_missing_values_take_the_training_mean_and_commonest_category():
 @pytest.mark.parametrize(
     ("encoding", "red"), [("one-hot", [0, 1, 0]), ("dummy", [1, 0]), ("codes", [1])]
 )
-def test_an_unseen_category_becomes_the_commonest_with_a_warning(encoding, red):
+def test_an_unseen_category_becomes_the_most_frequent_with_a_warning(encoding, red):
     preprocessor, _ = learn([[0], [2], [2], [3]], (COLOUR,), encoding=encoding)
     rows = np.array([[2.0], [1.0], [-1.0]])
     assert preprocessor.design(rows).tolist() == [red] * 3

@@ -1,4 +1,4 @@
-"""Faults are named with a remedy, and input past a limit is refused."""
+"""Problems are diagnosed with a remedy, and input past a limit is refused."""
 
 import numpy as np
 import pytest
@@ -30,7 +30,7 @@ def test_unscaled_rows_that_converge_slowly_end_and_say_so():
         (0, 1e4, {}, "model.C"),
     ],
 )
-def test_a_fault_is_named_and_its_remedy_fixes_it(n_classes, factor, keys, key):
+def test_a_problem_is_diagnosed_and_its_remedy_fixes_it(n_classes, factor, keys, key):
     X, y = sample(n_classes, 100)
     remedy = fit_svm(X, y * factor, n_classes, **keys).stepper.diagnose().remedy
     fixed = keys | {key.removeprefix("model."): remedy[key]}

@@ -101,7 +101,7 @@ def test_a_sound_solver_passes(monkeypatch):
         ({"start": Aliasing}, "a snapshot changed"),
         ({"start": Sorting}, "modified its inputs"),
         ({"weighted": True}, "ignores sample_weight"),
-        ({"tasks": ("classification",)}, "no class"),
+        ({"tasks": ("classification",)}, "not a class"),
         ({"restore": lambda stored, settings: Level(np.ones(1))}, "saving changed"),
         ({"parameters": (Parameter("idle", "int", 3, ""),)}, "model.idle has no effect"),
     ],

@@ -6,7 +6,7 @@ from fitscope.presets.preparation import prepare
 from fitscope.solvers.training.diagnostics import diagnose
 
 
-def finding_of(experiment):
+def diagnosis_of(experiment):
     prepared = prepare(experiment)
     run = prepared.start()
     return diagnose(run, run.finish(), prepared.sets)
@@ -34,11 +34,11 @@ def finding_of(experiment):
         ("rmsprop", {"optimizer.learning_rate": 5}, "too large"),
     ],
 )
-def test_trouble_is_named_and_its_remedy_cures_it(preset, changes, words):
+def test_a_problem_is_diagnosed_and_its_remedy_fixes_it(preset, changes, words):
     experiment = load_preset(preset).with_values(changes)
-    finding = finding_of(experiment)
-    assert words in finding.message
-    assert finding_of(experiment.with_values(finding.remedy)) is None
+    diagnosis = diagnosis_of(experiment)
+    assert words in diagnosis.message
+    assert diagnosis_of(experiment.with_values(diagnosis.remedy)) is None
 
 
 @pytest.mark.parametrize("seed", range(5))
@@ -60,12 +60,12 @@ def test_trouble_is_named_and_its_remedy_cures_it(preset, changes, words):
 )
 def test_a_healthy_run_raises_nothing(data, model, optimizer, seed):
     keys = {"data.name": data, "model.name": model, "optimizer.name": optimizer, "seed": seed}
-    assert finding_of(Experiment().with_values(keys)) is None
+    assert diagnosis_of(Experiment().with_values(keys)) is None
 
 
 @pytest.mark.parametrize("seed", [*range(6), 42])
-def test_a_forest_s_lucky_early_score_is_not_called_a_rise(public_data, seed):
+def test_a_forests_lucky_early_score_is_not_diagnosed_as_a_rise(public_data, seed):
     table = str(public_data / "files" / "titanic_train.csv")
     keys = {"data.file": table, "data.target": "survived", "model.name": "forest", "seed": seed}
-    finding = finding_of(Experiment().with_values(keys))
-    assert finding is None or "risen" not in finding.message
+    diagnosis = diagnosis_of(Experiment().with_values(keys))
+    assert diagnosis is None or "risen" not in diagnosis.message

@@ -122,7 +122,7 @@ def test_a_full_disk_gets_a_message(arguments):
         ({"TERM": "xterm-256color", "NO_COLOR": "1"}, "none"),
     ],
 )
-def test_the_app_is_told_what_the_terminal_can_show(monkeypatch, environment, colours):
+def test_the_app_is_given_what_the_terminal_can_show(monkeypatch, environment, colours):
     from fitscope.tui.app import launch
     from fitscope.tui.cli import main
 

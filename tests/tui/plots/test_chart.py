@@ -67,7 +67,7 @@ def test_a_curve_lies_where_the_region_says():
     assert np.abs(up - np.sin(across)).max() < 1.1 * cell_size(content.region)[1]
 
 
-def test_thinning_keeps_a_lone_spike():
+def test_thinning_keeps_a_single_spike():
     y = np.zeros(10_000)
     y[4321] = 1
     chart = Chart(TerminalStyle(), 40, 12, Axis(0, 9999), Axis(0, 1))
@@ -75,7 +75,7 @@ def test_thinning_keeps_a_lone_spike():
     assert max(y for _, y in places_of(chart.render(""), lambda c, _: is_dots(c))) == 1
 
 
-def test_a_shared_cell_shows_its_commonest_class():
+def test_a_shared_cell_shows_its_most_frequent_class():
     chart = Chart(TerminalStyle(), 40, 12, Axis(0, 1), Axis(0, 1))
     x = np.array([0, 0, 0, 1.0])
     assert chart.majority(x, x, np.array([0, 0, 1, 1])).tolist() == [True, True, False, True]

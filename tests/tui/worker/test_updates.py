@@ -21,7 +21,7 @@ def test_updates_can_be_stepped_and_rewound(tab):
     assert "update" in texts(third)["explain" if tab == "explain" else "loss"].lower()
 
 
-def test_an_earlier_run_is_said_to_count_epochs():
+def test_an_earlier_run_is_labelled_as_counting_epochs():
     app = AppStandIn()
     app.send(messages.View("fit", 100, 30, zoom=1))
     app.run("line-descent")

@@ -32,7 +32,7 @@ def score_rows(result: Result, layout: TextLayout) -> list[Row]:
         for metric in scores[held_out]
         if metric != "confusion"
     ]
-    baseline = "commonest class" if classes else "training mean"
+    baseline = "most frequent class" if classes else "training mean"
     note = f"The baseline always predicts the {baseline}, on the {held_out} rows."
     if classes:
         positive = f"for {classes[1]}" if len(classes) == 2 else "macro averages"

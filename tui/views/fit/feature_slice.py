@@ -25,7 +25,7 @@ class FeatureSlice:
     axes: tuple[Axis, ...]
     """One for each column, and the target's last."""
     fixed_values: Floats
-    """The value of each column that is not drawn: its mean, or its commonest category."""
+    """The value of each column that is not drawn: its mean, or its most frequent category."""
 
     def rows_at(self, *values: Floats) -> Floats:
         """Return whole rows that have these values in the drawn columns."""

@@ -32,7 +32,9 @@ def metrics_pane(context: ViewContext, width: int, height: int) -> PaneContent:
     classes = context.model.target.categories
     names = [name for name in (*REGRESSION_METRICS, *CLASS_METRICS) if name in scores["train"]]
     blocks = [_table(context, scores, names, width)]
-    note = f"The baseline always predicts the {'commonest class' if classes else 'training mean'}."
+    note = (
+        f"The baseline always predicts the {'most frequent class' if classes else 'training mean'}."
+    )
     subject = "metrics"
     if classes:
         matrix = np.array(scores[context.held_out]["confusion"])

@@ -23,19 +23,19 @@ def test_dependent_columns_give_the_least_norm_answer_and_a_warning():
 
 @given(
     seed=st.integers(0, 10**6),
-    rows=st.integers(2, 12),
-    terms=st.integers(1, 12),
+    n_samples=st.integers(2, 12),
+    n_features=st.integers(1, 12),
     rank=st.integers(1, 12),
 )
-def test_any_shape_and_rank_gives_the_least_norm_answer(seed, rows, terms, rank):
+def test_any_shape_and_rank_gives_the_least_norm_answer(seed, n_samples, n_features, rank):
     random = np.random.default_rng(seed)
-    X = random.integers(-4, 5, (rows, rank)) @ random.integers(-4, 5, (rank, terms))
-    y = random.normal(size=rows)
+    X = random.integers(-4, 5, (n_samples, rank)) @ random.integers(-4, 5, (rank, n_features))
+    y = random.normal(size=n_samples)
     centred = X - X.mean(axis=0)
     weights, _, found_rank, _ = np.linalg.lstsq(centred, y - y.mean(), rcond=1e-11)
     model = regress(X, y)
     assert model.coefficients == approx(weights, abs=1e-8)
-    assert bool(model.warnings) == (found_rank < terms)
+    assert bool(model.warnings) == (found_rank < n_features)
 
 
 @pytest.mark.parametrize("scale", ["none", "standard"])

@@ -79,7 +79,7 @@ def by_hand(kind, X, y, rule, batch, rate_at, alpha):
 
 @pytest.mark.parametrize("rule", [*GRADIENT_METHODS, "nesterov"])
 @pytest.mark.parametrize(
-    ("kind", "classes", "schedule", "rate_at"),
+    ("kind", "n_classes", "schedule", "rate_at"),
     [
         ("linear", 0, "constant", lambda t: 0.05),
         ("logistic", 2, "inverse", lambda t: 0.05 / (1 + t / 7)),
@@ -88,16 +88,16 @@ def by_hand(kind, X, y, rule, batch, rate_at, alpha):
         ("linear-svm", 3, "inverse", lambda t: 0.05 / (1 + t / 7)),
     ],
 )
-def test_every_rule_and_schedule_follows_its_formula(rule, kind, classes, schedule, rate_at):
+def test_every_rule_and_schedule_follows_its_formula(rule, kind, n_classes, schedule, rate_at):
     random = np.random.default_rng(3)
     X = random.normal(size=(20, 3))
-    y = random.integers(classes, size=20) if classes else random.normal(size=20)
+    y = random.integers(n_classes, size=20) if n_classes else random.normal(size=20)
     batch = {"sgd": 1, "batch-gd": 20}.get(rule, 5)
     optimizer = {"name": rule, "learning_rate": 0.05, "schedule": schedule, "decay_steps": 7}
     optimizer |= {"name": "momentum", "nesterov": True} if rule == "nesterov" else {}
     optimizer |= {"sampling": "in-order"} if batch < 20 else {}
     optimizer |= {"batch_size": 5} if batch == 5 else {}
-    task = "classification" if classes else "regression"
+    task = "classification" if n_classes else "regression"
     model = epochs(3, X, y, task, model=kind, optimizer=optimizer, regularizer=penalty(2))
     assert theta(model) == approx(by_hand(kind, X, y, rule, batch, rate_at, 2), abs=1e-9)
 
@@ -163,15 +163,15 @@ def test_the_tolerance_bounds_the_last_relative_change():
     seed=st.integers(0, 10**6),
     optimizer=st.sampled_from(GRADIENT_METHODS),
     size=st.integers(-4, 5),
-    classes=st.sampled_from([0, 2, 3]),
+    n_classes=st.sampled_from([0, 2, 3]),
 )
-def test_the_automatic_rate_makes_progress_in_any_units(seed, optimizer, size, classes):
+def test_the_automatic_rate_makes_progress_in_any_units(seed, optimizer, size, n_classes):
     random = np.random.default_rng(seed)
     X = random.normal(size=(60, 3))
     y = 2 + X @ [1, 2, 0] + random.normal(size=60)
-    y = np.digitize(y, [1, 3][: classes - 1]) if classes else y
+    y = np.digitize(y, [1, 3][: n_classes - 1]) if n_classes else y
     run = started(
-        X * 10.0**size, y, "classification" if classes else "regression", optimizer=optimizer
+        X * 10.0**size, y, "classification" if n_classes else "regression", optimizer=optimizer
     )
     at_first = run.snapshot().objective
     model = run.finish()

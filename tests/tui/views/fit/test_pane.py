@@ -65,7 +65,7 @@ def test_many_features_are_sliced_through_those_that_best_separate_the_classes()
     assert "2 held fixed" in content.title
 
 
-def test_a_diverged_line_is_said_to_be_off_the_plot():
+def test_a_diverged_line_is_reported_as_off_the_plot():
     assert "off the plot" in draw("fit", context_of("line-diverges"), 60, 20).text()
 
 
