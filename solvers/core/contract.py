@@ -88,7 +88,7 @@ class Problem:
 
 @dataclass(frozen=True, eq=False)
 class Prediction:
-    """What a predictor says about some rows.
+    """A predictor's output for some rows.
 
     Args:
         values: The predicted number, or class number, of each row, in float64.

@@ -1,4 +1,4 @@
-"""From the sections that someone wrote to `Settings`: checked, with every default filled in."""
+"""Resolve the given sections into `Settings`: check them, and fill in every default."""
 
 from collections.abc import Callable, Mapping
 from typing import Any

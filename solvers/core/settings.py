@@ -235,7 +235,7 @@ def declared(section: str, name: object = None) -> tuple[Parameter, ...]:
 
 
 def parameters_of(spec: Spec) -> tuple[Parameter, ...]:
-    """Its own, and the keys that fitscope adds to every model that they suit."""
+    """Return the spec's parameters, and the keys that fitscope adds to the models they suit."""
     if not isinstance(spec, ModelSpec):
         return spec.parameters
     has_its_own = any(parameter.name == CLASS_WEIGHT.name for parameter in spec.parameters)

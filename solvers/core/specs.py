@@ -100,7 +100,7 @@ class ModelSpec:
         objective: Makes its `Objective`, from the problem and the settings.
         optimizers: The candidates for "auto", most exact first; with `start`, its method's name.
         penalised: It takes a regularizer.
-        refuses: Given the settings, says why they cannot be run, or returns None.
+        refuses: Given the settings, returns why they cannot be run, or None.
         scaled: The scale of the features affects it. An ensemble is scaled if any member is.
         encoding: Categories become a 0/1 column each ("one-hot"), the same without the first
             ("dummy"), or stay numbers ("codes").
@@ -152,7 +152,7 @@ class OptimizerSpec:
         parameters: The keys of its `optimizer` section.
         start: Makes its stepper, from the problem and the settings.
         steps: What one of its steps is.
-        refuses: Given the settings, says why they cannot be run, or returns None.
+        refuses: Given the settings, returns why they cannot be run, or None.
         exact: It reaches the optimum of a convex objective, and does not merely approach it.
         steps_for: Replaces `steps` if they depend on the settings.
 

@@ -14,7 +14,7 @@ class PausableStepper(ABC):
     """A subclass keeps its constructor quick, and does all long work in `_set_up` and `_step`.
 
     Both yield often. At every yield, and before `_set_up` has begun, `objective`, `snapshot` and
-    the other methods that only look must work, and show the last step that was completed.
+    the other read-only methods must work, and show the last step that was completed.
     """
 
     def __init__(self) -> None:
@@ -26,7 +26,7 @@ class PausableStepper(ABC):
         self._work: Work[None] | None = None
 
     def _set_up(self) -> Work[None]:
-        """Whatever must come before the first step and may take long, such as sorting."""
+        """Do any long work that precedes the first step, such as sorting."""
         yield from ()
 
     @abstractmethod

@@ -52,7 +52,7 @@ class KnnStepper(PausableStepper):
         self.steps = min(self.target_step, self._k)
         if self.steps == self._k:
             stored, used = count(len(self._problem.y), "row"), count(self.steps, "neighbour")
-            self.ending = Termination("converged", f"Stored {stored}; each prediction uses {used}.")
+            self.ending = Termination("converged", f"Stored {stored}; each prediction asks {used}.")
         yield from ()
 
     def snapshot(self) -> NearestNeighbours:

@@ -112,7 +112,9 @@ class Run:
         chunk_seconds = min(seconds, CHUNK_SECONDS, self._stop.seconds / 10 or math.inf)
         while self.ending is None and (self._monitoring or self.steps < target_step):
             if self._monitoring is None:
-                self._take(min(target_step, self._next_pause()) - self.steps, chunk_seconds)
+                self._advance_stepper(
+                    min(target_step, self._next_pause()) - self.steps, chunk_seconds
+                )
                 self._monitoring = self._after_step()
             if not _work_until(self._monitoring, deadline):
                 break
@@ -141,7 +143,7 @@ class Run:
             self._cancel()
             with closing(self._record()) as recording:  # a slow one is left out
                 _work_until(recording, solver_time() + CHUNK_SECONDS / 2)
-            self._end(Termination("interrupted", f"Interrupted after {self._taken()}."))
+            self._end(Termination("interrupted", f"Interrupted after {self._steps_text()}."))
 
     def replay(self) -> Self:
         """The same run at step 0. Advancing it retraces this one exactly."""
@@ -189,7 +191,7 @@ class Run:
         pause = self.steps + self._chunk
         return min(pause, self.history.next_step(self.steps)) if self._recording else pause
 
-    def _take(self, steps: int, seconds: float) -> None:
+    def _advance_stepper(self, steps: int, seconds: float) -> None:
         before, began = self.steps, solver_time()
         if self._pausable:
             self.within_step = self._pausable.advance_until(steps, began + seconds)
@@ -238,12 +240,12 @@ class Run:
         if self.steps >= stop.max_steps:
             if stop.tolerance == 0:
                 return Termination(
-                    "max-steps", f"Took the {self._taken()} allowed by stop.max_steps."
+                    "max-steps", f"Took the {self._steps_text()} allowed by stop.max_steps."
                 )
-            message = f"Not converged after {self._taken()}; raise stop.max_steps to go on."
+            message = f"Not converged after {self._steps_text()}; raise stop.max_steps to go on."
             return Termination("max-steps", message)
         if (self.steps or self.within_step) and 0 < stop.seconds <= self.seconds:
-            message = f"Out of time after {self._taken()}; raise stop.seconds to go on."
+            message = f"Out of time after {self._steps_text()}; raise stop.seconds to go on."
             return Termination("time-limit", message)
         return None
 
@@ -280,7 +282,7 @@ class Run:
         message = self.ending.message if self.ending else ""
         return Model(*fitted, self.status, message, self.steps, objective, warnings, self._labels)
 
-    def _taken(self) -> str:
+    def _steps_text(self) -> str:
         return count(self.steps, self.settings.steps.noun)
 
 
