@@ -67,8 +67,12 @@ class Curvature:
         return max(self._of_all_rows, *found)
 
     def _largest(self, rows: Ints | None, iterations: int) -> float:
-        """The largest eigenvalue of the Hessian of these rows' loss, where the pilot ended."""
-        theta, gradient, h = self.pilot[1], self.objective.gradient, 1e-3 * self._distance
+        """The largest eigenvalue of the Hessian of these rows' loss, where the pilot ended.
+
+        Across a corner a short difference has no bound, so there it is as long as the pilot's way.
+        """
+        theta, gradient = self.pilot[1], self.objective.gradient
+        h = self._distance * (1e-3 if self.objective.properties.smooth else 1)
         here, largest = gradient(theta, rows), 0.0
         vector = np.random.default_rng(0).standard_normal(len(theta))
         while iterations and h:

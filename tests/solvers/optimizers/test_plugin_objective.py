@@ -7,7 +7,7 @@ from pathlib import Path
 import numpy as np
 import pytest
 from pytest import approx
-from sklearn.linear_model import GammaRegressor, PoissonRegressor
+from sklearn.linear_model import GammaRegressor, PoissonRegressor, QuantileRegressor
 from support.linear import GRADIENT_METHODS, penalty, theta
 
 from fitscope.solvers import fit
@@ -37,6 +37,17 @@ class Gamma(Poisson):
     def gradient(self, theta, rows=slice(None)):
         errors = 1 - self.y[rows] * np.exp(-self.X[rows] @ theta)
         return errors @ self.X[rows] / len(errors)
+
+
+class Median(Poisson):
+    """Its curvature is zero between the corners and infinite on them."""
+
+    def value(self, theta):
+        return np.mean(np.abs(self.X @ theta - self.y))
+
+    def gradient(self, theta, rows=slice(None)):
+        signs = np.sign(self.X[rows] @ theta - self.y[rows])
+        return signs @ self.X[rows] / len(signs)
 
 
 class Rosenbrock(Poisson):
@@ -156,6 +167,15 @@ def test_a_declared_corner_refuses_the_smooth_optimizers(trained):
     with pytest.raises(ValueError, match="has a corner"):
         trained(COUNTS[1], spec=spec, optimizer="newton")
     assert trained(COUNTS[1], spec=spec).settings.optimizer["name"] == "adam"
+
+
+@pytest.mark.parametrize("optimizer", GRADIENT_METHODS)
+def test_the_automatic_rate_suits_a_loss_with_corners(trained, optimizer):
+    y = 30 + 10 * SCORES + np.random.default_rng(1).normal(size=80)
+    spec = {"loss_properties": lambda _: LossProperties(smooth=False)}
+    model = trained(y, Median, spec=spec, optimizer=optimizer)
+    best = np.mean(np.abs(QuantileRegressor(alpha=0).fit(X, y).predict(X) - y))
+    assert model.objective == approx(best, rel=0.01)
 
 
 def test_a_model_that_declares_no_weights_refuses_them(trained):
