@@ -6,6 +6,8 @@ from ..core.specs import SklearnEquivalent
 from .config import LinearConfig, RegressionConfig
 
 TIGHT = "tol=1e-10, max_iter=100_000"
+# libsvm's kernel has single precision, so it may never meet this tolerance. The limit is its own.
+LIBSVM_TIGHT = "tol=1e-8, max_iter=10_000_000"
 
 
 def regression(problem: Problem, settings: Settings) -> SklearnEquivalent:
@@ -46,7 +48,7 @@ def _absolute(problem: Problem, settings: Settings) -> SklearnEquivalent:
     if not lasso:
         arguments = ["epsilon=0", f"C={1 / (2 * ridge):.15g}"]
         if LinearConfig.read(settings.model).intercept:
-            return _call(settings, "SVR", ['kernel="linear"', *arguments, "tol=1e-8"])
+            return _call(settings, "SVR", ['kernel="linear"', *arguments, LIBSVM_TIGHT])
         return _call(settings, "LinearSVR", [*arguments, TIGHT])
     arguments = ['loss="epsilon_insensitive"', "epsilon=0", *_sgd_regressor(problem, settings, 2)]
     caveat = "SGDRegressor only approaches this optimum, so its weights will differ a little."
@@ -75,7 +77,7 @@ def linear_svm(problem: Problem, settings: Settings) -> SklearnEquivalent:
     box = f"C={1 / (2 * ridge):.15g}"
     if not LinearConfig.read(settings.model).intercept:
         return _call(settings, "LinearSVC", ['loss="hinge"', box, TIGHT])
-    svc = _call(settings, "SVC", ['kernel="linear"', box, "tol=1e-8"])
+    svc = _call(settings, "SVC", ['kernel="linear"', box, LIBSVM_TIGHT])
     if problem.n_classes == 2:
         return svc
     imports = (*svc.imports, "from sklearn.multiclass import OneVsRestClassifier")

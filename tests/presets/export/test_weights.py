@@ -146,6 +146,13 @@ def test_the_script_reproduces_the_scores(finished, capsys, keys, tolerance):
         np.testing.assert_allclose(theirs, probabilities, atol=1e-5)
 
 
+@pytest.mark.parametrize(
+    "keys", [GRADE | {"model.name": "linear-svm"}, GRADE | PRICE | {"model.loss": "absolute"}]
+)
+def test_libsvm_at_a_tight_tolerance_has_a_limit_so_that_the_script_ends(finished, keys):
+    assert "tol=1e-8, max_iter=10_000_000" in script_for(finished(keys).prepared)
+
+
 @pytest.mark.parametrize("limit", [0, 10**6])
 def test_the_script_has_the_weights_of_a_built_in_data_set(finished, capsys, monkeypatch, limit):
     monkeypatch.setattr("fitscope.presets.export.script.rows.MAX_EMBEDDED_CELLS", limit)
