@@ -58,7 +58,7 @@ class LinearHessian(Hessian):
             roots = self._probabilities * np.sqrt(weights)
             for rows in blocks(len(X), len(chosen)):
                 checkpoint()
-                scaled = _with_ones(X[rows], ones)[:, columns] * roots[outputs, rows].T
+                scaled = with_ones(X[rows], ones)[:, columns] * roots[outputs, rows].T
                 matrix -= scaled.T @ scaled
         for output in np.unique(outputs):
             own = slice(*np.searchsorted(outputs, [output, output + 1]))
@@ -97,5 +97,5 @@ def weighted_gram(X: Floats, weights: Floats, ones: bool, columns: Ints | None =
     return reduce(np.add, map(product, blocks(len(X), len(columns))))
 
 
-def _with_ones(X: Floats, ones: bool) -> Floats:
+def with_ones(X: Floats, ones: bool) -> Floats:
     return np.column_stack([np.ones(len(X)), X]) if ones else X

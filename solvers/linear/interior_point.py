@@ -19,7 +19,7 @@ from ..core.contract import Problem
 from ..core.settings import Settings
 from ..optimizers.base import Optimizer
 from ..optimizers.explanation import step_table
-from ..optimizers.hessian import solve_symmetric
+from ..optimizers.hessian import is_ill_conditioned, solve_by_root, solve_symmetric
 from ..optimizers.plugin_objective import objective_of
 from .objective import LinearObjective
 from .residuals import Residuals
@@ -63,14 +63,17 @@ def first_iterate(residuals: Residuals, theta: Floats) -> Iterate:
     return Iterate(theta, positives, middle - residuals.cost_below, 0.5, 1.0)
 
 
-def newton_step(residuals: Residuals, ridge: Floats, iterate: Iterate) -> Iterate:
+def newton_step(residuals: Residuals, ridge: Floats, iterate: Iterate, *, by_qr: bool) -> Iterate:
     theta, (a, b, s, xi), u, q = iterate.theta, iterate.positives, iterate.u, residuals.q
     # After a short step, aim nearer the central path; after a full one, nearer the optimum.
     mu = max(0.05, 0.7 * (1 - iterate.step_size) ** 2) * (a @ s + b @ xi) / (2 * len(a))
     d = 1 / (xi / b + s / a + q)
     wanted = residuals.at(theta) - q * u + mu / a - mu / b
     rhs = residuals.transpose(u + d * wanted) - ridge * theta
-    direction = solve_symmetric(residuals.gram(d) + np.diag(ridge), rhs)
+    if by_qr:
+        direction = solve_by_root(residuals.gram_root(d, ridge), rhs)
+    else:
+        direction = solve_symmetric(residuals.gram(d) + np.diag(ridge), rhs)
 
     da = d * (wanted - residuals.explained(direction))
     changes = np.stack([da, -da, (mu - s * da) / a - s, (mu + xi * da) / b - xi])
@@ -89,14 +92,15 @@ class InteriorPoint(Optimizer[LinearObjective]):
         # A perfect fit has the objective 0, of which no gap is a small fraction.
         self._negligible = 1e-7 * (self._evaluate_start() or 1.0)
         self.value = None
+        self._ridge, first = 2 * self.risk.l2[: design.width], self._residuals[0]
+        self._by_qr = is_ill_conditioned(first.gram(first.cost_above) + np.diag(self._ridge))
 
     def _iterate(self) -> None:
         tolerance = max(self.stop.tolerance, 1e-13)  # beyond that, rounding would undo the fit
         max_gap = tolerance * max(self.objective(), self._negligible) / len(self._iterates)
         done = [each.gap <= max_gap and each.infeasibility <= tolerance for each in self._iterates]
-        ridge = 2 * self.risk.l2[: self.risk.design.width]
         self._iterates = [
-            iterate if is_done else newton_step(residuals, ridge, iterate)
+            iterate if is_done else newton_step(residuals, self._ridge, iterate, by_qr=self._by_qr)
             for iterate, residuals, is_done in zip(
                 self._iterates, self._residuals, done, strict=True
             )

@@ -7,8 +7,10 @@ import numpy as np
 
 from ..common.data import Floats, Ints
 from ..evaluation.losses import Huber
+from ..runtime.pausing import checkpoint
+from .blocks import blocks
 from .design import Design
-from .hessian import weighted_gram
+from .hessian import weighted_gram, with_ones
 from .objective import LinearObjective
 
 
@@ -67,3 +69,16 @@ class Residuals:
         matrix = weighted_gram(design.X, weights[:n], design.has_intercept)
         matrix[self.lasso_entries, self.lasso_entries] += weights[n:]
         return matrix
+
+    def gram_root(self, weights: Floats, ridge: Floats) -> Floats:
+        """R with RᵀR = Aᵀ·diag(weights)·A + diag(ridge), by QR, which keeps twice the digits."""
+        design, n = self.design, self.design.n_samples
+        diagonal = ridge.copy()
+        diagonal[self.lasso_entries] += weights[n:]
+        root = np.diag(np.sqrt(diagonal))
+        for part in blocks(n, design.width):
+            checkpoint()
+            rows = with_ones(design.X[part], design.has_intercept)
+            stacked = np.vstack([root, rows * np.sqrt(weights[:n][part, None])])
+            root = np.asarray(np.linalg.qr(stacked, mode="r"))
+        return root

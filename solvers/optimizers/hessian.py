@@ -122,6 +122,26 @@ def solve_symmetric(matrix: Floats, vector: Floats) -> Floats:
     return solution
 
 
+def solve_by_root(root: Floats, vector: Floats) -> Floats:
+    """(RᵀR)⁻¹·vector, as `solve_symmetric` gives it, but without squaring R's condition number."""
+    if not (np.isfinite(root).all() and np.isfinite(vector).all()):
+        raise too_large()
+    scale = np.linalg.norm(root, axis=0)
+    scale = np.where(scale > 0, scale, 1)
+    with single_threaded_blas:
+        _, values, vectors = np.linalg.svd(root / scale)
+    curved = values > 1e-11 * values[0]  # below that lies the rounding of dependent columns
+    along = vectors[curved] @ (vector / scale) / values[curved] ** 2
+    solution: Floats = along @ vectors[curved] / scale
+    return solution
+
+
+def is_ill_conditioned(matrix: Floats) -> bool:
+    """Whether solving with this semidefinite matrix loses more than half of the digits."""
+    _, values, _ = _scaled_eigensystem(matrix)
+    return bool(values[0] < 1e-8 * values[-1])
+
+
 def _scaled_eigensystem(matrix: Floats) -> tuple[Floats, Floats, Floats]:
     """The scales that give the matrix a unit diagonal, and then its eigenvalues and vectors."""
     if not np.isfinite(matrix).all():

@@ -60,6 +60,25 @@ def test_the_absolute_loss_with_ridge_is_an_svr_with_no_tube():
     assert theta(model) == approx(np.append(peer.intercept_, peer.coef_), abs=1e-3)
 
 
+@pytest.mark.parametrize("scale", ["none", "standard"])
+@pytest.mark.parametrize("loss", ["huber", "absolute"])
+def test_powers_of_years_fit_as_well_as_those_of_centred_years(loss, scale):
+    random = np.random.default_rng(0)
+    x = random.uniform(-1, 1, 100)
+    y = np.sin(4 * x) + 0.2 * random.standard_t(2, 100)
+    model = robust(loss, 2000 + 20 * x, y, features={"degree": 4, "scale": scale})
+    assert model.status == "converged"
+    assert model.objective == approx(robust(loss, x, y, features={"degree": 4}).objective, rel=1e-4)
+
+
+@pytest.mark.parametrize("loss", ["huber", "absolute"])
+def test_the_rounding_between_celsius_and_kelvin_is_not_fitted(loss):
+    celsius, noise = np.random.default_rng(0).normal(size=(2, 200))
+    both, y = np.column_stack([celsius, celsius + 273.15]), 2 * celsius + noise
+    model = robust(loss, both, y, features="standard")
+    assert model.coefficients == approx(robust(loss, celsius, y).coefficients[0] / 2, rel=1e-4)
+
+
 @pytest.mark.parametrize("optimizer", GRADIENT_METHODS)
 @pytest.mark.parametrize("loss", ["huber", "absolute"])
 def test_gradient_descent_comes_within_a_thousandth(loss, optimizer):
