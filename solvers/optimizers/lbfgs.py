@@ -43,7 +43,7 @@ class CurvaturePair(NamedTuple):
 class Lbfgs(Optimizer[EmpiricalRisk]):
     def _prepare(self) -> None:
         self._precondition = self.risk.preconditioner()
-        value, gradient = self._evaluate_start(), self.risk.subgradient(self.theta)
+        value, gradient = self._evaluate_start(), self.risk.gradient(self.theta)
         if not np.isfinite(gradient).all():
             raise too_large()
         self._point = self._before = Point(self.theta, value, gradient)

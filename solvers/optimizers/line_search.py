@@ -56,7 +56,7 @@ def wolfe(objective: EmpiricalRisk, start: Point, direction: Floats) -> tuple[fl
         theta = start.theta + step_size * direction
         value = objective.value(theta)
         if value <= start.value + ARMIJO_C1 * step_size * slope:
-            best = Point(theta, value, objective.subgradient(theta))
+            best = Point(theta, value, objective.gradient(theta))
             if best.gradient @ direction >= WOLFE_C2 * slope:
                 return step_size, best
             too_short = step_size

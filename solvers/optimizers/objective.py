@@ -58,10 +58,6 @@ class EmpiricalRisk(ABC):
             return 0.0
         return float(self.l1 @ np.abs(theta) + self.l2 @ (theta * theta))
 
-    def subgradient(self, theta: Floats) -> Floats:
-        gradient = self.gradient(theta)
-        return gradient + self.l1 * np.sign(theta) if self.has_l1 else gradient
-
     # Where to start -------------------------------------------------------------------------------
 
     def starting_point(self) -> Floats:

@@ -40,7 +40,8 @@ class SafeguardedGradientDescent(GradientDescent):
     """Gradient descent at a rate that rests on an estimated curvature, which may be too low.
 
     An epoch that ends above the starting objective is undone, and the rate is halved. One that
-    makes progress doubles it again, up to the estimate.
+    makes progress doubles it again, up to the estimate. Once the start is left behind, a rate that
+    fails is not tried again, or the run would go round in a circle.
     """
 
     def _prepare(self) -> None:
@@ -68,6 +69,8 @@ class SafeguardedGradientDescent(GradientDescent):
         self.state = DescentState.at(self._epoch_start)
         self.theta = self.state.theta
         self._set_rate(self.config.schedule.rate / 2)
+        if self._last_value < self._value_at_start:
+            self._full_rate = self.config.schedule.rate
 
     def _set_rate(self, rate: float) -> None:
         self.config = self.config.with_rate(rate)

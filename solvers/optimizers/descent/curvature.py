@@ -4,11 +4,13 @@ An objective that does not state them is measured: a short pilot run of L-BFGS f
 is heading, and power iteration on differences of the gradient finds the curvature there.
 """
 
+from collections.abc import Sequence
 from functools import cached_property
 
 import numpy as np
 
 from ...common.data import Floats, Ints
+from ...core.contract import Predictor
 from ..lbfgs import Lbfgs
 from ..objective import EmpiricalRisk, single_row_fraction
 from ..starting_point import starting_point
@@ -16,6 +18,29 @@ from ..starting_point import starting_point
 PILOT_STEPS = 25
 POWER_ITERATIONS = 8
 SAMPLED_ROWS = 100
+
+
+class WithoutL1(EmpiricalRisk):
+    """An objective less its L1 penalty, in whose corners L-BFGS would stick."""
+
+    def __init__(self, whole: EmpiricalRisk) -> None:
+        super().__init__(whole.problem, whole.settings, np.zeros(whole.size), whole.l2)
+        self._whole = whole
+
+    def names(self) -> Sequence[str]:
+        return self._whole.names()
+
+    def value(self, theta: Floats) -> float:
+        return self._whole.value(theta) - float(self._whole.l1 @ np.abs(theta))
+
+    def gradient(self, theta: Floats, rows: Ints | None = None) -> Floats:
+        return self._whole.gradient(theta, rows)
+
+    def predictor(self, theta: Floats) -> Predictor:
+        return self._whole.predictor(theta)
+
+    def pass_cost(self) -> float:
+        return self._whole.pass_cost()
 
 
 class Curvature:
@@ -42,7 +67,7 @@ class Curvature:
     def pilot(self) -> tuple[Floats, Floats]:
         """Where the pilot run began and ended."""
         start = starting_point(self.objective)
-        run = Lbfgs(self.objective, start)
+        run = Lbfgs(WithoutL1(self.objective) if self.objective.has_l1 else self.objective, start)
         run.advance(PILOT_STEPS)
         return start, run.theta
 

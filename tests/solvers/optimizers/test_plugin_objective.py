@@ -104,6 +104,14 @@ def test_the_lasso_meets_its_optimality_conditions(trained, optimizer):
     assert gradient[:2] == approx([-0.4, 0.4], abs=0.01)
 
 
+@pytest.mark.parametrize("optimizer", ["adagrad", "rmsprop", "adam"])
+@pytest.mark.parametrize("alpha", [0.2, 0.25, 0.3, 1])
+def test_a_lasso_that_leaves_the_optimum_near_the_start_is_reached(trained, optimizer, alpha):
+    y, lasso = 1.05 * COUNTS[1] / COUNTS[1].mean(), penalty(alpha, 1)
+    model = trained(y, optimizer=optimizer, regularizer=lasso)
+    assert theta(model) == approx(theta(trained(y, regularizer=lasso)), abs=1e-3)
+
+
 @pytest.mark.parametrize("optimizer", GRADIENT_METHODS)
 def test_a_gradient_that_takes_no_rows_is_used_at_full_batch(trained, optimizer):
     model = trained(COUNTS[1], FullBatchPoisson, optimizer=optimizer)
