@@ -7,6 +7,7 @@ from typing import Self
 import numpy as np
 
 from ..common.data import Floats
+from ..common.errors import InputError
 from ..common.formatting import number
 from ..core.capabilities import ExplanationSection, Objective
 from ..core.contract import Diagnosis, Predictor, Stepper
@@ -43,10 +44,19 @@ class MultiStart(BackgroundStepper):
         return self._leader
 
     def prepare(self) -> None:
+        """A random start at which the objective overflows is left out, unless every one does."""
+        usable, refusals = [], []
         for start in self._starts:
             checkpoint()
-            start.prepare()
-        self._leader = None
+            try:
+                start.prepare()
+            except InputError as refusal:
+                refusals.append(refusal)
+            else:
+                usable.append(start)
+        if not usable:
+            raise refusals[0]
+        self._starts, self._leader = usable, None
 
     def take_step(self) -> None:
         self.steps += 1

@@ -139,6 +139,14 @@ def test_newton_finds_its_own_differences_in_any_units(trained, unit):
     assert theta(model) * [1, unit, 1, 1] == approx(expected, abs=1e-5)
 
 
+@pytest.mark.parametrize("optimizer", ["lbfgs", "adam", "batch-gd"])
+def test_a_random_start_that_overflows_does_not_spoil_the_others(trained, optimizer):
+    keys = {"X": X * [1000, 1, 1], "stop": {"max_steps": 100}}
+    alone = trained(COUNTS[1], optimizer=optimizer, **keys)
+    several = trained(COUNTS[1], optimizer={"name": optimizer, "starts": 6}, **keys)
+    assert several.objective <= alone.objective
+
+
 def test_a_hessian_and_a_bound_are_used_if_offered(trained):
     class Informed(Poisson):
         def hessian(self, theta):
