@@ -35,4 +35,7 @@ class Config:
 
     @classmethod
     def read(cls, section: Section) -> Self:
-        return cls(*map(section.__getitem__, cls.__dataclass_fields__))
+        config = object.__new__(cls)  # a frozen class's own constructor is three times as slow
+        for name in cls.__dataclass_fields__:
+            config.__dict__[name] = section[name]
+        return config

@@ -70,7 +70,7 @@ def _read_choice(section: str, given: Section, default: str) -> dict[str, Any]:
     keys = {key: value for key, value in given.items() if key != "name"}
     for key in keys and keys.keys() - {parameter.name for parameter in parameters}:
         specs = registry().section(section).values()
-        if owners := [spec.name for spec in specs if any(p.name == key for p in spec.parameters)]:
+        if owners := [s.name for s in specs if any(p.name == key for p in parameters_of(s))]:
             raise InputError(
                 f"The {section} {name} has no key {key!r}. Remove {section}.{key}, "
                 f"or choose one that has it: {', '.join(owners)}."

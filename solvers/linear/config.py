@@ -48,4 +48,6 @@ class RegressionConfig(LinearConfig):
 
 def regression_loss(settings: Settings) -> Loss:
     config = RegressionConfig.read(settings.model)
-    return {"squared": Squared(), "huber": Huber(config.delta), "absolute": Absolute()}[config.loss]
+    if config.loss == "huber":
+        return Huber(config.delta)
+    return Absolute() if config.loss == "absolute" else Squared()

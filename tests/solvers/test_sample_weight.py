@@ -90,3 +90,8 @@ def test_whole_weights_equal_repeated_rows(model, n_classes, keys):
 def test_bad_weights_are_refused_with_the_cause(weights, cause):
     with pytest.raises(ValueError, match=cause):
         fit([1, 2, 3], [1, 2, 4], task="regression", sample_weight=weights)
+
+
+def test_class_weights_on_a_regression_model_name_the_models_that_take_them():
+    with pytest.raises(ValueError, match="choose one that has it: logistic"):
+        fit([1, 2], [1, 2], task="regression", model={"class_weight": "balanced"})
