@@ -7,8 +7,7 @@ from functools import partial
 from typing import Self
 
 from ..core.stepper import PausableStepper
-from ..runtime import pausing
-from ..runtime.pausing import Work, in_background
+from ..runtime.pausing import Work, in_background, is_long
 
 
 class BackgroundStepper(PausableStepper):
@@ -38,7 +37,7 @@ class BackgroundStepper(PausableStepper):
         return self._run(type(self).take_step)
 
     def _run(self, method: Callable[[Self], None]) -> Work[None]:
-        if (cost := self.cost()) <= pausing.SLICE_OPERATIONS:
+        if not is_long(cost := self.cost()):
             return method(self)
         successor = yield from in_background(partial(self._run_on_copy, method), cost)
         successor.target_step = self.target_step

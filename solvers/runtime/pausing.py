@@ -16,7 +16,9 @@ Work = Generator[None, None, Result]
 
 SLICE_OPERATIONS = 50_000_000
 """Roughly the arithmetic to do between two pauses: a few hundredths of a second."""
-POLL_SECONDS = 0.005
+MAX_INLINE_SLICES = 4
+"""A call no longer than this stays on its thread, whose core has the data in its cache."""
+POLL_SECONDS = 0.02  # waking more often takes a core from the call
 THREAD_NAME = "fitscope-background"
 
 _dropped: ContextVar[tuple[Event, ...]] = ContextVar("dropped", default=())
@@ -25,6 +27,10 @@ _dropped: ContextVar[tuple[Event, ...]] = ContextVar("dropped", default=())
 def slice_length(operations_each: float) -> int:
     """How many items, such as rows, to handle between two pauses."""
     return max(1, int(SLICE_OPERATIONS / max(operations_each, 1)))
+
+
+def is_long(operations: float) -> bool:
+    return operations > MAX_INLINE_SLICES * SLICE_OPERATIONS
 
 
 def finish(work: Work[Result]) -> Result:
@@ -46,7 +52,7 @@ def in_background(call: Callable[[], Result], operations: float) -> Work[Result]
     The call goes on while the work is paused, so it must change nothing that can be observed.
     If the work is dropped, the call ends at its next `checkpoint`.
     """
-    if operations <= SLICE_OPERATIONS:
+    if not is_long(operations):
         return call()
     dropped, future = Event(), Future[Result]()
 
