@@ -13,6 +13,7 @@ from fitscope.presets.data.loading import load_data, read_data_section
 from fitscope.presets.preparation import PreparedExperiment, prepare_loaded
 from fitscope.solvers.common.errors import InputError
 from fitscope.solvers.runtime.clock import compiling
+from fitscope.solvers.runtime.pausing import MAX_INLINE_SLICES
 
 from ..errors import describe_error
 from ..views.cursor import change_at
@@ -127,7 +128,8 @@ class RequestHandler:
         )
         # At worst, as for nearest neighbours, each predicted point costs a pass over the table.
         operations = POINTS_PER_FRAME * renderer.playback.run.problem.design.size
-        task = BackgroundTask("Drawing", render, operations)
+        # A frame is worth dropping once it takes one slice, where a solver's call may take several.
+        task = BackgroundTask("Drawing", render, operations * MAX_INLINE_SLICES)
         self._frame_is_stale, self._report_wait_after = False, monotonic() + LONG_WAIT_SECONDS
         while task.value is None and not self._is_replaced():
             self._report_long_wait(task.label)
