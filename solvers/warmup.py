@@ -1,15 +1,17 @@
 """Compile every kernel ahead of need, by training every installed solver on a few rows."""
 
 import hashlib
+import json
 import os
 import sys
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Iterable, Iterator
 from contextlib import suppress
 from dataclasses import replace
 from importlib.metadata import version
 from pathlib import Path
 
 import numpy as np
+from numba.core.registry import cpu_target
 
 from .common.data import Data
 from .common.errors import InputError
@@ -22,7 +24,7 @@ from .core.capabilities import (
 )
 from .core.registry import registry
 from .linear.sgd_prefetch import PREFETCH_THRESHOLD
-from .runtime.cache import cache_root
+from .runtime.cache import cache_log, cache_root, verified_checksum
 from .testing.cases import Combination, combinations
 from .training.loop import Run
 from .training.problem import make_problem
@@ -33,11 +35,13 @@ COMMON_MODELS = ("svm", "linear", "logistic", "knn", "naive-bayes", "tree", "for
 def warm_up(progress: Callable[[str, float], None] | None = None) -> list[str]:
     """Compile the kernels unless that was done, and return a message for each model that failed.
 
-    `progress` is called with a model's name and the fraction done.
+    `progress` is called with a model's name and the fraction done. It raises OSError as soon as a
+    kernel cannot be saved, since compiling the rest would help no later run.
     """
     marker = cache_root() / f"warm-{_fingerprint()}"
-    if marker.exists():
+    if _is_warm(marker):
         return []
+    cache_log.write_error = None
     trials, errors = list(_trials()), {}
     for done, (trial, data) in enumerate(trials):
         if progress:
@@ -45,13 +49,30 @@ def warm_up(progress: Callable[[str, float], None] | None = None) -> list[str]:
         try:
             _exercise(trial, data)
         except InputError:
-            continue  # these rows do not suit it
+            pass  # these rows do not suit it
         except Exception as error:  # a plugin's error must not keep the rest from compiling
             errors[trial.model] = f"Could not warm up {trial}: {type(error).__name__}: {error}"
+        if cache_log.write_error:
+            raise cache_log.write_error
     if not errors:
+        names = (os.path.relpath(path, marker.parent) for path in cache_log.files)
         with suppress(OSError):
-            marker.touch()
+            marker.write_text(json.dumps(_checksums(marker.parent, names)))
     return list(errors.values())
+
+
+def _is_warm(marker: Path) -> bool:
+    """Whether every file that the last warm-up needed is still as it left it."""
+    try:
+        recorded = json.loads(marker.read_bytes())
+    except (OSError, ValueError):
+        return False
+    return isinstance(recorded, dict) and recorded == _checksums(marker.parent, recorded)
+
+
+def _checksums(folder: Path, names: Iterable[str]) -> dict[str, str]:
+    """The checksum of each of these files that is intact."""
+    return {name: found.hex() for name in names if (found := verified_checksum(folder / name))}
 
 
 def _trials() -> Iterator[tuple[Combination, Data]]:
@@ -108,6 +129,7 @@ def _fingerprint() -> str:
     """A hash of everything that makes Numba compile again."""
     sources = sorted(Path(__file__).parent.rglob("*.py"))
     facts = [sys.version, version("numba"), *registry().models, *registry().optimizers]
-    facts += [os.environ.get("NUMBA_BOUNDSCHECK", "")]
+    processor = cpu_target.target_context.codegen().magic_tuple()
+    facts += [os.environ.get("NUMBA_BOUNDSCHECK", ""), *processor]
     facts += [f"{path} {path.stat().st_mtime_ns}" for path in sources]
     return hashlib.sha256("\n".join(facts).encode()).hexdigest()[:16]

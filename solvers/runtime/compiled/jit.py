@@ -1,7 +1,6 @@
 """The `kernel` decorator: Numba with a disk cache that cannot go stale."""
 
 import hashlib
-import os
 from collections.abc import Callable
 from functools import cache
 from pathlib import Path
@@ -12,6 +11,7 @@ from numba.core import event
 
 from ..cache import cache_root
 from ..clock import compiling
+from .disk_cache import KernelCache
 
 Function = TypeVar("Function", bound=Callable[..., Any])
 
@@ -46,22 +46,22 @@ def kernel(
     """
 
     def decorate(function: Function) -> Function:
+        compiled = numba.njit(
+            nogil=True,
+            error_model="numpy",
+            fastmath=set(fastmath) or False,
+            inline="always" if inline else "never",
+            _nrt=allocates and not inner,
+            no_cpython_wrapper=inner,
+            no_cfunc_wrapper=inner or not allocates,
+        )(function)
         folder = _cache_folder(_folder_of(function), _callee_folders(function))
-        usual, numba.config.CACHE_DIR = numba.config.CACHE_DIR, str(folder or "")
+        usual, numba.config.CACHE_DIR = numba.config.CACHE_DIR, str(folder)
         try:
-            compiler = numba.njit(
-                cache=folder is not None,
-                nogil=True,
-                error_model="numpy",
-                fastmath=set(fastmath) or False,
-                inline="always" if inline else "never",
-                _nrt=allocates and not inner,
-                no_cpython_wrapper=inner,
-                no_cfunc_wrapper=inner or not allocates,
-            )
-            return cast(Function, compiler(function))
+            compiled._cache = KernelCache(function)  # as `cache=True` does with Numba's own
         finally:
             numba.config.CACHE_DIR = usual
+        return cast(Function, compiled)
 
     return decorate(function) if function else decorate
 
@@ -81,19 +81,14 @@ def _callee_folders(function: Any) -> frozenset[Path]:
 
 
 @cache
-def _cache_folder(sources: Path, callees: frozenset[Path]) -> Path | None:
+def _cache_folder(sources: Path, callees: frozenset[Path]) -> Path:
     """Numba notices a change to a kernel's own file only, not to the files of its callees."""
     digest = hashlib.sha256(f"{numba.__version__} {numba.config.BOUNDSCHECK}".encode())
     for path in sorted(path for folder in {sources, *callees} for path in folder.glob("*.py")):
         text = path.read_bytes()
         if any(mark in text for mark in (b"@kernel", b"@intrinsic", b"NamedTuple")):
             digest.update(text)
-    folder = cache_root() / f"{sources.name}-{digest.hexdigest()[:16]}"
-    try:
-        folder.mkdir(parents=True, exist_ok=True)
-    except OSError:
-        return None
-    return folder if os.access(folder, os.W_OK) else None
+    return cache_root() / f"{sources.name}-{digest.hexdigest()[:16]}"
 
 
 class _CompileTimerListener(event.Listener):  # type: ignore[misc]
