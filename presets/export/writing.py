@@ -1,12 +1,12 @@
 """Write files atomically, and overwrite none unless asked to."""
 
 import os
-import secrets
 import tempfile
-from contextlib import suppress
 from pathlib import Path
 
 from fitscope.solvers.common.errors import InputError
+
+from .drafts import draft_of
 
 
 def check_writable(path: Path, force: bool = False) -> None:
@@ -24,22 +24,20 @@ def write_atomically(path: Path | str, content: str | bytes, force: bool = False
     path = Path(path)
     check_writable(path, force)
     target = path.resolve()  # a link keeps pointing at the file
-    temporary = target.with_name(f".fitscope-{secrets.token_hex(8)}")
+    data = content.encode(errors="replace") if isinstance(content, str) else content
     try:
         target.parent.mkdir(parents=True, exist_ok=True)
-        with temporary.open("xb") as stream:
-            stream.write(content.encode(errors="replace") if isinstance(content, str) else content)
-            stream.flush()
-            os.fsync(stream.fileno())
-        _refuse_to_replace(path, force)
-        if target.exists():
-            temporary.chmod(target.stat().st_mode)
-        temporary.replace(target)
+        with draft_of(target) as draft:
+            with draft.open("xb") as stream:
+                stream.write(data)
+                stream.flush()
+                os.fsync(stream.fileno())
+            _refuse_to_replace(path, force)
+            if target.exists():
+                draft.chmod(target.stat().st_mode)
+            draft.replace(target)
     except OSError as error:
         raise _cannot_write(path, error) from None
-    finally:
-        with suppress(OSError):
-            temporary.unlink()
 
 
 def _refuse_to_replace(path: Path, force: bool) -> None:

@@ -8,6 +8,7 @@ import sys
 from threading import Thread
 
 from fitscope.presets.experiment import Experiment
+from fitscope.presets.export.drafts import remove_drafts
 from fitscope.presets.files import load_preset
 from fitscope.presets.lessons import Lesson
 from fitscope.solvers.common.errors import InputError
@@ -53,4 +54,5 @@ def _exit_on_hang_up(descriptor: int) -> None:
     watcher = select.poll()
     watcher.register(descriptor, select.POLLHUP)
     if any(events & select.POLLHUP for _, events in watcher.poll()):
+        remove_drafts()
         os._exit(128 + signal.SIGHUP)

@@ -10,6 +10,8 @@ from contextlib import suppress
 from threading import Lock, Thread
 from typing import BinaryIO
 
+from fitscope.presets.export.drafts import remove_drafts
+
 from .inbox import Inbox
 from .messages import Reply
 from .request_handler import RequestHandler
@@ -47,6 +49,7 @@ def _receive(requests: BinaryIO, inbox: Inbox) -> None:
         while True:
             inbox.put(pickle.load(requests))
     finally:
+        remove_drafts()
         if os.getpgid(0) == os.getpid():
             os.killpg(0, signal.SIGKILL)
         os._exit(0)

@@ -49,6 +49,9 @@ class WorkerClient:
         if self._stopped:
             return
         self._stopped = True
+        self._process.terminate()  # on which it removes a file that it is still writing
+        with suppress(subprocess.TimeoutExpired):
+            self._process.wait(1)
         self._outbox.put(None)
         with suppress(ProcessLookupError, PermissionError):
             os.killpg(self.pid, signal.SIGKILL)
