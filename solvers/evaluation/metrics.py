@@ -14,6 +14,8 @@ from ..core.contract import Prediction
 REGRESSION_METRICS = ("mse", "rmse", "mae", "r2")
 CLASS_METRICS = ("accuracy", "precision", "recall", "f1", "roc_auc", "log_loss")
 LOWER_IS_BETTER = ("mse", "rmse", "mae", "log_loss")
+MEANS_OVER_ROWS = ("mse", "mae", "accuracy", "log_loss")
+"""The metrics that a single row has. The others describe a set of rows."""
 
 _NAMES = {"mse": "MSE", "rmse": "RMSE", "mae": "MAE", "r2": "R²", "f1": "F1", "roc_auc": "ROC AUC"}
 _EPSILON = np.finfo(np.float64).eps

@@ -14,7 +14,7 @@ from .execution import report_progress
 from .folds import CrossValidationGrid, Folds, count_folds
 from .grid import Values
 from .result import Results, Row, StudyResult, progress_message
-from .scores import empty_scores, explain_missing_score, format_score, mean_scores
+from .scores import combine_folds, describe_score, empty_scores, explain_missing_score, format_score
 from .trial import finite_or_none
 from .trial_setup import Build, TrialSetup
 
@@ -25,7 +25,7 @@ def cross_validate(
     build: Build, metric: str, folds: Folds = 5, executor: Executor | None = None
 ) -> Results:
     """Hold out each fold of the training and validation rows in turn. Test rows are unused."""
-    setup = _pooled(build)
+    setup = _all_but_test_rows(build)
     n_classes, k = setup.train.n_classes, count_folds(folds, len(setup.train))
     cv = CrossValidationGrid(partial(_constant_setup, setup), [({}, None)], k, metric, n_classes)
     baseline = _baseline(setup, metric)
@@ -36,21 +36,23 @@ def cross_validate(
             {"fold": fold + 1, **empty_scores(n_classes), **trial.scores, "status": trial.status}
             for fold, trial in done
         ]
-        summary = mean_scores([trial for _, trial in done], metric, n_classes) if done else {}
+        summary = cv.means.get(0, {})
+        if done and not summary:
+            summary = combine_folds([trial for _, trial in done], metric, n_classes)
         if len(done) < k:
             message = progress_message(len(done), k)
-        elif (mean := summary[f"validation.{metric}"]) is None:
+        elif summary[f"validation.{metric}"] is None:
             message = explain_missing_score(rows, metric)
         else:
+            legend = "" if summary["pooled"] else " (mean ± standard deviation)"
             message = (
                 f"Over {k:,} folds of {len(setup.train):,} rows, the validation "
-                f"{metric_name(metric)} is {format_score(mean)} ± "
-                f"{format_score(summary['spread'])} (mean ± standard deviation)."
+                f"{metric_name(metric)} is {describe_score(summary, metric)}{legend}."
             )
             if baseline is not None:
                 constant = "the most frequent class" if n_classes else "the mean"
                 message += f" Always predicting {constant} scores {format_score(baseline)}."
-        summary |= {"baseline": baseline}
+        summary = summary | {"baseline": baseline}
         return StudyResult("cv", rows, len(done), k, message, metric, cv.warnings, summary=summary)
 
     return report_progress(cv.run(executor), report)
@@ -60,7 +62,7 @@ def learning_curve(
     build: Build, metric: str, folds: Folds = 5, sizes: int = 12, executor: Executor | None = None
 ) -> Results:
     """Train on ever larger parts of each fold's training rows, and score on the whole fold."""
-    setup = _pooled(build)
+    setup = _all_but_test_rows(build)
     n_classes, k = setup.train.n_classes, count_folds(folds, len(setup.train))
     largest = len(setup.train) - math.ceil(len(setup.train) / k)
     smallest = min(largest, max(MIN_ROWS, 2 * n_classes, largest // 50))
@@ -99,7 +101,7 @@ def _conclusion(rows: list[Row], metric: str) -> str:
     )
 
 
-def _pooled(build: Build) -> TrialSetup:
+def _all_but_test_rows(build: Build) -> TrialSetup:
     setup = build({})
     return replace(setup, train=setup.pool, validation=None, test=None)
 
@@ -112,4 +114,5 @@ def _baseline(setup: TrialSetup, metric: str) -> float | None:
     rows = setup.train
     prediction = metrics.baseline_prediction(rows, len(rows))
     scores = metrics.score(rows.y, prediction, rows.n_classes, rows.sample_weight)
-    return finite_or_none(scores.get(metric))
+    value = finite_or_none(scores.get(metric))
+    return 0.0 if metric == "r2" and value else value  # anything else is rounding

@@ -2,6 +2,7 @@
 
 from collections.abc import Sequence
 from concurrent.futures import Executor
+from dataclasses import replace
 from functools import partial
 from typing import Literal
 
@@ -13,7 +14,7 @@ from ..runtime.pausing import Work
 from .execution import run_tasks
 from .grid import Values, check_size
 from .result import Row, distinct_warnings
-from .scores import mean_scores
+from .scores import combine_folds
 from .trial import Trial, evaluate, fit_model, raise_if_all_refused, refused_trial
 from .trial_setup import Build, TrialSetup
 
@@ -71,7 +72,7 @@ def fit_fold(build: Build, values: Values, size: int | None, folds: int, fold: i
         model = yield from fit_model(setup.settings, train)
     except InputError as error:
         return refused_trial(error)
-    return (yield from evaluate(model, train, {"validation": held_out}))
+    return (yield from evaluate(model, train, {"validation": held_out}, is_fold=True))
 
 
 class CrossValidationGrid:
@@ -98,7 +99,7 @@ class CrossValidationGrid:
         self.total = len(self._tasks)
         self.trials: dict[int, Trial] = {}
         self.means: dict[int, Row] = {}
-        """The mean scores of each candidate whose folds have all finished."""
+        """The combined scores of each candidate whose folds have all finished."""
 
     def run(self, executor: Executor | None) -> Work[None]:
         """Fit every fold of every candidate, filling `trials` and `means`."""
@@ -118,5 +119,8 @@ class CrossValidationGrid:
             self._warnings[index] = trial.warnings
         self._folds_left[candidate] -= 1
         if not self._folds_left[candidate]:
-            trials = [self.trials[candidate * folds + fold] for fold in range(folds)]
-            self.means[candidate] = mean_scores(trials, self._metric, self._n_classes)
+            indices = range(candidate * folds, (candidate + 1) * folds)
+            trials = [self.trials[index] for index in indices]
+            self.means[candidate] = combine_folds(trials, self._metric, self._n_classes)
+            # The predictions of every candidate together could be far larger than the table.
+            self.trials |= {index: replace(self.trials[index], held_out=None) for index in indices}

@@ -1,14 +1,15 @@
 """Average, rank and describe the scores of trials."""
 
-from collections.abc import Iterable, Sequence
+from collections.abc import Iterable, Sequence, Set
 
 import numpy as np
 
 from ..common.formatting import number
-from ..evaluation.metrics import LOWER_IS_BETTER, metric_name
+from ..evaluation.metrics import LOWER_IS_BETTER, MEANS_OVER_ROWS, metric_name, score
 from .result import Row
-from .trial import Scores, Trial, finite_or_none, metrics_of
+from .trial import HeldOut, Scores, Trial, finite_or_none, join_predictions, metrics_of
 
+MIN_FOLD_ROWS = 5
 WORST_FIRST = ("refused", "diverged", "time-limit", "max-steps", "early-stopped", "converged")
 DIVERGED = "Training diverged. Lower the learning rate, or scale the features."
 
@@ -17,20 +18,54 @@ def empty_scores(n_classes: int) -> Scores:
     return {f"{name}.{m}": None for name in ("train", "validation") for m in metrics_of(n_classes)}
 
 
-def mean_scores(trials: Sequence[Trial], metric: str, n_classes: int) -> Row:
-    """Average each score, with the standard deviation of `metric` as "spread".
+def combine_folds(trials: Sequence[Trial], metric: str, n_classes: int) -> Row:
+    """Average each score over the folds, or pool the folds' predictions if a mean would mislead.
 
-    A mean is None unless every trial has that score.
+    "pooled" tells which was done for `metric`, and "spread" is its standard deviation over the
+    folds. A score is None if a fold has no predictions.
     """
     row: Row = empty_scores(n_classes)
-    deviation = None
+    spread = None
     for key in row:
         values = np.array([trial.scores.get(key) for trial in trials], dtype=np.float64)
         with np.errstate(all="ignore"):
             row[key] = finite_or_none(values.mean())
             if key == f"validation.{metric}":
-                deviation = finite_or_none(values.std())
-    return row | {"spread": deviation, "status": worst_status(trial.status for trial in trials)}
+                spread = finite_or_none(values.std())
+
+    pooled: Scores = {}
+    folds = [trial.held_out for trial in trials if trial.held_out]
+    if len(folds) == len(trials):
+        undefined = [name for name in metrics_of(n_classes) if row[f"validation.{name}"] is None]
+        pooled = _pooled_scores(folds, n_classes, {*undefined, *_distorted(folds, n_classes)})
+    if metric in pooled and metric not in MEANS_OVER_ROWS:
+        spread = None
+    return row | {
+        **{f"validation.{name}": value for name, value in pooled.items()},
+        "spread": spread,
+        "pooled": pooled.get(metric) is not None,
+        "status": worst_status(trial.status for trial in trials),
+    }
+
+
+def _distorted(folds: Sequence[HeldOut], n_classes: int) -> list[str]:
+    """Return the metrics whose values on these folds do not mean what their names say."""
+    if min(len(fold.y) for fold in folds) < MIN_FOLD_ROWS:
+        return list(metrics_of(n_classes))
+    if n_classes and len({np.unique(fold.y).tobytes() for fold in folds}) > 1:  # one lacks a class
+        return [name for name in metrics_of(n_classes) if name not in MEANS_OVER_ROWS]
+    return []
+
+
+def _pooled_scores(folds: Sequence[HeldOut], n_classes: int, names: Set[str]) -> Scores:
+    """Score the held-out predictions of all the folds as one set."""
+    if not names:
+        return {}
+    y = np.concatenate([fold.y for fold in folds])
+    prediction = join_predictions([fold.prediction for fold in folds])
+    weights = [fold.sample_weight for fold in folds if fold.sample_weight is not None]
+    scores = score(y, prediction, n_classes, np.concatenate(weights) if weights else None)
+    return {name: finite_or_none(scores.get(name)) for name in names}
 
 
 def worst_status(statuses: Iterable[str]) -> str:
@@ -49,10 +84,20 @@ def format_score(value: float | None) -> str:
     return "undefined" if value is None else number(value, 3)
 
 
+def describe_score(row: Row, metric: str) -> str:
+    """Write a cross-validated score with its spread, or say that it is pooled."""
+    value = format_score(row[f"validation.{metric}"])
+    if row["pooled"]:
+        return f"{value} (pooled over all held-out rows)"
+    return f"{value} ± {format_score(row['spread'])}"
+
+
 def explain_missing_score(rows: Sequence[Row], metric: str) -> str:
     if any(row["status"] == "diverged" for row in rows):
         return DIVERGED
+    if any(row["status"] == "refused" for row in rows):
+        return f"The {metric_name(metric)} is undefined, as a fit was refused. A warning says why."
     return (
         f"The {metric_name(metric)} is undefined for this model or on some of these rows. "
-        "Choose another study.metric, or fewer folds."
+        "Choose another study.metric."
     )

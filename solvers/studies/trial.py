@@ -1,10 +1,10 @@
 """A trial is one fit and its scores. Every part of it can pause, so that a study can be closed."""
 
 import math
-from collections.abc import Iterable, Mapping
+from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass, field
 from functools import partial
-from typing import Any
+from typing import Any, NamedTuple
 
 import numpy as np
 
@@ -27,6 +27,14 @@ Scores = dict[str, float | None]
 """Metrics under keys such as "validation.mse"."""
 
 
+class HeldOut(NamedTuple):
+    """The rows of a fold, with the predictions of the model that did not train on them."""
+
+    y: Floats
+    prediction: Prediction
+    sample_weight: Floats | None
+
+
 @dataclass(frozen=True)
 class Trial:
     status: str
@@ -34,6 +42,8 @@ class Trial:
     scores: Scores = field(default_factory=dict)
     warnings: tuple[str, ...] = ()
     """For a refused trial, the reason."""
+    held_out: HeldOut | None = None
+    """What a fold adds to the pooled scores, unless its fit was refused or diverged."""
 
 
 def refused_trial(error: InputError) -> Trial:
@@ -78,17 +88,25 @@ def _predict_blocks(model: Model, X: Floats) -> Prediction:
     for start in range(0, len(X), BLOCK_ROWS):
         checkpoint()
         blocks.append(model.predict_encoded(X[start : start + BLOCK_ROWS]))
+    return join_predictions(blocks)
+
+
+def join_predictions(blocks: Sequence[Prediction]) -> Prediction:
+    """Join the predictions of several sets of rows, keeping the parts that all of them have."""
 
     def joined(name: str) -> Any:
         parts = [getattr(block, name) for block in blocks]
-        return None if parts[0] is None else np.concatenate(parts)
+        return None if any(part is None for part in parts) else np.concatenate(parts)
 
     return Prediction(joined("values"), joined("probabilities"), joined("scores"))
 
 
-def evaluate(model: Model, train: Data, held_out: Mapping[str, Data | None]) -> Work[Trial]:
+def evaluate(
+    model: Model, train: Data, held_out: Mapping[str, Data | None], *, is_fold: bool = False
+) -> Work[Trial]:
     """Score the model on its training rows and on each named set that has rows."""
     scores: Scores = {}
+    kept = None
     for name, rows in {"train": train, **held_out}.items():
         if not rows:
             continue
@@ -96,8 +114,10 @@ def evaluate(model: Model, train: Data, held_out: Mapping[str, Data | None]) -> 
         if model.status != "diverged":
             prediction = yield from predict_rows(model, rows.X, len(train))
             found = metrics.score(rows.y, prediction, rows.n_classes, rows.sample_weight)
+            if is_fold and name == "validation":
+                kept = HeldOut(rows.y, prediction, rows.sample_weight)
         scores |= {f"{name}.{m}": finite_or_none(found.get(m)) for m in metrics_of(rows.n_classes)}
-    return Trial(model.status, scores, model.warnings)
+    return Trial(model.status, scores, model.warnings, kept)
 
 
 def metrics_of(n_classes: int) -> tuple[str, ...]:

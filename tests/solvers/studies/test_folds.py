@@ -107,7 +107,8 @@ def test_leave_one_out_is_the_closed_form_of_least_squares():
     leverage = np.diag(design @ np.linalg.pinv(design))
     residuals = (y - LinearRegression().fit(X, y).predict(X)) / (1 - leverage)
     assert np.sort(column(result, "validation.mse")) == approx(np.sort(residuals**2))
-    assert result.summary["validation.r2"] is None
+    assert result.summary["validation.rmse"] == approx(np.mean(residuals**2) ** 0.5)
+    assert result.summary["validation.r2"] == approx(1 - np.mean(residuals**2) / y.var())
 
 
 def test_a_search_is_scikit_learns(diabetes):

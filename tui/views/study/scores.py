@@ -21,16 +21,21 @@ SETS = ("train", "validation")
 
 
 def folds(result: StudyResult, title: str, layout: TextLayout, height: int) -> PaneContent:
-    """Draw each fold's scores, with a band for their mean and standard deviation."""
+    """Draw each fold's scores, with their mean and standard deviation or the pooled score."""
     rows, metric = result.rows, result.metric
     x, (train, validation) = (
         values_of(rows, "fold"),
         (values_of(rows, f"{s}.{metric}") for s in SETS),
     )
     mean, deviation = (result.summary.get(key) for key in (f"validation.{metric}", "spread"))
-    band = [] if mean is None or deviation is None else [mean - deviation, mean + deviation]
+    is_pooled = result.summary.get("pooled")
+    band = (
+        []
+        if is_pooled or mean is None or deviation is None
+        else [mean - deviation, mean + deviation]
+    )
     # Every fold stays on the plot, since it is there to show their variation.
-    everything = np.concatenate([train, validation, band[1:]])
+    everything = np.concatenate([train, validation, [mean] if is_pooled else band[1:]])
     y = score_axis(metric_name(metric), metric, everything, everything[:0])
     chart = Chart(
         layout.terminal, layout.width, height, Axis(0.5, result.total + 0.5, "fold", whole=True), y
@@ -49,6 +54,9 @@ def folds(result: StudyResult, title: str, layout: TextLayout, height: int) -> P
                 chart.line([chart.x.low, chart.x.high], [edge, edge], colours.faint, dashed=True)
         label = f"mean {number(sum(band) / 2, 3)} ± {number((band[1] - band[0]) / 2, 2)}"
         chart.line([chart.x.low, chart.x.high], [sum(band) / 2] * 2, colours.colour(1), label)
+    elif is_pooled and mean is not None:
+        label = f"pooled {number(mean, 3)}"
+        chart.line([chart.x.low, chart.x.high], [mean] * 2, colours.colour(1), label)
     for index, scores in enumerate((train, validation)):
         beside = x + 0.25 * (index - 0.5)
         chart.points(beside, scores, colours.marker(index), colours.colour(index))

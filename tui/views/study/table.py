@@ -30,8 +30,10 @@ def study_table(result: StudyResult, terminal: TerminalStyle, width: int) -> Pan
     indices = sorted(shown | ({result.best} if result.best is not None else set()))
     records = [result.rows[index] for index in indices]
     if result.kind == "cv":
-        records.append({**result.summary, "fold": "mean", "status": ""})
-        records.append({"fold": "spread", f"validation.{result.metric}": result.summary["spread"]})
+        label, spread = "pooled" if result.summary["pooled"] else "mean", result.summary["spread"]
+        records.append({**result.summary, "fold": label, "status": ""})
+        if spread is not None:
+            records.append({"fold": "spread", f"validation.{result.metric}": spread})
 
     names, needed, extra = _columns(result)
     cells = {key: [_cell(row, key, names) for row in records] for key in (*names, *needed, *extra)}
@@ -88,7 +90,8 @@ def _columns(result: StudyResult) -> tuple[list[str], dict[str, str], dict[str, 
         extra = extra | {f"validation.{name}": f"val. {metric_name(name)}" for name in others}
 
     def present(columns: dict[str, str]) -> dict[str, str]:
-        return {k: v for k, v in columns.items() if any(r.get(k) is not None for r in result.rows)}
+        rows = [*result.rows, result.summary] if result.kind == "cv" else result.rows
+        return {k: v for k, v in columns.items() if any(r.get(k) is not None for r in rows)}
 
     return names, present(needed), present(extra)
 
