@@ -4,10 +4,11 @@ from collections.abc import Sequence
 
 import numpy as np
 
-from fitscope.solvers.common.data import TASKS, Column, Data
+from fitscope.solvers.common.data import TASKS, Column, Data, Floats
 from fitscope.solvers.common.errors import InputError
 from fitscope.solvers.common.formatting import count
 from fitscope.solvers.common.parameters import Parameter, Section
+from fitscope.solvers.preprocessing.categories import MAX_FILLED_PERCENT, is_often_missing
 
 from .loaded_data import ColumnReport, LoadedData, Role
 from .names import find_name, format_names
@@ -77,11 +78,7 @@ def select(table: Table, section: Section) -> LoadedData:
         roles[weights] = "weights"
     column_notes = [column.note for column in table.columns if column in roles and column.note]
     notes = [*table.notes, *column_notes, *task_notes, *notes]
-    n_missing = np.isnan(by_column).sum(axis=1)
-    if incomplete := [f"{f.name} ({n:,})" for f, n in zip(features, n_missing, strict=True) if n]:
-        notes.append(
-            f"Missing values are filled from the training rows: {format_names(incomplete)}."
-        )
+    notes += _missing_notes(data, by_column)
     return LoadedData(
         table.title,
         data,
@@ -102,6 +99,23 @@ def select(table: Table, section: Section) -> LoadedData:
             **({"weights": weights.name} if weights else {}),
         },
     )
+
+
+def _missing_notes(data: Data, by_column: Floats) -> list[str]:
+    filled, kept = list[str](), list[str]()
+    for column, cells in zip(data.columns, by_column, strict=True):
+        if n_missing := np.count_nonzero(np.isnan(cells)):
+            is_category = column.categories and is_often_missing(cells, data.sample_weight)
+            (kept if is_category else filled).append(f"{column.name} ({n_missing:,})")
+    treatments = {
+        "filled from the training rows": filled,
+        f"a category where they are over {MAX_FILLED_PERCENT}% of the training rows": kept,
+    }
+    return [
+        f"Missing values are {treatment}: {format_names(names)}."
+        for treatment, names in treatments.items()
+        if names
+    ]
 
 
 def _named_column(table: Table, name: str) -> TableColumn:

@@ -18,7 +18,7 @@ from fitscope.solvers.common.errors import InputError
 
 from ..result import json_text
 
-FORMAT = 1
+FORMAT = 2
 HEADER = "model.json"
 MAX_BYTES = 4_000_000_000
 MAX_HEADER_BYTES = 50_000_000

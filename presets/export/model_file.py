@@ -17,7 +17,8 @@ from fitscope.solvers.core.capabilities import Storable
 from fitscope.solvers.core.contract import Status
 from fitscope.solvers.core.resolution import resolve
 from fitscope.solvers.core.settings import Settings
-from fitscope.solvers.preprocessing.preprocessor import MAX_TERMS, Encoding, Preprocessor
+from fitscope.solvers.preprocessing.categories import Encoding, missing_code
+from fitscope.solvers.preprocessing.preprocessor import MAX_TERMS, Preprocessor
 from fitscope.solvers.training.model import Model
 
 from ..preparation import PreparedExperiment
@@ -146,18 +147,22 @@ def _preprocessor(header: Mapping[str, Any], reader: ArrayReader, degree: int) -
     reader.require(len(columns) > 0, "it has no columns")
     reader.require(header.get("encoding") in get_args(Encoding), "its encoding is unknown")
     fill = reader.floats("fill", (len(columns),))
+    encoding = header["encoding"]
+    if header["format"] == 1 and encoding == "one-hot":
+        encoding = "drop-if-binary"  # what that word meant in format 1
     seen = {
-        index: _codes(reader, f"seen/{index}", len(column.categories))
+        index: _codes(reader, f"seen/{index}", missing_code(column) + 1)
         for index, column in enumerate(columns)
         if column.categories
     }
     reader.require(
-        all(fill[i] in codes for i, codes in seen.items()), "fill is not a known category"
+        all(fill[i] in codes and fill[i] < missing_code(columns[i]) for i, codes in seen.items()),
+        "fill is not a known category",
     )
     products = math.comb(len(columns) - len(seen) + degree, degree) - 1
     reader.require(degree == 1 or products <= MAX_TERMS, "it has too many terms")
 
-    preprocessor = Preprocessor(columns, header["encoding"], degree, fill, seen)
+    preprocessor = Preprocessor(columns, encoding, degree, fill, seen)
     if "shift" not in reader and "spread" not in reader:
         return preprocessor
     shift, scale = (reader.floats(n, (len(preprocessor.terms),)) for n in ("shift", "spread"))

@@ -7,7 +7,8 @@ from typing import Any
 from ..common.config import Config, declare
 from ..common.data import Task
 from ..common.parameters import Parameter, Section
-from ..preprocessing.preprocessor import FEATURES, Encoding, FeatureConfig
+from ..preprocessing.categories import Encoding
+from ..preprocessing.preprocessor import FEATURES, FeatureConfig
 from .contract import Problem, Stepper
 from .loss_properties import LossProperties
 from .penalty import Penalty
@@ -195,9 +196,17 @@ class Settings:
 
     @property
     def encoding(self) -> Encoding:
-        """Members share one design, so it has the encoding that they can all use."""
-        wanted = {member.encoding for member in self.members} or {self.model_spec.encoding}
-        return wanted.pop() if len(wanted) == 1 else "one-hot"
+        """How categories become numbers, such that their names do not affect the fit."""
+        if wanted := {member.encoding for member in self.members}:
+            # Members share one design, so it has the encoding that they can all use.
+            if len(wanted) == 1:
+                return wanted.pop()
+            return "one-hot" if wanted & {"one-hot", "dummy-after-first"} else "drop-if-binary"
+        if self.model_spec.encoding != "dummy":
+            return self.model_spec.encoding
+        if any(self.penalty):  # it would pull the other categories toward the reference
+            return "one-hot"
+        return "dummy" if self.model.get("intercept", True) else "dummy-after-first"
 
     def applicable(self, section: str) -> tuple[Parameter, ...]:
         """The section's parameters that have an effect on this run."""

@@ -8,7 +8,7 @@ from typing import Any, Literal
 
 from ..common.data import TASKS, Task
 from ..common.parameters import Parameter
-from ..preprocessing.preprocessor import Encoding
+from ..preprocessing.categories import Encoding
 from ..runtime.clock import compiling
 from .array_reader import ArrayReader
 from .capabilities import Objective
@@ -103,7 +103,7 @@ class ModelSpec:
         refuses: Given the settings, returns why they cannot be run, or None.
         scaled: The scale of the features affects it. An ensemble is scaled if any member is.
         encoding: Categories become a 0/1 column each ("one-hot"), the same without the first
-            ("dummy"), or stay numbers ("codes").
+            ("dummy"), or stay numbers ("codes"). Under a penalty "dummy" drops no category.
         weighted: It honours `Problem.sample_weight`.
         loss: What the loss curves and early stopping measure for classes.
         restore: Rebuilds a saved predictor, from an `ArrayReader` and the settings.

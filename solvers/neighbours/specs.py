@@ -10,6 +10,7 @@ SPECS: tuple[Spec, ...] = (
         parameters=KnnConfig.parameters(),
         start=lazy(f"{__package__}.stepper:KnnStepper"),
         steps=StepSpec("neighbour", objective="leave-one-out error", iterative=False),
+        encoding="drop-if-binary",  # which of the two is marked changes no distance
         weighted=True,
         restore=lazy(f"{__package__}.storage:restore"),
         equivalent=lazy(f"{__package__}.to_sklearn:to_sklearn"),

@@ -5,19 +5,23 @@ from collections import Counter
 from dataclasses import dataclass, replace
 from functools import cached_property
 from itertools import combinations_with_replacement
-from typing import Literal
 
 import numpy as np
 
 from ..common.config import Config, declare
-from ..common.data import Column, Data, Floats, Ints, kernel_ready, take_weights
+from ..common.data import Column, Data, Floats, Ints, kernel_ready
 from ..common.errors import InputError
 from ..common.formatting import superscript
 from ..common.parameters import Parameter
-from ..runtime.threads import over_rows
-
-Encoding = Literal["one-hot", "dummy", "codes"]
-"""A 0/1 column for each category; for each but the first; or the category's number, kept."""
+from .categories import (
+    Encoding,
+    category_name,
+    category_positions,
+    learn_categories,
+    with_reference,
+)
+from .imputation import column_means
+from .scaling import learn_scaling
 
 MAX_TERMS = 20_000
 MAX_CELLS = 250_000_000
@@ -60,10 +64,18 @@ class Preprocessor:
     fill: Floats
     """The replacement for a missing value: the column's mean, or its most frequent category."""
     seen: dict[int, Ints]
-    """For each category column, the codes that training saw. Any other counts as missing."""
+    """For each category column, the codes that training saw. Any other becomes `fill`.
+
+    They include `missing_code` where missing values are a category.
+    """
     shift: Floats | None = None
     scale: Floats | None = None
     """design = (term − shift) / scale. Both are None when nothing is scaled."""
+
+    @cached_property
+    def references(self) -> frozenset[int]:
+        """The category columns whose first category has no 0/1 column."""
+        return with_reference(self.encoding, self.seen)
 
     @cached_property
     def sources(self) -> tuple[tuple[int, int | None], ...]:
@@ -74,8 +86,7 @@ class Preprocessor:
                 sources.append((column, None))
                 continue
             codes = self.seen[column].tolist()
-            drop_first = len(codes) == 2 or (self.encoding == "dummy" and len(codes) > 1)
-            sources += [(column, code) for code in codes[drop_first:]]
+            sources += [(column, code) for code in codes[column in self.references :]]
         return tuple(sources)
 
     @cached_property
@@ -101,27 +112,33 @@ class Preprocessor:
     def _base_column(self, index: int, code: int | None) -> Column:
         column = self.columns[index]
         if code is not None:
-            return Column(f"{column.name}={column.categories[code]}")
-        return Column(column.name, tuple(column.categories[c] for c in self.seen.get(index, ())))
+            return Column(f"{column.name}={category_name(column, code)}")
+        return Column(
+            column.name, tuple(category_name(column, c) for c in self.seen.get(index, ()))
+        )
+
+    def encodes_as(self, encoding: Encoding) -> bool:
+        """Whether that encoding gives the same design. Without categories, every one does."""
+        return encoding == self.encoding or not self.seen
 
     def design(self, X: Floats) -> Floats:
         return self.rescale(self.expand(self.base(X)))
 
     def base(self, X: Floats) -> Floats:
-        if np.isnan(np.min(X, initial=0)):
-            X = np.where(np.isnan(X), self.fill, X)
+        filled = np.where(np.isnan(X), self.fill, X) if np.isnan(np.min(X, initial=0)) else X
         if not self.seen:
-            return kernel_ready(X)
-        known = {
-            column: np.where(np.isin(X[:, column], codes), X[:, column], self.fill[column])
-            for column, codes in self.seen.items()
+            return kernel_ready(filled)
+        positions = {
+            i: category_positions(X[:, i], self.columns[i], codes, int(self.fill[i]))
+            for i, codes in self.seen.items()
         }
+        known = {i: self.seen[i][positions[i]] for i in self.seen}
         base = np.empty((len(X), len(self.sources)))
         for i, (column, code) in enumerate(self.sources):
             if column not in known:
-                base[:, i] = X[:, column]
+                base[:, i] = filled[:, column]
             elif code is None:
-                base[:, i] = np.searchsorted(self.seen[column], known[column])
+                base[:, i] = positions[column]
             else:
                 base[:, i] = known[column] == code
         return base
@@ -172,15 +189,11 @@ def learn_preprocessing(
 
     A model with no intercept asks for `centre=False`: a shift would give it one.
     """
-    fill, complete = _means(data)
+    fill, complete = column_means(data)
     seen = {}
     for index, column in enumerate(data.columns):
         if column.categories:
-            present = np.flatnonzero(~np.isnan(data.X[:, index]))
-            codes = data.X[present, index].astype(np.int64)
-            counts = np.bincount(codes, take_weights(data.sample_weight, present), minlength=1)
-            fill[index] = counts.argmax()
-            seen[index] = np.flatnonzero(counts) if counts.any() else np.zeros(1, np.int64)
+            seen[index], fill[index] = learn_categories(data, index)
 
     preprocessor = Preprocessor(data.columns, encoding, features.degree, fill, seen)
     if seen or preprocessor.degree > 1:
@@ -195,7 +208,7 @@ def learn_preprocessing(
     if features.scale == "none":
         return preprocessor, base, terms
 
-    shift, scale = _scaling(terms, features.scale, data.sample_weight)
+    shift, scale = learn_scaling(terms, features.scale, data.sample_weight)
     categorical = [i for i, (column, _) in enumerate(preprocessor.sources) if column in seen]
     shift[categorical], scale[categorical] = 0.0, 1.0
     preprocessor = replace(preprocessor, shift=shift * centre, scale=scale)
@@ -203,49 +216,6 @@ def learn_preprocessing(
     if not (np.isfinite(scale).all() and np.isfinite([design.min(), design.max()]).all()):
         raise InputError("The values span too wide a range to scale. Give them in larger units.")
     return preprocessor, base, design
-
-
-def _means(data: Data) -> tuple[Floats, bool]:
-    """Each column's mean, and whether no cell is missing. One pass settles the usual case."""
-    X, block = data.X, max(256, 2_000_000 // data.X.shape[1])
-    if data.sample_weight is None and len(X) <= block:
-        means: Floats = np.einsum("ij->j", X) / len(X)  # it overflows with no warning
-    elif data.sample_weight is None:
-        sums = over_rows(lambda start, stop: np.einsum("ij->j", X[start:stop]), len(X), block)
-        means = np.einsum("ij->j", sums) / len(X)
-    else:
-        means = np.einsum("i,ij->j", data.sample_weight / data.sample_weight.sum(), X)
-    (incomplete,) = (~np.isfinite(means)).nonzero()
-    for index in incomplete:
-        present = np.flatnonzero(~np.isnan(X[:, index]))
-        cells, weights = X[present, index], take_weights(data.sample_weight, present)
-        if np.isinf(cells).any():
-            name = data.columns[index].name
-            raise InputError(f"The column {name} holds infinity. Replace it or leave it empty.")
-        if weights is None:
-            means[index] = np.sum(cells / max(len(cells), 1))
-        else:
-            means[index] = cells @ (weights / weights.sum())
-    return means, len(incomplete) == 0
-
-
-def _scaling(terms: Floats, method: str, weights: Floats | None) -> tuple[Floats, Floats]:
-    low, high = terms.min(axis=0), terms.max(axis=0)
-    if method == "minmax":
-        with np.errstate(over="ignore"):
-            shift, scale = low, high - low
-    else:
-        # Dividing by a power of two is exact, and keeps the squares of huge terms finite.
-        size = np.ldexp(0.5, np.frexp(np.maximum(-low, high))[1])
-        unit = terms / size
-        mean = np.average(unit, axis=0, weights=weights)
-        unit -= mean
-        if weights is not None:
-            unit *= np.sqrt(weights / weights.mean())[:, None]
-        shift, scale = mean * size, np.sqrt(np.einsum("ij,ij->j", unit, unit) / len(unit)) * size
-    # A constant column's computed deviation is rounding error, not zero.
-    constant = (low == high) | (scale == 0)
-    return np.where(constant, low, shift), np.where(constant, 1.0, scale)
 
 
 def _refuse_if_too_large(preprocessor: Preprocessor, n_samples: int) -> None:

@@ -44,7 +44,10 @@ class _WarmStartFitter:
         self._problem: Problem | None = None
 
     def fit(self, settings: Settings) -> Work[Model]:
-        problem = self._problem or (yield from preprocess(settings, self._train))
+        problem = self._problem
+        # Categories are encoded differently at α = 0, and without an intercept.
+        if problem is None or not problem.preprocessor.encodes_as(settings.encoding):
+            problem = yield from preprocess(settings, self._train)
         run = Run(settings, problem, self._validation)
         model = yield from run.work()
         self._problem = run.warm_started(problem)

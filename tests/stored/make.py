@@ -1,6 +1,7 @@
-"""Made the models and result in format-1/. A new format gets a new folder; old ones never change.
+"""Write the models of the current format. A new format gets a new folder; old ones never change.
 
-python tests/stored/make.py FOLDER, where FOLDER holds table.csv and preset.toml.
+python tests/stored/make.py FOLDER, where FOLDER holds table.csv. If it holds preset.toml too, that
+preset's result is also written.
 """
 
 import sys
@@ -16,6 +17,11 @@ from fitscope.presets.result import Result, json_text
 
 MODELS = {
     "linear": {"data.target": "height", "features.degree": 2},
+    "linear-no-intercept": {
+        "data.target": "height",
+        "model.name": "linear",
+        "model.intercept": False,
+    },
     "logistic": {"regularizer.name": "ridge"},
     "linear-svm": {"data.positive": "good"},
     "wave": {"data.target": "height", "data.features": ["length"]},
@@ -31,26 +37,32 @@ MODELS = {
 }
 
 
-def make(folder):
+def make_models(folder):
     table = str(folder / "table.csv")
-    data = {"data.file": table, "data.features": ["length", "soil", "water"]}
+    data = {"data.file": table, "data.features": ["length", "soil", "water", "light"]}
     predictions = []
     for name, keys in MODELS.items():
-        prepared = prepare(Experiment().with_values(data | keys | {"model.name": name}))
+        values = data | {"model.name": name} | keys
+        prepared = prepare(Experiment().with_values(values))
         model = prepared.start().finish()
-        save_model(model, prepared, folder / f"{name}.fitscope")
+        save_model(model, prepared, folder / f"{name}.fitscope", force=True)
         prediction = model.predict_encoded(read_new_rows(table, model.preprocessor.columns))
         figures = {"values": prediction.values, "probabilities": prediction.probabilities}
         predictions.append(json_text({"model": name, **figures}) + "\n")
-    write_atomically(folder / "predictions.jsonl", "".join(predictions))
+    write_atomically(folder / "predictions.jsonl", "".join(predictions), force=True)
 
+
+def make_result(folder):
     prepared = prepare(load_preset(str(folder / "preset.toml")))
     run = prepared.start()
     run.advance()
     result = Result(prepared, run).as_json()
     result["experiment"]["data"]["file"] = "table.csv"
-    write_atomically(folder / "result.json", json_text(result, indented=True) + "\n")
+    write_atomically(folder / "result.json", json_text(result, indented=True) + "\n", force=True)
 
 
 if __name__ == "__main__":
-    make(Path(sys.argv[1]))
+    folder = Path(sys.argv[1])
+    make_models(folder)
+    if (folder / "preset.toml").exists():
+        make_result(folder)

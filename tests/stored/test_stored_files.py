@@ -14,9 +14,15 @@ from fitscope.presets.lessons import load_lesson
 from fitscope.presets.preparation import prepare
 from fitscope.presets.result import Result
 from fitscope.presets.studies import plan
+from fitscope.solvers.core.settings import Settings
+from fitscope.solvers.preprocessing import categories
 
 FOLDER = Path(__file__).with_name("format-1")
-PREDICTIONS = list(map(json.loads, (FOLDER / "predictions.jsonl").read_text().splitlines()))
+PREDICTIONS = [
+    pytest.param(path.parent, stored, id=f"{path.parent.name}-{stored['model']}")
+    for path in sorted(FOLDER.parent.glob("format-*/predictions.jsonl"))
+    for stored in map(json.loads, path.read_text().splitlines())
+]
 RESULT = json.loads((FOLDER / "result.json").read_text())
 
 
@@ -27,10 +33,10 @@ def result_of(experiment):
     return Result(prepared, run).as_json()
 
 
-@pytest.mark.parametrize("stored", PREDICTIONS, ids=lambda stored: stored["model"])
-def test_a_stored_model_predicts_what_it_did(stored):
-    model = load_model(FOLDER / f"{stored['model']}.fitscope")
-    rows = read_new_rows(str(FOLDER / "table.csv"), model.preprocessor.columns, model.reading)
+@pytest.mark.parametrize(("folder", "stored"), PREDICTIONS)
+def test_a_stored_model_predicts_what_it_did(folder, stored):
+    model = load_model(folder / f"{stored['model']}.fitscope")
+    rows = read_new_rows(str(folder / "table.csv"), model.preprocessor.columns, model.reading)
     prediction = model.predict_encoded(rows)
     # Another processor may round a sum differently.
     np.testing.assert_allclose(prediction.values, stored["values"], rtol=1e-9)
@@ -38,7 +44,10 @@ def test_a_stored_model_predicts_what_it_did(stored):
         np.testing.assert_allclose(prediction.probabilities, stored["probabilities"], atol=1e-9)
 
 
-def test_the_stored_preset_and_the_results_own_experiment_give_the_stored_numbers():
+def test_the_stored_preset_and_the_results_own_experiment_give_the_stored_numbers(monkeypatch):
+    # The stored ridge fit dropped a category and filled 1 missing value in 14. Both were faults.
+    monkeypatch.setattr(Settings, "encoding", "dummy")
+    monkeypatch.setattr(categories, "MAX_FILLED_PERCENT", 100)
     preset = load_preset(str(FOLDER / "preset.toml"))
     assert plan(preset, "search")
     for experiment in (preset, experiment_in(RESULT["experiment"], FOLDER)):

@@ -7,6 +7,7 @@ import numpy as np
 
 from fitscope.solvers.common.data import Floats
 from fitscope.solvers.core.settings import Settings
+from fitscope.solvers.preprocessing.categories import missing_code
 from fitscope.solvers.preprocessing.preprocessor import Preprocessor
 
 from ...preparation import PreparedExperiment
@@ -25,11 +26,7 @@ class WeightedImputer(SimpleImputer):
         super().fit(X)
         for j in np.flatnonzero(~np.isnan(X).all(axis=0)):
             known = ~np.isnan(X[:, j])
-            cells, counts = X[known, j], sample_weight[known]
-            if self.strategy == "mean":
-                self.statistics_[j] = np.average(cells, weights=counts)
-            else:
-                self.statistics_[j] = np.bincount(cells.astype(int), counts).argmax()
+            self.statistics_[j] = np.average(X[known, j], weights=sample_weight[known])
         return self""",
 }
 """The transformers that scikit-learn lacks, which a script defines if it uses them."""
@@ -49,15 +46,20 @@ def preprocessing_code(
     X, weighted = prepared.source.data.X, prepared.source.data.sample_weight is not None
     columns, categorical, degree = range(X.shape[1]), preprocessor.seen, preprocessor.degree
     numeric = [column for column in columns if column not in categorical]
-    fill = [_imputer("", weighted)] if np.isnan(X[:, numeric]).any() else []
+    fill = [_mean_imputer(weighted)] if np.isnan(X[:, numeric]).any() else []
     scale = _scaler(prepared.settings, weighted)
     if not categorical:
         expand = [f"PolynomialFeatures({degree}, include_bias=False)"] if degree > 1 else []
         return PreprocessingCode([*fill, *expand, *scale])
 
     groups = {"numbers": [*fill, *scale]} if numeric else {}
-    groups["categories"] = _encoder(preprocessor, X, weighted)
-    runs = groupby(columns, lambda column: "categories" if column in categorical else "numbers")
+    encoders = {column: tuple(_encoder(preprocessor, X, column)) for column in categorical}
+    names = {
+        steps: f"categories_{i + 1}" if i else "categories"
+        for i, steps in enumerate(dict.fromkeys(encoders.values()))
+    }
+    groups |= {name: list(steps) for steps, name in names.items()}
+    runs = groupby(columns, lambda i: names[encoders[i]] if i in categorical else "numbers")
     parts = [f"({name}, {list(run)})" for name, run in runs]
     if degree > 1 and numeric:
         products = f"PolynomialFeatures((2, {degree}), include_bias=False)"
@@ -75,12 +77,10 @@ def chained(steps: list[str]) -> str:
     return steps[0] if steps else '"passthrough"'
 
 
-def _imputer(strategy: str, weighted: bool) -> str:
-    arguments = [f'strategy="{strategy}"'] if strategy else []
-    text = f"({', '.join([*arguments, 'keep_empty_features=True'])})"
+def _mean_imputer(weighted: bool) -> str:
     if weighted:
-        return f"WeightedImputer{text}{REQUEST_WEIGHTS}"
-    return f"SimpleImputer{text}"
+        return f"WeightedImputer(keep_empty_features=True){REQUEST_WEIGHTS}"
+    return "SimpleImputer(keep_empty_features=True)"
 
 
 def _scaler(settings: Settings, weighted: bool) -> list[str]:
@@ -94,13 +94,19 @@ def _scaler(settings: Settings, weighted: bool) -> list[str]:
     return []
 
 
-def _encoder(preprocessor: Preprocessor, X: Floats, weighted: bool) -> list[str]:
-    steps = []
-    # A category that training never saw counts as missing.
-    if any(not np.isin(X[:, i], codes).all() for i, codes in preprocessor.seen.items()):
-        steps.append('OrdinalEncoder(handle_unknown="use_encoded_value", unknown_value=np.nan)')
-        steps.append(_imputer("most_frequent", weighted))
+def _encoder(preprocessor: Preprocessor, X: Floats, index: int) -> list[str]:
+    """Write the steps that fill and encode one category column."""
+    steps, codes = [], preprocessor.seen[index].tolist()
+    if not np.isin(X[:, index], codes).all():
+        # Unknown categories become NaN, and so do missing ones unless they are a category.
+        arguments = ['handle_unknown="use_encoded_value"', "unknown_value=np.nan"]
+        if missing_code(preprocessor.columns[index]) in codes:
+            arguments.append(f"encoded_missing_value={len(codes) - 1}")
+        # scikit-learn's "most_frequent" takes no weights, and breaks ties by the categories' names.
+        most_frequent = codes.index(preprocessor.fill[index])
+        constant = f'strategy="constant", fill_value={most_frequent}, keep_empty_features=True'
+        steps += [call("OrdinalEncoder", arguments), f"SimpleImputer({constant})"]
     if preprocessor.encoding == "codes":
         return steps or ["OrdinalEncoder()"]
-    drop = "first" if preprocessor.encoding == "dummy" else "if_binary"
-    return [*steps, f'OneHotEncoder(drop="{drop}", sparse_output=False)']
+    drop = 'drop="first", ' if index in preprocessor.references else ""
+    return [*steps, f"OneHotEncoder({drop}sparse_output=False)"]

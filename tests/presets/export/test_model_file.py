@@ -86,8 +86,8 @@ def zipped(path, entries, method=zipfile.ZIP_STORED):
 
 
 def test_a_newer_file_asks_for_an_upgrade(tmp_path):
-    with pytest.raises(InputError, match=r"format 2.*Upgrade"):
-        load_model(zipped(tmp_path / "m", {"model.json": '{"format": 2}'}))
+    with pytest.raises(InputError, match=r"format 3.*Upgrade"):
+        load_model(zipped(tmp_path / "m", {"model.json": '{"format": 3}'}))
 
 
 def test_a_bomb_is_refused_before_it_is_unpacked(tmp_path):

@@ -73,6 +73,33 @@ def test_the_script_predicts_what_fitscope_does(trained, mixed_table, keys, with
     )
 
 
+@pytest.mark.parametrize(
+    "keys",
+    [
+        {},
+        {"model.intercept": False},
+        {"regularizer.name": "ridge", "regularizer.alpha": 4},
+        {"regularizer.name": "ridge", "data.weights": "count"},
+        {"model.name": "knn", "model.k": 3},
+    ],
+)
+def test_the_script_encodes_missing_tied_and_unseen_categories_alike(trained, tmp_path, keys):
+    random = np.random.default_rng(0)
+    lines = ["pool,size,door,count,price"]
+    for row in range(60):
+        pool = "indoor" if row == 55 else ["", "fair", "good", "good"][random.integers(4)]
+        door = "" if row in (0, 1, 58) else ["left", "right"][row % 2]  # tied in the training rows
+        price = len(pool) - row % 2 + random.normal(scale=0.1)
+        lines.append(f"{pool},{random.normal():.4f},{door},{1 + row % 3},{price:.4f}")
+    (tmp_path / "houses.csv").write_text("\n".join(lines))
+    data = {"data.file": str(tmp_path / "houses.csv"), "data.features": ["pool", "size", "door"]}
+    prepared, model = trained(data | {"data.shuffle": False} | keys)
+    names = executed(script_for(prepared))
+    ours = model.predict_encoded(prepared.source.data.X).values
+    assert "pool=(missing)" in model.terms
+    np.testing.assert_allclose(names["model"].predict(names["X"]), ours, atol=1e-8)
+
+
 @pytest.mark.parametrize(("name", "task"), MODELS)
 def test_every_model_scores_alike_or_says_why_not(trained, name, task, capsys):
     data = "sine" if task == "regression" else "moons"

@@ -52,7 +52,8 @@ def test_scaling_without_centring_keeps_zero_at_zero():
 
 
 def test_missing_values_take_the_training_mean_and_most_frequent_category():
-    preprocessor, _ = learn([[1, 2], [3, 2], [np.nan, 0]], (Column("x"), COLOUR))
+    rows = [[1, 2], [3, 2], [np.nan, 0]]
+    preprocessor, _ = learn(rows, (Column("x"), COLOUR), encoding="dummy")
     assert preprocessor.design(np.full((1, 2), np.nan)).tolist() == [[2, 1]]
     assert preprocessor.terms[1].name == "colour=red"
 

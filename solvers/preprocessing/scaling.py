@@ -1,0 +1,36 @@
+"""The shift and the scale of each term."""
+
+import numpy as np
+
+from ..common.data import Floats
+
+LARGE_OFFSET = 1e4  # deviations from zero, beyond which the rounding error of a mean matters
+
+
+def learn_scaling(terms: Floats, method: str, weights: Floats | None) -> tuple[Floats, Floats]:
+    """Return the shift and the scale by which `method`, standard or minmax, rescales each term."""
+    low, high = terms.min(axis=0), terms.max(axis=0)
+    if method == "minmax":
+        with np.errstate(over="ignore"):
+            shift, scale = low, high - low
+    else:
+        # Dividing by a power of two is exact, and keeps the squares of huge terms finite.
+        size = np.ldexp(0.5, np.frexp(np.maximum(-low, high))[1])
+        mean, deviation = _moments(terms / size, weights)
+        far = np.flatnonzero(np.abs(mean) > LARGE_OFFSET * deviation)
+        if len(far):
+            error, deviation[far] = _moments(terms[:, far] / size[far] - mean[far], weights)
+            mean[far] += error
+        shift, scale = mean * size, deviation * size
+    # A constant column's computed deviation is rounding error, not zero.
+    constant = (low == high) | (scale == 0)
+    return np.where(constant, low, shift), np.where(constant, 1.0, scale)
+
+
+def _moments(terms: Floats, weights: Floats | None) -> tuple[Floats, Floats]:
+    """Each term's mean and standard deviation. The terms are overwritten."""
+    mean = np.average(terms, axis=0, weights=weights)
+    terms -= mean
+    if weights is not None:
+        terms *= np.sqrt(weights / weights.mean())[:, None]
+    return mean, np.sqrt(np.einsum("ij,ij->j", terms, terms) / len(terms))
