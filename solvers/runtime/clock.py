@@ -1,8 +1,33 @@
-"""A clock that stops while kernels are imported, loaded or compiled."""
+"""A clock that stops while the process is suspended, or kernels are loaded or compiled."""
 
+import math
 from collections.abc import Callable
 from threading import Lock
 from time import perf_counter
+
+
+class ProcessClock:
+    """The wall clock, without the time between each `suspend` and its `resume`."""
+
+    def __init__(self) -> None:
+        # One tuple and no lock, since a signal handler sets it.
+        self._state = (-math.inf, math.inf, 0.0)  # resumed at, suspended at, seconds left out
+
+    def suspend(self) -> None:
+        resumed_at, suspended_at, left_out = self._state
+        self._state = resumed_at, min(suspended_at, perf_counter()), left_out
+
+    def resume(self) -> None:
+        now, (_, suspended_at, left_out) = perf_counter(), self._state
+        self._state = now, math.inf, left_out + max(now - suspended_at, 0)
+
+    def now(self) -> float:
+        # The clamp holds even if a whole suspension comes between these two readings.
+        now, (resumed_at, suspended_at, left_out) = perf_counter(), self._state
+        return min(max(now, resumed_at), suspended_at) - left_out
+
+
+process_clock = ProcessClock()
 
 
 class CompileTimer:
@@ -19,19 +44,19 @@ class CompileTimer:
     def __enter__(self) -> None:
         with self._lock:
             if self._depth == 0:
-                self._since = perf_counter()
+                self._since = process_clock.now()
             self._depth += 1
 
     def __exit__(self, *_: object) -> None:
         with self._lock:
             self._depth -= 1
             if self._depth == 0:
-                self.seconds += perf_counter() - self._since
+                self.seconds += process_clock.now() - self._since
 
     def now(self) -> float:
         """The time without that of compiling. It does not advance while any thread compiles."""
         with self._lock:
-            return (self._since if self._depth else perf_counter()) - self.seconds
+            return (self._since if self._depth else process_clock.now()) - self.seconds
 
 
 compiling = CompileTimer()

@@ -19,8 +19,9 @@ FITSCOPE = str(Path(sys.executable).with_name("fitscope"))
 KEYS = {"up": "\x1b[A", "down": "\x1b[B", "right": "\x1b[C", "left": "\x1b[D"}
 KEYS |= {"escape": "\x1b[27u"}  # a bare one could be the start of the key typed after it
 KEYS |= {"pageup": "\x1b[5~", "pagedown": "\x1b[6~"}
-KEYS |= {"enter": "\r", "tab": "\t", "space": " ", "backspace": "\x7f"}
+KEYS |= {"enter": "\r", "tab": "\t", "space": " ", "backspace": "\x7f", "ctrl+z": "\x1a"}
 UNSET = ("NO_COLOR", "COLORFGBG", "SSH_CONNECTION", "SSH_TTY", "COLUMNS", "LINES", "LC_ALL")
+UNSET += ("TMUX", "STY", "ZELLIJ")
 
 
 class Terminal:

@@ -5,7 +5,6 @@ import gc
 import signal
 from collections.abc import Mapping, Sequence
 from dataclasses import replace
-from time import monotonic
 from typing import ClassVar
 
 from textual import events
@@ -33,10 +32,11 @@ from .palette import BindingsProvider, Palette
 from .state.bandwidth import BandwidthLimiter
 from .state.connection import WorkerConnection, WorkerReply
 from .state.session import Session
+from .terminal.driver import driver_for
+from .terminal.job_control import JobControl
 from .widgets.text import ASCII_CLASS, text_layout
 
 EXIT_TERMINATED = 128 + signal.SIGTERM
-LAST_ACK_SECONDS, ACK_POLL_SECONDS = 2.0, 0.02
 REFRESH_TIMEOUT = 0.5
 
 
@@ -80,6 +80,7 @@ class FitscopeApp(App[None]):
         self.session = Session(experiment, self._connection, self._post_to_main_screen)
         self.main_screen = MainScreen(self.session, terminal, lesson, autoplay)
         self.input_queue = InputQueue(self, self._deliver_input)
+        self._job_control = JobControl(self, self._connection, limiter)
         self._refresh_timeout: Timer | None = None
 
     def get_default_screen(self) -> MainScreen:
@@ -89,7 +90,8 @@ class FitscopeApp(App[None]):
         self.run_worker(self.input_queue.run())
         if not self.is_headless:
             loop = asyncio.get_running_loop()
-            loop.add_signal_handler(signal.SIGTERM, self.exit, None, EXIT_TERMINATED)
+            loop.add_signal_handler(signal.SIGTERM, self._quit, EXIT_TERMINATED)
+            self._job_control.listen()
 
     def on_ready(self) -> None:
         if not gc.isenabled():  # `launch` holds it back during start-up
@@ -158,29 +160,25 @@ class FitscopeApp(App[None]):
     def action_help(self) -> None:
         self.push_screen(help_dialog(keys.HELP_SECTIONS))
 
-    async def action_quit(self) -> None:
-        self._connection.close()
-        self._exit_by(monotonic() + LAST_ACK_SECONDS)
+    def action_suspend_process(self) -> None:
+        if not self.is_headless:
+            self._job_control.suspend_job()
 
-    def _exit_by(self, deadline: float) -> None:
-        """Wait for an answer that is on its way from the terminal, or the shell would get it."""
-        if self._limiter.awaits_ack and monotonic() < deadline:
-            self.set_timer(ACK_POLL_SECONDS, lambda: self._exit_by(deadline))
-        else:
-            self.exit()
+    async def action_quit(self) -> None:
+        self._quit(0)
+
+    def _quit(self, status: int) -> None:
+        async def exit_after_last_ack() -> None:
+            await self._limiter.hold()
+            self.exit(return_code=status)
+
+        self._connection.close()
+        self.run_worker(exit_after_last_ack())
 
     # Flow control ---------------------------------------------------------------------------------
 
     def get_driver_class(self) -> type[Driver]:
-        """Return the platform's driver, extended to count the bytes that it writes."""
-        limiter, base = self._limiter, super().get_driver_class()
-
-        class CountingDriver(base):  # type: ignore[valid-type,misc]
-            def write(self, data: str) -> None:
-                limiter.record_write(data)
-                super().write(data)
-
-        return CountingDriver
+        return driver_for(self._limiter)
 
     def on_worker_reply(self, message: WorkerReply) -> None:
         """Ask for the next frame, now that the main screen has taken this one."""

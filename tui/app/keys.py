@@ -1,7 +1,7 @@
 """Every key binding. The footer, the help and the command palette are all made from these.
 
 A binding's description is its label in the footer, and its tooltip is its line in the help and the
-palette. No key needs Ctrl, Alt or a function key, which tmux and some terminals intercept.
+palette. Only Ctrl-Z needs Ctrl, Alt or a function key, which tmux and some terminals intercept.
 """
 
 from textual.binding import Binding
@@ -103,6 +103,7 @@ APP = (
     Binding("T", "toggle_theme", tooltip="Switch between the dark and the light theme"),
     Binding(":,ctrl+p", "command_palette", "commands", tooltip="Search every command"),
     Binding("?", "help", "help", tooltip="Help"),
+    Binding("ctrl+z", "suspend_process", tooltip="Suspend, until the shell's fg", priority=True),
     Binding("q", "quit", "quit", tooltip="Quit"),
     Binding("ctrl+c", "quit", priority=True),
 )

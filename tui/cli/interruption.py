@@ -1,4 +1,4 @@
-"""Ctrl-C, which acts at once unless there is a partial result to keep."""
+"""Ctrl-C, which acts at once unless there is a partial result to keep, and Ctrl-Z."""
 
 import signal
 import sys
@@ -6,6 +6,10 @@ import threading
 from collections.abc import Iterator
 from contextlib import AbstractContextManager, contextmanager
 from typing import Any, Self
+
+from fitscope.solvers.runtime.clock import process_clock
+
+_CTRL_Z = getattr(signal, "SIGTSTP", None)  # Windows has none
 
 
 class InterruptHandler:
@@ -19,12 +23,16 @@ class InterruptHandler:
     def __enter__(self) -> Self:
         if self._listening:
             self._previous_handler = signal.signal(signal.SIGINT, self._on_signal)
+            if _CTRL_Z and signal.getsignal(_CTRL_Z) == signal.SIG_DFL:
+                signal.signal(_CTRL_Z, _suspend)
         self._previous_hook, sys.unraisablehook = sys.unraisablehook, self._on_unraisable
         return self
 
     def __exit__(self, _: object, error: BaseException | None, __: object) -> None:
         if self._listening:
             signal.signal(signal.SIGINT, self._previous_handler)
+            if _CTRL_Z and signal.getsignal(_CTRL_Z) is _suspend:
+                signal.signal(_CTRL_Z, signal.SIG_DFL)
         sys.unraisablehook = self._previous_hook
         if self.requested and isinstance(error, Exception):
             raise KeyboardInterrupt from None  # an interrupted import may raise its own error
@@ -54,3 +62,14 @@ class InterruptHandler:
         """Stay quiet if an LLVM callback swallows the interrupt: `requested` still acts."""
         if not self.requested:
             self._previous_hook(unraisable)
+
+
+def _suspend(number: int, _: object) -> None:
+    """Stop as usual, but keep the time until `fg` from counting against `stop.seconds`."""
+    process_clock.suspend()
+    try:
+        signal.signal(number, signal.SIG_DFL)
+        signal.raise_signal(number)
+    finally:
+        signal.signal(number, _suspend)
+        process_clock.resume()

@@ -6,14 +6,16 @@ import pickle
 import signal
 import subprocess
 import sys
+from collections.abc import Callable
 from contextlib import suppress
 from threading import Lock, Thread
 from typing import BinaryIO
 
 from fitscope.presets.export.drafts import remove_drafts
+from fitscope.solvers.runtime.clock import process_clock
 
 from .inbox import Inbox
-from .messages import Reply
+from .messages import ClockStopped, Reply, Suspend
 from .request_handler import RequestHandler
 
 WARM_UP = "import os; os.nice(19); from fitscope.solvers.warmup import warm_up; warm_up()"
@@ -25,15 +27,14 @@ def main() -> None:
     requests, replies = os.fdopen(os.dup(0), "rb"), os.fdopen(os.dup(1), "wb")
     os.dup2(os.open(os.devnull, os.O_RDONLY), 0)
     os.dup2(2, 1)
-    inbox = Inbox()
-    Thread(target=_receive, args=(requests, inbox), daemon=True).start()
-    send_lock = Lock()
+    inbox, send_lock = Inbox(), Lock()
 
     def send(reply: Reply) -> None:
         with send_lock, suppress(BrokenPipeError):
             pickle.dump(reply, replies)
             replies.flush()
 
+    Thread(target=_receive, args=(requests, inbox, send), daemon=True).start()
     handler, warm_up = RequestHandler(inbox, send), None
     while True:
         handler.take_turn()
@@ -43,11 +44,18 @@ def main() -> None:
             warm_up = subprocess.Popen([sys.executable, "-P", "-c", WARM_UP])
 
 
-def _receive(requests: BinaryIO, inbox: Inbox) -> None:
+def _receive(requests: BinaryIO, inbox: Inbox, send: Callable[[Reply], None]) -> None:
     """Fill the inbox. However the app ends, its pipe closes, and this ends the process group."""
     try:
         while True:
-            inbox.put(pickle.load(requests))
+            match request := pickle.load(requests):
+                case Suspend(True):  # on this thread, since the loop may be within a long step
+                    process_clock.suspend()
+                    send(ClockStopped())
+                case Suspend(False):
+                    process_clock.resume()
+                case _:
+                    inbox.put(request)
     finally:
         remove_drafts()
         if os.getpgid(0) == os.getpid():

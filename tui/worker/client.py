@@ -20,13 +20,14 @@ class WorkerClient:
 
     def __init__(self) -> None:
         # -P keeps a stray numpy.py in the current folder from being run.
-        # In a session of its own, it and all that it starts can be ended at once.
+        # In a process group of its own, it and all that it starts can be stopped or ended at once.
+        # It stays in the app's session, so the kernel ends it if the app dies while it is stopped.
         self._process = subprocess.Popen(
             [sys.executable, "-P", "-m", __name__.rpartition(".")[0]],
             stdin=subprocess.PIPE,
             stdout=subprocess.PIPE,
             stderr=None if os.environ.get("FITSCOPE_DEBUG") else subprocess.DEVNULL,
-            start_new_session=True,
+            process_group=0,
         )
         self._outbox: SimpleQueue[Request | None] = SimpleQueue()
         self._stopped = False
@@ -53,9 +54,13 @@ class WorkerClient:
         with suppress(subprocess.TimeoutExpired):
             self._process.wait(1)
         self._outbox.put(None)
-        with suppress(ProcessLookupError, PermissionError):
-            os.killpg(self.pid, signal.SIGKILL)
+        self.send_signal(signal.SIGKILL)
         self._process.wait()
+
+    def send_signal(self, number: signal.Signals) -> None:
+        """Signal the worker and every process that it started."""
+        with suppress(ProcessLookupError, PermissionError):
+            os.killpg(self.pid, number)
 
     def _write(self) -> None:
         assert self._process.stdin

@@ -102,7 +102,16 @@ class Ready:
     """The terminal can take another frame. Without this none is drawn, so none ever queues."""
 
 
-Request = Start | View | Pause | Speed | Seek | Pin | PlotAction | CancelStudy | Export | Ready
+@dataclass(frozen=True)
+class Suspend:
+    """Stop the solvers' clock, because the process is about to be stopped; or start it again."""
+
+    suspended: bool
+
+
+Request = (
+    Start | View | Pause | Speed | Seek | Pin | PlotAction | CancelStudy | Export | Ready | Suspend
+)
 
 # To the app ---------------------------------------------------------------------------------------
 
@@ -194,4 +203,18 @@ class WorkerExited:
     cause: str
 
 
-Reply = Progress | Loaded | FrameReady | RunFailed | SettingsChanged | Notification | WorkerExited
+@dataclass(frozen=True)
+class ClockStopped:
+    """The answer to `Suspend`: from now on, no time counts against a run's limit."""
+
+
+Reply = (
+    Progress
+    | Loaded
+    | FrameReady
+    | RunFailed
+    | SettingsChanged
+    | Notification
+    | WorkerExited
+    | ClockStopped
+)

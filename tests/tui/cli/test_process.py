@@ -7,6 +7,7 @@ import select
 import signal
 import subprocess
 import sys
+import time
 from contextlib import contextmanager
 from pathlib import Path
 
@@ -41,7 +42,8 @@ def test_a_command_imports_only_what_it_needs(arguments, unwanted):
 def watched(*arguments):
     """A process whose standard error is a terminal, and a way to wait for words on it."""
     ours, theirs = pty.openpty()
-    process = subprocess.Popen([FITSCOPE, *arguments], stdout=subprocess.PIPE, stderr=theirs)
+    command = [FITSCOPE, *arguments]
+    process = subprocess.Popen(command, stdout=subprocess.PIPE, stderr=theirs, process_group=0)
 
     def wait_for(words):
         seen = b""
@@ -65,6 +67,18 @@ def test_ctrl_c_keeps_the_partial_result(tmp_path):
         result = json.loads(process.communicate(timeout=60)[0])
     assert (process.returncode, result["status"]) == (130, "interrupted")
     assert load_model(tmp_path / "model").intercept == result["parameters"]["intercept"]
+
+
+def test_time_after_ctrl_z_does_not_count_against_the_limit():
+    with watched(*ENDLESS, "--set", "stop.seconds=1", "--json") as (process, wait_for):
+        wait_for(b" epochs ")
+        process.send_signal(signal.SIGTSTP)
+        os.waitpid(process.pid, os.WUNTRACED)
+        time.sleep(suspended := 2.5)
+        process.send_signal(signal.SIGCONT)
+        result = json.loads(process.communicate(timeout=60)[0])
+    assert result["status"] == "time-limit"
+    assert result["seconds"]["fit"] < suspended
 
 
 def test_ctrl_c_keeps_a_studys_finished_cells():

@@ -7,10 +7,12 @@ from dataclasses import dataclass
 from time import monotonic
 from typing import Self
 
+from .waiting import wait_until
+
 LOCAL_FPS, REMOTE_FPS = 25.0, 10.0
 LOW_BANDWIDTH = 20_000  # bytes a second, which leaves room for SSH's own within 25 kB/s
 CURSOR_POSITION_QUERY = "\x1b[6n"
-ACK_TIMEOUT = 10.0
+ACK_TIMEOUT, LAST_ACK_TIMEOUT = 10.0, 2.0
 
 
 @dataclass
@@ -28,6 +30,7 @@ class BandwidthLimiter:
     _busy_until: float = 0.0
     _queried_at: float | None = None
     _terminal_answers: bool = False
+    _is_held: bool = False
 
     @classmethod
     def from_environment(cls, low_bandwidth: bool, fps: float | None) -> Self:
@@ -42,13 +45,21 @@ class BandwidthLimiter:
 
     def request_ack(self) -> str:
         """Return the query to write after a frame. A terminal that never answers is asked once."""
-        if self._queried_at is not None and not self._terminal_answers:
+        if self._is_held or (self._queried_at is not None and not self._terminal_answers):
             return ""
         self._queried_at = monotonic()
         return CURSOR_POSITION_QUERY
 
     def record_ack(self) -> None:
         self._queried_at, self._terminal_answers = None, True
+
+    async def hold(self) -> None:
+        """Send no more frames, and wait for an answer on its way, or the shell would get it."""
+        self._is_held = True
+        await wait_until(lambda: not self.awaits_ack, LAST_ACK_TIMEOUT)
+
+    def release(self) -> None:
+        self._is_held, self._queried_at = False, None
 
     @property
     def awaits_ack(self) -> bool:
@@ -57,7 +68,7 @@ class BandwidthLimiter:
 
     @property
     def can_send(self) -> bool:
-        if self.awaits_ack or monotonic() < self._busy_until:
+        if self._is_held or self.awaits_ack or monotonic() < self._busy_until:
             return False
-        terminal = sys.__stderr__  # where Textual writes
+        terminal = sys.__stdout__
         return not (terminal and terminal.isatty()) or bool(select.select([], [terminal], [], 0)[1])

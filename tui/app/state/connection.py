@@ -1,5 +1,6 @@
 """The app's connection to the worker process, which outlasts any one worker."""
 
+import signal
 from collections.abc import Callable
 from contextlib import suppress
 from dataclasses import dataclass
@@ -11,8 +12,10 @@ from ...worker import messages
 from ...worker.client import WorkerClient
 from .bandwidth import BandwidthLimiter
 from .pacer import FramePacer
+from .waiting import wait_until
 
 START_TIMEOUT = 2.0  # seconds in which a worker that is not compiling must take up a new run
+SUSPEND_TIMEOUT = 1.0
 
 
 @dataclass
@@ -34,6 +37,7 @@ class WorkerConnection:
         self._persistent_requests: dict[type, messages.Request] = {}
         self._pending_start: messages.Start | None = None
         self._waiting_since: float | None = None  # None while the worker starts up or compiles
+        self._clock_is_stopped = False
 
     def listen(self) -> None:
         self.worker.listen(self._post_reply)
@@ -50,6 +54,9 @@ class WorkerConnection:
 
     def record_reply(self, reply: messages.Reply) -> None:
         """Note that the worker is responsive."""
+        if isinstance(reply, messages.ClockStopped):  # another thread's answer, so no sign of that
+            self._clock_is_stopped = True
+            return
         compiling = isinstance(reply, messages.Progress) and reply.compiling
         self._waiting_since = None if compiling else monotonic()
         if self._pending_start and self._pending_start.run_id == getattr(reply, "run_id", None):
@@ -68,6 +75,19 @@ class WorkerConnection:
         self.listen()
         for request in self._persistent_requests.values():
             self.worker.send(request)
+
+    async def suspend(self) -> None:
+        """Stop the worker's clock, and then its processes."""
+        self._clock_is_stopped = False
+        self.worker.send(messages.Suspend(True))
+        await wait_until(lambda: self._clock_is_stopped, SUSPEND_TIMEOUT)
+        self.worker.send_signal(signal.SIGSTOP)
+
+    def resume(self) -> None:
+        self.worker.send(messages.Suspend(False))
+        self.worker.send_signal(signal.SIGCONT)
+        if self._waiting_since is not None:
+            self._waiting_since = monotonic()
 
     def close(self) -> None:
         self.worker.stop()

@@ -149,6 +149,8 @@ class Session:
         match reply:
             case messages.Notification(text, failed):
                 self.notify(text, failed=failed)
+            case messages.ClockStopped():
+                pass
             case messages.WorkerExited(cause):
                 self.connection.replace_worker()
                 self._fail(

@@ -26,9 +26,9 @@ def open_lesson(name: str, autoplay: bool, flags: Flags) -> int:
 def _launch(
     experiment: Experiment | None, lesson: Lesson | None, autoplay: bool, flags: Flags
 ) -> int:
-    if not (sys.stdin and sys.stdin.isatty() and sys.stdout.isatty()) or _is_dumb():
+    if cause := _why_no_terminal():
         raise InputError(
-            "The app needs a terminal, and there is none. Add --headless for a report or --json "
+            f"The app needs a terminal, and {cause}. Add --headless for a report or --json "
             "for the result; over SSH, connect with ssh -t. See also: fitscope --help"
         )
     from ...app.launch import launch
@@ -43,5 +43,12 @@ def _launch(
     )
 
 
-def _is_dumb() -> bool:
-    return os.environ.get("TERM") == "dumb"
+def _why_no_terminal() -> str:
+    has_input, has_output = bool(sys.stdin and sys.stdin.isatty()), sys.stdout.isatty()
+    if not (has_input or has_output):
+        return "there is none"
+    if not has_input:
+        return "standard input is redirected"
+    if not has_output:
+        return "standard output is redirected"
+    return "TERM=dumb says that this one cannot draw it" if os.environ.get("TERM") == "dumb" else ""
