@@ -19,12 +19,16 @@ SSHD = shutil.which("sshd") or "/usr/sbin/sshd"
 BUSY = ["--data", "moons", "--optimizer", "sgd", "--set", "features.degree=3"]
 BUSY += ["--set", "optimizer.schedule=constant"]  # so that the boundary never rests
 BUSY += ["--set", "stop.tolerance=0", "--set", "stop.max_steps=1000000000"]
-CASES = (  # name, flags, inside tmux, the link's bytes a second
-    ("Default", [], False, None),
-    ("Default, in tmux", [], True, None),
-    ("`--low-bandwidth`", ["--low-bandwidth"], False, None),
-    ("`--low-bandwidth`, in tmux", ["--low-bandwidth"], True, None),
-    ("Default, on a 16 kB/s link", [], False, 16_000),
+CASES = (  # name, flags, multiplexer, the link's bytes a second, and perhaps the size
+    ("Default", [], None, None),
+    ("Default, in tmux", [], "tmux", None),
+    ("`--low-bandwidth`", ["--low-bandwidth"], None, None),
+    ("`--low-bandwidth`, in tmux", ["--low-bandwidth"], "tmux", None),
+    ("Default, on a 16 kB/s link", [], None, 16_000),
+    ("Default, in tmux, on a 16 kB/s link", [], "tmux", 16_000),
+    ("The same at 120×40", [], "tmux", 16_000, (120, 40)),
+    ("Default, in GNU screen, on a 16 kB/s link", [], "screen", 16_000),
+    ("`--low-bandwidth`, in tmux, on a 4 kB/s link", ["--low-bandwidth"], "tmux", 4_000),
 )
 
 
@@ -71,15 +75,18 @@ def server_folder():
         yield folder
 
 
-def measure(folder, flags, in_tmux, rate):
+def measure(folder, flags, multiplexer, rate, size=(80, 24)):
     wire = Wire(folder, rate)
-    tmux = ["tmux", "-u", "-S", f"{folder}/tmux"]
-    command = [*([*tmux, "new"] if in_tmux else []), FITSCOPE, *BUSY, *flags]
+    prefixes = {  # each with a socket of its own, and without the user's settings
+        "tmux": ["tmux", "-u", "-f", "/dev/null", "-S", f"{folder}/tmux-{wire.port}", "new"],
+        "screen": ["env", f"SCREENDIR={folder}/screen", "screen", "-Uc", "/dev/null"],
+    }
+    prefixes["screen"] += ["-T", "screen-256color"]
+    command = [*prefixes.get(multiplexer, []), FITSCOPE, *BUSY, *flags]
     client = ["-tF", "none", "-p", str(wire.port), "-i", f"{folder}/user"]
     client += [f"-oUserKnownHostsFile={folder}/known", "-oStrictHostKeyChecking=accept-new"]
     remote = "LANG=C.UTF-8 " + shlex.join(command)
-    with Terminal(*client, "127.0.0.1", remote, command="ssh") as app:
-        app.screen.report_device_status = answer_only_positions(app.screen.report_device_status)
+    with Terminal(*client, "127.0.0.1", remote, command="ssh", size=size) as app:
         app.wait_for("running")
         rates = [carried_in(app, wire, 2) / 2000 for _ in range(5)]
         delays = []
@@ -92,7 +99,7 @@ def measure(folder, flags, in_tmux, rate):
         app.type(" ")
         app.watch(2)
         paused = carried_in(app, wire, 3)
-        if in_tmux:  # tmux would keep the app, as it should
+        if multiplexer:  # it would keep the app, as it should
             app.type("q")
             app.wait_for_exit()
         else:
@@ -103,11 +110,6 @@ def measure(folder, flags, in_tmux, rate):
         return max(rates), statistics.median(delays), paused
 
 
-def answer_only_positions(report):
-    """tmux also asks questions that pyte does not know."""
-    return lambda mode, private=False: None if private else report(mode)
-
-
 def carried_in(app, wire, seconds):
     before = wire.carried
     app.watch(seconds)
@@ -115,8 +117,8 @@ def carried_in(app, wire, seconds):
 
 
 if __name__ == "__main__":
-    if not (Path(SSHD).exists() and shutil.which("tmux")):
-        print("Skipped: this needs OpenSSH's server and tmux.")
+    if not (Path(SSHD).exists() and shutil.which("tmux") and shutil.which("screen")):
+        print("Skipped: this needs OpenSSH's server, tmux and GNU screen.")
         sys.exit()
     print("| At 80×24 | Training | Key to screen | Paused |\n|---|---|---|---|")
     with server_folder() as folder:

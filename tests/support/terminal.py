@@ -21,12 +21,19 @@ KEYS |= {"escape": "\x1b[27u"}  # a bare one could be the start of the key typed
 KEYS |= {"pageup": "\x1b[5~", "pagedown": "\x1b[6~"}
 KEYS |= {"enter": "\r", "tab": "\t", "space": " ", "backspace": "\x7f", "ctrl+z": "\x1a"}
 UNSET = ("NO_COLOR", "COLORFGBG", "SSH_CONNECTION", "SSH_TTY", "COLUMNS", "LINES", "LC_ALL")
-UNSET += ("TMUX", "STY", "ZELLIJ")
+UNSET += ("TMUX", "STY", "ZELLIJ", "DVTM")
+
+
+class Screen(pyte.Screen):
+    def report_device_status(self, mode, private=False):
+        """tmux also asks questions that pyte does not know."""
+        if not private:
+            super().report_device_status(mode)
 
 
 class Terminal:
     def __init__(self, *arguments, size=(80, 24), environment=(), command=FITSCOPE, cwd=None):
-        self.screen = pyte.Screen(*size)
+        self.screen = Screen(*size)
         self.screen.write_process_input = self.type  # so that it answers, as terminals do
         self._stream = pyte.ByteStream(self.screen)
         self.output = bytearray()

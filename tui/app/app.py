@@ -67,7 +67,7 @@ class FitscopeApp(App[None]):
         lesson: Lesson | None = None,
         autoplay: bool = False,
     ) -> None:
-        if limiter.bytes_per_second and terminal.colours != "none":
+        if limiter.low_bandwidth and terminal.colours != "none":
             terminal = replace(terminal, colours="16")  # colours by name take a tenth of the bytes
         self._terminal, self._limiter = terminal, limiter
         self._terminal_filters = filters_for(terminal)
@@ -92,6 +92,7 @@ class FitscopeApp(App[None]):
             loop = asyncio.get_running_loop()
             loop.add_signal_handler(signal.SIGTERM, self._quit, EXIT_TERMINATED)
             self._job_control.listen()
+            self.run_worker(self._limiter.follow_tmux())
 
     def on_ready(self) -> None:
         if not gc.isenabled():  # `launch` holds it back during start-up

@@ -1,5 +1,6 @@
 """When the terminal can take another frame. On a slow link frames are skipped, never queued."""
 
+import asyncio
 import os
 import select
 import sys
@@ -7,12 +8,16 @@ from dataclasses import dataclass
 from time import monotonic
 from typing import Self
 
+from .multiplexer import is_in_multiplexer, is_tmux_attached_over_ssh
 from .waiting import wait_until
 
 LOCAL_FPS, REMOTE_FPS = 25.0, 10.0
-LOW_BANDWIDTH = 20_000  # bytes a second, which leaves room for SSH's own within 25 kB/s
+# Budgets, in bytes a second.
+LOW_BANDWIDTH = 20_000  # which leaves room for SSH's own within 25 kB/s
+MULTIPLEXED_BANDWIDTH, MULTIPLEXED_LOW_BANDWIDTH = 14_000, 5_000
 CURSOR_POSITION_QUERY = "\x1b[6n"
 ACK_TIMEOUT, LAST_ACK_TIMEOUT = 10.0, 2.0
+TMUX_POLL_SECONDS = 1.0
 
 
 @dataclass
@@ -21,27 +26,57 @@ class BandwidthLimiter:
 
     SSH buffers megabytes, so only an answer from the far terminal shows that a frame has arrived.
     Every terminal answers a query for its cursor's position, so that is the acknowledgement.
+
+    A multiplexer answers the query itself, so behind one only the budget protects the link. A query
+    that passed through it would be answered into whichever pane, or prefix key, was then active.
     """
 
-    fps: float = LOCAL_FPS
-    bytes_per_second: float | None = None
-    remote: bool = False
+    chosen_fps: float | None = None
+    low_bandwidth: bool = False
+    over_ssh: bool = False
+    multiplexed: bool = False
 
+    _attached_over_ssh: bool = False
+    _has_written: bool = False
     _busy_until: float = 0.0
+    _is_overdrawn: bool = False
     _queried_at: float | None = None
     _terminal_answers: bool = False
     _is_held: bool = False
 
     @classmethod
     def from_environment(cls, low_bandwidth: bool, fps: float | None) -> Self:
-        remote = low_bandwidth or bool(os.environ.keys() & {"SSH_CONNECTION", "SSH_TTY"})
-        default_fps = REMOTE_FPS if remote else LOCAL_FPS
-        return cls(fps or default_fps, LOW_BANDWIDTH if low_bandwidth else None, remote)
+        over_ssh = bool(os.environ.keys() & {"SSH_CONNECTION", "SSH_TTY"})
+        return cls(fps, low_bandwidth, over_ssh, is_in_multiplexer())
+
+    async def follow_tmux(self) -> None:
+        """Notice when a session that began locally is attached over SSH, and when that ends."""
+        while os.environ.get("TMUX") and not (self.over_ssh or self.low_bandwidth):
+            if self._has_written:  # an idle app starts no processes
+                self._has_written = False
+                self._attached_over_ssh = await asyncio.to_thread(is_tmux_attached_over_ssh)
+            await asyncio.sleep(TMUX_POLL_SECONDS)
+
+    @property
+    def remote(self) -> bool:
+        return self.low_bandwidth or self.over_ssh or self._attached_over_ssh
+
+    @property
+    def fps(self) -> float:
+        return self.chosen_fps or (REMOTE_FPS if self.remote else LOCAL_FPS)
+
+    @property
+    def bytes_per_second(self) -> float | None:
+        if self.low_bandwidth:
+            return MULTIPLEXED_LOW_BANDWIDTH if self.multiplexed else LOW_BANDWIDTH
+        # To ask for more frames than the default is to say that the link is good.
+        may_be_slow = self.multiplexed and self.remote and self.fps <= REMOTE_FPS
+        return MULTIPLEXED_BANDWIDTH if may_be_slow else None
 
     def record_write(self, text: str) -> None:
-        if self.bytes_per_second:
-            seconds = len(text.encode()) / self.bytes_per_second
-            self._busy_until = max(self._busy_until, monotonic()) + seconds
+        self._has_written = True
+        if budget := self.bytes_per_second:
+            self._busy_until = max(self._busy_until, monotonic()) + len(text.encode()) / budget
 
     def request_ack(self) -> str:
         """Return the query to write after a frame. A terminal that never answers is asked once."""
@@ -66,9 +101,17 @@ class BandwidthLimiter:
         since = self._queried_at
         return self._terminal_answers and since is not None and monotonic() - since < ACK_TIMEOUT
 
-    @property
-    def can_send(self) -> bool:
-        if self._is_held or self.awaits_ack or monotonic() < self._busy_until:
+    def admit_frame(self, *, answers_key: bool = False) -> bool:
+        """Return whether a frame may go now. The answer to a key may overdraw the budget once."""
+        is_over_budget = monotonic() < self._busy_until
+        if is_over_budget and (self._is_overdrawn or not answers_key):
             return False
-        terminal = sys.__stdout__
-        return not (terminal and terminal.isatty()) or bool(select.select([], [terminal], [], 0)[1])
+        if self._is_held or self.awaits_ack or not _is_terminal_writable():
+            return False
+        self._is_overdrawn = is_over_budget
+        return True
+
+
+def _is_terminal_writable() -> bool:
+    terminal = sys.__stdout__
+    return not (terminal and terminal.isatty()) or bool(select.select([], [terminal], [], 0)[1])

@@ -33,7 +33,7 @@ class FramePacer:
         self._timer = asyncio.get_running_loop().call_later(max(seconds, 0), self._try_request)
 
     def _try_request(self) -> None:
-        if not self._limiter.can_send:
+        if not self._limiter.admit_frame(answers_key=self._expedited):
             self._schedule(POLL_SECONDS)
             return
         self._timer, self._expedited = None, False
