@@ -1,7 +1,7 @@
 PYTHON ?= python3
 BIN := .venv/bin
 
-.PHONY: run test bounds lint check bench docs clean
+.PHONY: run test bounds lowest lint check bench docs clean
 
 run: .venv/installed
 	@$(BIN)/fitscope $(ARGS)
@@ -13,6 +13,16 @@ test: .venv/installed-dev
 # Kernels index without checks, so their tests run once more with them.
 bounds: .venv/installed-dev
 	NUMBA_BOUNDSCHECK=1 $(BIN)/pytest -n auto tests/solvers
+
+# The tests that lean most on each dependency, with the lowest versions that pyproject.toml allows.
+LOWEST_TESTS ?= tests/solvers/runtime tests/solvers/preprocessing tests/solvers/test_api.py \
+  tests/solvers/linear/test_exact_optimizers.py tests/solvers/optimizers/descent/test_fused.py \
+  tests/stored tests/presets/data tests/presets/test_files.py tests/released/test_command_line.py \
+  tests/tui/plots tests/tui/cli/test_completion.py tests/tui/cli/commands/test_run.py \
+  tests/tui/app/test_snapshots.py tests/tui/app/test_process.py::test_no_color_sets_none
+
+lowest: .venv-lowest/installed
+	FITSCOPE_TEST_DATA= .venv-lowest/bin/pytest -n auto $(LOWEST_TESTS) $(ARGS)
 
 lint: .venv/installed-dev
 	$(BIN)/ruff check .
@@ -38,7 +48,7 @@ docs: .venv/installed-dev
 	$(BIN)/python docs/record.py
 
 clean:
-	rm -rf .venv .venv-bench build dist *.egg-info
+	rm -rf .venv .venv-bench .venv-lowest build dist *.egg-info
 
 $(BIN)/python:
 	$(PYTHON) -m venv .venv
@@ -53,6 +63,14 @@ $(BIN)/python:
 	@mkdir -p .venv/typed/fitscope
 	@for folder in tui presets solvers; do ln -sfn ../../../$$folder .venv/typed/fitscope/$$folder; done
 	@touch $@ .venv/installed
+
+# The oldest NumPy and SciPy have wheels for Python 3.11 and 3.12 only.
+.venv-lowest/installed: pyproject.toml .ci/lowest_versions.py
+	$(PYTHON) -m venv --clear .venv-lowest
+	.venv-lowest/bin/python .ci/lowest_versions.py > .venv-lowest/constraints.txt
+	.venv-lowest/bin/python -m pip install --quiet --no-compile --only-binary :all: \
+	  --constraint .venv-lowest/constraints.txt --editable '.[test]'
+	@touch $@
 
 # The peers live apart, and one by one, so that a platform that lacks one still gets the others.
 .venv-bench/installed: pyproject.toml benchmarks/requirements.txt
