@@ -10,6 +10,7 @@ from .common.errors import unknown
 from .common.parameters import Parameter
 from .core.resolution import resolve
 from .preprocessing.input_arrays import as_data, as_held_out
+from .runtime.blas import single_threaded_blas
 from .training.loop import Run
 from .training.model import Model
 from .training.problem import make_problem
@@ -65,7 +66,8 @@ def fit(
         ('converged', 1.0, array([2.]))
     """
     sections = _sections(model, regularizer, optimizer, features, stop)
-    return _start(X, y, task, sections, validation, seed, sample_weight).finish()
+    with single_threaded_blas:  # set once here, which is quicker than in each part
+        return _start(X, y, task, sections, validation, seed, sample_weight).finish()
 
 
 def train(

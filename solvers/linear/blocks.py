@@ -5,7 +5,7 @@ from typing import TypeVar
 
 import numpy as np
 
-from ..runtime.threads import in_parallel, single_threaded_blas
+from ..runtime.threads import in_parallel
 
 Result = TypeVar("Result")
 
@@ -23,5 +23,4 @@ def each_block(work: Callable[[slice], Result], n_samples: int, n_features: int)
     ignoring_errors, parts = np.errstate(all="ignore")(work), blocks(n_samples, n_features)
     if len(parts) == 1:
         return [ignoring_errors(parts[0])]
-    with single_threaded_blas:
-        return in_parallel(ignoring_errors, parts)
+    return in_parallel(ignoring_errors, parts)

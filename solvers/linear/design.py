@@ -6,6 +6,7 @@ import numpy as np
 
 from ..common.data import Floats
 from ..core.contract import Problem
+from ..runtime.products import product
 from .gram import Gram
 
 
@@ -38,14 +39,14 @@ class Design:
     def apply(self, theta: Floats, X: Floats | None = None) -> Floats:
         """θᵀx for every row, or for those of X: outputs by rows."""
         intercepts, weights = self.unpack(theta)
-        scores = weights @ (self.X if X is None else X).T
+        scores = product(weights, (self.X if X is None else X).T)
         scores += intercepts[:, None]
         return scores
 
     def apply_transpose(self, by_score: Floats) -> Floats:
         """Turn the derivatives by the scores into the gradient of the weighted mean loss."""
         by_score = self.weighted(by_score)
-        return self.pack(by_score.sum(axis=1), by_score @ self.X) / self.n_samples
+        return self.pack(by_score.sum(axis=1), product(by_score, self.X)) / self.n_samples
 
     def weighted(self, by_row: Floats) -> Floats:
         return by_row if self.sample_weight is None else by_row * self.sample_weight

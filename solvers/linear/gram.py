@@ -8,11 +8,12 @@ import numpy as np
 
 from ..common.data import Floats
 from ..runtime.pausing import checkpoint
+from ..runtime.products import cross_product
 from .blocks import each_block
 
 EPSILON = float(np.finfo(np.float64).eps)
 MAX_NARROW_TERMS = 256
-"""Up to here each core multiplies its own blocks. Beyond, BLAS parallelises one large product."""
+"""Up to here each core multiplies its own blocks. Beyond, the cores share one large product."""
 MAX_QUICK_TERMS = 500  # up to here the matrix is worth making for a learning rate or a plot
 MAX_PRODUCT_OPERATIONS = 2e10  # in one call, which a dropped run has to finish
 
@@ -48,7 +49,7 @@ class Gram:
             centred = X[part] - x_mean
             if root is not None:
                 centred *= root[part, None]
-            return centred.T @ centred, y[part] @ centred
+            return cross_product(centred), y[part] @ centred
 
         if n_features <= MAX_NARROW_TERMS:
             xx, xy = _added(each_block(products, n_samples, n_features))
@@ -56,7 +57,7 @@ class Gram:
             size = max(256, int(MAX_PRODUCT_OPERATIONS / n_features**2))
             parts = [slice(start, start + size) for start in range(0, n_samples, size)]
             if root is None and _nearly_centred(X, x_mean):
-                xx, xy = _added((X[part].T @ X[part], y[part] @ X[part]) for part in parts)
+                xx, xy = _added((cross_product(X[part]), y[part] @ X[part]) for part in parts)
                 xy -= y.sum() * x_mean
                 for strip in range(0, n_features, 64):  # which spares a second large matrix
                     xx[strip : strip + 64] -= np.outer(

@@ -8,6 +8,7 @@ from ..common.data import Floats, Ints
 from ..evaluation.losses import Loss, softmax
 from ..optimizers.hessian import MAX_DENSE_SIZE, Hessian
 from ..runtime.pausing import checkpoint
+from ..runtime.products import cross_product
 from .blocks import blocks, each_block
 from .design import Design
 from .gram import MAX_NARROW_TERMS
@@ -59,7 +60,7 @@ class LinearHessian(Hessian):
             for rows in blocks(len(X), len(chosen)):
                 checkpoint()
                 scaled = with_ones(X[rows], ones)[:, columns] * roots[outputs, rows].T
-                matrix -= scaled.T @ scaled
+                matrix -= cross_product(scaled)
         for output in np.unique(outputs):
             own = slice(*np.searchsorted(outputs, [output, output + 1]))
             matrix[own, own] = weighted_gram(X, second[output], ones, columns[own])
@@ -86,7 +87,7 @@ def weighted_gram(X: Floats, weights: Floats, ones: bool, columns: Ints | None =
         checkpoint()
         rows = X[part] if len(terms) == X.shape[1] else X[part].take(terms, axis=1)
         scaled, gram = rows * roots[part, None], np.empty((len(columns), len(columns)))
-        gram[inner, inner] = scaled.T @ scaled
+        gram[inner, inner] = cross_product(scaled)
         if ones_chosen:
             gram[0, 1:] = gram[1:, 0] = roots[part] @ scaled
             gram[0, 0] = weights[part].sum()

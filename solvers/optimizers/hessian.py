@@ -6,9 +6,9 @@ from collections.abc import Callable
 import numpy as np
 
 from ..common.data import Floats, Ints
+from ..runtime.blas import single_threaded_blas
 from ..runtime.clock import compiling
 from ..runtime.pausing import checkpoint
-from ..runtime.threads import single_threaded_blas
 from .conditioning import too_large
 
 MAX_DENSE_SIZE = 600

@@ -11,6 +11,8 @@ from threading import Event, Thread, main_thread
 from threading import enumerate as all_threads
 from typing import TypeVar
 
+from .blas import single_threaded_blas
+
 Result = TypeVar("Result")
 Work = Generator[None, None, Result]
 
@@ -59,7 +61,9 @@ def in_background(call: Callable[[], Result], operations: float) -> Work[Result]
     def run() -> None:
         _dropped.set((*_dropped.get(), dropped))
         try:
-            future.set_result(call())
+            with single_threaded_blas:  # the call goes on after its run has returned
+                result = call()
+            future.set_result(result)
         except BaseException as error:
             future.set_exception(error)
 

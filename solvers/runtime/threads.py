@@ -10,6 +10,7 @@ from functools import cache
 from queue import Empty, SimpleQueue
 from typing import Any, TypeVar
 
+from .blas import single_threaded_blas
 from .pausing import checkpoint
 
 Item = TypeVar("Item")
@@ -26,6 +27,7 @@ def thread_count() -> int:
     return len(os.sched_getaffinity(0)) if hasattr(os, "sched_getaffinity") else os.cpu_count() or 1
 
 
+@single_threaded_blas
 def in_parallel(work: Callable[[Item], Result], items: Sequence[Item]) -> list[Result]:
     """The result for each item, in order. Work that is parallel already stays on its thread.
 
@@ -39,6 +41,7 @@ def in_parallel(work: Callable[[Item], Result], items: Sequence[Item]) -> list[R
         waiting.put(index)
     results: dict[int, Result] = {}
 
+    @single_threaded_blas  # some builds have a limit for each thread
     def work_through_queue() -> None:
         _thread_state.in_parallel = True
         try:
@@ -79,48 +82,6 @@ def over_rows(work: Callable[[int, int], Result], n_rows: int, block: int) -> li
     return in_parallel(
         lambda start: work(start, min(start + block, n_rows)), range(0, n_rows, block)
     )
-
-
-class _SingleThreadedBlas:
-    """A context that limits BLAS to one thread, for work that is parallel already or is small.
-
-    The limit holds for the whole process, from the first thread that enters to the last to leave.
-    """
-
-    def __init__(self) -> None:
-        self._callers, self._lock = 0, threading.Lock()
-
-    def __enter__(self) -> None:
-        with self._lock:
-            if self._callers == 0:
-                self._usual = [library.num_threads for library in _blas_libraries()]
-                _set_blas_threads([1] * len(self._usual))
-            self._callers += 1
-
-    def __exit__(self, *_: object) -> None:
-        with self._lock:
-            self._callers -= 1
-            if self._callers == 0:
-                _set_blas_threads(self._usual)
-
-
-single_threaded_blas = _SingleThreadedBlas()
-
-
-def _set_blas_threads(counts: Sequence[int]) -> None:
-    for library, count in zip(_blas_libraries(), counts, strict=True):
-        # From version 3.8, threadpoolctl ignores every thread but the first that set a limit.
-        release = getattr(library, "clear_controlling_thread", lambda force: None)
-        release(force=True)
-        library.set_num_threads(count)
-        release(force=True)
-
-
-@cache
-def _blas_libraries() -> list[Any]:
-    from threadpoolctl import ThreadpoolController  # slow to import, and often not needed
-
-    return list(ThreadpoolController().select(user_api="blas").lib_controllers)
 
 
 @cache

@@ -13,6 +13,7 @@ from ..common.formatting import count, number
 from ..core.capabilities import HasObjective, Pausable
 from ..core.contract import Predictor, Problem, Status, Termination
 from ..core.settings import Settings
+from ..runtime.blas import single_threaded_blas
 from ..runtime.clock import compiling, solver_time
 from ..runtime.pausing import Work, checkpoint, finish
 from .history import History
@@ -41,6 +42,7 @@ class Run:
     _monitoring: Work[None] | None = None
     """What follows the last step, if the run has paused within that."""
 
+    @single_threaded_blas
     def __init__(
         self,
         settings: Settings,
@@ -104,6 +106,7 @@ class Run:
         """Time spent importing, loading and compiling kernels since the run began."""
         return compiling.seconds - self._compiled_before
 
+    @single_threaded_blas
     def advance(self, steps: int | None = None, *, seconds: float = math.inf) -> None:
         """Train until the run ends, `steps` more are taken, or about `seconds` have passed."""
         limit = self._stop.max_steps
@@ -157,6 +160,7 @@ class Run:
         predictor = self._best.predictor if self._best else self.stepper.snapshot()
         return replace(problem, warm=predictor, warm_state=state)
 
+    @single_threaded_blas
     def snapshot(self) -> Model:
         """The model now; once an early-stopping run has ended, its best one."""
         if self.ending and self._best and self.status != "diverged":

@@ -23,6 +23,7 @@ from ..core.contract import Prediction, Predictor, Status
 from ..core.settings import Settings
 from ..preprocessing.input_arrays import encode_rows
 from ..preprocessing.preprocessor import Preprocessor
+from ..runtime.blas import single_threaded_blas
 
 
 @dataclass(frozen=True, eq=False)
@@ -96,6 +97,7 @@ class Model:
         return probabilities
 
     @np.errstate(all="ignore")
+    @single_threaded_blas
     def decision_function(self, X: ArrayLike) -> Floats:
         """Give the scores from which a classifier chooses, as scikit-learn does.
 
@@ -175,7 +177,7 @@ class Model:
 
     def predict_design(self, design: Floats, earlier: Prediction | None = None) -> Prediction:
         """Predict from a design. An ensemble extends `earlier`, a prediction of the same rows."""
-        with np.errstate(all="ignore"):
+        with np.errstate(all="ignore"), single_threaded_blas:
             if earlier and earlier.carry is not None and isinstance(self.predictor, Incremental):
                 prediction = self.predictor.extend(design, earlier)
             else:

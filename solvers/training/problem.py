@@ -10,8 +10,10 @@ from ..common.formatting import count
 from ..core.contract import Problem
 from ..core.settings import Settings
 from ..preprocessing.preprocessor import learn_preprocessing
+from ..runtime.blas import single_threaded_blas
 
 
+@single_threaded_blas
 def make_problem(settings: Settings, train: Data) -> Problem:
     """Learn the preprocessing of the training rows."""
     if len(train) < 2:

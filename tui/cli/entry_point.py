@@ -15,6 +15,12 @@ from .exit_status import INTERRUPTED, OK
 from .options import Flags
 
 TOPICS = ("presets", "datasets", "models", "regularizers", "optimizers", "studies", "lessons")
+BLAS_THREAD_VARIABLES = (
+    "OPENBLAS_NUM_THREADS",
+    "MKL_NUM_THREADS",
+    "BLIS_NUM_THREADS",
+    "VECLIB_MAXIMUM_THREADS",
+)
 
 
 class _CommandGroup(click.Group):
@@ -25,6 +31,8 @@ class _CommandGroup(click.Group):
         for name in ("stdout", "stderr"):
             if getattr(sys, name) is None:  # the shell closed it
                 setattr(sys, name, open(os.devnull, "w"))  # noqa: PTH123, SIM115
+        # Set before NumPy loads, so that BLAS starts no threads here or in the app's worker.
+        os.environ.update(dict.fromkeys(BLAS_THREAD_VARIABLES, "1"))
         # Importing Numba makes many objects and little garbage: collecting often only costs time.
         gc.set_threshold(100_000)
         try:

@@ -8,6 +8,7 @@ from ...common.data import Floats
 from ...common.errors import InputError
 from ...core.contract import Problem
 from ...runtime.pausing import checkpoint
+from ...runtime.products import product
 from ..blocks import blocks
 from ..design import Design
 from ..gram import EPSILON
@@ -68,7 +69,7 @@ def _invert_lower(lower: Floats) -> Floats:
     inverse = np.zeros_like(lower)
     inverse[:half, :half] = top = _invert_lower(lower[:half, :half])
     inverse[half:, half:] = bottom = _invert_lower(lower[half:, half:])
-    inverse[half:, :half] = -bottom @ (lower[half:, :half] @ top)
+    inverse[half:, :half] = -product(bottom, product(lower[half:, :half], top))
     return inverse
 
 

@@ -4,7 +4,6 @@ import numpy as np
 
 from ...common.data import Floats
 from ...runtime.pausing import checkpoint
-from ...runtime.threads import single_threaded_blas
 from .kernels import add_rows, coordinate_sweeps
 from .quadratic_form import L1Quadratic
 
@@ -43,8 +42,7 @@ def solve_active_set(form: L1Quadratic, sweeps_spent: int) -> bool:
     while len(active) and (budget := budget - len(active) ** 3) >= 0:
         checkpoint()
         try:
-            with single_threaded_blas:
-                direction = np.linalg.solve(hessian, rhs) / scale
+            direction = np.linalg.solve(hessian, rhs) / scale
         except np.linalg.LinAlgError:
             break
         if not rhs @ (direction * scale) > 0:  # rounding has made the matrix indefinite

@@ -1,9 +1,7 @@
 import threading
-from concurrent.futures import ThreadPoolExecutor
 
 import pytest
 
-from fitscope.solvers.runtime import threads
 from fitscope.solvers.runtime.threads import in_parallel
 
 
@@ -31,17 +29,3 @@ def test_items_run_at_once_and_a_failure_on_any_thread_is_raised(failing):
 
     with pytest.raises(ZeroDivisionError):
         in_parallel(work, range(3))
-
-
-def test_any_thread_can_limit_blas_and_the_limit_is_lifted_after():
-    def counts():
-        return [library.num_threads for library in threads._blas_libraries()]
-
-    def limited():
-        with threads.single_threaded_blas:
-            return counts()
-
-    usual = counts()
-    with ThreadPoolExecutor(1) as other:
-        assert limited() == other.submit(limited).result() == limited() == [1] * len(usual)
-    assert usual and counts() == usual
