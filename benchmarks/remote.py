@@ -28,7 +28,7 @@ CASES = (  # name, flags, multiplexer, the link's bytes a second, and perhaps th
     ("Default, in tmux, on a 16 kB/s link", [], "tmux", 16_000),
     ("The same at 120×40", [], "tmux", 16_000, (120, 40)),
     ("Default, in GNU screen, on a 16 kB/s link", [], "screen", 16_000),
-    ("`--low-bandwidth`, in tmux, on a 4 kB/s link", ["--low-bandwidth"], "tmux", 4_000),
+    ("`--low-bandwidth`, in tmux, on a 5 kB/s link", ["--low-bandwidth"], "tmux", 5_000),
 )
 
 
@@ -72,6 +72,8 @@ def server_folder():
             f"HostKey {folder}/host\nAuthorizedKeysFile {folder}/user.pub\n"
             "StrictModes no\nPasswordAuthentication no\n"
         )
+        if subprocess.run([SSHD, "-t", "-f", folder / "sshd_config"]).returncode:
+            sys.exit("OpenSSH's server cannot start, for the reason above.")
         yield folder
 
 
@@ -117,11 +119,14 @@ def carried_in(app, wire, seconds):
 
 
 if __name__ == "__main__":
-    if not (Path(SSHD).exists() and shutil.which("tmux") and shutil.which("screen")):
-        print("Skipped: this needs OpenSSH's server, tmux and GNU screen.")
+    if not (Path(SSHD).exists() and shutil.which("tmux")):
+        print("Skipped: this needs OpenSSH's server and tmux.")
         sys.exit()
     print("| At 80×24 | Training | Key to screen | Paused |\n|---|---|---|---|")
     with server_folder() as folder:
-        for name, *case in CASES:
-            rate, delay, paused = measure(folder, *case)
+        for name, flags, multiplexer, *link in CASES:
+            if multiplexer and not shutil.which(multiplexer):
+                print(f"| {name} | Skipped: {multiplexer} is not installed | | |")
+                continue
+            rate, delay, paused = measure(folder, flags, multiplexer, *link)
             print(f"| {name} | {rate:.0f} kB/s | {delay:.0f} ms | {paused} B |", flush=True)

@@ -14,7 +14,7 @@ from .waiting import wait_until
 LOCAL_FPS, REMOTE_FPS = 25.0, 10.0
 # Budgets, in bytes a second.
 LOW_BANDWIDTH = 20_000  # which leaves room for SSH's own within 25 kB/s
-MULTIPLEXED_BANDWIDTH, MULTIPLEXED_LOW_BANDWIDTH = 14_000, 5_000
+MULTIPLEXED_BANDWIDTH, MULTIPLEXED_LOW_BANDWIDTH = 12_000, 4_000  # for links of 16 and 5 kB/s
 CURSOR_POSITION_QUERY = "\x1b[6n"
 ACK_TIMEOUT, LAST_ACK_TIMEOUT = 10.0, 2.0
 TMUX_POLL_SECONDS = 1.0
