@@ -37,6 +37,8 @@ class JobControl:
 
         def on_signal(number: int, _: object) -> None:
             self._stop = _stop_process if number == signal.SIGTSTP else None
+            if number == signal.SIGCONT:
+                _wait_for_foreground()  # here, before a frame can be drawn over the shell
             if not self._is_busy and not loop.is_closed():
                 loop.call_soon_threadsafe(self._begin)
 
@@ -64,7 +66,6 @@ class JobControl:
         """A SIGCONT alone also comes here, since a shell may have used the terminal meanwhile."""
         await self._limiter.hold()
         await self._connection.suspend()
-        _wait_for_foreground()
         with self._app.suspend(), _default_action(signal.SIGTERM):  # so that `kill %1` works
             stop, self._stop = self._stop, None
             if stop:
