@@ -11,6 +11,7 @@ from ..core.stepper import PausableStepper
 from ..runtime.pausing import Work
 from ..trees.samples import Samples
 from .members import Estimator
+from .memory import MemoryEstimate
 from .training import MemberDivergedError, MemberTrainer
 
 
@@ -22,6 +23,7 @@ class EnsembleStepper(PausableStepper):
         self._trainer = MemberTrainer(settings.seed)
         self._estimators: list[Estimator] = []
         self._estimator_weights: list[float] = []
+        self._memory = MemoryEstimate(settings, n_steps)
 
     @abstractmethod
     def _add_member(self) -> Work[None]:
@@ -36,6 +38,7 @@ class EnsembleStepper(PausableStepper):
             self.ending = self._final_status()
 
     def _append(self, estimators: Sequence[Estimator], weight: float) -> None:
+        self._memory.add(estimators)
         self._estimators += estimators
         self._estimator_weights += [weight] * len(estimators)
         self.steps += 1

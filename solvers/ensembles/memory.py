@@ -1,0 +1,73 @@
+"""Refuse an ensemble that will not fit in memory, as soon as its first members show that.
+
+No bound from the settings would do: a tree on a million rows may have ten nodes or two million.
+"""
+
+import math
+import os
+import pickle
+from collections.abc import Sequence
+from functools import cache
+
+from ..common.errors import InputError
+from ..common.formatting import count, number
+from ..core.settings import Settings
+from ..trees.predictor import Tree
+from .members import Estimator
+
+GIGABYTE = 1e9
+
+
+class MemoryEstimate:
+    """Projects the mean size of the steps so far to the whole ensemble."""
+
+    def __init__(self, settings: Settings, n_steps: int) -> None:
+        stop = settings.stopping
+        self._noun, self._n_steps = settings.steps.noun, min(n_steps, stop.max_steps)
+        # Voters differ in size, and a run with these limits may end at any step.
+        self._is_foreseeable = "members" in settings.model and not (stop.seconds or stop.patience)
+        self._bytes = self._steps = 0
+
+    def add(self, members: Sequence[Estimator]) -> None:
+        """Count one step's members. Raises InputError if those to come will not fit."""
+        self._steps += 1
+        if self._steps == self._n_steps:
+            return
+        self._bytes += sum(map(_size, members))
+        each, limit = self._bytes / self._steps, physical_memory()
+        if each * (self._n_steps if self._is_foreseeable else self._steps + 1) > limit:
+            # Half is left for the data and for other programs.
+            affordable = max(1, int(float(f"{limit / 2 / each:.2g}")))
+            raise InputError(
+                f"{count(self._n_steps, self._noun)} would take about "
+                f"{_gigabytes(each * self._n_steps)} of memory, and this machine has "
+                f"{_gigabytes(limit)}. Train at most {affordable:,}, use fewer rows, or make each "
+                "smaller, as model.max_depth and model.min_leaf do for trees."
+            )
+
+
+@cache
+def physical_memory() -> float:
+    """The machine's memory in bytes, or infinity where the system does not tell."""
+    if not hasattr(os, "sysconf"):
+        return math.inf
+    return os.sysconf("SC_PHYS_PAGES") * os.sysconf("SC_PAGE_SIZE")
+
+
+def _size(member: Estimator) -> int:
+    if isinstance(member, Tree):
+        return member.nodes.nbytes + member.stats.nbytes + member.routes.nbytes
+    arrays: list[pickle.PickleBuffer] = []  # pickling finds any predictor's, and copies none
+    try:
+        rest = pickle.dumps(member.predictor, protocol=5, buffer_callback=arrays.append)
+    except (pickle.PicklingError, AttributeError, TypeError):  # a plugin's, which trains anyway
+        return 0
+    return len(rest) + sum(memoryview(array).nbytes for array in arrays)
+
+
+def _gigabytes(size: float) -> str:
+    return (
+        f"{size / GIGABYTE:,.0f} GB"
+        if size >= 10 * GIGABYTE
+        else f"{number(size / GIGABYTE, 2)} GB"
+    )
