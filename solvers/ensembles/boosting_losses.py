@@ -4,6 +4,7 @@ Scores are outputs by rows. There is one output, or one for each of over two cla
 """
 
 from abc import ABC, abstractmethod
+from dataclasses import replace
 from functools import cached_property
 
 import numpy as np
@@ -11,6 +12,7 @@ import numpy as np
 from ..common.data import Floats
 from ..evaluation.losses import Logistic, Loss, Softmax, Squared
 from ..trees.samples import Samples
+from ..trees.target_scale import TargetScale
 from .kernels import log_loss_newton_targets
 
 MAX_LOG_ODDS_STEP = 5.0
@@ -64,9 +66,15 @@ class SquaredError(BoostingLoss):
     leaf_divisor = "rows"
 
     def __init__(self, samples: Samples) -> None:
-        super().__init__(Squared(), samples)
-        self.initial_scores = samples.prior(0)
+        # Training measures from an origin near the target, so that residuals keep their digits.
+        origin = TargetScale.of(samples.y).origin
+        super().__init__(Squared(), replace(samples, y=samples.y - origin))
+        self._mean = self._samples.prior(0)
+        self.initial_scores = origin + self._mean
         self.initial_loss = self.mean(self.initial())
+
+    def initial(self) -> Floats:
+        return np.full((1, len(self._samples.y)), self._mean[0])
 
     def newton_targets(self, gradient: Floats) -> tuple[Floats, Floats]:
         return -gradient / 2, self._samples.weights

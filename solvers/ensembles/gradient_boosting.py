@@ -41,7 +41,7 @@ class GradientBoostingStepper(EnsembleStepper):
     def _set_up(self) -> Work[None]:
         loss, tree = self._loss, self._config.tree
         params = split_params(tree, n_classes=0, min_weight=loss.min_leaf_weight)
-        setup = yield from set_up_trees(self._problem, tree, params)
+        setup = yield from set_up_trees(self._problem, tree, params, fits_residuals=True)
         self._builders = BuilderPool(setup)
         self._operations = len(loss.initial_scores) * setup.operations_per_tree
         self._scores = yield from in_background(

@@ -2,11 +2,12 @@
 
 import numpy as np
 
+from ..common.data import Ints
 from ..common.errors import InputError
 from ..common.formatting import number
 from ..core.contract import Diagnosis, Problem
 from .config import NaiveBayesConfig
-from .estimation import MIN_VARIANCE, variance_floor
+from .estimation import MIN_VARIANCE, variance_floors
 from .sufficient_statistics import SufficientStatistics
 
 DELIBERATE_VAR_SMOOTHING = 1e-6  # a larger floor is taken to be on purpose
@@ -15,43 +16,55 @@ DELIBERATE_VAR_SMOOTHING = 1e-6  # a larger floor is taken to be on purpose
 def require_variances(
     problem: Problem, statistics: SufficientStatistics, config: NaiveBayesConfig
 ) -> None:
-    variances = statistics.variances + variance_floor(statistics, config)
-    if not np.isfinite(variances).all() or _underflows(problem, statistics):
+    variances = statistics.variances + variance_floors(statistics, config)
+    has_none = statistics.overall_variances.max() <= MIN_VARIANCE
+    if not np.isfinite(variances).all() or (has_none and len(_underflowed(problem, statistics))):
         raise InputError(
             "The values are too large or too small to square, so they have no variance. "
             "Set features.scale to standard."
         )
 
 
-def _underflows(problem: Problem, statistics: SufficientStatistics) -> bool:
-    """Tell whether no feature has a variance, although some numeric one is not constant."""
-    is_numeric = np.ones(problem.design.shape[1], bool)
-    is_numeric[list(statistics.counts)] = False
-    if statistics.overall_variances.max() > MIN_VARIANCE or not is_numeric.any():
-        return False
-    ranges = np.ptp(problem.design, axis=0)[is_numeric]
-    return bool(((ranges > 0) & (ranges < 1e-140)).any())
+def _underflowed(problem: Problem, statistics: SufficientStatistics) -> Ints:
+    """List the numeric features that have no variance, although they are not constant."""
+    has_none = statistics.overall_variances <= MIN_VARIANCE
+    has_none[list(statistics.counts)] = False
+    ranges = np.ptp(problem.design[:, has_none], axis=0)
+    features: Ints = np.flatnonzero(has_none)[(ranges > 0) & (ranges < 1e-140)]
+    return features
 
 
 def diagnose(
     problem: Problem, config: NaiveBayesConfig, statistics: SufficientStatistics
 ) -> Diagnosis | None:
-    return _floor_too_high(problem, config, statistics) or _tiny_weights(
-        problem, config, statistics
+    return (
+        _too_small_to_square(problem, statistics)
+        or _floor_too_high(problem, config, statistics)
+        or _tiny_weights(problem, config, statistics)
+    )
+
+
+def _too_small_to_square(problem: Problem, statistics: SufficientStatistics) -> Diagnosis | None:
+    if not len(features := _underflowed(problem, statistics)):
+        return None
+    return Diagnosis(
+        f"The features need scaling: {problem.terms[features[0]].name} is too small to square, so "
+        "it has no variance and no effect.",
+        {"features.scale": "standard"},
     )
 
 
 def _floor_too_high(
     problem: Problem, config: NaiveBayesConfig, statistics: SufficientStatistics
 ) -> Diagnosis | None:
-    variances, floor = statistics.overall_variances, variance_floor(statistics, config)
-    below = np.flatnonzero((variances > 0) & (variances < floor))
+    variances, floors = statistics.overall_variances, variance_floors(statistics, config)
+    below = np.flatnonzero((variances > 0) & (variances < floors))
     if config.var_smoothing > DELIBERATE_VAR_SMOOTHING or not len(below):
         return None
     widest, narrow = problem.terms[variances.argmax()].name, problem.terms[below[0]].name
     return Diagnosis(
         f"The features need scaling: {widest} varies so much that the variance floor, "
-        f"{number(floor, 2)}, exceeds the variance of {narrow}.",
+        f"{number(floors[below[0]], 2)}, exceeds the variance of {narrow}.",
         {"features.scale": "standard"},
     )
 

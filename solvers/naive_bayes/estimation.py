@@ -7,6 +7,7 @@ numeric feature has its Gaussian in each class, and a categorical one has its fr
 """
 
 import numpy as np
+from numpy.typing import NDArray
 
 from ..common.data import Floats
 from ..evaluation.metrics import log_loss
@@ -15,20 +16,46 @@ from .predictor import NaiveBayes
 from .sufficient_statistics import SufficientStatistics
 
 MIN_VARIANCE = 1e-290  # a smaller one has lost its digits
+MAX_VARIANCE_RATIO = 1e11  # at which the default floor is 100 times the smaller variance
+ROUNDING = 1e-14  # a feature that varies by this fraction of its mean is constant
 
 
 def estimate(statistics: SufficientStatistics, config: NaiveBayesConfig) -> NaiveBayes:
     return NaiveBayes(
         class_priors=statistics.class_totals / statistics.class_totals.sum(),
         means=statistics.means,
-        variances=statistics.variances + variance_floor(statistics, config),
+        variances=statistics.variances + variance_floors(statistics, config),
         tables={j: _smoothed(counts, config.smoothing) for j, counts in statistics.counts.items()},
         n_features_used=statistics.means.shape[1],
     )
 
 
-def variance_floor(statistics: SufficientStatistics, config: NaiveBayesConfig) -> float:
-    """Return what is added to every variance, so that a constant feature has a density too."""
+def variance_floors(statistics: SufficientStatistics, config: NaiveBayesConfig) -> Floats:
+    """Return what is added to each feature's variances, so that a constant has a density too."""
+    floors = np.full(statistics.means.shape[1], shared_floor(statistics, config))
+    if has_own_floors(statistics):
+        own = np.maximum(config.var_smoothing * statistics.overall_variances, MIN_VARIANCE)
+        return np.where(_varies(statistics), own, floors)
+    return floors
+
+
+def has_own_floors(statistics: SufficientStatistics) -> bool:
+    """Tell whether units differ so much that a shared floor would erase some feature.
+
+    Each floor then follows its feature's own variance, which gives the fit of standardised data.
+    """
+    variances = statistics.overall_variances
+    return bool((variances[_varies(statistics)] < variances.max() / MAX_VARIANCE_RATIO).any())
+
+
+def _varies(statistics: SufficientStatistics) -> NDArray[np.bool_]:
+    variances, sizes = statistics.overall_variances, np.abs(statistics.means).max(axis=0)
+    varies: NDArray[np.bool_] = (variances > MIN_VARIANCE) & (np.sqrt(variances) > ROUNDING * sizes)
+    return varies
+
+
+def shared_floor(statistics: SufficientStatistics, config: NaiveBayesConfig) -> float:
+    """Return scikit-learn's floor: a fraction of the largest variance of any feature."""
     largest = float(statistics.overall_variances.max()) or 1.0
     return max(config.var_smoothing * largest, MIN_VARIANCE)
 

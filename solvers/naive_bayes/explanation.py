@@ -6,7 +6,7 @@ from ..common.formatting import number
 from ..core.capabilities import ExplanationSection
 from ..core.contract import Problem
 from .config import NaiveBayesConfig
-from .estimation import variance_floor
+from .estimation import has_own_floors, shared_floor
 from .predictor import NaiveBayes
 from .sufficient_statistics import SufficientStatistics
 
@@ -33,9 +33,11 @@ def sections(
 def _estimates(config: NaiveBayesConfig, statistics: SufficientStatistics) -> ExplanationSection:
     lines = ["p(class) = its fraction of the rows"]
     if len(statistics.counts) < statistics.means.shape[1]:
-        floor = variance_floor(statistics, config)
+        floor = number(shared_floor(statistics, config), 2)
+        if has_own_floors(statistics):
+            floor = f"{number(config.var_smoothing, 2)} of the term's variance"
         lines.append("a number:  p(x | class) = exp(−(x − μ)² / 2σ²) / √(2πσ²)")
-        lines.append(f"μ and σ² are the class's own; σ² is raised by {number(floor, 2)}")
+        lines.append(f"μ and σ² are the class's own; σ² is raised by {floor}")
     if statistics.counts:
         lines.append("a category:  p(v | class) = (count + α) / (class count + α · categories)")
         lines.append(f"α = {number(config.smoothing)}")

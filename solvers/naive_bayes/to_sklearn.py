@@ -4,7 +4,7 @@ from ..core.contract import Problem
 from ..core.settings import Settings
 from ..core.specs import SklearnEquivalent
 from .config import NaiveBayesConfig
-from .estimation import variance_floor
+from .estimation import has_own_floors, shared_floor
 from .sufficient_statistics import category_sizes, collect_statistics
 
 
@@ -17,6 +17,11 @@ def to_sklearn(problem: Problem, settings: Settings) -> SklearnEquivalent:
     caveat = ""
     if 0 < n_categorical < len(problem.terms):
         caveat = "scikit-learn cannot mix numbers and categories: it fits Gaussians to the codes."
+    elif has_own_floors(collect_statistics(problem)):
+        caveat = (
+            "scikit-learn's variance floor erases the columns in small units. "
+            "With features.scale set to standard, both give this fit."
+        )
     return SklearnEquivalent(
         (f"from sklearn.naive_bayes import {name}",), f"{name}({argument})", caveat
     )
@@ -26,4 +31,4 @@ def _var_smoothing(problem: Problem, config: NaiveBayesConfig) -> float:
     """Give the same floor in scikit-learn, whose largest variance ignores the weights."""
     if problem.sample_weight is None or not (largest := problem.design.var(axis=0).max()):
         return config.var_smoothing
-    return variance_floor(collect_statistics(problem), config) / float(largest)
+    return shared_floor(collect_statistics(problem), config) / float(largest)

@@ -2,18 +2,19 @@
 
 import numpy as np
 
-from ..common.data import Floats
+from ..common.data import Floats, kernel_ready
 from ..common.formatting import count, number
 from ..core.contract import Diagnosis, Problem
 from ..core.settings import Settings
 from ..runtime.pausing import slice_length
 from .config import MAX_C, SvmConfig
-from .kernel_function import Kernel, RbfKernel, kernel_operations
+from .kernel_function import Kernel, LinearKernel, RbfKernel, kernel_operations
 from .predictor import SupportVectorMachine
 
 SLOW_STEPS = 100_000
 SLOW_STEPS_PER_ROW = 200
 MIN_SAMPLE_ROWS, MAX_SAMPLE_ROWS = 8, 200
+MIN_KERNEL_DISTANCE = 1e-4
 
 
 def is_slow(problem: Problem, steps: int) -> bool:
@@ -26,8 +27,7 @@ def slow_convergence(
     """A step is about 1/K and a multiplier may have to travel C·w, so C·w·K sets the time."""
     state = f"SMO still violates by {number(violation, 2)} after {count(steps, 'pair update')}"
     largest = float(np.abs(kernel.diagonal(problem.design)).max())
-    is_unscaled = settings.feature_config.scale == "none" and np.abs(problem.design).max() > 10
-    if is_unscaled and largest > 100:
+    if _has_large_features(problem, settings) and largest > 100:
         return Diagnosis(
             f"{state}: unscaled features make its steps tiny.", {"features.scale": "standard"}
         )
@@ -39,14 +39,58 @@ def slow_convergence(
     )
 
 
+def lost_precision(problem: Problem, settings: Settings, error: float) -> Diagnosis:
+    """The scores are sums of terms of size C·K that nearly cancel."""
+    state = f"Rounding errors of about {number(error, 2)} hide whether SMO's answer is optimal"
+    config = SvmConfig.read(settings.model)
+    if config.kernel != "rbf" and _has_large_features(problem, settings):
+        return Diagnosis(
+            f"{state}: unscaled features make the kernel's values huge.",
+            {"features.scale": "standard"},
+        )
+    return Diagnosis(
+        f"{state}: C = {number(config.C)} is too large for this kernel.", _set_C(config.C / 1e6)
+    )
+
+
+def _has_large_features(problem: Problem, settings: Settings) -> bool:
+    return settings.feature_config.scale == "none" and bool(np.abs(problem.design).max() > 10)
+
+
 def of_converged(
-    problem: Problem, config: SvmConfig, model: SupportVectorMachine
+    problem: Problem, settings: Settings, model: SupportVectorMachine
 ) -> Diagnosis | None:
+    config = SvmConfig.read(settings.model)
     return (
-        _tiny_weights(problem, config, model)
+        _constant_kernel(problem, settings, model)
+        or _tiny_weights(problem, config, model)
         or _wrong_units(problem, config, model)
         or _gamma_too_large(problem, config, model)
     )
+
+
+def _constant_kernel(
+    problem: Problem, settings: Settings, model: SupportVectorMachine
+) -> Diagnosis | None:
+    """In tiny units, or under a tiny γ, all rows look alike, and the optimum is a flat fit."""
+    kernel, config, design = model.kernel, model.config, kernel_ready(_sample(problem, model))
+    if not np.ptp(design, axis=0).any():
+        return None
+    with np.errstate(all="ignore"):
+        if isinstance(kernel, LinearKernel):
+            design = design - design[0]
+        diagonal, to_first = kernel.diagonal(design), kernel.expand(design[:1], np.ones(1), design)
+        distance = (diagonal[0] + diagonal - 2 * to_first).max()  # squared, in the kernel's space
+        target_range = np.ptp(problem.y)
+    if distance > MIN_KERNEL_DISTANCE or config.C * problem.total_weight * distance > target_range:
+        return None
+    state = "The kernel hardly tells any two rows apart, so the fit is flat"
+    if settings.feature_config.scale == "none":
+        cause = "the features need scaling"
+        return Diagnosis(f"{state}: {cause}.", {"features.scale": "standard"})
+    if config.gamma == "scale" or isinstance(kernel, LinearKernel):
+        return None
+    return Diagnosis(f"{state}: γ = {number(kernel.gamma)} is too small.", {"model.gamma": "scale"})
 
 
 def _tiny_weights(
@@ -69,9 +113,8 @@ def _wrong_units(
     """C and ε are in the target's units, and their defaults suit a deviation near 1."""
     if problem.n_classes:
         return None
-    with np.errstate(all="ignore"):
-        deviation = float(problem.y.std())
-    if not 0 < deviation < 1e14:
+    deviation = _deviation(problem.y)
+    if not deviation:
         return None
     if not len(model.rows):
         return Diagnosis(
@@ -81,13 +124,15 @@ def _wrong_units(
     weight = _mean_weight(problem)
     if config.C * weight >= deviation / 5 or model.n_at_bound() < 0.8 * len(problem.y):
         return None
-    if model.predict(_sample(problem, model)).values.std() > deviation / 4:
+    if _deviation(model.predict(_sample(problem, model)).values) > deviation / 4:
         return None
-    return Diagnosis(
+    message = (
         f"C = {number(config.C)} keeps the fit nearly flat: the target varies by "
-        f"{number(deviation, 3)}, and C is in its units.",
-        _set_C(3 * deviation / weight),
+        f"{number(deviation, 3)}, and C is in its units."
     )
+    if deviation / weight > MAX_C:
+        return Diagnosis(f"{message} Give the target in larger units.")
+    return Diagnosis(message, _set_C(3 * deviation / weight))
 
 
 def _gamma_too_large(
@@ -106,6 +151,12 @@ def _gamma_too_large(
         "the model memorises.",
         {"model.gamma": "scale"},
     )
+
+
+def _deviation(values: Floats) -> float:
+    """The standard deviation, even of values that cannot be squared."""
+    size = float(np.abs(values).max())
+    return size and size * float((values / size).std())
 
 
 def _mean_weight(problem: Problem) -> float:

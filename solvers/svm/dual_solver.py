@@ -13,6 +13,7 @@ from .kernel_cache import empty_cache
 from .kernel_function import kernel_operations
 from .shrinking import ActiveSet
 
+EPSILON = float(np.finfo(np.float64).eps)
 CPU_CACHE_CELLS = 2**19
 MEMORY_SLOWDOWN = 4  # of a step whose arrays do not fit in the processor's cache
 
@@ -86,6 +87,20 @@ class DualSolver:
             self._active.n_shrunk,
             self._last_update,
         )
+
+    def rounding_error(self) -> float:
+        """Estimate the error in the gradient Kβ − y of a support vector, and so in the violation.
+
+        Each term βₛ·K(xₛ, xₜ) is rounded, as is each update of βₛ, and |K(xₛ, xₜ)| ≤ √(Kₛₛ·Kₜₜ).
+        """
+        beta = self._active.all_multipliers()
+        support = beta.nonzero()[0]
+        if not len(support):
+            return 0.0
+        norms = np.sqrt(np.abs(self._training.diagonal[self._dual.rows[support]]))
+        terms = np.abs(beta[support]) * norms
+        roundings = 1 + self._steps / len(support)  # they add up like a random walk
+        return float(EPSILON * norms.max() * np.hypot.reduce(terms) * np.sqrt(roundings))
 
     def _is_optimal(self) -> bool:
         return not self._violation.m - self._violation.M > self._tolerance

@@ -16,6 +16,8 @@ from .config import SvmConfig
 from .kernel_matrix import KernelParameters, add_expansions
 
 MAX_KERNEL_VALUE = 1e150
+MAX_VARIANCE_RATIO = 100
+"""The variance of all cells is taken to be mostly offsets if it is this many times the columns'."""
 TILE_ROWS = 256  # rows evaluated together: they stay in the fastest cache while the vectors pass
 
 
@@ -121,7 +123,8 @@ def make_kernel(config: SvmConfig, gamma: float) -> Kernel:
 
 def fit_kernel(config: SvmConfig, problem: Problem) -> Kernel:
     """Make the kernel for these training rows, or refuse them if it would overflow."""
-    kernel = make_kernel(config, scale_gamma(problem) if config.gamma == "scale" else config.gamma)
+    gamma = scale_gamma(config, problem) if config.gamma == "scale" else config.gamma
+    kernel = make_kernel(config, gamma)
     if not (0 < kernel.gamma < np.inf and kernel.bound(problem.design) < MAX_KERNEL_VALUE):
         raise InputError(
             f"The {config.kernel} kernel overflows on this data. {kernel.overflow_remedy}"
@@ -129,16 +132,24 @@ def fit_kernel(config: SvmConfig, problem: Problem) -> Kernel:
     return kernel
 
 
-def scale_gamma(problem: Problem) -> float:
-    """Return 1/(features · variance of all cells), with each row counted by its frequency."""
+def scale_gamma(config: SvmConfig, problem: Problem) -> float:
+    """Return 1/(features · variance), with each row counted by its frequency.
+
+    The variance is that of all cells, as in scikit-learn. But distances ignore offsets, so a column
+    far from the others would flatten the RBF kernel. Then it is the columns' mean variance.
+    """
     design, frequency = problem.design, problem.frequency
-    if frequency is None:
-        variance = design.var()
-    else:
-        shifted = design - design[frequency.argmax(), 0]  # so that a constant has no variance
-        shifted -= np.average(shifted.mean(axis=1), weights=frequency)
-        variance = np.average(_squared_norms(shifted), weights=frequency) / design.shape[1]
-    return float(1 / (design.shape[1] * variance)) if variance else 1.0
+    origin = design[0 if frequency is None else frequency.argmax()]
+    deviations = design - origin  # so that a constant has no variance
+    if not deviations.any():
+        return 1.0
+    means = np.average(deviations, axis=0, weights=frequency)
+    deviations -= means
+    within = np.average(_squared_norms(deviations), weights=frequency) / design.shape[1]
+    variance = within + (origin - origin[0] + means).var()
+    if config.kernel == "rbf" and variance > MAX_VARIANCE_RATIO * within:
+        variance = within
+    return float(1 / (design.shape[1] * variance))
 
 
 def kernel_operations(n_features: int) -> float:

@@ -3,6 +3,8 @@
 from collections.abc import Sequence
 from functools import partial
 
+import numpy as np
+
 from ..common.errors import InputError
 from ..common.formatting import count, number
 from ..core.capabilities import ExplanationSection
@@ -21,6 +23,7 @@ from .shrinking import SHRINK_INTERVAL
 
 CACHE_BYTES = 256 * 2**20
 MIN_TOLERANCE = 1e-14  # relative to the largest target: a smaller violation is rounding error
+MAX_ROUNDING_ERROR = 1e-3  # relative to the largest target: with more, nothing can be certified
 CALL_OPERATIONS = 25_000  # the fixed cost of calling one machine's solver, for pausing
 THREADS_THRESHOLD = 100_000  # the operations of one call from which threads pay
 
@@ -36,6 +39,7 @@ class SmoStepper(PausableStepper):
         self._tolerance = _scaled_tolerance(problem, settings.stopping.tolerance)
         self._solutions: list[Solution] = []
         self._unfinished: dict[int, DualSolver] = {}
+        self._rounding_error = 0.0
 
     def _set_up(self) -> Work[None]:
         problem, solvers = self._problem, []
@@ -85,17 +89,24 @@ class SmoStepper(PausableStepper):
                 solver.update_pairs(target_step)
 
     def _drop_converged(self) -> None:
-        self._unfinished = {
-            machine: solver
-            for machine, solver in self._unfinished.items()
-            if not self._solutions[machine].converged
-        }
+        for machine in [each for each in self._unfinished if self._solutions[each].converged]:
+            error = self._unfinished.pop(machine).rounding_error()
+            self._rounding_error = float(np.maximum(self._rounding_error, error))  # keeps a NaN
         if not self._unfinished:
-            self.ending = Termination(
-                "converged",
-                f"Converged after {count(self.steps, 'pair update')}: no pair violates the "
-                f"optimality conditions by more than {number(self._tolerance)}.",
-            )
+            self.ending = self._final_status()
+
+    def _final_status(self) -> Termination:
+        """A violation within the tolerance proves nothing if its rounding error is larger."""
+        error, tolerance = self._rounding_error, self._tolerance
+        if not error <= max(tolerance, MAX_ROUNDING_ERROR * _half_range(self._problem)):
+            diagnosis = diagnostics.lost_precision(self._problem, self._settings, error)
+            ((key, value),) = diagnosis.remedy.items()
+            return Termination("diverged", f"{diagnosis.message} Set {key} to {value}.")
+        return Termination(
+            "converged",
+            f"Converged after {count(self.steps, 'pair update')}: no pair violates the "
+            f"optimality conditions by more than {number(max(tolerance, error))}.",
+        )
 
     def objective(self) -> float:
         return sum((solution.objective for solution in self._solutions), 0.0)
@@ -114,8 +125,10 @@ class SmoStepper(PausableStepper):
         return sections
 
     def diagnose(self) -> Diagnosis | None:
+        if self.ending and self.ending.status == "diverged":
+            return diagnostics.lost_precision(self._problem, self._settings, self._rounding_error)
         if self.ending:
-            return diagnostics.of_converged(self._problem, self._config, self.snapshot())
+            return diagnostics.of_converged(self._problem, self._settings, self.snapshot())
         if not diagnostics.is_slow(self._problem, self.steps):
             return None
         violation = max(solution.violation for solution in self._solutions)
@@ -124,9 +137,13 @@ class SmoStepper(PausableStepper):
         )
 
 
+def _half_range(problem: Problem) -> float:
+    return 1.0 if problem.n_classes else float(problem.y.max() - target_centre(problem))
+
+
 def _scaled_tolerance(problem: Problem, tolerance: float) -> float:
     """A target in small units needs a tolerance as small."""
-    half_range = 1.0 if problem.n_classes else float(problem.y.max() - target_centre(problem))
+    half_range = _half_range(problem)
     return max(tolerance * min(1.0, half_range), MIN_TOLERANCE * half_range)
 
 

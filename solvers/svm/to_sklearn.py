@@ -1,5 +1,6 @@
 """The same model in scikit-learn."""
 
+import math
 from dataclasses import asdict
 
 from ..core.contract import Problem
@@ -10,9 +11,13 @@ from .kernel_function import scale_gamma
 
 
 def to_sklearn(problem: Problem, settings: Settings) -> SklearnEquivalent:
-    name, values = "SVC" if problem.n_classes else "SVR", asdict(SvmConfig.read(settings.model))
-    if values["gamma"] == "scale" and problem.frequency is not None:
-        values["gamma"] = scale_gamma(problem)  # scikit-learn's variance ignores the weights
+    config = SvmConfig.read(settings.model)
+    name, values = "SVC" if problem.n_classes else "SVR", asdict(config)
+    if config.gamma == "scale":
+        # scikit-learn's variance ignores the weights, and always includes the columns' offsets.
+        gamma, design = scale_gamma(config, problem), problem.design
+        if not math.isclose(gamma * design.shape[1] * design.var(), 1):
+            values["gamma"] = gamma
     keys = [key.name for key in settings.applicable("model") if key.name in values]
     arguments = [f"{key}={values[key]!r}" for key in keys]
     if (tolerance := settings.stopping.tolerance) != settings.steps.tolerance:

@@ -32,6 +32,7 @@ class TreeBuilder(TreeGrower):
         self, y: Floats, weights: Floats, counts: Floats, multiplicity: Floats | None = None
     ) -> None:
         """Set the rows to learn from, as in `Samples`. Rows of weight 0 are left out."""
+        y = self.setup.target_scale.apply(y)
         fill_sample_stats(y, self.setup.params.n_classes, weights, counts, self.work.sample_stats)
         if self._has_categories:
             self.work.multiplicity[:] = counts if multiplicity is None else multiplicity
@@ -67,6 +68,7 @@ class TreeBuilder(TreeGrower):
         """Copy the tree as it stands."""
         work, setup, n_nodes = self.work, self.setup, int(self.progress["n_nodes"])
         nodes, stats = copy_records(work.nodes[:n_nodes]), work.node_stats[:n_nodes].copy()
+        setup.target_scale.undo(nodes, stats)
         routes = NO_ROUTES
         if self._has_categories:
             routes = copy_records(work.routes[: self.progress["n_routes"]])

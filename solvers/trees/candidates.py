@@ -15,7 +15,7 @@ def best_split_of_each_feature(
 ) -> list[Split]:
     """Search the rows as the root of a new tree, one feature at a time. The best comes first."""
     stump = setup.params._replace(max_depth=1)
-    builder = TreeBuilder(TreeSetup(setup.data, stump, setup.n_bins, pruning=0.0))
+    builder = TreeBuilder(TreeSetup(setup.data, stump, setup.n_bins, 0.0, setup.target_scale))
     builder.work.sample_stats[rows] = sample_stats.take(rows, axis=0)
     builder.reset()
     splits = []
@@ -24,5 +24,6 @@ def best_split_of_each_feature(
         builder.progress["n_nodes"] = 0  # starts again from the root
         builder.grow_slice(0)
         if not builder.is_finished:
-            splits.append(split_of(builder.work.nodes[0], builder.work.routes))
+            root = builder.tree()
+            splits.append(split_of(root.nodes[0], root.routes))
     return sorted(splits, key=lambda split: -float(f"{split.gain:.10g}"))

@@ -66,7 +66,14 @@ def _queue_best_split(
     node, growing, stats = work.nodes[leaf], work.growth[leaf], work.node_stats
     rows = work.order[0][growing["start"] : growing["stop"]]
     is_pure = evaluate_node(
-        work.nodes, leaf, growing["parent"], rows, work.sample_stats, stats, params
+        work.nodes,
+        leaf,
+        growing["parent"],
+        rows,
+        work.sample_stats,
+        stats,
+        params,
+        data.class_order,
     )
     may_split = not is_pure and growing["depth"] < params.max_depth
     if may_split and find_best_split(data, codes, work, params, leaf):

@@ -13,7 +13,7 @@ from .kernels.structs import UNLIMITED
 
 MAX_CATEGORIES = 65_535
 MAX_ROWS_TIMES_CLASSES = 100_000_000
-MAX_TARGET = 1e140  # its weighted sums are squared
+MAX_TARGET = 1e153  # for one row; the squared errors of all the rows are added up
 COUNT_BITS = 44  # leaves room in a float64 for a bootstrap's copies
 
 
@@ -67,7 +67,7 @@ def check_limits(problem: Problem) -> None:
             f"a tree's limit is {MAX_ROWS_TIMES_CLASSES:,} rows times classes. "
             "Use fewer rows, or merge classes."
         )
-    max_target = MAX_TARGET / max(problem.total_weight / n_samples, 1.0) ** 1.5
+    max_target = MAX_TARGET / n_samples**0.5 / max(problem.total_weight / n_samples, 1.0) ** 1.5
     if not problem.n_classes and np.abs(problem.y).max() > max_target:
         raise InputError(
             f"{problem.target.name} goes beyond {max_target:.3g}, so its squared error overflows. "

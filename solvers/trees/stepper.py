@@ -30,7 +30,7 @@ class TreeStepper(PausableStepper):
         check_limits(problem)
         self._problem, self._samples = problem, Samples.of(problem)
         self._config = TreeConfig.read(settings.model)
-        self._params = split_params(self._config, problem.n_classes, best_first=True)
+        self._params = split_params(self._config, problem.n_classes, is_member=False)
         self._builder: TreeBuilder | None = None
         self._tree: Tree | None = None
         """The tree after the last step, if it has been copied from the builder."""

@@ -2,14 +2,18 @@
 
 import math
 
+import numpy as np
+
 from ..common.data import kernel_ready
 from ..core.contract import Problem
-from ..runtime.pausing import Work, in_background
+from ..runtime.pausing import Work, checkpoint, in_background
 from .config import TreeConfig
 from .kernels.statistics import stats_length
 from .kernels.structs import ENTROPY, GINI, SQUARED_ERROR, UNLIMITED, PresortedFeatures, SplitParams
 from .presort import presort
 from .samples import total_count
+from .target_scale import TargetScale
+from .tie_order import category_ranks, class_order
 
 # Rough costs, which decide when to pause and never change a result.
 SORT_OPERATIONS = 20  # for each cell of the design
@@ -20,9 +24,15 @@ LOGARITHM_OPERATIONS = 16  # the same with entropy
 
 class TreeSetup:
     def __init__(
-        self, data: PresortedFeatures, params: SplitParams, n_bins: int, pruning: float
+        self,
+        data: PresortedFeatures,
+        params: SplitParams,
+        n_bins: int,
+        pruning: float,
+        target_scale: TargetScale,
     ) -> None:
         self.data, self.params, self.n_bins, self.pruning = data, params, n_bins, pruning
+        self.target_scale = target_scale
         self.n_samples, self.n_features = len(data.order[0]), len(data.features)
 
         n_sorted, n_binned = len(data.order) - 1, min(len(data.codes), params.max_features)
@@ -40,7 +50,7 @@ def split_params(
     *,
     max_features: int = UNLIMITED,
     min_weight: float = 0.0,
-    best_first: bool = False,
+    is_member: bool = True,
 ) -> SplitParams:
     """The settings as the kernels take them. `n_classes` is 0 for trees that predict a number."""
     class_criterion = ENTROPY if config.criterion == "entropy" else GINI
@@ -54,19 +64,38 @@ def split_params(
         max_features=max_features,
         max_branches=UNLIMITED if config.categories == "each" else 2,
         # Without a limit on the leaves, the order of the splits does not change the tree.
-        best_first=best_first or _as_number(config.max_leaves) < UNLIMITED,
+        best_first=not is_member or _as_number(config.max_leaves) < UNLIMITED,
+        # A single tree agrees with the arg-max of its probabilities. A member's class goes into the
+        # ensemble's probabilities and weights, which must not depend on names.
+        first_class_wins=not is_member,
     )
 
 
-def set_up_trees(problem: Problem, config: TreeConfig, params: SplitParams) -> Work[TreeSetup]:
-    """Sort or bin the features."""
+def set_up_trees(
+    problem: Problem, config: TreeConfig, params: SplitParams, *, fits_residuals: bool = False
+) -> Work[TreeSetup]:
+    """Sort or bin the features, and choose the target's scale and the order of ties."""
     design, n_bins = kernel_ready(problem.design), config.n_bins(total_count(problem))
     counts = None if problem.frequency is None else problem.frequency.clip(min=1.0)
     data = yield from in_background(
-        lambda: presort(design, problem.terms, n_bins, counts), SORT_OPERATIONS * design.size
+        lambda: _with_tie_order(presort(design, problem.terms, n_bins, counts), problem),
+        SORT_OPERATIONS * design.size,
     )
     yield
-    return TreeSetup(data, params, n_bins, config.pruning)
+    scale = TargetScale() if problem.n_classes else TargetScale.of(problem.y)
+    if fits_residuals:  # they lie around 0 already
+        scale = TargetScale(unit=scale.unit)
+    return TreeSetup(data, params, n_bins, config.pruning, scale)
+
+
+def _with_tie_order(data: PresortedFeatures, problem: Problem) -> PresortedFeatures:
+    classes, features = class_order(problem), data.features
+    ranks = np.zeros(sum(features["n_codes"].tolist()), np.int64)
+    for f in features["is_categorical"].nonzero()[0]:
+        checkpoint()
+        own = category_ranks(problem, int(f), classes)
+        ranks[features[f]["histogram_offset"] :][: len(own)] = own
+    return data._replace(class_order=classes, category_ranks=ranks)
 
 
 def _as_number(limit: int | str) -> int:

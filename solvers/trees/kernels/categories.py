@@ -2,12 +2,12 @@
 
 import numpy as np
 
-from ...common.data import Floats
+from ...common.data import Floats, Ints
 from ...runtime.compiled import kernel
-from .criteria import class_cost
+from .criteria import class_cost, tie_margin
 from .statistics import COUNT, SUMS, WEIGHT
 from .structs import Indices, Record, Records, SplitParams
-from .thresholds import TIE_TOLERANCE, best_cut
+from .thresholds import best_cut
 
 
 @kernel(inner=True)
@@ -22,28 +22,35 @@ def best_category_split(
     sides: Floats,
     max_branches: int,
     routes: Records,
+    ties: tuple[Ints, Ints],
 ) -> tuple[float, int]:
     """Return the best gain and its number of branches, or 0 branches if none is better.
 
     Each category has its own branch if the limits allow that. Otherwise the categories are sorted
     by their mean target and cut in two, which finds the best two groups for numbers and for two
     classes (Breiman et al., 1984). With more classes, the order by each class is tried.
+    `ties` holds the order of the classes and the ranks of the categories, which settle ties.
     """
+    class_order, ranks = ties
     if 2 <= len(categories) <= max_branches:
         gain = _multiway_gain(stats, categories, total, cost, params)
         if gain > gain_to_beat:
+            # Of two groups, the one with the lowest rank comes first, even if each is one category.
+            is_swapped = params.max_branches == 2 and ranks[categories[0]] > ranks[categories[1]]
             for i in range(len(categories)):
-                routes[i]["category"], routes[i]["branch"] = categories[i], i
+                routes[i]["category"] = categories[i]
+                routes[i]["branch"] = 1 - i if is_swapped else i
             return gain, len(categories)
         if gain > -np.inf:
             return 0.0, 0
     best_gain, n_branches = 0.0, 0
-    for column in range(SUMS, SUMS + (params.n_classes if params.n_classes > 2 else 1)):
-        _sort_by_mean(stats, categories, column)
+    for place in range(params.n_classes if params.n_classes > 2 else 1):
+        column = SUMS + (class_order[place] if params.n_classes else 0)
+        _sort_by_mean(stats, categories, column, ranks)
         gain, cut = best_cut(stats, categories, no_values, total, cost, params, gain_to_beat, sides)
         if cut >= 0:
-            best_gain, n_branches, gain_to_beat = gain, 2, gain + TIE_TOLERANCE * cost
-            _route_two_groups(stats, categories, cut, routes)
+            best_gain, n_branches, gain_to_beat = gain, 2, gain + tie_margin(cost, total, params)
+            _route_two_groups(stats, categories, cut, routes, ranks)
     return best_gain, n_branches
 
 
@@ -82,7 +89,7 @@ def _multiway_gain(
 
 
 @kernel(inner=True)
-def _sort_by_mean(stats: Floats, categories: Indices, column: int) -> None:
+def _sort_by_mean(stats: Floats, categories: Indices, column: int, ranks: Ints) -> None:
     """Shell sort by one sum over the weight. Numba's own sorts allocate, and compile slowly."""
     gap = len(categories)
     while gap > 1:
@@ -92,7 +99,8 @@ def _sort_by_mean(stats: Floats, categories: Indices, column: int) -> None:
             mean = stats[category, column] / stats[category, WEIGHT]
             while j >= gap:
                 other = categories[j - gap]
-                if not stats[other, column] / stats[other, WEIGHT] > mean:
+                other_mean = stats[other, column] / stats[other, WEIGHT]
+                if other_mean < mean or (other_mean == mean and ranks[other] < ranks[category]):
                     break
                 categories[j] = other
                 j -= gap
@@ -100,22 +108,25 @@ def _sort_by_mean(stats: Floats, categories: Indices, column: int) -> None:
 
 
 @kernel(inner=True)
-def _route_two_groups(stats: Floats, categories: Indices, cut: int, routes: Records) -> None:
-    """Write the routes of the groups up to and after `cut`. The lowest category takes branch 0.
+def _route_two_groups(
+    stats: Floats, categories: Indices, cut: int, routes: Records, ranks: Ints
+) -> None:
+    """Write the routes of the groups up to and after `cut`. The lowest rank takes branch 0.
 
     The counts of the left group are negated meanwhile, which marks it without any scratch array.
     """
-    highest = 0
+    highest = first = 0
     for i in range(len(categories)):
         highest = max(highest, categories[i])
+        if ranks[categories[i]] < ranks[categories[first]]:
+            first = i
         if i <= cut:
             stats[categories[i], COUNT] *= -1
-    n_routes, lowest_is_left = 0, False
+    n_routes, first_is_left = 0, first <= cut
     for category in range(highest + 1):
         if stats[category, COUNT] != 0:
             is_left = stats[category, COUNT] < 0
-            lowest_is_left = is_left if n_routes == 0 else lowest_is_left
             stats[category, COUNT] = abs(stats[category, COUNT])
             routes[n_routes]["category"] = category
-            routes[n_routes]["branch"] = is_left != lowest_is_left
+            routes[n_routes]["branch"] = is_left != first_is_left
             n_routes += 1

@@ -2,10 +2,26 @@
 
 import math
 
-from ...common.data import Floats
+from ...common.data import Floats, Ints
 from ...runtime.compiled import kernel
 from .statistics import COUNT, LANES, SUMS, TARGET, WEIGHT
 from .structs import ENTROPY, Indices, Record, Records, SplitParams
+
+TIE_TOLERANCE = 1e-11
+"""Gains tie within this fraction of a node's cost, and classes within this one of its weight."""
+MEAN_ROUNDING = 1e-15  # the relative error of a node's mean target
+
+
+@kernel(inner=True)
+def tie_margin(cost: float, total: Floats, params: SplitParams) -> float:
+    """How much a gain must exceed an earlier one by, so that rounding does not choose between them.
+
+    An error δ in the mean moves a gain by about δ·√(cost·weight).
+    """
+    if params.n_classes:
+        return TIE_TOLERANCE * cost
+    mean_error = MEAN_ROUNDING * abs(total[SUMS]) / total[WEIGHT]
+    return float(TIE_TOLERANCE * cost + mean_error * math.sqrt(cost * total[WEIGHT]))
 
 
 @kernel(inner=True)
@@ -30,6 +46,7 @@ def evaluate_node(
     stats: Floats,
     node_stats: Floats,
     params: SplitParams,
+    class_order: Ints,
 ) -> bool:
     """Set a leaf's stats, value and impurity, and return whether its rows all have one target."""
     node, total = nodes[index], node_stats[index]
@@ -39,12 +56,13 @@ def evaluate_node(
         return _evaluate_numbers(node, total, rows, stats, centre)
 
     _add_stats(total, rows, stats)
-    majority = SUMS
-    for k in range(SUMS, len(total)):
-        if total[k] > total[majority]:
-            majority = k
+    majority, to_beat = 0, -1.0
+    for place in range(params.n_classes):
+        k = place if params.first_class_wins else class_order[place]
+        if total[SUMS + k] > to_beat:
+            majority, to_beat = k, total[SUMS + k] + TIE_TOLERANCE * total[WEIGHT]
     cost = class_cost(node_stats, index, params.criterion, params.n_classes)
-    node["value"], node["impurity"] = majority - SUMS, cost / total[WEIGHT]
+    node["value"], node["impurity"] = majority, cost / total[WEIGHT]
     return not cost > 0
 
 

@@ -4,7 +4,7 @@ A node's rows are one range of each list in `Workspace.order`. Partitions are st
 child's range is still sorted, and no feature is ever sorted again.
 """
 
-from ...common.data import Floats
+from ...common.data import Floats, Ints
 from ...runtime.compiled import kernel
 from .categories import branch_of_category
 from .histograms import pass_histogram_down
@@ -85,7 +85,9 @@ def partition(
         child, first = node["first_child"] + branch, start + (ends[branch - 1] if branch else 0)
         _reset_leaf(work.nodes[child], work.growth[child], first, start + ends[branch], leaf, depth)
     if codes is not None and feature["is_categorical"]:
-        node["default_branch"] = _largest_branch(rows, ends, work.multiplicity)
+        column = codes[feature["position"]]
+        ranks = data.category_ranks[feature["histogram_offset"] :]
+        node["default_branch"] = _largest_branch(rows, ends, work.multiplicity, column, ranks)
     if codes is not None and growing["histogram"] != NO_HISTOGRAM:
         pass_histogram_down(data.features, codes, work, leaf)
     progress["n_nodes"] += n_branches
@@ -139,12 +141,16 @@ def _counting_sort(rows: Indices, branch_of_row: Codes, spare: Indices, ends: In
 
 
 @kernel(inner=True)
-def _largest_branch(rows: Indices, ends: Indices, multiplicity: Floats) -> int:
-    largest, largest_size = 0, 0.0
+def _largest_branch(
+    rows: Indices, ends: Indices, multiplicity: Floats, categories: Codes, ranks: Ints
+) -> int:
+    """The branch with the most rows; of equal ones, that with the category of the lowest rank."""
+    largest, largest_size, its_rank = 0, 0.0, 0
     for branch in range(len(ends)):
-        size = 0.0
+        size, rank = 0.0, len(ranks)
         for i in range(ends[branch - 1] if branch else 0, ends[branch]):
             size += multiplicity[rows[i]]
-        if size > largest_size:
-            largest, largest_size = branch, size
+            rank = min(rank, ranks[categories[rows[i]]])
+        if size > largest_size or (size == largest_size and rank < its_rank):
+            largest, largest_size, its_rank = branch, size, rank
     return largest

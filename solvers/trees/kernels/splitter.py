@@ -4,10 +4,11 @@ from ...common.data import Ints
 from ...runtime.compiled import kernel
 from ...runtime.compiled.random import State, below
 from .categories import best_category_split
+from .criteria import tie_margin
 from .histograms import add_to_bins, clear_bins, occupied_bins
 from .statistics import WEIGHT
 from .structs import NO_HISTOGRAM, Codes, PresortedFeatures, SplitParams, Workspace
-from .thresholds import TIE_TOLERANCE, best_cut, midpoint
+from .thresholds import best_cut, midpoint
 
 
 @kernel(inner=True)
@@ -48,8 +49,19 @@ def find_best_split(
         if codes is not None and feature["is_categorical"]:
             max_branches = min(params.max_branches, params.max_leaves - progress["n_leaves"] + 1)
             routes = work.routes[progress["n_routes"] :]
+            ties = data.class_order, data.category_ranks[feature["histogram_offset"] :]
             gain, n_branches = best_category_split(
-                stats, items, values, total, cost, params, to_beat, sides, max_branches, routes
+                stats,
+                items,
+                values,
+                total,
+                cost,
+                params,
+                to_beat,
+                sides,
+                max_branches,
+                routes,
+                ties,
             )
             if n_branches:
                 node["n_routes"] = len(items)
@@ -62,7 +74,7 @@ def find_best_split(
                 growing["last_left_bin"] = items[cut]
         if n_branches:
             node["feature"], node["gain"] = f, max(gain, 0.0) / total[WEIGHT]
-            growing["n_branches"], to_beat = n_branches, gain + TIE_TOLERANCE * cost
+            growing["n_branches"], to_beat = n_branches, gain + tie_margin(cost, total, params)
 
         if codes is not None and feature["n_codes"] and growing["histogram"] == NO_HISTOGRAM:
             clear_bins(stats, items)

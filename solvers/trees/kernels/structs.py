@@ -79,6 +79,10 @@ class PresortedFeatures(NamedTuple):
     lowest: Floats
     highest: Floats
     """The extremes of each bin, as bins by features. Without bins, both are the design itself."""
+    class_order: Ints = np.zeros(0, np.int64)
+    """The classes in the order in which they win a tie."""
+    category_ranks: Ints = np.zeros(0, np.int64)
+    """Each category's place in such an order, from its feature's `histogram_offset` on."""
 
 
 class SplitParams(NamedTuple):
@@ -92,6 +96,8 @@ class SplitParams(NamedTuple):
     max_features: int
     max_branches: int
     best_first: bool
+    first_class_wins: bool
+    """A tied leaf predicts its first class, instead of the first in `class_order`."""
 
 
 class Workspace(NamedTuple):

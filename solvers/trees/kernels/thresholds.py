@@ -2,12 +2,10 @@
 
 from ...common.data import Floats
 from ...runtime.compiled import kernel
-from .criteria import class_cost
+from .criteria import class_cost, tie_margin
 from .statistics import COUNT, LANES, SUMS, WEIGHT, add_lanes
 from .structs import ENTROPY, GINI, Indices, SplitParams
 
-TIE_TOLERANCE = 1e-11
-"""Gains that differ by less than this fraction of a node's cost tie, and the earlier split wins."""
 NEGLIGIBLE_WEIGHT = 1e-14
 """A side with less than this fraction of the node's weight is rounding error."""
 LEFT, RIGHT = 0, 1
@@ -28,6 +26,7 @@ def best_cut(
 
     A cost is weight times impurity, and a gain is a decrease in cost. `total` and `cost` are the
     node's. If the items are rows, `values` holds their feature, so that equal values stay together.
+    Of tied cuts, the earlier wins.
     """
     total_count, total_weight = total[COUNT], total[WEIGHT]
     min_weight = max(params.min_weight, NEGLIGIBLE_WEIGHT * total_weight)
@@ -39,7 +38,7 @@ def best_cut(
     for k in range(len(total)):
         sides[LEFT, k] = 0
 
-    best_gain, best_position = 0.0, -1
+    best_gain, best_position, margin = 0.0, -1, tie_margin(cost, total, params)
     left_count = left_weight = left_residual = 0.0
     for i in range(len(items) - 1):
         item = items[i]
@@ -70,7 +69,7 @@ def best_cut(
             for side in range(len(sides)):
                 gain -= class_cost(sides, side, params.criterion, params.n_classes)
         if gain > gain_to_beat:
-            best_gain, best_position, gain_to_beat = gain, i, gain + TIE_TOLERANCE * cost
+            best_gain, best_position, gain_to_beat = gain, i, gain + margin
     return best_gain, best_position
 
 

@@ -165,7 +165,7 @@ def test_one_hot_columns_of_a_vote_are_counted():
 def test_a_variance_floor_above_a_columns_variance_is_diagnosed():
     X, y = sample(2)
     assert fit_bayes(X, y).stepper.diagnose() is None
-    X[:, 3] *= 1e6
+    X[:, 3] *= 1e5
     assert fit_bayes(X, y).stepper.diagnose().remedy == {"features.scale": "standard"}
 
 
