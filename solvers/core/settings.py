@@ -13,7 +13,7 @@ from .contract import Problem, Stepper
 from .loss_properties import LossProperties
 from .penalty import Penalty
 from .registry import registry
-from .specs import ModelSpec, OptimizerSpec, RegularizerSpec, Spec, StepSpec
+from .specs import Invariance, ModelSpec, OptimizerSpec, RegularizerSpec, Spec, StepSpec
 
 SECTIONS = ("features", "model", "regularizer", "optimizer", "stop")
 NAMED_SECTIONS = ("model", "regularizer", "optimizer")
@@ -146,6 +146,13 @@ class Settings:
     def loss_properties(self) -> LossProperties:
         declared = self.model_spec.loss_properties
         return declared(self) if declared else LossProperties()
+
+    @property
+    def invariances(self) -> frozenset[Invariance]:
+        """What a finished fit ignores: the model's own, unless its optimizer may miss them."""
+        declared, optimizer = self.model_spec.invariances, self.optimizer_spec
+        is_reliable = optimizer.verified or not optimizer.start
+        return frozenset(declared(self) if declared and is_reliable else ())
 
     @property
     def threshold(self) -> float:

@@ -1,6 +1,6 @@
 """Declarations of models, optimizers and regularizers. Reading them imports no Numba."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Collection
 from dataclasses import dataclass
 from functools import cache
 from pkgutil import resolve_name
@@ -21,6 +21,17 @@ Settings = Any
 Start = Callable[[Problem, Settings], Stepper]
 Refusal = Callable[[Settings], str | None]
 """Why a combination cannot be run, as a clause with the remedy; None if it can."""
+Invariance = Literal[
+    "column offset",
+    "column unit",
+    "target offset",
+    "target unit",
+    "row order",
+    "column order",
+    "category names",
+    "class names",
+]
+"""What a fit may ignore. Predictions follow a changed target, and are otherwise the same."""
 
 
 def lazy(reference: str) -> Callable[..., Any]:
@@ -109,6 +120,8 @@ class ModelSpec:
         restore: Rebuilds a saved predictor, from an `ArrayReader` and the settings.
         equivalent: Gives its `SklearnEquivalent`, from the problem and the settings.
         loss_properties: Gives the `LossProperties` of its objective, from the settings.
+        invariances: Gives what its finished fit ignores, such as "row order", from the settings.
+            `check_solver` holds it to them.
 
     Example:
         >>> spec = ModelSpec("poisson", "For counts.", objective=lazy("counts:Objective"))
@@ -133,6 +146,7 @@ class ModelSpec:
     restore: Callable[[ArrayReader, Settings], Predictor] | None = None
     equivalent: Callable[[Problem, Settings], SklearnEquivalent] | None = None
     loss_properties: Callable[[Settings], LossProperties] | None = None
+    invariances: Callable[[Settings], Collection[Invariance]] | None = None
 
     @property
     def auto_optimizers(self) -> tuple[str, ...]:
@@ -155,6 +169,8 @@ class OptimizerSpec:
         refuses: Given the settings, returns why they cannot be run, or None.
         exact: It reaches the optimum of a convex objective, and does not merely approach it.
         steps_for: Replaces `steps` if they depend on the settings.
+        verified: It says "converged" only at an optimum, whatever the data's offsets and units.
+            `check_solver` then holds it to each model's `invariances`.
 
     Example:
         >>> OptimizerSpec("sign-descent", "Follows signs.", start=lazy("signs:Stepper")).steps.noun
@@ -169,6 +185,7 @@ class OptimizerSpec:
     refuses: Refusal | None = None
     exact: bool = False
     steps_for: Callable[[Settings], StepSpec] | None = None
+    verified: bool = False
 
 
 @dataclass(frozen=True)

@@ -2,6 +2,7 @@
 
 from ..core.settings import Settings
 from ..core.specs import ModelSpec, Spec, StepSpec, lazy
+from . import invariances
 from .config import (
     AdaBoostConfig,
     BaggingConfig,
@@ -39,6 +40,7 @@ _VOTING = ModelSpec(
     refuses=_refuses_voters,
     scaled=False,
     weighted=True,
+    invariances=invariances.voting,
     restore=lazy(f"{__package__}.storage:restore_voting"),
     equivalent=lazy(f"{__package__}.to_sklearn:voting"),
 )
@@ -52,6 +54,7 @@ _BAGGING = ModelSpec(
     refuses=_refuses_members,
     scaled=False,
     weighted=True,
+    invariances=invariances.bagging,
     restore=lazy(f"{__package__}.storage:restore_bagging"),
     equivalent=lazy(f"{__package__}.to_sklearn:bagging"),
 )
@@ -65,6 +68,7 @@ _FOREST = ModelSpec(
     scaled=False,
     encoding="codes",
     weighted=True,
+    invariances=invariances.forest,
     restore=lazy(f"{__package__}.storage:restore_forest"),
     equivalent=lazy(f"{__package__}.to_sklearn:forest"),
 )
@@ -79,6 +83,7 @@ _ADABOOST = ModelSpec(
     refuses=_refuses_members,
     scaled=False,
     weighted=True,
+    invariances=invariances.adaboost,
     restore=lazy(f"{__package__}.storage:restore_adaboost"),
     equivalent=lazy(f"{__package__}.to_sklearn:adaboost"),
 )
@@ -93,6 +98,7 @@ _GRADIENT_BOOSTING = ModelSpec(
     encoding="codes",
     weighted=True,
     loss="log loss",
+    invariances=invariances.gradient_boosting,
     restore=lazy(f"{__package__}.storage:restore_gradient_boosting"),
     equivalent=lazy(f"{__package__}.to_sklearn:gradient_boosting"),
 )

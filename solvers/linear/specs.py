@@ -5,7 +5,7 @@ from functools import partial
 from typing import Any
 
 from ..core.settings import Settings
-from ..core.specs import ModelSpec, OptimizerSpec, Spec, StepSpec, lazy
+from ..core.specs import Invariance, ModelSpec, OptimizerSpec, Spec, StepSpec, lazy
 from ..evaluation.losses import Hinge, Logistic
 from ..optimizers.specs import needs_smooth_objective
 from .config import LinearConfig, RegressionConfig, regression_loss
@@ -31,6 +31,20 @@ def _interior_point_refuses(settings: Settings) -> str | None:
     return None
 
 
+def _invariances(settings: Settings) -> list[Invariance]:
+    penalty, loss = settings.penalty, settings.loss_properties
+    if not (loss.smooth or (settings.n_classes and penalty.ridge)):
+        return []  # a loss with a corner may have many optima, as a median has
+    found: list[Invariance] = ["row order", "column order", "category names", "class names"]
+    if settings.model["intercept"]:
+        found += ["column offset", "target offset"]
+    if not any(penalty):
+        found.append("column unit")
+    if loss.quadratic and not penalty.lasso:  # the lasso's α is in the target's units
+        found.append("target unit")
+    return found
+
+
 INTERIOR_POINT_STEPS = StepSpec(
     "iteration", 200, 1e-9, "the duality gap, as a fraction of the objective"
 )
@@ -47,6 +61,7 @@ REGRESSION = ModelSpec(
     penalised=True,
     encoding="dummy",
     weighted=True,
+    invariances=_invariances,
     restore=partial(restore, LinearPredictor),
     equivalent=_lazy("to_sklearn:regression"),
     loss_properties=lambda settings: regression_loss(settings).properties,
@@ -65,6 +80,7 @@ SPECS: tuple[Spec, ...] = (
         encoding="dummy",
         weighted=True,
         loss="log loss",
+        invariances=_invariances,
         restore=partial(restore, LogisticPredictor),
         equivalent=_lazy("to_sklearn:logistic"),
         loss_properties=lambda _: Logistic.properties,
@@ -82,6 +98,7 @@ SPECS: tuple[Spec, ...] = (
         encoding="dummy",
         weighted=True,
         loss="hinge loss",
+        invariances=_invariances,
         restore=partial(restore, HingePredictor),
         equivalent=_lazy("to_sklearn:linear_svm"),
         loss_properties=lambda _: Hinge.properties,
@@ -95,6 +112,7 @@ NORMAL_EQUATION = OptimizerSpec(
     steps=StepSpec("solve", 1, iterative=False),
     refuses=_normal_equation_refuses,
     exact=True,
+    verified=True,
 )
 INTERIOR_POINT = OptimizerSpec(
     "interior-point",

@@ -1,7 +1,16 @@
 """The declaration of naive Bayes."""
 
-from ..core.specs import ModelSpec, Spec, StepSpec, lazy
+from ..core.specs import Invariance, ModelSpec, Spec, StepSpec, lazy
 from .config import NaiveBayesConfig
+
+# A column's unit acts a little, through the variance floor.
+_INVARIANCES: tuple[Invariance, ...] = (
+    "column offset",
+    "row order",
+    "column order",
+    "category names",
+    "class names",
+)
 
 SPECS: tuple[Spec, ...] = (
     ModelSpec(
@@ -15,6 +24,7 @@ SPECS: tuple[Spec, ...] = (
         encoding="codes",
         weighted=True,
         loss="log loss",
+        invariances=lambda _: _INVARIANCES,
         restore=lazy(f"{__package__}.storage:restore"),
         equivalent=lazy(f"{__package__}.to_sklearn:to_sklearn"),
     ),

@@ -1,7 +1,18 @@
 """The declaration of k nearest neighbours."""
 
-from ..core.specs import ModelSpec, Spec, StepSpec, lazy
+from ..core.specs import Invariance, ModelSpec, Spec, StepSpec, lazy
 from .config import KnnConfig
+
+# The order of the rows acts only among neighbours at the very same distance.
+_INVARIANCES: tuple[Invariance, ...] = (
+    "column offset",
+    "target offset",
+    "target unit",
+    "row order",
+    "column order",
+    "category names",
+    "class names",
+)
 
 SPECS: tuple[Spec, ...] = (
     ModelSpec(
@@ -12,6 +23,7 @@ SPECS: tuple[Spec, ...] = (
         steps=StepSpec("neighbour", objective="leave-one-out error", iterative=False),
         encoding="drop-if-binary",  # which of the two is marked changes no distance
         weighted=True,
+        invariances=lambda _: _INVARIANCES,
         restore=lazy(f"{__package__}.storage:restore"),
         equivalent=lazy(f"{__package__}.to_sklearn:to_sklearn"),
     ),

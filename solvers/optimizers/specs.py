@@ -67,6 +67,7 @@ def _descent(name: str, help: str, method: DescentMethod, *, noisy: bool = False
         epochs,
         partial(_descent_refuses, method),
         steps_for=partial(_descent_steps, method, epochs),
+        verified=True,
     )
 
 
@@ -114,6 +115,7 @@ SPECS: tuple[Spec, ...] = (
         ),
         needs_smooth_loss,
         exact=True,
+        verified=True,
     ),
     OptimizerSpec(
         "newton",
@@ -123,6 +125,7 @@ SPECS: tuple[Spec, ...] = (
         StepSpec("iteration", 200, 1e-10, EXPECTED_DECREASE),
         needs_smooth_objective,
         exact=True,
+        verified=True,
     ),
     OptimizerSpec(
         "lbfgs",
@@ -132,5 +135,6 @@ SPECS: tuple[Spec, ...] = (
         StepSpec("iteration", 10_000, 1e-13, EXPECTED_DECREASE),
         needs_smooth_objective,
         exact=True,
+        verified=True,
     ),
 )

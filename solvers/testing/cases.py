@@ -1,6 +1,8 @@
 """Every valid combination of the installed solvers, and a few rows to try each on."""
 
 from collections.abc import Iterator, Mapping
+from contextlib import suppress
+from copy import deepcopy
 from dataclasses import dataclass, field, replace
 from itertools import product
 from typing import Any, Self
@@ -10,9 +12,12 @@ import numpy as np
 from ..common.data import Column, Data
 from ..common.errors import InputError
 from ..common.parameters import Parameter
+from ..core.capabilities import Pausable
+from ..core.contract import Problem, Stepper
 from ..core.registry import registry
 from ..core.resolution import resolve
 from ..core.settings import NAMED_SECTIONS, SECTIONS, Settings
+from ..training.problem import make_problem
 
 ROWS = 60
 MAX_LIST_LENGTH = 12
@@ -51,24 +56,39 @@ class Combination:
             sections.setdefault(section, {})[name] = value
         return resolve(sections, "classification" if self.classes else "regression", self.classes)
 
-    def sample(self, *, plain: bool = False) -> Data:
+    def sample(self, *, plain: bool = False, rows: int = ROWS) -> Data:
         """Noisy rows of two numbers and a category; or, if `plain`, of one number."""
         random = np.random.default_rng(0)
-        X = np.column_stack([random.normal(size=(ROWS, 2)), np.arange(ROWS) % 4])
-        y = np.sin(2 * X[:, 0]) + X[:, 1] / 2 + X[:, 2] % 3 / 2 + random.normal(0, 0.5, ROWS)
+        X = np.column_stack([random.normal(size=(rows, 2)), np.arange(rows) % 4])
+        y = np.sin(2 * X[:, 0]) + X[:, 1] / 2 + X[:, 2] % 3 / 2 + random.normal(0, 0.5, rows)
         if self.classes:
-            y = (y.argsort().argsort() * self.classes // ROWS).astype(np.float64)
+            y = (y.argsort().argsort() * self.classes // rows).astype(np.float64)
         columns = Column("x1"), Column("x2"), Column("kind", tuple("abcd"))
         target = Column("y", tuple(map(str, range(self.classes))))
         width = 1 if plain else len(columns)
         return Data(X[:, :width].copy(), y, columns[:width], target)
 
-    def samples(self) -> tuple[Data, ...]:
+    def samples(self, rows: int = ROWS) -> tuple[Data, ...]:
         """Samples for solvers that accept less and less: the last has counts as its target."""
-        rich, plain = self.sample(), self.sample(plain=True)
+        rich, plain = self.sample(rows=rows), self.sample(plain=True, rows=rows)
         if self.classes:
             return rich, plain
         return rich, plain, *(replace(d, y=np.ceil(np.exp(d.y / 2))) for d in (rich, plain))
+
+    def accepted_sample(self, rows: int = ROWS) -> Data:
+        """The richest of the samples that the solver accepts."""
+        *richer, poorest = self.samples(rows)
+        for sample in richer:
+            with suppress(InputError):
+                self.start(make_problem(self.settings(), deepcopy(sample)))  # it might modify them
+                return sample
+        return poorest
+
+    def start(self, problem: Problem) -> Stepper:
+        stepper = self.settings().start(problem)
+        if isinstance(stepper, Pausable):
+            stepper.advance(0)  # its set-up may refuse the rows
+        return stepper
 
     def variations(self, section: str, parameter: Parameter, *more: Any) -> Iterator[list[Self]]:
         """For each setting in which a parameter applies, combinations that differ in it alone."""

@@ -6,7 +6,6 @@ Each raises AssertionError with the rule that was broken. docs/plugins.md shows 
 import pickle
 from collections.abc import Mapping
 from contextlib import suppress
-from copy import deepcopy
 from itertools import chain
 from typing import Any
 
@@ -14,12 +13,13 @@ import numpy as np
 
 from ..common.errors import InputError
 from ..core.array_reader import ArrayReader
-from ..core.capabilities import HasDiagnosis, HasExplanation, Incremental, Pausable, Storable
+from ..core.capabilities import HasDiagnosis, HasExplanation, Incremental, Storable
 from ..core.contract import Prediction, Predictor, Problem, Stepper
 from ..core.registry import registry
 from ..core.settings import NAMED_SECTIONS
 from ..training.problem import make_problem
 from .cases import Combination, combinations
+from .invariance_checks import check_invariances
 
 CHUNKS = (1, 2, 1, 5)
 STEPS = sum(CHUNKS)
@@ -39,6 +39,7 @@ def check_solver(name: str) -> None:
     """
     for combination in combinations(name):
         check_contract(combination)
+        check_invariances(combination)
     check_parameters(name)
 
 
@@ -59,7 +60,7 @@ def check_contract(combination: Combination) -> None:
     again = _outcome(combination, problem)
     _require(again == whole, combination, "the same seed gave another result")
 
-    stepper = _start(combination, problem)
+    stepper = combination.start(problem)
     kept = [_observe(stepper, problem)]
     for chunk in CHUNKS:
         before = stepper.steps
@@ -171,25 +172,13 @@ def _check_snapshot(
 
 def _problem_for(combination: Combination) -> Problem:
     """The problem of the richest sample that the solver accepts."""
-    settings, (*richer, data) = combination.settings(), combination.samples()
-    for sample in richer:
-        with suppress(InputError):
-            _start(combination, make_problem(settings, deepcopy(sample)))  # it might modify them
-            data = sample
-            break
+    settings, data = combination.settings(), combination.accepted_sample()
     weights = np.linspace(0.25, 1.75, len(data)) if settings.model_spec.weighted else None
     return make_problem(settings, data).reweighted(weights)
 
 
-def _start(combination: Combination, problem: Problem) -> Stepper:
-    stepper = combination.settings().start(problem)
-    if isinstance(stepper, Pausable):
-        stepper.advance(0)  # its set-up may refuse the rows
-    return stepper
-
-
 def _outcome(combination: Combination, problem: Problem) -> object:
-    stepper = _start(combination, problem)
+    stepper = combination.start(problem)
     if not stepper.ending:
         stepper.advance(STEPS)
     return _state(stepper, problem)

@@ -4,6 +4,7 @@ from dataclasses import dataclass
 
 from ..common.config import Config, declare
 from ..common.parameters import Parameter
+from ..core.specs import Invariance
 
 AUTO_BINS = 256
 AUTO_BINS_THRESHOLD = 10_000  # rows
@@ -79,6 +80,15 @@ class TreeConfig(Config):
     pruning: float = declare(PRUNING)
     categories: str = declare(CATEGORIES)
     bins: int | str = declare(BINS)
+
+    def invariances(self) -> set[Invariance]:
+        """What a tree ignores. The columns' order is not among it, as it settles tied splits."""
+        found: set[Invariance] = {"column offset", "column unit", "target offset", "row order"}
+        if not self.pruning:  # α is in the target's units, squared
+            found.add("target unit")
+        if self.max_leaves == "none":  # otherwise the order of the branches settles tied leaves
+            found |= {"category names", "class names"}
+        return found
 
     def n_bins(self, n_samples: float) -> int:
         """The number of bins for so many rows, or 0 to try every threshold."""

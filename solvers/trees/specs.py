@@ -13,6 +13,7 @@ TREE = ModelSpec(
     scaled=False,
     encoding="codes",
     weighted=True,
+    invariances=lambda settings: TreeConfig.read(settings.model).invariances(),
     restore=lazy(f"{__package__}.storage:restore"),
     equivalent=lazy(f"{__package__}.to_sklearn:to_sklearn"),
 )

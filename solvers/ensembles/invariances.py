@@ -1,0 +1,50 @@
+"""What each ensemble ignores: what its members do, less what its random draws or votes need."""
+
+from ..core.settings import Settings
+from ..core.specs import Invariance
+from .config import (
+    AdaBoostConfig,
+    BaggingConfig,
+    ForestConfig,
+    GradientBoostingConfig,
+    VotingConfig,
+    is_boosted_by_resampling,
+    plain_tree_config,
+)
+
+
+def voting(settings: Settings) -> set[Invariance]:
+    first, *others = map(_of_voter, VotingConfig.read(settings.model).voters)
+    return first.intersection(*others)
+
+
+def bagging(settings: Settings) -> set[Invariance]:
+    return _of_base(BaggingConfig.read(settings.model).member_settings) - {"row order"}
+
+
+def forest(settings: Settings) -> set[Invariance]:
+    tree = ForestConfig.read(settings.model).tree
+    found = tree.invariances() - {"row order"}
+    # Branches draw their features in turn, and a branch for each category goes by the names.
+    return found - {"category names"} if tree.categories == "each" else found
+
+
+def adaboost(settings: Settings) -> set[Invariance]:
+    base = AdaBoostConfig.read(settings.model).member_settings
+    return _of_base(base) - {"row order"} if is_boosted_by_resampling(base) else _of_base(base)
+
+
+def gradient_boosting(settings: Settings) -> set[Invariance]:
+    return GradientBoostingConfig.read(settings.model).tree.invariances()
+
+
+def _of_base(base: Settings) -> set[Invariance]:
+    tree = plain_tree_config(base)
+    return tree.invariances() if tree else _of_voter(base)
+
+
+def _of_voter(member: Settings) -> set[Invariance]:
+    """A member gives its own ties to the first class. It also votes if it has not converged."""
+    if member.optimizer_spec.start and not member.optimizer_spec.exact:
+        return set()
+    return set(member.invariances) - {"class names"}
