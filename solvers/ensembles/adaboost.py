@@ -88,6 +88,9 @@ class AdaBoostStepper(EnsembleStepper):
         return self._weights.copy()
 
     def diagnose(self) -> Diagnosis | None:
+        return super().diagnose() or self._diagnose_boosting()
+
+    def _diagnose_boosting(self) -> Diagnosis | None:
         if self.ending and self.ending.status == "converged" and not self.steps:
             return Diagnosis(self.ending.message, self._learner.stronger_settings())
         if self._learning_rate > 2 and self._log_objective > 0:
@@ -97,7 +100,7 @@ class AdaBoostStepper(EnsembleStepper):
         return None
 
     def warnings(self) -> Sequence[str]:
-        diagnosis = self.diagnose() if self.steps else None
+        diagnosis = self._diagnose_boosting() if self.steps else None
         return [*super().warnings(), *([diagnosis.message] if diagnosis else [])]
 
     def explain(self) -> Sequence[ExplanationSection]:

@@ -5,7 +5,7 @@ from collections.abc import Sequence
 
 from ..common.data import kernel_ready
 from ..common.formatting import count
-from ..core.contract import Problem, Termination
+from ..core.contract import Diagnosis, Problem, Termination
 from ..core.settings import Settings
 from ..core.stepper import PausableStepper
 from ..runtime.pausing import Work
@@ -46,6 +46,9 @@ class EnsembleStepper(PausableStepper):
     def _final_status(self) -> Termination:
         taken = count(self.steps, self._settings.steps.noun)
         return Termination("converged", f"Complete with {taken}.")
+
+    def diagnose(self) -> Diagnosis | None:
+        return self._trainer.diagnosis
 
     def warnings(self) -> Sequence[str]:
         return self._trainer.warnings()

@@ -15,7 +15,10 @@ from .config import (
 
 def voting(settings: Settings) -> set[Invariance]:
     first, *others = map(_of_voter, VotingConfig.read(settings.model).voters)
-    return first.intersection(*others)
+    found = first.intersection(*others)
+    if settings.encoding != "codes" and "column order" not in found:
+        found.discard("category names")  # the 0/1 columns are in the order of the names
+    return found
 
 
 def bagging(settings: Settings) -> set[Invariance]:

@@ -7,7 +7,9 @@ import math
 import os
 import pickle
 from collections.abc import Sequence
+from contextlib import suppress
 from functools import cache
+from pathlib import Path
 
 from ..common.errors import InputError
 from ..common.formatting import count, number
@@ -16,10 +18,11 @@ from ..trees.predictor import Tree
 from .members import Estimator
 
 GIGABYTE = 1e9
+CONTAINER_LIMIT = Path("/sys/fs/cgroup/memory.max")
 
 
 class MemoryEstimate:
-    """Projects the mean size of the steps so far to the whole ensemble."""
+    """Projects the mean size of steps 1, 2, 4, 8 and so on to the whole ensemble."""
 
     def __init__(self, settings: Settings, n_steps: int) -> None:
         stop = settings.stopping
@@ -31,11 +34,12 @@ class MemoryEstimate:
     def add(self, members: Sequence[Estimator]) -> None:
         """Count one step's members. Raises InputError if those to come will not fit."""
         self._steps += 1
-        if self._steps == self._n_steps:
+        if self._steps.bit_count() > 1 or self._steps == self._n_steps:
             return
         self._bytes += sum(map(_size, members))
-        each, limit = self._bytes / self._steps, physical_memory()
-        if each * (self._n_steps if self._is_foreseeable else self._steps + 1) > limit:
+        each, limit = self._bytes / self._steps.bit_length(), physical_memory()
+        horizon = self._n_steps if self._is_foreseeable else min(2 * self._steps, self._n_steps)
+        if each * horizon > limit:
             # Half is left for the data and for other programs.
             affordable = max(1, int(float(f"{limit / 2 / each:.2g}")))
             raise InputError(
@@ -48,10 +52,13 @@ class MemoryEstimate:
 
 @cache
 def physical_memory() -> float:
-    """The machine's memory in bytes, or infinity where the system does not tell."""
-    if not hasattr(os, "sysconf"):
-        return math.inf
-    return os.sysconf("SC_PHYS_PAGES") * os.sysconf("SC_PAGE_SIZE")
+    """The machine's memory in bytes, or a container's part of it; infinity if it is not known."""
+    limits = [math.inf]
+    if hasattr(os, "sysconf"):
+        limits.append(os.sysconf("SC_PHYS_PAGES") * os.sysconf("SC_PAGE_SIZE"))
+    with suppress(OSError, ValueError):  # it holds "max" if there is no limit
+        limits.append(int(CONTAINER_LIMIT.read_text()))
+    return min(limits)
 
 
 def _size(member: Estimator) -> int:

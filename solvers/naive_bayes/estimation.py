@@ -45,7 +45,8 @@ def has_own_floors(statistics: SufficientStatistics) -> bool:
     Each floor then follows its feature's own variance, which gives the fit of standardised data.
     """
     variances = statistics.overall_variances
-    return bool((variances[_varies(statistics)] < variances.max() / MAX_VARIANCE_RATIO).any())
+    is_tiny = variances < variances.max() / MAX_VARIANCE_RATIO
+    return bool(is_tiny.any() and (is_tiny & _varies(statistics)).any())
 
 
 def _varies(statistics: SufficientStatistics) -> NDArray[np.bool_]:

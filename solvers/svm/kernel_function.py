@@ -139,17 +139,22 @@ def scale_gamma(config: SvmConfig, problem: Problem) -> float:
     far from the others would flatten the RBF kernel. Then it is the columns' mean variance.
     """
     design, frequency = problem.design, problem.frequency
+    n_samples, n_features = design.shape
     origin = design[0 if frequency is None else frequency.argmax()]
     deviations = design - origin  # so that a constant has no variance
     if not deviations.any():
         return 1.0
-    means = np.average(deviations, axis=0, weights=frequency)
+    weights = np.ones(n_samples) if frequency is None else frequency
+    weights = weights / weights.sum()
+    means = np.einsum("i,ij->j", weights, deviations)
     deviations -= means
-    within = np.average(_squared_norms(deviations), weights=frequency) / design.shape[1]
-    variance = within + (origin - origin[0] + means).var()
+    within = np.einsum("i,i", weights, _squared_norms(deviations)) / n_features
+    offsets = origin - origin[0] + means
+    offsets -= offsets.sum() / n_features
+    variance = within + offsets @ offsets / n_features
     if config.kernel == "rbf" and variance > MAX_VARIANCE_RATIO * within:
         variance = within
-    return float(1 / (design.shape[1] * variance))
+    return float(1 / (n_features * variance))
 
 
 def kernel_operations(n_features: int) -> float:

@@ -39,10 +39,11 @@ def _order(codes: Floats, size: int, weights: Floats | None, columns: Iterable[F
     """
     groups, columns = codes.astype(np.int64), iter(columns)
     totals = np.bincount(groups, weights, size)
-    keys = [np.round(-totals / totals.max(), DECIMALS).tolist()]
+    to_digits = 10.0**DECIMALS / totals.max()
+    keys = [np.rint(totals * -to_digits).tolist()]
     while len(set(zip(*keys, strict=True))) < size and (values := next(columns, None)) is not None:
         values = values / 2 - values.min() / 2  # halved, so that it cannot overflow
         values /= values.max() or 1.0
         sums = np.bincount(groups, values if weights is None else values * weights, size)
-        keys.append(np.round(sums / totals.max(), DECIMALS).tolist())
+        keys.append(np.rint(sums * to_digits).tolist())
     return np.lexsort(keys[::-1])

@@ -78,7 +78,7 @@ def set_up_trees(
     design, n_bins = kernel_ready(problem.design), config.n_bins(total_count(problem))
     counts = None if problem.frequency is None else problem.frequency.clip(min=1.0)
     data = yield from in_background(
-        lambda: _with_tie_order(presort(design, problem.terms, n_bins, counts), problem),
+        lambda: _with_tie_order(presort(design, problem.terms, n_bins, counts), problem, params),
         SORT_OPERATIONS * design.size,
     )
     yield
@@ -88,10 +88,16 @@ def set_up_trees(
     return TreeSetup(data, params, n_bins, config.pruning, scale)
 
 
-def _with_tie_order(data: PresortedFeatures, problem: Problem) -> PresortedFeatures:
-    classes, features = class_order(problem), data.features
+def _with_tie_order(
+    data: PresortedFeatures, problem: Problem, params: SplitParams
+) -> PresortedFeatures:
+    features = data.features
+    (categorical,) = features["is_categorical"].nonzero()
+    if not len(categorical) and (params.first_class_wins or not params.n_classes):
+        return data
+    classes = class_order(problem)
     ranks = np.zeros(sum(features["n_codes"].tolist()), np.int64)
-    for f in features["is_categorical"].nonzero()[0]:
+    for f in categorical:
         checkpoint()
         own = category_ranks(problem, int(f), classes)
         ranks[features[f]["histogram_offset"] :][: len(own)] = own

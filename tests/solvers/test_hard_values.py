@@ -132,3 +132,15 @@ def test_an_svm_refuses_values_whose_variance_underflows():
     X, y = sample(2, 100)
     with pytest.raises(ValueError, match=r"features\.scale"):
         fit(X * 1e-200, y, task="classification", model="svm")
+
+
+@pytest.mark.parametrize("name", ["voting", "bagging", "adaboost"])
+def test_an_ensemble_gives_the_cause_of_a_member_that_did_not_converge(name):
+    X, y = sample(2, 100)
+    member = {"name": "svm", "kernel": "linear", "stop": {"max_steps": 100_000}}
+    keys = {"voters": [member]} if name == "voting" else {"base": member, "members": 1}
+    run = start(X * 1e12, y, "classification", name=name, **keys)
+    assert "Not converged" in run.finish().warnings[0]
+    diagnosis = run.stepper.diagnose()
+    assert diagnosis.message.startswith("Member 1 (svm) did not converge.")
+    assert diagnosis.remedy == {"features.scale": "standard"}

@@ -9,18 +9,19 @@ from .structs import ENTROPY, Indices, Record, Records, SplitParams
 
 TIE_TOLERANCE = 1e-11
 """Gains tie within this fraction of a node's cost, and classes within this one of its weight."""
-MEAN_ROUNDING = 1e-15  # the relative error of a node's mean target
+SUM_ROUNDING = 1e-15  # the relative error of a node's sums
 
 
 @kernel(inner=True)
 def tie_margin(cost: float, total: Floats, params: SplitParams) -> float:
     """How much a gain must exceed an earlier one by, so that rounding does not choose between them.
 
-    An error δ in the mean moves a gain by about δ·√(cost·weight).
+    A nearly pure node's cost is a small difference of weights. An error δ in the mean target moves
+    a gain by about δ·√(cost·weight).
     """
     if params.n_classes:
-        return TIE_TOLERANCE * cost
-    mean_error = MEAN_ROUNDING * abs(total[SUMS]) / total[WEIGHT]
+        return float(TIE_TOLERANCE * cost + SUM_ROUNDING * total[WEIGHT])
+    mean_error = SUM_ROUNDING * abs(total[SUMS]) / total[WEIGHT]
     return float(TIE_TOLERANCE * cost + mean_error * math.sqrt(cost * total[WEIGHT]))
 
 

@@ -63,3 +63,11 @@ def test_such_a_run_is_refused_before_the_memory_is_full(monkeypatch):
     model = {"name": "forest", "members": 100_000}
     with pytest.raises(ValueError, match="would take about"):
         fit(*sample(2), task="classification", model=model, stop={"seconds": 600})
+
+
+def test_a_containers_limit_counts(monkeypatch, tmp_path):
+    monkeypatch.setattr(memory, "CONTAINER_LIMIT", tmp_path / "memory.max")
+    memory.CONTAINER_LIMIT.write_text("max\n")
+    assert memory.physical_memory.__wrapped__() > 1e8
+    memory.CONTAINER_LIMIT.write_text("1000000\n")
+    assert memory.physical_memory.__wrapped__() == 1e6
