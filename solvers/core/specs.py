@@ -86,6 +86,7 @@ class SklearnEquivalent:
         imports: The lines that the call needs.
         call: The expression that makes the estimator.
         caveat: Why the results will differ, if they will.
+        definitions: The source of each class or function that the call needs.
 
     Example:
         >>> SklearnEquivalent(("from sklearn.svm import SVC",), "SVC(C=2)").call
@@ -95,6 +96,7 @@ class SklearnEquivalent:
     imports: tuple[str, ...]
     call: str
     caveat: str = ""
+    definitions: tuple[str, ...] = ()
 
 
 @dataclass(frozen=True)

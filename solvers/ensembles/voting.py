@@ -27,7 +27,7 @@ class VotingStepper(EnsembleStepper):
         self._config = VotingConfig.read(settings.model)
         super().__init__(problem, settings, len(self._config.voters))
         if problem.sample_weight is not None:
-            _require_weighted(self._config.voters)
+            require_weighted_voters(self._config.voters)
         self._is_soft = self._config.is_soft(problem.n_classes)
         self._prior = self._samples.prior(problem.n_classes)
         self._scored = Resampler(problem, self._samples).evenly_spaced(MAX_SCORED_ROWS)
@@ -71,7 +71,7 @@ class VotingStepper(EnsembleStepper):
         return sections
 
 
-def _require_weighted(voters: Sequence[Settings]) -> None:
+def require_weighted_voters(voters: Sequence[Settings]) -> None:
     for voter in voters:
         if not voter.model_spec.weighted:
             raise InputError(

@@ -62,7 +62,7 @@ def logistic(problem: Problem, settings: Settings) -> SklearnEquivalent:
         caveat = "If the classes are separable there is no optimum, and the weights will differ."
         return _call(settings, name, ['C=float("inf")', TIGHT], caveat)
     arguments = [f"C={1 / strength:.15g}"]
-    if lasso:
+    if lasso and problem.design.any():  # saga fails on terms that are all 0
         mix = 2 * lasso * problem.total_weight / strength
         arguments += [f"l1_ratio={mix:.15g}", 'solver="saga"', "random_state=0"]
     return _call(settings, name, [*arguments, TIGHT])

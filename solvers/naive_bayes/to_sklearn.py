@@ -9,9 +9,11 @@ from .sufficient_statistics import category_sizes, collect_statistics
 
 
 def to_sklearn(problem: Problem, settings: Settings) -> SklearnEquivalent:
-    config, n_categorical = NaiveBayesConfig.read(settings.model), len(category_sizes(problem))
-    if n_categorical == len(problem.terms):
-        name, argument = "CategoricalNB", f"alpha={config.smoothing!r}"
+    config, sizes = NaiveBayesConfig.read(settings.model), category_sizes(problem)
+    if (n_categorical := len(sizes)) == len(problem.terms):
+        # An ensemble's sample may lack a category.
+        n_values = [sizes[term] for term in range(n_categorical)]
+        name, argument = "CategoricalNB", f"alpha={config.smoothing!r}, min_categories={n_values}"
     else:
         name, argument = "GaussianNB", f"var_smoothing={_var_smoothing(problem, config)!r}"
     caveat = ""

@@ -7,11 +7,14 @@ from ..core.settings import Settings
 from ..core.specs import SklearnEquivalent
 from .config import KnnConfig
 
+MAX_REPEATED_CELLS = 50_000_000
+
 
 def to_sklearn(problem: Problem, settings: Settings) -> SklearnEquivalent:
     name = "KNeighborsClassifier" if problem.n_classes else "KNeighborsRegressor"
     config = KnnConfig.read(settings.model)
-    arguments = [f"n_neighbors={min(config.k, _n_rows(problem))}"]
+    n_rows = round(problem.total_weight) if can_repeat_rows(problem) else len(problem.y)
+    arguments = [f"n_neighbors={min(config.k, n_rows)}"]
     arguments.append("metric='chebyshev'" if config.power == math.inf else f"p={config.p!r}")
     if config.by_distance:
         arguments.append(f"weights={config.weights!r}")
@@ -22,7 +25,9 @@ def to_sklearn(problem: Problem, settings: Settings) -> SklearnEquivalent:
     )
 
 
-def _n_rows(problem: Problem) -> int:
-    """Count the rows of scikit-learn's fit. It takes no weights, so whole ones repeat the rows."""
+def can_repeat_rows(problem: Problem) -> bool:
+    """Whether the script repeats each row by its weight, for an estimator that takes no weights."""
     frequency = problem.frequency
-    return len(problem.y) if frequency is None or (frequency % 1).any() else int(frequency.sum())
+    if frequency is None or (frequency % 1).any():
+        return False
+    return bool(frequency.sum() * problem.design.shape[1] <= MAX_REPEATED_CELLS)

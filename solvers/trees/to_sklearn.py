@@ -20,12 +20,17 @@ def tree_arguments(problem: Problem, config: TreeConfig) -> list[str]:
     """The settings that differ from scikit-learn's defaults."""
     arguments = (
         ("criterion", config.criterion if problem.n_classes else "gini", "gini"),
-        ("max_depth", config.max_depth, "none"),
-        ("min_samples_leaf", config.min_leaf, 1),
-        ("max_leaf_nodes", config.max_leaves, "none"),
+        ("max_depth", size_limit(problem, config.max_depth), None),
+        ("min_samples_leaf", size_limit(problem, config.min_leaf), 1),
+        ("max_leaf_nodes", size_limit(problem, config.max_leaves), None),
         ("ccp_alpha", config.pruning, 0),
     )
     return [f"{name}={value!r}" for name, value, default in arguments if value != default]
+
+
+def size_limit(problem: Problem, limit: int | str) -> int | None:
+    """A limit on depth, leaves or rows. scikit-learn overflows on a needlessly large one."""
+    return None if isinstance(limit, str) else min(limit, max(len(problem.y), 1_000_000))
 
 
 def tree_caveats(problem: Problem, config: TreeConfig) -> list[str]:

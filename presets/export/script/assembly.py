@@ -1,5 +1,10 @@
 """Put a script together: its heading, imports, rows, training and scoring."""
 
+import re
+
+import numpy as np
+
+from fitscope.solvers.common.errors import InputError
 from fitscope.solvers.core.contract import Problem
 from fitscope.solvers.core.settings import Settings
 from fitscope.solvers.core.specs import SklearnEquivalent
@@ -25,6 +30,10 @@ _METRICS = {
     "regression": {"mse": "mean_squared_error", "r2": "r2_score"},
     "classification": {"accuracy": "accuracy_score"},
 }
+_LARGEST_TERMS = {
+    r"\b(DecisionTree|RandomForest|GradientBoosting)\w+": float(np.finfo(np.float32).max),
+    r"\bQuantileRegressor": 1e15,  # the limit of HiGHS, its solver
+}
 
 
 def script_for(prepared: PreparedExperiment) -> str:
@@ -32,10 +41,12 @@ def script_for(prepared: PreparedExperiment) -> str:
     settings = prepared.settings
     problem = make_problem(settings, prepared.train)
     equivalent = _equivalent(problem, settings)
+    _check_range(equivalent.call, prepared, problem)
     rows = rows_code(prepared)
     preprocessing = preprocessing_code(prepared, problem.preprocessor)
     training, caveats = training_code(preprocessing, equivalent.call, problem, settings)
-    if classes := [code for name, code in CLASSES.items() if name in training]:
+    classes = [code for name, code in CLASSES.items() if name in training]
+    if classes := [*classes, *dict.fromkeys(equivalent.definitions)]:
         training = "\n" + "\n\n\n".join([*classes, training])
     body = "\n\n".join([rows.code, training, _scoring(prepared)])
     if rows.appendix:
@@ -62,6 +73,16 @@ def _equivalent(problem: Problem, settings: Settings) -> SklearnEquivalent:
         f"{dummy}()",
         f"scikit-learn has no {spec.name} model, so a constant prediction takes its place.",
     )
+
+
+def _check_range(estimator: str, prepared: PreparedExperiment, problem: Problem) -> None:
+    for pattern, limit in _LARGEST_TERMS.items():
+        designs = (problem.preprocessor.design(rows.X) for rows in prepared.sets.values())
+        if (found := re.search(pattern, estimator)) and any(abs(X).max() >= limit for X in designs):
+            raise InputError(
+                f"scikit-learn's {found[0]} takes no value beyond {limit:.2g}, so the script would "
+                "fail. Set features.scale to standard."
+            )
 
 
 def _stop_caveats(settings: Settings) -> list[str]:

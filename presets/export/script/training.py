@@ -5,11 +5,10 @@ from typing import NamedTuple
 
 from fitscope.solvers.core.contract import Problem
 from fitscope.solvers.core.settings import Settings
+from fitscope.solvers.neighbours.to_sklearn import can_repeat_rows
 
 from .code_text import indented
 from .preprocessing import REQUEST_WEIGHTS, PreprocessingCode, chained
-
-MAX_REPEATED_CELLS = 50_000_000
 
 _ROUTING = "with config_context(enable_metadata_routing=True):\n"
 _BALANCING = """\
@@ -21,9 +20,9 @@ _REPEATED_FIT = """\
 # This estimator takes no sample weights, so each row is repeated by its weight.
 repeated = np.repeat(np.arange(len(train)), weights[train].astype(int))
 estimator.fit(design[repeated], y[train][repeated])"""
-# Bagging draws its samples by the weights, so its members need none. OneVsRestClassifier takes
-# weights only by metadata routing, which an ensemble around it would have to use too.
-_TAKES_NO_WEIGHTS = re.compile(r"(?!Bagging).*(KNeighbors|.OneVsRest)", re.DOTALL)
+# Bagging and AdaBoost can draw rows by the weights, so their members need none. OneVsRestClassifier
+# takes weights only by metadata routing, which an ensemble around it would have to use too.
+_TAKES_NO_WEIGHTS = re.compile(r"(?!Bagging|AdaBoost).*(KNeighbors|.OneVsRest)", re.DOTALL)
 
 
 class TrainingCode(NamedTuple):
@@ -76,12 +75,10 @@ def _fit_with_weights(estimator: str, problem: Problem, settings: Settings) -> s
 
 def _fit_without_weights(problem: Problem, settings: Settings) -> TrainingCode:
     code, ignored = "estimator.fit(design, y[train])", []
-    if (weights := problem.frequency) is not None:
-        n_cells = problem.total_weight * problem.design.shape[1]
-        if not (weights % 1).any() and n_cells <= MAX_REPEATED_CELLS:
-            code = _REPEATED_FIT
-        else:
-            ignored.append("the sample weights")
+    if can_repeat_rows(problem):
+        code = _REPEATED_FIT
+    elif problem.frequency is not None:
+        ignored.append("the sample weights")
     if settings.balances_classes:
         ignored.append("the class weights")
     caveat = f"This estimator takes no weights, so its fit ignores {' and '.join(ignored)}."
