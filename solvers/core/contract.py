@@ -8,7 +8,14 @@ from ..common.data import Column, Floats, Ints, take_weights
 from ..preprocessing.preprocessor import Preprocessor
 
 Status = Literal[
-    "running", "converged", "max-steps", "early-stopped", "time-limit", "diverged", "interrupted"
+    "running",
+    "converged",
+    "stalled",
+    "max-steps",
+    "early-stopped",
+    "time-limit",
+    "diverged",
+    "interrupted",
 ]
 
 
@@ -137,7 +144,8 @@ class Termination:
     """Why a run ended.
 
     Args:
-        status: A stepper gives "converged" or "diverged"; the loop gives the others.
+        status: A stepper gives "converged" once an optimality test passes, "stalled" if it can get
+            no nearer than a fit that fails the test, or "diverged". The loop gives the others.
         message: One sentence on why it ended, and what to try.
 
     Example:
@@ -158,7 +166,7 @@ class Stepper(Protocol):
 
     @property
     def ending(self) -> Termination | None:
-        """Set once it converges or diverges. The loop owns every other reason to stop."""
+        """Set once it converges, stalls or diverges. The loop owns every other reason to stop."""
 
     def advance(self, steps: int) -> None:
         """Take this many steps, or fewer if it ends."""

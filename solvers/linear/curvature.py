@@ -6,7 +6,7 @@ import numpy as np
 
 from ..common.data import Floats
 from ..evaluation.losses import Loss
-from ..optimizers.conditioning import too_large
+from ..optimizers.conditioning import sample_of, too_large
 from ..optimizers.objective import Preconditioner, single_row_fraction
 from ..runtime.pausing import checkpoint
 from .design import Design
@@ -14,11 +14,12 @@ from .gram import MAX_QUICK_TERMS
 
 
 class LinearCurvature:
-    def __init__(self, design: Design, loss: Loss, l2: float, n_classes: int) -> None:
+    def __init__(self, design: Design, loss: Loss, l2: float, errors: Floats | None) -> None:
+        """`errors` are those of a regression at its start."""
         self._design, self._loss, self._l2 = design, loss, l2
-        self._score_size = 1.0 if n_classes else design.mean(design.y**2) ** 0.5
+        self._score_size = 1.0 if errors is None else design.mean(errors**2) ** 0.5
         """Roughly how large the scores will be."""
-        mean_error = 1.0 if n_classes else design.mean(np.abs(design.y)) or 1.0
+        mean_error = 1.0 if errors is None else design.mean(np.abs(errors)) or 1.0
         self._of_loss = loss.lipschitz(mean_error)
 
     @np.errstate(all="ignore")
@@ -63,7 +64,7 @@ class LinearCurvature:
     def preconditioner(self) -> Preconditioner:
         """Make a preconditioner that undoes the means and the scales of the terms."""
         design = self._design
-        sample = design.X[:: 1 + design.n_samples // 2000]
+        sample = sample_of(design.X)
         means = sample.mean(axis=0) * design.has_intercept
         variances = np.mean((sample - means) ** 2, axis=0)
         variances = np.where(variances > 1e-24 * means**2, variances, 1 + means**2)

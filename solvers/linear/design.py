@@ -73,3 +73,11 @@ class Design:
         return np.asarray(
             np.einsum("i,ij,ij->j", self.sample_weight, self.X, self.X) / self.n_samples
         )
+
+
+def raw_scaling(problem: Problem) -> tuple[Floats, Floats]:
+    """(shift, scale) with design = (raw term − shift) / scale."""
+    preprocessor, n_features = problem.preprocessor, problem.design.shape[1]
+    if preprocessor.shift is None or preprocessor.scale is None:
+        return np.zeros(n_features), np.ones(n_features)
+    return preprocessor.shift, preprocessor.scale

@@ -17,7 +17,7 @@ from ..common.formatting import number
 from ..core.capabilities import ExplanationSection
 from ..core.contract import Problem
 from ..core.settings import Settings
-from ..optimizers.base import Optimizer
+from ..optimizers.exact import ExactOptimizer
 from ..optimizers.explanation import step_table
 from ..optimizers.hessian import is_ill_conditioned, solve_by_root, solve_symmetric
 from ..optimizers.plugin_objective import objective_of
@@ -26,6 +26,7 @@ from .residuals import Residuals
 
 MAX_TERMS = 2000
 FRACTION_TO_BOUNDARY = 0.99
+MAX_DUAL_ERROR = 1e-5  # of the largest pull that the rows could have on a weight
 
 
 def start(problem: Problem, settings: Settings) -> "InteriorPoint":
@@ -36,7 +37,7 @@ def start(problem: Problem, settings: Settings) -> "InteriorPoint":
         )
     risk = objective_of(problem, settings)
     assert isinstance(risk, LinearObjective)
-    return InteriorPoint(risk, np.zeros(risk.size))
+    return InteriorPoint(risk, risk.starting_point())
 
 
 class Iterate(NamedTuple):
@@ -83,7 +84,7 @@ def newton_step(residuals: Residuals, ridge: Floats, iterate: Iterate, *, by_qr:
     return Iterate(theta + t * direction, positives, u + t * da, t, iterate.infeasibility * (1 - t))
 
 
-class InteriorPoint(Optimizer[LinearObjective]):
+class InteriorPoint(ExactOptimizer[LinearObjective]):
     def _prepare(self) -> None:
         design, zeros = self.risk.design, np.zeros(self.risk.design.width)
         self._residuals = [Residuals.of(self.risk, output) for output in range(design.n_outputs)]
@@ -108,14 +109,33 @@ class InteriorPoint(Optimizer[LinearObjective]):
         self._before, self.theta = self.theta, np.concatenate([e.theta for e in self._iterates])
         if all(done):
             self._round_to_zero(tolerance)
-            self._converge(f"the duality gap is {number(self._gap(), 2)}")
+            if self._is_dual_feasible(tolerance):
+                self._converge(f"the duality gap is {number(self._gap(), 2)}")
+            else:
+                self._stall()
+
+    def _is_dual_feasible(self, tolerance: float) -> bool:
+        """The gap is a bound only if ∇ridge = Σ u·x, which a step that was not exact can break."""
+        if self.risk.lost_precision():
+            return False
+        design = self.risk.design
+        sizes = design.pack(np.ones(1), np.sqrt(design.mean_squares)[None, :])
+        for residuals, iterate in zip(self._residuals, self._iterates, strict=True):
+            error = np.abs(residuals.transpose(iterate.u) - self._ridge * iterate.theta)
+            costs = residuals.cost_above[: design.n_samples].sum() * sizes
+            costs += self.risk.l1[: design.width]
+            if (error > max(10 * tolerance, MAX_DUAL_ERROR) * costs).any():
+                return False
+        return True
 
     def _round_to_zero(self, tolerance: float) -> None:
         """The iterates never touch a bound, so the lasso's zeros arrive as tiny weights."""
         if self.risk.has_l1:
             design, value = self.risk.design, self.objective()
-            error = design.mean(np.abs(design.apply(self.theta) - design.y))
+            is_hinge = bool(self.risk.problem.n_classes)
+            error = 1.0 if is_hinge else design.mean(np.abs(design.apply(self.theta) - design.y))
             sizes = design.pack(np.full(1, np.inf), np.sqrt(design.mean_squares)[None, :])
+            sizes = np.tile(sizes, design.n_outputs)
             rounded = np.where(np.abs(self.theta) * sizes < 1e-6 * error, 0.0, self.theta)
             if self.risk.value(rounded) <= (1 + 10 * tolerance) * value:
                 self.theta = rounded
@@ -123,7 +143,7 @@ class InteriorPoint(Optimizer[LinearObjective]):
     def _gap(self) -> float:
         return sum(iterate.gap for iterate in self._iterates)
 
-    def cost(self) -> float:
+    def _cost(self) -> float:
         design = self.risk.design
         return 10 * self.risk.pass_cost() + self.risk.hessian_cost() + design.width**3
 

@@ -1,22 +1,27 @@
 """The objective of a linear model: the mean of a loss of the scores θᵀx, plus a penalty."""
 
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
+from dataclasses import replace
 from functools import cached_property
-from typing import NamedTuple
+from typing import Any, NamedTuple, Self
 
 import numpy as np
 
 from ..common.data import Floats, Ints
-from ..core.capabilities import Linear
-from ..core.contract import Problem
+from ..core.capabilities import Linear, Objective
+from ..core.contract import Diagnosis, Problem
 from ..core.settings import Settings
 from ..evaluation.losses import Loss
-from ..optimizers.conditioning import uneven_scales
+from ..optimizers.base import Optimizer
+from ..optimizers.conditioning import target_offset, uneven_scales
+from ..optimizers.config import StartConfig
 from ..optimizers.descent.epoch import DescentConfig, HasFusedEpoch, RunUpdates
 from ..optimizers.objective import EmpiricalRisk, Preconditioner
-from ..optimizers.optimum import find_optimum
+from ..optimizers.optimum import is_quick_to_solve, solve_exactly
 from ..runtime.clock import compiling
-from . import curvature
+from . import curvature, separation
+from .basis.basis import Basis
+from .basis.choice import MAX_WHITENED_TERMS, choose_basis, lost_precision
 from .blocks import each_block
 from .config import LinearConfig
 from .design import Design
@@ -53,16 +58,26 @@ class LinearObjective(EmpiricalRisk, HasFusedEpoch):
         penalised[:: design.width] = not design.has_intercept
         super().__init__(problem, settings, self.lasso * penalised, self.ridge * penalised)
         self._last: _Evaluation | None = None
+        self.basis: Basis | None = None
+        self._declared = self
+        self._reparametrised: Self | None = None
 
     def names(self) -> Sequence[str]:
-        names = ["intercept"] * self.design.has_intercept + [t.name for t in self.problem.terms]
+        terms = [term.name for term in self.problem.terms]
+        if self.basis and self.basis.components is not None:
+            terms = [f"component {j + 1}" for j in range(self.design.n_features)]
+        names = ["intercept"] * self.design.has_intercept + terms
         if self.design.n_outputs == 1:
             return names
         return [f"{label}: {name}" for label in self.problem.target.categories for name in names]
 
     def predictor(self, theta: Floats) -> LinearPredictor:
         intercepts, weights = self.design.unpack(theta)
-        return self._predictor(intercepts.copy(), weights.copy())
+        if self.basis is None:
+            return self._predictor(intercepts.copy(), weights.copy())
+        own = self.basis.design_weights(intercepts, weights)
+        centred = self.basis.polynomial(intercepts, weights)
+        return self._predictor(own.intercepts, own.coefficients, centred=centred)
 
     @np.errstate(all="ignore")
     def value(self, theta: Floats) -> float:
@@ -116,8 +131,22 @@ class LinearObjective(EmpiricalRisk, HasFusedEpoch):
         means = np.sum(each_block(totals, *self.design.X.shape), axis=0) / self.n_samples
         return _Evaluation(theta.tobytes(), scores, float(means[0]), means[1:])
 
+    def starting_point(self) -> Floats:
+        """Zero weights. The intercept starts at a target that lies far from zero."""
+        design = self.design
+        offset = target_offset(self.problem) if design.has_intercept else 0.0
+        weights = np.zeros((design.n_outputs, design.n_features))
+        return design.pack(np.full(design.n_outputs, offset), weights)
+
+    def offset(self) -> Floats | None:
+        start = self.starting_point()
+        is_auto = StartConfig.read(self.settings.optimizer).init == "auto"
+        return start if is_auto and start.any() else None
+
     def warm_start(self) -> Floats | None:
         warm, design = self.problem.warm, self.design
+        if isinstance(warm, LinearPredictor) and warm.centred:
+            return None  # its raw weights have cancelled
         weights = warm.weights() if warm is not None and isinstance(warm, Linear) else None
         if weights and weights.coefficients.shape == (design.n_outputs, design.n_features):
             return design.pack(weights.intercepts, weights.coefficients)
@@ -136,7 +165,9 @@ class LinearObjective(EmpiricalRisk, HasFusedEpoch):
 
     @cached_property
     def _curvature(self) -> curvature.LinearCurvature:
-        return curvature.LinearCurvature(self.design, self.loss, self.ridge, self.problem.n_classes)
+        offset, y = self.offset(), self.design.y
+        errors = None if self.problem.n_classes else y if offset is None else y - offset[0]
+        return curvature.LinearCurvature(self.design, self.loss, self.ridge, errors)
 
     def hessian(self, theta: Floats, stride: int = 1) -> LinearHessian:
         scores = self._evaluate(theta).scores
@@ -144,6 +175,43 @@ class LinearObjective(EmpiricalRisk, HasFusedEpoch):
 
     def hessian_stride(self) -> int:
         return sampling_stride(self.design) if self.properties.flattens else 1
+
+    # A better basis -------------------------------------------------------------------------------
+
+    def reparametrised(self) -> Self:
+        if self._reparametrised is None:
+            problem, other = self.problem, self
+            if basis := choose_basis(problem, self.design, self.lasso, self.ridge):
+                y = problem.y - basis.target_offset
+                other = self._of(replace(problem, design=basis.X, y=y, warm=None, warm_state=None))
+                other.basis, other.is_reparametrised = basis, True
+                other._declared, other._reparametrised = self, other
+            self._reparametrised = other
+        return self._reparametrised
+
+    def _of(self, problem: Problem) -> Self:
+        return type(self)(problem, self.settings, self.loss, self._predictor)
+
+    def as_declared(self) -> Objective:
+        return self._declared
+
+    def to_declared(self, theta: Floats) -> Floats:
+        fit = self.predictor(theta)
+        return self.design.pack(fit.intercepts, fit.coefficients)
+
+    def from_declared(self, theta: Floats) -> Floats:
+        if self.basis is None:
+            return theta
+        return self.basis.coordinates(theta, self._declared.design, self.design, self.ridge)
+
+    def reparametrisation_cost(self) -> float:
+        n_terms = self.design.n_features if self.design.n_features <= MAX_WHITENED_TERMS else 0
+        return 4 * self.pass_cost() + (self.n_samples + 10 * n_terms) * n_terms**2
+
+    def lost_precision(self) -> Diagnosis | None:
+        if self.basis and self.basis.powers:
+            return None
+        return lost_precision(self._declared.problem, self._declared.design, self.lasso, self.ridge)
 
     # Optimality -----------------------------------------------------------------------------------
 
@@ -159,12 +227,33 @@ class LinearObjective(EmpiricalRisk, HasFusedEpoch):
             self.loss.values(np.full_like(targets, np.median(targets)), targets)
         )
 
-    def optimum(self) -> Floats | None:
-        return None if self._optimum is None else self._optimum.copy()
+    def loss_scale(self) -> float:
+        return self._loss_scale
 
     @cached_property
-    def _optimum(self) -> Floats | None:
-        return find_optimum(self)
+    def _loss_scale(self) -> float:
+        return self.null_loss() or self._declared.value_at_zero() or 1.0
+
+    def optimum(self) -> Floats | None:
+        solver = self._solver if self._auto_is_exact and is_quick_to_solve(self) else None
+        with np.errstate(all="ignore"):
+            return None if not solver or solver.risk.separates(solver.theta) else solver.position()
+
+    def minimum(self) -> float | None:
+        return self._solver.objective() if self._solver else None
+
+    @cached_property
+    def _solver(self) -> Optimizer[EmpiricalRisk] | None:
+        return solve_exactly(self._declared)
+
+    def exact_settings(self) -> Mapping[str, Any]:
+        ridge = {} if self._auto_is_exact else {"regularizer.name": "ridge"}
+        return {**super().exact_settings(), **ridge}
+
+    @property
+    def _auto_is_exact(self) -> bool:
+        is_hinge = self.problem.n_classes and not self.properties.smooth
+        return not is_hinge or (self.has_l2 and not self.has_l1)
 
     def canonical(self, theta: Floats) -> Floats:
         """Centre θ across classes, which changes no softmax. Lasso weights are left alone."""
@@ -175,19 +264,34 @@ class LinearObjective(EmpiricalRisk, HasFusedEpoch):
         return self.design.pack(intercepts - intercepts.mean(), weights)
 
     def separates(self, theta: Floats) -> bool:
-        """Whether θ separates the classes, so that unpenalised cross-entropy has no minimum."""
-        if not self.properties.flattens or self.has_l1 or self.has_l2:
-            return False
-        design, scores = self.design, self._evaluate(theta).scores
-        if design.n_outputs == 1:
-            correct = scores[0] * (2 * design.y - 1) > 0
-        else:
-            rival = np.where(design.targets == 1, -np.inf, scores).max(axis=0)
-            correct = (scores * design.targets).sum(axis=0) > rival
-        return not design.weighted(1.0 - correct).any()
+        return self._may_separate and separation.is_complete(
+            self.design, self._evaluate(theta).scores
+        )
+
+    def quasi_separation(self, theta: Floats, newton_step: Floats | None) -> str | None:
+        if not self._may_separate:
+            return None
+        if newton_step is None:
+            solver = self._solver if is_quick_to_solve(self) else None
+            step = solver.last_step() if solver else None
+            return (
+                None
+                if not solver or step is None
+                else solver.risk.quasi_separation(solver.theta, step)
+            )
+        if not separation.is_quasi_complete(self.design, theta, newton_step):
+            return None
+        growth = self.design.unpack(self.to_declared(newton_step))[1]
+        return separation.warning(self._declared.problem, growth)
+
+    @property
+    def _may_separate(self) -> bool:
+        """Only unpenalised cross-entropy falls without end."""
+        return self.properties.flattens and not (self.has_l1 or self.has_l2)
 
     def uneven_scaling(self) -> str | None:
-        return uneven_scales(self.problem, self.settings, has_intercept=self.design.has_intercept)
+        problem = self._declared.problem
+        return uneven_scales(problem, self.settings, has_intercept=self.design.has_intercept)
 
     # Shortcuts and display ------------------------------------------------------------------------
 
@@ -225,4 +329,7 @@ class LinearObjective(EmpiricalRisk, HasFusedEpoch):
         notes = [self.loss.note] if self.loss.note else []
         if self.design.n_outputs > 1 and not self.loss.couples_outputs:
             notes.append("Each class has its own θ against the rest; J adds them up.")
+        if self.basis:
+            made = "centred" if self.basis.components is None else "centred and decorrelated"
+            notes.append(f"For accuracy, θ weighs {made} terms here. The fit is the same.")
         return notes

@@ -2,14 +2,21 @@
 
 from collections.abc import Mapping
 from dataclasses import dataclass
-from typing import Any
+from typing import Any, NamedTuple
 
 import numpy as np
+from numpy.typing import NDArray
 
 from ..common.data import Floats
 from ..core.capabilities import Weights
 from ..core.contract import Prediction
 from ..evaluation.losses import sigmoid, softmax
+from .centred_powers import CentredPowers
+
+
+class CentredPolynomial(NamedTuple):
+    powers: CentredPowers
+    weights: Weights
 
 
 @dataclass(frozen=True, eq=False)
@@ -21,11 +28,16 @@ class LinearPredictor:
     """Outputs by terms."""
     unscaled: Weights | None = None
     """The same weights in the data's own units, if they were solved for in those."""
+    centred: CentredPolynomial | None = None
+    """The same polynomial in centred columns, which predicts where the raw terms would cancel."""
 
     def scores(self, design: Floats) -> Floats:
         """Outputs by rows."""
-        scores = self.coefficients @ design.T
-        scores += self.intercepts[:, None]
+        terms, weights = design, self.weights()
+        if self.centred:
+            terms, weights = self.centred.powers.expand(design), self.centred.weights
+        scores = weights.coefficients @ terms.T
+        scores += weights.intercepts[:, None]
         return scores
 
     def predict(self, design: Floats) -> Prediction:
@@ -40,11 +52,20 @@ class LinearPredictor:
     def summary(self) -> Mapping[str, Any]:
         return {"nonzero_weights": int(np.count_nonzero(self.coefficients))}
 
-    def arrays(self) -> Mapping[str, Floats]:
-        arrays = {"intercepts": self.intercepts, "coefficients": self.coefficients}
+    def arrays(self) -> Mapping[str, NDArray[Any]]:
+        arrays: dict[str, NDArray[Any]] = {
+            "intercepts": self.intercepts,
+            "coefficients": self.coefficients,
+        }
         if self.unscaled:
             arrays["own_intercepts"] = self.unscaled.intercepts
             arrays["own_coefficients"] = self.unscaled.coefficients
+        if self.centred:
+            powers, weights = self.centred
+            arrays |= {"centres": powers.centres, "units": powers.units}
+            arrays |= {"parents": powers.parents, "lasts": powers.lasts}
+            arrays["centred_intercepts"] = weights.intercepts
+            arrays["centred_coefficients"] = weights.coefficients
         return arrays
 
 

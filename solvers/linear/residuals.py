@@ -7,11 +7,11 @@ import numpy as np
 
 from ..common.data import Floats, Ints
 from ..evaluation.losses import Huber
-from ..runtime.pausing import checkpoint
 from .blocks import blocks
 from .design import Design
 from .hessian import weighted_gram, with_ones
 from .objective import LinearObjective
+from .triangular import triangular_factor
 
 
 @dataclass(frozen=True, eq=False)
@@ -35,17 +35,18 @@ class Residuals:
     def of(cls, objective: LinearObjective, output: int) -> Self:
         design = objective.design
         costs = np.maximum(design.weights(), 1e-14) / design.n_samples
+        entries = np.flatnonzero(objective.l1[: design.width])
+        zeros, l1 = np.zeros(len(entries)), objective.l1[entries]
         if objective.problem.n_classes:
-            signs, none = 2 * design.targets[output] - 1, np.zeros(0, np.int64)
-            return cls(design, signs, none, np.ones_like(costs), costs, np.zeros_like(costs))
+            signs, targets = 2 * design.targets[output] - 1, np.append(np.ones_like(costs), zeros)
+            below = np.append(np.zeros_like(costs), l1)
+            return cls(design, signs, entries, targets, np.append(costs, l1), below)
         q = np.zeros_like(costs)
         if isinstance(objective.loss, Huber):
             # No residual comes near this bound, and a larger δ would only cost iterations.
             delta = min(objective.loss.delta, 1e6 * np.abs(design.y).max() or 1.0)
             costs, q = 2 * delta * costs, 1 / (2 * costs)
-        entries = np.flatnonzero(objective.l1)
-        zeros, costs = np.zeros(len(entries)), np.append(costs, objective.l1[entries])
-        targets = np.append(design.y, zeros)
+        costs, targets = np.append(costs, l1), np.append(design.y, zeros)
         return cls(design, 1.0, entries, targets, costs, costs, np.append(q, zeros))
 
     def at(self, theta: Floats) -> Floats:
@@ -75,10 +76,9 @@ class Residuals:
         design, n = self.design, self.design.n_samples
         diagonal = ridge.copy()
         diagonal[self.lasso_entries] += weights[n:]
-        root = np.diag(np.sqrt(diagonal))
-        for part in blocks(n, design.width):
-            checkpoint()
-            rows = with_ones(design.X[part], design.has_intercept)
-            stacked = np.vstack([root, rows * np.sqrt(weights[:n][part, None])])
-            root = np.asarray(np.linalg.qr(stacked, mode="r"))
-        return root
+        roots = np.sqrt(weights[:n, None])
+        rows = (
+            with_ones(design.X[part], design.has_intercept) * roots[part]
+            for part in blocks(n, design.width)
+        )
+        return triangular_factor(np.diag(np.sqrt(diagonal)), rows)

@@ -1,10 +1,14 @@
 """Rebuild a saved linear model, checking each array."""
 
+import numpy as np
+
 from ..common.data import Floats
 from ..core.array_reader import ArrayReader
 from ..core.capabilities import Weights
 from ..core.settings import Settings
-from .predictor import LinearPredictor
+from .centred_powers import CentredPowers
+from .config import LinearConfig
+from .predictor import CentredPolynomial, LinearPredictor
 
 
 def restore(
@@ -19,4 +23,21 @@ def restore(
         )
 
     unscaled = Weights(*read("own_")) if "own_intercepts" in reader else None
-    return kind(*read(""), unscaled)
+    centred = None
+    if "centres" in reader:
+        centred = CentredPolynomial(_powers(reader, settings), Weights(*read("centred_")))
+    return kind(*read(""), unscaled, centred)
+
+
+def _powers(reader: ArrayReader, settings: Settings) -> CentredPowers:
+    n_terms, centres = len(reader.terms), reader.floats("centres", (None,))
+    units = reader.floats("units", centres.shape)
+    parents = reader.ints("parents", (n_terms,), 0, n_terms)
+    lasts = reader.ints("lasts", (n_terms,), 0, len(centres))
+    reader.require(
+        len(centres) <= n_terms and (units > 0).all(), "centres or units is out of range"
+    )
+    reader.require((parents <= np.arange(n_terms)).all(), "parents is out of order")
+    return CentredPowers(
+        centres, units, parents, lasts, not LinearConfig.read(settings.model).intercept
+    )

@@ -8,9 +8,10 @@ import numpy as np
 
 from ..common.data import Floats
 from ..common.errors import InputError
-from ..common.formatting import count
+from ..common.formatting import count, number
 from ..core.capabilities import ExplanationSection, Objective
 from ..core.contract import Diagnosis, Predictor, Termination
+from ..runtime.pausing import checkpoint
 from .background import BackgroundStepper
 from .conditioning import too_large
 from .explanation import objective_section
@@ -23,6 +24,7 @@ SEPARABLE = (
     "The classes are separable, so larger weights always lower the loss and they would grow "
     "without end; a ridge penalty gives them a finite optimum."
 )
+STALLED = "The fit is short of the optimum."
 
 
 class Optimizer(BackgroundStepper, Generic[ObjectiveT]):
@@ -55,25 +57,45 @@ class Optimizer(BackgroundStepper, Generic[ObjectiveT]):
         self.steps += 1
         self._iterate()
 
+    @np.errstate(all="ignore")
+    def run_to_end(self, max_steps: int | None = None) -> None:
+        """Take every step on this thread, for a run within another optimizer's step."""
+        self.prepare()
+        while not self.finished and self.steps != max_steps:
+            checkpoint()
+            self.take_step()
+
     def objective(self) -> float:
         return self.risk.value(self.theta) if self.value is None else self.value
 
     def snapshot(self) -> Predictor:
-        return self.risk.predictor(self.position())
+        return self.risk.predictor(self.theta.copy())
 
     def landscape(self) -> Objective:
         return self.risk.as_declared()
 
     def position(self) -> Floats:
-        return self.theta.copy()
+        return self.risk.to_declared(self.theta)
 
     @np.errstate(all="ignore")
     def explain(self) -> Sequence[ExplanationSection]:
         objective = objective_section(self.risk, self.theta)
         return (objective, *self._explain()) if self.is_prepared else (objective,)
 
+    @np.errstate(all="ignore")
     def warnings(self) -> Sequence[str]:
-        return (SEPARABLE,) if self.finished and self.risk.separates(self.theta) else ()
+        if not self.finished or (self.ending and self.ending.status == "diverged"):
+            return ()
+        if self.risk.separates(self.theta):
+            return (SEPARABLE,)
+        if self.has_stalled:
+            return (f"{STALLED} {advice(self._cause_of_stall())}",)
+        separation = self.has_converged and self.risk.quasi_separation(self.theta, self.last_step())
+        return (separation,) if separation else ()
+
+    def last_step(self) -> Floats | None:
+        """The last step, if it was Newton's and expected no decrease to speak of."""
+        return None
 
     @np.errstate(all="ignore")
     def diagnose(self) -> Diagnosis | None:
@@ -82,7 +104,28 @@ class Optimizer(BackgroundStepper, Generic[ObjectiveT]):
                 "The classes are separable, so with no penalty the weights grow without end.",
                 {"regularizer.name": "ridge", "regularizer.alpha": 0.1},
             )
-        return self.risk.local_minimum(self.theta) if self.finished else None
+        local = self.risk.local_minimum(self.theta) if self.finished else None
+        return local or (self._cause_of_stall() if self.has_stalled else None)
+
+    def _cause_of_stall(self) -> Diagnosis:
+        if lost := self.risk.lost_precision():
+            return lost
+        if scaling := self.risk.uneven_scaling():
+            message = f"The features need scaling: {scaling}."
+            return Diagnosis(message, {"features.scale": "standard"})
+        is_auto = self.risk.settings.optimizer["name"] == "auto"
+        return Diagnosis(
+            "The objective is too flat in some direction for this optimizer to follow.",
+            {"regularizer.name": "ridge"} if is_auto else {"optimizer.name": "auto"},
+        )
+
+    @property
+    def has_converged(self) -> bool:
+        return self.ending is not None and self.ending.status == "converged"
+
+    @property
+    def has_stalled(self) -> bool:
+        return self.ending is not None and self.ending.status == "stalled"
 
     @property
     def finished(self) -> bool:
@@ -97,13 +140,33 @@ class Optimizer(BackgroundStepper, Generic[ObjectiveT]):
     def _converge(self, reason: str) -> None:
         """End the run, unless a tolerance of 0 asks for every step."""
         if self.stop.tolerance:
-            taken = count(self.steps, self.risk.settings.steps.noun)
-            self.ending = Termination("converged", f"Converged after {taken}: {reason}.")
+            self.ending = Termination("converged", f"Converged after {self._taken()}: {reason}.")
+
+    def _stall(self) -> None:
+        """End a run that cannot reach the optimum, unless a tolerance of 0 asks for every step."""
+        if self.stop.tolerance:
+            cause = self._cause_of_stall().message
+            self.ending = Termination("stalled", f"Stalled after {self._taken()}. {cause}")
+
+    def _taken(self) -> str:
+        return count(self.steps, self.risk.settings.steps.noun)
 
     def _stop_if_separated(self) -> None:
         vanished = self.stop.tolerance and self.objective() < VANISHED_LOSS
         if vanished and self.risk.separates(self.theta):
             self.ending = Termination("converged", SEPARABLE)
+
+
+def advice(diagnosis: Diagnosis) -> str:
+    """The remedy as a sentence, or the cause if there is no setting to change."""
+    return f"Set {assignments(diagnosis)}." if diagnosis.remedy else diagnosis.message
+
+
+def assignments(diagnosis: Diagnosis) -> str:
+    return " and ".join(
+        f"{key} to {value if isinstance(value, str) else number(value)}"
+        for key, value in diagnosis.remedy.items()
+    )
 
 
 def require_no_l1(risk: EmpiricalRisk) -> None:

@@ -2,12 +2,19 @@
 
 import numpy as np
 
+from ..common.data import Floats
 from ..common.errors import InputError
 from ..common.formatting import number
-from ..core.contract import Problem
+from ..core.contract import Diagnosis, Problem
 from ..core.settings import Settings
 
 MIN_MAGNITUDE = 1e-150
+MAX_TARGET_OFFSET = 100  # deviations
+SAMPLE_ROWS = 2000
+
+
+def sample_of(rows: Floats) -> Floats:
+    return rows[:: 1 + len(rows) // SAMPLE_ROWS]
 
 
 def too_large() -> InputError:
@@ -28,11 +35,50 @@ def refuse_tiny_values(problem: Problem) -> None:
         )
 
 
+@np.errstate(all="ignore")
+def target_offset(problem: Problem) -> float:
+    """The median of a target that lies far from zero, compared with its variation; otherwise 0."""
+    y = sample_of(problem.y)
+    if problem.n_classes or not abs(y[0]) > MAX_TARGET_OFFSET * np.abs(y - y[0]).mean() / 10:
+        return 0.0
+    median = float(np.median(y))
+    return median if abs(median) > MAX_TARGET_OFFSET * np.abs(y - median).mean() else 0.0
+
+
+@np.errstate(all="ignore")
+def distant_column(problem: Problem, max_cancellation: float) -> str | None:
+    """The name of a column so far from zero that its powers cancel by over this factor in a fit.
+
+    A polynomial in (x − c)/h of degree d has raw terms about (1 + 2|c|/h)ᵈ times its own size.
+    """
+    preprocessor = problem.preprocessor
+    if preprocessor.degree == 1:
+        return None
+    expanded = sorted({term[0] for term in preprocessor.factors if len(term) > 1})
+    low, first, median, third, high = np.quantile(
+        sample_of(problem.base)[:, expanded], np.linspace(0, 1, 5), axis=0
+    )
+    half_width = np.where(third > first, third - first, (high - low) / 2)
+    distances = np.where(half_width > 0, np.abs(median) / half_width, 0)
+    distance = distances.max(initial=0)
+    if distance < 0.5 or (1 + 2 * distance) ** preprocessor.degree < max_cancellation:
+        return None
+    return problem.terms[expanded[distances.argmax()]].name
+
+
+def powers_cancel(problem: Problem, column: str) -> Diagnosis:
+    return Diagnosis(
+        f"{column} lies so far from zero that rounding hides how its powers differ; subtract a "
+        "typical value from it.",
+        {"features.degree": problem.preprocessor.degree - 1},
+    )
+
+
 def uneven_scales(problem: Problem, settings: Settings, *, has_intercept: bool) -> str | None:
     """A clause that names an unscaled term which will slow gradient descent, if there is one."""
     if settings.feature_config.scale != "none":
         return None
-    sample, terms = problem.design[:: 1 + len(problem.y) // 2000], problem.terms
+    sample, terms = sample_of(problem.design), problem.terms
     deviation, size = sample.std(axis=0), np.sqrt(np.mean(sample**2, axis=0))
     varying = np.flatnonzero(np.ptp(sample, axis=0) > 0)
     if not len(varying):

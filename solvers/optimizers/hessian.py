@@ -2,6 +2,7 @@
 
 from abc import ABC, abstractmethod
 from collections.abc import Callable
+from typing import NamedTuple
 
 import numpy as np
 
@@ -14,6 +15,14 @@ from .conditioning import too_large
 MAX_DENSE_SIZE = 600
 MAX_CG_ITERATIONS = 250
 CG_TOLERANCE = 0.03
+FLAT = 1e-15  # of the largest eigenvalue
+
+
+class NewtonStep(NamedTuple):
+    direction: Floats
+    """−H⁻¹g, without the directions in which H is flat."""
+    expected_decrease: float
+    """½gᵀH⁻¹g. A slope along a flat direction makes it large, although the step leaves that out."""
 
 
 class Hessian(ABC):
@@ -32,11 +41,14 @@ class Hessian(ABC):
         """`matrix`, with enough added to its diagonal that no direction is quite flat."""
         return self.matrix(entries)
 
-    def solve(self, gradient: Floats) -> Floats:
-        """Return H⁻¹g."""
+    def newton_step(self, gradient: Floats, entries: Ints | None = None) -> NewtonStep:
+        """The step for all of θ, or for these entries alone."""
+        if entries is not None:
+            return dense_newton_step(self.matrix(entries), gradient[entries])
         if len(gradient) <= MAX_DENSE_SIZE:
-            return solve_symmetric(self.matrix(), gradient)
-        return self._conjugate_gradients(gradient)
+            return dense_newton_step(self.matrix(), gradient)
+        solution = self._conjugate_gradients(gradient)
+        return NewtonStep(-solution, float(gradient @ solution) / 2)
 
     def _conjugate_gradients(self, gradient: Floats) -> Floats:
         """Approximate H⁻¹g by conjugate gradients, with H scaled to a unit diagonal."""
@@ -111,15 +123,19 @@ def positive_definite(matrix: Floats) -> Floats:
     return np.asarray((vectors * values) @ vectors.T * np.outer(scale, scale))
 
 
-def solve_symmetric(matrix: Floats, vector: Floats) -> Floats:
-    """matrix⁻¹·vector for a semidefinite matrix, ignoring the directions in which it is flat."""
-    if not np.isfinite(vector).all():
+def dense_newton_step(matrix: Floats, gradient: Floats) -> NewtonStep:
+    if not np.isfinite(gradient).all():
         raise too_large()
     scale, values, vectors = _scaled_eigensystem(matrix)
-    curved = values > 1e-15 * values[-1]
-    along = (vector / scale) @ vectors[:, curved] / values[curved]
-    solution: Floats = vectors[:, curved] @ along / scale
-    return solution
+    slopes, floor = (gradient / scale) @ vectors, FLAT * max(values[-1], 1)
+    curved = values > floor
+    direction = -vectors[:, curved] @ (slopes[curved] / values[curved]) / scale
+    return NewtonStep(direction, float(slopes @ (slopes / np.maximum(values, floor))) / 2)
+
+
+def solve_symmetric(matrix: Floats, vector: Floats) -> Floats:
+    """matrix⁻¹·vector for a semidefinite matrix, ignoring the directions in which it is flat."""
+    return -dense_newton_step(matrix, vector).direction
 
 
 def solve_by_root(root: Floats, vector: Floats) -> Floats:

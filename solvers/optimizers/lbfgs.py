@@ -10,9 +10,11 @@ from ..common.formatting import count, number
 from ..core.capabilities import ExplanationSection
 from ..core.contract import Problem, Stepper
 from ..core.settings import Settings
-from .base import Optimizer, require_no_l1
+from .base import require_no_l1
 from .conditioning import too_large
+from .exact import ExactOptimizer
 from .explanation import step_table
+from .hessian import NewtonStep
 from .line_search import Point, wolfe
 from .multistart import from_each_start
 from .objective import EmpiricalRisk
@@ -40,7 +42,7 @@ class CurvaturePair(NamedTuple):
     sy: float
 
 
-class Lbfgs(Optimizer[EmpiricalRisk]):
+class Lbfgs(ExactOptimizer[EmpiricalRisk]):
     def _prepare(self) -> None:
         self._precondition = self.risk.preconditioner()
         value, gradient = self._evaluate_start(), self.risk.gradient(self.theta)
@@ -50,13 +52,15 @@ class Lbfgs(Optimizer[EmpiricalRisk]):
         self._pairs: tuple[CurvaturePair, ...] = ()
         self._step_size = 0.0
         self._steps_below_tol = 0
+        self._newton: NewtonStep | None = None
+        """The step to take next, after an optimality test that failed."""
 
     def _iterate(self) -> None:
         before = self._before = self._point
-        self._step_size, after = wolfe(self.risk, before, self._direction(before.gradient))
-        if (
-            not self._step_size and self._pairs
-        ):  # the direction failed; retry with the gradient alone
+        newton, self._newton = self._newton, None
+        direction = newton.direction if newton else self._direction(before.gradient)
+        self._step_size, after = wolfe(self.risk, before, direction)
+        if not self._step_size and self._pairs:  # retry with the gradient alone
             self._pairs = ()
             self._step_size, after = wolfe(self.risk, before, self._direction(before.gradient))
         self._point, self.theta, self.value = after, after.theta, after.value
@@ -67,9 +71,21 @@ class Lbfgs(Optimizer[EmpiricalRisk]):
 
         below_tol = before.value - after.value <= self.stop.tolerance * abs(after.value)
         self._steps_below_tol = self._steps_below_tol + 1 if below_tol else 0
-        if self._steps_below_tol >= 3 or not self._step_size:
-            self._converge("the objective has stopped falling")
+        if (self._steps_below_tol >= 3 or not self._step_size) and self.stop.tolerance:
+            self._test_optimality(is_still=newton is not None and below_tol)
         self._stop_if_separated()
+
+    def _test_optimality(self, *, is_still: bool) -> None:
+        """B may have missed a direction, so the true Hessian decides whether anything is left."""
+        risk, reason = self.risk, "the objective has stopped falling"
+        if not risk.properties.smooth or risk.lost_precision():
+            self._stall()
+            return
+        newton = risk.hessian(self.theta).newton_step(self._point.gradient)
+        if is_still or self._is_negligible(newton.expected_decrease):
+            self._end_at_standstill(newton.expected_decrease, reason)
+        else:
+            self._newton = newton
 
     def _direction(self, gradient: Floats) -> Floats:
         """−H⁻¹g by the two-loop recursion."""
@@ -86,8 +102,8 @@ class Lbfgs(Optimizer[EmpiricalRisk]):
             direction += (alpha - y @ direction / sy) * s
         return direction
 
-    def cost(self) -> float:
-        return 4 * self.risk.pass_cost()
+    def _cost(self) -> float:
+        return 4 * self.risk.pass_cost() + self.risk.hessian_cost() + self.risk.size**3 / 5
 
     def _explain(self) -> Sequence[ExplanationSection]:
         rule = ExplanationSection("Update rule", RULE)

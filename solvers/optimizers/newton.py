@@ -9,7 +9,8 @@ from ..common.formatting import number
 from ..core.capabilities import ExplanationSection
 from ..core.contract import Problem
 from ..core.settings import Settings
-from .base import Optimizer, require_no_l1
+from .base import require_no_l1
+from .exact import ExactOptimizer
 from .explanation import step_table
 from .line_search import armijo
 from .objective import EmpiricalRisk
@@ -29,13 +30,13 @@ def start(problem: Problem, settings: Settings) -> "Newton":
     return Newton(risk, starting_point(risk))
 
 
-class Newton(Optimizer[EmpiricalRisk]):
+class Newton(ExactOptimizer[EmpiricalRisk]):
     def __init__(self, risk: EmpiricalRisk, theta: Floats) -> None:
         super().__init__(risk, theta)
-        self._before = self._gradient = self.theta
+        self._before = self._gradient = self._direction = self.theta
         self._step_size = 0.0
-        self._decrement = np.inf
-        """gᵀH⁻¹g, the squared Newton decrement: twice the decrease that H predicts."""
+        self._expected = np.inf
+        """½gᵀH⁻¹g, half the squared Newton decrement: the decrease that H predicts."""
         self._stride = risk.hessian_stride()
         """On many rows a sample gives the Hessian nearly as well. The gradient is always exact."""
 
@@ -45,34 +46,41 @@ class Newton(Optimizer[EmpiricalRisk]):
     def _iterate(self) -> None:
         risk, theta, value = self.risk, self.theta, self.objective()
         gradient = risk.gradient(theta)
-        direction = -risk.hessian(theta, self._stride).solve(gradient)
-        decrement = -float(gradient @ direction)
-        step_size, reached = armijo(risk, theta, value, direction, decrement)
-        if not step_size and decrement > 1e-6 * abs(value) and not risk.properties.quadratic:
+        direction, expected = risk.hessian(theta, self._stride).newton_step(gradient)
+        self._direction = direction
+        step_size, reached = armijo(risk, theta, value, direction, -float(gradient @ direction))
+        if not step_size and expected > 1e-6 * abs(value) and not risk.properties.quadratic:
             direction = self._steepest_descent(gradient)
             step_size, reached = armijo(risk, theta, value, direction, 1e-9 * abs(value))
         self.theta, self.value = risk.canonical(theta + step_size * direction), reached
 
         self._before, self._gradient, self._step_size = theta, gradient, step_size
-        self._test_convergence(decrement, stalled=reached >= value)
+        self._test_convergence(expected, is_still=reached >= value)
 
     def _steepest_descent(self, gradient: Floats) -> Floats:
         """The fallback direction, for where the objective is too flat to trust H."""
         return -gradient / (self.risk.lipschitz(self.risk.n_samples) or 1.0)
 
-    def _test_convergence(self, decrement: float, *, stalled: bool) -> None:
+    def _test_convergence(self, expected: float, *, is_still: bool) -> None:
         # A sample underrates the decrement by at most the stride, unless it misses a direction
         # altogether, which ridge rules out.
-        bound = self._stride * decrement / 2
-        settled = stalled or bound <= self.stop.tolerance * abs(self.objective())
-        if settled and (self._stride == 1 or (self.risk.has_l2 and not stalled)):
-            self._converge("no step can lower the objective by more than the tolerance")
-        elif settled or self._step_size < 1 or decrement > self._decrement / 2:
+        bound = self._stride * expected
+        is_within = bound <= self.stop.tolerance * abs(self.objective())
+        settled = is_still or (is_within and self._is_negligible(bound))
+        if settled and (self._stride == 1 or (self.risk.has_l2 and not is_still)):
+            self._end_at_standstill(
+                np.inf if self.risk.lost_precision() else bound,
+                "no step can lower the objective by more than the tolerance",
+            )
+        elif settled or self._step_size < 1 or expected > self._expected / 2:
             self._stride = 1  # the sample has stopped being good enough
-        self._decrement = decrement
+        self._expected = expected
         self._stop_if_separated()
 
-    def cost(self) -> float:
+    def last_step(self) -> Floats | None:
+        return self._direction if self._expected <= 1e-9 * abs(self.objective()) else None
+
+    def _cost(self) -> float:
         risk = self.risk
         return 4 * risk.pass_cost() + risk.hessian_cost() / self._stride + risk.size**3 / 5
 
@@ -80,7 +88,7 @@ class Newton(Optimizer[EmpiricalRisk]):
         rule = ExplanationSection("Update rule", RULE)
         if not self.steps:
             return (rule,)
-        expected = f"expected decrease ½gᵀH⁻¹g = {number(self._decrement / 2)}"
+        expected = f"expected decrease ½gᵀH⁻¹g = {number(self._expected)}"
         lines = step_table(self.risk, self._before, self._gradient, self.theta)
         heading = f"t = {number(self._step_size)}; {expected}"
         return rule, ExplanationSection(f"Iteration {self.steps:,}", (heading, *lines))

@@ -1,7 +1,8 @@
 """The objective of the optimizers: mean loss plus penalty, as a function of a flat vector θ."""
 
 from abc import ABC, abstractmethod
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Mapping, Sequence
+from typing import Any, Self
 
 import numpy as np
 
@@ -24,6 +25,8 @@ class EmpiricalRisk(ABC):
     """`gradient` can be restricted to a batch."""
     knows_curvature = False
     """`lipschitz` gives a bound. Otherwise gradient descent measures the curvature."""
+    is_reparametrised = False
+    """θ is in another basis than the one that the model declared."""
     approximation_warning = (
         "This fit is approximate: gradient steps circle the corners of the loss."
     )
@@ -63,6 +66,10 @@ class EmpiricalRisk(ABC):
     def starting_point(self) -> Floats:
         return np.zeros(self.size)
 
+    def offset(self) -> Floats | None:
+        """The part of θ that only matches the target's offset, and says nothing of its size."""
+        return None
+
     def random_start(self, random: np.random.Generator) -> Floats:
         return random.standard_normal(self.size)
 
@@ -91,6 +98,26 @@ class EmpiricalRisk(ABC):
     def preconditioner(self) -> Preconditioner:
         return lambda gradient: gradient
 
+    # A better basis -------------------------------------------------------------------------------
+
+    def reparametrised(self) -> Self:
+        """The same objective in a basis in which it is well conditioned; often itself."""
+        return self
+
+    def to_declared(self, theta: Floats) -> Floats:
+        """A copy of θ, in the declared basis."""
+        return theta.copy()
+
+    def from_declared(self, theta: Floats) -> Floats:
+        return theta
+
+    def reparametrisation_cost(self) -> float:
+        return 0.0
+
+    def lost_precision(self) -> Diagnosis | None:
+        """Why the Hessian cannot show how far the minimum is, if rounding has made it singular."""
+        return None
+
     # Optimality -----------------------------------------------------------------------------------
 
     def duality_gap(self, theta: Floats, value: float, gradient: Floats) -> float | None:
@@ -101,8 +128,20 @@ class EmpiricalRisk(ABC):
         """The loss with no features, against which a duality gap is judged."""
         return abs(self.value(self.starting_point()))
 
+    def loss_scale(self) -> float:
+        """How much of the objective the features could explain, whatever the target's offset."""
+        return self.null_loss() or 1.0
+
     def optimum(self) -> Floats | None:
         return None
+
+    def minimum(self) -> float | None:
+        """The least value, if an exact optimizer can find it."""
+        return None
+
+    def exact_settings(self) -> Mapping[str, Any]:
+        """The settings to change for an exact optimizer to take this objective."""
+        return {"optimizer.name": "auto"}
 
     def canonical(self, theta: Floats) -> Floats:
         """The one θ to report among those that give the same model."""
@@ -111,6 +150,13 @@ class EmpiricalRisk(ABC):
     def separates(self, theta: Floats) -> bool:
         """Whether every multiple of θ does better still, so that there is no minimum."""
         return False
+
+    def quasi_separation(self, theta: Floats, newton_step: Floats | None) -> str | None:
+        """A warning if some weights have no finite optimum.
+
+        `newton_step` is the last step, if Newton's method has converged to θ.
+        """
+        return None
 
     def local_minimum(self, theta: Floats) -> Diagnosis | None:
         """The diagnosis, if a run that ended at θ has missed a lower minimum."""

@@ -1,6 +1,7 @@
 """A plugin's `Objective` as an `EmpiricalRisk`, so that every optimizer can train it."""
 
 from collections.abc import Sequence
+from functools import cached_property
 from inspect import signature
 from typing import Any
 
@@ -8,15 +9,17 @@ import numpy as np
 
 from ..common.data import Floats, Ints
 from ..core.capabilities import Objective
-from ..core.contract import Predictor, Problem
+from ..core.contract import Diagnosis, Predictor, Problem
 from ..core.settings import Settings
 from ..runtime.clock import solver_time
 from ..runtime.pausing import checkpoint
-from .conditioning import uneven_scales
+from .conditioning import distant_column, powers_cancel, sample_of, uneven_scales
 from .hessian import DenseHessian, Hessian
 from .objective import EmpiricalRisk
 
 OPERATIONS_PER_SECOND = 1e9
+MAX_CANCELLATION = 1e5
+"""The Hessian cancels by the square of this, which is all that its differences can resolve."""
 
 
 def objective_of(problem: Problem, settings: Settings) -> EmpiricalRisk:
@@ -75,6 +78,32 @@ class PluginObjective(EmpiricalRisk):
         if hasattr(self._declared, "duality_gap"):
             return float(self._declared.duality_gap(theta))
         return None
+
+    def loss_scale(self) -> float:
+        return self._loss_scale
+
+    @cached_property
+    @np.errstate(all="ignore")
+    def _loss_scale(self) -> float:
+        """The objective at the start, less the part that is due to the target's offset."""
+        y = self.problem.y
+        varying = 1.0 if self.problem.n_classes else float(y.var() / np.mean(y**2))
+        return super().loss_scale() * (varying if varying > 0 else 1.0)
+
+    def lost_precision(self) -> Diagnosis | None:
+        """A plugin's θ cannot be put in a better basis, since its meaning is not known."""
+        if not self.settings.model_spec.scaled:
+            return None
+        sample = sample_of(self.problem.design)
+        is_distant = np.abs(sample[0]) > MAX_CANCELLATION * sample.std(axis=0)
+        if (distant := np.flatnonzero(is_distant & (np.ptp(sample, axis=0) > 0))).size:
+            name = self.problem.terms[distant[0]].name
+            message = f"The features need scaling: {name} lies far from zero."
+            return Diagnosis(message, {"features.scale": "standard"})
+        if self.settings.feature_config.scale != "none" and (self.has_l1 or self.has_l2):
+            return None  # the penalty rules out the large weights that would cancel
+        column = distant_column(self.problem, MAX_CANCELLATION)
+        return powers_cancel(self.problem, column) if column else None
 
     def uneven_scaling(self) -> str | None:
         if not self.settings.model_spec.scaled:

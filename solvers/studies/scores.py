@@ -10,7 +10,15 @@ from .result import Row
 from .trial import HeldOut, Scores, Trial, finite_or_none, join_predictions, metrics_of
 
 MIN_FOLD_ROWS = 5
-WORST_FIRST = ("refused", "diverged", "time-limit", "max-steps", "early-stopped", "converged")
+WORST_FIRST = (
+    "refused",
+    "diverged",
+    "stalled",
+    "time-limit",
+    "max-steps",
+    "early-stopped",
+    "converged",
+)
 DIVERGED = "Training diverged. Lower the learning rate, or scale the features."
 
 

@@ -11,6 +11,7 @@ from ..common.formatting import number
 from ..core.contract import Diagnosis, Problem
 from ..core.settings import Settings
 from ..optimizers.descent.epoch import DescentConfig, HasFusedEpoch, RunUpdates
+from ..optimizers.hessian import DenseHessian
 from ..optimizers.objective import EmpiricalRisk
 from ..runtime.clock import compiling
 from .predictor import WavePredictor
@@ -57,6 +58,18 @@ class WaveObjective(EmpiricalRisk, HasFusedEpoch):
         sines, cosines = np.sin(theta[1] * x), np.cos(theta[1] * x)
         derivatives = self.weights[batch] * 2 * (theta[0] * sines - y) / len(x)
         return np.array([derivatives @ sines, theta[0] * (derivatives @ (x * cosines))])
+
+    @np.errstate(all="ignore")
+    def hessian(self, theta: Floats, stride: int = 1) -> DenseHessian:
+        (a, f), x = theta, self.x
+        sines, cosines = np.sin(f * x), np.cos(f * x)
+        errors = a * sines - self.y
+        mixed = x * cosines * (a * sines + errors)
+        second = [[sines**2, mixed], [mixed, a * x**2 * (a * cosines**2 - errors * sines)]]
+        return DenseHessian(2 * np.array(second) @ self.weights / self.n_samples)
+
+    def loss_scale(self) -> float:
+        return self._amplitude**2 / 2
 
     def fused_epoch(self, config: DescentConfig) -> RunUpdates | None:
         with compiling:

@@ -5,13 +5,10 @@ from dataclasses import dataclass
 import numpy as np
 
 from ...common.data import Floats
-from ...common.errors import InputError
-from ...core.contract import Problem
-from ...runtime.pausing import checkpoint
 from ...runtime.products import product
 from ..blocks import blocks
 from ..design import Design
-from ..gram import EPSILON
+from ..triangular import significant, triangular_factor
 
 MAX_INFLATION = 1e7
 """Cholesky loses about as many digits as the largest variance inflation factor has."""
@@ -34,13 +31,13 @@ class Solution:
         return self.y_mean - float(self.x_mean @ self.weights)
 
 
-def solve(design: Design, l2: float, scaling: tuple[Floats, Floats]) -> Solution:
-    """Solve least squares with the ridge `l2`. `scaling` comes from `raw_scaling`."""
+def solve(design: Design, l2: float, shifts: Floats | float) -> Solution:
+    """Solve least squares with the ridge `l2`. Scaling has taken `shifts` from the terms."""
     wide = design.n_features > design.n_samples
     if wide and l2 and design.n_features > MAX_WIDE_TERMS:
         return _wide_ridge(design, l2)
     quick = _by_cholesky(design, l2) if l2 or not wide else None
-    return quick or _by_svd(design, l2, scaling)
+    return quick or _by_svd(design, l2, shifts)
 
 
 def _by_cholesky(design: Design, l2: float) -> Solution | None:
@@ -87,7 +84,7 @@ def _row_scales(design: Design) -> Floats:
     return np.sqrt(design.weights() / design.n_samples)
 
 
-def _by_svd(design: Design, l2: float, scaling: tuple[Floats, Floats]) -> Solution:
+def _by_svd(design: Design, l2: float, shifts: Floats | float) -> Solution:
     """Solve by QR and the SVD, on terms of unit norm so that their units do not set the rank."""
     x_mean, y_mean = _means(design)
     triangle = _triangle(design, l2, x_mean, y_mean)
@@ -100,12 +97,8 @@ def _by_svd(design: Design, l2: float, scaling: tuple[Floats, Floats]) -> Soluti
     scale = peak[varying] * np.linalg.norm(matrix[:, varying] / peak[varying], axis=0)
     left, values, right = np.linalg.svd(matrix[:, varying] / scale, full_matrices=False)
 
-    # A direction is real if it exceeds the rounding of the raw terms that it combines.
-    offsets = np.abs(x_mean + scaling[0] / scaling[1])[varying]
-    rounding = np.sqrt(right**2 @ np.square(offsets / scale))
-    real = values > EPSILON * (
-        2 * rounding + values[0] * max(len(varying), design.n_samples**0.5, 8)
-    )
+    offsets = np.abs(x_mean + shifts)[varying]  # which set the terms' rounding
+    real = significant(values, right, offsets / scale, design.n_samples)
     directions = right[real].T
     if 0 < real.sum() < len(varying):
         directions = _least_norm(directions, scale)
@@ -119,15 +112,11 @@ def _by_svd(design: Design, l2: float, scaling: tuple[Floats, Floats]) -> Soluti
 def _triangle(design: Design, l2: float, x_mean: Floats, y_mean: float) -> Floats:
     """R of the centred [X y] = QR, block by block. Ridge is an extra row for each term."""
     n_terms, scales = design.n_features, _row_scales(design)
-    triangle: Floats = np.sqrt(l2) * np.eye(n_terms if l2 else 0, n_terms + 1)
-    for part in blocks(design.n_samples, n_terms):
-        checkpoint()
-        rows = np.column_stack([design.X[part] - x_mean, design.y[part] - y_mean])
-        stacked = np.vstack([rows * scales[part, None], triangle])
-        triangle = np.asarray(np.linalg.qr(stacked, mode="r"))
-    if not np.isfinite(triangle).all():
-        raise InputError("The values are too large to fit. Give them in larger units.")
-    return triangle
+    rows = (
+        np.column_stack([design.X[part] - x_mean, design.y[part] - y_mean]) * scales[part, None]
+        for part in blocks(design.n_samples, n_terms)
+    )
+    return triangular_factor(np.sqrt(l2) * np.eye(n_terms if l2 else 0, n_terms + 1), rows)
 
 
 def _least_norm(directions: Floats, scale: Floats) -> Floats:
@@ -149,11 +138,3 @@ def _wide_ridge(design: Design, l2: float) -> Solution:
     shrunk = 1 / (values + l2 / values)
     weights = (shrunk * (((design.y - y_mean) * scales) @ left)) @ right
     return Solution(weights, x_mean, y_mean, "SVD", design.n_features)
-
-
-def raw_scaling(problem: Problem) -> tuple[Floats, Floats]:
-    """(shift, scale) with design = (raw term − shift) / scale."""
-    preprocessor, n_features = problem.preprocessor, problem.design.shape[1]
-    if preprocessor.shift is None or preprocessor.scale is None:
-        return np.zeros(n_features), np.ones(n_features)
-    return preprocessor.shift, preprocessor.scale

@@ -10,10 +10,12 @@ from ...common.formatting import count, number
 from ...core.capabilities import ExplanationSection, Weights
 from ...core.contract import Predictor, Problem, Termination
 from ...core.settings import Settings
-from ...optimizers.base import Optimizer
+from ...optimizers.exact import ExactOptimizer
 from ...optimizers.explanation import table
 from ...runtime.clock import compiling
-from .factorisation import Solution, raw_scaling, solve
+from ..basis.choice import cancelling_column
+from ..design import raw_scaling
+from .factorisation import Solution, solve
 from .objective import LeastSquaresObjective
 
 MAX_INFLATION = 1e3
@@ -21,21 +23,26 @@ MAX_CANCELLATION = 1e4
 """Beyond either, digits have been lost: to correlated terms, or in the intercept."""
 
 
-class NormalEquation(Optimizer[LeastSquaresObjective]):
+class NormalEquation(ExactOptimizer[LeastSquaresObjective]):
     """Solves during the set-up, so that data with no solution is refused at once."""
 
     def __init__(self, problem: Problem, settings: Settings) -> None:
         risk = LeastSquaresObjective(problem, settings)
         super().__init__(risk, np.zeros(risk.size))
         self._unscaled: Weights | None = None
+        self._powers_cancel = bool(cancelling_column(problem, risk.design, risk.ridge))
+
+    def _changes_basis(self) -> bool:
+        return self._powers_cancel  # otherwise its own centring, SVD and refinement do better
 
     def _prepare(self) -> None:
         risk = self.risk
-        self._solution = solution = solve(risk.design, risk.ridge, raw_scaling(risk.problem))
+        shift, scale = (0.0, 1.0) if risk.basis else raw_scaling(risk.problem)
+        self._solution = solution = solve(risk.design, risk.ridge, shift / scale)
         self._answer = risk.design.pack(np.array([solution.intercept]), solution.weights[None, :])
         if not np.isfinite(self._answer).all():
             raise InputError("The weights overflow. Set features.scale, or rescale the target.")
-        if solution.root is not None and self._has_lost_digits(solution):
+        if solution.root is not None and not risk.basis and self._has_lost_digits(solution):
             with compiling:
                 from .refinement import refine  # ordinary data never pays for importing Numba
             self._answer, self._unscaled = refine(risk, solution) or (self._answer, None)
@@ -43,6 +50,8 @@ class NormalEquation(Optimizer[LeastSquaresObjective]):
     def _iterate(self) -> None:
         self.theta = self._answer
         self.ending = Termination("converged", "Solved exactly, in closed form.")
+        if self._powers_cancel and (lost := self.risk.lost_precision()):
+            self.ending = Termination("stalled", lost.message)
         if self._solution.inflation < MAX_INFLATION:
             gram, weights = self.risk.design.gram, self._solution.weights
             value = gram.yy - float(gram.xy @ weights)  # true at the optimum only
@@ -58,7 +67,7 @@ class NormalEquation(Optimizer[LeastSquaresObjective]):
             return False  # centred data, whose intercept is practically zero
         return bool(solution.inflation * cancelled > MAX_CANCELLATION * intercept)
 
-    def cost(self) -> float:
+    def _cost(self) -> float:
         if self.is_prepared:
             return 0.0
         # Refinement takes about a hundred times as long as a pass.
@@ -72,10 +81,10 @@ class NormalEquation(Optimizer[LeastSquaresObjective]):
         return self.risk.warm_state(self.theta)
 
     def warnings(self) -> Sequence[str]:
-        n_features = self.risk.design.n_features
-        if not self.steps or self._solution.rank == n_features:
-            return ()
-        wide = self.risk.size > self.risk.n_samples
+        n_features = len(self.risk.problem.terms)
+        if not self.steps or self.has_stalled or self._solution.rank == n_features:
+            return super().warnings()
+        wide = n_features + self.risk.design.has_intercept > self.risk.n_samples
         cause = "There are more weights than rows" if wide else "The terms are linearly dependent"
         return (
             f"{cause} (rank {self._solution.rank:,} of {count(n_features, 'term')}), so many "
@@ -96,7 +105,8 @@ class NormalEquation(Optimizer[LeastSquaresObjective]):
         rule = ExplanationSection("Normal equation", tuple(lines))
         if not self.steps:
             return (rule,)
-        lines = [f"Solved by {solution.method}: rank {solution.rank:,} of {design.n_features:,}."]
+        n_terms = len(risk.problem.terms)
+        lines = [f"Solved by {solution.method}: rank {solution.rank:,} of {n_terms:,}."]
         if self._unscaled:
             lines.append("Then refined against the raw columns, in 32-digit arithmetic.")
         elif solution.inflation < np.inf:

@@ -1,6 +1,7 @@
 """The objective of least squares, whose Gram matrix can stand in for the rows."""
 
 from collections.abc import Sequence
+from typing import Self
 
 import numpy as np
 
@@ -25,6 +26,9 @@ class LeastSquaresObjective(LinearObjective, HasQuadraticForm):
         cache, self._cache = problem.warm_state, None
         if isinstance(cache, WarmStartCache) and cache.suits(problem, self.design.has_intercept):
             self._cache, self.design.known_gram = cache, cache.gram
+
+    def _of(self, problem: Problem) -> Self:
+        return type(self)(problem, self.settings)
 
     def warm_start(self) -> Floats | None:
         ahead = self._cache.extrapolate_path(self.lasso) if self._cache else None
@@ -87,4 +91,5 @@ class LeastSquaresObjective(LinearObjective, HasQuadraticForm):
 
     def notes(self) -> Sequence[str]:
         is_ridge = self.has_l2 and not self.has_l1
-        return ["A course that writes ½ Σ error² + (λ/2)‖w‖² has λ = α."] * is_ridge
+        ridge = ["A course that writes ½ Σ error² + (λ/2)‖w‖² has λ = α."] * is_ridge
+        return [*ridge, *super().notes()]

@@ -11,9 +11,11 @@ import numpy as np
 from ...common.data import Floats, kernel_ready
 from ...core.capabilities import Weights
 from ...runtime.threads import over_rows
+from ..centred_powers import term_recurrence
+from ..design import raw_scaling
 from ..objective import LinearObjective
 from .double_double import accumulate, residual_correlations
-from .factorisation import Solution, raw_scaling
+from .factorisation import Solution
 
 MAX_ROUNDS = 12
 BLOCK_ROWS = 16_384
@@ -50,10 +52,7 @@ def refine(objective: LinearObjective, solution: Solution) -> tuple[Floats, Weig
 
 def _correlations(objective: LinearObjective, centres: Floats, theta: Floats) -> Floats:
     """The mean of residual·(term − centre), for the constant and then each term."""
-    factors = objective.problem.preprocessor.factors
-    position = {term: j for j, term in enumerate([(), *factors])}
-    parents = np.array([0, *(position[term[:-1]] for term in factors)])
-    lasts = np.array([0, *(term[-1] for term in factors)])
+    parents, lasts = (np.append(0, of) for of in term_recurrence(objective.problem.preprocessor))
     base, y = kernel_ready(objective.problem.base), kernel_ready(objective.problem.y)
     weights, centres = objective.design.weights(), np.append(0, centres)
 

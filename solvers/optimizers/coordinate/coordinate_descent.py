@@ -14,11 +14,12 @@ from ...common.formatting import number
 from ...core.capabilities import ExplanationSection
 from ...core.contract import Problem
 from ...core.settings import Settings
-from ..base import Optimizer
 from ..conditioning import too_large
+from ..exact import ExactOptimizer
 from ..explanation import step_table
 from ..line_search import armijo
 from ..objective import EmpiricalRisk
+from ..optimality import remaining_decrease
 from ..plugin_objective import objective_of
 from ..starting_point import starting_point
 from .l1_quadratic import move_to, solve_active_set, sweep
@@ -40,7 +41,7 @@ def start(problem: Problem, settings: Settings) -> "CoordinateDescent":
     return ProximalNewton(risk, theta)
 
 
-class CoordinateDescent(Optimizer[EmpiricalRisk]):
+class CoordinateDescent(ExactOptimizer[EmpiricalRisk]):
     _gradient: Floats
     """The gradient of the loss and the ridge at θ."""
     _expected_decrease = np.inf
@@ -63,10 +64,19 @@ class CoordinateDescent(Optimizer[EmpiricalRisk]):
         if gap is not None and gap <= self.stop.tolerance * self._null_loss:
             self._converge(f"the duality gap is {number(gap, 2)}")
         elif gap is None and self._expected_decrease <= self.stop.tolerance * abs(before):
-            self._converge("no step can lower the objective by more than the tolerance")
-        elif self._idle_rounds >= 3:  # with no penalty the gap does not close
-            self._converge("no weight can lower the objective any further")
+            if self._is_negligible(remaining := self._remaining(gap)) or idle:
+                reason = "no step can lower the objective by more than the tolerance"
+                self._end_at_standstill(remaining, reason)
+        elif self._idle_rounds >= 3 and self.stop.tolerance:
+            reason = "no weight can lower the objective any further"
+            self._end_at_standstill(self._remaining(gap), reason)
         self._stop_if_separated()
+
+    def _remaining(self, gap: float | None) -> float:
+        """The gap; or Newton's decrement, since with little or no penalty the gap stays open."""
+        if gap is not None and self._is_negligible(gap):
+            return gap
+        return remaining_decrease(self.risk, self.theta)
 
     def gap(self) -> float | None:
         return self.risk.duality_gap(self.theta, self.objective(), self._gradient)
@@ -116,11 +126,15 @@ class GramCoordinateDescent(CoordinateDescent):
                 self._sweeps_spent = 0
         self.theta, self.value, self._gradient = self._quadratic.read_quadratic_form(self._form)
 
-    def cost(self) -> float:
+    def _changes_basis(self) -> bool:
+        return not self.risk.has_l1  # the lasso allows only centring, which the Gram matrix has
+
+    def _cost(self) -> float:
         size = self.risk.size
         if not self.is_prepared:
             return self.risk.hessian_cost() if self.risk.problem.warm_state is None else size**2
-        return (SWEEPS + self._sweeps_spent / 2) * size**2
+        optimality_test = self.risk.hessian_cost() + size**3 if self._idle_rounds >= 2 else 0
+        return (SWEEPS + self._sweeps_spent / 2) * size**2 + optimality_test
 
     def warm_state(self) -> object:
         return self._quadratic.warm_state(self.theta) if self.is_prepared else None
@@ -168,5 +182,5 @@ class ProximalNewton(CoordinateDescent):
         chosen = np.argsort(-kkt_violation, kind="stable")[:size]
         return np.sort(chosen[kkt_violation[chosen] > 0])
 
-    def cost(self) -> float:
+    def _cost(self) -> float:
         return 4 * self.risk.pass_cost() + self.risk.hessian_cost() + self.risk.size**3 / 5

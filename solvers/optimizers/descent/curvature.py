@@ -68,8 +68,8 @@ class Curvature:
         """Where the pilot run began and ended."""
         start = starting_point(self.objective)
         run = Lbfgs(WithoutL1(self.objective) if self.objective.has_l1 else self.objective, start)
-        run.advance(PILOT_STEPS)
-        return start, run.theta
+        run.run_to_end(PILOT_STEPS)
+        return start, run.position()
 
     @cached_property
     def _distance(self) -> float:

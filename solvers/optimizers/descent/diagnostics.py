@@ -1,26 +1,21 @@
 """Diagnostics of gradient descent: divergence, slow progress, and the setting to change."""
 
 import math
-from contextlib import suppress
 from functools import cached_property
 
 import numpy as np
 
 from ...common.data import Floats
-from ...common.errors import InputError
 from ...common.formatting import count, number
 from ...core.contract import Diagnosis
-from ..newton import Newton
+from ..base import assignments
+from ..optimum import is_quick_to_solve
+from .convergence import lowest_value
 from .curvature import Curvature
 from .epoch import DescentConfig
 from .learning_rate import automatic_rate, limit_is_sharp, stable_limit
 from .schedules import LineSearch, Schedule
 
-MAX_NEWTON_OPERATIONS = 2e7  # of cells × weights
-STALLED = (
-    "The steps became tiny well short of the optimum. Set features.scale to standard and "
-    "optimizer.learning_rate to auto, or choose the optimizer auto."
-)
 FULL_BATCH_ONLY = "This model's gradient takes no batch of rows, so every update used all of them."
 RESCALE = {"features.scale": "standard", "optimizer.learning_rate": "auto"}
 
@@ -70,10 +65,7 @@ class DescentMonitor:
 
     def divergence(self, config: DescentConfig, steps: int) -> str:
         diagnosis, noun = self.rate_too_large(config), self._objective.settings.steps.noun
-        advice = " and ".join(
-            f"{key} to {value if isinstance(value, str) else number(value)}"
-            for key, value in diagnosis.remedy.items()
-        )
+        advice = assignments(diagnosis)
         return f"Diverged after {count(steps, noun)}: {diagnosis.message[:-1]}; set {advice}."
 
     def rate_too_large(self, config: DescentConfig) -> Diagnosis:
@@ -89,53 +81,44 @@ class DescentMonitor:
         return Diagnosis(f"{cause}.", {"optimizer.learning_rate": self._better_rate(config)})
 
     @np.errstate(all="ignore")
-    def slow_progress(
-        self, config: DescentConfig, theta: Floats, converged: bool
-    ) -> Diagnosis | None:
-        """Why a finished run is well short of the optimum, if its settings are the cause."""
-        objective, rate = self._objective, config.schedule.rate
-        scaling = objective.uneven_scaling()
-        is_given = not (config.automatic or isinstance(config.schedule, LineSearch))
-        reference_rate = automatic_rate(self._curvature, config) if is_given else rate
-        is_reasonable = reference_rate / 20 <= rate <= 4 * reference_rate
-        if not scaling and is_reasonable and (objective.knows_curvature or not converged):
+    def slow_progress(self, config: DescentConfig, theta: Floats) -> Diagnosis | None:
+        """Why a run at its step limit is far from the optimum, if its settings are the cause."""
+        objective = self._objective
+        if not (objective.uneven_scaling() or self._fault_of_rate(config)):
             return None
-        if (comparison := self._shortfall(theta)) is None:
-            return None
-        if scaling:
+        reached, scale = objective.value(theta), objective.loss_scale()
+        if not is_quick_to_solve(objective):
+            return self.cause_of_stall(config, theta, None) if reached > 0.5 * scale else None
+        lowest = lowest_value(objective, theta)
+        is_short = reached - lowest > 0.1 * min(abs(lowest), scale) + 1e-4 * scale
+        return self.cause_of_stall(config, theta, lowest) if is_short else None
+
+    def cause_of_stall(
+        self, config: DescentConfig, theta: Floats, lowest: float | None
+    ) -> Diagnosis:
+        """Why a run is short of the optimum, whose value is `lowest` if that is known."""
+        objective = self._objective
+        if scaling := objective.uneven_scaling():
             return Diagnosis(f"The features need scaling: {scaling}.", RESCALE)
-        still = f"the objective is still {number(objective.value(theta), 3)}{comparison}"
-        if is_reasonable:  # it rests on a measured curvature, which may not hold along the way
-            return Diagnosis(f"Gradient descent has stalled: {still}.", {"optimizer.name": "auto"})
-        cause = "far too small" if rate < reference_rate else "too large to settle"
+        if lowest == -math.inf and (lost := objective.lost_precision()):
+            return lost
+        still = f"the objective is still {number(objective.value(theta), 3)}"
+        if lowest is not None and math.isfinite(lowest):
+            still += f", and the optimum is {number(lowest, 3)}"
+        if fault := self._fault_of_rate(config):
+            return Diagnosis(
+                f"η = {number(config.schedule.rate)} is {fault}: {still}.",
+                {"optimizer.learning_rate": self._better_rate(config)},
+            )
         return Diagnosis(
-            f"η = {number(rate)} is {cause}: {still}.",
-            {"optimizer.learning_rate": self._better_rate(config)},
+            f"Gradient descent has slowed down too soon: {still}.", objective.exact_settings()
         )
 
-    def _shortfall(self, theta: Floats) -> str | None:
-        """None if θ is near the optimum. Otherwise a clause on how low the objective could be."""
-        objective, baseline = self._objective, self._baseline
-        reached = objective.value(theta)
-        if objective.as_declared() is not objective:  # a plugin's, which may be negative
-            lowest = self._lowest_found(theta)
-            is_short = reached - lowest > 1e-3 * abs(baseline - lowest)
-            return f", and it can reach {number(lowest, 3)}" if is_short else None
-        best = objective.optimum()
-        lowest = 0.5 * baseline if best is None else objective.value(best)
-        if not reached - lowest > 0.1 * lowest + 1e-4 * baseline:
+    def _fault_of_rate(self, config: DescentConfig) -> str | None:
+        if config.automatic or isinstance(config.schedule, LineSearch):
             return None
-        return "" if best is None else f", and the optimum is {number(lowest, 3)}"
-
-    def _lowest_found(self, theta: Floats) -> float:
-        """Estimate the minimum by a few Newton steps, or on a large problem by the pilot run."""
-        objective = self._objective
-        if objective.size * objective.problem.design.size > MAX_NEWTON_OPERATIONS:
-            return objective.value(self._curvature.pilot[1])
-        newton = Newton(objective, theta.copy())
-        with suppress(InputError):  # the Hessian overflows
-            newton.advance(3)
-        return newton.objective()
+        ratio = config.schedule.rate / automatic_rate(self._curvature, config)
+        return "far too small" if ratio < 1 / 20 else "too large to settle" if ratio > 4 else None
 
     def _better_rate(self, config: DescentConfig) -> float | str:
         """Suggest a round learning rate if a constant one will do, and otherwise auto."""
@@ -145,12 +128,10 @@ class DescentMonitor:
         rate = automatic_rate(self._curvature, config)
         return round(rate, -math.floor(math.log10(rate)))
 
-    def warnings(self, config: DescentConfig, *, stalled: bool) -> list[str]:
+    def warnings(self, config: DescentConfig) -> list[str]:
         found = []
         if not self._objective.properties.smooth:
             found.append(self._objective.approximation_warning)
-        elif stalled:
-            found.append(STALLED)
         if config.ignores_batch_size:
             found.append(FULL_BATCH_ONLY)
         return found

@@ -1,6 +1,7 @@
 """Gradient descent, by any update rule and schedule. A step is an epoch, or one update."""
 
 from collections.abc import Sequence
+from copy import copy
 from functools import cached_property, partial
 from typing import Self
 
@@ -11,9 +12,10 @@ from ...common.formatting import number
 from ...core.capabilities import ExplanationSection
 from ...core.contract import Diagnosis, Termination
 from ...runtime.pausing import checkpoint, slice_length
-from ..base import Optimizer
+from ..base import Optimizer, advice
 from ..objective import EmpiricalRisk
 from . import proximal
+from .convergence import ConvergenceTest
 from .curvature import Curvature
 from .diagnostics import DescentMonitor
 from .epoch import DescentConfig, HasFusedEpoch, RunUpdates, run_updates
@@ -38,6 +40,10 @@ class GradientDescent(Optimizer[EmpiricalRisk]):
         self._monitor = DescentMonitor(curvature, theta)
         self._epoch_start = theta
         self._n_updates = self._epochs_below_tol = 0
+        self._test = ConvergenceTest(self.risk, self.stop.tolerance)
+        self._offset = self.risk.offset()
+        self._is_slowing = True
+        """The last epoch moved θ so little that the next may be the last."""
 
     def _prepare(self) -> None:
         self._order = RowOrder(self.risk.n_samples, self.risk.settings.seed, self._stream)
@@ -57,10 +63,14 @@ class GradientDescent(Optimizer[EmpiricalRisk]):
         self._update(first, self._n_updates)
 
         moved, norm = distance_and_norm(self.theta, self._epoch_start)
+        if self._offset is not None:
+            norm = distance_and_norm(self.theta, self._offset)[0]
         if self._n_updates % config.n_batches == 0:
             self._end_epoch(moved, norm)
         elif not norm < MAX_NORM or self.finished:
             self._test_divergence(norm)
+        if self.finished and not self.ending and self.stop.tolerance:
+            self._explain_limit()
 
     def _update(self, first: int, stop: int) -> None:
         """Make the updates in slices, between which a cancelled run can end."""
@@ -76,9 +86,29 @@ class GradientDescent(Optimizer[EmpiricalRisk]):
         if self._epochs_below_tol and tolerance:
             # Noise, or a turn of the momentum, can keep θ still for one epoch by chance.
             steady = config.rule.is_plain and (config.n_batches == 1 or config.automatic)
-            if steady or self._epochs_below_tol >= 3:
-                self._converge(f"θ changed by under {number(tolerance)} of its length")
+            if self._is_slowing and (steady or self._epochs_below_tol >= 3):
+                self._test_optimality()
+        self._is_slowing = moved <= 1000 * tolerance * norm
         self._test_divergence(norm)
+
+    def _test_optimality(self) -> None:
+        value, epoch = self.risk.value(self.theta), self._n_updates // self.config.n_batches
+        max_epochs = epoch * self.stop.max_steps / self.steps
+        if self._test.passes(self.theta, value):
+            self._converge(
+                f"θ changed by under {number(self.stop.tolerance)} of its length, at the optimum"
+            )
+        elif self._test.has_stalled(value, epoch, max_epochs):
+            self._stall()
+
+    def _cause_of_stall(self) -> Diagnosis:
+        return self._monitor.cause_of_stall(self.config, self.theta, self._test.lowest)
+
+    def _explain_limit(self) -> None:
+        """At the step limit, name unscaled features, for which more steps are the wrong remedy."""
+        if self.risk.uneven_scaling() and (cause := self._slow_progress):
+            message = f"Not converged after {self._taken()}. {cause.message} {advice(cause)}"
+            self.ending = Termination("max-steps", message)
 
     def _test_divergence(self, norm: float) -> None:
         if not norm < MAX_NORM:  # go back to the last θ that can be drawn
@@ -102,21 +132,22 @@ class GradientDescent(Optimizer[EmpiricalRisk]):
     def cost(self) -> float:
         if not self.is_prepared:
             return self._curvature.cost() if self.config.automatic else self.risk.n_samples
-        return self._update_cost * (1 if self.config.by_update else self.config.n_batches)
+        n_updates = 1 if self.config.by_update else self.config.n_batches
+        ends_epoch = (self._n_updates + n_updates) % self.config.n_batches == 0
+        may_end = (ends_epoch and self._is_slowing) or self.steps + 1 == self.stop.max_steps
+        may_test = may_end and self.stop.tolerance > 0
+        return self._update_cost * n_updates + (self._test.cost() if may_test else 0)
 
     def detached(self) -> Self:
         successor = super().detached()
         successor.state = self.state.copy()
-        successor.theta = successor.state.theta
+        successor.theta, successor._test = successor.state.theta, copy(self._test)
         if self.is_prepared:
             successor._order = self._order.copy()
         return successor
 
     def warnings(self) -> Sequence[str]:
-        converged = self.ending is not None and self.ending.status == "converged"
-        return super().warnings() or self._monitor.warnings(
-            self.config, stalled=converged and self._slow_progress is not None
-        )
+        return super().warnings() or self._monitor.warnings(self.config)
 
     @np.errstate(all="ignore")
     def diagnose(self) -> Diagnosis | None:
@@ -125,12 +156,13 @@ class GradientDescent(Optimizer[EmpiricalRisk]):
         monitor, config = self._monitor, self.config
         if self.ending.status == "diverged" if self.ending else monitor.must_diverge(config):
             return monitor.rate_too_large(config)
-        return super().diagnose() or (self._slow_progress if self.finished else None)
+        is_cut_short = self.finished and not self.has_converged
+        return super().diagnose() or (self._slow_progress if is_cut_short else None)
 
     @cached_property
     def _slow_progress(self) -> Diagnosis | None:
-        """The diagnosis of a finished run that is far from the optimum."""
-        return self._monitor.slow_progress(self.config, self.theta, bool(self.ending))
+        """The diagnosis of a run that has reached its step limit far from the optimum."""
+        return self._monitor.slow_progress(self.config, self.theta)
 
     def _last_rate(self) -> float:
         t = self._n_updates - 1

@@ -1,0 +1,1 @@
+"""A change of basis that makes a linear model well conditioned, whatever its terms' offsets."""

@@ -1,0 +1,75 @@
+"""Powers of centred columns, which span the same polynomials as the raw powers.
+
+year⁴ is nearly a combination of the lower powers of year, and float64 rounds the difference away.
+(year − 2017)⁴ keeps it.
+"""
+
+from dataclasses import dataclass
+from typing import Self
+
+import numpy as np
+
+from ..common.data import Floats, Ints, kernel_ready
+from ..core.contract import Problem
+from ..preprocessing.preprocessor import Preprocessor
+
+
+@dataclass(frozen=True, eq=False)
+class CentredPowers:
+    """The terms again, as products of u = (column − centre)/unit.
+
+    The columns are the design's first. Term 0 is the constant 1, and term j is term parents[j − 1]
+    times the u of the column lasts[j − 1].
+    """
+
+    centres: Floats
+    units: Floats
+    parents: Ints
+    lasts: Ints
+    through_origin: bool
+    """A model with no intercept is 0 at the origin, so each term's first factor is not centred."""
+
+    @classmethod
+    def of(cls, problem: Problem, *, through_origin: bool) -> Self:
+        columns = problem.design[:, : problem.base.shape[1]]
+        centres = np.median(columns, axis=0)
+        units = np.ldexp(1.0, np.frexp(np.abs(columns - centres).max(axis=0))[1])  # exact divisors
+        return cls(centres, units, *term_recurrence(problem.preprocessor), through_origin)
+
+    @np.errstate(over="ignore", invalid="ignore")
+    def expand(self, design: Floats) -> Floats:
+        columns = design[:, : len(self.centres)]
+        u = ((columns - self.centres) / self.units).T
+        first = (columns / self.units).T if self.through_origin else u
+        terms = np.empty((len(self.lasts), len(design)))
+        for j, (parent, last) in enumerate(zip(self.parents, self.lasts, strict=True)):
+            terms[j] = terms[parent - 1] * u[last] if parent else first[last]
+        return kernel_ready(terms.T)
+
+    @np.errstate(over="ignore", invalid="ignore")
+    def to_design(self, shift: Floats, scale: Floats) -> Floats:
+        """The matrix that turns weights of these terms into weights of the design's.
+
+        design = (raw term − shift) / scale. Each product is multiplied out, one factor at a time.
+        """
+        n_columns, size = len(self.centres), len(self.lasts) + 1
+        centres = shift[:n_columns] + self.centres * scale[:n_columns]
+        units = self.units * scale[:n_columns]
+        times = np.zeros((size, n_columns), np.int64)  # the term that is this one times a column
+        times[self.parents, self.lasts] = np.arange(1, size)
+        polynomials = np.zeros((size, size))
+        polynomials[0, 0] = 1
+        for j, (parent, last) in enumerate(zip(self.parents, self.lasts, strict=True), 1):
+            lower = np.flatnonzero(polynomials[parent])
+            coefficients = polynomials[parent, lower] / units[last]
+            polynomials[j, times[lower, last]] = coefficients
+            if parent or not self.through_origin:
+                polynomials[j, lower] -= centres[last] * coefficients
+        return polynomials[1:, 1:].T * scale[:, None]
+
+
+def term_recurrence(preprocessor: Preprocessor) -> tuple[Ints, Ints]:
+    """`parents` and `lasts`, as `CentredPowers` defines them."""
+    factors = preprocessor.factors
+    position = {term: j for j, term in enumerate([(), *factors])}
+    return np.array([position[term[:-1]] for term in factors]), np.array([t[-1] for t in factors])

@@ -1,0 +1,66 @@
+"""Whether gradient descent has converged, once its steps have become small.
+
+Small steps prove nothing: a rate that has decayed, or a feature in the wrong unit, gives them too.
+So the objective is compared with its minimum.
+"""
+
+import math
+from dataclasses import dataclass
+
+from ...common.data import Floats
+from ..lbfgs import Lbfgs
+from ..objective import EmpiricalRisk
+from ..optimality import remaining_decrease
+from .curvature import WithoutL1
+
+MIN_FRACTION_AT_CORNERS = 0.01  # gradient steps only circle the minimum of a loss with corners
+PROBE_STEPS = 50
+MIN_WAIT = 50  # epochs
+
+
+def lowest_value(risk: EmpiricalRisk, theta: Floats) -> float:
+    """The minimum, exactly or as estimated from θ; −∞ if there is no telling."""
+    if (minimum := risk.minimum()) is not None:
+        return minimum
+    if risk.properties.smooth:
+        return risk.value(theta) - remaining_decrease(risk, theta)
+    if risk.lost_precision():
+        return -math.inf
+    # L-BFGS gets near the minimum across corners too (Lewis and Overton, 2013).
+    probe = Lbfgs(WithoutL1(risk) if risk.has_l1 else risk, theta.copy())
+    probe.run_to_end(PROBE_STEPS)
+    return min(risk.value(theta), risk.value(probe.position()))
+
+
+@dataclass
+class ConvergenceTest:
+    risk: EmpiricalRisk
+    tolerance: float
+    lowest: float | None = None
+    _waiting_since: int = 0
+    _value_then: float = math.nan
+
+    def passes(self, theta: Floats, value: float) -> bool:
+        """Whether the value is near the minimum. An estimate of that is renewed before a pass."""
+        if self.lowest is None or self._is_near(value, self.lowest):
+            self.lowest = lowest_value(self.risk, theta)
+        return self._is_near(value, self.lowest)
+
+    def _is_near(self, value: float, lowest: float) -> bool:
+        fraction, scale = math.sqrt(self.tolerance), self.risk.loss_scale()
+        if not self.risk.properties.smooth:
+            fraction = max(fraction, MIN_FRACTION_AT_CORNERS)
+        return value - lowest <= fraction * min(abs(lowest), scale) + self.tolerance * scale
+
+    def has_stalled(self, value: float, epoch: int, max_epochs: float) -> bool:
+        """Whether, at its recent pace, a whole run more would close under 1% of the gap."""
+        assert self.lowest is not None
+        waited = epoch - self._waiting_since
+        if waited < MIN_WAIT and not math.isnan(self._value_then):
+            return False
+        progress = abs(self._value_then - value) / waited * max_epochs
+        self._waiting_since, self._value_then = epoch, value
+        return progress < 0.01 * (value - self.lowest)
+
+    def cost(self) -> float:
+        return 20 * (self.risk.hessian_cost() + 10 * self.risk.pass_cost()) + self.risk.size**3

@@ -1,0 +1,37 @@
+"""The base class of the exact optimizers, which work in a well-conditioned basis."""
+
+from abc import abstractmethod
+
+from .base import ObjectiveT, Optimizer
+from .optimality import is_negligible
+
+
+class ExactOptimizer(Optimizer[ObjectiveT]):
+    """Gradient descent keeps the design's own basis, since its path there is the lesson."""
+
+    def prepare(self) -> None:
+        if self._changes_basis() and (conditioned := self.risk.reparametrised()) is not self.risk:
+            self.risk, self.theta = conditioned, conditioned.from_declared(self.theta)
+        super().prepare()
+
+    def _changes_basis(self) -> bool:
+        return True
+
+    def cost(self) -> float:
+        if self.is_prepared or not self._changes_basis():
+            return self._cost()
+        return self._cost() + self.risk.reparametrisation_cost()
+
+    @abstractmethod
+    def _cost(self) -> float:
+        """`cost`, apart from the change of basis."""
+
+    def _is_negligible(self, decrease: float) -> bool:
+        return is_negligible(decrease, self.risk, self.objective(), self.stop.tolerance)
+
+    def _end_at_standstill(self, expected_decrease: float, reason: str) -> None:
+        """End a run that can go no further: as converged only if nothing is left to gain."""
+        if self._is_negligible(expected_decrease):
+            self._converge(reason)
+        else:
+            self._stall()

@@ -1,0 +1,43 @@
+"""The optimality test of an optimizer that has no duality gap: Newton's decrement.
+
+½gᵀH⁻¹g is the decrease that the local quadratic still expects. Unlike the length of a step or of
+the gradient, it is the same in every basis, so no unit or offset can make it small (Boyd and
+Vandenberghe, section 9.5).
+"""
+
+import math
+
+import numpy as np
+
+from ..common.data import Floats
+from ..common.errors import InputError
+from .objective import EmpiricalRisk
+
+ROUNDING = 1e-6
+"""The fraction of the objective that may remain when rounding errors stop an optimizer first."""
+PERFECT_FIT = 1e-14  # of the loss with no features
+
+
+def remaining_decrease(risk: EmpiricalRisk, theta: Floats) -> float:
+    """Estimate how far the objective at θ is above its minimum; infinity if that is unknown."""
+    if (conditioned := risk.reparametrised()) is not risk and not risk.is_reparametrised:
+        risk, theta = conditioned, conditioned.from_declared(theta)
+    if risk.lost_precision():
+        return math.inf
+    gradient, entries = risk.gradient(theta), None
+    if risk.has_l1:  # take the shortest subgradient, among the weights that are free to move
+        excess = np.sign(gradient) * np.maximum(np.abs(gradient) - risk.l1, 0)
+        gradient = np.where(theta == 0, excess, gradient + risk.l1 * np.sign(theta))
+        entries = np.flatnonzero((theta != 0) | (excess != 0))
+        if not len(entries):
+            return 0.0
+    try:
+        return risk.hessian(theta).newton_step(gradient, entries).expected_decrease
+    except InputError:  # the Hessian overflows, as it may at a random start
+        return math.inf
+
+
+def is_negligible(decrease: float, risk: EmpiricalRisk, value: float, tolerance: float) -> bool:
+    """Whether so small a decrease is within the tolerance, or within the objective's rounding."""
+    scale = risk.loss_scale()
+    return decrease <= max(tolerance, ROUNDING) * min(abs(value), scale) + PERFECT_FIT * scale
