@@ -59,7 +59,7 @@ def _by_frequency(data: Data, cells: Floats, rows: Ints) -> Ints:
     target = data.y
     if data.n_classes:
         classes = data.y.astype(np.int64)
-        target = np.bincount(classes, weights)[classes]
+        target = np.bincount(classes, weights).astype(np.float64)[classes]
     totals = np.bincount(codes, weights[rows])
     sums = np.bincount(codes, weights[rows] * target[rows])
     first_rows = np.full(len(totals), len(cells))
