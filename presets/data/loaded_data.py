@@ -16,7 +16,7 @@ Role = Literal["target", "feature", "weights", "ignored"]
 class ColumnReport:
     name: str
     kind: str
-    """Such as "number", "category", "date", "identifier" or "free text"."""
+    """Such as "number", "category", "date", "time", "identifier" or "free text"."""
     role: Role
     missing: int = 0
     detail: str = ""

@@ -1,6 +1,7 @@
 """From a table to a learning problem: which columns are its target, weights and features."""
 
 from collections.abc import Sequence
+from dataclasses import replace
 
 import numpy as np
 
@@ -12,7 +13,7 @@ from fitscope.solvers.preprocessing.categories import MAX_FILLED_PERCENT, is_oft
 
 from .loaded_data import ColumnReport, LoadedData, Role
 from .names import find_name, format_names
-from .table import Table, TableColumn
+from .table import Table, TableColumn, raise_column_errors
 from .target import read_target
 from .weights import read_weights
 
@@ -37,6 +38,9 @@ SELECTION = (
     ),
 )
 
+READING_VERSION = 2
+"""The version of the rules for reading files. A saved model reads new tables by its own."""
+
 _IDENTIFIER_KINDS = ("identifier", "row number", "free text")
 _MAX_TINY_ROWS = 4
 """In so few rows, a column may have no repeated value without being an identifier."""
@@ -46,7 +50,14 @@ def select(table: Table, section: Section) -> LoadedData:
     """Choose the columns as a checked data section asks, and drop the rows that cannot be used."""
     weights = _named_column(table, section["weights"]) if section["weights"] else None
     target = _choose_target(table, section["target"], weights)
+    if target.read_labels and (section["task"] == "classification" or section["positive"]):
+        labels = replace(target, kind="category", read=target.read_labels, note="")
+        table = replace(table, columns=tuple(labels if c is target else c for c in table.columns))
+        target = labels
     notes, warnings = list[str](), list(table.warnings)
+
+    features = _choose_features(table, section["features"], target, weights)
+    _check_readable([*features, target])
 
     kept = ~np.isnan(target.read().cells)
     if not kept.any():
@@ -63,7 +74,6 @@ def select(table: Table, section: Section) -> LoadedData:
     y, target_column, task_notes = read_target(table, target, kept, section)
     n_dropped = len(kept) - len(y)
 
-    features = _choose_features(table, section["features"], target, weights)
     columns = []
     by_column = np.empty((len(features), len(y)))
     for cells, feature in zip(by_column, features, strict=True):
@@ -79,6 +89,7 @@ def select(table: Table, section: Section) -> LoadedData:
     column_notes = [column.note for column in table.columns if column in roles and column.note]
     notes = [*table.notes, *column_notes, *task_notes, *notes]
     notes += _missing_notes(data, by_column)
+    warnings += [column.warning for column in table.columns if column in roles and column.warning]
     return LoadedData(
         table.title,
         data,
@@ -94,6 +105,7 @@ def select(table: Table, section: Section) -> LoadedData:
         warnings=tuple(warnings),
         reading={
             **table.reading,
+            "version": READING_VERSION,
             "columns": [column.name for column in table.columns],
             "target": target.name,
             **({"weights": weights.name} if weights else {}),
@@ -120,6 +132,16 @@ def _missing_notes(data: Data, by_column: Floats) -> list[str]:
 
 def _named_column(table: Table, name: str) -> TableColumn:
     return table.columns[find_name("column", name, [column.name for column in table.columns])]
+
+
+def _check_readable(columns: Sequence[TableColumn]) -> None:
+    errors = {}
+    for column in columns:
+        try:
+            column.read()
+        except InputError as error:
+            errors[column.name] = error
+    raise_column_errors(errors)
 
 
 def _choose_target(table: Table, name: str, weights: TableColumn | None) -> TableColumn:

@@ -1,16 +1,19 @@
 """A table whose columns have types, before any is chosen as the target or a feature."""
 
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass, field
 from typing import NamedTuple
 
 import numpy as np
 
 from fitscope.solvers.common.data import Floats, Task
+from fitscope.solvers.common.errors import InputError
 from fitscope.solvers.common.formatting import number
 from fitscope.solvers.common.parameters import Section
 
 from .names import format_names, parse_number
+
+_MAX_COLUMN_ERRORS = 12
 
 
 class ColumnValues(NamedTuple):
@@ -34,6 +37,10 @@ class TableColumn:
     """A remark on how it was read, which is reported if it is used."""
     is_date: bool = False
     """Its numbers are days, whatever its `kind`."""
+    warning: str = ""
+    """A doubt about how it was read, which is reported if it is used."""
+    read_labels: Callable[[], ColumnValues] | None = None
+    """For times, the cells as categories."""
 
 
 @dataclass(frozen=True, eq=False)
@@ -66,6 +73,22 @@ def column_from_values(name: str, values: ColumnValues, kind: str = "") -> Table
         detail = ""
     kind = kind or ("category" if categories else "number")
     return TableColumn(name, kind, lambda: values, missing, detail)
+
+
+def raise_column_errors(errors: Mapping[str, InputError]) -> None:
+    """Raise one error for all these columns, so that one edit can fix them all."""
+    if len(errors) == 1:
+        raise next(iter(errors.values()))
+    if not errors:
+        return
+    # A message ends in its remedy, which is given once for all the columns that share it.
+    causes: dict[str, list[str]] = {}
+    for error in list(errors.values())[:_MAX_COLUMN_ERRORS]:
+        cause, _, remedy = str(error).rpartition(". ")
+        causes.setdefault(remedy, []).append(cause)
+    details = " ".join(". ".join([*shared, remedy]) for remedy, shared in causes.items())
+    names = format_names(list(errors), 100)
+    raise InputError(f"{len(errors):,} columns cannot be read: {names}. {details}")
 
 
 def as_numbers(values: ColumnValues) -> Floats:

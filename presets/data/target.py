@@ -43,6 +43,8 @@ def read_target(
         task = table.task
     elif task == "auto" and categories:
         task = "classification"
+    elif task == "auto" and column.kind == "time":
+        task = "regression"
     elif task == "auto":
         task, notes = _infer_task(name, distinct, int(counts.min()), len(cells))
 

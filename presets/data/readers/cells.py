@@ -44,6 +44,8 @@ class TextColumn:
     """One cell on each line. A single string takes a fraction of the memory of a list."""
     lines: Sequence[int]
     """The line of the file that each cell is on."""
+    is_quoted: bool = False
+    """Its numbers are quoted as text, in a file whose other numbers are bare."""
 
     def split(self) -> list[str]:
         return self.text.split("\n")
@@ -63,7 +65,7 @@ class TextColumn:
 
 @dataclass(frozen=True, eq=False)
 class NumericCandidates:
-    """A column of numbers or dates, parsed in each format that fits all its cells."""
+    """A column of numbers, dates or times, parsed in each format that fits all its cells."""
 
     kind: str
     by_format: dict[str, Floats]
@@ -71,7 +73,7 @@ class NumericCandidates:
     error: InputError | None = None
     """Set if the formats give different values, or if no format fits."""
     unit: str = ""
-    """Such as kg or %; DATES for dates."""
+    """Such as kg or %; DATES for dates, and one of TIME_UNITS for times."""
 
     def resolve(self, preferred: str | None) -> Floats:
         """Return the values in the preferred format, or in any if they are all the same."""

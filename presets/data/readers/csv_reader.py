@@ -3,66 +3,72 @@
 import csv
 import io
 import re
-from collections.abc import Callable, Iterable, Iterator
-from dataclasses import dataclass
+from collections.abc import Iterable, Iterator
 from itertools import chain, islice
-from typing import Any
 
 import chardet
 
 from fitscope.solvers.common.errors import InputError
 from fitscope.solvers.common.parameters import Section
 
+from .dialect import ONE_COLUMN, SEPARATORS, Dialect, find_dialects, given_quote, given_separator
 from .limits import check_size
+from .quotes import joins_rows, quoted_numbers, unclosed_quote
+from .records import Record, Records
 
-Record = tuple[int, list[str]]
-"""The line that a row starts on, and its cells."""
-
-SEPARATORS = {",": "commas", ";": "semicolons", "\t": "tabs", "|": "bars", " ": "spaces"}
-_ONE_COLUMN = "\x1f"  # Python's reader needs a separator even where there is none
 # With more to choose from, a small Western table is often taken for Polish or Russian.
 _ENCODINGS = "ascii utf-8 utf-8-sig utf-16 utf-16-le utf-16-be utf-32 cp1252".split()  # noqa: SIM905
 _BLANKED = bytes.maketrans(
     b"\a\b\x1b", b"   "
 )  # a few terminal codes would be detected as binary data
-_SAMPLE_LINES, _SAMPLE_SIZE = 100, 30_000
+_SAMPLE_LINES = 100
 
 
-@dataclass(frozen=True)
-class Records:
-    rows: Iterator[Record]
-    """Blank rows are left out."""
-    fraction_read: Callable[[], float]
-    note: str
-    separator: str = ""
-
-
-def text_records(content: bytes, keys: Section) -> Records:
+def text_readings(content: bytes, keys: Section, legacy: bool) -> Iterator[Records]:
+    """Yield the records in each dialect that the text may have, the likeliest first."""
     check_size(rows=(content.count(b"\n") or content.count(b"\r")) - 1)
     encoding = _encoding(content) if keys["encoding"].lower() == "auto" else keys["encoding"]
+    head = list(islice(_lines(_stream(content, encoding)), _SAMPLE_LINES))
+    separator, quote = given_separator(keys), given_quote(keys)
+    if head and (declared := re.fullmatch(r'"?sep=([^\w"\r\n])"?[,;\s]*', head[0], re.I)):
+        separator, head[0] = separator or declared[1], "\n"
+
+    for dialect in find_dialects(head, separator, quote, legacy):
+        check_size(
+            cells=content.count(dialect.separator.encode()) if dialect.separator != " " else 0
+        )
+        stream = _stream(content, encoding)
+        lines: Iterable[str] = chain(head, islice(_lines(stream), len(head), None))
+        if dialect.escape and not legacy:
+            lines = _with_literal_backslashes(lines, dialect)
+        yield Records(
+            _split(lines, dialect, trust_quotes=legacy or quote is not None),
+            lambda buffer=stream.buffer: buffer.tell() / len(content),  # type: ignore[misc]
+            _note(content, encoding, dialect, keys),
+            dialect.separator,
+            {} if legacy else quoted_numbers(head, dialect),
+            dialect.rejected_quote,
+        )
+
+
+def _note(content: bytes, encoding: str, dialect: Dialect, keys: Section) -> str:
+    note = "Read as text" if content.isascii() else f"Read as {encoding.removesuffix('-sig')} text"
+    if dialect.separator != ONE_COLUMN:
+        note += f", separated by {SEPARATORS.get(dialect.separator, repr(dialect.separator))}"
+    if dialect.rejected_quote:
+        note += f", with {dialect.rejected_quote} as part of the text and not as data.quote"
+    if encoding == "cp1252" != keys["encoding"]:
+        note += "; if letters look wrong, set data.encoding"
+    return f"{note}."
+
+
+def _stream(content: bytes, encoding: str) -> io.TextIOWrapper:
     try:
-        stream = io.TextIOWrapper(io.BytesIO(content), encoding, newline="")
+        return io.TextIOWrapper(io.BytesIO(content), encoding, newline="")
     except (LookupError, ValueError):
         raise InputError(
             f"data.encoding is {encoding!r:.40}, which is no text encoding. Try utf-8 or cp1252."
         ) from None
-
-    lines = _lines(stream)
-    head = list(islice(lines, _SAMPLE_LINES))
-    separator = _given_separator(keys["separator"])
-    if head and (declared := re.fullmatch(r'"?sep=([^\w"\r\n])"?[,;\s]*', head[0], re.I)):
-        separator, head[0] = separator or declared[1], "\n"
-    dialect = _dialect(head, separator)
-    separator = dialect["delimiter"]
-    check_size(cells=content.count(separator.encode()) if separator != " " else 0)
-
-    note = "Read as text" if content.isascii() else f"Read as {encoding.removesuffix('-sig')} text"
-    if separator != _ONE_COLUMN:
-        note += f", separated by {SEPARATORS.get(separator, repr(separator))}"
-    if encoding == "cp1252" != keys["encoding"]:
-        note += "; if letters look wrong, set data.encoding"
-    rows = _split(chain(head, lines), dialect)
-    return Records(rows, lambda: stream.buffer.tell() / len(content), f"{note}.", separator)
 
 
 def _encoding(content: bytes) -> str:
@@ -89,43 +95,29 @@ def _lines(stream: io.TextIOWrapper) -> Iterator[str]:
         ) from None
 
 
-def _given_separator(given: str) -> str:
-    names = {name[:-1]: separator for separator, name in SEPARATORS.items()}
-    separator = (names | {"auto": "", "\\t": "\t"}).get(given.lower(), given)
-    if len(separator) > 1 or separator in ('"', "'", "\\", "\n", "\r", "\0"):
-        raise InputError(
-            f"data.separator cannot be {given!r:.40}. Give one character, or {', '.join(names)}."
-        )
-    return separator
+def _with_literal_backslashes(lines: Iterable[str], dialect: Dialect) -> Iterator[str]:
+    """Escape each backslash that escapes nothing, as in \\N or C:\\temp, so that it is kept."""
+    special = re.escape(f"\\\"'\r\n{dialect.quote}{dialect.separator}")
+    pattern = re.compile(rf"(\\[{special}])|\\")
+    for line in lines:
+        yield pattern.sub(lambda match: match[1] or "\\\\", line) if "\\" in line else line
 
 
-def _dialect(head: list[str], separator: str) -> dict[str, Any]:
-    from clevercsv import Detector  # slow to import, and a workbook has no use for it
-
-    rows = (line.rstrip("\r\n") for line in head if line.strip() and not line.startswith("# "))
-    sample = "\n".join(rows).replace("\0", "")[:_SAMPLE_SIZE]
-    found = Detector().detect(sample, delimiters=separator or SEPARATORS)
-    if found is None and not separator:
-        raise InputError("It is not clear what separates the cells. Set data.separator.")
-    return {
-        "delimiter": separator or (found and found.delimiter) or _ONE_COLUMN,
-        "quotechar": (found and found.quotechar) or '"',  # rows below the sample may be quoted
-        "escapechar": (found and found.escapechar) or None,
-        "skipinitialspace": True,
-    }
-
-
-def _split(lines: Iterable[str], dialect: dict[str, Any]) -> Iterator[Record]:
-    # Strict, or a quote that is never closed would silently absorb the rows after it.
-    reader = csv.reader(lines, strict=True, **dialect)
-    line = 1
+def _split(lines: Iterable[str], dialect: Dialect, trust_quotes: bool) -> Iterator[Record]:
+    # A quote that is never closed must not silently absorb the rows after it. A strict reader
+    # raises an error; with any other, the record takes more than one line, if only this last one.
+    reader = dialect.reader(lines if dialect.strict else chain(lines, ["\n"]))
+    line, previous = 1, list[str]()
     try:
         for cells in reader:
+            last_line = reader.line_num
+            if last_line > line:
+                width = len(previous or cells)
+                if not dialect.strict or (not trust_quotes and joins_rows(cells, width, dialect)):
+                    raise unclosed_quote(line)
             if any(map(str.strip, cells)):
                 yield line, cells
-            line = reader.line_num + 1
+                previous = cells
+            line = last_line + 1
     except csv.Error:
-        raise InputError(
-            f"Line {line:,} has a quote that does not close at the end of its cell, or a cell of "
-            f'over {csv.field_size_limit():,} characters. Close it; write "" for a quote inside.'
-        ) from None
+        raise unclosed_quote(line) from None

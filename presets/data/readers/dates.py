@@ -41,6 +41,8 @@ _PATTERNS = [
         r"(?P<month>0?[1-9]|1[0-2])[-/](?P<year>(?:19|20)\d\d)",
     )
 ]
+_SEASON = re.compile(r"\d\d(\d\d)[-/](1[3-9]|[2-9]\d|00)")
+"""Such as 2012-13, which shows that 2011-12 is no month either."""
 _COMPACT = re.compile(r"((?:19|20)\d\d)(0[1-9]|1[0-2])([0-3]\d)")
 
 
@@ -68,7 +70,12 @@ def read_dates(column: TextColumn) -> NumericCandidates | None:
         parts = _parts(text)
         days[cell] = _days(parts) if parts else (np.nan, np.nan)
         if text not in MISSING_NUMBER and all(map(math.isnan, days[cell])):
-            problem = "is not a date, as the others are. Fix it, or list it in data.missing."
+            if (years := _SEASON.fullmatch(text)) and (int(years[1]) + 1) % 100 == int(years[2]):
+                return None
+            problem = (
+                "is not a date, as the others are. Fix it, list it in data.missing, "
+                "or list the column in data.categories."
+            )
             return NumericCandidates("date", {}, column.cell_error(cells.index(cell), problem))
 
     both = np.array([days[cell] for cell in cells]).T

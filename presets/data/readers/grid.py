@@ -14,9 +14,12 @@ from fitscope.solvers.common.parameters import Section
 from ..loaded_data import Progress
 from ..names import clean_text, format_names
 from .cells import TextColumn
-from .csv_reader import Record, Records, text_records
-from .header_detection import Layout, find_footer, find_layout, is_comment
+from .csv_reader import text_readings
+from .layout.detection import Layout, find_layout
+from .layout.footer import find_footer, is_comment
 from .limits import check_size
+from .quotes import QuoteError, are_text
+from .records import Record, Records
 from .workbook import is_workbook, workbook_records
 
 _HEAD, _TAIL = 80, 30
@@ -37,13 +40,39 @@ class Grid:
 
 
 def read_grid(
-    content: bytes, keys: Section, progress: Progress, expected: Sequence[Column] = ()
+    content: bytes,
+    keys: Section,
+    progress: Progress,
+    expected: Sequence[Column] = (),
+    legacy: bool = False,
 ) -> Grid:
-    """Read the cells of a file. `expected` lists the columns that it should have, if known."""
+    """Read the cells of a file. `expected` lists the columns that it should have, if known.
+
+    `legacy` reads as version 0.1.0 did, for the models that it saved: a hidden sheet counts, a
+    merged cell fills one cell, an escape is always dropped, and a header is told by its types.
+    """
     if is_workbook(content):
-        records = workbook_records(content, keys["sheet"])
-    else:
-        records = text_records(content, keys)
+        records = workbook_records(content, keys["sheet"], legacy)
+        return _collect(records, keys, progress, expected, legacy)
+    errors: list[InputError] = []
+    for records in text_readings(content, keys, legacy):
+        try:
+            grid = _collect(records, keys, progress, expected, legacy)
+        except InputError as error:
+            if not errors and not isinstance(error, QuoteError):
+                raise
+            errors.append(error.with_traceback(None))
+            continue
+        texts = [column.text for column in grid.columns]
+        texts.append("\n".join(column.name for column in grid.columns))
+        if not records.literal_quote or are_text(records.literal_quote, texts, grid.separator):
+            return grid
+    raise errors[0]
+
+
+def _collect(
+    records: Records, keys: Section, progress: Progress, expected: Sequence[Column], legacy: bool
+) -> Grid:
     header = keys["header"]
     above = header if isinstance(header, int) else 0
     head = list(islice(records.rows, above + _HEAD))
@@ -53,7 +82,11 @@ def read_grid(
     check_size(columns=widest)
     _check_separator(head, records.separator, keys)
     layout = find_layout(
-        head[: above + (_HEAD if widest < _WIDE else _HEAD // 5)], header, expected
+        head[: above + (_HEAD if widest < _WIDE else _HEAD // 5)],
+        records.quoted,
+        header,
+        expected,
+        legacy,
     )
 
     notes, warnings = [records.note, *layout.notes], list(layout.warnings)
@@ -74,12 +107,13 @@ def read_grid(
     given = [clean_text(name) for name in layout.header or [""] * layout.width]
     if given[0].startswith("# ") and len(given[0]) > 2:  # as NumPy writes a header
         given[0] = given[0][2:]
-    texts = [(name, "\n".join(pieces.pop(0))) for name in given]
-    texts = [(name, text) for name, text in texts if name or text.strip()]
-    names = _distinct_names([name for name, _ in texts])
-    columns = [TextColumn(name, text, lines) for name, (_, text) in zip(names, texts, strict=True)]
-    unnamed = {name for name, (original, _) in zip(names, texts, strict=True) if not original}
-    renamed = [new for new, (old, _) in zip(names, texts, strict=True) if old not in ("", new)]
+    texts = {index: "\n".join(pieces.pop(0)) for index in range(len(given))}
+    kept = [index for index, text in texts.items() if given[index] or text.strip()]
+    names = dict(zip(kept, _distinct_names([given[index] for index in kept]), strict=True))
+    quoted = {index for line in lines[:_HEAD] for index in records.quoted.get(line, ())}
+    columns = [TextColumn(name, texts[i], lines, i in quoted) for i, name in names.items()]
+    unnamed = {name for index, name in names.items() if not given[index]}
+    renamed = [name for index, name in names.items() if given[index] not in ("", name)]
     if renamed:
         warnings.append(f"Columns that repeat a name are called {format_names(renamed)}.")
     has_header = layout.header is not None

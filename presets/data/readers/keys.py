@@ -11,6 +11,13 @@ READING = (
         advanced=True,
     ),
     Parameter(
+        "quote",
+        "text",
+        "auto",
+        "What encloses a cell: one character, double, single, or none if quotes are text.",
+        advanced=True,
+    ),
+    Parameter(
         "header",
         "int",
         "auto",

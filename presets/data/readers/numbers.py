@@ -56,6 +56,19 @@ def is_number(cell: str) -> bool:
     return _form(_normalise(cell).translate(_SHAPE)) not in (None, _ABSENT)
 
 
+def suffix_of(cell: str) -> str:
+    """Return the unit or the letters that follow a number, or "" if it has none but a currency."""
+    form = _form(_normalise(cell).translate(_SHAPE))
+    if not form or re.fullmatch(_CURRENCY, form.unit, re.I):
+        return ""
+    return form.unit
+
+
+def singular(unit: str) -> str:
+    """Return a form under which year and years are the same unit, but not m and ms."""
+    return unit.removesuffix("s") if len(unit) > 2 else unit
+
+
 def read_numbers(column: TextColumn) -> NumericCandidates | list[int] | None:
     """Return the numbers, or else the rows that are not numbers, or None for a column of text."""
     if plain := _read_plain(column):
@@ -68,8 +81,10 @@ def read_numbers(column: TextColumn) -> NumericCandidates | list[int] | None:
     forms = {shape: form for shape in counts if (form := _form(shape))}
     unit = _usual_unit(forms, counts)
     # A bare 0 or 5 among prices is a price. Among percentages or kilograms it could be anything.
-    units = ("", unit) if re.fullmatch(_CURRENCY, unit) else (unit,)
-    forms = {shape: form for shape, form in forms.items() if form.unit in units or form is _ABSENT}
+    units = ("", singular(unit)) if re.fullmatch(_CURRENCY, unit) else (singular(unit),)
+    forms = {
+        s: form for s, form in forms.items() if singular(form.unit) in units or form is _ABSENT
+    }
     if len(forms) < len(counts):
         return [row for row, shape in enumerate(shapes) if shape not in forms]
 
@@ -146,7 +161,7 @@ def _checked(column: TextColumn, by_format: dict[str, Floats], unit: str = "") -
 
 def _normalise(text: str) -> str:
     """Replace full-width digits, special spaces and typographic signs with ASCII."""
-    text = text.replace("\0", "")
+    text = text.replace("\0", "").replace("\x1a", "")  # DOS ends a file with the second
     if text.isascii():
         return text
     # A raised digit is a power or a footnote, and must not join the number before it.

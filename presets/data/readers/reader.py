@@ -8,12 +8,20 @@ from fitscope.solvers.common.parameters import Section
 from ..loaded_data import Progress
 from ..names import find_name, format_names
 from ..table import Table
-from .cells import NumericCandidates
+from .cells import NumericCandidates, TextColumn
 from .file_bytes import errors_naming_file, file_title, file_version, read_bytes
 from .grid import Grid, read_grid
+from .identifiers import IndexHint
 from .keys import READING
+from .times import read_times
 from .totals import ends_in_sums, named_total
-from .type_inference import category_column, numeric_column, read_numeric, shared_format
+from .type_inference import (
+    category_column,
+    numeric_column,
+    read_numeric,
+    shared_format,
+    time_column,
+)
 
 FORMAT_KEYS = {"number": "decimal", "date": "dates"}
 _ROW_READING_FRACTION = 0.5
@@ -44,12 +52,15 @@ def _infer_types(title: str, grid: Grid, keys: Section, progress: Progress) -> T
     names = [column.name for column in grid.columns]
     forced = {find_name("column", name, names) for name in keys["categories"]}
     candidates: dict[str, NumericCandidates] = {}
-    typed = {}
+    typed, units = {}, {}
+    hints = {column.name: _index_hint(column, names, grid) for column in grid.columns}
     lines, totals = grid.columns[0].lines, None
     for index, name in enumerate(names):
         column = grid.columns.pop(0).without(keys["missing"])  # this frees its text
-        if index not in forced and (found := read_numeric(column)):
-            candidates[name] = found
+        if index not in forced and (found := read_times(column)):
+            typed[name], units[name] = time_column(column, found), found.unit
+        elif index not in forced and (found := read_numeric(column)):
+            candidates[name], units[name] = found, found.unit
         else:
             typed[name] = category_column(column, is_category=index in forced)
             if typed[name].exclusion:
@@ -65,7 +76,7 @@ def _infer_types(title: str, grid: Grid, keys: Section, progress: Progress) -> T
         chosen = found.only_format or shared[found.kind]
         if not chosen and (chosen := presumed_format(found, candidates, grid.separator)):
             presumed.append(name)
-        typed[name] = numeric_column(name, found, chosen, _index_hint(name, names, grid))
+        typed[name] = numeric_column(name, found, chosen, hints[name])
         if chosen:
             formats[name] = chosen
 
@@ -80,8 +91,10 @@ def _infer_types(title: str, grid: Grid, keys: Section, progress: Progress) -> T
         "missing": list(keys["missing"]),
         "separated_by": grid.separator,
         "spellings": formats,
-        "units": {name: found.unit for name, found in candidates.items() if found.unit},
+        "units": {name: unit for name, unit in units.items() if unit},
     }
+    if keys["quote"] != "auto":
+        reading["quote"] = keys["quote"]
     ordered = tuple(typed[name] for name in names)
     warnings = list(grid.warnings)
     if line := totals or (ends_in_sums(ordered) and lines[-1]):
@@ -101,9 +114,12 @@ def presumed_format(
     return None if has_commas else "point"
 
 
-def _index_hint(name: str, names: list[str], grid: Grid) -> str:
-    if name not in grid.unnamed:
+def _index_hint(column: TextColumn, names: list[str], grid: Grid) -> IndexHint:
+    if column.name not in grid.unnamed:
         return ""
+    is_first = column.name == names[0]
+    if grid.has_header and is_first and 2 * len(grid.unnamed) <= len(names):
+        return "quoted index" if column.is_quoted else "index"
     if grid.has_header and len(grid.unnamed) == 1:
-        return "index" if name == names[0] else "possible"
-    return "possible" if name == names[0] and len(names) > 2 else ""
+        return "possible"
+    return "possible" if is_first and len(names) > 2 else ""

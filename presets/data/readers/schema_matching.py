@@ -3,6 +3,7 @@
 import re
 from collections.abc import Callable, Sequence
 from contextlib import suppress
+from decimal import Decimal
 
 import numpy as np
 
@@ -12,13 +13,17 @@ from fitscope.solvers.common.formatting import count
 from fitscope.solvers.common.parameters import Parameter, Section, read_section
 
 from ..names import category_key, clean_text, find_name, format_names, parse_number
+from ..table import raise_column_errors
 from .cells import DATES, MISSING, NumericCandidates, TextColumn
 from .file_bytes import errors_naming_file, read_bytes
 from .grid import Grid, read_grid
 from .keys import READING
+from .numbers import singular
 from .reader import FORMAT_KEYS, presumed_format
+from .times import TIME_UNITS, read_times
 from .type_inference import read_numeric, shared_format
 
+_ENCLOSED = re.compile(r"""(['"]).+\1""")
 _TRAINING_KEYS = (
     *READING,
     Parameter("columns", "texts", (), "Every column of the training table, in order."),
@@ -27,6 +32,7 @@ _TRAINING_KEYS = (
     Parameter("spellings", "table", {}, "By column: its decimal mark, or its order of dates."),
     Parameter("units", "table", {}, "By column: what its numbers were followed by."),
     Parameter("separated_by", "text", "", "The separator of the cells."),
+    Parameter("version", "int", 1, "The version of the rules by which the table was read."),
 )
 
 
@@ -36,32 +42,44 @@ def read_matching_rows(
     known = {p.name: reading[p.name] for p in _TRAINING_KEYS if p.name in reading}
     training = read_section("reading", _TRAINING_KEYS, known)
     with errors_naming_file(path):
-        grid = read_grid(read_bytes(path), training, lambda activity, fraction: None, columns)
+        legacy = bool(reading) and training["version"] == 1
+        grid = read_grid(read_bytes(path), training, lambda *progress: None, columns, legacy)
         cells = [
             column.without(training["missing"])
             for column in _match_columns(grid, columns, training)
         ]
+        units = {column.name: str(training["units"].get(column.name, "")) for column in columns}
         candidates = {
             column.name: found
             for column, text in zip(columns, cells, strict=True)
-            if not column.categories and (found := read_numeric(text, required=True))
+            if not column.categories and (found := _read_amounts(text, units[column.name]))
         }
         formats = _choose_formats(candidates, training, grid.separator)
         warnings = list(grid.warnings)
+        errors = {}
         X = np.empty((len(cells[0].lines), len(columns)))
         for index, (column, text) in enumerate(zip(columns, cells, strict=True)):
             if column.categories:
-                X[:, index] = _codes(text, column.categories)
+                X[:, index] = _codes(text, column.categories, legacy)
                 continue
-            X[:, index] = candidates[column.name].resolve(formats[column.name])
-            if not np.isnan(X[:, index]).all():
-                trained = str(training["units"].get(column.name, ""))
-                warnings += _compare_units(column.name, trained, candidates[column.name].unit)
+            name, found = column.name, candidates[column.name]
+            try:
+                X[:, index] = found.resolve(formats.get(name))
+                if not np.isnan(X[:, index]).all():
+                    warnings += _compare_units(name, units[name], found.unit)
+            except InputError as error:
+                errors[name] = error
+        raise_column_errors(errors)
     if not grid.has_header:
         warnings.append("The table has no header, so its columns are taken in training's order.")
     for warning in warnings:
         warn(warning)
     return X
+
+
+def _read_amounts(column: TextColumn, trained_unit: str) -> NumericCandidates | None:
+    times = read_times(column, trained_unit) if trained_unit in TIME_UNITS else None
+    return times or read_numeric(column, required=True)
 
 
 def _choose_formats(
@@ -77,6 +95,8 @@ def _choose_formats(
     same_locale = (separator == ";") == (training["separated_by"] == ";")
     formats = {}
     for name, found in candidates.items():
+        if found.kind not in FORMAT_KEYS:
+            continue
         choices = (
             changed[found.kind],
             str(before.get(name)) if same_locale else None,
@@ -89,10 +109,12 @@ def _choose_formats(
 
 
 def _compare_units(name: str, trained: str, given: str) -> list[str]:
-    if given == trained:
+    if singular(given) == singular(trained):
         return []
     now, then = (unit or "plain numbers" for unit in (given, trained))
     difference = f"The column {name} is in {now}, and the model was trained on {then}."
+    if given in TIME_UNITS:
+        return [f"{difference} If 12:30 means minutes and seconds, write 0:12:30 in both tables."]
     if given == DATES or (given and trained):
         raise InputError(f"{difference} Convert it.")
     return [f"{difference} Its numbers are not converted."]
@@ -135,18 +157,28 @@ def _names_by_position(width: int, wanted: list[str], training: Section) -> list
     )
 
 
-def _codes(column: TextColumn, categories: Sequence[str]) -> list[float]:
+def _codes(column: TextColumn, categories: Sequence[str], legacy: bool) -> list[float]:
     """Return each cell's category code, with −1 for an unknown category."""
     exact = {category: code for code, category in enumerate(categories)}
     alike = dict.fromkeys(map(category_key, MISSING), np.nan) | {
         category_key(c): i for c, i in exact.items()
     }
-    equal = {parse_number(c): i for c, i in exact.items()} | {None: -1}
+    if not legacy:  # a quote that training kept as text may enclose the whole cell here
+        alike = {key[1:-1]: i for key, i in alike.items() if _ENCLOSED.fullmatch(key)} | alike
+    value_of = parse_number if legacy else _exact_number
+    equal = {value_of(c): i for c, i in exact.items()} | {None: -1}
     cells = column.split()
     codes = {
         cell: exact.get(
-            clean_text(cell), alike.get(category_key(cell), equal.get(parse_number(cell), -1))
+            clean_text(cell), alike.get(category_key(cell), equal.get(value_of(cell), -1))
         )
         for cell in set(cells)
     }
     return [codes[cell] for cell in cells]
+
+
+def _exact_number(text: str) -> Decimal | None:
+    """Return a value under which 2 and 2.0 are equal, but no two long whole numbers are."""
+    with suppress(ArithmeticError):
+        return None if parse_number(text) is None else Decimal(text)
+    return None

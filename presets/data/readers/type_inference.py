@@ -1,6 +1,5 @@
-"""Infer each column's type: number, date or category, or one that is not a useful feature."""
+"""Infer each column's type: number, date, time or category, or one that is not a useful feature."""
 
-import re
 from collections import Counter
 from collections.abc import Iterable
 from dataclasses import replace
@@ -9,24 +8,18 @@ from itertools import islice
 
 import numpy as np
 
-from fitscope.solvers.common.data import Floats
 from fitscope.solvers.common.errors import InputError
+from fitscope.solvers.common.formatting import number
 
-from ..names import category_key, clean_text, fold_case, format_names, sort_labels
+from ..names import category_key, clean_text, fold_case, format_names, parse_number, sort_labels
 from ..table import ColumnValues, TableColumn, column_from_values
 from .cells import MISSING, MISSING_NUMBER, NumericCandidates, TextColumn
 from .dates import date_text, read_dates
+from .identifiers import IndexHint, identifier_kind, is_identifier_name
+from .labels import numbers_are_labels, words_are_labels
 from .numbers import is_number, read_numbers
 
 MAX_CATEGORIES = 200
-_MAX_FEW_VALUES = 12
-
-_IDENTIFIER_NAME = re.compile(
-    r"(.* )?(id|uuid|guid)|id .*|(sl|sr|s|serial|row|case|record|obs) ?(no|nr|num|number)"
-    r"|#|no|nr|idx|index|row|rowid|row ?names?|obs|serial|unnamed \d+"
-    r"|(passenger|customer|user|patient|student|order)id"
-)
-_CODE_NAME = re.compile(r"(.* )?(code|ticket|zip|postcode|phone|number|no|sku|ref)")
 
 
 def read_numeric(column: TextColumn, *, required: bool = False) -> NumericCandidates | None:
@@ -35,13 +28,13 @@ def read_numeric(column: TextColumn, *, required: bool = False) -> NumericCandid
         return dates
     found = read_numbers(column)
     if isinstance(found, NumericCandidates):
-        return found
+        return found if required or not numbers_are_labels(column, found) else None
     if required:
         row = found[0] if found else _first_word(column)
         return NumericCandidates(
             "number", {}, column.cell_error(row, "is not a number. Fix it, or empty it.")
         )
-    if not found or not _are_typos(column, found):
+    if not found or words_are_labels(column, found):
         return None
     other = "has another unit than" if is_number(column.split()[found[0]]) else "is a word among"
     problem = (
@@ -58,16 +51,13 @@ def shared_format(columns: Iterable[NumericCandidates | None], kind: str) -> str
 
 
 def numeric_column(
-    name: str, candidates: NumericCandidates, preferred_format: str | None, index_hint: str
+    name: str, candidates: NumericCandidates, preferred_format: str | None, index_hint: IndexHint
 ) -> TableColumn:
-    """Type a column of numbers or dates.
-
-    For a column with no name, `index_hint` is "index" if it is one, or "possible" if it may be.
-    """
+    """Type a column of numbers, dates or times."""
     try:
         cells = candidates.resolve(preferred_format)
     except InputError:
-        exclusion = "an identifier" if _is_identifier_name(name) else ""
+        exclusion = "an identifier" if is_identifier_name(name) else ""
         return TableColumn(
             name,
             candidates.kind,
@@ -88,12 +78,29 @@ def numeric_column(
         return replace(
             result, detail=span, note=f"{name} is read as {order}dates, {span}, in days."
         )
-    if kind := _identifier_kind(name, present, index_hint):
+    if candidates.kind == "time":
+        return result
+    if kind := identifier_kind(name, present, index_hint):
         return replace(
             result, kind=kind, exclusion="a row number" if " " in kind else "an identifier"
         )
     note = f"{name} is read without its unit, {candidates.unit}." if candidates.unit else ""
     return replace(result, note=note)
+
+
+def time_column(column: TextColumn, candidates: NumericCandidates) -> TableColumn:
+    """Type a column of times. As a target it may still be classes, so it keeps its text."""
+    result = numeric_column(column.name, candidates, None, "")
+    result = replace(result, read_labels=partial(_categories, column, as_written=False))
+    if candidates.error or result.exclusion:
+        return result
+    cells, minutes = column.split(), result.read().cells
+    least, most = (clean_text(cells[find(minutes)]) for find in (np.nanargmin, np.nanargmax))
+    span = f"{least} to {most}"
+    amounts = f"{number(np.nanmin(minutes))} to {number(np.nanmax(minutes))} minutes"
+    return replace(
+        result, detail=span, note=f"{column.name} holds {candidates.unit}: {span} is {amounts}."
+    )
 
 
 def category_column(column: TextColumn, *, is_category: bool = False) -> TableColumn:
@@ -115,6 +122,7 @@ def category_column(column: TextColumn, *, is_category: bool = False) -> TableCo
         )
     if is_category:
         return result
+    result = replace(result, warning=_word_warning(column.name, counts))
     if n_categories == 0:
         return replace(result, kind="empty", exclusion="empty")
     if n_categories == 1:
@@ -153,6 +161,20 @@ def _merge_note(name: str, labels: dict[str, str]) -> str:
     return ""
 
 
+def _word_warning(name: str, counts: Counter[str]) -> str:
+    """Point out a word that makes categories of a column that is mostly numbers."""
+    if len(counts) > MAX_CATEGORIES:
+        return ""
+    n_numbers = sum(n for label, n in counts.items() if parse_number(label) is not None)
+    word = next((label for label in counts if not any(map(str.isdigit, label))), None)
+    if not word or 2 * n_numbers < counts.total():
+        return ""
+    return (
+        f"{name} is read as categories, since {word!r:.40} is among its numbers. If that means a "
+        "missing value, list it in data.missing; if not, list the column in data.categories."
+    )
+
+
 def _categories(column: TextColumn, *, as_written: bool) -> ColumnValues:
     cells = column.split()
     labels = _labels(Counter(cells), as_written=as_written)
@@ -167,49 +189,3 @@ def _first_word(column: TextColumn) -> int:
         not is_number(cell) and fold_case(cell) not in MISSING_NUMBER for cell in column.split()
     )
     return next((row for row, is_word in enumerate(words) if is_word), 0)
-
-
-def _are_typos(column: TextColumn, rows: list[int]) -> bool:
-    """Whether the words in these rows are errors in a numeric column, and not category labels."""
-    cells = column.split()
-    words = Counter(cells[row] for row in rows)
-    numbers = Counter(cells)
-    for cell in [cell for cell in numbers if cell in words or fold_case(cell) in MISSING_NUMBER]:
-        del numbers[cell]
-    if not numbers or _CODE_NAME.fullmatch(_name_words(column.name)):
-        return False
-    if len(numbers) + len(words) <= _MAX_FEW_VALUES:
-        graded = all(n_times > 1 and re.search(r"\d", word) for word, n_times in words.items())
-        return numbers.total() >= words.total() and not graded  # 0, 1, 2, 3+ are grades
-    if len(words) <= 3:
-        return len(numbers) > len(words)
-    if all(map(is_number, words)):
-        return 2 * numbers.total() >= words.total()
-    return numbers.total() >= 9 * words.total()
-
-
-def _name_words(name: str) -> str:
-    """Split a name into words, so that PassengerId and passenger_id both give "passenger id"."""
-    return " ".join(re.findall(r"[^\W_]+|#", re.sub(r"(?<=[a-z])(?=[A-Z])", " ", name))).lower()
-
-
-def _is_identifier_name(name: str) -> bool:
-    return bool(_IDENTIFIER_NAME.fullmatch(_name_words(name)))
-
-
-def _identifier_kind(name: str, values: Floats, index_hint: str) -> str:
-    """Return "row number", "identifier" or "". Order alone is not enough: x may be 1, 2, 3."""
-    named = index_hint == "index" or _is_identifier_name(name)
-    if not (named or index_hint == "possible") or (values != np.round(values)).any():
-        return ""
-    distinct = len(np.unique(values))
-    counts = values[0] in (0, 1) and bool((np.diff(values) == 1).all())
-    if named:
-        is_id = "id" in _name_words(name).split()
-        unique = distinct >= 0.9 * len(values) or (is_id and distinct > _MAX_FEW_VALUES)
-        return "row number" if counts else "identifier" if unique else ""
-    if len(values) < 10:
-        return ""
-    serial = distinct >= 0.9 * len(values) and np.median(values) >= 1e5 and values.min() > 0
-    rounded = np.mean(values % 10 == 0) > 0.5  # as prices are
-    return "row number" if counts else "identifier" if serial and not rounded else ""

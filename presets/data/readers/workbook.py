@@ -1,50 +1,53 @@
 """Read a spreadsheet's rows as text, without losing any digits."""
 
 import io
+import os
+from collections.abc import Iterator
+from contextlib import ExitStack, contextmanager, suppress
 from operator import length_hint
-from zipfile import BadZipFile, ZipFile
+from typing import Any
+from zipfile import ZipFile
 
-from python_calamine import CalamineError, CalamineWorkbook
+from python_calamine import CalamineSheet, CalamineWorkbook, SheetVisibleEnum
 
 from fitscope.solvers.common.errors import InputError
 
 from ..names import find_name, format_names, number_label
-from .csv_reader import Records
 from .limits import check_size, over_limit
+from .records import Records
 
 _ZIP, _OLD_EXCEL = b"PK\x03\x04", b"\xd0\xcf\x11\xe0"
+_DAMAGED = "This is an archive, or a damaged or locked workbook. Save the table as CSV or .xlsx."
 
 
 def is_workbook(content: bytes) -> bool:
     return content.startswith((_ZIP, _OLD_EXCEL))
 
 
-def workbook_records(content: bytes, wanted: str) -> Records:
-    """Read the wanted sheet, or else the first that has more than one row and column."""
-    try:
+def workbook_records(content: bytes, wanted: str, legacy: bool) -> Records:
+    """Read the wanted sheet, or else the first visible one that has a table."""
+    with _library_failures(_DAMAGED):
         if content.startswith(_ZIP):
             check_size(bytes=sum(part.file_size for part in ZipFile(io.BytesIO(content)).filelist))
         book = CalamineWorkbook.from_filelike(io.BytesIO(content))
         names = book.sheet_names
-        for name in [_sheet_name(wanted, names)] if wanted else names:
-            sheet = book.get_sheet_by_name(name)
-            if sheet.height > 1 and sheet.width > 1:
-                break
-        else:
-            sheet = book.get_sheet_by_name(_sheet_name(wanted or "1", names))
+        visible = [
+            s.name for s in book.sheets_metadata if legacy or s.visible == SheetVisibleEnum.Visible
+        ]
+        sheet = _first_table(book, [_sheet_name(wanted, names)] if wanted else visible or names)
         check_size(rows=sheet.height, columns=sheet.width, cells=sheet.height * sheet.width)
-        values = sheet.to_python(skip_empty_area=False)
-    except (CalamineError, BadZipFile, NotImplementedError, UnicodeError) as error:
-        if "Cell limit" in str(error):  # calamine's own, which is the same as ours
-            raise over_limit("cells") from None
-        raise InputError(
-            "This is an archive, or a damaged or locked workbook. Save the table as CSV or .xlsx."
-        ) from None
+        values = _values(sheet)
+        if not legacy:
+            _fill_merged(values, sheet)
 
     pending = iter(values)
-    rows = ((line, [_text(value) for value in row]) for line, row in enumerate(pending, 1))
+    rows = (
+        (line, [_text(value) for value in row])
+        for line, row in enumerate(pending, (sheet.start or (0, 0))[0] + 1)
+        if row.count("") < len(row)
+    )
     note = f"Read the sheet {format_names([sheet.name])}."
-    if others := [name for name in names if name != sheet.name]:
+    if others := [n if n in visible else f"{n} (hidden)" for n in names if n != sheet.name]:
         note += f" data.sheet chooses another: {format_names(others)}."
     return Records(
         (record for record in rows if any(map(str.strip, record[1]))),
@@ -53,11 +56,76 @@ def workbook_records(content: bytes, wanted: str) -> Records:
     )
 
 
+@contextmanager
+def _library_failures(message: str) -> Iterator[None]:
+    """Turn any failure of calamine into an InputError. A Rust panic also prints, so hide that."""
+    with ExitStack() as stack:
+        with suppress(OSError), open(os.devnull, "wb") as nowhere:  # noqa: PTH123
+            standard_error = os.dup(2)
+            stack.callback(os.close, standard_error)
+            stack.callback(os.dup2, standard_error, 2)
+            os.dup2(nowhere.fileno(), 2)
+        try:
+            yield
+        except (InputError, MemoryError):
+            raise
+        except BaseException as error:
+            if not isinstance(error, Exception) and type(error).__name__ != "PanicException":
+                raise
+            if "Cell limit" in str(error):  # calamine's own, which is the same as ours
+                raise over_limit("cells") from None
+            raise InputError(message) from None
+
+
 def _sheet_name(wanted: str, names: list[str]) -> str:
     by_number = {str(number): name for number, name in enumerate(names, 1)}
     if wanted in by_number and wanted not in names:
         return by_number[wanted]
     return names[find_name("sheet", wanted, names)]
+
+
+def _first_table(book: CalamineWorkbook, names: list[str]) -> CalamineSheet:
+    sheets = map(book.get_sheet_by_name, names)
+    table = next((sheet for sheet in sheets if sheet.height > 1 and sheet.width > 1), None)
+    return table or book.get_sheet_by_name(names[0])
+
+
+def _values(sheet: CalamineSheet) -> list[list[Any]]:
+    """Return the cells from the first used row and column on."""
+    with suppress(InputError), _library_failures(""):
+        return sheet.to_python(skip_empty_area=True)
+    n_good = 0
+    with suppress(InputError), _library_failures(""):
+        for _ in sheet.iter_rows():
+            n_good += 1
+    raise InputError(
+        f"Row {n_good + 1:,} of the sheet {format_names([sheet.name])} has a date or a duration "
+        "that is out of range. Fix the cell, or format it as a number."
+    )
+
+
+def _fill_merged(values: list[list[Any]], sheet: CalamineSheet) -> None:
+    """Give each cell of a merged range its value. A title or a note stays a single cell."""
+    ranges = sheet.merged_cell_ranges
+    if not ranges or not sheet.start:
+        return
+    first_row, first_column = sheet.start
+    # A column with no value of its own only makes the one before it wider.
+    used = [cells.count("") < len(cells) for cells in zip(*values, strict=True)]
+    fills = []
+    for (top, left), (bottom, right) in ranges:
+        row, column = top - first_row, left - first_column
+        if not (0 <= row < len(values) and 0 <= column < len(used)):
+            continue
+        columns = [i for i in range(column, min(right - first_column + 1, len(used))) if used[i]]
+        is_alone = values[row].count("") == len(used) - 1
+        if right == left or not is_alone:
+            fills.append((values[row][column], range(row, bottom - first_row + 1), columns))
+    for value, rows, columns in fills:
+        for cells in values[rows.start : rows.stop]:
+            if cells.count("") < len(cells):  # an empty row is no row of the table
+                for column in columns:
+                    cells[column] = value
 
 
 def _text(value: object) -> str:

@@ -105,7 +105,8 @@ def test_missing_values_are_counted_and_a_row_without_its_target_is_dropped(read
     assert columns_of(source)["c"] == ["a", None, "a", "b"]
     assert [column.missing for column in source.columns] == [1, 1, 2]
     assert (source.dropped_rows, source.warnings) == (2, ("Left out 2 rows with no Price.",))
-    assert "x (1), c (1)" in source.notes[-1]
+    filled, kept = source.notes[-2:]
+    assert filled.endswith("training rows: x (1).") and kept.endswith(": c (1).")
 
 
 def test_spellings_of_a_label_are_one_category(read):

@@ -1,0 +1,91 @@
+"""Tell labels that hold digits, such as 2Story, 3+ or 207a, from numbers with mistakes."""
+
+import re
+from collections import Counter
+
+import numpy as np
+
+from ..names import fold_case
+from .cells import MISSING_NUMBER, NumericCandidates, TextColumn
+from .identifiers import name_words
+from .numbers import is_number, suffix_of
+
+_MAX_FEW_VALUES = 12
+_LARGEST_EXACT = 2.0**53
+
+_UNIT = re.compile(
+    r"[gmshlkKM]|°.?|.+/.+|(?i:[kcdmµμn][gmlsw]|[kcm]?m9|[kmg]?(hz|wh|pa)|[kmgt]b|k?cal|lbs?|oz|ft"
+    r"|in|mi|yd|mph|kph|mpg|bpm|rpm|ppm|psi|hp|cc|px|sqft|sqm|bn|(sec|min|hr|hour|day|week|month"
+    r"|yr|year)s?)"
+)
+_CODE_NAME = re.compile(r"(.* )?(code|ticket|zip|postcode|phone|number|no|sku|ref)")
+_GRADE = re.compile(r"[<>≤≥]=? ?\d+.*|\d+ ?(\+|or ).*|\d+ ?(-|–|to) ?\d+.*")
+_CODE = re.compile(r"[a-z]{1,2}-?\d+|\d+-?[a-z]{1,2}", re.I)
+_MISTYPED_DIGIT = re.compile(r"[\doOlI]+")
+
+
+def numbers_are_labels(column: TextColumn, found: NumericCandidates) -> bool:
+    """Whether a column is labels, although every cell reads as a number."""
+    if found.kind != "number" or not found.by_format:
+        return False
+    values = next(iter(found.by_format.values()))
+    if _is_label_suffix(found.unit) and not re.search(rf"\s{re.escape(found.unit)}", column.text):
+        return _are_few(len(np.unique(values)), int(np.sum(~np.isnan(values))))
+    if not (np.abs(values) >= _LARGEST_EXACT).any():
+        return False
+    # A float would round whole numbers this long, and so could make two labels one.
+    cells = [cell.strip() for cell in column.split() if fold_case(cell) not in MISSING_NUMBER]
+    if not all(re.fullmatch(r"[-+]?[0-9]+", cell) for cell in cells):
+        return False
+    n_distinct = len({cell.lstrip("+0") for cell in cells})
+    return 2 * n_distinct <= len(cells) or n_distinct > 1.01 * len(set(map(float, cells)))
+
+
+def words_are_labels(column: TextColumn, rows: list[int]) -> bool:
+    """Whether the cells in these rows, which are not numbers as the others are, are labels."""
+    cells = column.split()
+    words = Counter(cells[row] for row in rows)
+    numbers = Counter(cells)
+    for cell in [cell for cell in numbers if cell in words or fold_case(cell) in MISSING_NUMBER]:
+        del numbers[cell]
+    if not numbers or _CODE_NAME.fullmatch(name_words(column.name)):
+        return True
+
+    suffixed = _is_label_suffix(suffix_of(next(iter(numbers))))
+    if len(numbers) + len(words) <= _MAX_FEW_VALUES:
+        if suffixed or column.is_quoted or numbers.total() < words.total():
+            return True
+        if all(_GRADE.fullmatch(word.strip()) for word in words):
+            return _are_few(len(numbers), numbers.total()) or min(words.values()) > 1
+        return _are_few(len(numbers), numbers.total()) and (
+            min(words.values()) > 1 or len(words) > 2
+        )
+    if suffixed and not any(re.search("[.,]", cell) for cell in numbers):
+        return len(numbers) <= _MAX_FEW_VALUES or numbers.total() < 9 * words.total()
+    if all(cell.strip().isdigit() for cell in numbers) and _are_codes(words, column.is_quoted):
+        return True
+    if len(words) <= 3:
+        return len(numbers) <= len(words)
+    if all(map(is_number, words)):
+        return 2 * numbers.total() < words.total()
+    return numbers.total() < 9 * words.total()
+
+
+def _are_few(n_distinct: int, n_cells: int) -> bool:
+    return n_distinct <= _MAX_FEW_VALUES and 2 * n_distinct <= n_cells
+
+
+def _is_label_suffix(suffix: str) -> bool:
+    """Whether the letters after a number are no known unit, as in 2Story, 4WD or 5th."""
+    return bool(suffix) and suffix_of(f"1{suffix}").isalpha() and not _UNIT.fullmatch(suffix)
+
+
+def _are_codes(words: Counter[str], is_quoted: bool) -> bool:
+    """Whether words among whole numbers are codes of the same series, such as 207a or c168."""
+
+    def is_code(word: str) -> bool:
+        if _MISTYPED_DIGIT.fullmatch(word) or _UNIT.fullmatch(suffix_of(word)):
+            return False
+        return bool(_CODE.fullmatch(word) or (is_quoted and re.fullmatch("[A-Z]", word)))
+
+    return (is_quoted or words.total() > 2) and all(is_code(word.strip()) for word in words)
