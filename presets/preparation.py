@@ -7,10 +7,13 @@ from typing import Any
 import numpy as np
 
 from fitscope.solvers.common.data import Data, Ints
+from fitscope.solvers.common.errors import InputError
 from fitscope.solvers.common.parameters import Section, read_section
 from fitscope.solvers.core.resolution import resolve
 from fitscope.solvers.core.settings import SECTIONS, Settings
 from fitscope.solvers.evaluation.splitting import split_rows
+from fitscope.solvers.training.checks.classes import untrained_classes
+from fitscope.solvers.training.checks.findings import DataChecks
 from fitscope.solvers.training.loop import Run
 from fitscope.solvers.training.problem import make_problem
 
@@ -45,8 +48,24 @@ class PreparedExperiment:
 
     def start(self, *, history: bool = True) -> Run:
         """Preprocess the training rows, and return the run at step 0."""
-        problem = make_problem(self.settings, self.train)
-        return Run(self.settings, problem, self.sets.get("validation"), history=history)
+        train, shuffled = self.train, self.data_section["shuffle"]
+        held_out = [rows for name, rows in self.sets.items() if name != "train"]
+        is_one_class = train.n_classes and len(train) > 1 and train.y.min() == train.y.max()
+        if is_one_class and (found := untrained_classes(train, held_out, shuffled=shuffled)):
+            raise InputError(
+                f"{found.message} A classifier needs at least two classes to train on."
+            )
+        problem = make_problem(self.settings, train)
+        checks = DataChecks(
+            self.settings,
+            problem.preprocessor,
+            train,
+            held_out,
+            shuffled=shuffled,
+            generated=self.source.draw is not None,
+        )
+        validation = self.sets.get("validation")
+        return Run(self.settings, problem, validation, history=history, checks=checks)
 
     @property
     def warnings(self) -> list[str]:

@@ -11,6 +11,7 @@ from .common.parameters import Parameter
 from .core.resolution import resolve
 from .preprocessing.input_arrays import as_data, as_held_out
 from .runtime.blas import single_threaded_blas
+from .training.checks.findings import DataChecks
 from .training.loop import Run
 from .training.model import Model
 from .training.problem import make_problem
@@ -124,7 +125,10 @@ def _start(
     data, labels = as_data(X, y, task, sample_weight)
     held_out = None if validation is None else as_held_out(validation, data, labels)
     settings = resolve(sections, task, data.n_classes, SEED.read(seed))
-    return Run(settings, make_problem(settings, data), held_out, labels=labels)
+    problem = make_problem(settings, data)
+    checks = DataChecks(settings, problem.preprocessor, data, [held_out] if held_out else [])
+    checks.release_arrays()
+    return Run(settings, problem, held_out, labels=labels, checks=checks)
 
 
 def _snapshots(run: Run) -> Iterator[Model]:

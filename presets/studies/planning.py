@@ -12,6 +12,7 @@ from fitscope.solvers.common.errors import InputError, unknown
 from fitscope.solvers.common.parameters import Section, read_section
 from fitscope.solvers.runtime.threads import thread_count
 from fitscope.solvers.studies import Grid, Results, Values
+from fitscope.solvers.studies.checks import data_warnings
 from fitscope.solvers.studies.compare import MAX_RUNS
 from fitscope.solvers.studies.grid import grid_points, is_number, run_label, varying_keys
 from fitscope.solvers.studies.trial import metrics_of
@@ -36,7 +37,7 @@ class Study:
     Attributes:
         kind: The kind of study, such as "cv" or "search".
         experiment: The experiment, with only those [study] keys that this kind uses.
-        warnings: Keys that have no effect, and choices that were made by default.
+        warnings: Keys that have no effect, faults of the rows, and choices made by default.
     """
 
     kind: str
@@ -123,6 +124,7 @@ def plan(experiment: Experiment, kind: str | None = None) -> Study:
 
     start, notes = _start(kind, section, grid, factory)
     start(None).close()  # a study checks its size before it begins
+    notes = [*data_warnings(kind, factory.base, section["folds"]), *notes]
     unused = [f"study.{key} does not apply to this {kind} study." for key in given.keys() - used]
     kept = {key: section[key] for key in given if key in used} | {"kind": kind}
     described = Experiment({**experiment.tables, "study": kept})

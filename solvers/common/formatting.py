@@ -1,5 +1,7 @@
 """Format numbers and counts for messages."""
 
+from collections.abc import Sequence
+
 
 def number(value: float, digits: int = 4) -> str:
     """Format a number to `digits` significant digits, with an exponent only if it needs one."""
@@ -13,6 +15,13 @@ def count(amount: int, noun: str) -> str:
     if amount == 1:
         return f"1 {noun}"
     return f"{amount:,} {noun}{'es' if noun.endswith('s') else 's'}"
+
+
+def name_list(names: Sequence[str], limit: int = 6) -> str:
+    """Join names as in a sentence, 'a, b and c', with a count of those beyond the limit."""
+    shown = [name if len(name) <= 30 else name[:29] + "…" for name in names[:limit]]
+    shown += [f"{len(names) - limit:,} more"] * (len(names) > limit)
+    return " and ".join(filter(None, [", ".join(shown[:-1]), *shown[-1:]]))
 
 
 def duration(seconds: float) -> str:

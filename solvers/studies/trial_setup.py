@@ -27,6 +27,8 @@ class TrialSetup:
     truth: Callable[[Floats], Floats] | None = None
     """The target without its noise, whose variance is `noise_variance`."""
     noise_variance: float | None = None
+    generated: bool = False
+    """The rows come from a formula, even if some were then edited."""
 
     @property
     def pool(self) -> Data:

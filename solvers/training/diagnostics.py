@@ -9,19 +9,21 @@ from ..common.formatting import number
 from ..core.capabilities import HasDiagnosis
 from ..core.contract import Diagnosis
 from ..evaluation.metrics import error_name, loss
+from .checks.repeats import AMPLE_ROWS_PER_WEIGHT, repeated_fraction
 from .history import History
 from .loop import Run
 from .model import Model
-from .remedies import change_flexibility
+from .remedies import change_flexibility, train_on
 
 SAMPLE_ROWS = 600
 NEIGHBOURS = 5
 MIN_VALIDATION_ROWS = 8
-AMPLE_ROWS_PER_WEIGHT = 10
 
 
 def diagnose(run: Run, model: Model, sets: dict[str, Data]) -> Diagnosis | None:
     """The most urgent diagnosis, or None for a healthy run. `sets` holds "train" and the rest."""
+    if run.status != "diverged" and model.checks and (found := model.checks.findings.diagnosis):
+        return found
     if isinstance(run.stepper, HasDiagnosis) and (diagnosis := run.stepper.diagnose()):
         return diagnosis
     if run.status == "diverged":
@@ -31,7 +33,7 @@ def diagnose(run: Run, model: Model, sets: dict[str, Data]) -> Diagnosis | None:
         return diagnosis
     if run.status in ("running", "interrupted") or run.within_step:
         return None
-    return (_overfit(model, sets) if may_overfit else None) or _underfit(run, model)
+    return (_overfit(model, sets) if may_overfit else None) or _poor_fit(run, model, sets["train"])
 
 
 def _may_overfit(model: Model, sets: dict[str, Data]) -> bool:
@@ -126,8 +128,11 @@ def _overfit(model: Model, sets: dict[str, Data]) -> Diagnosis | None:
     )
 
 
-def _underfit(run: Run, model: Model) -> Diagnosis | None:
-    """Detect underfitting: a row's nearest neighbours predict it far better than the model."""
+def _poor_fit(run: Run, model: Model, train: Data) -> Diagnosis | None:
+    """Detect that a row's nearest neighbours predict it far better than the model.
+
+    That is underfitting only if training has finished, and the neighbours are not the row's copies.
+    """
     problem = run.problem
     rows = _sample(len(problem.y))
     if problem.sample_weight is not None:
@@ -149,13 +154,16 @@ def _underfit(run: Run, model: Model) -> Diagnosis | None:
             is_clear = (
                 model_loss > 1.5 * neighbour_loss and model_loss - neighbour_loss > 0.05 * np.var(y)
             )
-    if not is_clear:
+    if not is_clear or repeated_fraction(train.take(rows[::2]), train.take(rows[1::2])) > 0.3:
         return None
-    return Diagnosis(
-        f"Underfitting: the training {name} is {number(model_loss, 3)}, where asking each row's "
-        f"neighbours gives {number(neighbour_loss, 3)}.",
-        change_flexibility(model, more=True),
+    comparison = (
+        f"the training {name} is {number(model_loss, 3)}, where asking each row's neighbours "
+        f"gives {number(neighbour_loss, 3)}."
     )
+    if run.status in ("max-steps", "time-limit"):
+        limit = "stop.max_steps" if run.status == "max-steps" else "stop.seconds"
+        return Diagnosis(f"Stopped by {limit} before converging: {comparison}", train_on(model))
+    return Diagnosis(f"Underfitting: {comparison}", change_flexibility(model, more=True))
 
 
 def _neighbours(base: Floats) -> np.ndarray:

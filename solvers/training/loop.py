@@ -16,6 +16,7 @@ from ..core.settings import Settings
 from ..runtime.blas import single_threaded_blas
 from ..runtime.clock import compiling, solver_time
 from ..runtime.pausing import Work, checkpoint, finish
+from .checks.findings import DataChecks
 from .history import History
 from .loss_monitor import LossMonitor
 from .model import Model
@@ -51,8 +52,9 @@ class Run:
         *,
         history: bool = False,
         labels: NDArray[Any] | None = None,
+        checks: DataChecks | None = None,
     ) -> None:
-        self.settings = settings
+        self.settings, self._checks = settings, checks
         self.ending: Termination | None = None
         self.best_step: int | None = None
         """With early stopping, the step of the lowest validation loss."""
@@ -150,7 +152,13 @@ class Run:
 
     def replay(self) -> Self:
         """The same run at step 0. Advancing it retraces this one exactly."""
-        return type(self)(self.settings, *self._given, history=self._recording, labels=self._labels)
+        return type(self)(
+            self.settings,
+            *self._given,
+            history=self._recording,
+            labels=self._labels,
+            checks=self._checks,
+        )
 
     def warm_started(self, problem: Problem) -> Problem:
         """The problem for a next fit of the same rows, which may start from this one."""
@@ -284,7 +292,8 @@ class Run:
     ) -> Model:
         fitted = self.settings, self.problem.preprocessor, predictor, self._target, self._trained
         message = self.ending.message if self.ending else ""
-        return Model(*fitted, self.status, message, self.steps, objective, warnings, self._labels)
+        state = self.status, self._checks.reworded(message) if self._checks else message, self.steps
+        return Model(*fitted, *state, objective, warnings, self._labels, self._checks)
 
     def _steps_text(self) -> str:
         return count(self.steps, self.settings.steps.noun)

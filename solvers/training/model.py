@@ -24,6 +24,7 @@ from ..core.settings import Settings
 from ..preprocessing.input_arrays import encode_rows
 from ..preprocessing.preprocessor import Preprocessor
 from ..runtime.blas import single_threaded_blas
+from .checks.findings import DataChecks
 
 
 @dataclass(frozen=True, eq=False)
@@ -36,7 +37,7 @@ class Model:
         message: Why the run ended, and what to try.
         steps: The steps taken.
         objective: The value of what the solver minimises.
-        warnings: Sentences about this fit.
+        warnings: Sentences about this fit and its rows.
         classes: The labels, sorted; empty for regression.
         terms: The names of the columns after encoding and expansion.
         intercept, coefficients: In the data's own units; None for a model with no weights.
@@ -58,8 +59,14 @@ class Model:
     message: str = ""
     steps: int = 0
     objective: float = math.nan
-    warnings: tuple[str, ...] = ()
+    solver_warnings: tuple[str, ...] = ()
     labels: NDArray[Any] | None = None  # the classes as the caller gave them, if not as text
+    checks: DataChecks | None = None
+
+    @cached_property
+    def warnings(self) -> tuple[str, ...]:
+        solver_warnings = self.solver_warnings
+        return self.checks.findings.merged(solver_warnings) if self.checks else solver_warnings
 
     def predict(self, X: ArrayLike) -> NDArray[Any]:
         """Predict a number, or one of `classes`, for each row.

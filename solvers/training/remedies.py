@@ -1,4 +1,4 @@
-"""Which setting to change to make a model more or less flexible, judged by the keys that it has."""
+"""Which setting to change to make a model more or less flexible, or to let its training finish."""
 
 from typing import Any
 
@@ -7,13 +7,21 @@ from .model import Model
 MAX_TERMS_TO_EXPAND = 40
 
 
+def train_on(model: Model) -> dict[str, Any]:
+    """The key that lets a run converge which its limit of steps or time has stopped."""
+    settings, stop = model.settings, model.settings.stopping
+    if model.status == "time-limit":
+        return {"stop.seconds": 10 * stop.seconds}
+    if settings.steps.limit > stop.max_steps:
+        return {"stop.max_steps": settings.steps.limit}
+    spec = settings.model_spec
+    if spec.objective and settings.optimizer_spec.name not in spec.auto_optimizers:
+        return {"optimizer.name": "auto"}
+    return {"stop.max_steps": 10 * stop.max_steps}
+
+
 def change_flexibility(model: Model, *, more: bool) -> dict[str, Any]:
     """Preset keys and their new values; empty if no key of this model would serve."""
-    if model.status in ("max-steps", "time-limit") and more:
-        if model.status == "time-limit":
-            return {"stop.seconds": 10 * model.settings.stopping.seconds}
-        if model.settings.steps.limit > model.settings.stopping.max_steps:
-            return {"stop.max_steps": model.settings.steps.limit}
     keys = {
         f"{section}.{key}": value
         for section, table in model.settings.tables().items()

@@ -75,7 +75,9 @@ def run_message(session: Session, lesson: LessonProgress | None) -> StatusMessag
     hint, n_warnings = f"m: set {remedy}" if remedy else "", len(status.warnings)
     if status.diagnosis:
         style = "$error" if status.status == "diverged" else "$warning"
-        return StatusMessage(status.diagnosis.message, style, hint)
+        n_hidden = len(set(status.warnings) - {status.diagnosis.message, status.message})
+        hints = filter(None, (n_hidden and f"i: {count(n_hidden, 'warning')}", hint))
+        return StatusMessage(status.diagnosis.message, style, " · ".join(hints))
     on_study_tab = session.view["tab"] == "study"
     if n_warnings and on_study_tab:  # one cell's warning must not hide the study's conclusion
         hints = filter(None, (hint, f"i: {count(n_warnings, 'warning')}"))

@@ -69,3 +69,18 @@ def test_a_forests_lucky_early_score_is_not_diagnosed_as_a_rise(public_data, see
     keys = {"data.file": table, "data.target": "survived", "model.name": "forest", "seed": seed}
     diagnosis = diagnosis_of(Experiment().with_values(keys))
     assert diagnosis is None or "risen" not in diagnosis.message
+
+
+@pytest.mark.parametrize(
+    "changes",
+    [
+        {"data.name": "sine", "features.degree": 7, "optimizer.name": "batch-gd"},
+        {"data.name": "sine", "model.name": "gradient-boosting", "stop.max_steps": 1},
+        {"data.name": "spirals", "model.name": "tree", "stop.max_steps": 2},
+    ],
+)
+def test_a_run_that_was_cut_short_is_not_underfitting(changes):
+    experiment = Experiment().with_values({"stop.max_steps": 3} | changes)
+    diagnosis = diagnosis_of(experiment)
+    assert "Underfitting" not in diagnosis.message
+    assert all(key.startswith(("stop.", "optimizer.")) for key in diagnosis.remedy)

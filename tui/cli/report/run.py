@@ -1,5 +1,6 @@
 """The report of one run. It ends with the outcome, which is what stays on the screen."""
 
+from dataclasses import replace
 from typing import TYPE_CHECKING
 
 from fitscope.presets.export.command import set_flags
@@ -35,7 +36,8 @@ def report(
     if tab in ("explain", "data"):
         blocks.append(text_pane(tab, context, layout))
     if study:
-        blocks.append(study_rows(study, layout))
+        own = tuple(text for text in study.warnings if text not in result.warnings)
+        blocks.append(study_rows(replace(study, warnings=own), layout))
     return spaced([*blocks, _outcome_rows(result, layout)])
 
 

@@ -1,0 +1,104 @@
+"""All the checks of a run's rows, made when their result is first needed."""
+
+import re
+from collections.abc import Sequence
+from dataclasses import dataclass, replace
+from functools import cached_property
+from typing import Any
+
+from ...common.data import Data
+from ...core.contract import Diagnosis
+from ...core.settings import Settings
+from ...preprocessing.preprocessor import Preprocessor
+from .classes import untrained_classes
+from .collinearity import DEPENDENT, collinear_terms
+from .leaks import leaking_columns
+from .repeats import can_memorise, repeated_rows
+
+MAX_COPIED_CELLS = 2**17
+_RIDGE_CLAUSE = re.compile(r"[.;] [^.;]*\bridge\b.*", re.IGNORECASE)
+
+
+@dataclass(frozen=True)
+class Findings:
+    leak: Diagnosis | None = None
+    untrained: Diagnosis | None = None
+    repeats: str | None = None
+    collinear: str | None = None
+
+    @property
+    def diagnosis(self) -> Diagnosis | None:
+        """A fault that explains the scores, so that no advice on the model would help."""
+        return self.untrained or self.leak
+
+    @property
+    def warnings(self) -> list[str]:
+        messages = (found.message for found in (self.untrained, self.leak) if found)
+        return [*messages, *filter(None, (self.repeats, self.collinear))]
+
+    def merged(self, solver_warnings: Sequence[str]) -> tuple[str, ...]:
+        """These warnings and the solver's, less what the solver says of the same faults."""
+        kept = (text for text in solver_warnings if not (self.collinear and DEPENDENT in text))
+        return (*self.warnings, *map(self.without_ridge_advice, kept))
+
+    def without_ridge_advice(self, text: str) -> str:
+        """Ridge gives separated classes finite weights, but it would only hide a leak."""
+        return _RIDGE_CLAUSE.sub(".", text) if self.leak and is_about_separation(text) else text
+
+
+def is_about_separation(text: str) -> bool:
+    return "separa" in text
+
+
+class DataChecks:
+    """Holds the rows until `findings` is read, since checking takes as long as a small fit.
+
+    Args:
+        held_out: The validation and test sets.
+        shuffled: Whether the rows were shuffled before they were split.
+        generated: The rows come from a formula, which has no leak however well it can be learned.
+    """
+
+    def __init__(
+        self,
+        settings: Settings,
+        preprocessor: Preprocessor,
+        train: Data,
+        held_out: Sequence[Data] = (),
+        *,
+        shuffled: bool = True,
+        generated: bool = False,
+    ) -> None:
+        self._settings, self._preprocessor = settings, preprocessor
+        self._sets = [train, *held_out]
+        self._shuffled, self._generated = shuffled, generated
+
+    @cached_property
+    def findings(self) -> Findings:
+        settings, (train, *held_out) = self._settings, self._sets
+        memorises = can_memorise(settings, train)
+        repeats = (repeated_rows(train, rows, memorises=memorises) for rows in held_out)
+        return Findings(
+            None if self._generated else leaking_columns(train),
+            untrained_classes(train, held_out, shuffled=self._shuffled),
+            next(filter(None, repeats), None),
+            collinear_terms(settings, self._preprocessor, train),
+        )
+
+    def reworded(self, message: str) -> str:
+        """The message that a run ended with. Only one about separation needs the findings."""
+        return (
+            self.findings.without_ridge_advice(message) if is_about_separation(message) else message
+        )
+
+    def release_arrays(self) -> None:
+        """Stop using the caller's arrays, which may change: copy small ones, or check them now."""
+        if sum(rows.X.size for rows in self._sets) <= MAX_COPIED_CELLS:
+            self._sets = [replace(rows, X=rows.X.copy(), y=rows.y.copy()) for rows in self._sets]
+        else:
+            _ = self.findings
+            self._sets = []
+
+    def __getstate__(self) -> dict[str, Any]:
+        """A pickled model holds the findings, and none of the rows."""
+        return {"findings": self.findings}
