@@ -76,7 +76,7 @@ def run_message(session: Session, lesson: LessonProgress | None) -> StatusMessag
     if status.diagnosis:
         style = "$error" if status.status == "diverged" else "$warning"
         n_hidden = len(set(status.warnings) - {status.diagnosis.message, status.message})
-        hints = filter(None, (n_hidden and f"i: {count(n_hidden, 'warning')}", hint))
+        hints = filter(None, (f"i: {count(n_hidden, 'warning')}" if n_hidden else "", hint))
         return StatusMessage(status.diagnosis.message, style, " · ".join(hints))
     on_study_tab = session.view["tab"] == "study"
     if n_warnings and on_study_tab:  # one cell's warning must not hide the study's conclusion

@@ -85,7 +85,7 @@ def _unexplained(sample: Data, columns: Ints, min_changes: float) -> Floats:
     _, codes, sizes = np.unique(sample.y, return_inverse=True, return_counts=True)
     if sample.n_classes:
         differences = np.diff(codes[order], axis=1) != 0
-        if_sorted, if_shuffled = len(sizes) - 1, 1 - np.sum((sizes / len(sample)) ** 2)
+        if_sorted, if_shuffled = len(sizes) - 1.0, 1 - np.sum((sizes / len(sample)) ** 2)
     else:
         ranks = np.cumsum(sizes) - sizes / 2
         differences = np.diff(ranks[codes][order], axis=1) ** 2

@@ -3,15 +3,16 @@
 import math
 
 import numpy as np
+from numpy.typing import NDArray
 
 from ...common.data import Data, Floats
 from ...core.settings import Settings
-from .rows import random_rows, row_hashes
+from .rows import Hashes, random_rows, row_hashes
 
 SAMPLE_ROWS = 400
 MAX_COLUMNS = 40
 MIN_COPIES = 3
-TIMES_CHANCE = 15
+TIMES_CHANCE, TIMES_NEAR_MISSES = 15, 5
 FEW_VALUES = 12
 AMPLE_ROWS_PER_WEIGHT = 10
 
@@ -40,7 +41,7 @@ def repeated_fraction(train: Data, held_out: Data) -> float:
     """
     sample = held_out.take(random_rows(len(held_out), SAMPLE_ROWS))
     features, known = np.sort(row_hashes(sample.X)), row_hashes(train.X)
-    matches = np.flatnonzero(features[np.searchsorted(features[:-1], known)] == known)
+    matches = np.flatnonzero(_is_among(known, features))
     whole_rows = np.unique(row_hashes(train.X[matches], train.y[matches]))
     is_copy = np.isin(row_hashes(sample.X, sample.y), whole_rows)
     # Separate observations with the same features often differ in the target. Copies never do.
@@ -50,7 +51,31 @@ def repeated_fraction(train: Data, held_out: Data) -> float:
     is_unusual = chance <= np.median(chance)
     rate = is_copy[is_unusual].mean()
     is_copied = rate >= 0.5 * is_copy.mean() and rate >= TIMES_CHANCE * chance[is_unusual].mean()
+    is_copied = is_copied and is_copy.mean() >= TIMES_NEAR_MISSES * _near_miss_rate(train, sample)
     return float(is_copy.mean()) if is_copied else 0.0
+
+
+def _near_miss_rate(train: Data, held_out: Data) -> float:
+    """How often training holds a held-out row with one cell moved to its column's next value.
+
+    Rounded measurements that repeat by chance do so about as often, however they are correlated.
+    """
+    known, rates = np.sort(row_hashes(train.X, train.y)), [0.0]
+    sample = train.take(random_rows(len(train), 5 * SAMPLE_ROWS))
+    for column in random_rows(len(train.columns), MAX_COLUMNS):
+        values = np.unique(sample.X[:, column])
+        if len(values := values[np.isfinite(values)]) < 2:
+            continue
+        cells, moved = held_out.X[:, column], held_out.X.copy()
+        above = np.searchsorted(values, cells, "right")
+        moved[:, column] = values[np.where(above < len(values), above, -2)]
+        is_next = np.abs(moved[:, column] - cells) < 1.5 * np.diff(values).min()
+        rates.append(np.mean(is_next & _is_among(row_hashes(moved, held_out.y), known)))
+    return max(rates)
+
+
+def _is_among(hashes: Hashes, ordered: Hashes) -> NDArray[np.bool_]:
+    return np.equal(ordered[np.searchsorted(ordered[:-1], hashes)], hashes)
 
 
 def _chance_of_repeat(train: Data, held_out: Data) -> Floats:
@@ -75,4 +100,4 @@ def _frequency(cells: Floats, values: Floats) -> Floats:
     """The fraction of the cells that equal each value, taken to be at least one cell."""
     ordered = np.sort(cells)
     counts = np.searchsorted(ordered, values, "right") - np.searchsorted(ordered, values, "left")
-    return np.maximum(counts, 1) / len(ordered)
+    return np.asarray(np.maximum(counts, 1) / len(ordered))
