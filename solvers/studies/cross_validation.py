@@ -44,7 +44,7 @@ def cross_validate(
         elif summary[f"validation.{metric}"] is None:
             message = explain_missing_score(rows, metric)
         else:
-            legend = "" if summary["pooled"] else " (mean ± standard deviation)"
+            legend = "" if summary.get("pooled") else " (mean ± standard deviation)"
             message = (
                 f"Over {k:,} folds of {len(setup.train):,} rows, the validation "
                 f"{metric_name(metric)} is {describe_score(summary, metric)}{legend}."

@@ -29,7 +29,7 @@ def empty_scores(n_classes: int) -> Scores:
 def combine_folds(trials: Sequence[Trial], metric: str, n_classes: int) -> Row:
     """Average each score over the folds, or pool the folds' predictions if a mean would mislead.
 
-    "pooled" tells which was done for `metric`, and "spread" is its standard deviation over the
+    "pooled" is present if `metric` was pooled, and "spread" is its standard deviation over the
     folds. A score is None if a fold has no predictions.
     """
     row: Row = empty_scores(n_classes)
@@ -51,8 +51,9 @@ def combine_folds(trials: Sequence[Trial], metric: str, n_classes: int) -> Row:
     return row | {
         **{f"validation.{name}": value for name, value in pooled.items()},
         "spread": spread,
-        "pooled": pooled.get(metric) is not None,
         "status": worst_status(trial.status for trial in trials),
+        # Last and optional, so that the columns of study.csv keep their released positions.
+        **({} if pooled.get(metric) is None else {"pooled": True}),
     }
 
 
@@ -95,7 +96,7 @@ def format_score(value: float | None) -> str:
 def describe_score(row: Row, metric: str) -> str:
     """Write a cross-validated score with its spread, or say that it is pooled."""
     value = format_score(row[f"validation.{metric}"])
-    if row["pooled"]:
+    if row.get("pooled"):
         return f"{value} (pooled over all held-out rows)"
     return f"{value} ± {format_score(row['spread'])}"
 

@@ -91,7 +91,7 @@ def test_a_class_that_some_folds_lack_pools_the_scores_that_are_by_class():
     for name in ("precision", "recall", "f1", "roc_auc"):
         assert result.summary[f"validation.{name}"] == approx(expected[name], rel=1e-6)
     assert result.summary["validation.accuracy"] == column(result, "validation.accuracy").mean()
-    assert not result.summary["pooled"]
+    assert "pooled" not in result.summary
 
 
 def test_a_score_that_one_fold_lacks_is_pooled():

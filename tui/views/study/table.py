@@ -30,7 +30,7 @@ def study_table(result: StudyResult, terminal: TerminalStyle, width: int) -> Pan
     indices = sorted(shown | ({result.best} if result.best is not None else set()))
     records = [result.rows[index] for index in indices]
     if result.kind == "cv":
-        label, spread = "pooled" if result.summary["pooled"] else "mean", result.summary["spread"]
+        label, spread = "pooled" if "pooled" in result.summary else "mean", result.summary["spread"]
         records.append({**result.summary, "fold": label, "status": ""})
         if spread is not None:
             records.append({"fold": "spread", f"validation.{result.metric}": spread})
