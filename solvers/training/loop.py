@@ -21,6 +21,7 @@ from .history import History
 from .loss_monitor import LossMonitor
 from .model import Model
 from .problem import with_balanced_classes, without_absent_classes
+from .ranges import check_coefficient_range, has_tiny_scale
 
 CHUNK_SECONDS = 0.2  # how long a solver may keep Ctrl-C waiting
 PAUSE_SECONDS = 0.04  # between the yields of `Run.work`
@@ -234,6 +235,8 @@ class Run:
             yield from self._record()
         if ending:
             self._end(ending)
+            if ending.status != "diverged" and has_tiny_scale(self.problem.preprocessor):
+                check_coefficient_range(self.snapshot())
 
     def _keep_if_best(self) -> Work[None]:
         model = self._model(self.stepper.snapshot())

@@ -11,6 +11,7 @@ from ..core.contract import Problem
 from ..core.settings import Settings
 from ..preprocessing.preprocessor import learn_preprocessing
 from ..runtime.blas import single_threaded_blas
+from .ranges import check_target_range
 
 
 @single_threaded_blas
@@ -28,6 +29,7 @@ def make_problem(settings: Settings, train: Data) -> Problem:
         )
     if train.sample_weight is not None:
         require_weighted(settings)
+    check_target_range(train)
     centre = settings.model.get("intercept", True)  # plugins may declare it too
     preprocessor, base, design = learn_preprocessing(
         train, settings.feature_config, settings.encoding, centre=centre
