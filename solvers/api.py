@@ -1,6 +1,8 @@
 """The Python API: `fit` and `train`."""
 
+import warnings
 from collections.abc import Iterator, Mapping
+from dataclasses import replace
 from typing import Any
 
 from numpy.typing import ArrayLike
@@ -41,7 +43,8 @@ def fit(
 
     Args:
         X: Rows by columns: an array, nested lists or a data frame. A flat list is one column. A
-            column with text is categories. NaN and None are missing, and are filled in.
+            column of text or of a categorical type is categories, dates are days and durations
+            are minutes. NaN, None and masked cells are missing.
         y: A number or a class label for each row.
         task: "regression" or "classification".
         model: A model's name, or a dictionary of its keys, such as {"name": "knn", "k": 3}.
@@ -68,7 +71,8 @@ def fit(
     """
     sections = _sections(model, regularizer, optimizer, features, stop)
     with single_threaded_blas:  # set once here, which is quicker than in each part
-        return _start(X, y, task, sections, validation, seed, sample_weight).finish()
+        run, messages = _start(X, y, task, sections, validation, seed, sample_weight)
+        return _with_warnings(run.finish(), messages)
 
 
 def train(
@@ -103,7 +107,7 @@ def train(
         [(1, 'running'), (2, 'max-steps')]
     """
     sections = _sections(model, regularizer, optimizer, features, stop)
-    return _snapshots(_start(X, y, task, sections, validation, seed, sample_weight))
+    return _snapshots(*_start(X, y, task, sections, validation, seed, sample_weight))
 
 
 def _sections(*choices: Choice) -> dict[str, Choice]:
@@ -119,21 +123,32 @@ def _start(
     validation: Validation | None,
     seed: int,
     sample_weight: ArrayLike | None,
-) -> Run:
+) -> tuple[Run, list[str]]:
+    """The run at step 0, and the warnings about its input, which are also issued."""
     if task not in TASKS:
         raise unknown("task", task, TASKS)
-    data, labels = as_data(X, y, task, sample_weight)
-    held_out = None if validation is None else as_held_out(validation, data, labels)
+    messages: list[str] = []
+    warn = messages.append
+    data, labels = as_data(X, y, task, sample_weight, warn)
+    held_out = None if validation is None else as_held_out(validation, data, labels, warn)
+    for message in messages:
+        warnings.warn(message, stacklevel=3)
     settings = resolve(sections, task, data.n_classes, SEED.read(seed))
     problem = make_problem(settings, data)
     checks = DataChecks(settings, problem.preprocessor, data, [held_out] if held_out else [])
     checks.release_arrays()
-    return Run(settings, problem, held_out, labels=labels, checks=checks)
+    return Run(settings, problem, held_out, labels=labels, checks=checks), messages
 
 
-def _snapshots(run: Run) -> Iterator[Model]:
+def _with_warnings(model: Model, messages: list[str]) -> Model:
+    if not messages:
+        return model
+    return replace(model, solver_warnings=(*messages, *model.solver_warnings))
+
+
+def _snapshots(run: Run, messages: list[str]) -> Iterator[Model]:
     while True:
         run.advance(1)
-        yield run.snapshot()
+        yield _with_warnings(run.snapshot(), messages)
         if run.ending:
             return

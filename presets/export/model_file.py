@@ -9,7 +9,7 @@ from typing import Any, TypeVar, get_args
 
 import numpy as np
 
-from fitscope.solvers.common.data import Column, Ints
+from fitscope.solvers.common.data import Column, Ints, Unit
 from fitscope.solvers.common.errors import InputError
 from fitscope.solvers.common.parameters import Section
 from fitscope.solvers.core.array_reader import ArrayReader
@@ -18,9 +18,11 @@ from fitscope.solvers.core.contract import Status
 from fitscope.solvers.core.resolution import resolve
 from fitscope.solvers.core.settings import Settings
 from fitscope.solvers.preprocessing.categories import Encoding, missing_code
+from fitscope.solvers.preprocessing.labels import narrowed
 from fitscope.solvers.preprocessing.preprocessor import MAX_TERMS, Preprocessor
 from fitscope.solvers.training.model import Model
 
+from ..data.selection import READING_VERSION
 from ..preparation import PreparedExperiment
 from .archive import Arrays, pack, unpack
 from .writing import write_atomically
@@ -35,15 +37,48 @@ class SavedModel(Model):
     reading: Section = field(default_factory=dict)
     """The training table's layout and formats."""
 
+    @property
+    def _expects_names(self) -> bool:
+        """A model trained on a file takes plain rows in the training order without a warning."""
+        return "columns" not in self.reading
+
 
 def can_save(settings: Settings) -> bool:
     return settings.model_spec.restore is not None and all(map(can_save, settings.members))
 
 
-def save_model(
+def save_model(model: Model, path: Path | str, *, force: bool = False) -> None:
+    """Save a model for `load_model` and `fitscope predict`.
+
+    Args:
+        model: What `fit`, `train` or `load_model` gave.
+        path: The model file.
+        force: Overwrite an existing file.
+
+    Raises:
+        ValueError: The run diverged, its plugin cannot be saved, or the file cannot be written.
+
+    Example:
+        >>> from tempfile import TemporaryDirectory
+        >>> from fitscope.solvers import fit
+        >>> with TemporaryDirectory() as folder:
+        ...     save_model(fit([0, 1], [1, 3], task="regression"), f"{folder}/line.fitscope")
+    """
+    units = {column.name: column.unit for column in model.preprocessor.columns if column.unit}
+    reading = {"version": READING_VERSION, "units": units}
+    content = _packed(model, "", model.reading if isinstance(model, SavedModel) else reading)
+    write_atomically(path, content, force)
+
+
+def save_run(
     model: Model, prepared: PreparedExperiment, path: Path | str, force: bool = False
 ) -> None:
-    """Write the model and its preprocessing to a file. `force` overwrites an existing one."""
+    """Save an experiment's model, with the way in which its table was read."""
+    content = _packed(model, prepared.experiment.title, prepared.source.reading)
+    write_atomically(path, content, force)
+
+
+def _packed(model: Model, title: str, reading: Section) -> bytes:
     if model.status == "diverged":
         raise InputError(f"The run diverged, so there is no model to save. {model.message}")
     if not (can_save(model.settings) and isinstance(model.predictor, Storable)):
@@ -51,7 +86,7 @@ def save_model(
     preprocessor = model.preprocessor
     header = {
         "fitscope": version("fitscope"),
-        "title": prepared.experiment.title,
+        "title": title,
         "status": model.status,
         "message": model.message,
         "steps": model.steps,
@@ -61,14 +96,17 @@ def save_model(
         "encoding": preprocessor.encoding,
         "columns": [_column_table(column) for column in preprocessor.columns],
         "target": _column_table(model.target),
-        "reading": prepared.source.reading,
+        "reading": reading,
     }
+    labels = [] if model.labels is None else model.labels.tolist()
+    if labels and _are_labels_of(labels, model.target):
+        header["labels"] = labels
     arrays: dict[str, Any] = {"classes": model.trained_classes, "fill": preprocessor.fill}
     arrays |= {f"seen/{column}": codes for column, codes in preprocessor.seen.items()}
     if preprocessor.shift is not None:
         arrays |= {"shift": preprocessor.shift, "spread": preprocessor.scale}
     arrays |= {_PREDICTOR + name: array for name, array in model.predictor.arrays().items()}
-    write_atomically(path, pack(header, arrays), force)
+    return pack(header, arrays)
 
 
 def cannot_save(settings: Settings) -> InputError:
@@ -79,28 +117,26 @@ def cannot_save(settings: Settings) -> InputError:
 
 
 def load_model(path: Path | str) -> SavedModel:
-    """Load a model that `fitscope --save` wrote. Every array is checked, and no code is run.
+    """Load a model that `--save` or `save_model` wrote. Every array is checked, and no code runs.
 
     Args:
         path: The model file.
 
     Returns:
-        A `Model` whose predictions are identical to those of the one that was saved. It takes rows
-        with the training features in their order, and no sample weights.
+        A `Model` whose predictions are identical to those of the one that was saved. It takes a
+        data frame, or rows with the training features in their order, and no sample weights.
 
     Raises:
         ValueError: The file cannot be read, is damaged, or has a newer format.
 
     Example:
         >>> from tempfile import TemporaryDirectory
-        >>> from fitscope.presets.files import load_preset
-        >>> from fitscope.presets.preparation import prepare
-        >>> prepared = prepare(load_preset("line-exact"))
+        >>> from fitscope.solvers import fit
         >>> with TemporaryDirectory() as folder:
-        ...     save_model(prepared.start().finish(), prepared, f"{folder}/line.fitscope")
+        ...     save_model(fit([0, 1], [1, 3], task="regression"), f"{folder}/line.fitscope")
         ...     model = load_model(f"{folder}/line.fitscope")
-        >>> model.predict([0, 1]).round(4)
-        array([4.2151, 6.9852])
+        >>> model.predict([2, 3]).round(4)
+        array([5., 7.])
     """
     header, arrays = unpack(Path(path))
     try:
@@ -127,7 +163,8 @@ def _model(header: Mapping[str, Any], arrays: Arrays) -> SavedModel:
     trained = _codes(reader, "classes", n_classes)
     reader.require(len(trained) >= 2 or not n_classes, "it has fewer than two classes")
     reader.require(header.get("status") in get_args(Status), "its status is unknown")
-    objective = header.get("objective")
+    objective, labels = header.get("objective"), header.get("labels")
+    reader.require(labels is None or _are_labels_of(labels, target), "labels are not its classes")
     return SavedModel(
         settings,
         preprocessor,
@@ -138,12 +175,14 @@ def _model(header: Mapping[str, Any], arrays: Arrays) -> SavedModel:
         message=_entry(header, "message", str),
         steps=_entry(header, "steps", int),
         objective=objective if isinstance(objective, float) else math.nan,
+        labels=narrowed(np.array(labels, object)) if labels else None,
         reading=_entry(header, "reading", dict),
     )
 
 
 def _preprocessor(header: Mapping[str, Any], reader: ArrayReader, degree: int) -> Preprocessor:
-    columns = tuple(map(_column, _entry(header, "columns", list)))
+    units = _entry(header, "reading", dict).get("units")
+    columns = tuple(_with_unit(_column(table), units) for table in _entry(header, "columns", list))
     reader.require(len(columns) > 0, "it has no columns")
     reader.require(header.get("encoding") in get_args(Encoding), "its encoding is unknown")
     fill = reader.floats("fill", (len(columns),))
@@ -185,6 +224,22 @@ def _column(table: Any) -> Column:
     if not all(isinstance(category, str) for category in categories):
         raise _damaged("categories")
     return Column(_entry(table, "name", str), categories)
+
+
+def _with_unit(column: Column, units: Any) -> Column:
+    """Tell the column whether it held dates or times, which a frame to predict must hold too."""
+    unit = str(units.get(column.name)) if isinstance(units, dict) else ""
+    kind = unit.split(" as ")[0]  # "times as hours:minutes" are times
+    return replace(column, unit=next((each for each in get_args(Unit) if each == kind), ""))
+
+
+def _are_labels_of(labels: Any, target: Column) -> bool:
+    """Whether these are the classes as numbers or booleans. Other labels are saved as text only."""
+    return (
+        isinstance(labels, list)
+        and all(isinstance(label, int | float) and abs(label) < math.inf for label in labels)
+        and tuple(map(str, labels)) == target.categories
+    )
 
 
 def _entry(table: Any, key: str, kind: type[Kind]) -> Kind:

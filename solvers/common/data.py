@@ -1,6 +1,7 @@
 """Rows of raw values, as every solver receives them."""
 
-from dataclasses import dataclass, replace
+from dataclasses import dataclass, field, replace
+from datetime import datetime
 from typing import Literal, Self
 
 import numpy as np
@@ -10,6 +11,9 @@ Floats = NDArray[np.float64]
 Ints = NDArray[np.int64]
 Task = Literal["regression", "classification"]
 TASKS: tuple[Task, ...] = ("regression", "classification")
+EPOCH = datetime(1899, 12, 30)
+"""A date becomes the days since this one, as in a spreadsheet."""
+Unit = Literal["", "dates", "times", "booleans"]
 
 
 @dataclass(frozen=True)
@@ -17,6 +21,8 @@ class Column:
     name: str
     categories: tuple[str, ...] = ()
     """Empty for numbers. Otherwise a cell holds the position of its category here."""
+    unit: Unit = field(default="", compare=False)
+    """What its numbers stand for: dates are days, and times and durations are minutes."""
 
 
 @dataclass(frozen=True, eq=False)

@@ -4,48 +4,59 @@ from collections.abc import Sequence
 from typing import Any
 
 import numpy as np
-from numpy.typing import ArrayLike, NDArray
+from numpy.typing import ArrayLike
 
 from ..common.data import Column, Data, Floats, Task
 from ..common.errors import InputError
+from .alignment import Warn, check_indexes, check_unit, default_names, match_columns
+from .containers import Cells, RawTable, read_table, read_vector
+from .labels import category_codes, find_categories, find_classes
+from .numbers import as_floats, find_unit
 
-MAX_CLASSES = 1000
 MAX_WEIGHT = 1e30
 
 
+def _ignore(message: str) -> None:
+    pass
+
+
 def as_data(
-    X: ArrayLike, y: ArrayLike, task: Task, sample_weight: ArrayLike | None = None
-) -> tuple[Data, NDArray[Any] | None]:
-    """The rows, and the class labels in sorted order. A column of text is a category column."""
-    cells = _matrix(X)
-    if 0 in cells.shape:
-        raise InputError(f"X is empty: its shape is {cells.shape}. Give rows and columns.")
-    given = _vector(y, len(cells))
-    cells, given, weights = _with_weights(cells, given, sample_weight)
-    names = getattr(X, "columns", None)
-    if names is None:
-        names = ["x"] if cells.shape[1] == 1 else [f"x{i + 1}" for i in range(cells.shape[1])]
+    X: ArrayLike,
+    y: ArrayLike,
+    task: Task,
+    sample_weight: ArrayLike | None = None,
+    warn: Warn = _ignore,
+) -> tuple[Data, Cells | None]:
+    """The rows, and the class labels in sorted order."""
+    table = read_table(X)
+    if 0 in table.shape:
+        raise InputError(f"X is empty: its shape is {table.shape}. Give rows and columns.")
+    table, given, weights = _labelled_rows(table, y, sample_weight)
+    check_indexes({"X": X, "y": y, "sample_weight": sample_weight}, warn)
+    names = table.names or default_names(table.shape[1])
     columns = tuple(
-        Column(str(name), _categories(cells[:, i]) if cells.dtype == object else ())
-        for i, name in enumerate(names)
+        _column(name, cells, table.categorical.get(index))
+        for index, (name, cells) in enumerate(zip(names, table.columns, strict=True))
     )
     if task == "regression":
-        return Data(_encode(cells, columns), _numbers(given), columns, Column("y"), weights), None
-    labels, codes = _classes(given)
-    target = Column("y", tuple(map(str, labels.tolist())))
-    return Data(_encode(cells, columns), codes, columns, target, weights), labels
+        return Data(_encode(table, columns), _numbers(given), columns, Column("y"), weights), None
+    labels, codes = find_classes(given)
+    # Python has no nanoseconds, so tolist() would turn such dates into integers.
+    target = Column("y", tuple(map(str, labels if labels.dtype.kind in "mM" else labels.tolist())))
+    return Data(_encode(table, columns), codes, columns, target, weights), labels
 
 
-def as_held_out(validation: Any, like: Data, labels: NDArray[Any] | None) -> Data:
+def as_held_out(validation: Any, like: Data, labels: Cells | None, warn: Warn) -> Data:
     if not (isinstance(validation, tuple | list) and len(validation) in (2, 3)):
         raise InputError("validation must be a pair (X, y), or (X, y, sample_weight).")
     X, y = validation[:2]
     sample_weight = validation[2] if len(validation) == 3 else None
-    rows = encode_rows(X, like.columns)
-    given = _vector(y, len(rows))
-    if not len(rows):
+    table = _matched(X, like.columns, warn, expects_names=True)
+    if not table.shape[0]:
         raise InputError("The validation set is empty. Give it rows, or leave it out.")
-    rows, given, weights = _with_weights(rows, given, sample_weight)
+    table, given, weights = _labelled_rows(table, y, sample_weight)
+    check_indexes({"validation X": X, "its y": y, "its sample_weight": sample_weight}, warn)
+    rows = _encode_finite(table, like.columns)
     if labels is None:
         return Data(rows, _numbers(given), like.columns, like.target, weights)
     position = {label: code for code, label in enumerate(labels.tolist())}
@@ -56,62 +67,51 @@ def as_held_out(validation: Any, like: Data, labels: NDArray[Any] | None) -> Dat
     return Data(rows, codes, like.columns, like.target, weights)
 
 
-def encode_rows(X: ArrayLike, columns: Sequence[Column]) -> Floats:
+def encode_rows(
+    X: ArrayLike, columns: Sequence[Column], warn: Warn, *, expects_names: bool
+) -> Floats:
     """New rows for a fitted model. An unknown category gets the code −1."""
-    cells = _matrix(X)
-    if cells.shape[1] != len(columns):
-        raise InputError(
-            f"X has {cells.shape[1]} columns, but the model was trained on {len(columns)}. "
-            "Give one row for each sample, with the same columns."
-        )
-    given = [str(name) for name in getattr(X, "columns", ())]
-    wanted = [column.name for column in columns] if given else []
-    if given != wanted and sorted(given) == sorted(wanted):
-        cells = cells[:, [given.index(name) for name in wanted]]
-    rows = _encode(cells, columns)
-    if np.isinf(rows).any():
-        raise InputError("X holds infinity. Replace it, or mark it as missing with NaN.")
-    return rows
+    return _encode_finite(_matched(X, columns, warn, expects_names=expects_names), columns)
 
 
-def _matrix(X: ArrayLike) -> NDArray[Any]:
-    try:
-        cells = np.asarray(X)
-    except ValueError:
-        raise InputError("The rows of X differ in length. Give each the same columns.") from None
-    if cells.dtype.kind in "US":
-        cells = np.asarray(X, dtype=object)  # keeps a list's numbers apart from its text
-    if cells.ndim == 1:
-        cells = cells[:, None]
-    if cells.ndim != 2 or cells.dtype.kind not in "fiubO":
-        raise InputError("X must be a dense table of real numbers or text, rows by columns.")
-    return cells
+def _matched(
+    X: ArrayLike, columns: Sequence[Column], warn: Warn, *, expects_names: bool
+) -> RawTable:
+    table, wanted = read_table(X), [column.name for column in columns]
+    positions = match_columns(table.names, table.shape[1], wanted, warn, expects_names)
+    matched = table.select(positions)
+    if any(column.unit for column in columns) or not _is_numeric(matched):
+        warn_of_numbers = warn if expects_names or table.names else _ignore
+        for cells, column in zip(matched.columns, columns, strict=True):
+            if not column.categories and (unit := find_unit(cells)) is not None:
+                check_unit(column, unit, warn_of_numbers)
+    return matched
 
 
-def _vector(y: ArrayLike, n_samples: int, name: str = "y") -> NDArray[Any]:
-    given = np.asarray(y)
-    if given.shape not in ((n_samples,), (n_samples, 1)):
-        raise InputError(
-            f"X has {n_samples:,} rows, but {name} has the shape {given.shape}. "
-            f"{name} must have one value per row of X."
-        )
-    return given.reshape(n_samples)
+def _is_numeric(table: RawTable) -> bool:
+    return isinstance(table.columns, np.ndarray) and table.columns.dtype.kind in "fiu"
 
 
-def _with_weights(
-    X: NDArray[Any], y: NDArray[Any], sample_weight: ArrayLike | None
-) -> tuple[NDArray[Any], NDArray[Any], Floats | None]:
-    """Check the weights, and drop the rows of weight 0."""
+def _column(name: str, cells: Cells, declared: Sequence[Any] | None) -> Column:
+    if categories := find_categories(cells, declared):
+        return Column(name, categories)
+    return Column(name, unit="" if cells.dtype.kind in "fiu" else find_unit(cells) or "")
+
+
+def _labelled_rows(
+    table: RawTable, y: ArrayLike, sample_weight: ArrayLike | None
+) -> tuple[RawTable, Cells, Floats | None]:
+    """Read the target and the weights, and drop the rows of weight 0."""
+    given = read_vector(y, table.shape[0], "y")
     if sample_weight is None:
-        return X, y, None
-    given = _vector(sample_weight, len(X), "sample_weight")
-    try:
-        weights = _as_floats(given)
-    except (ValueError, TypeError, OverflowError):
-        raise InputError("sample_weight must hold numbers, one per row of X.") from None
+        return table, given, None
+    cells = read_vector(sample_weight, table.shape[0], "sample_weight")
+    if cells.dtype.kind == "M":
+        raise InputError("sample_weight must hold numbers, not dates. Give one per row of X.")
+    weights = as_floats(cells, "sample_weight", "Give one per row of X.").copy()
     check_weights(weights, "sample_weight")
     kept = weights > 0
-    return (X, y, weights) if kept.all() else (X[kept], y[kept], weights[kept])
+    return (table, given, weights) if kept.all() else (table.take(kept), given[kept], weights[kept])
 
 
 def check_weights(weights: Floats, name: str) -> None:
@@ -128,60 +128,29 @@ def check_weights(weights: Floats, name: str) -> None:
         )
 
 
-def _as_floats(given: NDArray[Any]) -> Floats:
-    return given.astype(np.float64, casting="same_kind" if given.dtype.kind == "c" else "unsafe")
+def _encode(table: RawTable, columns: Sequence[Column]) -> Floats:
+    remedy = "Convert the other cells, or mark them as missing."
+    is_matrix = isinstance(table.columns, np.ndarray) and table.columns.dtype != object
+    if is_matrix and not any(column.categories for column in columns):
+        return as_floats(np.transpose(table.columns), "X", remedy)
+    by_column = np.empty(table.shape[::-1])
+    for values, cells, column in zip(by_column, table.columns, columns, strict=True):
+        if column.categories:
+            values[:] = category_codes(cells, column.categories)
+        else:
+            values[:] = as_floats(cells, f"The column {column.name}", remedy, column.unit)
+    return np.ascontiguousarray(by_column.T)
 
 
-def _is_missing(cell: Any) -> bool:
-    return cell is None or str(cell) in ("nan", "<NA>")
-
-
-def _categories(cells: NDArray[Any]) -> tuple[str, ...]:
-    if not any(isinstance(cell, str) for cell in cells):
-        return ()
-    return tuple(sorted({str(cell) for cell in cells if not _is_missing(cell)}))
-
-
-def _encode(cells: NDArray[Any], columns: Sequence[Column]) -> Floats:
-    if cells.dtype != object and not any(column.categories for column in columns):
-        return cells.astype(np.float64, copy=False)
-    rows = np.full(cells.shape, np.nan)
-    for i, column in enumerate(columns):
-        present = np.array([not _is_missing(cell) for cell in cells[:, i]], dtype=bool)
-        code = {category: position for position, category in enumerate(column.categories)}
-        values = cells[present, i]
-        try:
-            rows[present, i] = [code.get(str(v), -1) for v in values] if code else values
-        except (ValueError, TypeError):
-            raise InputError(f"The column {column.name} must hold numbers only.") from None
+def _encode_finite(table: RawTable, columns: Sequence[Column]) -> Floats:
+    rows = _encode(table, columns)
+    if np.isinf(rows).any():
+        raise InputError("X holds infinity. Replace it, or mark it as missing with NaN.")
     return rows
 
 
-def _numbers(given: NDArray[Any]) -> Floats:
-    try:
-        y = _as_floats(given)
-    except (ValueError, TypeError):
-        raise InputError("For regression y must hold numbers. Try task='classification'.") from None
+def _numbers(given: Cells) -> Floats:
+    y = as_floats(given, "For regression y", "Try task='classification'.").copy()
     if not np.isfinite(y).all():
         raise InputError("y holds a missing or infinite value. Drop those rows.")
     return y
-
-
-def _classes(given: NDArray[Any]) -> tuple[NDArray[Any], Floats]:
-    if given.dtype.kind == "i" and given.min() >= 0 and given.max() < MAX_CLASSES:
-        counts = np.bincount(given)  # small whole numbers need no sort
-        labels = counts.nonzero()[0].astype(given.dtype)
-        if len(labels) == len(counts):  # they are their own codes
-            return labels, given.astype(np.float64)
-        return labels, (np.cumsum(counts > 0) - 1.0)[given]
-    try:
-        labels = np.unique(given)
-    except TypeError:
-        raise InputError("y mixes kinds of label, or has missing ones. Use one kind.") from None
-    if len(labels) > MAX_CLASSES:
-        raise InputError(
-            f"y has {len(labels):,} classes; the limit is {MAX_CLASSES:,}. Try task='regression'."
-        )
-    if any(_is_missing(label) for label in labels.tolist()):
-        raise InputError("y holds a missing value. Drop those rows.")
-    return labels, np.searchsorted(labels, given).astype(np.float64)

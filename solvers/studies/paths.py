@@ -2,7 +2,9 @@
 
 from collections.abc import Iterable, Mapping
 from dataclasses import replace
+from functools import partial
 from typing import Any
+from warnings import warn
 
 import numpy as np
 from numpy.typing import ArrayLike
@@ -89,7 +91,7 @@ def coefficient_path(
     """
     if task not in TASKS:
         raise unknown("task", task, TASKS)
-    data, labels = as_data(X, y, task, sample_weight)
+    data, labels = as_data(X, y, task, sample_weight, partial(warn, stacklevel=4))
     seed = SEED.read(seed)
     sections = {"model": model, "optimizer": optimizer, "features": features, "stop": stop}
     penalty = regularizer if isinstance(regularizer, Mapping) else {"name": regularizer}

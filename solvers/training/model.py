@@ -32,8 +32,8 @@ class Model:
     """A fitted model, as `fit` returns and `train` yields it. Further training never changes it.
 
     Attributes:
-        status: "converged", "max-steps", "early-stopped", "time-limit" or "diverged"; "running" for
-            a snapshot before the last.
+        status: "converged", "stalled", "max-steps", "early-stopped", "time-limit" or "diverged";
+            "running" for a snapshot before the last.
         message: Why the run ended, and what to try.
         steps: The steps taken.
         objective: The value of what the solver minimises.
@@ -72,7 +72,7 @@ class Model:
         """Predict a number, or one of `classes`, for each row.
 
         Args:
-            X: Rows with the columns that the model was trained on.
+            X: Rows with the columns that the model was trained on. A frame's are matched by name.
 
         Example:
             >>> from fitscope.solvers import fit
@@ -86,7 +86,7 @@ class Model:
         """Give each class's probability, as rows by `classes`.
 
         Args:
-            X: Rows with the columns that the model was trained on.
+            X: Rows with the columns that the model was trained on. A frame's are matched by name.
 
         Raises:
             ValueError: The model gives no probabilities.
@@ -112,7 +112,7 @@ class Model:
         With more, the result is rows by `classes`.
 
         Args:
-            X: Rows with the columns that the model was trained on.
+            X: Rows with the columns that the model was trained on. A frame's are matched by name.
 
         Raises:
             ValueError: The model has no such scores. A tree has none, nor has any regression.
@@ -199,9 +199,16 @@ class Model:
             else prediction
         )
 
+    @property
+    def _expects_names(self) -> bool:
+        """Whether an array in place of a frame gets a warning."""
+        return True
+
     def _encode(self, X: ArrayLike) -> Floats:
-        rows = encode_rows(X, self.preprocessor.columns)
-        messages = self.preprocessor.unseen(rows)
+        messages: list[str] = []
+        columns = self.preprocessor.columns
+        rows = encode_rows(X, columns, messages.append, expects_names=self._expects_names)
+        messages += self.preprocessor.unseen(rows)
         if self.status == "diverged":
             messages.append(f"These predictions mean nothing. {self.message}")
         for message in messages:

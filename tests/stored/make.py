@@ -9,7 +9,7 @@ from pathlib import Path
 
 from fitscope.presets.data.loading import read_new_rows
 from fitscope.presets.experiment import Experiment
-from fitscope.presets.export.model_file import save_model
+from fitscope.presets.export.model_file import save_run
 from fitscope.presets.export.writing import write_atomically
 from fitscope.presets.files import load_preset
 from fitscope.presets.preparation import prepare
@@ -45,7 +45,7 @@ def make_models(folder):
         values = data | {"model.name": name} | keys
         prepared = prepare(Experiment().with_values(values))
         model = prepared.start().finish()
-        save_model(model, prepared, folder / f"{name}.fitscope", force=True)
+        save_run(model, prepared, folder / f"{name}.fitscope", force=True)
         prediction = model.predict_encoded(read_new_rows(table, model.preprocessor.columns))
         figures = {"values": prediction.values, "probabilities": prediction.probabilities}
         predictions.append(json_text({"model": name, **figures}) + "\n")

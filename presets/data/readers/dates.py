@@ -7,10 +7,11 @@ from datetime import datetime, timedelta
 
 import numpy as np
 
+from fitscope.solvers.common.data import EPOCH
+
 from ..names import fold_case
 from .cells import DATES, MISSING_NUMBER, NumericCandidates, TextColumn
 
-EPOCH = datetime(1899, 12, 30)
 ORDERS = ("day-first", "month-first")
 
 _MONTH_NAMES = (

@@ -3,7 +3,7 @@
 import re
 from collections.abc import Callable, Sequence
 from contextlib import suppress
-from decimal import Decimal
+from dataclasses import replace
 
 import numpy as np
 
@@ -11,6 +11,7 @@ from fitscope.solvers.common.data import Column, Floats
 from fitscope.solvers.common.errors import InputError
 from fitscope.solvers.common.formatting import count
 from fitscope.solvers.common.parameters import Parameter, Section, read_section
+from fitscope.solvers.preprocessing.labels import label_value
 
 from ..names import category_key, clean_text, find_name, format_names, parse_number
 from ..table import raise_column_errors
@@ -24,6 +25,7 @@ from .times import TIME_UNITS, read_times
 from .type_inference import read_numeric, shared_format
 
 _ENCLOSED = re.compile(r"""(['"]).+\1""")
+_BOOLEAN = re.compile(r"^ *(?:(true)|false) *$", re.IGNORECASE | re.MULTILINE)
 _TRAINING_KEYS = (
     *READING,
     Parameter("columns", "texts", (), "Every column of the training table, in order."),
@@ -78,6 +80,9 @@ def read_matching_rows(
 
 
 def _read_amounts(column: TextColumn, trained_unit: str) -> NumericCandidates | None:
+    if trained_unit == "booleans":  # a data frame's, which are numbers
+        digits = _BOOLEAN.sub(lambda word: "1" if word[1] else "0", column.text)
+        column = replace(column, text=digits)
     times = read_times(column, trained_unit) if trained_unit in TIME_UNITS else None
     return times or read_numeric(column, required=True)
 
@@ -109,7 +114,7 @@ def _choose_formats(
 
 
 def _compare_units(name: str, trained: str, given: str) -> list[str]:
-    if singular(given) == singular(trained):
+    if singular(given) == singular(trained) or (trained, given) == ("booleans", ""):
         return []
     now, then = (unit or "plain numbers" for unit in (given, trained))
     difference = f"The column {name} is in {now}, and the model was trained on {then}."
@@ -165,7 +170,7 @@ def _codes(column: TextColumn, categories: Sequence[str], legacy: bool) -> list[
     }
     if not legacy:  # a quote that training kept as text may enclose the whole cell here
         alike = {key[1:-1]: i for key, i in alike.items() if _ENCLOSED.fullmatch(key)} | alike
-    value_of = parse_number if legacy else _exact_number
+    value_of = parse_number if legacy else label_value
     equal = {value_of(c): i for c, i in exact.items()} | {None: -1}
     cells = column.split()
     codes = {
@@ -175,10 +180,3 @@ def _codes(column: TextColumn, categories: Sequence[str], legacy: bool) -> list[
         for cell in set(cells)
     }
     return [codes[cell] for cell in cells]
-
-
-def _exact_number(text: str) -> Decimal | None:
-    """Return a value under which 2 and 2.0 are equal, but no two long whole numbers are."""
-    with suppress(ArithmeticError):
-        return None if parse_number(text) is None else Decimal(text)
-    return None

@@ -1,0 +1,99 @@
+"""Cells as categories or classes: their names, their order and each cell's code."""
+
+import re
+from collections.abc import Sequence
+from decimal import Decimal, InvalidOperation
+from typing import Any
+
+import numpy as np
+
+from ..common.data import Floats
+from ..common.errors import InputError
+from .containers import Cells
+from .numbers import is_missing
+
+MAX_CLASSES = 1000
+_INTERVAL = re.compile(r"[(\[][^,]+, [^,]+[)\]]")
+
+
+def find_categories(cells: Cells, declared: Sequence[Any] | None) -> tuple[str, ...]:
+    """The names of a column's categories, in the declared order or else sorted.
+
+    `declared` is None unless the column's type is categorical; then only text makes categories.
+    """
+    if declared is None and not (cells.dtype == object and _holds_labels(cells)):
+        return ()
+    values = {str(cell): cell for cell in cells if not is_missing(cell)}
+    if declared:
+        names = list(map(str, declared))
+        codes = category_codes(np.fromiter(values.values(), object), names)
+        return tuple(names[int(code)] for code in np.unique(codes))
+    try:
+        return tuple(sorted(values, key=values.__getitem__))
+    except TypeError:
+        return tuple(sorted(values))
+
+
+def _holds_labels(cells: Cells) -> bool:
+    kinds = set(map(type, cells))
+    return any(issubclass(kind, str) or kind.__name__ == "Interval" for kind in kinds)
+
+
+def category_codes(cells: Cells, categories: Sequence[str]) -> Floats:
+    """Each cell's position in `categories`: −1 for an unknown one, and NaN for a missing one."""
+    by_name = {name: code for code, name in enumerate(categories)}
+    by_value = {label_value(name): code for name, code in by_name.items()}
+
+    def code(cell: Any) -> float:
+        if is_missing(cell):
+            return np.nan
+        name = str(cell)
+        if name in by_name or (isinstance(cell, str) and not _INTERVAL.fullmatch(name)):
+            return by_name.get(name, -1)
+        return by_value.get(label_value(name), -1)
+
+    return np.fromiter(map(code, cells), np.float64, len(cells))
+
+
+def label_value(name: str) -> Decimal | str:
+    """A key under which 2 is 2.0, True is 1 and (0, 5] is (0.0, 5.0].
+
+    pandas writes a column's labels in either way, according to whether a cell is missing.
+    """
+    if _INTERVAL.fullmatch(name):
+        return re.sub(r"\.0(?=[,)\]])", "", name)
+    try:
+        number = Decimal({"true": "1", "false": "0"}.get(name.lower(), name))
+    except InvalidOperation:
+        return name
+    return number if number.is_finite() else name
+
+
+def find_classes(y: Cells) -> tuple[Cells, Floats]:
+    """The sorted labels, and each row's position among them."""
+    if y.dtype.kind == "i" and y.min() >= 0 and y.max() < MAX_CLASSES:
+        counts = np.bincount(y)  # small whole numbers need no sort
+        labels = counts.nonzero()[0].astype(y.dtype)
+        if len(labels) == len(counts):  # they are their own codes
+            return labels, y.astype(np.float64)
+        return labels, (np.cumsum(counts > 0, dtype=np.float64) - 1)[y]
+    try:
+        labels = np.unique(y)
+    except (TypeError, ValueError, InvalidOperation):
+        raise InputError("y mixes kinds of label, or has missing ones. Use one kind.") from None
+    if any(is_missing(label) for label in labels.tolist()):
+        raise InputError("y holds a missing value. Drop those rows.")
+    if len(labels) > MAX_CLASSES:
+        raise InputError(
+            f"y has {len(labels):,} classes; the limit is {MAX_CLASSES:,}. Try task='regression'."
+        )
+    return narrowed(labels), np.searchsorted(labels, y).astype(np.float64)
+
+
+def narrowed(labels: Cells) -> Cells:
+    """Python numbers as an array of NumPy's own, if that rounds none of them."""
+    values = labels.tolist()
+    if labels.dtype != object or not all(isinstance(value, int | float) for value in values):
+        return labels
+    narrow = np.array(values)
+    return narrow if narrow.tolist() == values else labels
