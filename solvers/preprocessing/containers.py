@@ -94,6 +94,8 @@ def _from_frame(given: Any) -> RawTable | None:
     if pandas := nw.dependencies.get_pandas():
         if isinstance(given, pandas.DataFrame):  # narwhals refuses the repeated names it allows
             native = given.set_axis(range(given.shape[1]), axis=1)
+        elif isinstance(given, pandas.MultiIndex):
+            return _from_frame(given.to_frame(allow_duplicates=True))
         elif isinstance(given, pandas.Index | pandas.api.extensions.ExtensionArray):
             native = pandas.Series(given)
     frame = nw.from_native(native, pass_through=True, allow_series=True)
@@ -102,21 +104,30 @@ def _from_frame(given: Any) -> RawTable | None:
     if not isinstance(frame, nw.DataFrame | nw.Series):
         return None
 
-    columns = []
-    categorical: dict[int, Sequence[Any]] = {}
-    for index, series in enumerate(
-        [frame] if isinstance(frame, nw.Series) else frame.iter_columns()
-    ):
-        dtype = series.dtype
-        if dtype == nw.Categorical or dtype == nw.Enum:
-            categorical[index] = getattr(dtype, "categories", ())
-        # NumPy has no type for some columns, and turns integers with a missing value into floats.
-        as_objects = dtype.is_nested() or dtype in (nw.String, nw.Int128, nw.UInt128)
-        cells = None if as_objects or index in categorical else series.to_numpy()
-        if cells is None or (dtype.is_integer() and _may_be_rounded(cells)):
-            cells = np.fromiter(series.to_list(), object, len(series))
-        columns.append(cells)
+    every = [frame] if isinstance(frame, nw.Series) else list(frame.iter_columns())
+    categorical = {
+        index: getattr(series.dtype, "categories", ())
+        for index, series in enumerate(every)
+        if series.dtype in (nw.Categorical, nw.Enum)
+    }
+    columns = [_cells(series, index in categorical) for index, series in enumerate(every)]
     return RawTable(columns, (len(frame), len(columns)), _names(given), categorical)
+
+
+def _cells(series: Any, is_categorical: bool) -> Cells:
+    import narwhals as nw
+
+    if is_categorical and series.implementation.is_pandas():
+        # pandas would make an object for each row, and floats of an interval's whole ends.
+        native = series.to_native().cat
+        return np.fromiter([*native.categories, None], object)[np.asarray(native.codes, np.intp)]
+    # NumPy has no type for some columns, and turns integers with a missing value into floats.
+    dtype = series.dtype
+    if not (is_categorical or dtype.is_nested() or dtype in (nw.String, nw.Int128, nw.UInt128)):
+        cells: Cells = series.to_numpy()
+        if not (dtype.is_integer() and _may_be_rounded(cells)):
+            return cells
+    return np.fromiter(series.to_list(), object, len(series))
 
 
 def _names(X: Any) -> tuple[str, ...]:

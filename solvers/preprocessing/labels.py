@@ -23,7 +23,7 @@ def find_categories(cells: Cells, declared: Sequence[Any] | None) -> tuple[str, 
     """
     if declared is None and not (cells.dtype == object and _holds_labels(cells)):
         return ()
-    values = {str(cell): cell for cell in cells if not is_missing(cell)}
+    values = {str(cell): cell for cell in _distinct(cells)[0].values() if not is_missing(cell)}
     if declared:
         names = list(map(str, declared))
         codes = category_codes(np.fromiter(values.values(), object), names)
@@ -52,7 +52,16 @@ def category_codes(cells: Cells, categories: Sequence[str]) -> Floats:
             return by_name.get(name, -1)
         return by_value.get(label_value(name), -1)
 
-    return np.fromiter(map(code, cells), np.float64, len(cells))
+    distinct, keys = _distinct(cells)
+    codes = {key: code(cell) for key, cell in distinct.items()}
+    return np.fromiter(map(codes.__getitem__, keys), np.float64, len(cells))
+
+
+def _distinct(cells: Cells) -> tuple[dict[object, Any], list[object]]:
+    """The different cells by key, and each row's key, so that each is spelled out only once."""
+    objects = list(cells)
+    keys: list[object] = [cell if isinstance(cell, str) else id(cell) for cell in objects]
+    return dict(zip(keys, objects, strict=True)), keys
 
 
 def label_value(name: str) -> Decimal | str:

@@ -141,7 +141,8 @@ def test_integer_categories_are_matched_in_whatever_type_they_come():
 
 def test_a_frames_columns_keep_their_own_types():
     columns = {"when": NOON, "count": [1, 2, 3], "open": [True, False, True], "city": list("aba")}
-    for frame in (pd.DataFrame(columns), pl.DataFrame(columns)):
+    index = pd.MultiIndex.from_frame(pd.DataFrame(columns))
+    for frame in (pd.DataFrame(columns), pl.DataFrame(columns), index):
         data, _ = as_data(frame, [1, 2, 3], "regression")
         np.testing.assert_array_equal(data.X.T, [DAYS, [1, 2, 3], [1, 0, 1], [0, 1, 0]])
 
