@@ -36,12 +36,27 @@ def result_of(experiment):
 @pytest.mark.parametrize(("folder", "stored"), PREDICTIONS)
 def test_a_stored_model_predicts_what_it_did(folder, stored):
     model = load_model(folder / f"{stored['model']}.fitscope")
-    rows = read_new_rows(str(folder / "table.csv"), model.preprocessor.columns, model.reading)
+    table = folder / stored.get("table", "table.csv")
+    rows = read_new_rows(str(table), model.preprocessor.columns, model.reading)
     prediction = model.predict_encoded(rows)
     # Another processor may round a sum differently.
     np.testing.assert_allclose(prediction.values, stored["values"], rtol=1e-9)
     if stored["probabilities"]:
         np.testing.assert_allclose(prediction.probabilities, stored["probabilities"], atol=1e-9)
+
+
+def test_the_stored_polynomial_of_years_matches_numpys():
+    folder = FOLDER.with_name("format-2")
+    year, level = np.loadtxt(folder / "years.csv", delimiter=",", skiprows=1).T
+    model = load_model(folder / "linear-years.fitscope")
+    expected = np.polynomial.Polynomial.fit(year, level, 7)
+    np.testing.assert_allclose(model.predict(year + 0.5), expected(year + 0.5), rtol=1e-9)
+
+
+def test_format_2_keeps_a_stalled_status_and_a_frames_labels():
+    folder = FOLDER.with_name("format-2")
+    assert load_model(folder / "linear-stalled.fitscope").status == "stalled"
+    assert load_model(folder / "logistic-frame.fitscope").classes.tolist() == [3, 10]
 
 
 def test_the_stored_preset_and_the_results_own_experiment_give_the_stored_numbers(monkeypatch):
