@@ -116,15 +116,17 @@ class InteriorPoint(ExactOptimizer[LinearObjective]):
 
     def _is_dual_feasible(self, tolerance: float) -> bool:
         """The gap is a bound only if ∇ridge = Σ u·x, which a step that was not exact can break."""
-        if self.risk.lost_precision():
-            return False
-        design = self.risk.design
-        sizes = design.pack(np.ones(1), np.sqrt(design.mean_squares)[None, :])
+        design, fraction = self.risk.design, max(10 * tolerance, MAX_DUAL_ERROR)
+        # Where powers cancel, the weights may be so large that only a penalty bounds the harm.
+        sizes = np.sqrt(design.mean_squares) * (self.risk.lost_precision() is None)
+        sizes = design.pack(np.ones(1), sizes[None, :])
+        # The lasso absorbs an error e that is far below l1, and the ridge at a cost of e²/(4·l2).
+        absorbed = fraction * self.risk.l1[: design.width]
+        absorbed += np.sqrt(self._ridge * tolerance * self.objective())
         for residuals, iterate in zip(self._residuals, self._iterates, strict=True):
             error = np.abs(residuals.transpose(iterate.u) - self._ridge * iterate.theta)
-            costs = residuals.cost_above[: design.n_samples].sum() * sizes
-            costs += self.risk.l1[: design.width]
-            if (error > max(10 * tolerance, MAX_DUAL_ERROR) * costs).any():
+            pull = residuals.cost_above[: design.n_samples].sum() * sizes
+            if (error > fraction * pull + absorbed).any():
                 return False
         return True
 

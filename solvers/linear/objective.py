@@ -3,7 +3,7 @@
 from collections.abc import Mapping, Sequence
 from dataclasses import replace
 from functools import cached_property
-from typing import Any, NamedTuple, Self
+from typing import Any, Self
 
 import numpy as np
 
@@ -22,25 +22,13 @@ from ..runtime.clock import compiling
 from . import curvature, separation
 from .basis.basis import Basis
 from .basis.choice import MAX_WHITENED_TERMS, choose_basis, lost_precision
-from .blocks import each_block
 from .config import LinearConfig
 from .design import Design
 from .duality_gap import duality_gap
 from .hessian import LinearHessian, sampling_stride
+from .mean_loss import MeanLoss
 from .predictor import LinearPredictor
 from .surface import sampled_losses
-
-MAX_CACHED_CELLS = 500_000
-ESTIMATE_ROWS = 200
-
-
-class _Evaluation(NamedTuple):
-    """The results of one pass over the rows at a given θ."""
-
-    key: bytes
-    scores: Floats
-    loss: float
-    gradient: Floats | None
 
 
 class LinearObjective(EmpiricalRisk, HasFusedEpoch):
@@ -57,7 +45,7 @@ class LinearObjective(EmpiricalRisk, HasFusedEpoch):
         penalised = np.ones(design.n_outputs * design.width)
         penalised[:: design.width] = not design.has_intercept
         super().__init__(problem, settings, self.lasso * penalised, self.ridge * penalised)
-        self._last: _Evaluation | None = None
+        self._mean_loss = MeanLoss(design, loss)
         self.basis: Basis | None = None
         self._declared = self
         self._reparametrised: Self | None = None
@@ -81,55 +69,11 @@ class LinearObjective(EmpiricalRisk, HasFusedEpoch):
 
     @np.errstate(all="ignore")
     def value(self, theta: Floats) -> float:
-        return self._evaluate(theta).loss + self.penalty(theta)
+        return self._mean_loss.at(theta).loss + self.penalty(theta)
 
     @np.errstate(all="ignore")
     def gradient(self, theta: Floats, rows: Ints | None = None) -> Floats:
-        if rows is not None:
-            return self._totals(theta, rows)[2] / len(rows) + 2 * self.l2 * theta
-        design, (_, scores, _, gradient) = self.design, self._evaluate(theta)
-        if gradient is None:
-            gradient = design.apply_transpose(self.loss.derivative(scores, design.targets))
-        return gradient + 2 * self.l2 * theta
-
-    def _totals(self, theta: Floats, rows: Ints | slice) -> tuple[Floats, float, Floats]:
-        """These rows' scores, and the weighted sums of their losses and gradients."""
-        design = self.design
-        X, targets = design.X[rows], design.targets[:, rows]
-        scores = design.apply(theta, X)
-        losses, derivatives = (
-            self.loss.values(scores, targets),
-            self.loss.derivative(scores, targets),
-        )
-        if (weights := design.sample_weight) is not None:
-            losses, derivatives = losses * weights[rows], derivatives * weights[rows]
-        return scores, losses.sum(), design.pack(derivatives.sum(axis=1), derivatives @ X)
-
-    def _evaluate(self, theta: Floats) -> _Evaluation:
-        """Evaluate at θ, and cache the result for the value, the gradient and the Hessian."""
-        design, key, last = self.design, theta.tobytes(), self._last
-        if last is not None and last.key == key:
-            return last
-        if design.X.size > MAX_CACHED_CELLS:
-            last = self._evaluate_in_blocks(theta)
-        else:
-            scores = design.apply(theta)
-            last = _Evaluation(
-                key, scores, design.mean(self.loss.values(scores, design.targets)), None
-            )
-        self._last = last
-        return last
-
-    def _evaluate_in_blocks(self, theta: Floats) -> _Evaluation:
-        """Evaluate the loss and the gradient in one pass, as reading the rows is the main cost."""
-        scores = np.empty(self.design.targets.shape)
-
-        def totals(rows: slice) -> Floats:
-            scores[:, rows], loss, gradient = self._totals(theta, rows)
-            return np.append(loss, gradient)
-
-        means = np.sum(each_block(totals, *self.design.X.shape), axis=0) / self.n_samples
-        return _Evaluation(theta.tobytes(), scores, float(means[0]), means[1:])
+        return self._mean_loss.gradient(theta, rows) + 2 * self.l2 * theta
 
     def starting_point(self) -> Floats:
         """Zero weights. The intercept starts at a target that lies far from zero."""
@@ -170,7 +114,7 @@ class LinearObjective(EmpiricalRisk, HasFusedEpoch):
         return curvature.LinearCurvature(self.design, self.loss, self.ridge, errors)
 
     def hessian(self, theta: Floats, stride: int = 1) -> LinearHessian:
-        scores = self._evaluate(theta).scores
+        scores = self._mean_loss.at(theta).scores
         return LinearHessian(self.design, self.loss, scores, 2 * self.l2, stride)
 
     def hessian_stride(self) -> int:
@@ -265,7 +209,7 @@ class LinearObjective(EmpiricalRisk, HasFusedEpoch):
 
     def separates(self, theta: Floats) -> bool:
         return self._may_separate and separation.is_complete(
-            self.design, self._evaluate(theta).scores
+            self.design, self._mean_loss.at(theta).scores
         )
 
     def quasi_separation(self, theta: Floats, newton_step: Floats | None) -> str | None:
@@ -273,15 +217,12 @@ class LinearObjective(EmpiricalRisk, HasFusedEpoch):
             return None
         if newton_step is None:
             solver = self._solver if is_quick_to_solve(self) else None
-            step = solver.last_step() if solver else None
-            return (
-                None
-                if not solver or step is None
-                else solver.risk.quasi_separation(solver.theta, step)
-            )
+            if solver is None or (step := solver.last_step()) is None:
+                return None
+            return solver.risk.quasi_separation(solver.theta, step)
         if not separation.is_quasi_complete(self.design, theta, newton_step):
             return None
-        growth = self.design.unpack(self.to_declared(newton_step))[1]
+        growth = self.predictor(newton_step).coefficients
         return separation.warning(self._declared.problem, growth)
 
     @property
@@ -307,10 +248,8 @@ class LinearObjective(EmpiricalRisk, HasFusedEpoch):
         return self.pass_cost() * self.size / 10  # BLAS does about ten operations at a time
 
     def approximate_value(self, theta: Floats) -> float:
-        if self.design.X.size <= MAX_CACHED_CELLS:
-            return self.value(theta)
-        rows = np.arange(0, self.n_samples, 1 + self.n_samples // ESTIMATE_ROWS)
-        return self._totals(theta, rows)[1] / len(rows) + self.penalty(theta)
+        loss = self._mean_loss.estimate(theta)
+        return self.value(theta) if loss is None else loss + self.penalty(theta)
 
     @np.errstate(all="ignore")
     def value_at_zero(self) -> float:

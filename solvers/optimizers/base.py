@@ -56,6 +56,8 @@ class Optimizer(BackgroundStepper, Generic[ObjectiveT]):
     def take_step(self) -> None:
         self.steps += 1
         self._iterate()
+        if self.finished and not self.ending and self.stop.tolerance:
+            self._explain_limit()
 
     @np.errstate(all="ignore")
     def run_to_end(self, max_steps: int | None = None) -> None:
@@ -147,6 +149,15 @@ class Optimizer(BackgroundStepper, Generic[ObjectiveT]):
         if self.stop.tolerance:
             cause = self._cause_of_stall().message
             self.ending = Termination("stalled", f"Stalled after {self._taken()}. {cause}")
+
+    def _explain_limit(self) -> None:
+        if cause := self._cause_of_limit():
+            message = f"Not converged after {self._taken()}. {cause.message} {advice(cause)}"
+            self.ending = Termination("max-steps", message)
+
+    def _cause_of_limit(self) -> Diagnosis | None:
+        """Why the run reached its step limit, if more steps are the wrong remedy."""
+        return self.risk.lost_precision()
 
     def _taken(self) -> str:
         return count(self.steps, self.risk.settings.steps.noun)

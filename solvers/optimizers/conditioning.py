@@ -9,6 +9,8 @@ from ..core.contract import Diagnosis, Problem
 from ..core.settings import Settings
 
 MIN_MAGNITUDE = 1e-150
+MAX_CANCELLATION = 1e8
+"""Raw powers that cancel by more than this have lost half of their digits."""
 MAX_TARGET_OFFSET = 100  # deviations
 SAMPLE_ROWS = 2000
 

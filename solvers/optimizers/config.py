@@ -13,7 +13,8 @@ class StartConfig(Config):
             "init",
             "choice",
             "auto",
-            "The starting weights. auto is zero, or for the wave the best of a coarse scan.",
+            "The starting weights. auto is zero, with the intercept at a target that is far from "
+            "zero; for the wave it is the best of a coarse scan.",
             words=("auto", "zero", "random", "given"),
             advanced=True,
         )

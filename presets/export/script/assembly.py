@@ -43,7 +43,7 @@ def script_for(prepared: PreparedExperiment) -> str:
     equivalent = _equivalent(problem, settings)
     _check_range(equivalent.call, prepared, problem)
     rows = rows_code(prepared)
-    preprocessing = preprocessing_code(prepared, problem.preprocessor)
+    preprocessing = preprocessing_code(prepared, problem)
     training, caveats = training_code(preprocessing, equivalent.call, problem, settings)
     classes = [code for name, code in CLASSES.items() if name in training]
     if classes := [*classes, *dict.fromkeys(equivalent.definitions)]:
@@ -57,7 +57,8 @@ def script_for(prepared: PreparedExperiment) -> str:
     imports += [f"from {m} import {name}" for name, m in _MODULES.items() if name in training]
     title = prepared.experiment.title or f"{settings.model_spec.name} on {prepared.source.title}"
     heading = [comment(f"{title.rstrip('.')}: exported by fitscope.")]
-    if caveat := " ".join(filter(None, [equivalent.caveat, *caveats, *_stop_caveats(settings)])):
+    caveats = (equivalent.caveat, *preprocessing.caveats, *caveats, *_stop_caveats(settings))
+    if caveat := " ".join(filter(None, caveats)):
         heading.append(comment(f"Not an exact equivalent. {caveat}"))
     gap = "\n\n\n" if body.startswith("def ") else "\n\n"
     return "\n#\n".join(heading) + f"\n\n{merge_imports(imports)}{gap}{body}\n"

@@ -6,7 +6,9 @@ from typing import NamedTuple
 import numpy as np
 
 from fitscope.solvers.common.data import Floats
+from fitscope.solvers.core.contract import Problem
 from fitscope.solvers.core.settings import Settings
+from fitscope.solvers.optimizers.conditioning import MAX_CANCELLATION, distant_column
 from fitscope.solvers.preprocessing.categories import missing_code
 from fitscope.solvers.preprocessing.preprocessor import Preprocessor
 
@@ -37,20 +39,21 @@ class PreprocessingCode(NamedTuple):
     """The transformers of the pipeline, in order."""
     definitions: str = ""
     """Assignments that the steps refer to."""
+    caveats: tuple[str, ...] = ()
 
 
-def preprocessing_code(
-    prepared: PreparedExperiment, preprocessor: Preprocessor
-) -> PreprocessingCode:
+def preprocessing_code(prepared: PreparedExperiment, problem: Problem) -> PreprocessingCode:
     """Write the steps that fill, encode, expand and scale the columns."""
+    preprocessor = problem.preprocessor
     X, weighted = prepared.source.data.X, prepared.source.data.sample_weight is not None
     columns, categorical, degree = range(X.shape[1]), preprocessor.seen, preprocessor.degree
     numeric = [column for column in columns if column not in categorical]
     fill = [_mean_imputer(weighted)] if np.isnan(X[:, numeric]).any() else []
     scale = _scaler(prepared.settings, weighted)
+    centre, caveats = _centring(prepared.settings, problem, weighted)
     if not categorical:
         expand = [f"PolynomialFeatures({degree}, include_bias=False)"] if degree > 1 else []
-        return PreprocessingCode([*fill, *expand, *scale])
+        return PreprocessingCode([*fill, *centre, *expand, *scale], caveats=caveats)
 
     groups = {"numbers": [*fill, *scale]} if numeric else {}
     encoders = {column: tuple(_encoder(preprocessor, X, column)) for column in categorical}
@@ -63,11 +66,11 @@ def preprocessing_code(
     parts = [f"({name}, {list(run)})" for name, run in runs]
     if degree > 1 and numeric:
         products = f"PolynomialFeatures((2, {degree}), include_bias=False)"
-        groups["products"] = [*fill, products, *scale]
+        groups["products"] = [*fill, *centre, products, *scale]
         parts.append(f"(products, {numeric})")
     definitions = "".join(f"{name} = {chained(steps)}\n" for name, steps in groups.items())
     definitions += f"columns = {call('make_column_transformer', parts)}\n"
-    return PreprocessingCode(["columns"], definitions)
+    return PreprocessingCode(["columns"], definitions, caveats)
 
 
 def chained(steps: list[str]) -> str:
@@ -81,6 +84,20 @@ def _mean_imputer(weighted: bool) -> str:
     if weighted:
         return f"WeightedImputer(keep_empty_features=True){REQUEST_WEIGHTS}"
     return "SimpleImputer(keep_empty_features=True)"
+
+
+def _centring(
+    settings: Settings, problem: Problem, weighted: bool
+) -> tuple[list[str], tuple[str, ...]]:
+    """The step that keeps a linear model's powers from cancelling, or a caveat if none can."""
+    is_linear = "intercept" in settings.model
+    if not (is_linear and (column := distant_column(problem, MAX_CANCELLATION))):
+        return [], ()
+    if settings.model["intercept"] and not any(settings.penalty):  # centring changes no optimum
+        return ["StandardScaler()" + REQUEST_WEIGHTS * weighted], ()
+    if any(settings.penalty) and settings.feature_config.scale != "none":
+        return [], ()
+    return [], (f"The powers of {column} are so alike that scikit-learn may miss the optimum.",)
 
 
 def _scaler(settings: Settings, weighted: bool) -> list[str]:

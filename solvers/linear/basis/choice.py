@@ -11,8 +11,15 @@ import numpy as np
 
 from ...common.data import Floats
 from ...core.contract import Diagnosis, Problem
-from ...optimizers.conditioning import distant_column, powers_cancel, sample_of, target_offset
+from ...optimizers.conditioning import (
+    MAX_CANCELLATION,
+    distant_column,
+    powers_cancel,
+    sample_of,
+    target_offset,
+)
 from ...optimizers.hessian import is_ill_conditioned
+from ...runtime.products import product
 from ..blocks import blocks
 from ..centred_powers import CentredPowers
 from ..design import Design, raw_scaling
@@ -23,8 +30,6 @@ from .basis import Basis
 from .whitening import whiten, whiten_with_ridge
 
 MAX_OFFSET = 10  # deviations
-MAX_CANCELLATION = 1e8
-"""Raw powers that cancel by more than this have lost half of their digits."""
 MAX_WHITENED_TERMS = 2000
 MIN_RIDGE = 1e-8  # of every term's variance, which alone keeps the Hessian well conditioned
 MAX_GRAM_OPERATIONS = 2e7  # beyond this, a sample of the rows is examined first
@@ -121,4 +126,4 @@ def _whitened(
     else:
         components = whiten(triangle, rounding, design.n_samples)
         to_design = to_design @ components
-    return replace(basis, X=X @ components, components=components, to_design=to_design)
+    return replace(basis, X=product(X, components), components=components, to_design=to_design)

@@ -12,7 +12,7 @@ from ...common.formatting import number
 from ...core.capabilities import ExplanationSection
 from ...core.contract import Diagnosis, Termination
 from ...runtime.pausing import checkpoint, slice_length
-from ..base import Optimizer, advice
+from ..base import Optimizer
 from ..objective import EmpiricalRisk
 from . import proximal
 from .convergence import ConvergenceTest
@@ -69,8 +69,6 @@ class GradientDescent(Optimizer[EmpiricalRisk]):
             self._end_epoch(moved, norm)
         elif not norm < MAX_NORM or self.finished:
             self._test_divergence(norm)
-        if self.finished and not self.ending and self.stop.tolerance:
-            self._explain_limit()
 
     def _update(self, first: int, stop: int) -> None:
         """Make the updates in slices, between which a cancelled run can end."""
@@ -104,11 +102,8 @@ class GradientDescent(Optimizer[EmpiricalRisk]):
     def _cause_of_stall(self) -> Diagnosis:
         return self._monitor.cause_of_stall(self.config, self.theta, self._test.lowest)
 
-    def _explain_limit(self) -> None:
-        """At the step limit, name unscaled features, for which more steps are the wrong remedy."""
-        if self.risk.uneven_scaling() and (cause := self._slow_progress):
-            message = f"Not converged after {self._taken()}. {cause.message} {advice(cause)}"
-            self.ending = Termination("max-steps", message)
+    def _cause_of_limit(self) -> Diagnosis | None:
+        return self._slow_progress if self.risk.uneven_scaling() else None
 
     def _test_divergence(self, norm: float) -> None:
         if not norm < MAX_NORM:  # go back to the last θ that can be drawn

@@ -158,3 +158,16 @@ def test_users_text_stays_text(trained, tmp_path, edits):
     assert not any(isinstance(node, ast.Raise) for node in ast.walk(ast.parse(script)))
     assert script.replace("\n", "").isprintable()
     assert_same_rows(executed(script), prepared)
+
+
+@pytest.mark.parametrize("keys", [{}, {"data.features": ["year", "shop"], "data.weights": "count"}])
+def test_powers_of_years_are_centred_in_the_script_too(trained, tmp_path, keys):
+    rows = [f"{1980 + i},{'ab'[i % 2]},{1 + i % 3},{np.sin(i / 7) + i % 2:.4f}" for i in range(41)]
+    (path := tmp_path / "years.csv").write_text("\n".join(["year,shop,count,sales", *rows]))
+    keys = {"data.file": str(path), "data.features": ["year"], "features.degree": 7} | keys
+    prepared, model = trained(keys)
+    names = executed(script_for(prepared))
+    ours = model.predict_encoded(prepared.source.data.X).values
+    np.testing.assert_allclose(names["model"].predict(names["X"]), ours, atol=1e-6)
+    prepared, _ = trained(keys | {"model.intercept": False})
+    assert "The powers of year are so alike" in script_for(prepared)
