@@ -10,6 +10,7 @@ from fitscope.solvers.common.errors import unknown
 # Control characters are shown as their pictures (␛), so that no terminal obeys a table.
 _VISIBLE: dict[int, int | None] = {code: 0x2400 + code for code in range(1, 32)}
 _VISIBLE |= dict.fromkeys([0, *range(0x7F, 0xA0), 0x200B, 0xFEFF])
+_TYPOGRAPHIC = str.maketrans("‘’“”–—‐", "''\"\"---")
 
 
 def format_names(names: Sequence[str], limit: int = 6) -> str:
@@ -40,6 +41,12 @@ def category_key(text: str) -> str:
     """Return a form under which Male, MALE, ｍａｌｅ and "male." are the same category."""
     text = unicodedata.normalize("NFKC", fold_case(text))
     return text[:-1] if text.endswith(".") and text[-2:-1].isalpha() else text
+
+
+def label_key(text: str) -> str:
+    """Return a `category_key` that also ignores a word processor's curly quotes and dashes."""
+    key = category_key(text)
+    return key if key.isascii() else key.translate(_TYPOGRAPHIC)
 
 
 def _without_separators(text: str) -> str:
@@ -73,7 +80,7 @@ def find_name(what: str, name: object, names: Sequence[str]) -> int:
     text = str(name)
     if text in names:
         return names.index(text)
-    for normalise in (fold_case, parse_number, _without_separators):
+    for normalise in (fold_case, parse_number, _without_separators, label_key):
         wanted = normalise(text)
         found = [index for index, candidate in enumerate(names) if normalise(candidate) == wanted]
         if wanted is not None and len(found) == 1:

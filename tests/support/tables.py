@@ -1,12 +1,21 @@
 """Reading a table as a run would, and comparing what was read."""
 
+from pathlib import Path
+
 import numpy as np
 
-from fitscope.presets.data.loading import load_data, read_data_section
+from fitscope.presets.data.loading import load_data, read_data_section, read_new_rows
+
+CASES = Path(__file__).parents[1] / "cases"
 
 
 def load(seed=0, **keys):
     return load_data(read_data_section(keys), seed)
+
+
+def read_for(source, path, **reading):
+    """The rows of a file, as a model that was trained on `source` reads them."""
+    return read_new_rows(str(path), source.data.columns, {**source.reading, **reading})
 
 
 def columns_of(source):

@@ -92,7 +92,8 @@ def find_dialects(
         likely_quote if quote is None else quote,
         escape or "",
     )
-    if not separator and first.separator in ("\t", ONE_COLUMN) and _mixes_blanks(lines, first):
+    may_mix = not (separator or legacy) and first.separator in ("\t", ONE_COLUMN)
+    if may_mix and _mixes_blanks(lines, first):
         first = replace(first, separator=" ")
     elif found is None and not separator:
         raise InputError("It is not clear what separates the cells. Set data.separator.")
@@ -123,9 +124,11 @@ def _mixes_blanks(lines: list[str], dialect: Dialect) -> bool:
     pairs = zip(by_tabs, by_blanks, strict=True)
     rows = list(dropwhile(lambda pair: len(pair[0]) == 1 and len(pair[1]) != width, pairs))
     widths = {len(cells) for cells, _ in rows}
-    if any(len(cells) != width for _, cells in rows) or max(widths) == 1 or min(widths) >= width:
+    if any(len(cells) != width for _, cells in rows) or max(widths) == 1:
         return False
-    return len(widths) > 1 or all(any(map(_holds_numbers, cells)) for cells, _ in rows)
+    if len(widths) > 1:
+        return True
+    return min(widths) < width and all(any(map(_holds_numbers, cells)) for cells, _ in rows)
 
 
 def _holds_numbers(cell: str) -> bool:

@@ -5,11 +5,12 @@ from collections import Counter
 
 import numpy as np
 
-from ..names import fold_case
+from ..names import category_key, fold_case
 from .cells import MISSING_NUMBER, NumericCandidates, TextColumn
 from .identifiers import name_words
 from .numbers import is_number, suffix_of
 
+MAX_CATEGORIES = 200
 _MAX_FEW_VALUES = 12
 _LARGEST_EXACT = 2.0**53
 
@@ -18,7 +19,12 @@ _UNIT = re.compile(
     r"|in|mi|yd|mph|kph|mpg|bpm|rpm|ppm|psi|hp|cc|px|sqft|sqm|bn|(sec|min|hr|hour|day|week|month"
     r"|yr|year)s?)"
 )
-_CODE_NAME = re.compile(r"(.* )?(code|ticket|zip|postcode|phone|number|no|sku|ref)")
+_CODE_WORDS = "code|ticket|zip|zipcode|postcode|fips|phone|sku|ref"
+_CODE_NAME = re.compile(rf"(.* )?({_CODE_WORDS}|number|no)")
+_PADDED_CODE_NAME = re.compile(rf"(.* )?({_CODE_WORDS})")
+"""A day number such as 001 is still an amount."""
+_ZERO_PADDED = re.compile(r"^ *0[0-9]{2,} *$", re.M)
+_WHOLE = re.compile(r"[-+]?[0-9]+(\.0*)?")
 _GRADE = re.compile(r"[<>≤≥]=? ?\d+.*|\d+ ?(\+|or ).*|\d+ ?(-|–|to) ?\d+.*")
 _CODE = re.compile(r"[a-z]{1,2}-?\d+|\d+-?[a-z]{1,2}", re.I)
 _MISTYPED_DIGIT = re.compile(r"[\doOlI]+")
@@ -29,16 +35,30 @@ def numbers_are_labels(column: TextColumn, found: NumericCandidates) -> bool:
     if found.kind != "number" or not found.by_format:
         return False
     values = next(iter(found.by_format.values()))
+    if found.unit.endswith("9") and len({category_key(cell)[-1:] for cell in _filled(column)}) > 1:
+        return True  # the last digit of 2020Q1 or 2x4 is not part of a unit
     if _is_label_suffix(found.unit) and not re.search(rf"\s{re.escape(found.unit)}", column.text):
         return _are_few(len(np.unique(values)), int(np.sum(~np.isnan(values))))
-    if not (np.abs(values) >= _LARGEST_EXACT).any():
+    if _PADDED_CODE_NAME.fullmatch(name_words(column.name)) and _ZERO_PADDED.search(column.text):
+        return True
+    return bool((np.abs(values) >= _LARGEST_EXACT).any()) and _are_long_labels(_filled(column))
+
+
+def _filled(column: TextColumn) -> list[str]:
+    return [cell.strip() for cell in column.split() if fold_case(cell) not in MISSING_NUMBER]
+
+
+def _are_long_labels(cells: list[str]) -> bool:
+    """Whether these are whole numbers that a float would round, and whose last digits matter."""
+    written = set(cells)
+    if not all(map(_WHOLE.fullmatch, written)):
         return False
-    # A float would round whole numbers this long, and so could make two labels one.
-    cells = [cell.strip() for cell in column.split() if fold_case(cell) not in MISSING_NUMBER]
-    if not all(re.fullmatch(r"[-+]?[0-9]+", cell) for cell in cells):
-        return False
-    n_distinct = len({cell.lstrip("+0") for cell in cells})
-    return 2 * n_distinct <= len(cells) or n_distinct > 1.01 * len(set(map(float, cells)))
+    distinct = {cell.partition(".")[0].lstrip("+0") or "0" for cell in written}
+    if len(distinct) > 1.01 * len(set(map(float, distinct))):
+        return True
+    # Amounts and timestamps this long are round, or hardly repeat.
+    repeat = 2 * len(distinct) <= len(cells) and len(distinct) <= MAX_CATEGORIES
+    return repeat and not all(cell.endswith("000") or cell == "0" for cell in distinct)
 
 
 def words_are_labels(column: TextColumn, rows: list[int]) -> bool:

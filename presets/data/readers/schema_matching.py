@@ -13,7 +13,7 @@ from fitscope.solvers.common.formatting import count
 from fitscope.solvers.common.parameters import Parameter, Section, read_section
 from fitscope.solvers.preprocessing.labels import label_value
 
-from ..names import category_key, clean_text, find_name, format_names, parse_number
+from ..names import category_key, clean_text, find_name, format_names, label_key, parse_number
 from ..table import raise_column_errors
 from .cells import DATES, MISSING, NumericCandidates, TextColumn
 from .file_bytes import errors_naming_file, read_bytes
@@ -165,18 +165,15 @@ def _names_by_position(width: int, wanted: list[str], training: Section) -> list
 def _codes(column: TextColumn, categories: Sequence[str], legacy: bool) -> list[float]:
     """Return each cell's category code, with −1 for an unknown category."""
     exact = {category: code for code, category in enumerate(categories)}
-    alike = dict.fromkeys(map(category_key, MISSING), np.nan) | {
-        category_key(c): i for c, i in exact.items()
-    }
+    key_of = category_key if legacy else label_key
+    alike = dict.fromkeys(map(key_of, MISSING), np.nan) | {key_of(c): i for c, i in exact.items()}
     if not legacy:  # a quote that training kept as text may enclose the whole cell here
         alike = {key[1:-1]: i for key, i in alike.items() if _ENCLOSED.fullmatch(key)} | alike
     value_of = parse_number if legacy else label_value
     equal = {value_of(c): i for c, i in exact.items()} | {None: -1}
     cells = column.split()
     codes = {
-        cell: exact.get(
-            clean_text(cell), alike.get(category_key(cell), equal.get(value_of(cell), -1))
-        )
+        cell: exact.get(clean_text(cell), alike.get(key_of(cell), equal.get(value_of(cell), -1)))
         for cell in set(cells)
     }
     return [codes[cell] for cell in cells]

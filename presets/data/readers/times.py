@@ -32,6 +32,8 @@ _WORDS = re.compile(
 )
 _MINUTES_IN = (1440, 60, 1, 1, 1 / 60)
 _ONE_UNIT = re.compile(r"-?[\d.]+ ?([a-z]+)")
+_RANGE = re.compile(r"\d+:([6-9]\d|[1-9]\d\d+)")
+"""Such as 61:65, which shows that 11:15 is a range or a ratio too."""
 _HINT = re.compile(r"\d(?::| ?[adhmps])", re.I)
 _MAX_FEW_VALUES = 12
 
@@ -54,6 +56,8 @@ def read_times(column: TextColumn, trained_unit: str = "") -> NumericCandidates 
     cells = column.split()
     texts = {cell: fold_case(cell) for cell in dict.fromkeys(cells)}
     parsed = {cell: both for cell, text in texts.items() if (both := _minutes(text))}
+    if sum(bool(_RANGE.fullmatch(text)) for text in texts.values()) > 1:
+        return None
     for cell, text in texts.items():
         if cell not in parsed and text not in MISSING_NUMBER:
             if 2 * len(texts) <= min(len(cells), 2 * _MAX_FEW_VALUES) and not trained_unit:

@@ -11,15 +11,13 @@ import numpy as np
 from fitscope.solvers.common.errors import InputError
 from fitscope.solvers.common.formatting import number
 
-from ..names import category_key, clean_text, fold_case, format_names, parse_number, sort_labels
+from ..names import clean_text, fold_case, format_names, label_key, parse_number, sort_labels
 from ..table import ColumnValues, TableColumn, column_from_values
 from .cells import MISSING, MISSING_NUMBER, NumericCandidates, TextColumn
 from .dates import date_text, read_dates
 from .identifiers import IndexHint, identifier_kind, is_identifier_name
-from .labels import numbers_are_labels, words_are_labels
+from .labels import MAX_CATEGORIES, numbers_are_labels, words_are_labels
 from .numbers import is_number, read_numbers
-
-MAX_CATEGORIES = 200
 
 
 def read_numeric(column: TextColumn, *, required: bool = False) -> NumericCandidates | None:
@@ -144,9 +142,9 @@ def _labels(written: Counter[str], *, as_written: bool) -> dict[str, str]:
     """Map each cell to its most frequent spelling (Yes and YES merge), or to "" if missing."""
     if as_written:
         return {cell: clean_text(cell) for cell in written}
-    most_frequent = dict.fromkeys(map(category_key, MISSING), "")
+    most_frequent = dict.fromkeys(map(label_key, MISSING), "")
     return {
-        cell: most_frequent.setdefault(category_key(cell), clean_text(cell))
+        cell: most_frequent.setdefault(label_key(cell), clean_text(cell))
         for cell, _ in written.most_common()
     }
 

@@ -18,6 +18,8 @@ from .records import Records
 
 _ZIP, _OLD_EXCEL = b"PK\x03\x04", b"\xd0\xcf\x11\xe0"
 _DAMAGED = "This is an archive, or a damaged or locked workbook. Save the table as CSV or .xlsx."
+_STRAY_CELLS = "Delete any cells that lie far from the table."
+_MAX_EMPTY_CELLS = 10_000_000
 
 
 def is_workbook(content: bytes) -> bool:
@@ -27,8 +29,10 @@ def is_workbook(content: bytes) -> bool:
 def workbook_records(content: bytes, wanted: str, legacy: bool) -> Records:
     """Read the wanted sheet, or else the first visible one that has a table."""
     with _library_failures(_DAMAGED):
+        n_bytes = len(content)
         if content.startswith(_ZIP):
-            check_size(bytes=sum(part.file_size for part in ZipFile(io.BytesIO(content)).filelist))
+            n_bytes = sum(part.file_size for part in ZipFile(io.BytesIO(content)).filelist)
+        check_size(bytes=n_bytes)
         book = CalamineWorkbook.from_filelike(io.BytesIO(content))
         names = book.sheet_names
         visible = [
@@ -36,6 +40,11 @@ def workbook_records(content: bytes, wanted: str, legacy: bool) -> Records:
         ]
         sheet = _first_table(book, [_sheet_name(wanted, names)] if wanted else visible or names)
         check_size(rows=sheet.height, columns=sheet.width, cells=sheet.height * sheet.width)
+        if not legacy and sheet.height * sheet.width > max(_MAX_EMPTY_CELLS, 10 * n_bytes):
+            raise InputError(
+                f"The sheet {format_names([sheet.name])} spans {sheet.height:,} rows and "
+                f"{sheet.width:,} columns, and is nearly empty. {_STRAY_CELLS}"
+            )
         values = _values(sheet)
         if not legacy:
             _fill_merged(values, sheet)
@@ -73,7 +82,7 @@ def _library_failures(message: str) -> Iterator[None]:
             if not isinstance(error, Exception) and type(error).__name__ != "PanicException":
                 raise
             if "Cell limit" in str(error):  # calamine's own, which is the same as ours
-                raise over_limit("cells") from None
+                raise InputError(f"{over_limit('cells')} {_STRAY_CELLS}") from None
             raise InputError(message) from None
 
 

@@ -5,14 +5,16 @@ import math
 import os
 import textwrap
 from dataclasses import dataclass
-from itertools import islice
+from itertools import islice, product
 from pathlib import Path
+from typing import Any
 
 import numpy as np
 
 from fitscope.solvers.common.data import Column, Data, Floats
 
 from ...data.datasets import DATASETS
+from ...data.readers.dialect import given_quote
 from ...preparation import PreparedExperiment
 from .code_text import WIDTH, comment, constant
 from .recipes import recipe_for
@@ -95,29 +97,39 @@ def _file(prepared: PreparedExperiment) -> RowsCode | None:
     columns = [*source.data.columns, *weights, source.data.target]
     names = [column.name for column in source.columns]
     wanted = {names.index(column.name): column for column in columns}
-    for delimiter in ",;\t":
-        for skip in (1, 0):
-            missing = _missing_words(Path(path), delimiter, skip, wanted, source.data)
-            if missing is None:
-                continue
-            categories = {i: list(c.categories) for i, c in wanted.items() if c.categories}
-            constants = {"PATH": str(Path(path).absolute()), "COLUMNS": list(wanted)}
-            lines = [constant(*item) for item in constants.items()]
-            lines += [constant("CATEGORIES", categories), constant("MISSING", sorted(missing))]
-            reader = _FILE_READER.format(
-                dialect=f", delimiter={delimiter!r}" * (delimiter != ","),
-                skip="[1:]" * skip,
-            )
-            if source.dropped_rows:
-                has_weight = " & (table[:, -2] > 0)" if weights else ""
-                reader += f"\ntable = table[~np.isnan(table[:, -1]){has_weight}]"
-            reader += f"\n{_unpacking(source.data)}"
-            return RowsCode("\n\n\n".join(["\n".join(lines), _NUMBER, reader]), ("import csv",))
+    for dialect, skip in product(_dialects(prepared), (1, 0)):
+        missing = _missing_words(Path(path), dialect, skip, wanted, source.data)
+        if missing is None:
+            continue
+        categories = {i: list(c.categories) for i, c in wanted.items() if c.categories}
+        constants = {"PATH": str(Path(path).absolute()), "COLUMNS": list(wanted)}
+        lines = [constant(*item) for item in constants.items()]
+        lines += [constant("CATEGORIES", categories), constant("MISSING", sorted(missing))]
+        reader = _FILE_READER.format(
+            dialect="".join(f", {name}={value!r}" for name, value in dialect.items()),
+            skip="[1:]" * skip,
+        )
+        if source.dropped_rows:
+            has_weight = " & (table[:, -2] > 0)" if weights else ""
+            reader += f"\ntable = table[~np.isnan(table[:, -1]){has_weight}]"
+        reader += f"\n{_unpacking(source.data)}"
+        return RowsCode("\n\n\n".join(["\n".join(lines), _NUMBER, reader]), ("import csv",))
     return None
 
 
+def _dialects(prepared: PreparedExperiment) -> list[dict[str, Any]]:
+    """Return the arguments of csv.reader that are worth trying, the plainest first."""
+    separator = prepared.source.reading["separated_by"]
+    if not separator:  # a workbook
+        return []
+    plain = {} if separator == "," else {"delimiter": separator}
+    quote = given_quote(prepared.data_section)
+    quotes = ['"', "'", ""] if quote is None else [quote]
+    return [plain if mark == '"' else plain | {"quotechar": mark or None} for mark in quotes]
+
+
 def _missing_words(
-    path: Path, delimiter: str, skip: int, wanted: dict[int, Column], data: Data
+    path: Path, dialect: dict[str, Any], skip: int, wanted: dict[int, Column], data: Data
 ) -> set[str] | None:
     """Return the words for a missing value, or None if this dialect gives other rows."""
     codes = {i: {name: code for code, name in enumerate(c.categories)} for i, c in wanted.items()}
@@ -133,7 +145,7 @@ def _missing_words(
     expected = iter(_as_table(data))
     try:
         with path.open(encoding="utf-8-sig", newline="") as stream:
-            for record in islice(filter(None, csv.reader(stream, delimiter=delimiter)), skip, None):
+            for record in islice(filter(None, csv.reader(stream, **dialect)), skip, None):
                 row = [number(record[i].strip(), known) for i, known in codes.items()]
                 dropped = math.isnan(row[-1]) or (data.sample_weight is not None and row[-2] == 0)
                 if not dropped and not _equal_or_nan(row, next(expected).tolist()):

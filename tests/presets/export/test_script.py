@@ -146,6 +146,19 @@ def test_a_messy_file_is_embedded_or_else_left_to_fitscope(
     assert_same_rows(executed(script), prepared)
 
 
+@pytest.mark.parametrize(
+    ("quote", "labels"),
+    [("none", ['"a', 'b"']), ("single", ["'a,b'", "c"]), ("auto", ["'Gala' apple", "'Fuji'"])],
+)
+def test_the_script_reads_the_file_with_its_quote(trained, tmp_path, quote, labels):
+    path = tmp_path / "quoted.csv"
+    path.write_text("name,y\n" + "".join(f"{labels[i % 2]},{i}.5\n" for i in range(20)))
+    prepared, _ = trained({"data.file": str(path), "data.quote": quote})
+    script = script_for(prepared)
+    assert "csv.reader" in script
+    assert_same_rows(executed(script), prepared)
+
+
 @pytest.mark.parametrize("edits", [[], [{"remove": 0}]])
 def test_users_text_stays_text(trained, tmp_path, edits):
     hostile = "x\"\"'''\\\rraise SystemExit #{0}\u2028"

@@ -28,6 +28,8 @@ def find_header(rows: list[Row], body: Body, legacy: bool) -> int | None:
                 break
             if len(below.words) < len(set(upper.values())) and not below.after_gap:
                 break
+            if not legacy and 2 * recurring(below, rows[at + 2 :]) > len(below.words):
+                break  # a data row with a word among its numbers
             at += 1
         return at
     # The header may have been skipped as too sparse: "# x,y", or one that lacks names.
@@ -90,6 +92,8 @@ def _names_columns(row: Row, below: list[Row], body: Body) -> bool:
     if follow_pattern(row, numbers, below, bool(words)) or len(words) > len(numbers):
         return True
     if words and not (below and body.is_names(below[0])):
+        if 2 * recurring(row, below) > len(row.words):
+            return False
         raise _ambiguous_header(row)
     return bool(words)
 

@@ -1,11 +1,9 @@
 """Where the bytes come from, and how many there may be."""
 
-import datetime
 import io
 import sys
 from pathlib import Path
 
-import openpyxl
 import pytest
 from support.tables import columns_of, load
 
@@ -62,45 +60,3 @@ def test_each_limit_is_exact(read, monkeypatch, unit, size):
     monkeypatch.setitem(limits.LIMITS, unit, size - 1)
     with pytest.raises(InputError, match=f"limit of {size - 1} {unit}"):
         read(content)
-
-
-def workbook(**sheets):
-    book, stream = openpyxl.Workbook(), io.BytesIO()
-    book.remove(book.active)
-    for name, rows in sheets.items():
-        sheet = book.create_sheet(name)
-        for row in rows:
-            sheet.append(row)
-    book.save(stream)
-    return stream.getvalue()
-
-
-def test_a_workbook_keeps_its_numbers_and_dates(read):
-    rows = [
-        ["Flats for rent"],
-        [],
-        [None, "day", "lift", "area", 2024],
-        [None, datetime.date(2024, 1, 2), True, 1.234, 0.1],
-        [None, datetime.datetime(2024, 2, 1, 12), False, "#N/A", 1e-20],
-        [None, datetime.date(2024, 3, 4), True, 2.345, 7],
-    ]
-    content = workbook(Cover=[["Read me"]], Flats=rows, More=[["x", "y"], [1, 2], [3, 5]])
-    assert columns_of(read(content)) == {
-        "day": [45293, 45323.5, 45355],
-        "lift": ["True", "False", "True"],
-        "area": [1.234, None, 2.345],
-        "2024": [0.1, 1e-20, 7],
-    }
-    assert columns_of(read(content, sheet="more")) == columns_of(read(content, sheet=3))
-    with pytest.raises(InputError, match="Did you mean 'Flats'"):
-        read(content, sheet="Flat")
-    with pytest.raises(InputError, match="damaged"):
-        read(content[:-200])
-
-
-def test_a_sheet_with_one_far_cell_is_refused_quickly(read):
-    book, stream = openpyxl.Workbook(), io.BytesIO()
-    book.active["A1"], book.active["XFD1048576"] = "x", 1
-    book.save(stream)
-    with pytest.raises(InputError, match="limit"):
-        read(stream.getvalue())

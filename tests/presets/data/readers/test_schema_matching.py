@@ -2,8 +2,10 @@
 
 import numpy as np
 import pytest
+from support.tables import CASES
 
 from fitscope.presets.data.loading import read_new_rows
+from fitscope.solvers.common.data import Column
 from fitscope.solvers.common.errors import InputError
 
 TRAINING = "id,town,floorArea,price\n1,Bern,1.5,10\n2,Oslo,2.25,20\n3,Bern,4,35\n"
@@ -91,3 +93,26 @@ def test_a_table_that_does_not_match_is_refused(match, content, message):
 def test_one_column_never_stands_in_for_another(match):
     with pytest.raises(InputError, match="needs the column A"):
         match("a,y\n1,2\n", "a,A,y\n1,2,3\n4,6,8\n")
+
+
+@pytest.mark.parametrize(
+    ("categories", "cells", "codes"),
+    [
+        (('12" pipe', "N"), r'"12\" pipe" \N', [0, 1]),
+        (("rod", "rod's"), "rod rod’s", [0, -1]),
+        (("90000000000000000001", "rod"), "90000000000000000002 rod", [0, 1]),
+    ],
+)
+def test_a_model_of_the_first_release_reads_labels_as_it_did(written, categories, cells, codes):
+    rows = "".join(f"{cell},1\n" for cell in cells.rsplit(" ", 1))
+    reading = {"columns": ["name", "y"], "target": "y", "separated_by": ","}
+    X = read_new_rows(written(f"name,y\n{rows}"), [Column("name", categories)], reading)
+    assert X[:, 0].tolist() == codes
+
+
+def test_a_model_of_the_first_release_reads_workbooks_as_it_did():
+    hidden = read_new_rows(str(CASES / "hidden-sheet.xlsx"), [Column("code")], {"target": "rate"})
+    assert hidden[:3, 0].tolist() == [0, 1, 2]
+    region = Column("region", ("east", "north", "south", "west"))
+    merged = read_new_rows(str(CASES / "merged-cells.xlsx"), [region], {"target": "sales"})
+    assert np.isnan(merged).sum() == 36

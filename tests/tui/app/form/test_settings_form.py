@@ -86,6 +86,14 @@ async def test_a_table_s_target_and_features_are_picked_and_its_names_are_not_ma
         await user.wait_for(" [/b]won")
 
 
+async def test_the_quote_is_a_setting_of_a_table(tmp_path):
+    path = tmp_path / "quoted.csv"
+    path.write_text("name,y\n" + "".join(f'"{"ab"[i % 2]}",{i}.5\n' for i in range(20)))
+    async with run_app({"data.file": str(path)}) as user:
+        await user.edit("data.quote", "none")
+        await user.wait_for(lambda: user.session.loaded.columns[0].detail == '"a", "b"')
+
+
 async def test_the_weights_are_picked_from_the_table_s_columns(table):
     async with run_app({"data.file": str(table), "data.features": ["aa", "bb"]}) as user:
         await user.go_to("data.weights")

@@ -45,6 +45,13 @@ def test_predict_reports_what_it_skipped_and_takes_reading_keys(fitscope, pets):
     assert "Skipped 1 line below" in output.stderr
 
 
+def test_predict_takes_a_quote(fitscope, pets):
+    fitscope("--data", pets, "--save", "m.fitscope", "--json")
+    Path("new.csv").write_text("coat,weight\n^long^,^3.5^\n^wiry^,^13.5^\n")
+    output = fitscope("predict", "m.fitscope", "new.csv", "--set", "data.quote=^")
+    assert [row["prediction"] for row in records(output.stdout)] == ["cat", "dog"]
+
+
 def test_predict_names_what_is_wrong(fitscope, pets):
     fitscope("--data", pets, "--save", "m.fitscope", "--json")
     Path("new.csv").write_text("coat,height\nlong,1\n")
