@@ -270,5 +270,5 @@ class LinearObjective(EmpiricalRisk, HasFusedEpoch):
             notes.append("Each class has its own θ against the rest; J adds them up.")
         if self.basis:
             made = "centred" if self.basis.components is None else "centred and decorrelated"
-            notes.append(f"For accuracy, θ weighs {made} terms here. The fit is the same.")
+            notes.append(f"For accuracy, the terms are also {made}; the fit is the same.")
         return notes

@@ -35,10 +35,10 @@ def is_quasi_complete(design: Design, theta: Floats, step: Floats) -> bool:
 
 
 def warning(problem: Problem, growth: Floats) -> str:
-    """Name the terms whose weights grow. `growth` is Newton's last step, as outputs by terms."""
+    """Name the columns whose weights grow. `growth` is Newton's last step, as outputs by terms."""
     effects = np.abs(growth).max(axis=0) * np.ptp(problem.design, axis=0)
-    order = np.argsort(-effects, kind="stable")
-    names = [problem.terms[j].name for j in order if effects[j] >= 0.05 * effects.max()]
+    growing, factors = np.flatnonzero(effects >= 0.05 * effects.max()), problem.preprocessor.factors
+    names = [problem.terms[j].name for j in sorted({j for term in growing for j in factors[term]})]
     listed = ", ".join(names[:3]) + (f" and {len(names) - 3:,} more" if len(names) > 3 else "")
     return (
         f"Some rows are separable from another class by {listed} (quasi-separation), so the "
