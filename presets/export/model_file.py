@@ -47,7 +47,7 @@ def can_save(settings: Settings) -> bool:
     return settings.model_spec.restore is not None and all(map(can_save, settings.members))
 
 
-def save_model(model: Model, path: Path | str, *, force: bool = False) -> None:
+def save_fit(model: Model, path: Path | str, *, force: bool = False) -> None:
     """Save a model for `load_model` and `fitscope predict`.
 
     Args:
@@ -62,7 +62,7 @@ def save_model(model: Model, path: Path | str, *, force: bool = False) -> None:
         >>> from tempfile import TemporaryDirectory
         >>> from fitscope.solvers import fit
         >>> with TemporaryDirectory() as folder:
-        ...     save_model(fit([0, 1], [1, 3], task="regression"), f"{folder}/line.fitscope")
+        ...     save_fit(fit([0, 1], [1, 3], task="regression"), f"{folder}/line.fitscope")
     """
     units = {column.name: column.unit for column in model.preprocessor.columns if column.unit}
     reading = {"version": READING_VERSION, "units": units}
@@ -70,7 +70,7 @@ def save_model(model: Model, path: Path | str, *, force: bool = False) -> None:
     write_atomically(path, content, force)
 
 
-def save_run(
+def save_model(
     model: Model, prepared: PreparedExperiment, path: Path | str, force: bool = False
 ) -> None:
     """Save an experiment's model, with the way in which its table was read."""
@@ -117,7 +117,7 @@ def cannot_save(settings: Settings) -> InputError:
 
 
 def load_model(path: Path | str) -> SavedModel:
-    """Load a model that `--save` or `save_model` wrote. Every array is checked, and no code runs.
+    """Load a model that `--save` or `save_fit` wrote. Every array is checked, and no code runs.
 
     Args:
         path: The model file.
@@ -133,7 +133,7 @@ def load_model(path: Path | str) -> SavedModel:
         >>> from tempfile import TemporaryDirectory
         >>> from fitscope.solvers import fit
         >>> with TemporaryDirectory() as folder:
-        ...     save_model(fit([0, 1], [1, 3], task="regression"), f"{folder}/line.fitscope")
+        ...     save_fit(fit([0, 1], [1, 3], task="regression"), f"{folder}/line.fitscope")
         ...     model = load_model(f"{folder}/line.fitscope")
         >>> model.predict([2, 3]).round(4)
         array([5., 7.])

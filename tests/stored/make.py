@@ -12,7 +12,7 @@ import pandas as pd
 
 from fitscope.presets.data.loading import read_new_rows
 from fitscope.presets.experiment import Experiment
-from fitscope.presets.export.model_file import save_model, save_run
+from fitscope.presets.export.model_file import save_fit, save_model
 from fitscope.presets.export.writing import write_atomically
 from fitscope.presets.files import load_preset
 from fitscope.presets.preparation import prepare
@@ -69,7 +69,7 @@ def make_models(folder):
 def from_file(folder, name, table, values):
     prepared = prepare(Experiment().with_values({"data.file": str(folder / table)} | values))
     model = prepared.start().finish()
-    save_run(model, prepared, folder / f"{name}.fitscope", force=True)
+    save_model(model, prepared, folder / f"{name}.fitscope", force=True)
     rows = read_new_rows(str(folder / table), model.preprocessor.columns, prepared.source.reading)
     prediction = model.predict_encoded(rows)
     return record(name, table, prediction.values, prediction.probabilities)
@@ -88,7 +88,7 @@ def from_frame(folder):
     frame.to_csv(folder / "frame.csv", index=False)
     labels = np.where(row % 5 < 2, 3, 10)
     model = fit(frame, labels, task="classification", regularizer="ridge", features="standard")
-    save_model(model, folder / "logistic-frame.fitscope", force=True)
+    save_fit(model, folder / "logistic-frame.fitscope", force=True)
     codes = np.searchsorted(model.classes, model.predict(frame))
     return record("logistic-frame", "frame.csv", codes, model.predict_proba(frame))
 

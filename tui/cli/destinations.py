@@ -10,7 +10,7 @@ from fitscope.presets.data.paths import expand_home
 from fitscope.presets.data.readers.file_bytes import file_version, read_bytes
 from fitscope.presets.experiment import Experiment
 from fitscope.presets.export.csv_text import history_csv, predictions_csv, rows_csv
-from fitscope.presets.export.model_file import can_save, cannot_save, save_run
+from fitscope.presets.export.model_file import can_save, cannot_save, save_model
 from fitscope.presets.export.writing import check_writable, write_atomically
 from fitscope.presets.files import preset_text
 from fitscope.presets.preparation import PreparedExperiment
@@ -81,7 +81,7 @@ class Destinations:
         # The model is written first, so that a failure to draw cannot lose it.
         for path in {p.absolute() for p in (self.save, self.out and self.out / MODEL) if p}:
             if storable:
-                save_run(result.model, result.prepared, path, self.force)
+                save_model(result.model, result.prepared, path, self.force)
         if self.out:
             written = self.write(result.experiment, _run_files(result, outcome, terminal))
             if self.force:  # remove an earlier run's files that this run lacks

@@ -5,11 +5,13 @@ from dataclasses import replace
 
 import numpy as np
 
+from ...common.data import Floats
 from ...common.errors import InputError
 from ...common.formatting import count, number
 from ...core.capabilities import ExplanationSection, Weights
 from ...core.contract import Predictor, Problem, Termination
 from ...core.settings import Settings
+from ...optimizers.conditioning import distant_column
 from ...optimizers.exact import ExactOptimizer
 from ...optimizers.explanation import table
 from ...runtime.clock import compiling
@@ -21,13 +23,23 @@ from .objective import LeastSquaresObjective
 MAX_INFLATION = 1e3
 MAX_CANCELLATION = 1e4
 """Beyond either, digits have been lost: to correlated terms, or in the intercept."""
+MAX_REFINABLE = 1e12
+"""Raw powers that cancel by more than this leave refinement too few digits to start from."""
+
+
+def _refine(risk: LeastSquaresObjective, solution: Solution) -> tuple[Floats, Weights] | None:
+    if solution.root is None:
+        return None
+    with compiling:
+        from .refinement import refine  # ordinary data never pays for importing Numba
+    return refine(risk, solution)
 
 
 class NormalEquation(ExactOptimizer[LeastSquaresObjective]):
     """Solves during the set-up, so that data with no solution is refused at once."""
 
     def __init__(self, problem: Problem, settings: Settings) -> None:
-        risk = LeastSquaresObjective(problem, settings)
+        self._declared = risk = LeastSquaresObjective(problem, settings)
         super().__init__(risk, np.zeros(risk.size))
         self._unscaled: Weights | None = None
         self._powers_cancel = bool(cancelling_column(problem, risk.design, risk.ridge))
@@ -42,10 +54,22 @@ class NormalEquation(ExactOptimizer[LeastSquaresObjective]):
         self._answer = risk.design.pack(np.array([solution.intercept]), solution.weights[None, :])
         if not np.isfinite(self._answer).all():
             raise InputError("The weights overflow. Set features.scale, or rescale the target.")
-        if solution.root is not None and not risk.basis and self._has_lost_digits(solution):
-            with compiling:
-                from .refinement import refine  # ordinary data never pays for importing Numba
-            self._answer, self._unscaled = refine(risk, solution) or (self._answer, None)
+        if risk.basis:
+            self._unscaled = self._refined_raw_weights()
+        elif self._has_lost_digits(solution):
+            self._answer, self._unscaled = _refine(risk, solution) or (self._answer, None)
+
+    def _refined_raw_weights(self) -> Weights | None:
+        """Multiplying out centred powers costs a few digits, which refinement may not."""
+        if distant_column(self._declared.problem, MAX_REFINABLE):
+            return None
+        shift, scale = raw_scaling(self._declared.problem)
+        refined = _refine(
+            self._declared, solve(self._declared.design, self.risk.ridge, shift / scale)
+        )
+        expected = self.risk.predictor(self._answer).coefficients / scale
+        agrees = refined and np.allclose(refined[1].coefficients, expected, rtol=1e-9, atol=0)
+        return refined[1] if refined and agrees else None
 
     def _iterate(self) -> None:
         self.theta = self._answer

@@ -8,6 +8,7 @@ import math
 from dataclasses import dataclass
 
 from ...common.data import Floats
+from ..base import VANISHED_LOSS
 from ..lbfgs import Lbfgs
 from ..objective import EmpiricalRisk
 from ..optimality import remaining_decrease
@@ -55,6 +56,8 @@ class ConvergenceTest:
     def has_stalled(self, value: float, epoch: int, max_epochs: float) -> bool:
         """Whether, at its recent pace, a whole run more would close under 1% of the gap."""
         assert self.lowest is not None
+        if self.risk.properties.flattens and 0 <= self.lowest < VANISHED_LOSS:
+            return False  # the classes are separable, so every descent slows down without end
         waited = epoch - self._waiting_since
         if waited < MIN_WAIT and not math.isnan(self._value_then):
             return False

@@ -10,7 +10,7 @@ import pytest
 from click.testing import CliRunner
 
 from fitscope.presets.export.archive import pack, unpack
-from fitscope.presets.export.model_file import load_model, save_model
+from fitscope.presets.export.model_file import load_model, save_fit
 from fitscope.solvers import fit
 from fitscope.tui.cli import main
 
@@ -61,7 +61,7 @@ def predict_file(folder):
 @pytest.mark.parametrize(("trained", "rows"), [(FRAME, INCOMPLETE), (INCOMPLETE, FRAME)])
 def test_a_model_of_a_pandas_frame_is_saved_whole(tmp_path, name, trained, rows):
     model = fit(trained, Y, task="regression", model=name)
-    save_model(model, tmp_path / "model")
+    save_fit(model, tmp_path / "model")
     expected, rows = model.predict(rows), rows.iloc[:, ::-1].rename(columns=str.upper)
     assert load_model(tmp_path / "model").predict(rows).tolist() == expected.tolist()
     rows.to_csv(tmp_path / "rows.csv")
@@ -79,7 +79,7 @@ def test_a_model_of_a_polars_frame_is_saved_whole(tmp_path):
         }
     )
     model = fit(frame, Y, task="regression")
-    save_model(model, tmp_path / "model")
+    save_fit(model, tmp_path / "model")
     assert load_model(tmp_path / "model").predict(frame).tolist() == model.predict(frame).tolist()
     frame.write_csv(tmp_path / "rows.csv")
     assert predict_file(tmp_path) == pytest.approx(model.predict(frame), abs=1e-9)
@@ -95,12 +95,12 @@ def test_a_model_of_a_file_predicts_a_frame_of_the_same_rows(tmp_path):
     with pytest.raises(ValueError, match="day holds times, and the model was trained on dates"):
         model.predict(rows.assign(day=rows["wait"]))
 
-    save_model(model, tmp_path / "again")
+    save_fit(model, tmp_path / "again")
     assert load_model(tmp_path / "again").reading == model.reading
 
 
 def test_a_loaded_model_of_a_frame_still_warns_of_matching_by_position(tmp_path):
-    save_model(fit(FRAME[["open", "staff"]], Y, task="regression"), tmp_path / "model")
+    save_fit(fit(FRAME[["open", "staff"]], Y, task="regression"), tmp_path / "model")
     with pytest.warns(UserWarning, match="by position"):
         load_model(tmp_path / "model").predict([[1, 2]])
 
@@ -110,13 +110,13 @@ def test_a_loaded_model_of_a_frame_still_warns_of_matching_by_position(tmp_path)
     [[3, 10], [0.5, 2.0], [False, True], ["1", "b"], [90000000000000000001, 90000000000000000002]],
 )
 def test_labels_keep_their_type(tmp_path, labels):
-    save_model(fit([0, 1], labels, task="classification", model="tree"), tmp_path / "model")
+    save_fit(fit([0, 1], labels, task="classification", model="tree"), tmp_path / "model")
     assert repr(load_model(tmp_path / "model").predict([0, 1]).tolist()) == repr(labels)
 
 
 @pytest.mark.parametrize("labels", [[3], [10, 3], [[3], [10]], "ab", 7])
 def test_damaged_labels_are_refused(tmp_path, labels):
-    save_model(fit([0, 1], [3, 10], task="classification", model="tree"), tmp_path / "model")
+    save_fit(fit([0, 1], [3, 10], task="classification", model="tree"), tmp_path / "model")
     header, arrays = unpack(tmp_path / "model")
     (tmp_path / "model").write_bytes(pack(header | {"labels": labels}, arrays))
     with pytest.raises(ValueError, match="labels"):

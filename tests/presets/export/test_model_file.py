@@ -8,7 +8,7 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from fitscope.presets.export.archive import pack, unpack
-from fitscope.presets.export.model_file import load_model, save_run
+from fitscope.presets.export.model_file import load_model, save_model
 from fitscope.solvers.builtin import SPECS
 from fitscope.solvers.common.errors import InputError
 from fitscope.solvers.core.specs import ModelSpec
@@ -30,7 +30,7 @@ def saved(trained, mixed_table, tmp_path_factory):
     folder = tmp_path_factory.mktemp("models")
     for name in FAMILIES:
         prepared, model = trained(mixed_table | {"model.name": name, "stop.max_steps": 6})
-        save_run(model, prepared, folder / name)
+        save_model(model, prepared, folder / name)
     return folder, prepared.source.data.X
 
 
@@ -40,7 +40,7 @@ def test_every_model_predicts_the_same_bits_when_reloaded(
 ):
     data = {"data.name": "sine"} if name == "wave" else mixed_table | {"data.target": TARGETS[task]}
     prepared, model = trained(data | {"model.name": name})
-    save_run(model, prepared, tmp_path / "model")
+    save_model(model, prepared, tmp_path / "model")
     loaded = load_model(tmp_path / "model")
     assert_identical(model, loaded, prepared.source.data.X)
     assert (loaded.status, loaded.steps, loaded.terms) == (model.status, model.steps, model.terms)
@@ -59,7 +59,7 @@ def test_every_model_predicts_the_same_bits_when_reloaded(
 )
 def test_preprocessing_and_settings_are_saved(trained, mixed_table, tmp_path, keys):
     prepared, model = trained(mixed_table | keys)
-    save_run(model, prepared, tmp_path / "model")
+    save_model(model, prepared, tmp_path / "model")
     assert_identical(model, load_model(tmp_path / "model"), prepared.source.data.X)
 
 
@@ -67,7 +67,7 @@ def test_a_diverged_run_is_not_saved(trained, tmp_path):
     keys = {"data.name": "line", "optimizer.name": "batch-gd", "optimizer.learning_rate": 9}
     prepared, model = trained(keys)
     with pytest.raises(InputError, match="diverged"):
-        save_run(model, prepared, tmp_path / "model")
+        save_model(model, prepared, tmp_path / "model")
 
 
 def test_keys_that_the_file_lacks_take_their_defaults(saved, tmp_path):

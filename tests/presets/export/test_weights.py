@@ -14,7 +14,7 @@ from fitscope.presets.data.loading import read_new_rows
 from fitscope.presets.experiment import Experiment
 from fitscope.presets.export.command import command_for
 from fitscope.presets.export.csv_text import predictions_csv
-from fitscope.presets.export.model_file import load_model, save_run
+from fitscope.presets.export.model_file import load_model, save_model
 from fitscope.presets.export.script import script_for
 from fitscope.presets.preparation import prepare
 from fitscope.presets.result import Result
@@ -103,7 +103,7 @@ def test_a_saved_model_predicts_the_same_without_weights(finished, tmp_path, nam
     numeric = {"data.features": ["size"]} if name == "wave" else {}
     balanced = BALANCED if task == "classification" else {}
     result = finished({"model.name": name, "data.target": TARGETS[task]} | numeric | balanced)
-    save_run(result.model, result.prepared, tmp_path / "model")
+    save_model(result.model, result.prepared, tmp_path / "model")
     (tmp_path / "new.csv").write_text("size,colour,weight,shape\n9,red,1,round\n,,0,square\n")
     loaded = load_model(tmp_path / "model")
     rows = read_new_rows(str(tmp_path / "new.csv"), loaded.preprocessor.columns, loaded.reading)

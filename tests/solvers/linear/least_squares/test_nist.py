@@ -26,4 +26,6 @@ def test_nist_to_ten_digits(public_data, name, scale):
     )
     found = theta(model) if certified["intercept"] else model.coefficients
     np.testing.assert_allclose(found, certified["coefficients"], rtol=1e-10)
+    if name == "Filip":  # its powers cancel, and refinement must still reach its coefficients
+        np.testing.assert_allclose(found, certified["coefficients"], rtol=1e-13)
     assert model.warnings == ()

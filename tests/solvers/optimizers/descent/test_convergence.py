@@ -51,3 +51,9 @@ def test_a_tolerance_of_zero_takes_every_step():
     keys = {"name": "batch-gd", "learning_rate": 1e-9, "init": "given", "weights": [50, 50, 50]}
     model = fit(Z, SCORE, task="regression", optimizer=keys, stop={"tolerance": 0, "max_steps": 99})
     assert (model.status, model.steps) == ("max-steps", 99)
+
+
+def test_separable_classes_are_the_cause_and_no_stall():
+    model = fit(Z, Z[:, 0] > 0, task="classification", optimizer="mini-batch")
+    assert model.status == "max-steps"
+    assert "separable" in " ".join(model.warnings)
