@@ -3,6 +3,7 @@
 import re
 from collections.abc import Collection, Sequence
 from dataclasses import dataclass, replace
+from functools import cached_property
 from typing import Self
 
 from fitscope.solvers.common.data import Floats
@@ -29,6 +30,7 @@ MISSING_NUMBER = MISSING | {
 }
 """These also mean a missing value among numbers or dates. Among words they may be a category."""
 DATES = "dates"
+_PLAIN_NUMBER = re.compile(r"^-?[0-9]+(?:[.,][0-9]+)?$", re.M)
 _ZERO_FRACTION = re.compile(r"(?<=\d)(\.0+|,(?!000$)0+)$")
 
 
@@ -49,6 +51,16 @@ class TextColumn:
 
     def split(self) -> list[str]:
         return self.text.split("\n")
+
+    @cached_property
+    def first_cells(self) -> list[str]:
+        """The cells from which a kind is guessed."""
+        return self.text.lstrip()[:20_000].split("\n", 200)[:200]
+
+    @cached_property
+    def starts_with_numbers(self) -> bool:
+        """Whether most of those are plain numbers, which is quicker to see than a date."""
+        return 2 * len(_PLAIN_NUMBER.findall("\n".join(self.first_cells))) > len(self.first_cells)
 
     def without(self, words: Collection[str]) -> Self:
         """Return a copy in which the cells that equal these words are empty."""

@@ -57,10 +57,12 @@ def date_text(day: float) -> str:
 
 def read_dates(column: TextColumn) -> NumericCandidates | None:
     """Parse the column in both orders of day and month. Return None unless most cells are dates."""
-    start = column.text.lstrip()[:20_000].split("\n")
+    start = column.first_cells
     if "date" in column.name.lower() and _COMPACT.fullmatch(start[0].strip()):
         return read_dates(replace(column, text=_COMPACT.sub(r"\1-\2-\3", column.text)))
-    sample = [cell for cell in start[:200] if fold_case(cell) not in MISSING_NUMBER]
+    if column.starts_with_numbers:
+        return None
+    sample = [cell for cell in start if fold_case(cell) not in MISSING_NUMBER]
     if 2 * sum(map(is_date, sample)) <= len(sample):
         return None
 

@@ -1,7 +1,6 @@
 """Parse clock times and durations into minutes: 06:03, 9:15 pm, 1 day, 2:00:00 and 1h 30m."""
 
 import re
-from statistics import median
 
 import numpy as np
 
@@ -45,10 +44,9 @@ def is_time(text: str) -> bool:
 
 def read_times(column: TextColumn, trained_unit: str = "") -> NumericCandidates | None:
     """Parse the column as times. Return None unless most cells are times."""
-    start = column.text.lstrip()[:20_000]
-    if not _HINT.search(start):
+    if column.starts_with_numbers or not any(map(_HINT.search, column.first_cells)):
         return None
-    sample = [t for t in map(fold_case, start.split("\n")[:200]) if t not in MISSING_NUMBER]
+    sample = [t for t in map(fold_case, column.first_cells) if t not in MISSING_NUMBER]
     times = [text for text in sample if _minutes(text) is not None]
     if 2 * len(times) <= len(sample) or not (trained_unit or _need_converting(times)):
         return None
@@ -95,7 +93,8 @@ def _unit(parsed: dict[str, tuple[float, float]], trained_unit: str) -> str:
     if not clear or (max(short) < 1440 and all(map(on_clock.fullmatch, clear))):
         return HOURS_FIRST
     # The two readings differ by a factor of 60, and the nearer to the clear cells is taken.
-    return MINUTES_FIRST if median(short) > 60**0.5 * median(clear.values()) else HOURS_FIRST
+    is_long = np.median(short) > 60**0.5 * np.median(list(clear.values()))
+    return MINUTES_FIRST if is_long else HOURS_FIRST
 
 
 def _minutes(text: str) -> tuple[float, float] | None:
