@@ -25,6 +25,7 @@ _PADDED_CODE_NAME = re.compile(rf"(.* )?({_CODE_WORDS})")
 """A day number such as 001 is still an amount."""
 _ZERO_PADDED = re.compile(r"^ *0[0-9]{2,} *$", re.M)
 _WHOLE = re.compile(r"[-+]?[0-9]+(\.0*)?")
+_GROUPED = re.compile(r"[-+]?[0-9]{1,3}([,.' ][0-9]{3}){2,}")
 _GRADE = re.compile(r"[<>≤≥]=? ?\d+.*|\d+ ?(\+|or ).*|\d+ ?(-|–|to) ?\d+.*")
 _CODE = re.compile(r"[a-z]{1,2}-?\d+|\d+-?[a-z]{1,2}", re.I)
 _MISTYPED_DIGIT = re.compile(r"[\doOlI]+")
@@ -50,7 +51,8 @@ def _filled(column: TextColumn) -> list[str]:
 
 def _are_long_labels(cells: list[str]) -> bool:
     """Whether these are whole numbers that a float would round, and whose last digits matter."""
-    written = set(cells)
+    written = {category_key(cell) for cell in set(cells)}
+    written = {re.sub("[,.' ]", "", c) if _GROUPED.fullmatch(c) else c for c in written}
     if not all(map(_WHOLE.fullmatch, written)):
         return False
     distinct = {cell.partition(".")[0].lstrip("+0") or "0" for cell in written}

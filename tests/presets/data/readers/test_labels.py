@@ -28,6 +28,7 @@ def test_labels_with_digits_are_categories():
         "2x4 2x6 4x4",
         "1:5 11:15 16:20 21:25 26:30 31:35 36:40 41:45 46:50 51:55 56:60 61:65 6:10",
         " ".join(LONG),
+        " ".join(f"{int(label):,}" for label in LONG),
     ],
 )
 def test_a_column_of_labels_keeps_them_all(read_column, labels):
