@@ -12,10 +12,11 @@ from fitscope.solvers.common.errors import InputError, unknown
 from fitscope.solvers.common.parameters import Section, read_section
 from fitscope.solvers.runtime.threads import thread_count
 from fitscope.solvers.studies import Grid, Results, Values
-from fitscope.solvers.studies.checks import data_warnings
+from fitscope.solvers.studies.checks import check_rows
 from fitscope.solvers.studies.compare import MAX_RUNS
 from fitscope.solvers.studies.grid import grid_points, is_number, run_label, varying_keys
 from fitscope.solvers.studies.trial import metrics_of
+from fitscope.solvers.training.checks.findings import Findings
 
 from ..experiment import Experiment, flatten
 from .defaults import ALPHA, GridLists, default_alphas, default_grid, default_runs, penalty_for_path
@@ -44,6 +45,7 @@ class Study:
     experiment: Experiment
     warnings: tuple[str, ...]
     _start: Start
+    _findings: Findings
 
     def run(self, executor: Executor | None = None) -> Results:
         """Run the study, yielding a more complete `StudyResult` about ten times a second.
@@ -64,7 +66,8 @@ class Study:
         """
         with closing(self._start(executor)) as results:
             for result in results:
-                yield replace(result, warnings=(*self.warnings, *result.warnings))
+                of_fits = self._findings.beyond(result.warnings)
+                yield replace(result, warnings=(*self.warnings, *of_fits))
 
 
 @contextmanager
@@ -124,11 +127,13 @@ def plan(experiment: Experiment, kind: str | None = None) -> Study:
 
     start, notes = _start(kind, section, grid, factory)
     start(None).close()  # a study checks its size before it begins
-    notes = [*data_warnings(kind, factory.base, section["folds"]), *notes]
+    varies_model = any(key.startswith(("data.", "model.name", "regularizer.")) for key in grid)
+    one_model = kind not in ("path", "compare") and not varies_model
+    findings = check_rows(kind, factory.base, section["folds"], one_model=one_model)
     unused = [f"study.{key} does not apply to this {kind} study." for key in given.keys() - used]
     kept = {key: section[key] for key in given if key in used} | {"kind": kind}
     described = Experiment({**experiment.tables, "study": kept})
-    return Study(kind, described, (*sorted(unused), *notes), start)
+    return Study(kind, described, (*sorted(unused), *findings.warnings, *notes), start, findings)
 
 
 def _start(

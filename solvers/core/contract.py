@@ -17,6 +17,8 @@ Status = Literal[
     "diverged",
     "interrupted",
 ]
+STALLED = "The fit is short of the optimum."
+"""Begins a stalled fit's warning, which is for readers who see no status, as in a study."""
 
 
 @dataclass(frozen=True, eq=False)

@@ -10,7 +10,7 @@ from ..common.data import Floats
 from ..common.errors import InputError
 from ..common.formatting import count, number
 from ..core.capabilities import ExplanationSection, Objective
-from ..core.contract import Diagnosis, Predictor, Termination
+from ..core.contract import STALLED, Diagnosis, Predictor, Termination
 from ..runtime.pausing import checkpoint
 from .background import BackgroundStepper
 from .conditioning import too_large
@@ -24,7 +24,6 @@ SEPARABLE = (
     "The classes are separable, so larger weights always lower the loss and they would grow "
     "without end; a ridge penalty gives them a finite optimum."
 )
-STALLED = "The fit is short of the optimum."
 
 
 class Optimizer(BackgroundStepper, Generic[ObjectiveT]):

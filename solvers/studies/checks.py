@@ -1,23 +1,32 @@
 """Warnings about a study's rows, which are checked once and not in every fit."""
 
 import math
+from dataclasses import replace
 
 import numpy as np
 
 from ..common.data import Data
+from ..preprocessing.preprocessor import learn_preprocessing
 from ..training.checks.classes import untrained_classes
+from ..training.checks.collinearity import collinear_terms, has_free_weights
 from ..training.checks.findings import Findings
 from ..training.checks.leaks import leaking_columns
 from ..training.checks.repeats import can_memorise, repeated_rows
+from ..training.checks.rows import random_rows
 from .folds import Folds, count_folds, fold_numbers
 from .trial_setup import TrialSetup
 
+COLLINEARITY_ROWS = 10_000
 ON_FOLDS = ("cv", "learning-curve", "validation-curve", "search")
 ON_THE_SPLIT = ("search", "bias-variance", "path", "compare")
 
 
-def data_warnings(kind: str, setup: TrialSetup, folds: Folds) -> list[str]:
-    """Check the rows as this kind of study divides them. Collinearity changes no score."""
+def check_rows(kind: str, setup: TrialSetup, folds: Folds, *, one_model: bool) -> Findings:
+    """Check the rows as this kind of study divides them.
+
+    Args:
+        one_model: Every fit has the setup's columns, model and penalty.
+    """
     splits: list[tuple[Data, Data]] = []
     untrained = None
     if kind in ON_THE_SPLIT:
@@ -37,10 +46,21 @@ def data_warnings(kind: str, setup: TrialSetup, folds: Folds) -> list[str]:
             others, alone = _divide(rows, np.bincount(codes)[codes] == 1)
             untrained = untrained_classes(others, [alone], shuffled=True)
 
-    memorises = kind == "compare" or can_memorise(setup.settings, setup.train)
+    memorises = not one_model or can_memorise(setup.settings, setup.train)
     repeats = (repeated_rows(*pair, memorises=memorises) for pair in splits)
     leak = None if setup.generated else leaking_columns(setup.train)
-    return Findings(leak, untrained, next(filter(None, repeats), None)).warnings
+    collinear = _collinear(setup) if one_model else None
+    return Findings(leak, untrained, next(filter(None, repeats), None), collinear)
+
+
+def _collinear(setup: TrialSetup) -> str | None:
+    settings = setup.settings
+    if not has_free_weights(settings) or len(setup.train) < 2:
+        return None
+    rows = setup.train.take(random_rows(len(setup.train), COLLINEARITY_ROWS))
+    unexpanded = replace(settings.feature_config, degree=1)
+    preprocessor, _, _ = learn_preprocessing(rows, unexpanded, settings.encoding, centre=True)
+    return collinear_terms(settings, preprocessor, rows)
 
 
 def _divide(rows: Data, is_held_out: np.ndarray) -> tuple[Data, Data]:

@@ -135,6 +135,7 @@ def _conclusion(rows: list[Row], best: int | None, metric: str) -> str:
         fastest = min(converged, key=lambda row: row["seconds"])
         time = number(1000 * fastest["seconds"], 3)
         sentences.append(f"Quickest to converge: {fastest['run']} ({time} ms).")
-    if diverged := [row["run"] for row in rows if row["status"] == "diverged"]:
-        sentences.append(f"Diverged: {'; '.join(diverged)}.")
+    for status in ("stalled", "diverged"):
+        if failed := [row["run"] for row in rows if row["status"] == status]:
+            sentences.append(f"{status.capitalize()}: {'; '.join(failed)}.")
     return " ".join(sentences) or explain_missing_score(rows, metric)

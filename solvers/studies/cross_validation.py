@@ -14,7 +14,14 @@ from .execution import report_progress
 from .folds import CrossValidationGrid, Folds, count_folds
 from .grid import Values
 from .result import Results, Row, StudyResult, progress_message
-from .scores import combine_folds, describe_score, empty_scores, explain_missing_score, format_score
+from .scores import (
+    combine_folds,
+    convergence_remark,
+    describe_score,
+    empty_scores,
+    explain_missing_score,
+    format_score,
+)
 from .trial import finite_or_none
 from .trial_setup import Build, TrialSetup
 
@@ -52,6 +59,7 @@ def cross_validate(
             if baseline is not None:
                 constant = "the most frequent class" if n_classes else "the mean"
                 message += f" Always predicting {constant} scores {format_score(baseline)}."
+            message += convergence_remark(summary)
         summary = summary | {"baseline": baseline}
         return StudyResult("cv", rows, len(done), k, message, metric, cv.warnings, summary=summary)
 
@@ -97,8 +105,8 @@ def _conclusion(rows: list[Row], metric: str) -> str:
     return (
         f"With {count(last['rows'], 'row')}, the {metric_name(metric)} is {train} in training and "
         f"{validation} in validation; with {halfway['rows']:,} it was {train_before} and "
-        f"{validation_before}. More rows help only while there is a gap."
-    )
+        f"{validation_before}."
+    ) + (convergence_remark(last) or " More rows help only while there is a gap.")
 
 
 def _all_but_test_rows(build: Build) -> TrialSetup:

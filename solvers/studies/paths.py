@@ -20,6 +20,7 @@ from ..core.settings import Settings
 from ..evaluation.metrics import metric_name
 from ..preprocessing.input_arrays import as_data
 from ..runtime.pausing import Work, finish
+from ..training.checks.findings import DataChecks
 from ..training.loop import Run
 from ..training.model import Model
 from .execution import report_progress
@@ -102,7 +103,11 @@ def coefficient_path(
     if not each:
         return []
     fitter = _WarmStartFitter(each[0], data)
-    return [replace(finish(fitter.fit(settings)), labels=labels) for settings in each]
+    models = [finish(fitter.fit(settings)) for settings in each]
+    most_penalised = max(models, key=lambda fitted: fitted.settings.regularizer.get("alpha", 0))
+    checks = DataChecks(most_penalised.settings, most_penalised.preprocessor, data)
+    checks.release_arrays()
+    return [replace(fitted, labels=labels, checks=checks) for fitted in models]
 
 
 def path(build: Build, grid: Grid, metric: str) -> Results:

@@ -101,6 +101,13 @@ def describe_score(row: Row, metric: str) -> str:
     return f"{value} ± {format_score(row['spread'])}"
 
 
+def convergence_remark(row: Row) -> str:
+    """A sentence to follow a score, if a fit behind it stopped short of its optimum."""
+    if row["status"] not in ("stalled", "time-limit", "max-steps"):
+        return ""
+    return f" Training did not converge ({row['status']}), so the model may be able to do better."
+
+
 def explain_missing_score(rows: Sequence[Row], metric: str) -> str:
     if any(row["status"] == "diverged" for row in rows):
         return DIVERGED

@@ -13,7 +13,13 @@ from .execution import report_progress
 from .folds import CrossValidationGrid, Folds, count_folds
 from .grid import Grid, Values, format_values, grid_points, is_number, varying_keys
 from .result import Results, StudyResult, progress_message
-from .scores import best_row, describe_score, explain_missing_score, format_score
+from .scores import (
+    best_row,
+    convergence_remark,
+    describe_score,
+    explain_missing_score,
+    format_score,
+)
 from .trial import evaluate, fit_model
 from .trial_setup import Build, TrialSetup
 
@@ -75,6 +81,7 @@ class _GridSearch:
                 f"The best is {format_values(winner)}, with a cross-validated "
                 f"{metric_name(metric)} of {describe_score(row, metric)}."
                 + _edge_remark(winner, grid)
+                + (convergence_remark(row) if row["status"] == "stalled" else "")
             )
         return StudyResult(
             self._kind, rows, done, cv.total, message, metric, cv.warnings, grid, winner, best

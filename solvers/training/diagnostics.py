@@ -9,6 +9,7 @@ from ..common.formatting import number
 from ..core.capabilities import HasDiagnosis
 from ..core.contract import Diagnosis
 from ..evaluation.metrics import error_name, loss
+from .checks.findings import Findings, is_about_separation
 from .checks.repeats import AMPLE_ROWS_PER_WEIGHT, repeated_fraction
 from .history import History
 from .loop import Run
@@ -18,22 +19,37 @@ from .remedies import change_flexibility, train_on
 SAMPLE_ROWS = 600
 NEIGHBOURS = 5
 MIN_VALIDATION_ROWS = 8
+MIN_UNTRAINED_FRACTION = 0.05
+LIMITS = {
+    "max-steps": "stop.max_steps",
+    "time-limit": "stop.seconds",
+    "early-stopped": "stop.patience",
+}
 
 
 def diagnose(run: Run, model: Model, sets: dict[str, Data]) -> Diagnosis | None:
     """The most urgent diagnosis, or None for a healthy run. `sets` holds "train" and the rest."""
-    if run.status != "diverged" and model.checks and (found := model.checks.findings.diagnosis):
-        return found
-    if isinstance(run.stepper, HasDiagnosis) and (diagnosis := run.stepper.diagnose()):
-        return diagnosis
-    if run.status == "diverged":
-        return Diagnosis(model.message)
-    may_overfit = _may_overfit(model, sets)
+    findings = model.checks.findings if model.checks else Findings()
+    own = run.stepper.diagnose() if isinstance(run.stepper, HasDiagnosis) else None
+    if run.status in ("diverged", "stalled"):
+        return own or Diagnosis(model.message)
+    if findings.untrained and _untrained_fraction(model, sets) >= MIN_UNTRAINED_FRACTION:
+        return findings.untrained
+    if own:
+        return findings.leak if findings.leak and is_about_separation(own.message) else own
+    may_overfit = _may_overfit(model, sets) and not findings.leak
     if diagnosis := _unscaled(run) or (_rising_validation(run, sets) if may_overfit else None):
         return diagnosis
-    if run.status in ("running", "interrupted") or run.within_step:
-        return None
-    return (_overfit(model, sets) if may_overfit else None) or _poor_fit(run, model, sets["train"])
+    if run.status not in ("running", "interrupted") and not run.within_step:
+        diagnosis = _overfit(model, sets) if may_overfit else None
+        # A model that fits poorly is not exploiting a leak, which is then only a warning.
+        diagnosis = diagnosis or _poor_fit(run, model, sets["train"])
+    return diagnosis or findings.untrained or findings.leak
+
+
+def _untrained_fraction(model: Model, sets: dict[str, Data]) -> float:
+    """The largest fraction of a set's rows whose class has no training rows."""
+    return max(1 - np.isin(rows.y, model.trained_classes).mean() for rows in sets.values())
 
 
 def _may_overfit(model: Model, sets: dict[str, Data]) -> bool:
@@ -131,7 +147,7 @@ def _overfit(model: Model, sets: dict[str, Data]) -> Diagnosis | None:
 def _poor_fit(run: Run, model: Model, train: Data) -> Diagnosis | None:
     """Detect that a row's nearest neighbours predict it far better than the model.
 
-    That is underfitting only if training has finished, and the neighbours are not the row's copies.
+    That is underfitting only if the run has converged, and the neighbours are not the row's copies.
     """
     problem = run.problem
     rows = _sample(len(problem.y))
@@ -160,8 +176,7 @@ def _poor_fit(run: Run, model: Model, train: Data) -> Diagnosis | None:
         f"the training {name} is {number(model_loss, 3)}, where asking each row's neighbours "
         f"gives {number(neighbour_loss, 3)}."
     )
-    if run.status in ("max-steps", "time-limit"):
-        limit = "stop.max_steps" if run.status == "max-steps" else "stop.seconds"
+    if limit := LIMITS.get(run.status):
         return Diagnosis(f"Stopped by {limit} before converging: {comparison}", train_on(model))
     return Diagnosis(f"Underfitting: {comparison}", change_flexibility(model, more=True))
 

@@ -24,7 +24,7 @@ from ..core.settings import Settings
 from ..preprocessing.input_arrays import encode_rows
 from ..preprocessing.preprocessor import Preprocessor
 from ..runtime.blas import single_threaded_blas
-from .checks.findings import DataChecks
+from .checks.findings import DataChecks, Findings
 
 
 @dataclass(frozen=True, eq=False)
@@ -65,8 +65,8 @@ class Model:
 
     @cached_property
     def warnings(self) -> tuple[str, ...]:
-        solver_warnings = self.solver_warnings
-        return self.checks.findings.merged(solver_warnings) if self.checks else solver_warnings
+        findings = self.checks.findings if self.checks else Findings()
+        return (*findings.warnings, *findings.beyond(self.solver_warnings))
 
     def predict(self, X: ArrayLike) -> NDArray[Any]:
         """Predict a number, or one of `classes`, for each row.

@@ -8,10 +8,14 @@ MAX_TERMS_TO_EXPAND = 40
 
 
 def train_on(model: Model) -> dict[str, Any]:
-    """The key that lets a run converge which its limit of steps or time has stopped."""
+    """The key that lets a run converge which a limit of steps, time or patience has stopped."""
     settings, stop = model.settings, model.settings.stopping
     if model.status == "time-limit":
         return {"stop.seconds": 10 * stop.seconds}
+    if model.status == "early-stopped":
+        return {"stop.patience": 10 * stop.patience}
+    if settings.steps.tolerance and not stop.tolerance:
+        return {"stop.tolerance": "auto"}
     if settings.steps.limit > stop.max_steps:
         return {"stop.max_steps": settings.steps.limit}
     spec = settings.model_spec

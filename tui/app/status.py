@@ -20,6 +20,7 @@ _STATUS_SYMBOLS = {
     "paused": ("‖", ""),
     "converged": ("✓", "$success"),
     "early-stopped": ("✓", "$success"),
+    "stalled": ("!", "$warning"),
     "diverged": ("✗", "$error"),
 }
 
@@ -101,5 +102,6 @@ def full_messages(
         texts = [last_notification, session.experiment.title, session.experiment.about]
     if status := session.run_status:
         diagnosis = status.diagnosis.message if status.diagnosis else ""
-        texts += [status.message, diagnosis, *status.warnings]
+        is_in_message = diagnosis.rstrip(".") in status.message
+        texts += [status.message, "" if is_in_message else diagnosis, *status.warnings]
     return list(dict.fromkeys(filter(None, texts)))

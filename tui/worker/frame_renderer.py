@@ -6,7 +6,7 @@ from typing import TYPE_CHECKING, Any
 
 from fitscope.presets.preparation import PreparedExperiment
 from fitscope.presets.result import Result
-from fitscope.solvers.core.contract import Diagnosis
+from fitscope.solvers.core.contract import STALLED, Diagnosis
 from fitscope.solvers.training.diagnostics import diagnose
 
 from ..plots.content import PaneContent
@@ -121,6 +121,9 @@ class FrameRenderer:
         slice_ = objective_slice_of(context) if has_surface else None
         study_result = self.study.result if self.study else None
         subject = study_result if study_result and view.tab == "study" else context.model
+        warnings = subject.warnings
+        if view.tab != "study":  # the status and the diagnosis say that the run has stalled
+            warnings = tuple(text for text in warnings if not text.startswith(STALLED))
         return RunStatus(
             status="paused" if run.ending is None and not playback.is_playing else run.status,
             step=run.steps,
@@ -131,7 +134,7 @@ class FrameRenderer:
             summary=model_summary(context),
             message=subject.message,
             diagnosis=None if view.tab == "study" else self._diagnose(context),
-            warnings=(*subject.warnings, *self.prepared.warnings),
+            warnings=(*warnings, *self.prepared.warnings),
             n_pinned=n_pinned,
             parameter_names=tuple(slice_.objective.names()) if slice_ else (),
             study_progress=self.study.progress if self.study else None,

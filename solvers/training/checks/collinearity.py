@@ -29,10 +29,15 @@ class _Group(NamedTuple):
     is_exact: bool
 
 
+def has_free_weights(settings: Settings) -> bool:
+    """Whether the model has a weight for each term, and no penalty that makes them unique."""
+    return settings.model_spec.penalised and not settings.regularizer.get("alpha")
+
+
 @np.errstate(all="ignore")
 def collinear_terms(settings: Settings, preprocessor: Preprocessor, train: Data) -> str | None:
     """A warning that names the collinear terms of a model with unpenalised weights."""
-    if not settings.model_spec.penalised or settings.regularizer.get("alpha"):
+    if not has_free_weights(settings):
         return None
     terms = _terms_to_check(preprocessor)
     if len(terms) < 2:

@@ -27,19 +27,14 @@ class Findings:
     collinear: str | None = None
 
     @property
-    def diagnosis(self) -> Diagnosis | None:
-        """A fault that explains the scores, so that no advice on the model would help."""
-        return self.untrained or self.leak
-
-    @property
     def warnings(self) -> list[str]:
         messages = (found.message for found in (self.untrained, self.leak) if found)
         return [*messages, *filter(None, (self.repeats, self.collinear))]
 
-    def merged(self, solver_warnings: Sequence[str]) -> tuple[str, ...]:
-        """These warnings and the solver's, less what the solver says of the same faults."""
+    def beyond(self, solver_warnings: Sequence[str]) -> list[str]:
+        """The solver's warnings, less what these findings say better."""
         kept = (text for text in solver_warnings if not (self.collinear and DEPENDENT in text))
-        return (*self.warnings, *map(self.without_ridge_advice, kept))
+        return [self.without_ridge_advice(text) for text in kept]
 
     def without_ridge_advice(self, text: str) -> str:
         """Ridge gives separated classes finite weights, but it would only hide a leak."""

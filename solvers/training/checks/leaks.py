@@ -20,6 +20,7 @@ MIN_CLASS_CHANGES = 8
 """With fewer changes of class in a random order, a column may sort the classes by chance."""
 CLASS_LIMIT, RANK_LIMIT, ROW_NUMBER_LIMIT = 0.05, 0.001, 0.2
 """The most that a leak leaves unexplained, where 0 is nothing and 1 is everything."""
+RESTATED_R2 = 0.9997
 MAX_LISTED_FEATURES = 30
 
 
@@ -40,11 +41,11 @@ def leaking_columns(train: Data) -> Diagnosis | None:
 
     leaks, row_numbers, strong = [], [], []
     for column, left in zip(columns.tolist(), unexplained, strict=True):
-        if left <= limit and _restates_target(sample, column):
+        if _restates_target(sample, column, left, limit):
             leaks.append(column)
         elif left <= ROW_NUMBER_LIMIT and _is_row_number(train, rows, column, left <= limit):
             row_numbers.append(column)
-        elif left <= limit:
+        elif left <= limit and not _is_curve(train, sample, column):
             strong.append(column)
     # Where several columns do nearly as well, the problem is just easy, as with iris setosa.
     if runner_up > (0.15 if len(strong) == 1 else 0.5):
@@ -95,17 +96,32 @@ def _unexplained(sample: Data, columns: Ints, min_changes: float) -> Floats:
     return np.where(is_enough, ((differences * counted).sum(axis=1) - if_sorted) / span, 1.0)
 
 
-def _restates_target(sample: Data, column: int) -> bool:
-    """Whether a column that determines the target is the target in other words or units."""
+def _restates_target(sample: Data, column: int, unexplained: float, limit: float) -> bool:
+    """Whether a column is the target in other words or units."""
     cells = sample.X[:, column]
-    if sample.columns[column].categories or len(np.unique(cells)) <= sample.n_classes + 1:
+    is_code = bool(sample.columns[column].categories)
+    if not (sample.n_classes or is_code):
+        # Slight noise reorders a skewed or tied target. The ranks still rule out a lone outlier.
+        return bool(unexplained < 0.3 and np.corrcoef(cells, sample.y)[0, 1] ** 2 > RESTATED_R2)
+    if unexplained > limit:
+        return False
+    if is_code or len(np.unique(cells)) <= sample.n_classes + 1:
         return True
-    if not sample.n_classes:
-        return bool(np.corrcoef(cells, sample.y)[0, 1] ** 2 > 1 - 1e-5)
     codes = sample.y.astype(np.int64)
     means = np.bincount(codes, cells) / np.bincount(codes)
     # With many classes, any column that sorts them has little variance within each.
     return bool(np.var(cells - means[codes]) < 0.04 * cells.var() / sample.n_classes**2)
+
+
+def _is_curve(train: Data, sample: Data, column: int) -> bool:
+    """Whether a numeric target rises and falls with the column, or is a trend along even steps."""
+    if train.n_classes:
+        return False
+    cells = sample.X[:, column]
+    ranks = (np.searchsorted(np.sort(values), values) for values in (cells, sample.y))
+    steps = np.diff(np.sort(train.X[:, column])[:SAMPLE_ROWS])
+    is_time = np.mean(steps == np.median(steps)) > 0.5 and np.median(steps) > 0
+    return bool(is_time or abs(np.corrcoef(*ranks)[0, 1]) < 0.9)
 
 
 def _is_row_number(train: Data, rows: Ints, column: int, determines_target: bool) -> bool:

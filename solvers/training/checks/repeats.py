@@ -39,7 +39,13 @@ def repeated_fraction(train: Data, held_out: Data) -> float:
 
     Chance repeats the rows whose values are common, but copying repeats unusual rows just as often.
     """
+    if _has_few_copies(train, held_out):
+        return 0.0
     sample = held_out.take(random_rows(len(held_out), SAMPLE_ROWS))
+    chance = _chance_of_repeat(train, sample)
+    is_unusual = chance <= np.median(chance)
+    if (least_rate := TIMES_CHANCE * chance[is_unusual].mean()) > 1:
+        return 0.0
     features, known = np.sort(row_hashes(sample.X)), row_hashes(train.X)
     matches = np.flatnonzero(_is_among(known, features))
     whole_rows = np.unique(row_hashes(train.X[matches], train.y[matches]))
@@ -47,12 +53,21 @@ def repeated_fraction(train: Data, held_out: Data) -> float:
     # Separate observations with the same features often differ in the target. Copies never do.
     if is_copy.sum() < MIN_COPIES or len(whole_rows) > 1.2 * len(np.unique(known[matches])):
         return 0.0
-    chance = _chance_of_repeat(train, sample)
-    is_unusual = chance <= np.median(chance)
-    rate = is_copy[is_unusual].mean()
-    is_copied = rate >= 0.5 * is_copy.mean() and rate >= TIMES_CHANCE * chance[is_unusual].mean()
-    is_copied = is_copied and is_copy.mean() >= TIMES_NEAR_MISSES * _near_miss_rate(train, sample)
-    return float(is_copy.mean()) if is_copied else 0.0
+    fraction = float(is_copy.mean())
+    if is_copy[is_unusual].mean() < max(0.5 * fraction, least_rate):
+        return 0.0
+    return fraction if fraction >= TIMES_NEAR_MISSES * _near_miss_rate(train, sample) else 0.0
+
+
+def _has_few_copies(train: Data, held_out: Data) -> bool:
+    """Screen samples, which are so large that 10% of copies would give about 20 matches."""
+    n_held_out = min(len(held_out), math.isqrt(200 * len(train)))
+    known, sample = (
+        rows.take(random_rows(len(rows), size))
+        for rows, size in ((train, 200 * len(train) // n_held_out), (held_out, n_held_out))
+    )
+    is_copy = _is_among(row_hashes(sample.X, sample.y), np.sort(row_hashes(known.X, known.y)))
+    return bool(is_copy.sum() < MIN_COPIES)
 
 
 def _near_miss_rate(train: Data, held_out: Data) -> float:

@@ -37,6 +37,8 @@ def print_predictions(model_path: str, table: str, flags: Flags) -> int:
         )
     if model.status == "interrupted":
         warnings.append(f"This model's training was interrupted. {model.message}")
+    if model.status == "stalled":
+        warnings.append(f"This model's training did not reach the optimum. {model.message}")
     for warning in warnings:
         console.print_error(f"Warning: {warning}")
 

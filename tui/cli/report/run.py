@@ -6,6 +6,7 @@ from typing import TYPE_CHECKING
 from fitscope.presets.export.command import set_flags
 from fitscope.presets.result import Result
 from fitscope.solvers.common.formatting import count, duration
+from fitscope.solvers.core.contract import STALLED
 
 from ...plots.content import Row, TerminalStyle
 from ...plots.text_layout import LABEL_WIDTH, TextLayout, spaced
@@ -49,7 +50,7 @@ def _outcome_rows(result: Result, layout: TextLayout) -> list[Row]:
     status = f"{model.status} ({steps}{duration(run.seconds)})"
     style = f"bold {STATUS_STYLES.get(model.status, 'yellow')}"
     rows = [layout.heading("Outcome")]
-    rows += layout.labelled(("Status", "bold"), [(status, style), (model.message, "")])
+    rows += layout.labelled(("Status", "bold"), [(status, style), (_status_text(result), "")])
     if diagnosis and diagnosis.message != model.message:
         rows += layout.labelled(("Diagnosis", "bold yellow"), [(diagnosis.message, "")])
     if diagnosis and diagnosis.remedy:
@@ -58,6 +59,16 @@ def _outcome_rows(result: Result, layout: TextLayout) -> list[Row]:
         rows.append((("Try".ljust(LABEL_WIDTH), "bold"), (remedy, "cyan")))
     already_shown = (model.message, diagnosis and diagnosis.message)
     for warning in result.warnings:
-        if warning not in already_shown:
+        if warning not in already_shown and not warning.startswith(STALLED):
             rows += layout.labelled(("Warning", "bold yellow"), [(warning, "")])
     return rows
+
+
+def _status_text(result: Result) -> str:
+    """The run's message, less a cause and a remedy that the next rows give."""
+    message = result.model.message
+    if not result.diagnosis:
+        return message
+    ending, cause, rest = message.partition(f". {result.diagnosis.message.rstrip('.')}")
+    _, separator, best_model = rest.partition("; ")
+    return f"{ending}{separator}{best_model or '.'}" if cause else message
