@@ -5,7 +5,7 @@ import math
 import numpy as np
 from numpy.typing import NDArray
 
-from ...common.data import Data, Floats
+from ...common.data import Data, Floats, Ints
 from ...core.settings import Settings
 from .rows import Hashes, random_rows, row_hashes
 
@@ -46,17 +46,13 @@ def repeated_fraction(train: Data, held_out: Data) -> float:
     is_unusual = chance <= np.median(chance)
     if (least_rate := TIMES_CHANCE * chance[is_unusual].mean()) > 1:
         return 0.0
-    features, known = np.sort(row_hashes(sample.X)), row_hashes(train.X)
-    matches = np.flatnonzero(_is_among(known, features))
-    whole_rows = np.unique(row_hashes(train.X[matches], train.y[matches]))
-    is_copy = np.isin(row_hashes(sample.X, sample.y), whole_rows)
-    # Separate observations with the same features often differ in the target. Copies never do.
-    if is_copy.sum() < MIN_COPIES or len(whole_rows) > 1.2 * len(np.unique(known[matches])):
-        return 0.0
+    known = np.sort(row_hashes(train.X, train.y))
+    is_copy = _is_among(row_hashes(sample.X, sample.y), known)
     fraction = float(is_copy.mean())
     if is_copy[is_unusual].mean() < max(0.5 * fraction, least_rate):
         return 0.0
-    return fraction if fraction >= TIMES_NEAR_MISSES * _near_miss_rate(train, sample) else 0.0
+    is_copied = fraction >= TIMES_NEAR_MISSES * _near_miss_rate(train, sample, known)
+    return fraction if is_copied else 0.0
 
 
 def _has_few_copies(train: Data, held_out: Data) -> bool:
@@ -70,22 +66,23 @@ def _has_few_copies(train: Data, held_out: Data) -> bool:
     return bool(is_copy.sum() < MIN_COPIES)
 
 
-def _near_miss_rate(train: Data, held_out: Data) -> float:
+def _near_miss_rate(train: Data, held_out: Data, known: Hashes) -> float:
     """How often training holds a held-out row with one cell moved to its column's next value.
 
     Rounded measurements that repeat by chance do so about as often, however they are correlated.
     """
-    known, rates = np.sort(row_hashes(train.X, train.y)), [0.0]
     sample = train.take(random_rows(len(train), 5 * SAMPLE_ROWS))
-    for column in random_rows(len(train.columns), MAX_COLUMNS):
-        values = np.unique(sample.X[:, column])
+    reference, table = (np.column_stack([rows.X, rows.y]) for rows in (sample, held_out))
+    rates = [0.0]
+    for column in (*random_rows(len(train.columns), MAX_COLUMNS), -1):
+        values = np.unique(reference[:, column])
         if len(values := values[np.isfinite(values)]) < 2:
             continue
-        cells, moved = held_out.X[:, column], held_out.X.copy()
+        cells, moved = table[:, column], table.copy()
         above = np.searchsorted(values, cells, "right")
         moved[:, column] = values[np.where(above < len(values), above, -2)]
         is_next = np.abs(moved[:, column] - cells) < 1.5 * np.diff(values).min()
-        rates.append(np.mean(is_next & _is_among(row_hashes(moved, held_out.y), known)))
+        rates.append(np.mean(is_next & _is_among(row_hashes(moved[:, :-1], moved[:, -1]), known)))
     return max(rates)
 
 
@@ -101,14 +98,33 @@ def _chance_of_repeat(train: Data, held_out: Data) -> Floats:
     sample = sample.take(distinct)
     varying = np.flatnonzero(np.fmax.reduce(sample.X) > np.fmin.reduce(sample.X))
     chance, has_many_values = n_distinct * _frequency(sample.y, held_out.y), False
-    for column in varying[random_rows(len(varying), MAX_COLUMNS)]:
+    for column in _without_redundant(sample.X, varying[random_rows(len(varying), MAX_COLUMNS)]):
         cells = sample.X[:, column]
         chance *= _frequency(cells, held_out.X[:, column])
         has_many_values |= (
             not train.columns[column].categories and len(np.unique(cells)) > FEW_VALUES
         )
-    # Columns of few values often follow from each other, as a region does from a town.
+    # Columns of few values often depend on each other, as the 0/1 columns of one category do.
     return chance if has_many_values else 50 * chance
+
+
+def _without_redundant(X: Floats, columns: Ints) -> list[int]:
+    """Leave out a column that follows from one of few values, as a price does from a product."""
+    codes = {int(column): np.unique(X[:, column], return_inverse=True)[1] for column in columns}
+    kept, keys = list[int](), list[Ints]()
+    for column in sorted(codes, key=lambda column: -codes[column].max()):
+        own = codes[column]
+        # Every row of a key's value must agree with whichever of them is written last.
+        if not any(np.array_equal(_last_by_key(key, own)[key], own) for key in keys):
+            kept.append(column)
+            keys += [own] if own.max() < len(X) / 3 else []
+    return kept
+
+
+def _last_by_key(key: Ints, values: Ints) -> Ints:
+    last = np.zeros(key.max() + 1, np.int64)
+    last[key] = values
+    return last
 
 
 def _frequency(cells: Floats, values: Floats) -> Floats:

@@ -13,11 +13,10 @@ def random_rows(n_samples: int, size: int) -> Ints:
     return np.random.default_rng(0).choice(n_samples, min(size, n_samples), replace=False)
 
 
-def row_hashes(X: Floats, y: Floats | None = None) -> Hashes:
-    """A 64-bit multilinear hash of the bits of each row, with its target if that is given."""
+def row_hashes(X: Floats, y: Floats) -> Hashes:
+    """A 64-bit multilinear hash of the bits of each row, with its target."""
     n_words = 2 * X.shape[1]
     factors = np.random.default_rng(0).integers(2**64, size=n_words + 2, dtype=np.uint64)
     hashes: Hashes = np.einsum("ij,j->i", kernel_ready(X).view(np.uint32), factors[:n_words])
-    if y is not None:
-        hashes += kernel_ready(y[:, None]).view(np.uint32) @ factors[n_words:]
+    hashes += kernel_ready(y[:, None]).view(np.uint32) @ factors[n_words:]
     return hashes
