@@ -75,6 +75,8 @@ def run_message(session: Session, lesson: LessonProgress | None) -> StatusMessag
     )
     hint, n_warnings = f"m: set {remedy}" if remedy else "", len(status.warnings)
     if status.diagnosis:
+        if "data.features" in status.diagnosis.remedy:  # the columns that stay are too many to list
+            hint = "m: leave out"
         style = "$error" if status.status == "diverged" else "$warning"
         n_hidden = len(set(status.warnings) - {status.diagnosis.message, status.message})
         hints = filter(None, (f"i: {count(n_hidden, 'warning')}" if n_hidden else "", hint))
@@ -84,7 +86,7 @@ def run_message(session: Session, lesson: LessonProgress | None) -> StatusMessag
         hints = filter(None, (hint, f"i: {count(n_warnings, 'warning')}"))
         return StatusMessage(status.message, "$muted", " · ".join(hints))
     if n_warnings:
-        more = f"i: all {n_warnings}" if n_warnings > 1 else ""
+        more = f"i: {n_warnings} warnings" if n_warnings > 1 else ""
         return StatusMessage(status.warnings[0], "$warning", hint or more)
     about = "" if lesson else session.experiment.about
     text = (status.message or about) if on_study_tab else (about or status.message)

@@ -84,3 +84,18 @@ def test_a_run_that_was_cut_short_is_not_underfitting(changes):
     diagnosis = diagnosis_of(experiment)
     assert "Underfitting" not in diagnosis.message
     assert all(key.startswith(("stop.", "optimizer.")) for key in diagnosis.remedy)
+
+
+@pytest.mark.parametrize(
+    ("changes", "remedy"),
+    [
+        ({"stop.tolerance": 0, "stop.max_steps": 50}, {"stop.tolerance": "auto"}),
+        ({"stop.patience": 1, "optimizer.name": "sgd"}, {"stop.patience": 10}),
+        ({"stop.seconds": 1e-9, "optimizer.name": "sgd"}, {"stop.seconds": 1e-8}),
+    ],
+)
+def test_the_remedy_lifts_the_limit_that_stopped_a_poor_fit(changes, remedy):
+    keys = {"data.name": "sine", "optimizer.name": "batch-gd"} | changes
+    diagnosis = diagnosis_of(Experiment().with_values(keys))
+    assert "before converging" in diagnosis.message
+    assert diagnosis.remedy == pytest.approx(remedy)

@@ -74,3 +74,24 @@ def test_every_study_warns_of_repeats_and_leaks(kind, repeated, numbered):
     assert "repeat training rows" in warnings(repeated)
     assert "PassengerNo" in warnings(numbered, features=["age", "PassengerNo"])
     assert "leak" not in warnings(numbered, features=["age", "fare"])
+
+
+def test_a_study_names_collinear_terms_once_and_gives_no_ridge_advice_for_a_leak(
+    result_of, numbered, tmp_path
+):
+    warnings = " ".join(result_of("study", "cv", *numbered)["warnings"])
+    assert "PassengerNo" in warnings
+    assert "separable" in warnings
+    assert "ridge" not in warnings
+    metres, price = np.random.default_rng(2).normal(size=(2, 60))
+    table = write(tmp_path / "units.csv", metres=metres, feet=metres / 0.3048, price=price)
+    (warning,) = result_of("study", "cv", *table)["warnings"]
+    assert "metres and feet are linearly dependent" in warning
+    assert result_of("study", "cv", *table, "--regularizer", "ridge")["warnings"] == []
+
+
+def test_a_model_too_simple_to_use_a_leak_is_still_underfitting(result_of, tmp_path):
+    dose = np.random.default_rng(2).uniform(0, 12, 60)
+    result = result_of(*write(tmp_path / "steep.csv", dose=dose, effect=np.tanh(2 * dose - 12)))
+    assert "dose alone predicts effect" in result["warnings"][0]
+    assert result["diagnosis"]["message"].startswith("Underfitting")

@@ -4,6 +4,7 @@ import pytest
 from sklearn import datasets
 
 from fitscope.solvers import fit
+from fitscope.solvers.studies import coefficient_path
 
 
 def leak_warning(X, y, task):
@@ -89,3 +90,18 @@ def test_copied_rows_and_sorted_labels_are_no_leak():
     X, _, _ = table(40, 4)
     X = pd.concat([X.assign(constant=1, flag=np.arange(40) % 2)] * 10).sort_index()
     assert not leak_warning(X, X.index >= 20, "classification")
+
+
+def test_a_curve_or_a_smooth_trend_is_no_leak():
+    X, _, _ = table(400, 5)
+    assert not leak_warning(X, np.sin(2 * X["honest0"]), "regression")
+    years = np.arange(1600, 2000)
+    assert not leak_warning(X.assign(year=years), 1.02**years, "regression")
+
+
+def test_a_path_of_coefficients_names_a_noisy_copy_of_a_skewed_target():
+    X, score, random = table(400, 6)
+    y = np.exp(score)
+    X = X.assign(tax=y + 0.01 * y.std() * random.normal(size=400))
+    for model in coefficient_path(X, y, [1, 0.1], task="regression"):
+        assert "tax alone predicts" in model.warnings[0]

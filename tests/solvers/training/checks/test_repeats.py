@@ -51,3 +51,16 @@ def test_repeats_are_natural_among_few_values(n_features, n_values, seed):
 def test_repeats_are_natural_among_rounded_measurements(seed):
     X, y = load_iris(return_X_y=True)
     assert not repeats_warning(X[:, 2:], y, seed=seed)[0]
+
+
+def test_repeats_are_natural_where_columns_follow_from_each_other():
+    orders = np.random.default_rng(0).integers(5, size=(1000, 3))
+    X = np.c_[orders, 3.7 * orders, orders // 2]
+    assert not repeats_warning(X, orders.sum(axis=1) > 6)[0]
+
+
+@pytest.mark.parametrize(("n_distinct", "warns"), [(50_000, False), (25_000, True)])
+def test_a_large_table_is_screened_by_samples(n_distinct, warns):
+    rows = np.random.default_rng(0).normal(size=(n_distinct, 4))[np.arange(50_000) % n_distinct]
+    warning, _ = repeats_warning(rows[:, :3], rows[:, 3], "regression", "linear")
+    assert bool(warning) == warns
