@@ -10,6 +10,12 @@ def number(value: float, digits: int = 4) -> str:
     return f"{value + 0.0:.{digits}g}".replace("e-0", "e-").replace("e+0", "e").replace("e+", "e")
 
 
+def times(ratio: float) -> str:
+    """Format a ratio to two significant digits: '1,800,000 times'."""
+    rounded = float(f"{ratio:.2g}")
+    return f"{rounded:,.0f} times" if 10 <= rounded < 1e9 else f"{number(ratio, 2)} times"
+
+
 def count(amount: int, noun: str) -> str:
     """Format a count with its noun: '1 epoch', '1,200 epochs'."""
     if amount == 1:

@@ -4,7 +4,7 @@ import numpy as np
 
 from ..common.data import Floats
 from ..common.errors import InputError
-from ..common.formatting import number
+from ..common.formatting import number, times
 from ..core.contract import Diagnosis, Problem
 from ..core.settings import Settings
 
@@ -88,7 +88,7 @@ def uneven_scales(problem: Problem, settings: Settings, *, has_intercept: bool) 
     widest, narrowest = varying[deviation[varying].argmax()], varying[deviation[varying].argmin()]
     if (ratio := deviation[widest] / deviation[narrowest]) > 10:
         wide, narrow = terms[widest].name, terms[narrowest].name
-        return f"{wide} varies {number(ratio, 2)} times as much as {narrow}"
+        return f"{wide} varies {times(ratio)} as much as {narrow}"
     for term in varying if has_intercept else ():
         if not 0.1 < size[term] < 10 or size[term] > 5 * deviation[term]:
             name, mean = terms[term].name, number(sample[:, term].mean(), 2)

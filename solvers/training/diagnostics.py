@@ -5,7 +5,7 @@ import math
 import numpy as np
 
 from ..common.data import Data, Floats
-from ..common.formatting import number
+from ..common.formatting import number, times
 from ..core.capabilities import HasDiagnosis
 from ..core.contract import Diagnosis
 from ..evaluation.metrics import error_name, loss
@@ -49,7 +49,7 @@ def diagnose(run: Run, model: Model, sets: dict[str, Data]) -> Diagnosis | None:
 
 def _untrained_fraction(model: Model, sets: dict[str, Data]) -> float:
     """The largest fraction of a set's rows whose class has no training rows."""
-    return max(1 - np.isin(rows.y, model.trained_classes).mean() for rows in sets.values())
+    return max(1 - float(np.isin(rows.y, model.trained_classes).mean()) for rows in sets.values())
 
 
 def _may_overfit(model: Model, sets: dict[str, Data]) -> bool:
@@ -79,7 +79,7 @@ def _unscaled(run: Run) -> Diagnosis | None:
     if not ratio > 30:
         return None
     return Diagnosis(
-        f"The features need scaling: {problem.terms[widest].name} varies {number(ratio, 2)} times "
+        f"The features need scaling: {problem.terms[widest].name} varies {times(ratio)} "
         f"as much as {problem.terms[narrowest].name}.",
         {"features.scale": "standard"},
     )

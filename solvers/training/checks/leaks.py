@@ -118,10 +118,10 @@ def _is_curve(train: Data, sample: Data, column: int) -> bool:
     if train.n_classes:
         return False
     cells = sample.X[:, column]
-    ranks = (np.searchsorted(np.sort(values), values) for values in (cells, sample.y))
+    ranks = np.array([np.searchsorted(np.sort(values), values) for values in (cells, sample.y)])
     steps = np.diff(np.sort(train.X[:, column])[:SAMPLE_ROWS])
     is_time = np.mean(steps == np.median(steps)) > 0.5 and np.median(steps) > 0
-    return bool(is_time or abs(np.corrcoef(*ranks)[0, 1]) < 0.9)
+    return bool(is_time or abs(np.corrcoef(ranks)[0, 1]) < 0.9)
 
 
 def _is_row_number(train: Data, rows: Ints, column: int, determines_target: bool) -> bool:

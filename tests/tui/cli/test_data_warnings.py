@@ -91,7 +91,9 @@ def test_a_study_names_collinear_terms_once_and_gives_no_ridge_advice_for_a_leak
 
 
 def test_a_model_too_simple_to_use_a_leak_is_still_underfitting(result_of, tmp_path):
-    dose = np.random.default_rng(2).uniform(0, 12, 60)
-    result = result_of(*write(tmp_path / "steep.csv", dose=dose, effect=np.tanh(2 * dose - 12)))
+    age, dose = np.random.default_rng(2).uniform(0, 12, (2, 400))
+    frame = pd.DataFrame({"age": age, "dose": dose, "effect": np.exp(dose / 2)})
+    frame.to_csv(tmp_path / "steep.csv", index=False)
+    result = result_of("--data", tmp_path / "steep.csv")
     assert "dose alone predicts effect" in result["warnings"][0]
     assert result["diagnosis"]["message"].startswith("Underfitting")
