@@ -11,7 +11,7 @@ from ...common.data import Floats
 from ...common.formatting import number
 from ...core.capabilities import ExplanationSection
 from ...core.contract import Diagnosis, Termination
-from ...runtime.pausing import checkpoint, slice_length
+from ...runtime.pausing import checkpoint, is_long, slice_length
 from ..base import Optimizer
 from ..objective import EmpiricalRisk
 from . import proximal
@@ -43,7 +43,7 @@ class GradientDescent(Optimizer[EmpiricalRisk]):
         self._test = ConvergenceTest(self.risk, self.stop.tolerance)
         self._offset = self.risk.offset()
         self._is_slowing = True
-        """The last epoch moved θ so little that the next may be the last."""
+        """The last epoch moved θ so little that `cost` allows for an optimality test."""
 
     def _prepare(self) -> None:
         self._order = RowOrder(self.risk.n_samples, self.risk.settings.seed, self._stream)
@@ -84,7 +84,8 @@ class GradientDescent(Optimizer[EmpiricalRisk]):
         if self._epochs_below_tol and tolerance:
             # Noise, or a turn of the momentum, can keep θ still for one epoch by chance.
             steady = config.rule.is_plain and (config.n_batches == 1 or config.automatic)
-            if self._is_slowing and (steady or self._epochs_below_tol >= 3):
+            has_time = self._is_slowing or not is_long(self._test.cost())
+            if has_time and (steady or self._epochs_below_tol >= 3):
                 self._test_optimality()
         self._is_slowing = moved <= 1000 * tolerance * norm
         self._test_divergence(norm)
