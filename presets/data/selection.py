@@ -155,10 +155,11 @@ def _choose_target(table: Table, name: str, weights: TableColumn | None) -> Tabl
         )
     is_identifier = not name and len(candidates) > 1 and last.kind in _IDENTIFIER_KINDS
     if is_identifier and len(last.read().cells) > _MAX_TINY_ROWS:
-        names = format_names([column.name for column in candidates], 12)
+        usable = [column.name for column in candidates if not column.exclusion]
+        choice = f"one of: {format_names(usable, 12)}" if usable else "the column to predict"
         raise InputError(
             f"The last column, {last.name}, is {last.exclusion}, so it cannot be the target. "
-            f"Set data.target (--target) to one of: {names}."
+            f"Set data.target (--target) to {choice}."
         )
     return target
 

@@ -18,9 +18,8 @@ from .records import Record, Records
 
 # With more to choose from, a small Western table is often taken for Polish or Russian.
 _ENCODINGS = "ascii utf-8 utf-8-sig utf-16 utf-16-le utf-16-be utf-32 cp1252".split()  # noqa: SIM905
-_BLANKED = bytes.maketrans(
-    b"\a\b\x1b", b"   "
-)  # a few terminal codes would be detected as binary data
+# A few terminal codes would be detected as binary data.
+_BLANKED = bytes.maketrans(b"\a\b\x1b", b"   ")
 _SAMPLE_LINES = 100
 
 
@@ -53,7 +52,9 @@ def text_readings(content: bytes, keys: Section, legacy: bool) -> Iterator[Recor
 
 def _note(content: bytes, encoding: str, dialect: Dialect, keys: Section) -> str:
     note = "Read as text" if content.isascii() else f"Read as {encoding.removesuffix('-sig')} text"
-    if dialect.separator != ONE_COLUMN:
+    if dialect.aligned:
+        note += ", separated by tabs or by several spaces"
+    elif dialect.separator != ONE_COLUMN:
         note += f", separated by {SEPARATORS.get(dialect.separator, repr(dialect.separator))}"
     if dialect.rejected_quote:
         note += f", with {dialect.rejected_quote} as part of the text and not as data.quote"

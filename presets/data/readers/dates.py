@@ -27,7 +27,7 @@ _NAME = rf"(?P<name>{'|'.join(_MONTHS)})\.?"
 _WEEKDAY = r"(?:(?:mon|tue|wed|thu|fri|sat|sun)[a-z]*\.?,? )?"
 _TIME = (
     r"(?:(?:t|,? )(?P<hour>\d\d?):(?P<minute>[0-5]\d)(?::(?P<second>[0-5]\d(?:\.\d+)?))?"
-    r" ?(?P<half>am|pm)? ?(?:z|utc|gmt)?(?P<zone>[-+]\d\d(?::?\d\d)?)?)?"
+    r" ?(?P<half>am|pm)? ?(?:z|utc|gmt)?(?P<zone>[-+]\d\d?(?::?\d\d)?)?)?"
 )
 _PATTERNS = [
     re.compile(_WEEKDAY + date + _TIME, re.ASCII)
@@ -125,8 +125,9 @@ def _day(parts: dict[str, str], month: int, day: int) -> float:
         year += 1900 if year >= 69 else 2000
     if parts["half"]:
         hour = hour % 12 + (12 if parts["half"] == "pm" else 0)
-    zone = parts["zone"].replace(":", "").ljust(5, "0")
-    offset = (60 * int(zone[1:3]) + int(zone[3:])) * (-1 if zone[0] == "-" else 1)
+    zone = parts["zone"].replace(":", "")
+    hours, minutes = (zone[1:-2], zone[-2:]) if len(zone) > 3 else (zone[1:] or "0", "0")
+    offset = (60 * int(hours) + int(minutes)) * (-1 if zone.startswith("-") else 1)
     try:
         moment = datetime(year, month, day, hour, int(parts["minute"] or 0))
         moment += timedelta(minutes=-offset, seconds=float(parts["second"] or 0))

@@ -19,6 +19,7 @@ if TYPE_CHECKING:
 SEPARATORS = {",": "commas", ";": "semicolons", "\t": "tabs", "|": "bars", " ": "spaces"}
 ONE_COLUMN = "\x1f"  # Python's reader needs a separator even where there is none
 _SAMPLE_SIZE = 30_000
+_GAP = re.compile(r"[ \t]{2,}")
 
 
 @dataclass(frozen=True)
@@ -32,9 +33,13 @@ class Dialect:
     """False lets text follow a closing quote."""
     rejected_quote: str = ""
     """The quote of a likelier dialect, which this one keeps as text."""
+    aligned: bool = False
+    """Any gap wider than one space counts as one tab, so that a cell may hold several words."""
 
     def reader(self, lines: Iterable[str]) -> "Reader":
-        if self.separator == " ":
+        if self.aligned:
+            lines = (_GAP.sub("\t", line.strip()) + "\n" for line in lines)
+        elif self.separator == " ":
             lines = (line.replace("\t", " ") for line in lines)
         return csv.reader(
             lines,
@@ -95,6 +100,8 @@ def find_dialects(
     may_mix = not (separator or legacy) and first.separator in ("\t", ONE_COLUMN)
     if may_mix and _mixes_blanks(lines, first):
         first = replace(first, separator=" ")
+    elif not (separator or legacy) and _is_aligned(lines, first):
+        first = replace(first, separator="\t", aligned=True)
     elif found is None and not separator:
         raise InputError("It is not clear what separates the cells. Set data.separator.")
     if first.quote == first.separator:
@@ -129,6 +136,24 @@ def _mixes_blanks(lines: list[str], dialect: Dialect) -> bool:
     if len(widths) > 1:
         return True
     return min(widths) < width and all(any(map(_holds_numbers, cells)) for cells, _ in rows)
+
+
+def _is_aligned(lines: list[str], dialect: Dialect) -> bool:
+    """Whether the rows split evenly at their wide gaps, and not at every space or tab."""
+    if dialect.separator not in (" ", "\t", ONE_COLUMN) or len(lines) < 3:
+        return False
+    by_blanks = replace(dialect, separator="\t" if dialect.separator == "\t" else " ")
+    by_gaps = replace(dialect, separator="\t", aligned=True)
+
+    def is_even(candidate: Dialect) -> bool:
+        n_names, *widths = map(len, candidate.reader(map(str.strip, lines)))
+        # Row names have no name above them.
+        return len(set(widths)) == 1 and widths[0] > 1 and widths[0] - n_names in (0, 1)
+
+    try:
+        return is_even(by_gaps) and not is_even(by_blanks)
+    except csv.Error:
+        return False
 
 
 def _holds_numbers(cell: str) -> bool:

@@ -18,6 +18,7 @@ from .csv_reader import text_readings
 from .layout.detection import Layout, find_layout
 from .layout.footer import find_footer, is_comment
 from .limits import check_size
+from .other_formats import format_name, unsupported_format
 from .quotes import QuoteError, are_text
 from .records import Record, Records
 from .workbook import is_workbook, workbook_records
@@ -54,6 +55,22 @@ def read_grid(
     if is_workbook(content):
         records = workbook_records(content, keys["sheet"], legacy)
         return _collect(records, keys, progress, expected, legacy)
+    name = format_name(content) if keys["separator"] == "auto" else ""
+    # The rows of an ARFF file are delimited text, which can often be read below its declarations.
+    if name not in ("", "ARFF") and not legacy:
+        raise unsupported_format(name)
+    try:
+        return _read_text(content, keys, progress, expected, legacy)
+    except InputError:
+        if name:
+            raise unsupported_format(name) from None
+        raise
+
+
+def _read_text(
+    content: bytes, keys: Section, progress: Progress, expected: Sequence[Column], legacy: bool
+) -> Grid:
+    """Read the text in the first dialect whose quotes fit all of it."""
     errors: list[InputError] = []
     for records in text_readings(content, keys, legacy):
         try:
@@ -160,7 +177,7 @@ def _data_rows(batch: list[Record], layout: Layout) -> list[Record]:
         if len(cells) != width:
             _check_width(line, cells, layout)
             cells = cells[:width]
-        if cells != header or not layout.numeric:
+        if cells != header or not layout.header_may_repeat:
             rows.append((line, cells))
     return rows
 

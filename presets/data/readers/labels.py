@@ -2,6 +2,7 @@
 
 import re
 from collections import Counter
+from decimal import Decimal
 
 import numpy as np
 
@@ -15,7 +16,7 @@ _MAX_FEW_VALUES = 12
 _LARGEST_EXACT = 2.0**53
 
 _UNIT = re.compile(
-    r"[gmshlkKM]|°.?|.+/.+|(?i:[kcdmµμn][gmlsw]|[kcm]?m9|[kmg]?(hz|wh|pa)|[kmgt]b|k?cal|lbs?|oz|ft"
+    r"[gmshlkKMLVW]|°.?|.+/.+|(?i:[kcdmµμn][gmlsw]|[kcm]?m9|[kmg]?(hz|wh|pa)|[kmgt]b|k?cal|lbs?|oz|ft"
     r"|in|mi|yd|mph|kph|mpg|bpm|rpm|ppm|psi|hp|cc|px|sqft|sqm|bn|(sec|min|hr|hour|day|week|month"
     r"|yr|year)s?)"
 )
@@ -25,6 +26,7 @@ _PADDED_CODE_NAME = re.compile(rf"(.* )?({_CODE_WORDS})")
 """A day number such as 001 is still an amount."""
 _ZERO_PADDED = re.compile(r"^ *0[0-9]{2,} *$", re.M)
 _WHOLE = re.compile(r"[-+]?[0-9]+(\.0*)?")
+_EXPONENT = re.compile(r"[-+]?[0-9]+(\.[0-9]*)?e\+?[0-9]{1,3}")
 _GROUPED = re.compile(r"[-+]?[0-9]{1,3}([,.' ][0-9]{3}){2,}")
 _GRADE = re.compile(r"[<>≤≥]=? ?\d+.*|\d+ ?(\+|or ).*|\d+ ?(-|–|to) ?\d+.*")
 _CODE = re.compile(r"[a-z]{1,2}-?\d+|\d+-?[a-z]{1,2}", re.I)
@@ -38,7 +40,9 @@ def numbers_are_labels(column: TextColumn, found: NumericCandidates) -> bool:
     values = next(iter(found.by_format.values()))
     if found.unit.endswith("9") and len({category_key(cell)[-1:] for cell in _filled(column)}) > 1:
         return True  # the last digit of 2020Q1 or 2x4 is not part of a unit
-    if _is_label_suffix(found.unit) and not re.search(rf"\s{re.escape(found.unit)}", column.text):
+    # An amount has a space before its unit, or a fraction: 2 rooms, 1.6T.
+    as_amount = rf"(\s|[.,]\d+){re.escape(found.unit)}"
+    if _is_label_suffix(found.unit) and not re.search(as_amount, column.text):
         return _are_few(len(np.unique(values)), int(np.sum(~np.isnan(values))))
     if _PADDED_CODE_NAME.fullmatch(name_words(column.name)) and _ZERO_PADDED.search(column.text):
         return True
@@ -53,14 +57,15 @@ def _are_long_labels(cells: list[str]) -> bool:
     """Whether these are whole numbers that a float would round, and whose last digits matter."""
     written = {category_key(cell) for cell in set(cells)}
     written = {re.sub("[,.' ]", "", c) if _GROUPED.fullmatch(c) else c for c in written}
-    if not all(map(_WHOLE.fullmatch, written)):
+    if not all(_WHOLE.fullmatch(cell) or _EXPONENT.fullmatch(cell) for cell in written):
         return False
-    distinct = {cell.partition(".")[0].lstrip("+0") or "0" for cell in written}
+    distinct = set(map(Decimal, written))
     if len(distinct) > 1.01 * len(set(map(float, distinct))):
         return True
-    # Amounts and timestamps this long are round, or hardly repeat.
+    # Amounts and timestamps this long have an exponent, are round, or hardly repeat.
     repeat = 2 * len(distinct) <= len(cells) and len(distinct) <= MAX_CATEGORIES
-    return repeat and not all(cell.endswith("000") or cell == "0" for cell in distinct)
+    in_full = all(map(_WHOLE.fullmatch, written))
+    return repeat and in_full and any(int(value) % 1000 for value in distinct)
 
 
 def words_are_labels(column: TextColumn, rows: list[int]) -> bool:

@@ -82,7 +82,10 @@ def _infer_types(title: str, grid: Grid, keys: Section, progress: Progress) -> T
 
     notes = list(grid.notes)
     if commas := [name for name, found in candidates.items() if found.only_format == "comma"]:
-        notes.append(f"Read with a decimal comma: {format_names(commas)}.")
+        note = f"Read with a decimal comma: {format_names(commas)}."
+        if grid.separator == ",":  # a survey writes several choices in the same way
+            note += " If 1,2 is a list, name the column in data.categories."
+        notes.append(note)
     if presumed and grid.separator != ",":
         notes.append(
             f"1.234 is a little over 1 in {format_names(presumed)}; data.decimal changes that."

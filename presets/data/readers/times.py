@@ -13,7 +13,7 @@ TIME_UNITS = (TIMES, HOURS_FIRST, MINUTES_FIRST)
 """The unit of a column of times. The last two say how its cells such as 12:30 were read."""
 
 _COLONS = re.compile(
-    r"(?P<minus>-)?(?:(?P<days>\d{1,9}) ?(?:days?|d),? \+?)?"
+    r"(?:(?P<minus>-)|\+)?(?:(?P<days>\d{1,9}) ?(?:days?|d),? \+?)?"
     r"(?P<first>\d{1,9}):(?P<second>[0-5]\d)(?::(?P<third>[0-5]\d))?(?P<fraction>[.,]\d+)?"
     r" ?(?P<word>h|hrs|uhr|z|utc|min)?",
     re.ASCII,

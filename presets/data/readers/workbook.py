@@ -2,8 +2,9 @@
 
 import io
 import os
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from contextlib import ExitStack, contextmanager, suppress
+from datetime import date, datetime, time
 from operator import length_hint
 from typing import Any
 from zipfile import ZipFile
@@ -15,11 +16,12 @@ from fitscope.solvers.common.errors import InputError
 from ..names import find_name, format_names, number_label
 from .limits import check_size, over_limit
 from .records import Records
+from .sheet_size import STRAY_CELLS, check_before_loading, check_span
 
 _ZIP, _OLD_EXCEL = b"PK\x03\x04", b"\xd0\xcf\x11\xe0"
 _DAMAGED = "This is an archive, or a damaged or locked workbook. Save the table as CSV or .xlsx."
-_STRAY_CELLS = "Delete any cells that lie far from the table."
-_MAX_EMPTY_CELLS = 10_000_000
+_DAY_ZERO = datetime(1899, 12, 31)
+_SAMPLE_ROWS = 200
 
 
 def is_workbook(content: bytes) -> bool:
@@ -38,16 +40,20 @@ def workbook_records(content: bytes, wanted: str, legacy: bool) -> Records:
         visible = [
             s.name for s in book.sheets_metadata if legacy or s.visible == SheetVisibleEnum.Visible
         ]
-        sheet = _first_table(book, [_sheet_name(wanted, names)] if wanted else visible or names)
+
+        def load(name: str) -> CalamineSheet:
+            if not legacy:
+                check_before_loading(content, name, n_bytes)
+            return book.get_sheet_by_name(name)
+
+        sheet = _first_table(load, [_sheet_name(wanted, names)] if wanted else visible or names)
         check_size(rows=sheet.height, columns=sheet.width, cells=sheet.height * sheet.width)
-        if not legacy and sheet.height * sheet.width > max(_MAX_EMPTY_CELLS, 10 * n_bytes):
-            raise InputError(
-                f"The sheet {format_names([sheet.name])} spans {sheet.height:,} rows and "
-                f"{sheet.width:,} columns, and is nearly empty. {_STRAY_CELLS}"
-            )
+        if not legacy:
+            check_span(sheet.name, sheet.height, sheet.width, n_bytes)
         values = _values(sheet)
         if not legacy:
             _fill_merged(values, sheet)
+            _restore_long_times(values)
 
     pending = iter(values)
     rows = (
@@ -82,7 +88,7 @@ def _library_failures(message: str) -> Iterator[None]:
             if not isinstance(error, Exception) and type(error).__name__ != "PanicException":
                 raise
             if "Cell limit" in str(error):  # calamine's own, which is the same as ours
-                raise InputError(f"{over_limit('cells')} {_STRAY_CELLS}") from None
+                raise InputError(f"{over_limit('cells')} {STRAY_CELLS}") from None
             raise InputError(message) from None
 
 
@@ -93,10 +99,10 @@ def _sheet_name(wanted: str, names: list[str]) -> str:
     return names[find_name("sheet", wanted, names)]
 
 
-def _first_table(book: CalamineWorkbook, names: list[str]) -> CalamineSheet:
-    sheets = map(book.get_sheet_by_name, names)
+def _first_table(load: Callable[[str], CalamineSheet], names: list[str]) -> CalamineSheet:
+    sheets = map(load, names)
     table = next((sheet for sheet in sheets if sheet.height > 1 and sheet.width > 1), None)
-    return table or book.get_sheet_by_name(names[0])
+    return table or load(names[0])
 
 
 def _values(sheet: CalamineSheet) -> list[list[Any]]:
@@ -135,6 +141,16 @@ def _fill_merged(values: list[list[Any]], sheet: CalamineSheet) -> None:
             if cells.count("") < len(cells):  # an empty row is no row of the table
                 for column in columns:
                     cells[column] = value
+
+
+def _restore_long_times(values: list[list[Any]]) -> None:
+    """Among times, turn 24:00 and more back into times: calamine gives days of January 1900."""
+    sample = values[:_SAMPLE_ROWS]
+    for column in {i for row in sample for i, cell in enumerate(row) if isinstance(cell, time)}:
+        days = [row for row in values if isinstance(row[column], date)]
+        if all((row[column].year, row[column].month) == (1900, 1) for row in days):
+            for row in days:
+                row[column] = datetime.fromisoformat(row[column].isoformat()) - _DAY_ZERO
 
 
 def _text(value: object) -> str:

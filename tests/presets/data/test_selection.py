@@ -64,3 +64,8 @@ def test_features_come_in_the_order_asked_for():
 def test_refusals(with_target, cells, keys, message):
     with pytest.raises(InputError, match=message):
         with_target(cells, **keys)
+
+
+def test_a_refused_target_is_not_offered_again(with_target):
+    with pytest.raises(InputError, match=r"last column, name, is an identifier.*one of: x\.$"):
+        with_target(["Ann", "Bob", "Cy", "Dee", "Eve"], "name")

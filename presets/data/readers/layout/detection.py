@@ -1,6 +1,6 @@
 """Find a table's column names, its first data row and its width, from its first records."""
 
-from collections.abc import Mapping, Sequence
+from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass
 
 from fitscope.solvers.common.data import Column
@@ -11,7 +11,8 @@ from ...names import fold_case
 from ..records import Record
 from .header import could_be_names, find_header
 from .row_names import has_row_names
-from .rows import Body, Row, as_rows
+from .rows import Body, Row, as_rows, recurring
+from .second_header import could_continue_header, count_survey_rows
 
 
 @dataclass(frozen=True)
@@ -24,6 +25,8 @@ class Layout:
     """The columns that hold numbers or dates, judging by the first rows."""
     notes: tuple[str, ...] = ()
     warnings: tuple[str, ...] = ()
+    header_may_repeat: bool = False
+    """A row that equals the header is no data, and comes from joining files."""
 
 
 def find_layout(
@@ -39,10 +42,7 @@ def find_layout(
     """
     rows = as_rows(head, quoted)
     body = Body(rows)
-    wanted = {fold_case(column.name) for column in expected}
-    labels = {fold_case(label) for column in expected for label in column.categories}
-    named = [len(wanted.intersection(row.texts.values())) for row in rows]
-    best = named.index(max(named))
+    n_survey_rows = 0 if legacy else count_survey_rows(rows)
     at: int | None
     if isinstance(header, int):
         at = next((i for i, row in enumerate(rows) if row.line == header), None)
@@ -50,37 +50,30 @@ def find_layout(
             raise InputError(f"data.header is {header}, and no row starts on that line. Fix it.")
     elif header == "none":
         at = None
-    elif named[best] and (named[best] == len(wanted) or not rows[best].numbers):
-        at = best
-    elif labels.intersection(rows[0].texts.values()):
-        at = None
     else:
-        at = find_header(rows, body, legacy)
+        at = 0 if n_survey_rows else _detect_header(rows, body, expected, legacy)
 
+    is_guess = header == "auto" and not expected
     if at is None:
-        start = next((i for i, row in enumerate(rows) if not body.is_title(row)), 0)
-        notes = (*_skipped(rows[:start]), "No header: every row is data.")
-        line = rows[start].line
-        doubt = f"Line {line} is read as data. If it names the columns, set data.header = {line}."
-        in_doubt = (
-            header == "auto" and not expected and could_be_names(rows[start], rows[start + 1 :])
-        )
-        return Layout(None, start, body.length, body.numeric, notes, (doubt,) * in_doubt)
+        return _without_header(rows, body, is_guess)
 
-    names, start, warnings = rows[at].cells, at + 1, []
-    if start + 1 < len(rows) and body.is_units(rows[start]):
+    names, start = rows[at].cells, at + 1
+    notes, warnings = list(_skipped(rows[:at])), []
+    if at == 0 and n_survey_rows:
+        notes.append(f"Skipped {count(n_survey_rows, 'row')} of survey details under the header.")
+        start += n_survey_rows
+    elif start + 1 < len(rows) and body.is_units(rows[start]):
         warnings.append(f"Line {rows[start].line} is taken as units, not data.")
         start += 1
-    if header == "auto" and rows[at].numbers and not rows[at].words:
+    if header == "auto":
+        warnings += _header_doubts(rows, at, body)
+    if is_guess and not body.numeric:
+        notes.append(f"Line {rows[at].line} names the columns; if not, set data.header = none.")
+    if not expected and start < len(rows) and could_continue_header(rows[start], rows[start + 1 :]):
+        line = rows[start].line
         warnings.append(
-            f"The numbers on line {rows[at].line} are taken as column names. "
-            "If they are data, set data.header = none."
-        )
-    if header == "auto" and at and not rows[at].after_gap and body.is_names(rows[at - 1]):
-        above = rows[at - 1].line
-        warnings.append(
-            f"Line {rows[at].line} is taken as the column names. "
-            f"If line {above} has them, set data.header = {above}."
+            f"Line {line} is unlike the rows below, and is read as data. "
+            f"If it is part of the header, delete it or set data.header = {line}."
         )
     if names[0] == "#" and len(names) == body.length + 1:  # NumPy's "# x y", split at its spaces
         names = names[1:]
@@ -88,12 +81,54 @@ def find_layout(
         names = ["", *names]
         warnings.append("The header is one name short, so the first column is taken as row names.")
     extents = sorted(row.extent for row in rows[start:]) or [0]
-    width = max(
-        len(names) - len(rows[at].cells) + rows[at].extent,
-        extents[len(extents) // 2],
+    n_named = len(names) - len(rows[at].cells) + rows[at].extent
+    width = min(max(n_named, extents[len(extents) // 2]), len(names))
+    may_repeat = bool(body.numeric) or not (legacy or recurring(rows[at], rows[start:]))
+    return Layout(
+        names[:width], start, width, body.numeric, tuple(notes), tuple(warnings), may_repeat
     )
-    width = min(width, len(names))
-    return Layout(names[:width], start, width, body.numeric, _skipped(rows[:at]), tuple(warnings))
+
+
+def _detect_header(
+    rows: list[Row], body: Body, expected: Sequence[Column], legacy: bool
+) -> int | None:
+    """Find the header by the names and labels that are expected, or else by its looks."""
+    wanted = {fold_case(column.name) for column in expected}
+    labels = {fold_case(label) for column in expected for label in column.categories}
+    n_named = [len(wanted.intersection(row.texts.values())) for row in rows]
+    best = n_named.index(max(n_named))
+    if n_named[best] and (n_named[best] == len(wanted) or not rows[best].numbers):
+        return best
+    if labels.intersection(rows[0].texts.values()):
+        return None
+    return find_header(rows, body, legacy)
+
+
+def _without_header(rows: list[Row], body: Body, is_guess: bool) -> Layout:
+    start = next((i for i, row in enumerate(rows) if not body.is_title(row)), 0)
+    notes, warnings = [*_skipped(rows[:start]), "No header: every row is data."], []
+    line = rows[start].line
+    doubt = f"Line {line} is read as data. If it names the columns, set data.header = {line}."
+    if is_guess and could_be_names(rows[start], rows[start + 1 :]):
+        warnings.append(doubt)
+    elif is_guess and not body.numeric:  # among words alone, nothing proves it
+        notes.append(doubt)
+    return Layout(None, start, body.length, body.numeric, tuple(notes), tuple(warnings))
+
+
+def _header_doubts(rows: list[Row], at: int, body: Body) -> Iterator[str]:
+    row = rows[at]
+    if row.numbers and not row.words:
+        yield (
+            f"The numbers on line {row.line} are taken as column names. "
+            "If they are data, set data.header = none."
+        )
+    if at and not row.after_gap and body.is_names(rows[at - 1]):
+        above = rows[at - 1].line
+        yield (
+            f"Line {row.line} is taken as the column names. "
+            f"If line {above} has them, set data.header = {above}."
+        )
 
 
 def _skipped(rows: list[Row]) -> tuple[str, ...]:

@@ -10,6 +10,8 @@ from .detection import Layout
 from .rows import FOOTNOTE, Row, as_rows
 
 _TOTAL = re.compile(r"((grand|sub) ?)?(totals?|totale|sum|summe|gesamt|average|mean)( \w+)?:?")
+_END_OF_QUERY = re.compile(r"\(\d+ rows?\)|\\\.")
+"""What PostgreSQL writes below a result, and below a dumped table."""
 
 
 def find_footer(tail: Sequence[Record], layout: Layout) -> int:
@@ -30,6 +32,8 @@ def is_comment(cells: list[str], layout: Layout) -> bool:
 
 
 def _is_footer(row: Row, above: list[Row], layout: Layout) -> bool:
+    if len(row.cells) < layout.width and _END_OF_QUERY.fullmatch(row.first):
+        return True
     if not row.words:
         return False
     column = min(row.words)

@@ -17,6 +17,8 @@ def find_header(rows: list[Row], body: Body, legacy: bool) -> int | None:
         if is_over_row_names(row, rows[index + 1 :], body):
             return index
     row, rest = rows[at], rows[at + 1 :]
+    if not (legacy or body.numeric) and _is_frequent(row, rest):
+        return None
     if (not legacy and _is_unlike_data(row, rest, body)) or _names_columns(row, rest, body):
         # Of several rows of words, such as group names over column names, the last is the header.
         for below in rows[at + 1 : -1]:
@@ -24,7 +26,11 @@ def find_header(rows: list[Row], body: Body, legacy: bool) -> int | None:
             certain = (
                 below.after_gap or len(body.numeric) > 1 or len(set(upper.values())) < body.used
             )
-            if not (certain and body.is_names(below)) or body.is_units(below):
+            if not (certain and body.is_names(below)):
+                break
+            # Under a merged name, min beside max is a name, although it is a unit too.
+            is_grouped = not legacy and len(set(upper.values())) < len(upper)
+            if body.is_units(below) and not (is_grouped and below.words - below.units):
                 break
             if len(below.words) < len(set(upper.values())) and not below.after_gap:
                 break
@@ -69,6 +75,12 @@ def _after_titles(rows: list[Row], body: Body) -> int:
         if row.after_gap and names and not body.is_sparse(row) and row.texts != rows[at].texts:
             return index if body.numeric or len(above.texts) < len(row.texts) else at
     return at
+
+
+def _is_frequent(row: Row, below: list[Row]) -> bool:
+    """Whether a whole row recurs more often than the header of joined files would."""
+    n_copies = sum(other.texts == row.texts for other in below)
+    return n_copies > 1 and 5 * n_copies > len(below)
 
 
 def _is_unlike_data(row: Row, below: list[Row], body: Body) -> bool:

@@ -17,7 +17,7 @@ _UNIT = re.compile(
     r"[(\[].*[)\]]|:?-+:?|[%°$€£].{0,3}|[kcmµμn]?[mgslwvj][²³23]?|\w{1,4}/\w{1,4}"
     r"|units?|usd|eur|gbp|years?|days?|hours?|min|sec|h|lbs?|ft|in|k?pa|k?hz|kwh|ppm"
 )
-_RULE = re.compile(r":?-+:?")
+_RULE = re.compile(r":?-+(\+-+)*:?")
 FOOTNOTE = re.compile(
     r"#\D|\*|©|```|(data )?(sources?|notes?|quelle|fuente)\b ?:|(gener|export)\w* "
 )
@@ -49,6 +49,11 @@ class Row:
     @cached_property
     def words(self) -> set[int]:
         return {i for i, text in self.texts.items() if text not in MISSING_NUMBER} - self.numbers
+
+    @cached_property
+    def units(self) -> set[int]:
+        """The columns whose cell could be a unit, such as kg or (cm)."""
+        return {i for i, text in self.texts.items() if _UNIT.fullmatch(text)}
 
     @property
     def first(self) -> str:
@@ -103,10 +108,10 @@ class Body:
         return bool(named) and not row.numbers & self.numeric and not self.is_sparse(row)
 
     def is_units(self, row: Row) -> bool:
-        units = {i for i, text in row.texts.items() if _UNIT.fullmatch(text)}
-        if len(row.cells) > 1 and all(_RULE.fullmatch(text) for text in row.texts.values()):
-            return True
-        filled = row.words & self.numeric
+        """Whether the row holds the columns' units, or is a rule of dashes."""
+        if self.length > 1 and all(_RULE.fullmatch(text) for text in row.texts.values()):
+            return len(row.cells) > 1 or "+" in row.first
+        units, filled = row.units, row.words & self.numeric
         if row.numbers - units or not filled:
             return False
         return 2 * len(filled & units) >= len(filled) and (len(filled) > 1 or row.words <= units)

@@ -108,3 +108,14 @@ def test_the_auto_data_have_397_rows(public_data, separator):
     source = load(file=str(path), target="mpg", separator=separator)
     assert len(source.data) == 397
     assert columns_of(source) == as_columns(expected)
+
+
+@pytest.mark.parametrize("gap", ["  ", "\t\t", " \t"])
+def test_aligned_cells_may_hold_spaces(read, gap):
+    rows = [("car colour", "x", "y"), *[("dark red", "1.5", "2"), ("blue", "2.5", "7.5")] * 3]
+    lines = (f"{a:10}{gap[: 1 + i % 2]} {b}{gap}{c}\n" for i, (a, b, c) in enumerate(rows))
+    assert columns_of(read("".join(lines))) == {
+        "car colour": ["dark red", "blue"] * 3,
+        "x": [1.5, 2.5] * 3,
+        "y": [2, 7.5] * 3,
+    }

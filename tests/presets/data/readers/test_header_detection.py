@@ -27,6 +27,12 @@ SAME = {
     "quoted": each_line('"{}","{}","{}"'),
     "single quotes": each_line("'{}',{},{}"),
     "markdown": each_line("| {} | {} | {} |").replace("\n", "\n|---|---|---|\n", 1),
+    "psql": each_line(" {} | {} | {}").replace("\n", "\n----+----+----\n", 1) + "(4 rows)\n",
+    "database dump": each_line("{}\t{}\t{}") + "\\.\n",
+    "Qualtrics": f"{HEADER}\nWhere?,How large?,How dear?\n"
+    + ",".join(['"{""ImportId"":""QID1""}"'] * 3)
+    + f"\n{BODY}",
+    "SurveyMonkey": f"{HEADER}\n,Response,Open-Ended Response\n{BODY}",
     "decimal commas": GERMAN,
     "thousands points": GERMAN.replace("1200", "1.200").replace("2400", "2.400"),
     "thousands spaces": GERMAN.replace("1200", "1\xa0200").replace("2400", "2\u202f400"),
@@ -172,3 +178,37 @@ def test_what_does_not_fit_is_refused_with_its_line(read, content, message):
 def test_a_key_that_cannot_be_right_is_named(read, keys):
     with pytest.raises(InputError, match=f"data.{next(iter(keys))}"):
         read(CLEAN, **keys)
+
+
+WORDS = "red,yes\nblue,no\nred,no\nblue,yes\n" * 2
+
+
+def test_joined_tables_of_words_lose_their_second_header(read):
+    assert columns_of(read(f"colour,buys\n{WORDS}" * 2))["buys"] == ["yes", "no", "no", "yes"] * 4
+
+
+def test_a_row_that_equals_the_header_stays_if_its_words_are_labels(read):
+    assert len(read(f"red,yes\n{WORDS}", header=1).data) == 8
+
+
+def test_a_first_row_that_keeps_recurring_is_data(read):
+    assert columns_of(read("sunny,no\nrain,yes\n" * 6))["column_1"] == ["sunny", "rain"] * 6
+
+
+@pytest.mark.parametrize(
+    ("content", "key"),
+    [("Ann,Oslo\nBob,Bern\nCy,Rome\nDee,Riga\n", "none"), (WORDS, "1")],
+)
+def test_among_words_alone_a_note_names_the_key_for_the_header(read, content, key):
+    assert any(f"data.header = {key}" in note for note in read(content).notes)
+    assert not any("data.header" in note for note in read(content, header=1).notes)
+
+
+def test_a_second_row_of_names_over_words_is_pointed_out(read):
+    (warning,) = read(f"q1,q2\nYour colour,Would you buy\n{WORDS}").warnings
+    assert "Line 2 is unlike the rows below" in warning
+
+
+def test_response_may_be_a_label(read):
+    source = read("dose,outcome\n,Response\n2,Relapse\n3,Response\n5,Relapse\n")
+    assert columns_of(source)["outcome"] == ["Response", "Relapse"] * 2

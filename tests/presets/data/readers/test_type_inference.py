@@ -161,3 +161,8 @@ def test_markup_and_terminal_codes_stay_text(read):
     assert columns_of(read(table(labels, "\x1b[2Jx")))["␛[2Jx"] == [
         label.replace("\x1b", "␛").replace("\a", "␇") for label in labels
     ]
+
+
+def test_a_time_zone_as_google_forms_writes_it(read_column):
+    cells = [f"2024/03/21 6:00:00 PM GMT{zone}" for zone in ("+6", "-6", "+4:30", "+0300")]
+    assert columns_of(read_column(cells))["x"] == [45372.5, 45373, 45372.5625, 45372.625]

@@ -5,6 +5,7 @@ import io
 
 import openpyxl
 import pytest
+from python_calamine import CalamineWorkbook
 from support.tables import CASES, columns_of, load, read_for
 
 from fitscope.solvers.common.errors import InputError
@@ -120,12 +121,21 @@ def test_a_far_table_is_read_and_keeps_its_row_numbers(read):
         read(saved(book))
 
 
-def test_a_nearly_empty_sheet_is_refused(read, monkeypatch):
-    monkeypatch.setattr("fitscope.presets.data.readers.workbook._MAX_EMPTY_CELLS", 1000)
-    book = small_table(2000, 300)
+def test_a_nearly_empty_sheet_is_refused_before_it_is_loaded(read, monkeypatch):
+    book = small_table(30_000, 3000)
     book.active["A1"] = "Title"
-    with pytest.raises(InputError, match=r"2,006 rows and 301 columns.*far from the table"):
-        read(saved(book))
+    with monkeypatch.context() as patch:
+        patch.delattr(CalamineWorkbook, "get_sheet_by_name")
+        with pytest.raises(InputError, match=r"30,006 rows and 3,001 columns.*far from the table"):
+            read(saved(book))
+
+
+def test_far_cells_that_are_only_formatted_or_on_another_sheet_do_no_harm(read):
+    book = small_table()
+    book.active.cell(30_000, 3000).number_format = "0.00"
+    other = book.create_sheet()
+    other["A1"] = other["DKJ30000"] = 1
+    assert columns_of(read(saved(book))) == columns_of(read(saved(small_table())))
 
 
 @pytest.mark.parametrize(
@@ -137,3 +147,20 @@ def test_an_absurd_date_cell_gets_one_message(read, capfd, value, style):
     with pytest.raises(InputError, match=r"Row 6 of the sheet Sheet .* out of range"):
         read(saved(book))
     assert capfd.readouterr().err == ""
+
+
+def test_a_time_of_24_hours_or_more_stays_a_time(read):
+    book = small_table()
+    for row, days in enumerate([0.25, 1, 1.25, 0, 0.5, 2], 2):
+        book.active.cell(row, 1, days).number_format = "h:mm"
+    assert columns_of(read(saved(book)))["x"] == [360, 1440, 1800, 0, 720, 2880]
+
+
+def test_names_under_a_merged_name_are_not_taken_for_units(read):
+    book = openpyxl.Workbook()
+    rows = [["Temperature", None, "Rain", None], ["min", "max", "in", "days wet"]]
+    for row in [*rows, *([i, i + 9, i % 3, i + 0.5] for i in range(6))]:
+        book.active.append(row)
+    for cells in ("A1:B1", "C1:D1"):
+        book.active.merge_cells(cells)
+    assert list(columns_of(read(saved(book)))) == rows[1]
