@@ -27,7 +27,8 @@ class ExactOptimizer(Optimizer[ObjectiveT]):
         """`cost`, apart from the change of basis."""
 
     def _is_negligible(self, decrease: float) -> bool:
-        return is_negligible(decrease, self.risk, self.objective(), self.stop.tolerance)
+        scale = self.risk.loss_scale_at(self.theta)
+        return is_negligible(decrease, self.objective(), scale, self.stop.tolerance)
 
     def _end_at_standstill(self, expected_decrease: float, reason: str) -> None:
         """End a run that can go no further: as converged only if nothing is left to gain."""

@@ -1,5 +1,6 @@
 """The Hessian of an objective at one θ, and the solution of H·x = g."""
 
+import math
 from abc import ABC, abstractmethod
 from collections.abc import Callable
 from typing import NamedTuple
@@ -16,6 +17,8 @@ MAX_DENSE_SIZE = 600
 MAX_CG_ITERATIONS = 250
 CG_TOLERANCE = 0.03
 FLAT = 1e-15  # of the largest eigenvalue
+MIN_RISE = 1e-16  # of the objective; a difference that raises it less keeps under half its digits
+MAX_STEP = 1e150
 
 
 class NewtonStep(NamedTuple):
@@ -91,8 +94,10 @@ class DenseHessian(Hessian):
 class NumericalHessian(Hessian):
     """Central differences of the gradient, for an objective that offers no Hessian."""
 
-    def __init__(self, gradient: Callable[[Floats], Floats], theta: Floats) -> None:
+    def __init__(self, gradient: Callable[[Floats], Floats], theta: Floats, size: float) -> None:
+        """`size` is the objective's order of magnitude."""
         self._gradient, self._theta, self._here = gradient, theta, gradient(theta)
+        self._min_rise = MIN_RISE * size
 
     def matrix(self, entries: Ints | None = None) -> Floats:
         every = np.arange(len(self._theta))
@@ -104,13 +109,21 @@ class NumericalHessian(Hessian):
         """Return H·vector. The step h shrinks until both one-sided differences agree."""
         length = float(np.linalg.norm(vector)) or 1.0
         h = 1e-5 * max(1.0, abs(float(self._theta @ vector)) / length) / length
-        for _ in range(6):
-            forward = (self._gradient(self._theta + h * vector) - self._here) / h
-            backward = (self._here - self._gradient(self._theta - h * vector)) / h
+        forward = self._difference(vector, h)
+        # Along the weight of a tiny column so short a step is lost in rounding, and looks flat.
+        while (rise := h * h * abs(float(forward @ vector))) < self._min_rise and h < MAX_STEP:
+            h *= min(1e8, 100 * math.sqrt(self._min_rise / rise)) if rise else 1e8
+            forward = self._difference(vector, h)
+        backward = self._difference(vector, -h)
+        for _ in range(5):
             if np.linalg.norm(forward - backward) <= 0.01 * np.linalg.norm(forward) < np.inf:
                 break
             h /= 100
+            forward, backward = self._difference(vector, h), self._difference(vector, -h)
         return (forward + backward) / 2
+
+    def _difference(self, vector: Floats, h: float) -> Floats:
+        return (self._gradient(self._theta + h * vector) - self._here) / h
 
 
 def positive_definite(matrix: Floats) -> Floats:

@@ -89,7 +89,7 @@ class EmpiricalRisk(ABC):
 
     def hessian(self, theta: Floats, stride: int = 1) -> Hessian:
         """The Hessian at θ. It may be estimated from a sample of the rows, by `stride`."""
-        return NumericalHessian(self.gradient, theta)
+        return NumericalHessian(self.gradient, theta, max(abs(self.value(theta)), self.null_loss()))
 
     def hessian_stride(self) -> int:
         """The largest stride that still estimates the Hessian well."""
@@ -131,6 +131,10 @@ class EmpiricalRisk(ABC):
     def loss_scale(self) -> float:
         """How much of the objective the features could explain, whatever the target's offset."""
         return self.null_loss() or 1.0
+
+    def loss_scale_at(self, theta: Floats) -> float:
+        """`loss_scale`, for judging whether θ is near the minimum."""
+        return self.loss_scale()
 
     def optimum(self) -> Floats | None:
         return None

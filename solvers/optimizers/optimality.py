@@ -37,7 +37,6 @@ def remaining_decrease(risk: EmpiricalRisk, theta: Floats) -> float:
         return math.inf
 
 
-def is_negligible(decrease: float, risk: EmpiricalRisk, value: float, tolerance: float) -> bool:
+def is_negligible(decrease: float, value: float, scale: float, tolerance: float) -> bool:
     """Whether so small a decrease is within the tolerance, or within the objective's rounding."""
-    scale = risk.loss_scale()
     return decrease <= max(tolerance, ROUNDING) * min(abs(value), scale) + PERFECT_FIT * scale

@@ -18,6 +18,7 @@ from .hessian import DenseHessian, Hessian
 from .objective import EmpiricalRisk
 
 OPERATIONS_PER_SECOND = 1e9
+PROBE = 1e-4  # of θ
 MAX_CANCELLATION = 1e5
 """The Hessian cancels by the square of this, which is all that its differences can resolve."""
 
@@ -89,6 +90,22 @@ class PluginObjective(EmpiricalRisk):
         y = self.problem.y
         varying = 1.0 if self.problem.n_classes else float(y.var() / np.mean(y**2))
         return super().loss_scale() * (varying if varying > 0 else 1.0)
+
+    @np.errstate(all="ignore")
+    def loss_scale_at(self, theta: Floats) -> float:
+        """How much the loss would rise if the predictions moved by the target's deviation.
+
+        The objective at the start may say nothing of that: Poisson's is 1 in every unit of y.
+        """
+        if self.problem.n_classes or not self.properties.smooth:
+            return self.loss_scale()
+        step, design = PROBE * theta, self.problem.design
+        before, after = (self.predictor(at).predict(design).values for at in (theta, theta + step))
+        change = self.gradient(theta + step) - self.gradient(theta) - 2 * self.l2 * step
+        scale = float(step @ change / 2 * self.problem.y.var() / np.mean((after - before) ** 2))
+        if not 0 < scale < np.inf:
+            return self.loss_scale()
+        return min(scale, max(self.loss_scale(), abs(self.value(theta))))
 
     def lost_precision(self) -> Diagnosis | None:
         """A plugin's θ cannot be put in a better basis, since its meaning is not known."""

@@ -43,12 +43,13 @@ class ConvergenceTest:
 
     def passes(self, theta: Floats, value: float) -> bool:
         """Whether the value is near the minimum. An estimate of that is renewed before a pass."""
-        if self.lowest is None or self._is_near(value, self.lowest):
+        scale = min(self.risk.loss_scale(), self.risk.loss_scale_at(theta))
+        if self.lowest is None or self._is_near(value, self.lowest, scale):
             self.lowest = lowest_value(self.risk, theta)
-        return self._is_near(value, self.lowest)
+        return self._is_near(value, self.lowest, scale)
 
-    def _is_near(self, value: float, lowest: float) -> bool:
-        fraction, scale = math.sqrt(self.tolerance), self.risk.loss_scale()
+    def _is_near(self, value: float, lowest: float, scale: float) -> bool:
+        fraction = math.sqrt(self.tolerance)
         if not self.risk.properties.smooth:
             fraction = max(fraction, MIN_FRACTION_AT_CORNERS)
         return value - lowest <= fraction * min(abs(lowest), scale) + self.tolerance * scale

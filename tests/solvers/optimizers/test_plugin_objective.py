@@ -132,11 +132,35 @@ def test_the_exact_optimizers_need_no_convexity(trained, optimizer):
     assert theta(trained(COUNTS[1], Rosenbrock, optimizer=optimizer))[:2] == approx(1, abs=1e-4)
 
 
-@pytest.mark.parametrize("unit", [1e-6, 1e7])
-def test_newton_finds_its_own_differences_in_any_units(trained, unit):
-    model = trained(COUNTS[1], X=X * [unit, 1, 1], optimizer="newton")
+@pytest.mark.parametrize("optimizer", EXACT)
+@pytest.mark.parametrize("unit", [1e-100, 1e-20, 1e-9, 1e-6, 1e7])
+def test_the_hessian_finds_its_own_differences_in_any_units(trained, optimizer, unit):
+    model = trained(COUNTS[1], X=X * [unit, 1, 1], optimizer=optimizer)
     expected = of_peer(PoissonRegressor(alpha=0), COUNTS[1])
     assert theta(model) * [1, unit, 1, 1] == approx(expected, abs=1e-5)
+    assert model.status == "converged"
+
+
+@pytest.mark.parametrize("optimizer", ["batch-gd", "mini-batch"])
+def test_descent_that_misses_a_tiny_column_has_not_converged(trained, optimizer):
+    model = trained(COUNTS[1], X=X * [1e-12, 1, 1], optimizer=optimizer, stop={"max_steps": 500})
+    assert model.status != "converged" and "need scaling" in model.message
+
+
+def test_a_tiny_target_does_not_pass_for_a_perfect_fit(trained):
+    model = trained(COUNTS[1] * 1e-12, optimizer="adam", stop={"max_steps": 400})
+    slopes = of_peer(PoissonRegressor(alpha=0), COUNTS[1])[1:]
+    assert model.status != "converged" or model.coefficients == approx(slopes, abs=0.02)
+
+
+@pytest.mark.parametrize("optimizer", EXACT)
+@pytest.mark.parametrize("seed", range(4))
+def test_large_counts_that_vary_little_converge(trained, optimizer, seed):
+    y = np.random.default_rng(seed).poisson(1e6 * np.exp(SCORES / 1000))
+    model = trained(y, optimizer=optimizer)
+    shift = [np.log(1e6), 0, 0, 0]
+    assert model.status == "converged"
+    assert theta(model) == approx(of_peer(PoissonRegressor(alpha=0), y / 1e6) + shift, abs=1e-6)
 
 
 @pytest.mark.parametrize("optimizer", ["lbfgs", "adam", "batch-gd"])
