@@ -18,6 +18,8 @@ from .predictor import WavePredictor
 
 SCAN_ROWS = 2000
 SCANNED_MINIMA = 40
+MAX_OFFSET = 4  # deviations
+PHASES = 12
 
 
 class WaveObjective(EmpiricalRisk, HasFusedEpoch):
@@ -40,6 +42,7 @@ class WaveObjective(EmpiricalRisk, HasFusedEpoch):
         if not np.isfinite(self._x_size * self._amplitude):
             raise InputError("The values are too large to fit a wave. Give them in larger units.")
         self._spacing = 2 / self._x_size  # about how far apart in frequency the minima lie
+        self._is_distant = 0 < MAX_OFFSET * self.x.std() < self._x_size
 
     def names(self) -> Sequence[str]:
         return ("amplitude", "frequency")
@@ -77,7 +80,8 @@ class WaveObjective(EmpiricalRisk, HasFusedEpoch):
         return fused_epoch(self.x, self.y, self.weights, config)
 
     def starting_point(self) -> Floats:
-        return self._scanned * (0.25, 1)
+        # Far from zero the next minimum is nearly as low, and a first step could land in it.
+        return self._scanned * (1 if self._is_distant else 0.25, 1)
 
     def random_start(self, random: np.random.Generator) -> Floats:
         return random.uniform((-self._amplitude, 0), (self._amplitude, 5 * self._spacing))
@@ -120,7 +124,24 @@ class WaveObjective(EmpiricalRisk, HasFusedEpoch):
     @cached_property
     def _scanned(self) -> Floats:
         n_minima = min(SCANNED_MINIMA, max(1, self.n_samples // 4))  # beyond that, waves alias
-        return self._best_of(np.arange(1, 8 * n_minima + 1) * self._spacing / 8)
+        grid = np.arange(1, 8 * n_minima + 1) / 8
+        frequencies = grid * self._spacing
+        if self._is_distant:
+            frequencies = np.append(frequencies, self._far_from_zero(grid * 2 / self.x.std()))
+        return self._best_of(frequencies)
+
+    def _far_from_zero(self, frequencies: Floats) -> float:
+        """The best frequency near an even grid that is coarser than the minima are apart.
+
+        Far from zero, a tiny change of frequency sets the phase, so each is tried at several.
+        """
+        phases = np.linspace(0, np.pi, PHASES, endpoint=False) / self._x_size
+        step = frequencies[1] - frequencies[0]
+        while True:
+            best = float(self._best_of(np.add.outer(frequencies, phases).ravel())[1])
+            if step < self._spacing / 8:
+                return best
+            frequencies, step = best + np.linspace(-2 * step, 2 * step, 33), step / 8
 
     @cached_property
     def _optimum(self) -> Floats:
