@@ -117,8 +117,9 @@ def _from_frame(given: Any) -> RawTable | None:
 def _cells(series: Any, is_categorical: bool) -> Cells:
     import narwhals as nw
 
-    if is_categorical and series.implementation.is_pandas():
-        # pandas would make an object for each row, and floats of an interval's whole ends.
+    # pandas would make an object for each row, and floats of an interval's whole ends. Its
+    # Arrow dictionaries have no `cat`.
+    if is_categorical and series.implementation.is_pandas() and hasattr(series.to_native(), "cat"):
         native = series.to_native().cat
         return np.fromiter([*native.categories, None], object)[np.asarray(native.codes, np.intp)]
     # NumPy has no type for some columns, and turns integers with a missing value into floats.
@@ -131,7 +132,9 @@ def _cells(series: Any, is_categorical: bool) -> Cells:
 
 
 def _names(X: Any) -> tuple[str, ...]:
-    return tuple(map(str, getattr(X, "columns", ())))
+    # An Arrow table's `columns` are its data. A pandas frame's attributes include its columns.
+    attribute = "column_names" if hasattr(type(X), "column_names") else "columns"
+    return tuple(map(str, getattr(X, attribute, ())))
 
 
 def _may_be_rounded(cells: Cells) -> bool:

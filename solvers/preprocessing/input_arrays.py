@@ -10,7 +10,7 @@ from ..common.data import Column, Data, Floats, Task
 from ..common.errors import InputError
 from .alignment import Warn, check_indexes, check_unit, default_names, match_columns
 from .containers import Cells, RawTable, read_table, read_vector
-from .labels import category_codes, find_categories, find_classes
+from .labels import category_codes, find_categories, find_classes, numbers_as_text
 from .numbers import as_floats, find_unit
 
 MAX_WEIGHT = 1e30
@@ -35,7 +35,7 @@ def as_data(
     check_indexes({"X": X, "y": y, "sample_weight": sample_weight}, warn)
     names = table.names or default_names(table.shape[1])
     columns = tuple(
-        _column(name, cells, table.categorical.get(index))
+        _column(name, cells, table.categorical.get(index), warn)
         for index, (name, cells) in enumerate(zip(names, table.columns, strict=True))
     )
     if task == "regression":
@@ -92,9 +92,12 @@ def _is_numeric(table: RawTable) -> bool:
     return isinstance(table.columns, np.ndarray) and table.columns.dtype.kind in "fiu"
 
 
-def _column(name: str, cells: Cells, declared: Sequence[Any] | None) -> Column:
+def _column(name: str, cells: Cells, declared: Sequence[Any] | None, warn: Warn) -> Column:
     if categories := find_categories(cells, declared):
-        return Column(name, categories)
+        column = Column(name, categories)
+        if declared is None and (message := numbers_as_text(column)):
+            warn(message)
+        return column
     return Column(name, unit="" if cells.dtype.kind in "fiu" else find_unit(cells) or "")
 
 

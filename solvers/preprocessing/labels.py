@@ -7,12 +7,14 @@ from typing import Any
 
 import numpy as np
 
-from ..common.data import Floats
+from ..common.data import Column, Floats
 from ..common.errors import InputError
 from .containers import Cells
 from .numbers import is_missing
 
 MAX_CLASSES = 1000
+MIN_NUMBERS = 20
+MAX_STRAY_WORDS = 3
 _INTERVAL = re.compile(r"[(\[][^,]+, [^,]+[)\]]")
 
 
@@ -32,6 +34,21 @@ def find_categories(cells: Cells, declared: Sequence[Any] | None) -> tuple[str, 
         return tuple(sorted(values, key=values.__getitem__))
     except TypeError:
         return tuple(sorted(values))
+
+
+def numbers_as_text(column: Column) -> str | None:
+    """A warning if a text column's categories look like measurements, perhaps with a stray word."""
+    values = {name: label_value(name) for name in column.categories}
+    numbers = [value for value in values.values() if isinstance(value, Decimal)]
+    words = [repr(name) for name, value in values.items() if isinstance(value, str)]
+    are_codes = not words and all(number == number.to_integral_value() for number in numbers)
+    if len(numbers) < MIN_NUMBERS or len(words) > MAX_STRAY_WORDS or are_codes:
+        return None
+    held = f"numbers and the text {', '.join(words)}" if words else "numbers as text"
+    return (
+        f"The column {column.name} holds {held}, so it is read as {len(column.categories):,} "
+        "categories. Convert it to numbers, or to a categorical type if that is meant."
+    )
 
 
 def _holds_labels(cells: Cells) -> bool:

@@ -257,3 +257,48 @@ def test_arrays_import_no_frame_library():
         "as_data([1, 2], [1, 2], 'regression'); print({'narwhals', 'pandas'} & sys.modules.keys())"
     )
     assert subprocess.check_output([sys.executable, "-c", code], text=True).strip() == "set()"
+
+
+@pytest.mark.parametrize("labels", [[7, 8, 9], ["a", "b", "c"]])
+def test_an_arrow_dictionary_is_categories_in_pandas_and_in_a_table(labels):
+    pa = pytest.importorskip("pyarrow")
+    shops = pa.array([*labels, None] * 2).dictionary_encode()
+    table = pa.table({"shop": shops, "size": [0] * 4 + [1] * 4})
+    y = [5, 1, 3, 0, 15, 11, 13, 10]
+    for X in (table, table.to_pandas(types_mapper=pd.ArrowDtype)):
+        model = regress(X, y)
+        assert model.terms == [f"shop={labels[1]}", f"shop={labels[2]}", "shop=(missing)", "size"]
+        np.testing.assert_allclose(model.predict(table.select(["size", "shop"])), y, atol=1e-12)
+
+
+def test_a_column_may_be_called_column_names():
+    assert regress(PEOPLE.add_prefix("column_").assign(column_names=1.0), SPEND).terms == [
+        "column_age",
+        "column_pay",
+        "column_names",
+    ]
+
+
+@pytest.mark.parametrize(
+    ("cells", "held"),
+    [
+        ([*range(29), "?"], r"numbers and the text '\?'"),
+        (pd.Series([*map(str, range(29)), "?"]), r"numbers and the text '\?'"),
+        (np.array([[i / 4, "a"] for i in range(30)]), "numbers as text"),
+    ],
+)
+def test_measurements_that_are_read_as_categories_get_a_warning(cells, held):
+    with pytest.warns(UserWarning, match=f"holds {held}, so it is read as 30 categories"):
+        regress(cells, np.arange(30), regularizer="ridge")
+
+
+@pytest.mark.parametrize(
+    "cells",
+    [
+        [f"{i:05}" for i in range(30)],
+        ["1", "2", "3+"] * 10,
+        pd.Categorical([*map(str, range(29)), "?"]),
+    ],
+)
+def test_codes_and_declared_categories_get_none(cells):
+    assert len(regress(cells, np.arange(30), regularizer="ridge").terms) == len(set(cells))
