@@ -27,12 +27,14 @@ class CentredPowers:
     parents: Ints
     lasts: Ints
     through_origin: bool
-    """A model with no intercept is 0 at the origin, so each term's first factor is not centred."""
+    """A model with no constant is 0 at the origin, so each term's first factor is not centred."""
 
     @classmethod
-    def of(cls, problem: Problem, *, through_origin: bool) -> Self:
+    def of(cls, problem: Problem, *, has_intercept: bool) -> Self:
         columns = problem.design[:, : problem.base.shape[1]]
-        centres = np.median(columns, axis=0)
+        centres, constant = np.median(columns, axis=0), constant_terms(problem, has_intercept)
+        centres[constant] = 0
+        through_origin = not (has_intercept or constant)
         units = np.ldexp(1.0, np.frexp(np.abs(columns - centres).max(axis=0))[1])  # exact divisors
         return cls(centres, units, *term_recurrence(problem.preprocessor), through_origin)
 
@@ -47,10 +49,11 @@ class CentredPowers:
         return kernel_ready(terms.T)
 
     @np.errstate(over="ignore", invalid="ignore")
-    def to_design(self, shift: Floats, scale: Floats) -> Floats:
+    def to_design(self, shift: Floats, scale: Floats, constant: list[int]) -> Floats:
         """The matrix that turns weights of these terms into weights of the design's.
 
         design = (raw term − shift) / scale. Each product is multiplied out, one factor at a time.
+        Its constant part goes to the terms in `constant`.
         """
         n_columns, size = len(self.centres), len(self.lasts) + 1
         centres = shift[:n_columns] + self.centres * scale[:n_columns]
@@ -65,7 +68,15 @@ class CentredPowers:
             polynomials[j, times[lower, last]] = coefficients
             if parent or not self.through_origin:
                 polynomials[j, lower] -= centres[last] * coefficients
-        return polynomials[1:, 1:].T * scale[:, None]
+        matrix = polynomials[1:, 1:].T
+        matrix[constant] += polynomials[1:, 0]
+        return matrix * scale[:, None]
+
+
+def constant_terms(problem: Problem, has_intercept: bool) -> list[int]:
+    """The 0/1 terms that add up to 1, and so stand in for an intercept that the model lacks."""
+    groups = problem.preprocessor.complete_groups
+    return groups[0] if groups and not has_intercept else []
 
 
 def term_recurrence(preprocessor: Preprocessor) -> tuple[Ints, Ints]:

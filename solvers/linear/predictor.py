@@ -64,6 +64,7 @@ class LinearPredictor:
             powers, weights = self.centred
             arrays |= {"centres": powers.centres, "units": powers.units}
             arrays |= {"parents": powers.parents, "lasts": powers.lasts}
+            arrays["through_origin"] = np.array([powers.through_origin], np.int64)
             arrays["centred_intercepts"] = weights.intercepts
             arrays["centred_coefficients"] = weights.coefficients
         return arrays

@@ -38,6 +38,7 @@ def _powers(reader: ArrayReader, settings: Settings) -> CentredPowers:
         len(centres) <= n_terms and (units > 0).all(), "centres or units is out of range"
     )
     reader.require((parents <= np.arange(n_terms)).all(), "parents is out of order")
-    return CentredPowers(
-        centres, units, parents, lasts, not LinearConfig.read(settings.model).intercept
-    )
+    through_origin = not LinearConfig.read(settings.model).intercept
+    if "through_origin" in reader:
+        through_origin = bool(reader.ints("through_origin", (1,), 0, 2)[0])
+    return CentredPowers(centres, units, parents, lasts, through_origin)

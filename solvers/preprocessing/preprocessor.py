@@ -90,6 +90,15 @@ class Preprocessor:
         return tuple(sources)
 
     @cached_property
+    def complete_groups(self) -> tuple[list[int], ...]:
+        """For each column with a 0/1 term for every category, those terms. They add up to 1."""
+        groups: dict[int, list[int]] = {}
+        for term, (column, code) in enumerate(self.sources):
+            if code is not None and column not in self.references:
+                groups.setdefault(column, []).append(term)
+        return tuple(groups.values())
+
+    @cached_property
     def factors(self) -> tuple[tuple[int, ...], ...]:
         """For each term, the base columns whose product it is: (0, 0, 1) is x₀²·x₁."""
         numeric = [i for i, (column, _) in enumerate(self.sources) if column not in self.seen]

@@ -21,7 +21,7 @@ from ...optimizers.conditioning import (
 from ...optimizers.hessian import is_ill_conditioned
 from ...runtime.products import product
 from ..blocks import blocks
-from ..centred_powers import CentredPowers
+from ..centred_powers import CentredPowers, constant_terms
 from ..design import Design, raw_scaling
 from ..gram import mean_of
 from ..hessian import weighted_gram
@@ -94,9 +94,10 @@ def _from_centred_powers(
     problem: Problem, design: Design, l2: float, offset: float
 ) -> Basis | None:
     """The whitened centred powers; None if the raw powers' weights would overflow."""
-    powers = CentredPowers.of(problem, through_origin=not design.has_intercept)
+    powers = CentredPowers.of(problem, has_intercept=design.has_intercept)
     shift, scale = raw_scaling(problem)
-    to_design, terms = powers.to_design(shift, scale), powers.expand(design.X)
+    to_design = powers.to_design(shift, scale, constant_terms(problem, design.has_intercept))
+    terms = powers.expand(design.X)
     if not np.abs(to_design).max() < 1e250:
         return None
     # A term is as precise as its columns, whose rounding is in proportion to their offsets.

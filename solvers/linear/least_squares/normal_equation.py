@@ -106,7 +106,10 @@ class NormalEquation(ExactOptimizer[LeastSquaresObjective]):
 
     def warnings(self) -> Sequence[str]:
         n_features = len(self.risk.problem.terms)
-        if not self.steps or self.has_stalled or self._solution.rank == n_features:
+        # An ensemble may give this member a term for every category, which is not the data's fault.
+        n_groups = sum(len(group) > 1 for group in self.risk.problem.preprocessor.complete_groups)
+        n_redundant = max(0, n_groups - (not self.risk.design.has_intercept))
+        if not self.steps or self.has_stalled or self._solution.rank >= n_features - n_redundant:
             return super().warnings()
         wide = n_features + self.risk.design.has_intercept > self.risk.n_samples
         cause = "There are more weights than rows" if wide else "The terms are linearly dependent"

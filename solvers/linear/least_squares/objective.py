@@ -76,7 +76,7 @@ class LeastSquaresObjective(LinearObjective, HasQuadraticForm):
 
     def null_loss(self) -> float:
         design = self.design
-        if design.known_gram:
+        if design.known_gram and design.has_intercept:  # without one, yy includes y's offset
             return design.known_gram.yy
         return design.mean((design.y - design.mean(design.y)) ** 2)
 

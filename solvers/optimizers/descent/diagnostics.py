@@ -9,6 +9,7 @@ from ...common.data import Floats
 from ...common.formatting import count, number
 from ...core.contract import Diagnosis
 from ..base import assignments
+from ..conditioning import distant_column
 from ..optimum import is_quick_to_solve
 from .convergence import lowest_value
 from .curvature import Curvature
@@ -17,6 +18,7 @@ from .learning_rate import automatic_rate, limit_is_sharp, stable_limit
 from .schedules import LineSearch, Schedule
 
 FULL_BATCH_ONLY = "This model's gradient takes no batch of rows, so every update used all of them."
+MAX_CANCELLATION_PER_DEGREE = 10.0
 RESCALE = {"features.scale": "standard", "optimizer.learning_rate": "auto"}
 
 
@@ -84,7 +86,7 @@ class DescentMonitor:
     def slow_progress(self, config: DescentConfig, theta: Floats) -> Diagnosis | None:
         """Why a run at its step limit is far from the optimum, if its settings are the cause."""
         objective = self._objective
-        if not (objective.uneven_scaling() or self._fault_of_rate(config)):
+        if not (objective.uneven_scaling() or self._fault_of_rate(config) or self.alike_powers):
             return None
         reached, scale = objective.value(theta), objective.loss_scale()
         if not is_quick_to_solve(objective):
@@ -110,9 +112,17 @@ class DescentMonitor:
                 f"η = {number(config.schedule.rate)} is {fault}: {still}.",
                 {"optimizer.learning_rate": self._better_rate(config)},
             )
-        return Diagnosis(
-            f"Gradient descent has slowed down too soon: {still}.", objective.exact_settings()
-        )
+        cause = self.alike_powers or "Gradient descent has slowed down too soon"
+        return Diagnosis(f"{cause}: {still}.", objective.exact_settings())
+
+    @cached_property
+    def alike_powers(self) -> str | None:
+        """A clause on a column whose powers are nearly collinear, which no scaling changes."""
+        problem = self._objective.problem
+        limit = MAX_CANCELLATION_PER_DEGREE ** min(problem.preprocessor.degree, 100)
+        if column := distant_column(problem, limit):
+            return f"The powers of {column} are nearly alike, since it lies far from zero"
+        return None
 
     def _fault_of_rate(self, config: DescentConfig) -> str | None:
         if config.automatic or isinstance(config.schedule, LineSearch):

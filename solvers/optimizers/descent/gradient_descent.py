@@ -104,7 +104,8 @@ class GradientDescent(Optimizer[EmpiricalRisk]):
         return self._monitor.cause_of_stall(self.config, self.theta, self._test.lowest)
 
     def _cause_of_limit(self) -> Diagnosis | None:
-        return self._slow_progress if self.risk.uneven_scaling() else None
+        is_ill_conditioned = self.risk.uneven_scaling() or self._monitor.alike_powers
+        return self._slow_progress if is_ill_conditioned else None
 
     def _test_divergence(self, norm: float) -> None:
         if not norm < MAX_NORM:  # go back to the last θ that can be drawn

@@ -6,6 +6,7 @@ from math import prod
 from pathlib import Path
 
 import numpy as np
+import pandas as pd
 import pytest
 from pytest import approx
 from sklearn.linear_model import LogisticRegression
@@ -13,6 +14,7 @@ from sklearn.metrics import log_loss, r2_score
 from support.linear import GRADIENT_METHODS, penalty
 
 from fitscope.presets.experiment import Experiment
+from fitscope.presets.export.model_file import load_model, save_fit
 from fitscope.presets.preparation import prepare
 from fitscope.solvers import fit
 
@@ -184,3 +186,54 @@ def test_more_powers_than_distinct_years_fit_the_mean_of_each():
     model = regress(years, y, features={"degree": 6})
     assert model.predict([2019, 2020, 2021, 2022]) == approx(y.reshape(4, 3).mean(axis=1))
     assert "rank 3 of 6 terms" in " ".join(model.warnings)
+
+
+NO_INTERCEPT = {"name": "linear", "intercept": False}
+
+
+def shops_over_years():
+    years, shops = np.repeat(np.arange(2010.0, 2025), 3), np.arange(45) % 3
+    y = np.sin((years - 2017) / 2) + shops + np.random.default_rng(0).normal(0, 0.1, 45)
+    return years, np.eye(3)[shops], pd.DataFrame({"year": years, "shop": pd.Categorical(shops)}), y
+
+
+@pytest.mark.parametrize("optimizer", SMOOTH)
+@pytest.mark.parametrize("scale", ["none", "standard"])
+def test_categories_stand_in_for_the_intercept_of_distant_powers(optimizer, scale, tmp_path):
+    years, dummies, X, y = shops_over_years()
+    features = {"degree": 7, "scale": scale}
+    model = regress(X, y, model=NO_INTERCEPT, features=features, optimizer=optimizer)
+    terms = np.column_stack([dummies, (years[:, None] - 2017) ** np.arange(1, 8)])
+    assert (model.status, list(model.warnings)) == ("converged", [])
+    assert model.predict(X) == approx(terms @ np.linalg.lstsq(terms, y)[0], abs=1e-5)
+    save_fit(model, tmp_path / "shops.fitscope")
+    assert load_model(tmp_path / "shops.fitscope").predict(X) == approx(model.predict(X))
+
+
+@pytest.mark.parametrize("alpha", [0, 1e-9, 1])
+def test_categories_without_an_intercept_keep_their_raw_weights(alpha):
+    years, dummies, X, y = shops_over_years()
+    model = regress(X, y, model=NO_INTERCEPT, features={"degree": 5}, regularizer=penalty(alpha))
+    rows = [[int(x), *map(int, marks)] for x, marks in zip(years, dummies, strict=True)]
+    terms = np.array([row + [row[0] ** power for power in range(2, 6)] for row in rows], object)
+    _, coefficients = exact_ridge(terms, y, 1, alpha, np.ones(45), intercept=False)
+    assert np.linalg.norm(model.coefficients - coefficients) < 1e-4 * np.linalg.norm(coefficients)
+
+
+@pytest.mark.parametrize("optimizer", ["batch-gd", "momentum", "mini-batch"])
+def test_without_an_intercept_the_targets_offset_does_not_loosen_the_test(optimizer):
+    Z, y = normal_rows(2)
+    X, y = np.column_stack([np.ones(150), Z]), y + 1e6
+    model = regress(X, y, model=NO_INTERCEPT, optimizer=optimizer)
+    minimum = np.linalg.lstsq(X, y)[1][0] / 150
+    assert (model.status == "converged") == (model.objective < 1.01 * minimum)
+
+
+@pytest.mark.parametrize("optimizer", ["batch-gd", "mini-batch", "adam"])
+def test_descent_on_scaled_powers_of_years_names_the_cause(optimizer):
+    _, model = from_file(
+        "years.csv", features_degree=4, optimizer_name=optimizer, stop_max_steps=300
+    )
+    assert model.status in ("stalled", "max-steps")
+    assert "The powers of year are nearly alike, since it lies far from zero" in model.message
+    assert "the optimum is 0.361" in model.message

@@ -44,3 +44,13 @@ def test_a_cubic_in_calendar_years(scale):
     model = regress(years, (years - 2010) ** 3, features={"degree": 3, "scale": scale})
     assert model.predict(years) == approx((years - 2010) ** 3, abs=1e-4)
     assert theta(model) == approx([-(2010**3), 3 * 2010**2, -3 * 2010, 1], rel=1e-12)
+
+
+@pytest.mark.parametrize("intercept", [True, False])
+def test_a_voter_is_not_warned_of_the_terms_that_its_ensemble_adds(intercept):
+    rows = [["abc"[i % 3], "uvwx"[i % 4], i] for i in range(24)]
+    voters = [{"name": "linear", "intercept": intercept}, {"name": "knn"}]
+    keys = {"task": "regression", "model": {"name": "voting", "voters": voters}}
+    y = np.random.default_rng(0).normal(size=24)
+    assert fit(rows, y, **keys).warnings == ()
+    assert "linearly dependent" in fit([[*row, 2 * row[2]] for row in rows], y, **keys).warnings[0]
