@@ -18,7 +18,10 @@ from ..trees.predictor import Tree
 from .members import Estimator
 
 GIGABYTE = 1e9
-CONTAINER_LIMIT = Path("/sys/fs/cgroup/memory.max")
+CONTAINER_LIMITS = (  # of cgroup versions 2 and 1
+    Path("/sys/fs/cgroup/memory.max"),
+    Path("/sys/fs/cgroup/memory/memory.limit_in_bytes"),
+)
 
 
 class MemoryEstimate:
@@ -52,12 +55,17 @@ class MemoryEstimate:
 
 @cache
 def physical_memory() -> float:
-    """The machine's memory in bytes, or a container's part of it; infinity if it is not known."""
+    """The machine's memory in bytes, or what a container or `ulimit` allows; else infinity."""
     limits = [math.inf]
-    if hasattr(os, "sysconf"):
+    if os.name == "posix":
+        import resource
+
         limits.append(os.sysconf("SC_PHYS_PAGES") * os.sysconf("SC_PAGE_SIZE"))
-    with suppress(OSError, ValueError):  # it holds "max" if there is no limit
-        limits.append(int(CONTAINER_LIMIT.read_text()))
+        allowed = (resource.getrlimit(of)[0] for of in (resource.RLIMIT_AS, resource.RLIMIT_DATA))
+        limits += [limit for limit in allowed if limit != resource.RLIM_INFINITY]
+    for path in CONTAINER_LIMITS:
+        with suppress(OSError, ValueError):  # it holds "max" if there is no limit
+            limits.append(int(path.read_text()))
     return min(limits)
 
 

@@ -37,6 +37,8 @@ class CompileTimer:
         self.seconds = 0.0
         self.on_compile: Callable[[str], None] | None = None
         """Called with each kernel's name as it starts to compile, but not as it loads."""
+        self.missed_cache = False
+        """A kernel is being compiled now. Unlike loading one, that may take many seconds."""
         self._depth = 0
         self._since = 0.0
         self._lock = Lock()
@@ -52,6 +54,7 @@ class CompileTimer:
             self._depth -= 1
             if self._depth == 0:
                 self.seconds += process_clock.now() - self._since
+                self.missed_cache = False
 
     def now(self) -> float:
         """The time without that of compiling. It does not advance while any thread compiles."""

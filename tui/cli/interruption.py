@@ -3,7 +3,7 @@
 import signal
 import sys
 import threading
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from contextlib import AbstractContextManager, contextmanager
 from typing import Any, Self
 
@@ -17,7 +17,7 @@ class InterruptHandler:
 
     def __init__(self) -> None:
         self.requested = False
-        self._deferring = False
+        self._should_defer: Callable[[], bool] = lambda: False
         self._listening = threading.current_thread() is threading.main_thread()
 
     def __enter__(self) -> Self:
@@ -37,25 +37,25 @@ class InterruptHandler:
         if self.requested and isinstance(error, Exception):
             raise KeyboardInterrupt from None  # an interrupted import may raise its own error
 
-    def deferred(self) -> AbstractContextManager[None]:
-        """Within this, the first Ctrl-C only sets `requested`. A second one raises."""
-        return self._set_deferring(True)
+    def deferred(self, when: Callable[[], bool] = lambda: True) -> AbstractContextManager[None]:
+        """Within this, the first Ctrl-C only sets `requested` if `when()`. A second one raises."""
+        return self._set_deferring(when)
 
     def immediate(self) -> AbstractContextManager[None]:
         """Within this, Ctrl-C raises KeyboardInterrupt even inside `deferred`."""
-        return self._set_deferring(False)
+        return self._set_deferring(lambda: False)
 
     @contextmanager
-    def _set_deferring(self, deferring: bool) -> Iterator[None]:
-        before, self._deferring = self._deferring, deferring
+    def _set_deferring(self, should_defer: Callable[[], bool]) -> Iterator[None]:
+        before, self._should_defer = self._should_defer, should_defer
         try:
             yield
         finally:
-            self._deferring = before
+            self._should_defer = before
 
     def _on_signal(self, *_: object) -> None:
         again, self.requested = self.requested, True
-        if again or not self._deferring:
+        if again or not self._should_defer():
             raise KeyboardInterrupt
 
     def _on_unraisable(self, unraisable: Any) -> None:

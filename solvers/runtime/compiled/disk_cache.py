@@ -13,6 +13,7 @@ from typing import Any, BinaryIO
 from numba.core import caching
 
 from ..cache import cache_log, checksum, verified_checksum
+from ..clock import compiling
 
 # The locator that follows `numba.config.CACHE_DIR`. Its name differs between versions.
 _CacheDirLocator: Any = caching.CacheImpl._locator_classes[0]
@@ -39,7 +40,10 @@ class _CheckedFiles(caching.IndexDataCacheFile):  # type: ignore[misc]
     def load(self, key: Any) -> Any:
         # After a failed write, or two at once, the index may name another signature's file.
         saved_key, data = super().load(key) or (None, None)
-        return data if saved_key == key else None
+        if saved_key != key:
+            compiling.missed_cache = True
+            return None
+        return data
 
     def _load_index(self) -> Any:
         return super()._load_index() if _is_usable(self._index_path) else {}

@@ -1,4 +1,5 @@
 import re
+import resource
 
 import numpy as np
 import pytest
@@ -66,8 +67,18 @@ def test_such_a_run_is_refused_before_the_memory_is_full(monkeypatch):
 
 
 def test_a_containers_limit_counts(monkeypatch, tmp_path):
-    monkeypatch.setattr(memory, "CONTAINER_LIMIT", tmp_path / "memory.max")
-    memory.CONTAINER_LIMIT.write_text("max\n")
+    monkeypatch.setattr(
+        memory, "CONTAINER_LIMITS", (tmp_path / "absent", limit := tmp_path / "max")
+    )
+    limit.write_text("max\n")
     assert memory.physical_memory.__wrapped__() > 1e8
-    memory.CONTAINER_LIMIT.write_text("1000000\n")
+    limit.write_text("1000000\n")
+    assert memory.physical_memory.__wrapped__() == 1e6
+
+
+@pytest.mark.parametrize("kind", [resource.RLIMIT_AS, resource.RLIMIT_DATA])
+def test_a_limit_set_by_ulimit_counts(monkeypatch, kind):
+    unlimited = resource.RLIM_INFINITY
+    limits = {kind: (1_000_000, unlimited)}
+    monkeypatch.setattr(resource, "getrlimit", lambda of: limits.get(of, (unlimited, unlimited)))
     assert memory.physical_memory.__wrapped__() == 1e6

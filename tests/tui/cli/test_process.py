@@ -179,3 +179,36 @@ def test_the_command_does_not_wait_for_a_call_that_cannot_be_stopped():
     command, tests = [sys.executable, "-c", STUCK_IN_LAPACK, *flags], Path(__file__).parents[2]
     ended = subprocess.run(command, capture_output=True, cwd=tests, timeout=120)
     assert (ended.returncode, json.loads(ended.stdout)["status"]) == (1, "time-limit")
+
+
+STUCK_COMPILING = """
+import os, signal, threading
+from numba.extending import overload
+from pytest import MonkeyPatch
+from support.endless import make_endless
+from fitscope.solvers.runtime.compiled import kernel
+from fitscope.tui.cli import main
+
+def slow_to_compile(): ...
+
+@overload(slow_to_compile)
+def press_ctrl_c_and_never_finish():
+    os.kill(os.getpid(), signal.SIGINT)
+    threading.Event().wait()
+
+@kernel
+def work():
+    slow_to_compile()
+
+make_endless(MonkeyPatch(), "knn", work)
+main()
+"""
+
+
+def test_ctrl_c_does_not_wait_for_a_new_runs_kernels_to_compile(tmp_path):
+    (script := tmp_path / "stuck.py").write_text(STUCK_COMPILING)
+    environment = os.environ | {"PYTHONPATH": str(Path(__file__).parents[2])}
+    command = [sys.executable, script, "--model", "knn", "--json"]
+    ended = subprocess.run(command, capture_output=True, env=environment, timeout=120)
+    assert (ended.returncode, ended.stderr) == (130, b"Interrupted before training began.\n")
+    assert json.loads(ended.stdout)["status"] == "interrupted"

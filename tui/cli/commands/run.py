@@ -6,6 +6,7 @@ from fitscope.presets.experiment import Experiment
 from fitscope.presets.preparation import prepare
 from fitscope.solvers.common.errors import InputError
 from fitscope.solvers.common.formatting import count
+from fitscope.solvers.runtime.clock import compiling
 from fitscope.solvers.training.loop import Run
 
 from ...errors import describe_error
@@ -26,6 +27,7 @@ if TYPE_CHECKING:
 
 SLICE_SECONDS = 0.1
 LONG_RUN_SECONDS = 0.5
+MIN_KEPT_SECONDS = 2.0  # less training is quicker to repeat than a compilation is to finish
 MAX_STEPS_FOR_PROGRESS = 10**6  # a higher limit only stands in for "until it converges"
 
 
@@ -63,7 +65,8 @@ class _Runner:
         progress.show("Starting")
         run = prepared.start()
         with self.interrupts.deferred():
-            self._train(run, progress)
+            with self.interrupts.deferred(lambda: _is_worth_waiting_for(run)):
+                self._train(run, progress)
             progress.show("Scoring")
             result = score_run(prepared, run, self.interrupts)
             outcome.result_json, outcome.result = result.as_json(), result
@@ -95,6 +98,11 @@ class _Runner:
             if run.seconds > LONG_RUN_SECONDS and (self.flags.out or not self.flags.json):
                 load_plotext()  # now, so that a report after Ctrl-C need not wait for it
         run.interrupt()
+
+
+def _is_worth_waiting_for(run: Run) -> bool:
+    """Return whether Ctrl-C should wait for the model. A compilation cannot pause, and is slow."""
+    return not compiling.missed_cache or (run.steps > 0 and run.seconds > MIN_KEPT_SECONDS)
 
 
 def _fraction_done(run: Run) -> float | None:
