@@ -7,7 +7,9 @@ from collections.abc import Iterator
 from contextlib import contextmanager, suppress
 from pathlib import Path
 
-_FATAL_SIGNALS = [each for each in signal.Signals if each.name in ("SIGTERM", "SIGHUP", "SIGQUIT")]
+# The last four come from time limits and from batch schedulers.
+_FATAL_NAMES = ("SIGTERM", "SIGHUP", "SIGQUIT", "SIGXCPU", "SIGALRM", "SIGUSR1", "SIGUSR2")
+_FATAL_SIGNALS = [each for each in signal.Signals if each.name in _FATAL_NAMES]
 
 _drafts: set[Path] = set()
 

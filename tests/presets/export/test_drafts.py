@@ -31,7 +31,11 @@ worker.main()
 
 @pytest.mark.parametrize(
     ("number", "flag", "name"),
-    [(signal.SIGTERM, "--out", "."), (signal.SIGHUP, "--save", "model.fitscope")],
+    [
+        (signal.SIGTERM, "--out", "."),
+        (signal.SIGHUP, "--save", "model.fitscope"),
+        (signal.SIGUSR2, "--out", "."),
+    ],
 )
 def test_a_signal_ends_the_command_and_leaves_no_draft(tmp_path, number, flag, name):
     (tmp_path / "model.fitscope").write_text("old")
