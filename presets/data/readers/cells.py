@@ -29,6 +29,8 @@ MISSING_NUMBER = MISSING | {
     "-nan",
 }
 """These also mean a missing value among numbers or dates. Among words they may be a category."""
+MAX_FEW_VALUES = 12
+"""A column with no more distinct values than this may be a set of labels."""
 DATES = "dates"
 _PLAIN_NUMBER = re.compile(r"^-?[0-9]+(?:[.,][0-9]+)?$", re.M)
 _ZERO_FRACTION = re.compile(r"(?<=\d)(\.0+|,(?!000$)0+)$")

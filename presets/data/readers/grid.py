@@ -134,6 +134,8 @@ def _collect(
     if renamed:
         warnings.append(f"Columns that repeat a name are called {format_names(renamed)}.")
     has_header = layout.header is not None
+    if expected and not has_header and kept != list(range(len(kept))):
+        warnings.append("Empty columns are skipped. To keep their places, add a line of names.")
     return Grid(columns, unnamed, has_header, records.separator, tuple(notes), tuple(warnings))
 
 

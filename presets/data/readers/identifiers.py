@@ -7,10 +7,11 @@ import numpy as np
 
 from fitscope.solvers.common.data import Floats
 
+from .cells import MAX_FEW_VALUES
+
 IndexHint = Literal["", "possible", "index", "quoted index"]
 """What its place says of a column with no name: that it is an index, or that it may be one."""
 
-_MAX_FEW_VALUES = 12
 _IDENTIFIER_NAME = re.compile(
     r"(.* )?(id|uuid|guid)|id .*|(sl|sr|s|serial|row|case|record|obs) ?(no|nr|num|number)"
     r"|#|no|nr|idx|index|row|rowid|row ?names?|obs|serial|unnamed( \d+)+|(index )?level 0"
@@ -46,7 +47,7 @@ def identifier_kind(name: str, values: Floats, hint: IndexHint) -> str:
     unique = distinct >= 0.9 * len(values)
     if named:
         is_id = is_index or "id" in name_words(name).split()
-        return "identifier" if unique or (is_id and distinct > _MAX_FEW_VALUES) else ""
+        return "identifier" if unique or (is_id and distinct > MAX_FEW_VALUES) else ""
     serial = unique and len(values) >= 10 and np.median(values) >= 1e5 and values.min() > 0
     rounded = np.mean(values % 10 == 0) > 0.5  # as prices are
     return "identifier" if serial and not rounded else ""

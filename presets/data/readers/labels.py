@@ -7,12 +7,11 @@ from decimal import Decimal
 import numpy as np
 
 from ..names import category_key, fold_case
-from .cells import MISSING_NUMBER, NumericCandidates, TextColumn
+from .cells import MAX_FEW_VALUES, MISSING_NUMBER, NumericCandidates, TextColumn
 from .identifiers import name_words
 from .numbers import is_number, suffix_of
 
 MAX_CATEGORIES = 200
-_MAX_FEW_VALUES = 12
 _LARGEST_EXACT = 2.0**53
 
 _UNIT = re.compile(
@@ -38,8 +37,9 @@ def numbers_are_labels(column: TextColumn, found: NumericCandidates) -> bool:
     if found.kind != "number" or not found.by_format:
         return False
     values = next(iter(found.by_format.values()))
+    # A unit has 9 for any digit. That of m2 is always the same, unlike that of 2020Q1 or 2x4.
     if found.unit.endswith("9") and len({category_key(cell)[-1:] for cell in _filled(column)}) > 1:
-        return True  # the last digit of 2020Q1 or 2x4 is not part of a unit
+        return True
     # An amount has a space before its unit, or a fraction: 2 rooms, 1.6T.
     as_amount = rf"(\s|[.,]\d+){re.escape(found.unit)}"
     if _is_label_suffix(found.unit) and not re.search(as_amount, column.text):
@@ -79,7 +79,7 @@ def words_are_labels(column: TextColumn, rows: list[int]) -> bool:
         return True
 
     suffixed = _is_label_suffix(suffix_of(next(iter(numbers))))
-    if len(numbers) + len(words) <= _MAX_FEW_VALUES:
+    if len(numbers) + len(words) <= MAX_FEW_VALUES:
         if suffixed or column.is_quoted or numbers.total() < words.total():
             return True
         if all(_GRADE.fullmatch(word.strip()) for word in words):
@@ -88,7 +88,7 @@ def words_are_labels(column: TextColumn, rows: list[int]) -> bool:
             min(words.values()) > 1 or len(words) > 2
         )
     if suffixed and not any(re.search("[.,]", cell) for cell in numbers):
-        return len(numbers) <= _MAX_FEW_VALUES or numbers.total() < 9 * words.total()
+        return len(numbers) <= MAX_FEW_VALUES or numbers.total() < 9 * words.total()
     if all(cell.strip().isdigit() for cell in numbers) and _are_codes(words, column.is_quoted):
         return True
     if len(words) <= 3:
@@ -99,7 +99,7 @@ def words_are_labels(column: TextColumn, rows: list[int]) -> bool:
 
 
 def _are_few(n_distinct: int, n_cells: int) -> bool:
-    return n_distinct <= _MAX_FEW_VALUES and 2 * n_distinct <= n_cells
+    return n_distinct <= MAX_FEW_VALUES and 2 * n_distinct <= n_cells
 
 
 def _is_label_suffix(suffix: str) -> bool:

@@ -5,7 +5,7 @@ import re
 import numpy as np
 
 from ..names import fold_case
-from .cells import MISSING_NUMBER, NumericCandidates, TextColumn
+from .cells import MAX_FEW_VALUES, MISSING_NUMBER, NumericCandidates, TextColumn
 
 TIMES = "times"
 HOURS_FIRST, MINUTES_FIRST = "times as hours:minutes", "times as minutes:seconds"
@@ -34,7 +34,6 @@ _ONE_UNIT = re.compile(r"-?[\d.]+ ?([a-z]+)")
 _RANGE = re.compile(r"\d+:([6-9]\d|[1-9]\d\d+)")
 """Such as 61:65, which shows that 11:15 is a range or a ratio too."""
 _HINT = re.compile(r"\d(?::| ?[adhmps])", re.I)
-_MAX_FEW_VALUES = 12
 
 
 def is_time(text: str) -> bool:
@@ -58,7 +57,7 @@ def read_times(column: TextColumn, trained_unit: str = "") -> NumericCandidates 
         return None
     for cell, text in texts.items():
         if cell not in parsed and text not in MISSING_NUMBER:
-            if 2 * len(texts) <= min(len(cells), 2 * _MAX_FEW_VALUES) and not trained_unit:
+            if 2 * len(texts) <= min(len(cells), 2 * MAX_FEW_VALUES) and not trained_unit:
                 return None  # ratios such as 1:10 and 1:100, or labels
             problem = (
                 "is not a time, as the others are. Fix it, list it in data.missing, "

@@ -93,12 +93,19 @@ def _detect_header(
     rows: list[Row], body: Body, expected: Sequence[Column], legacy: bool
 ) -> int | None:
     """Find the header by the names and labels that are expected, or else by its looks."""
-    wanted = {fold_case(column.name) for column in expected}
+    names = [fold_case(column.name) for column in expected]
+    wanted = set(names)
     labels = {fold_case(label) for column in expected for label in column.categories}
     n_named = [len(wanted.intersection(row.texts.values())) for row in rows]
     best = n_named.index(max(n_named))
-    if n_named[best] and (n_named[best] == len(wanted) or not rows[best].numbers):
+    if n_named[best] and not rows[best].numbers:
         return best
+    if n_named[best] == len(wanted) > 0:
+        # Names such as 0, 1 and 2 may be values too. Then only the top row, in order, counts.
+        are_values = not (legacy or rows[best].words) and sum(map(bool, n_named)) > 1
+        in_order = [text for text in rows[best].texts.values() if text in wanted] == names
+        if not are_values or (in_order and not any(map(body.is_data, rows[:best]))):
+            return best
     if labels.intersection(rows[0].texts.values()):
         return None
     return find_header(rows, body, legacy)

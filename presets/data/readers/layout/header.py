@@ -24,7 +24,7 @@ def find_header(rows: list[Row], body: Body, legacy: bool) -> int | None:
         for below in rows[at + 1 : -1]:
             upper = rows[at].texts
             certain = (
-                below.after_gap or len(body.numeric) > 1 or len(set(upper.values())) < body.used
+                below.after_gap or len(body.numeric) > 1 or len(set(upper.values())) < body.n_filled
             )
             if not (certain and body.is_names(below)):
                 break
@@ -38,8 +38,12 @@ def find_header(rows: list[Row], body: Body, legacy: bool) -> int | None:
                 break  # a data row with a word among its numbers
             at += 1
         return at
-    # The header may have been skipped as too sparse: "# x,y", or one that lacks names.
-    for at in range(at - 1, -1, -1):  # noqa: B020
+    return _sparse_header(rows, at, body)
+
+
+def _sparse_header(rows: list[Row], start: int, body: Body) -> int | None:
+    """Find a header among the rows that were skipped as titles: "# x,y", or one with gaps."""
+    for at in reversed(range(start)):
         row = rows[at]
         if body.is_data(row) or body.is_units(row) or recurring(row, rows[at + 1 :]):
             continue
@@ -62,6 +66,7 @@ def could_be_names(row: Row, below: list[Row]) -> bool:
 
 
 def _after_titles(rows: list[Row], body: Body) -> int:
+    """Return the index of the first row that is no title or export detail."""
     at = next((i for i, row in enumerate(rows) if not body.is_sparse(row)), 0)
     # Details such as "Exported,2024-05-01" are as wide as a narrow table, but stand apart from it.
     for index, (above, row) in enumerate(pairwise(rows[at:-1]), at + 1):
@@ -91,6 +96,7 @@ def _is_unlike_data(row: Row, below: list[Row], body: Body) -> bool:
 
 
 def _names_columns(row: Row, below: list[Row], body: Body) -> bool:
+    """Whether a row is a header by its types. Raise an error if it is half like the data."""
     if not body.numeric:
         n_recurring = recurring(row, below)
         if 0 < 2 * n_recurring < len(row.texts):

@@ -20,7 +20,7 @@ def is_over_row_names(row: Row, below: list[Row], body: Body) -> bool:
             return len(row.cells) > 1 or 0 in below[0].quoted
         return len(row.words) == len(row.cells) > 1 and recurring(below[0], below[1:]) > 0
 
-    if len(row.texts) < body.used - 1:
+    if len(row.texts) < body.n_filled - 1:
         return False
     if _counts_rows(below, column):
         return True
@@ -35,7 +35,9 @@ def is_over_row_names(row: Row, below: list[Row], body: Body) -> bool:
 
 def has_row_names(names: list[str], data: list[Row]) -> bool:
     """Whether the header lacks a cell over a first column of row names, as R writes it."""
-    if len(data) < 3 or any(len(row.cells) <= len(names) for row in data[:3]):
+    if not data or any(len(row.cells) <= len(names) for row in data[:3]):
+        return False
+    if len(data) < 3 and not all(0 in row.quoted for row in data):  # R quotes its row numbers
         return False
     if max(row.extent for row in data[:_MANY_ROWS]) != len(names) + 1:
         return False

@@ -29,6 +29,7 @@ class Row:
     line: int
     cells: list[str]
     after_gap: bool
+    """A blank line comes before it."""
     quoted: Collection[int] = ()
     """The columns in which a number is quoted as text."""
 
@@ -61,6 +62,7 @@ class Row:
 
     @property
     def extent(self) -> int:
+        """The number of cells up to the last that is not blank."""
         return max(self.texts, default=-1) + 1
 
 
@@ -73,7 +75,11 @@ def as_rows(records: Sequence[Record], quoted: Mapping[int, set[int]]) -> list[R
 
 
 class Body:
-    """The typical width and column types of the data rows, estimated well below the top."""
+    """The typical width and column types of the data rows, estimated well below the top.
+
+    `length` is their usual number of cells, `n_filled` counts the columns that are not empty, and
+    `numeric` lists those that mostly hold numbers, dates or times.
+    """
 
     def __init__(self, rows: list[Row]) -> None:
         wide = [row for row in rows if len(row.texts) > 1 and not FOOTNOTE.match(row.first)] or rows
@@ -84,12 +90,13 @@ class Body:
         numbers = Counter(i for row in self.rows for i in row.numbers)
         words = Counter(i for row in self.rows for i in row.words)
         self.numeric = {i for i, n_times in numbers.items() if n_times >= words[i]}
-        self.used = len({i for row in self.rows for i in row.texts})
+        self.n_filled = len({i for row in self.rows for i in row.texts})
 
     def is_sparse(self, row: Row) -> bool:
+        """Whether the row has too few cells to be one of the table's, or is a comment."""
         return (
-            2 * len(row.texts) <= self.used
-            or len(row.cells) < min(self.length, self.used)
+            2 * len(row.texts) <= self.n_filled
+            or len(row.cells) < min(self.length, self.n_filled)
             or (row.first.startswith(("#", "```")) and row.first != "#" and bool(row.words))
         )
 

@@ -7,7 +7,7 @@ _ANSWER_TYPES = {"response", "open-ended response"}
 
 def count_survey_rows(rows: list[Row]) -> int:
     """Count the rows that Qualtrics or SurveyMonkey writes between the names and the data."""
-    if len(rows) < 4:
+    if len(rows) < 3:
         return 0
     if all(text.startswith('{"importid":') for text in rows[2].texts.values()):
         return 2

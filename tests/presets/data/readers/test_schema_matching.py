@@ -116,3 +116,19 @@ def test_a_model_of_the_first_release_reads_workbooks_as_it_did():
     region = Column("region", ("east", "north", "south", "west"))
     merged = read_new_rows(str(CASES / "merged-cells.xlsx"), [region], {"target": "sales"})
     assert np.isnan(merged).sum() == 36
+
+
+def test_a_row_whose_values_equal_the_names_is_no_header(match):
+    features = [[4, 3], [2, 0], [0, 1], [3, 3], [1, 0], [5, 2]]
+    body = "".join(f"{a},{b},{a + b}.5\n" for a, b in features)
+    training = f"0,1,2\n{body}"
+    assert match(body, training, header=1)[0] == features
+    assert match(training, training, header=1)[0] == features
+
+
+def test_one_row_as_r_writes_it(match):
+    assert match('"town" "floorArea"\n"7" "Oslo" 3.5\n')[0] == [[1, 3.5]]
+
+
+def test_an_empty_column_that_shifts_the_others_is_pointed_out(match):
+    assert "Empty columns are skipped" in match("3.5,,6\n", "a,b,y\n1.5,2,3\n2.5,4,7\n")[1]
