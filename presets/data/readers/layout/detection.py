@@ -11,7 +11,7 @@ from ...names import fold_case
 from ..records import Record
 from .header import could_be_names, find_header
 from .row_names import has_row_names
-from .rows import Body, Row, as_rows, recurring
+from .rows import Body, Row, as_rows, recurring, unseen
 from .second_header import could_continue_header, count_survey_rows
 
 
@@ -83,7 +83,8 @@ def find_layout(
     extents = sorted(row.extent for row in rows[start:]) or [0]
     n_named = len(names) - len(rows[at].cells) + rows[at].extent
     width = min(max(n_named, extents[len(extents) // 2]), len(names))
-    may_repeat = bool(body.numeric) or not (legacy or recurring(rows[at], rows[start:]))
+    is_unlike_labels = unseen(rows[at], rows[start:]) > 0 and not recurring(rows[at], rows[start:])
+    may_repeat = bool(body.numeric) or (is_unlike_labels and not legacy)
     return Layout(
         names[:width], start, width, body.numeric, tuple(notes), tuple(warnings), may_repeat
     )

@@ -212,3 +212,8 @@ def test_a_second_row_of_names_over_words_is_pointed_out(read):
 def test_response_may_be_a_label(read):
     source = read("dose,outcome\n,Response\n2,Relapse\n3,Response\n5,Relapse\n")
     assert columns_of(source)["outcome"] == ["Response", "Relapse"] * 2
+
+
+def test_a_doubtful_header_does_not_take_its_copy_with_it(read):
+    content = "Ann,Oslo\nBob,Bern\nCy,Rome\nAnn,Oslo\nBob,Bern\nDee,Riga\nEve,Rome\n"
+    assert "Ann" in columns_of(read(content))["Ann"]
