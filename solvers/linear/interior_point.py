@@ -91,14 +91,16 @@ class InteriorPoint(ExactOptimizer[LinearObjective]):
         self._iterates = [first_iterate(residuals, zeros) for residuals in self._residuals]
         self._before = self.theta
         # A perfect fit has the objective 0, of which no gap is a small fraction.
-        self._negligible = 1e-7 * (self._evaluate_start() or 1.0)
+        self._largest = 1e3 * self.risk.loss_scale()
+        self._negligible = 1e-7 * min(self._evaluate_start() or 1.0, self._largest)
         self.value = None
         self._ridge, first = 2 * self.risk.l2[: design.width], self._residuals[0]
         self._by_qr = is_ill_conditioned(first.gram(first.cost_above) + np.diag(self._ridge))
 
     def _iterate(self) -> None:
         tolerance = max(self.stop.tolerance, 1e-13)  # beyond that, rounding would undo the fit
-        max_gap = tolerance * max(self.objective(), self._negligible) / len(self._iterates)
+        size = max(min(self.objective(), self._largest), self._negligible)
+        max_gap = tolerance * size / len(self._iterates)
         done = [each.gap <= max_gap and each.infeasibility <= tolerance for each in self._iterates]
         self._iterates = [
             iterate if is_done else newton_step(residuals, self._ridge, iterate, by_qr=self._by_qr)

@@ -13,7 +13,7 @@ from ..core.contract import Diagnosis, Problem
 from ..core.settings import Settings
 from ..evaluation.losses import Loss
 from ..optimizers.base import Optimizer
-from ..optimizers.conditioning import target_offset, uneven_scales
+from ..optimizers.conditioning import sample_of, target_offset, uneven_scales
 from ..optimizers.config import StartConfig
 from ..optimizers.descent.epoch import DescentConfig, HasFusedEpoch, RunUpdates
 from ..optimizers.objective import EmpiricalRisk, Preconditioner
@@ -176,7 +176,13 @@ class LinearObjective(EmpiricalRisk, HasFusedEpoch):
 
     @cached_property
     def _loss_scale(self) -> float:
-        return self.null_loss() or self._declared.value_at_zero() or 1.0
+        scale = self.null_loss() or self._declared.value_at_zero() or 1.0
+        if self.properties.linear_tails and not self.problem.n_classes:
+            # An outlier hardly moves a robust fit, so its loss must not set the tolerance.
+            y = sample_of(self.design.y)[None, :]
+            typical = float(np.median(self.loss.values(np.full_like(y, np.median(y)), y)))
+            return min(scale, 1e3 * typical or scale)
+        return scale
 
     def optimum(self) -> Floats | None:
         solver = self._solver if self._auto_is_exact and is_quick_to_solve(self) else None

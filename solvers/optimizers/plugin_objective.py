@@ -13,7 +13,8 @@ from ..core.contract import Diagnosis, Predictor, Problem
 from ..core.settings import Settings
 from ..runtime.clock import solver_time
 from ..runtime.pausing import checkpoint
-from .conditioning import distant_column, powers_cancel, sample_of, uneven_scales
+from ..training.powers import distant_column, powers_cancel
+from .conditioning import sample_of, uneven_scales
 from .hessian import DenseHessian, Hessian
 from .objective import EmpiricalRisk
 

@@ -9,6 +9,7 @@ from ..common.data import Data
 from ..preprocessing.preprocessor import learn_preprocessing
 from ..training.checks.classes import untrained_classes
 from ..training.checks.collinearity import collinear_terms, has_free_weights
+from ..training.checks.extremes import extreme_cell
 from ..training.checks.findings import Findings
 from ..training.checks.leaks import leaking_columns
 from ..training.checks.repeats import can_memorise, repeated_rows
@@ -49,8 +50,9 @@ def check_rows(kind: str, setup: TrialSetup, folds: Folds, *, one_model: bool) -
     memorises = not one_model or can_memorise(setup.settings, setup.train)
     repeats = (repeated_rows(*pair, memorises=memorises) for pair in splits)
     leak = None if setup.generated else leaking_columns(setup.train)
+    extreme = None if setup.generated else extreme_cell(setup.train)
     collinear = _collinear(setup) if one_model else None
-    return Findings(leak, untrained, next(filter(None, repeats), None), collinear)
+    return Findings(leak, untrained, next(filter(None, repeats), None), collinear, extreme)
 
 
 def _collinear(setup: TrialSetup) -> str | None:

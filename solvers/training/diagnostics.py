@@ -14,12 +14,14 @@ from .checks.repeats import AMPLE_ROWS_PER_WEIGHT, repeated_fraction
 from .history import History
 from .loop import Run
 from .model import Model
+from .powers import distant_column
 from .remedies import change_flexibility, train_on
 
 SAMPLE_ROWS = 600
 NEIGHBOURS = 5
 MIN_VALIDATION_ROWS = 8
 MIN_UNTRAINED_FRACTION = 0.05
+MAX_PENALISED_CANCELLATION = 1e3
 LIMITS = {
     "max-steps": "stop.max_steps",
     "time-limit": "stop.seconds",
@@ -178,6 +180,14 @@ def _poor_fit(run: Run, model: Model, train: Data) -> Diagnosis | None:
     )
     if limit := LIMITS.get(run.status):
         return Diagnosis(f"Stopped by {limit} before converging: {comparison}", train_on(model))
+    if any(run.settings.penalty) and (
+        column := distant_column(problem, MAX_PENALISED_CANCELLATION)
+    ):
+        return Diagnosis(
+            f"The penalty flattens the fit: {column} lies so far from zero that a curve in it "
+            "needs huge weights. Subtract a typical value from it, or use no penalty.",
+            {"regularizer.name": "none"},
+        )
     return Diagnosis(f"Underfitting: {comparison}", change_flexibility(model, more=True))
 
 

@@ -8,9 +8,9 @@ import numpy as np
 from fitscope.solvers.common.data import Floats
 from fitscope.solvers.core.contract import Problem
 from fitscope.solvers.core.settings import Settings
-from fitscope.solvers.optimizers.conditioning import MAX_CANCELLATION, distant_column
 from fitscope.solvers.preprocessing.categories import missing_code
 from fitscope.solvers.preprocessing.preprocessor import Preprocessor
+from fitscope.solvers.training.powers import MAX_CANCELLATION, distant_column
 
 from ...preparation import PreparedExperiment
 from .code_text import call

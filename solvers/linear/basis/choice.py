@@ -11,15 +11,10 @@ import numpy as np
 
 from ...common.data import Floats
 from ...core.contract import Diagnosis, Problem
-from ...optimizers.conditioning import (
-    MAX_CANCELLATION,
-    distant_column,
-    powers_cancel,
-    sample_of,
-    target_offset,
-)
+from ...optimizers.conditioning import sample_of, target_offset
 from ...optimizers.hessian import is_ill_conditioned
 from ...runtime.products import product
+from ...training.powers import MAX_CANCELLATION, distant_column, powers_cancel
 from ..blocks import blocks
 from ..centred_powers import CentredPowers, constant_terms
 from ..design import Design, raw_scaling

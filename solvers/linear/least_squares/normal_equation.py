@@ -11,10 +11,10 @@ from ...common.formatting import count, number
 from ...core.capabilities import ExplanationSection, Weights
 from ...core.contract import Predictor, Problem, Termination
 from ...core.settings import Settings
-from ...optimizers.conditioning import distant_column
 from ...optimizers.exact import ExactOptimizer
 from ...optimizers.explanation import table
 from ...runtime.clock import compiling
+from ...training.powers import distant_column
 from ..basis.choice import cancelling_column
 from ..design import raw_scaling
 from .factorisation import Solution, solve

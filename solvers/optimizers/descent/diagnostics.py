@@ -8,8 +8,8 @@ import numpy as np
 from ...common.data import Floats
 from ...common.formatting import count, number
 from ...core.contract import Diagnosis
+from ...training.powers import distant_column
 from ..base import assignments
-from ..conditioning import distant_column
 from ..optimum import is_quick_to_solve
 from .convergence import lowest_value
 from .curvature import Curvature
@@ -80,6 +80,8 @@ class DescentMonitor:
             cause = f"η = {number(rate, digits + 1)} is above the {kind} {number(limit, digits)}"
         if scaling := self._objective.uneven_scaling():
             return Diagnosis(f"{cause}, and the features need scaling: {scaling}.", RESCALE)
+        if config.automatic:
+            return Diagnosis(f"{cause}.", self._objective.exact_settings())
         return Diagnosis(f"{cause}.", {"optimizer.learning_rate": self._better_rate(config)})
 
     @np.errstate(all="ignore")

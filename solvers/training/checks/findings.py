@@ -12,6 +12,7 @@ from ...core.settings import Settings
 from ...preprocessing.preprocessor import Preprocessor
 from .classes import untrained_classes
 from .collinearity import DEPENDENT, collinear_terms
+from .extremes import extreme_cell
 from .leaks import leaking_columns
 from .repeats import can_memorise, repeated_rows
 
@@ -25,11 +26,12 @@ class Findings:
     untrained: Diagnosis | None = None
     repeats: str | None = None
     collinear: str | None = None
+    extreme: str | None = None
 
     @property
     def warnings(self) -> list[str]:
         messages = (found.message for found in (self.untrained, self.leak) if found)
-        return [*messages, *filter(None, (self.repeats, self.collinear))]
+        return [*messages, *filter(None, (self.extreme, self.repeats, self.collinear))]
 
     def beyond(self, solver_warnings: Sequence[str]) -> list[str]:
         """The solver's warnings, less what these findings say better."""
@@ -78,6 +80,7 @@ class DataChecks:
             untrained_classes(train, held_out, shuffled=self._shuffled),
             next(filter(None, repeats), None),
             collinear_terms(settings, self._preprocessor, train),
+            None if self._generated else extreme_cell(train),
         )
 
     def reworded(self, message: str) -> str:

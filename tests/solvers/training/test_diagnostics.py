@@ -1,3 +1,5 @@
+from pathlib import Path
+
 import pytest
 
 from fitscope.presets.experiment import Experiment
@@ -99,3 +101,14 @@ def test_the_remedy_lifts_the_limit_that_stopped_a_poor_fit(changes, remedy):
     diagnosis = diagnosis_of(Experiment().with_values(keys))
     assert "before converging" in diagnosis.message
     assert diagnosis.remedy == pytest.approx(remedy)
+
+
+@pytest.mark.parametrize("penalty", ["ridge", "lasso"])
+def test_a_penalty_on_powers_of_years_is_named_and_not_a_higher_degree(penalty):
+    keys = {"data.file": str(Path(__file__).parents[2] / "cases" / "years.csv")}
+    experiment = Experiment().with_values(
+        keys | {"features.degree": 4, "regularizer.name": penalty}
+    )
+    diagnosis = diagnosis_of(experiment)
+    assert "The penalty flattens the fit: year lies" in diagnosis.message
+    assert diagnosis_of(experiment.with_values(diagnosis.remedy)) is None

@@ -1,0 +1,39 @@
+"""A cell so extreme that it is probably a code for a missing value, such as 1e20.
+
+Beside it, rounding erases the differences among the other rows, in scaling and in the loss.
+"""
+
+import numpy as np
+
+from ...common.data import Data, Floats
+from ...common.formatting import name_list, number
+from .rows import random_rows
+
+MAX_DISTANCE = 1e8  # from the median, in ranges of the middle 80% of the cells
+MAX_CELLS = 1_000_000
+SAMPLE_ROWS = 200
+
+
+@np.errstate(all="ignore")
+def extreme_cell(train: Data) -> str | None:
+    """A warning that names the first such cell. Of a large table, only the target is checked."""
+    found = _extreme(train.y[:, None], [train.target.name])
+    if not found and train.X.size <= MAX_CELLS:
+        found = _extreme(train.X, [column.name for column in train.columns])
+    return found
+
+
+def _extreme(cells: Floats, names: list[str]) -> str | None:
+    ordered = np.sort(cells[random_rows(len(cells), SAMPLE_ROWS)], axis=0)  # NaN comes last
+    last = np.maximum(np.count_nonzero(~np.isnan(ordered), axis=0) - 1, 0)
+    ranks = np.array([np.ceil(0.1 * last), last // 2, np.floor(0.9 * last)], np.int64)
+    low, median, high = np.take_along_axis(ordered, ranks, axis=0)
+    ends = np.array([np.fmin.reduce(cells), np.fmax.reduce(cells)])
+    is_extreme = (np.abs(ends - median) > MAX_DISTANCE * (high - low)) & (high > low)
+    for column, end in np.argwhere(is_extreme.T)[:1]:
+        return (
+            f"{name_list([names[column]])} holds {number(ends[end, column], 3)}, while most of its "
+            f"values are between {number(low[column], 3)} and {number(high[column], 3)}, so the "
+            "fit may ignore the rest. If that value means missing, leave its cell empty."
+        )
+    return None
