@@ -15,6 +15,9 @@ LOCAL_FPS, REMOTE_FPS = 25.0, 10.0
 # Budgets, in bytes a second.
 LOW_BANDWIDTH = 20_000  # which leaves room for SSH's own within 25 kB/s
 MULTIPLEXED_BANDWIDTH, MULTIPLEXED_LOW_BANDWIDTH = 12_000, 4_000  # for links of 16 and 5 kB/s
+# A multiplexer passes on only the cells that changed, so repaints cost far less than we count.
+MAX_MULTIPLEXED_DEBT_SECONDS = 5.0
+MULTIPLEXED_OVERDRAFT_SECONDS = 0.8  # between answers to keys, while the budget is overdrawn
 CURSOR_POSITION_QUERY = "\x1b[6n"
 ACK_TIMEOUT, LAST_ACK_TIMEOUT = 10.0, 2.0
 TMUX_POLL_SECONDS = 1.0
@@ -39,7 +42,7 @@ class BandwidthLimiter:
     _attached_over_ssh: bool = False
     _has_written: bool = False
     _busy_until: float = 0.0
-    _is_overdrawn: bool = False
+    _overdrawn_at: float | None = None
     _queried_at: float | None = None
     _terminal_answers: bool = False
     _is_held: bool = False
@@ -77,6 +80,8 @@ class BandwidthLimiter:
         self._has_written = True
         if budget := self.bytes_per_second:
             self._busy_until = max(self._busy_until, monotonic()) + len(text.encode()) / budget
+            if self.multiplexed:
+                self._busy_until = min(self._busy_until, monotonic() + MAX_MULTIPLEXED_DEBT_SECONDS)
 
     def request_ack(self) -> str:
         """Return the query to write after a frame. A terminal that never answers is asked once."""
@@ -104,12 +109,18 @@ class BandwidthLimiter:
     def admit_frame(self, *, answers_key: bool = False) -> bool:
         """Return whether a frame may go now. The answer to a key may overdraw the budget once."""
         is_over_budget = monotonic() < self._busy_until
-        if is_over_budget and (self._is_overdrawn or not answers_key):
+        if is_over_budget and not (answers_key and self._may_overdraw()):
             return False
         if self._is_held or self.awaits_ack or not _is_terminal_writable():
             return False
-        self._is_overdrawn = is_over_budget
+        self._overdrawn_at = monotonic() if is_over_budget else None
         return True
+
+    def _may_overdraw(self) -> bool:
+        since = self._overdrawn_at
+        if since is None:
+            return True
+        return self.multiplexed and monotonic() - since >= MULTIPLEXED_OVERDRAFT_SECONDS
 
 
 def _is_terminal_writable() -> bool:

@@ -47,6 +47,19 @@ def test_the_answer_to_a_key_overdraws_the_budget_once_and_the_debt_is_repaid(cl
     assert limiter.admit_frame()
 
 
+@pytest.mark.parametrize("low_bandwidth", [False, True])
+def test_in_a_multiplexer_repaints_of_a_large_screen_hold_up_no_key(clock, low_bandwidth):
+    limiter = BandwidthLimiter(over_ssh=True, multiplexed=True, low_bandwidth=low_bandwidth)
+    limiter.record_write("x" * 200_000)  # as starting does at 200×50
+    assert limiter.admit_frame(answers_key=True)
+    assert not limiter.admit_frame(answers_key=True)
+    clock[0] += 0.9
+    assert not limiter.admit_frame()
+    assert limiter.admit_frame(answers_key=True)
+    clock[0] += 4.2
+    assert limiter.admit_frame()
+
+
 async def test_nothing_is_sent_or_asked_while_the_shell_has_the_terminal():
     limiter = BandwidthLimiter(over_ssh=True)
     await limiter.hold()
