@@ -32,7 +32,7 @@ lint: .venv/installed-dev
 
 check: lint test bounds
 
-BENCHMARKS ?= race growth search tables experience remote
+BENCHMARKS ?= race real_data growth search tables experience remote
 
 # Measured as users get it: from a wheel, built afresh.
 bench: .venv-bench/installed

@@ -78,14 +78,18 @@ class LinearObjective(EmpiricalRisk, HasFusedEpoch):
     def starting_point(self) -> Floats:
         """Zero weights. The intercept starts at a target that lies far from zero."""
         design = self.design
-        offset = target_offset(self.problem) if design.has_intercept else 0.0
-        weights = np.zeros((design.n_outputs, design.n_features))
-        return design.pack(np.full(design.n_outputs, offset), weights)
+        if not self._target_offset:
+            return np.zeros(self.size)
+        return design.pack(np.full(1, self._target_offset), np.zeros((1, design.n_features)))
+
+    @cached_property
+    def _target_offset(self) -> float:
+        return target_offset(self.problem) if self.design.has_intercept else 0.0
 
     def offset(self) -> Floats | None:
-        start = self.starting_point()
-        is_auto = StartConfig.read(self.settings.optimizer).init == "auto"
-        return start if is_auto and start.any() else None
+        if self._target_offset and StartConfig.read(self.settings.optimizer).init == "auto":
+            return self.starting_point()
+        return None
 
     def warm_start(self) -> Floats | None:
         warm, design = self.problem.warm, self.design
