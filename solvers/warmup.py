@@ -35,7 +35,7 @@ COMMON_MODELS = ("svm", "linear", "logistic", "knn", "naive-bayes", "tree", "for
 def warm_up(progress: Callable[[str, float], None] | None = None) -> list[str]:
     """Compile the kernels unless that was done, and return a message for each model that failed.
 
-    `progress` is called with a model's name and the fraction done. It raises OSError as soon as a
+    `progress` is called with a model's name and the fraction done. OSError is raised as soon as a
     kernel cannot be saved, since compiling the rest would help no later run.
     """
     marker = cache_root() / f"warm-{_fingerprint()}"

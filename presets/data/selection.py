@@ -39,7 +39,7 @@ SELECTION = (
 )
 
 READING_VERSION = 2
-"""The version of the rules for reading files. A saved model reads new tables by its own."""
+"""The version of the rules for reading files. A saved model keeps the one it was trained with."""
 
 _IDENTIFIER_KINDS = ("identifier", "row number", "free text")
 _MAX_TINY_ROWS = 4

@@ -149,7 +149,7 @@ class Settings:
 
     @property
     def invariances(self) -> frozenset[Invariance]:
-        """What a finished fit ignores: the model's own, unless its optimizer may miss them."""
+        """The model's declared invariances, or none if its optimizer is not `verified`."""
         declared, optimizer = self.model_spec.invariances, self.optimizer_spec
         is_reliable = optimizer.verified or not optimizer.start
         return frozenset(declared(self) if declared and is_reliable else ())

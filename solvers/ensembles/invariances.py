@@ -1,4 +1,4 @@
-"""What each ensemble ignores: what its members do, less what its random draws or votes need."""
+"""Each ensemble's invariances: its members', less those that its random draws or votes break."""
 
 from ..core.settings import Settings
 from ..core.specs import Invariance
@@ -47,7 +47,7 @@ def _of_base(base: Settings) -> set[Invariance]:
 
 
 def _of_voter(member: Settings) -> set[Invariance]:
-    """A member gives its own ties to the first class. It also votes if it has not converged."""
+    """A member's ties go to the first class. An inexact one has none, as it votes unconverged."""
     if member.optimizer_spec.start and not member.optimizer_spec.exact:
         return set()
     return set(member.invariances) - {"class names"}

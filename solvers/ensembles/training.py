@@ -53,7 +53,7 @@ class MemberTrainer:
 
 
 def _diagnose_member(run: Run, index: int) -> Diagnosis | None:
-    """Its remedy keeps only the keys that the member shares with the ensemble."""
+    """Diagnose a member, keeping only the remedy's keys that it shares with the ensemble."""
     diagnosis = run.stepper.diagnose() if isinstance(run.stepper, HasDiagnosis) else None
     if diagnosis is None:
         return None

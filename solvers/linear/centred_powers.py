@@ -16,7 +16,7 @@ from ..preprocessing.preprocessor import Preprocessor
 
 @dataclass(frozen=True, eq=False)
 class CentredPowers:
-    """The terms again, as products of u = (column − centre)/unit.
+    """The terms, rebuilt as products of u = (column − centre)/unit.
 
     The columns are the design's first. Term 0 is the constant 1, and term j is term parents[j − 1]
     times the u of the column lasts[j − 1].

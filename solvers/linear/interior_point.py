@@ -26,7 +26,7 @@ from .residuals import Residuals
 
 MAX_TERMS = 2000
 FRACTION_TO_BOUNDARY = 0.99
-MAX_DUAL_ERROR = 1e-5  # of the largest pull that the rows could have on a weight
+MAX_DUAL_ERROR = 1e-5  # of the largest gradient that the loss could have for a weight
 
 
 def start(problem: Problem, settings: Settings) -> "InteriorPoint":
@@ -127,8 +127,8 @@ class InteriorPoint(ExactOptimizer[LinearObjective]):
         absorbed += np.sqrt(self._ridge * tolerance * self.objective())
         for residuals, iterate in zip(self._residuals, self._iterates, strict=True):
             error = np.abs(residuals.transpose(iterate.u) - self._ridge * iterate.theta)
-            pull = residuals.cost_above[: design.n_samples].sum() * sizes
-            if (error > fraction * pull + absorbed).any():
+            max_gradient = residuals.cost_above[: design.n_samples].sum() * sizes
+            if (error > fraction * max_gradient + absorbed).any():
                 return False
         return True
 

@@ -1,4 +1,4 @@
-"""The triangular factor R of a tall matrix, and which of its singular values are real."""
+"""The triangular factor R of a tall matrix, and its numerical rank."""
 
 from collections.abc import Iterable
 

@@ -95,7 +95,7 @@ class Optimizer(BackgroundStepper, Generic[ObjectiveT]):
         return (separation,) if separation else ()
 
     def last_step(self) -> Floats | None:
-        """The last step, if it was Newton's and expected no decrease to speak of."""
+        """The last step, if it was a Newton step with a negligible expected decrease."""
         return None
 
     @np.errstate(all="ignore")

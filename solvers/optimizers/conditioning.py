@@ -9,7 +9,7 @@ from ..core.contract import Problem
 from ..core.settings import Settings
 
 MIN_MAGNITUDE = 1e-150
-MAX_TARGET_OFFSET = 100  # deviations
+MAX_TARGET_OFFSET = 100  # mean absolute deviations from zero
 SAMPLE_ROWS = 2000
 
 

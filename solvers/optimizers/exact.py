@@ -7,7 +7,10 @@ from .optimality import is_negligible
 
 
 class ExactOptimizer(Optimizer[ObjectiveT]):
-    """Gradient descent keeps the design's own basis, since its path there is the lesson."""
+    """An optimizer that moves to the objective's well-conditioned basis before its first step.
+
+    Gradient descent is not one, since its purpose is to show the path in the design's own basis.
+    """
 
     def prepare(self) -> None:
         if self._changes_basis() and (conditioned := self.risk.reparametrised()) is not self.risk:

@@ -76,7 +76,7 @@ class Lbfgs(ExactOptimizer[EmpiricalRisk]):
         self._stop_if_separated()
 
     def _test_optimality(self, *, is_still: bool) -> None:
-        """B may have missed a direction, so the true Hessian decides whether anything is left."""
+        """Test with the true Hessian, since the L-BFGS estimate may have missed a direction."""
         risk, reason = self.risk, "the objective has stopped falling"
         if not risk.properties.smooth or risk.lost_precision():
             self._stall()

@@ -19,7 +19,7 @@ from .hessian import DenseHessian, Hessian
 from .objective import EmpiricalRisk
 
 OPERATIONS_PER_SECOND = 1e9
-PROBE = 1e-4  # of θ
+PROBE = 1e-4  # the fraction of θ by which it is moved to measure the curvature
 MAX_CANCELLATION = 1e5
 """The Hessian cancels by the square of this, which is all that its differences can resolve."""
 

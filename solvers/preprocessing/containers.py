@@ -92,7 +92,7 @@ def _from_frame(given: Any) -> RawTable | None:
 
     native = given
     if pandas := nw.dependencies.get_pandas():
-        if isinstance(given, pandas.DataFrame):  # narwhals refuses the repeated names it allows
+        if isinstance(given, pandas.DataFrame):  # it may repeat a name, which narwhals refuses
             native = given.set_axis(range(given.shape[1]), axis=1)
         elif isinstance(given, pandas.MultiIndex):
             return _from_frame(given.to_frame(allow_duplicates=True))

@@ -21,7 +21,7 @@ _INTERVAL = re.compile(r"[(\[][^,]+, [^,]+[)\]]")
 def find_categories(cells: Cells, declared: Sequence[Any] | None) -> tuple[str, ...]:
     """The names of a column's categories, in the declared order or else sorted.
 
-    `declared` is None unless the column's type is categorical; then only text makes categories.
+    `declared` is None if the column's type is not categorical, and then only text gives categories.
     """
     if declared is None and not (cells.dtype == object and _holds_labels(cells)):
         return ()

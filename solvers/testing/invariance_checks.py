@@ -18,7 +18,7 @@ from .cases import Combination
 from .changes import CHANGES, Change, Example, rescale_column, shift_column
 
 ROWS, GRID = 64, 2.0**-16
-"""So many multiples of `GRID` can be shifted by 1.7e9 and averaged with no rounding at all."""
+"""This many multiples of `GRID` can be shifted by 1.7e9 and averaged with no rounding at all."""
 EARLY_STEPS, MAX_STEPS = 9, 2000
 ROUNDING = 1e-5
 """How far outputs may differ, as a fraction of their spread, where there is no tolerance."""

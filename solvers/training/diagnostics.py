@@ -15,7 +15,7 @@ from .history import History
 from .loop import Run
 from .model import Model
 from .powers import distant_column
-from .remedies import change_flexibility, train_on
+from .remedies import change_flexibility, relax_limit
 
 SAMPLE_ROWS = 600
 NEIGHBOURS = 5
@@ -179,7 +179,7 @@ def _poor_fit(run: Run, model: Model, train: Data) -> Diagnosis | None:
         f"gives {number(neighbour_loss, 3)}."
     )
     if limit := LIMITS.get(run.status):
-        return Diagnosis(f"Stopped by {limit} before converging: {comparison}", train_on(model))
+        return Diagnosis(f"Stopped by {limit} before converging: {comparison}", relax_limit(model))
     if any(run.settings.penalty) and (
         column := distant_column(problem, MAX_PENALISED_CANCELLATION)
     ):

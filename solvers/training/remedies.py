@@ -7,8 +7,8 @@ from .model import Model
 MAX_TERMS_TO_EXPAND = 40
 
 
-def train_on(model: Model) -> dict[str, Any]:
-    """The key that lets a run converge which a limit of steps, time or patience has stopped."""
+def relax_limit(model: Model) -> dict[str, Any]:
+    """The setting to change when a limit of steps, time or patience has stopped a run early."""
     settings, stop = model.settings, model.settings.stopping
     if model.status == "time-limit":
         return {"stop.seconds": 10 * stop.seconds}

@@ -18,7 +18,7 @@ from .predictor import WavePredictor
 
 SCAN_ROWS = 2000
 SCANNED_MINIMA = 40
-MAX_OFFSET = 4  # deviations
+MAX_OFFSET = 4  # standard deviations from zero, beyond which the scan tries several phases
 PHASES = 12
 
 

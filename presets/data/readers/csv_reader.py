@@ -106,7 +106,7 @@ def _with_literal_backslashes(lines: Iterable[str], dialect: Dialect) -> Iterato
 
 def _split(lines: Iterable[str], dialect: Dialect, trust_quotes: bool) -> Iterator[Record]:
     # A quote that is never closed must not silently absorb the rows after it. A strict reader
-    # raises an error; with any other, the record takes more than one line, if only this last one.
+    # raises an error. A lenient one gets an extra line, so that such a record always spans several.
     reader = dialect.reader(lines if dialect.strict else chain(lines, ["\n"]))
     line, previous = 1, list[str]()
     try:

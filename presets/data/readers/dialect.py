@@ -84,12 +84,12 @@ def find_dialects(
 
     lines = [line.rstrip("\r\n") for line in head if line.strip() and not line.startswith("# ")]
     sample = "\n".join(lines).replace("\0", "")[:_SAMPLE_SIZE]
-    if quote is not None:  # CleverCSV takes no quote, so it is shown a text that has only ours
+    if quote is not None:  # CleverCSV cannot be given the quote, so the other marks are hidden
         sample = sample.translate(
             dict.fromkeys(b"\"'~`", "x") | dict.fromkeys(map(ord, quote), '"')
         )
     found = Detector().detect(sample, delimiters=separator or SEPARATORS)
-    # It takes any mark for an escape, such as the ? at the end of a quoted question.
+    # CleverCSV may take any mark for an escape, such as the ? that ends a quoted question.
     escape = found.escapechar if found and (legacy or found.escapechar == "\\") else ""
     likely_quote = (found and found.quotechar) or '"'  # rows below the sample may be quoted
     first = Dialect(

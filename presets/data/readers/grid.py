@@ -49,8 +49,8 @@ def read_grid(
 ) -> Grid:
     """Read the cells of a file. `expected` lists the columns that it should have, if known.
 
-    `legacy` reads as version 0.1.0 did, for the models that it saved: a hidden sheet counts, a
-    merged cell fills one cell, an escape is always dropped, and a header is told by its types.
+    `legacy` applies the rules of models saved in format 1: a hidden sheet counts, a merged cell
+    fills one cell, an escape is always dropped, and a header is recognised by its types alone.
     """
     if is_workbook(content):
         records = workbook_records(content, keys["sheet"], legacy)

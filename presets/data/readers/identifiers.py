@@ -10,7 +10,7 @@ from fitscope.solvers.common.data import Floats
 from .cells import MAX_FEW_VALUES
 
 IndexHint = Literal["", "possible", "index", "quoted index"]
-"""What its place says of a column with no name: that it is an index, or that it may be one."""
+"""Whether the position of a column with no name shows that it is an index, or may be one."""
 
 _IDENTIFIER_NAME = re.compile(
     r"(.* )?(id|uuid|guid)|id .*|(sl|sr|s|serial|row|case|record|obs) ?(no|nr|num|number)"

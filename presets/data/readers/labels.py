@@ -37,7 +37,7 @@ def numbers_are_labels(column: TextColumn, found: NumericCandidates) -> bool:
     if found.kind != "number" or not found.by_format:
         return False
     values = next(iter(found.by_format.values()))
-    # A unit has 9 for any digit. That of m2 is always the same, unlike that of 2020Q1 or 2x4.
+    # In `found.unit`, 9 stands for any digit. It is constant in m2, but varies in 2020Q1 or 2x4.
     if found.unit.endswith("9") and len({category_key(cell)[-1:] for cell in _filled(column)}) > 1:
         return True
     # An amount has a space before its unit, or a fraction: 2 rooms, 1.6T.

@@ -161,7 +161,7 @@ def _checked(column: TextColumn, by_format: dict[str, Floats], unit: str = "") -
 
 def _normalise(text: str) -> str:
     """Replace full-width digits, special spaces and typographic signs with ASCII."""
-    text = text.replace("\0", "").replace("\x1a", "")  # DOS ends a file with the second
+    text = text.replace("\0", "").replace("\x1a", "")  # DOS ends a file with \x1a
     if text.isascii():
         return text
     # A raised digit is a power or a footnote, and must not join the number before it.

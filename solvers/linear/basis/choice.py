@@ -1,7 +1,7 @@
 """Choose the least change of basis that lets an optimizer, and its optimality test, be accurate.
 
 Ordinary data needs none. A term or a target far from zero is centred. Nearly dependent terms are
-whitened, and if they are powers of a column far from zero, they are first made again about its
+whitened, and if they are powers of a column far from zero, they are first rebuilt around its
 median. The lasso acts on each term separately, so it allows centring only.
 """
 
@@ -24,9 +24,9 @@ from ..triangular import triangular_factor
 from .basis import Basis
 from .whitening import whiten, whiten_with_ridge
 
-MAX_OFFSET = 10  # deviations
+MAX_OFFSET = 10  # standard deviations from zero, beyond which a term is centred
 MAX_WHITENED_TERMS = 2000
-MIN_RIDGE = 1e-8  # of every term's variance, which alone keeps the Hessian well conditioned
+MIN_RIDGE = 1e-8  # of the largest variance; a stronger ridge keeps the Hessian well conditioned
 MAX_GRAM_OPERATIONS = 2e7  # beyond this, a sample of the rows is examined first
 
 

@@ -60,7 +60,7 @@ class NormalEquation(ExactOptimizer[LeastSquaresObjective]):
             self._answer, self._unscaled = _refine(risk, solution) or (self._answer, None)
 
     def _refined_raw_weights(self) -> Weights | None:
-        """Multiplying out centred powers costs a few digits, which refinement may not."""
+        """Recover by refinement the digits that multiplying out the centred powers loses."""
         if distant_column(self._declared.problem, MAX_REFINABLE):
             return None
         shift, scale = raw_scaling(self._declared.problem)

@@ -20,7 +20,7 @@ MIN_WAIT = 50  # epochs
 
 
 def lowest_value(risk: EmpiricalRisk, theta: Floats) -> float:
-    """The minimum, exactly or as estimated from θ; −∞ if there is no telling."""
+    """The minimum, exactly or as estimated from θ; −∞ if it cannot be estimated."""
     if (minimum := risk.minimum()) is not None:
         return minimum
     if risk.properties.smooth:
@@ -42,7 +42,7 @@ class ConvergenceTest:
     _value_then: float = math.nan
 
     def passes(self, theta: Floats, value: float) -> bool:
-        """Whether the value is near the minimum. An estimate of that is renewed before a pass."""
+        """Whether the value is near the minimum, which is estimated again before saying so."""
         scale = min(self.risk.loss_scale(), self.risk.loss_scale_at(theta))
         if self.lowest is None or self._is_near(value, self.lowest, scale):
             self.lowest = lowest_value(self.risk, theta)
@@ -55,7 +55,7 @@ class ConvergenceTest:
         return value - lowest <= fraction * min(abs(lowest), scale) + self.tolerance * scale
 
     def has_stalled(self, value: float, epoch: int, max_epochs: float) -> bool:
-        """Whether, at its recent pace, a whole run more would close under 1% of the gap."""
+        """Whether `max_epochs` more epochs at the recent pace would close under 1% of the gap."""
         assert self.lowest is not None
         if self.risk.properties.flattens and 0 <= self.lowest < VANISHED_LOSS:
             return False  # the classes are separable, so every descent slows down without end

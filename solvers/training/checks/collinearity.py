@@ -15,7 +15,7 @@ from ...preprocessing.preprocessor import Preprocessor
 from .rows import random_rows
 
 PAIR_VIF, GROUP_VIF, EXACT_VIF = 1e3, 1e4, 1e12
-"""Sound tables come near: the breast cancer data has a pair at 230 and a group at 3,800."""
+"""The limits are high because ordinary tables reach far: breast cancer has a group at 3,800."""
 MAX_TERMS = 400
 MIN_SAMPLE_ROWS, SPARE_ROWS = 400, 3
 MAX_CELLS = 2_000_000

@@ -34,7 +34,7 @@ class Findings:
         return [*messages, *filter(None, (self.extreme, self.repeats, self.collinear))]
 
     def beyond(self, solver_warnings: Sequence[str]) -> list[str]:
-        """The solver's warnings, less what these findings say better."""
+        """The solver's warnings, without those that these findings replace."""
         kept = (text for text in solver_warnings if not (self.collinear and DEPENDENT in text))
         return [self.without_ridge_advice(text) for text in kept]
 
@@ -84,7 +84,7 @@ class DataChecks:
         )
 
     def reworded(self, message: str) -> str:
-        """The message that a run ended with. Only one about separation needs the findings."""
+        """A run's last message, less the ridge advice if a leak is what separates the classes."""
         return (
             self.findings.without_ridge_advice(message) if is_about_separation(message) else message
         )

@@ -13,6 +13,7 @@ SAMPLE_ROWS = 400
 MAX_COLUMNS = 40
 MIN_COPIES = 3
 TIMES_CHANCE, TIMES_NEAR_MISSES = 15, 5
+"""Copies must be this many times as frequent as chance repeats, and as near misses."""
 FEW_VALUES = 12
 AMPLE_ROWS_PER_WEIGHT = 10
 
@@ -56,7 +57,7 @@ def repeated_fraction(train: Data, held_out: Data) -> float:
 
 
 def _has_few_copies(train: Data, held_out: Data) -> bool:
-    """Screen samples, which are so large that 10% of copies would give about 20 matches."""
+    """A quick test on samples, sized so that 10% of copies would give about 20 matches."""
     n_held_out = min(len(held_out), math.isqrt(200 * len(train)))
     known, sample = (
         rows.take(random_rows(len(rows), size))

@@ -13,7 +13,7 @@ from .waiting import wait_until
 
 LOCAL_FPS, REMOTE_FPS = 25.0, 10.0
 # Budgets, in bytes a second.
-LOW_BANDWIDTH = 20_000  # which leaves room for SSH's own within 25 kB/s
+LOW_BANDWIDTH = 20_000  # which leaves room for SSH's overhead within 25 kB/s
 MULTIPLEXED_BANDWIDTH, MULTIPLEXED_LOW_BANDWIDTH = 12_000, 4_000  # for links of 16 and 5 kB/s
 # A multiplexer passes on only the cells that changed, so repaints cost far less than we count.
 MAX_MULTIPLEXED_DEBT_SECONDS = 5.0

@@ -54,7 +54,7 @@ class WorkerConnection:
 
     def record_reply(self, reply: messages.Reply) -> None:
         """Note that the worker is responsive."""
-        if isinstance(reply, messages.ClockStopped):  # another thread's answer, so no sign of that
+        if isinstance(reply, messages.ClockStopped):  # its reader thread sends this, busy or not
             self._clock_is_stopped = True
             return
         compiling = isinstance(reply, messages.Progress) and reply.compiling

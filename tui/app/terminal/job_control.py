@@ -21,7 +21,7 @@ STDIN = 0
 
 
 class JobControl:
-    """Gives the terminal back as it was found, stops, and repaints once in the foreground again."""
+    """Restores the terminal, stops the process, and repaints when it is in the foreground again."""
 
     def __init__(
         self, app: App[None], connection: WorkerConnection, limiter: BandwidthLimiter

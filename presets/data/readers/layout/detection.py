@@ -26,7 +26,7 @@ class Layout:
     notes: tuple[str, ...] = ()
     warnings: tuple[str, ...] = ()
     header_may_repeat: bool = False
-    """A row that equals the header is no data, and comes from joining files."""
+    """A row that equals the header is skipped, since it comes from joining files."""
 
 
 def find_layout(

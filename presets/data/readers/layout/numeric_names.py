@@ -11,11 +11,11 @@ from .rows import Row, recurring, unseen
 
 _MIN_ROWS = 5
 _CERTAIN_RUN = 8
-"""So many numbers are in order by chance in one row of 20,160."""
+"""This many numbers are in order by chance in only one row of 20,160."""
 
 
 def follow_pattern(row: Row, columns: list[int], below: list[Row], among_names: bool) -> bool:
-    """Whether a row's numbers are years, dates, even steps or 0, 1, 2, and those below not."""
+    """Whether a row's numbers are years, dates, even steps or 0, 1, 2, unlike those below."""
     if not below:
         return False
     consecutive = list(row.texts.values()) == [str(number) for number in range(len(row.texts))]
