@@ -3,10 +3,13 @@
 from collections.abc import Sequence
 from dataclasses import replace
 
+import numpy as np
+from numpy.typing import NDArray
+
 from ..core.contract import Problem
 from ..core.settings import Settings
 from ..core.specs import SklearnEquivalent
-from ..training.loop import Run
+from ..trees.config import TreeConfig
 from ..trees.samples import total_count
 from ..trees.to_sklearn import size_limit, tree_arguments, tree_caveats
 from .boosting_losses import MAX_LOG_ODDS_STEP
@@ -88,12 +91,23 @@ def forest(problem: Problem, settings: Settings) -> SklearnEquivalent:
 
 def adaboost(problem: Problem, settings: Settings) -> SklearnEquivalent:
     ensemble = _adaboost(problem, settings)
-    if plain_tree_config(AdaBoostConfig.read(settings.model).member_settings):
-        run = Run(replace(settings, stop={**settings.stop, "patience": 0}), problem)
-        run.advance(1)
-        if run.steps:  # the first tree beats chance, so the script can stay plain
-            return ensemble
-    return falling_back_to_prior(ensemble)
+    tree = plain_tree_config(AdaBoostConfig.read(settings.model).member_settings)
+    return ensemble if tree and _beats_chance(problem, tree) else falling_back_to_prior(ensemble)
+
+
+def _beats_chance(problem: Problem, tree: TreeConfig) -> bool:
+    """Whether a first tree is sure to: the classes are uneven, in all rows or beside a split."""
+    classes, weights = problem.y.astype(np.int64), problem.sample_weight
+    weights = np.ones(len(classes)) if weights is None else weights
+
+    def is_uneven(rows: NDArray[np.bool_] | slice) -> bool:
+        totals = np.bincount(classes[rows], weights[rows], problem.n_classes)
+        return bool(np.ptp(totals) > 1e-6 * totals.max())
+
+    if is_uneven(slice(None)):
+        return True
+    is_unrestricted = tree.min_leaf == 1 and not tree.pruning
+    return is_unrestricted and any(is_uneven(cells <= cells.mean()) for cells in problem.design.T)
 
 
 def _adaboost(problem: Problem, settings: Settings) -> SklearnEquivalent:

@@ -101,7 +101,7 @@ class SmoStepper(PausableStepper):
         if not error <= max(tolerance, MAX_ROUNDING_ERROR * _half_range(self._problem)):
             diagnosis = diagnostics.lost_precision(self._problem, self._settings, error)
             ((key, value),) = diagnosis.remedy.items()
-            return Termination("diverged", f"{diagnosis.message} Set {key} to {value}.")
+            return Termination("stalled", f"{diagnosis.message} Set {key} to {value}.")
         return Termination(
             "converged",
             f"Converged after {count(self.steps, 'pair update')}: no pair violates the "
@@ -125,7 +125,7 @@ class SmoStepper(PausableStepper):
         return sections
 
     def diagnose(self) -> Diagnosis | None:
-        if self.ending and self.ending.status == "diverged":
+        if self.ending and self.ending.status == "stalled":
             return diagnostics.lost_precision(self._problem, self._settings, self._rounding_error)
         if self.ending:
             return diagnostics.of_converged(self._problem, self._settings, self.snapshot())

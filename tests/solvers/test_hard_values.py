@@ -106,7 +106,7 @@ def test_smo_does_not_converge_on_rounding_errors():
     z = np.random.default_rng(0).normal(size=80)
     run = start(z + 1.7e9, z > 0, "classification", name="svm", kernel="poly")
     model = run.finish()
-    assert model.status == "diverged"
+    assert model.status == "stalled"
     assert "Rounding errors" in model.message
     assert run.stepper.diagnose().remedy == {"features.scale": "standard"}
 

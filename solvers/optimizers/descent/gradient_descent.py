@@ -144,7 +144,7 @@ class GradientDescent(Optimizer[EmpiricalRisk]):
         return successor
 
     def warnings(self) -> Sequence[str]:
-        return super().warnings() or self._monitor.warnings(self.config)
+        return [*super().warnings(), *self._monitor.warnings(self.config)]
 
     @np.errstate(all="ignore")
     def diagnose(self) -> Diagnosis | None:

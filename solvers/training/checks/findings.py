@@ -44,7 +44,7 @@ class Findings:
 
 
 def is_about_separation(text: str) -> bool:
-    return "separa" in text
+    return " are separable" in text
 
 
 class DataChecks:

@@ -33,7 +33,8 @@ def print_predictions(model_path: str, table: str, flags: Flags) -> int:
     warnings += model.preprocessor.unseen(rows)
     if n_incomplete := int(np.isnan(rows).any(axis=1).sum()):
         warnings.append(
-            f"Missing values, in {n_incomplete:,} of {len(rows):,} rows, are used as in training."
+            f"Missing values, in {n_incomplete:,} of {len(rows):,} rows, are treated as in "
+            "training."
         )
     if model.status == "interrupted":
         warnings.append(f"This model's training was interrupted. {model.message}")
