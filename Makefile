@@ -1,6 +1,9 @@
 PYTHON ?= python3
 BIN := .venv/bin
 
+# The app's tests are slow and come last, so an idle worker must take some from a busy one.
+PARALLEL = -n auto --dist worksteal
+
 .PHONY: run test bounds lowest lint check bench docs clean
 
 run: .venv/installed
@@ -8,11 +11,11 @@ run: .venv/installed
 
 test: .venv/installed-dev
 	$(BIN)/fitscope warmup
-	$(BIN)/pytest -n auto $(ARGS)
+	$(BIN)/pytest $(PARALLEL) $(ARGS)
 
 # Kernels index without checks, so their tests run once more with them.
 bounds: .venv/installed-dev
-	NUMBA_BOUNDSCHECK=1 $(BIN)/pytest -n auto tests/solvers
+	NUMBA_BOUNDSCHECK=1 $(BIN)/pytest $(PARALLEL) tests/solvers
 
 # The tests that lean most on each dependency, with the lowest versions that pyproject.toml allows.
 LOWEST_TESTS ?= tests/solvers/runtime tests/solvers/preprocessing tests/solvers/test_api.py \
@@ -22,7 +25,7 @@ LOWEST_TESTS ?= tests/solvers/runtime tests/solvers/preprocessing tests/solvers/
   tests/tui/app/test_snapshots.py tests/tui/app/test_process.py::test_no_color_sets_none
 
 lowest: .venv-lowest/installed
-	FITSCOPE_TEST_DATA= .venv-lowest/bin/pytest -n auto $(LOWEST_TESTS) $(ARGS)
+	FITSCOPE_TEST_DATA= .venv-lowest/bin/pytest $(PARALLEL) $(LOWEST_TESTS) $(ARGS)
 
 lint: .venv/installed-dev
 	$(BIN)/ruff check .
@@ -59,7 +62,7 @@ $(BIN)/python:
 
 # mypy cannot follow an editable install's import hook, so links show it the installed layout.
 .venv/installed-dev: pyproject.toml | $(BIN)/python
-	$(BIN)/python -m pip install --quiet --editable '.[dev]'
+	$(BIN)/python -m pip install --quiet --no-compile --editable '.[dev]'
 	@mkdir -p .venv/typed/fitscope
 	@for folder in tui presets solvers; do ln -sfn ../../../$$folder .venv/typed/fitscope/$$folder; done
 	@touch $@ .venv/installed

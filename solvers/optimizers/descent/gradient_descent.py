@@ -86,18 +86,19 @@ class GradientDescent(Optimizer[EmpiricalRisk]):
             steady = config.rule.is_plain and (config.n_batches == 1 or config.automatic)
             has_time = self._is_slowing or not is_long(self._test.cost())
             if has_time and (steady or self._epochs_below_tol >= 3):
-                self._test_optimality()
+                is_stuck = not moved and config.rule.is_plain and config.n_batches == 1
+                self._test_optimality(is_stuck=is_stuck)
         self._is_slowing = moved <= 1000 * tolerance * norm
         self._test_divergence(norm)
 
-    def _test_optimality(self) -> None:
+    def _test_optimality(self, *, is_stuck: bool) -> None:
         value, epoch = self.risk.value(self.theta), self._n_updates // self.config.n_batches
         max_epochs = epoch * self.stop.max_steps / self.steps
         if self._test.passes(self.theta, value):
             self._converge(
                 f"θ changed by under {number(self.stop.tolerance)} of its length, at the optimum"
             )
-        elif self._test.has_stalled(value, epoch, max_epochs):
+        elif is_stuck or self._test.has_stalled(value, epoch, max_epochs):
             self._stall()
 
     def _cause_of_stall(self) -> Diagnosis:
