@@ -127,7 +127,8 @@ def _drop_outdated(tables: dict[str, Any], key: str, value: Any) -> None:
     if key in ("data.name", "data.file"):
         keep = {parameter.name for parameter in data_parameters({name: value})}
         keep -= set(_TABLE_SPECIFIC_KEYS)
-        _assign(tables, "view.axes", None)
+        for view_key in ("axes", "weights", "query"):
+            _assign(tables, f"view.{view_key}", None)
     elif section in NAMED_SECTIONS and name == "name":
         keep = set() if value == "auto" else {p.name for p in declared(section, value)}
     else:

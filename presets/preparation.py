@@ -8,7 +8,7 @@ import numpy as np
 
 from fitscope.solvers.common.data import Data, Ints
 from fitscope.solvers.common.errors import InputError
-from fitscope.solvers.common.parameters import Section, read_section
+from fitscope.solvers.common.parameters import Section
 from fitscope.solvers.core.resolution import resolve
 from fitscope.solvers.core.settings import SECTIONS, Settings
 from fitscope.solvers.evaluation.splitting import split_rows
@@ -20,7 +20,7 @@ from fitscope.solvers.training.problem import make_problem
 from .data.loaded_data import LoadedData, Progress
 from .data.loading import load_data, read_data_section
 from .experiment import Experiment
-from .view_section import VIEW
+from .view_section import read_view
 
 SETS = ("train", "validation", "test")
 
@@ -109,7 +109,7 @@ def prepare_loaded(
 ) -> PreparedExperiment:
     """Do as `prepare` does, for a caller that has already loaded the rows."""
     seed, data = experiment.seed, source.data
-    view = read_section("view", VIEW, experiment.section("view"))
+    view = read_view(experiment.section("view"))
     settings = resolve(experiment.tables, data.task, data.n_classes, seed, scale=True)
     rows = _split(source, section, seed)
     return PreparedExperiment(

@@ -15,8 +15,7 @@ from textual.widgets import Tabs
 from fitscope.solvers.common.errors import InputError
 
 from ..plots.content import TerminalStyle
-from ..views.layout import panes_of
-from ..views.options import ViewOptions
+from ..views.options import ViewOptions, options_of
 from ..worker import messages
 from . import keys
 from .dialogs.pickers import axes_dialog
@@ -81,6 +80,10 @@ class Workspace(Horizontal):
             self.zoom = None
         if replaced:
             self.options = ViewOptions(self.options.terminal)
+            self.plots.selected = self.session.view["select"]
+            if self.session.view["zoom"]:
+                self.zoom = 0
+                self._focus(form=False)
         with self.prevent(Tabs.TabActivated):
             self._tabs.active = self.tab
         self._request_view()
@@ -121,9 +124,17 @@ class Workspace(Horizontal):
     def _request_view(self) -> None:
         saved, plots = self.session.view, self.plots
         options = replace(
-            self.options, axes=saved["axes"], log_loss=saved["log_loss"], selected=plots.selected
+            options_of(saved, self.options.terminal),
+            show_objective=self.options.show_objective,
+            selected=plots.selected,
+            query=plots.query or saved["query"],
+            concealed=self.session.conceals_outcome,
         )
-        view = messages.View(self.tab, *plots.size, self.zoom, options, plots.cursor)
+        view = messages.View(
+            *(self.tab, *plots.size, self.zoom, options, plots.cursor),
+            pane=saved["pane"],
+            with_result=self.session.wants_result,
+        )
         if view != self._requested_view:
             self._requested_view = view
             self.session.send(view)
@@ -156,12 +167,13 @@ class Workspace(Horizontal):
         return action != "leave_zoom" or self.zoom is not None
 
     def action_show_tab(self, tab: str) -> None:
-        self.session.set_view({"view.tab": None if tab == "fit" else tab})
+        cleared = dict.fromkeys(("view.pane", "view.zoom", "view.select"))
+        self.session.set_view(cleared | {"view.tab": None if tab == "fit" else tab})
         self.plots.reset()
         self.zoom = None
 
     def action_zoom(self) -> None:
-        n_panes = len(panes_of(self.tab, bool(self.session.task.n_classes)))
+        n_panes = len(self.session.frame.pane_names) if self.session.frame else 1
         index = 0 if self.zoom is None else self.zoom + 1
         self.plots.reset()
         self.zoom = index if index < n_panes else None
@@ -177,10 +189,8 @@ class Workspace(Horizontal):
         self.app.push_screen(axes_dialog(self.session, self._set_axes))
 
     def _set_axes(self, names: tuple[str, ...]) -> None:
-        if self.tab == "surface":
-            self.options = replace(self.options, surface_axes=names)
-        else:
-            self.session.set_view({"view.axes": list(names) or None})
+        key = "view.weights" if self.tab == "surface" else "view.axes"
+        self.session.set_view({key: list(names) or None})
 
     def action_toggle_log_loss(self) -> None:
         self.session.set_view({"view.log_loss": None if self.session.view["log_loss"] else True})

@@ -52,6 +52,8 @@ class PaneContent:
     """The row that a scrolling pane should keep in sight."""
     items: tuple[tuple[int, ...], ...] = ()
     """What can be selected in it, in order: for a tree, the path to each node."""
+    caption: str = ""
+    """A few figures for the pane's lower border, such as the scores."""
 
     def text(self) -> str:
         """Return the rows as plain text."""

@@ -34,6 +34,8 @@ class Trace:
     model: Model | None = None
     noun: str | None = None
     """What it calls a step, if that is known."""
+    prepared: PreparedExperiment | None = None
+    """Its experiment, if that is small enough to keep and to run again."""
 
 
 @dataclass(frozen=True, eq=False)
@@ -69,6 +71,11 @@ class ViewContext:
     def held_out(self) -> str:
         """The name of the set on which the model is evaluated."""
         return "validation" if "validation" in self.prepared.sets else "train"
+
+    @property
+    def is_untrained(self) -> bool:
+        """Whether a question is open over a run that waits at its start: draw only the data."""
+        return self.options.concealed and self.run.steps == 0 and self.run.ending is None
 
     @property
     def is_hurried(self) -> bool:

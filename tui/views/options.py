@@ -2,6 +2,8 @@
 
 from dataclasses import dataclass, field
 
+from fitscope.solvers.common.parameters import Section
+
 from ..plots.content import TerminalStyle
 
 
@@ -16,6 +18,31 @@ class ViewOptions:
     show_objective: bool = False
     """Draw the solver's objective in place of the training and validation loss."""
     surface_axes: tuple[str, ...] = ()
-    """The two entries of θ that the surface spans; empty lets the view choose."""
+    """The entries of θ that the surface or the profile spans; empty lets the view choose."""
     selected: tuple[int, ...] = ()
-    """The selected one of the model pane's `PaneContent.items`."""
+    """The selected one of the main pane's `PaneContent.items`."""
+    show_selection: bool = False
+    """Mark the selected node, member or support vector on the fit."""
+    query: tuple[float, ...] = ()
+    """A point on the fit's axes, whose nearest neighbours are shown."""
+    points: str = "auto"
+    """How the fit draws the rows: as "markers", as "dots", "hidden", or by the room, "auto"."""
+    overlays: tuple[str, ...] = ()
+    """The names of further things to draw on the fit."""
+    concealed: bool = False
+    """A question about this run is open, so nothing may show how it will go."""
+
+
+def options_of(view: Section, terminal: TerminalStyle) -> ViewOptions:
+    """Return the options that a checked [view] section asks for."""
+    return ViewOptions(
+        terminal,
+        axes=view["axes"],
+        log_loss=view["log_loss"],
+        surface_axes=view["weights"],
+        selected=view["select"],
+        show_selection=view["tab"] == "model" or bool(view["select"]),
+        query=view["query"],
+        points=view["points"],
+        overlays=view["overlays"],
+    )

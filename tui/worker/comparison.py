@@ -9,7 +9,7 @@ from fitscope.solvers.training.history import History
 from fitscope.solvers.training.model import Model
 
 from ..views.context import Trace
-from .playback import Playback
+from .playback import MAX_PACED_CELLS, Playback
 
 MAX_PINS = 5
 _DISPLAY_KEYS = ("title", "about", "view.", "study.")
@@ -24,6 +24,7 @@ class _PastRun:
     keys: Keys
     history: History
     model: Model
+    prepared: PreparedExperiment | None
 
 
 class Comparison:
@@ -35,15 +36,13 @@ class Comparison:
 
     def remember(self, prepared: PreparedExperiment, playback: Playback) -> None:
         """Keep a run that is being replaced, as the previous run."""
-        self._previous = _PastRun(_keys(prepared), playback.history, playback.furthest_model())
+        self._previous = _past_run(prepared, playback)
 
     def pin(self, prepared: PreparedExperiment, playback: Playback) -> None:
         """Keep a run until the pins are cleared, or `MAX_PINS` newer ones replace it."""
         keys = _keys(prepared)
         others = [pin for pin in self.pins if pin.keys != keys]
-        self.pins = [*others, _PastRun(keys, playback.history, playback.furthest_model())][
-            -MAX_PINS:
-        ]
+        self.pins = [*others, _past_run(prepared, playback)][-MAX_PINS:]
 
     def forget_previous(self) -> None:
         self._previous = None
@@ -67,9 +66,15 @@ class Comparison:
                     same_objective=keeps_objective(differing),
                     model=run.model,
                     noun=run.model.settings.steps.noun,
+                    prepared=run.prepared,
                 )
                 traces.append(trace)
         return tuple(traces)
+
+
+def _past_run(prepared: PreparedExperiment, playback: Playback) -> _PastRun:
+    kept = prepared if prepared.source.data.X.size <= MAX_PACED_CELLS else None
+    return _PastRun(_keys(prepared), playback.history, playback.furthest_model(), kept)
 
 
 def keeps_objective(keys: list[str]) -> bool:

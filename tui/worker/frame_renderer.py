@@ -14,7 +14,7 @@ from ..plots.text_layout import notice
 from ..views.context import Trace, ViewContext
 from ..views.cursor import readout
 from ..views.formatting import model_summary
-from ..views.layout import Box, arrange
+from ..views.layout import Box, arrange, panes_of
 from ..views.panes import SCORED_PANES, draw
 from ..views.training.objective_slice import objective_slice_of
 from .background import BackgroundTask, optimum_task, scoring_task
@@ -26,6 +26,7 @@ if TYPE_CHECKING:
 
 BORDER_COLUMNS, BORDER_ROWS = 4, 2
 MIN_DIAGNOSIS_INTERVAL = 0.3
+RESULT_KEYS = ("metrics", "status", "steps", "objective", "parameters", "data", "seconds")
 
 
 class FrameRenderer:
@@ -110,7 +111,14 @@ class FrameRenderer:
         at_cursor = ""
         if view.cursor and content.region:
             at_cursor = readout(box.pane, context, content.region, view.cursor)
-        return FrameReady(run_id, view, panes, self._status(context, view, n_pinned), at_cursor)
+        return FrameReady(
+            run_id,
+            view,
+            panes,
+            self._status(context, view, n_pinned),
+            at_cursor,
+            panes_of(view.tab, bool(self.prepared.source.data.n_classes)),
+        )
 
     def _awaits_optimum(self, view: View) -> bool:
         return view.tab == "surface" and self._optimum is not None and self._optimum.value is None
@@ -139,7 +147,15 @@ class FrameRenderer:
             parameter_names=tuple(slice_.objective.names()) if slice_ else (),
             study_progress=self.study.progress if self.study else None,
             winner=study_result.winner if study_result else None,
+            result=self._result(context) if view.with_result and run.ending else None,
         )
+
+    def _result(self, context: ViewContext) -> dict[str, Any]:
+        def summarise() -> dict[str, Any]:
+            whole = (context.result or Result(self.prepared, context.run)).as_json()
+            return {key: whole[key] for key in RESULT_KEYS}
+
+        return context.cached_for_step("result", summarise)
 
     def _diagnose(self, context: ViewContext) -> Diagnosis | None:
         """Diagnose the run. While it plays, this takes at most a tenth of the time."""

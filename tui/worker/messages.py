@@ -27,6 +27,8 @@ class Start:
     """Go straight to the step shown, and keep no trace of the run that this replaces."""
     new_experiment: bool = False
     """The experiment is unrelated to the last, so the previous run is not drawn beside it."""
+    at_end: bool = False
+    """Go straight to the end of the run."""
 
 
 @dataclass(frozen=True)
@@ -41,6 +43,10 @@ class View:
     options: ViewOptions = field(default_factory=ViewOptions)
     cursor: tuple[int, int] | None = None
     """A cell of the first pane."""
+    pane: str = "auto"
+    """The main pane, in place of the tab's own."""
+    with_result: bool = False
+    """Score a finished run, for `RunStatus.result`."""
 
 
 @dataclass(frozen=True)
@@ -91,9 +97,9 @@ class CancelStudy:
 
 @dataclass(frozen=True)
 class Export:
-    """Write the model at the step shown, or the scikit-learn script."""
+    """Write the model at the step shown, the scikit-learn script, or the view as a figure."""
 
-    what: Literal["model", "script"]
+    what: Literal["model", "script", "figure"]
     path: str
 
 
@@ -158,6 +164,8 @@ class RunStatus:
     study_progress: tuple[int, int] | None = None
     """The number of finished fits and the total, while a study runs."""
     winner: Mapping[str, Any] | None = None
+    result: Mapping[str, Any] | None = None
+    """The parts of the JSON result that an expectation can name."""
 
 
 @dataclass(frozen=True)
@@ -170,6 +178,8 @@ class FrameReady:
     run_status: RunStatus
     readout: str = ""
     """The model's values at the cursor."""
+    pane_names: tuple[str, ...] = ()
+    """Every pane of the tab, in the order in which zoom goes through them."""
 
 
 @dataclass(frozen=True)

@@ -161,7 +161,9 @@ class RequestHandler:
         self._renderer = FrameRenderer(prepared, playback)
         self._renderer.traces = self._comparison.traces(prepared)
         is_closed_form = not prepared.settings.steps.iterative
-        self._seek(playback, math.inf if is_closed_form and not paused else step)
+        self._seek(
+            playback, math.inf if request.at_end or (is_closed_form and not paused) else step
+        )
 
     def _drop_run(self) -> None:
         renderer, self._renderer = self._renderer, None

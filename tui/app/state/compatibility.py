@@ -6,10 +6,9 @@ from dataclasses import dataclass
 from fitscope.presets.data.datasets import DATASETS
 from fitscope.presets.data.loading import read_data_section
 from fitscope.presets.experiment import Experiment
-from fitscope.presets.view_section import VIEW
+from fitscope.presets.view_section import read_view
 from fitscope.solvers.common.data import Task
 from fitscope.solvers.common.errors import InputError
-from fitscope.solvers.common.parameters import read_section
 from fitscope.solvers.core.resolution import resolve
 from fitscope.solvers.core.settings import NAMED_SECTIONS, Settings
 
@@ -44,7 +43,7 @@ def validate(experiment: Experiment, likely: TaskInfo | None = None) -> TaskInfo
     data = read_data_section(experiment.section("data"))
     if data.get("file") == "-":
         raise InputError("The app reads keys from standard input. Name a file, or add --headless.")
-    read_section("view", VIEW, experiment.section("view"))
+    read_view(experiment.section("view"))
     is_regression = "name" in data and DATASETS[data["name"]].task == "regression"
     tasks = [*filter(None, [likely]), *map(TaskInfo, (0, 2) if is_regression else (2, 0))]
     errors = [task.error(experiment) for task in tasks]

@@ -10,9 +10,8 @@ from typing import Any
 from textual.message import Message
 
 from fitscope.presets.experiment import Experiment
-from fitscope.presets.view_section import VIEW
+from fitscope.presets.view_section import read_view
 from fitscope.solvers.common.errors import InputError
-from fitscope.solvers.common.parameters import read_section
 
 from ...worker import messages
 from .changes import COLUMN_KEYS, SOURCE_KEYS, apply_change
@@ -50,7 +49,7 @@ class Session:
         self.experiment, self.connection = experiment, connection
         self.task = validate(experiment)
         self.settings = self.task.settings(experiment)
-        self.view = read_section("view", VIEW, experiment.section("view"))
+        self.view = read_view(experiment.section("view"))
         self.loaded: messages.Loaded | None = None
         self.frame: messages.FrameReady | None = None
         self.failure = ""
@@ -58,6 +57,10 @@ class Session:
         self.progress: messages.Progress | None = None
         """What the worker is doing, until it sends a frame."""
         self.progress_since = 0.0
+        self.conceals_outcome = False
+        """A lesson's question is open, so the plots must not show how the run will go."""
+        self.wants_result = False
+        """A lesson's goal is open, so each finished run's status carries its `result`."""
         self._post = post
         self._run_id = 0
         self._undo: deque[Experiment] = deque(maxlen=MAX_UNDO)
@@ -199,5 +202,5 @@ class Session:
 
     def _publish(self, *, replaced: bool = False) -> None:
         self.settings = validate(self.experiment, self.task).settings(self.experiment)
-        self.view = read_section("view", VIEW, self.experiment.section("view"))
+        self.view = read_view(self.experiment.section("view"))
         self._post(self.Changed(replaced))

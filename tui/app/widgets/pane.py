@@ -46,7 +46,8 @@ class Pane(LineView):
                 f"↑↓ {overflow - scroll:,} more below" if scroll < overflow else "↑↓ the end"
             )
         else:
-            self.caption = "↑↓ to choose" if content.items else ""
+            hint = "↑↓ to choose" if content.items else ""
+            self.caption = " · ".join(filter(None, (content.caption, hint)))
         self.update(rows)
 
     def watch_box(self, box: Box | None) -> None:

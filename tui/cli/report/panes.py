@@ -9,7 +9,7 @@ from fitscope.presets.result import Result
 from ...plots.content import Row, TerminalStyle
 from ...plots.text_layout import GAP, TextLayout, beside, spaced
 from ...views.context import ViewContext
-from ...views.options import ViewOptions
+from ...views.options import options_of
 from ...views.panes import draw
 from ..scoring import SampledResult
 
@@ -23,8 +23,7 @@ MIN_SCORED_FOR_FIT = 1000  # after Ctrl-C, a model too slow for so many rows is 
 
 def context_of(result: Result, terminal: TerminalStyle) -> ViewContext:
     """Return the context in which the panes draw a finished run."""
-    view = result.prepared.view
-    options = ViewOptions(terminal, axes=tuple(view["axes"]), log_loss=view["log_loss"])
+    options = options_of(result.prepared.view, terminal)
     scored = result.sample if isinstance(result, SampledResult) else result
     return ViewContext(
         result.prepared,
