@@ -1,10 +1,13 @@
 """Contexts for the panes to draw, and ways to read what they drew."""
 
+from dataclasses import replace
+
 from fitscope.presets.experiment import Experiment
 from fitscope.presets.files import load_preset
 from fitscope.presets.preparation import prepare
+from fitscope.tui.plots.content import TerminalStyle
 from fitscope.tui.views.context import ViewContext
-from fitscope.tui.views.options import ViewOptions
+from fitscope.tui.views.options import options_of
 from fitscope.tui.views.panes import draw
 
 
@@ -14,7 +17,7 @@ def context_of(preset=None, values=(), *, steps=None, traces=(), **options):
     prepared = prepare(experiment)
     run = prepared.start()
     run.advance(steps)
-    options = ViewOptions(**{"axes": prepared.view["axes"], **options})
+    options = replace(options_of(prepared.view, TerminalStyle()), **options)
     return ViewContext(prepared, run, run.snapshot(), options, traces)
 
 

@@ -14,6 +14,7 @@ from fitscope.tui.plots.text import width_of
 WIDTH, HEIGHT, MARGIN = 9, 18, 8
 NAMED = {"red": "#f14c4c", "green": "#0dbc79", "brown": "#d7b810", "blue": "#3b8eea"}
 NAMED |= {"magenta": "#d670d6", "cyan": "#11a8cd", "white": "#e5e5e5", "black": "#000000"}
+QUADRANTS = {character: bits for bits, character in enumerate("▘▝▀▖▌▞▛▗▚▐▜▄▙▟█", 1)}
 
 
 def image_of(screen, *, dark=True):
@@ -49,6 +50,13 @@ def _tile(character, bold, foreground, background):
         for down, across in zip(*(BITS & dots).nonzero(), strict=True):
             x, y = int(1 + 4.5 * across), int(1 + 4.5 * down)
             draw.rectangle((x, y, x + 1, y + 1), fill=foreground)
+    elif character in QUADRANTS:  # terminals fill the cell with these, which the font does not
+        for bit in range(4):
+            if QUADRANTS[character] >> bit & 1:
+                x, y = bit % 2 * WIDTH // 2, bit // 2 * HEIGHT // 2
+                draw.rectangle(
+                    (x, y, x + WIDTH // 2 - 1 + bit % 2, y + HEIGHT // 2 - 1), foreground
+                )
     else:
         draw.text((0, 0), character, font=_font(bold), fill=foreground)
     return tile

@@ -127,7 +127,7 @@ class Workspace(Horizontal):
             options_of(saved, self.options.terminal),
             show_objective=self.options.show_objective,
             selected=plots.selected,
-            query=plots.query or saved["query"],
+            query=plots.cursor_values or saved["query"],
             concealed=self.session.conceals_outcome,
         )
         view = messages.View(

@@ -1,31 +1,42 @@
-"""A plot with round ticks, named axes and a legend. It accepts any numbers at any size."""
+"""Describes a chart for a pane of a given size. It accepts any numbers at any size."""
 
 from collections import Counter
 from collections.abc import Sequence
-from typing import Any
+from typing import Literal
 
 import numpy as np
 from numpy.typing import ArrayLike, NDArray
-from rich.cells import cell_len
 
 from fitscope.solvers.common.data import Floats, Ints
 
+from . import marks
+from .axes_frame import framed, gutter_width
 from .axis import Axis
-from .braille import DOTS_ACROSS, DOTS_DOWN, packed, stroke, to_dots
-from .canvas import Canvas
-from .content import PaneContent, PlotRegion, Row, Span, TerminalStyle
-from .palette import Shade, palette
-from .text import crop, justify, width_of
+from .braille import to_dots
+from .content import PaneContent, PlotRegion, TerminalStyle
+from .data_area import draw_area
+from .legend import legend_rows, rows_needed
+from .marks import ChartDescription, LegendEntry, Mark, Shade
+from .palette import palette
+from .text import crop
 from .text_layout import TextLayout
+from .ticks import with_scale, with_ticks
 
-KEY_WIDTH = 5  # what a legend's entry takes besides its label
 MIN_HEIGHT_FOR_AXIS_NAME = 24  # from this height, the x axis's name has a row of its own
+MIN_TICK_GAP = 7
 
 
 class Chart:
-    """A plot that is drawn back to front: shading, then dots and lines, then points.
+    """Collects marks, and then renders them. Markers lie over lines, and lines over shading.
 
-    The legend takes further rows if it needs them to show the `named` entries.
+    `x` and `y` are the given axes, stretched a little so that their ticks are evenly spaced.
+
+    Args:
+        named: Labels that the legend must show, for which it takes further rows.
+        shape: "square" limits the area's width to its height. "equal" widens one of two linear
+            axes until a unit is as long on both, so that circles look round. "diagram" has no
+            axes and no legend, and keeps the limits as they are given.
+        legend: False gives the row of the legend and the y axis's name to the plot.
     """
 
     def __init__(
@@ -36,20 +47,41 @@ class Chart:
         x: Axis,
         y: Axis,
         named: Sequence[str] = (),
+        *,
+        shape: Literal["fill", "square", "equal", "diagram"] = "fill",
+        legend: bool = True,
     ) -> None:
         self.x, self.y, self.palette = x, y, palette(terminal)
         self._layout, self._height = TextLayout(terminal, max(width, 0)), max(height, 0)
-        self._top = min(self._legend_rows(named), max(1, height // 5))
-        self.rows = max(2, height - 2 - self._top - (height >= MIN_HEIGHT_FOR_AXIS_NAME))
-        max_count = self.rows if y.labels else max(3, min(self.rows // 2, self.rows // 4 + 2))
-        self._y_ticks = {
-            self._row(fraction): self._layout.truncate(label, max(6, width // 4))
-            for fraction, label in y.ticks(max_count)
-        }
-        self._left = 1 + max([4, *map(cell_len, self._y_ticks.values())])
+        self._shape, self._marks = shape, list[Mark]()
+        self._legend: dict[str, LegendEntry] = {}
+        self._left = self._top = 0
+        self.columns, self.rows = max(2, width), max(2, height)
+        if shape != "diagram":
+            needed = rows_needed(self._y_name(), named, self._layout)
+            self._top = min(needed, max(1, height // 5)) * legend
+            self.rows = max(2, height - 2 - self._top - (height >= MIN_HEIGHT_FOR_AXIS_NAME))
+            self._fit_axes(width)
+
+    def _fit_axes(self, width: int) -> None:
+        x, y = self.x, self.y
+        if self._shape == "equal":  # a cell is about twice as tall as it is wide
+            needed = (x.high - x.low) * 2 * (self.rows - 1) / max(width - 7, 1)
+            half = max(needed, y.high - y.low) / 2
+            y = Axis(y.value(0.5) - half, y.value(0.5) + half, y.name)
+        self.y = with_ticks(y, self.rows, 1 if y.labels or self.rows < 4 else 2, 7)
+        self._left = gutter_width(self.y, self._layout)
         self.columns = max(2, width - self._left)
-        self._canvas = Canvas(self.columns, self.rows, ascii=terminal.ascii)
-        self._legend: dict[str, Span] = {}
+        if self._shape == "square":
+            self.columns = min(self.columns, 2 * self.rows + 1)
+        if self._shape == "equal":
+            per_cell = (self.y.high - self.y.low) / (self.rows - 1) / 2
+            self.x = with_scale(x, self.columns, per_cell, MIN_TICK_GAP)
+            return
+        gap = min(4 if x.labels else MIN_TICK_GAP, max(self.columns // 2 - 1, 1))
+        self.x = with_ticks(x, self.columns, gap)
+        if not x.labels and (longest := max((len(t) for _, t in self.x.ticks), default=0)) >= gap:
+            self.x = with_ticks(x, self.columns, min(longest + 2, max(self.columns // 2, 1)))
 
     def grid(self, rows: int, columns: int) -> tuple[Floats, Floats]:
         """Return x and y at the centres of so many equal parts of the area, top row first."""
@@ -57,35 +89,86 @@ class Chart:
         def fractions(parts: int, cells: int) -> Floats:
             return ((np.arange(parts) + 0.5) * cells / parts - 0.5) / (cells - 1)
 
-        return self.x.value(fractions(columns, self.columns)), self.y.value(
-            1 - fractions(rows, self.rows)
-        )
+        across, down = fractions(columns, self.columns), fractions(rows, self.rows)
+        return self.x.value(across), self.y.value(1 - down)
 
     @property
-    def dot_shape(self) -> tuple[int, int]:
-        return self.rows * DOTS_DOWN, self.columns * DOTS_ACROSS
+    def pixel_shape(self) -> tuple[int, int]:
+        """The rows and columns of the square pixels that shading can show."""
+        return 2 * self.rows, self.columns
 
     def shade(self, levels: Ints, shades: Sequence[Shade]) -> None:
-        """Fill each cell with the shade that its entry of `levels` indexes."""
-        self._canvas.shade(levels, shades)
+        """Fill each part of a `grid` with the shade that its entry of `levels` indexes."""
+        self._marks.append(marks.Shading(levels, tuple(shades)))
 
-    def dots(self, mask: NDArray[np.bool_], style: str, label: str = "") -> None:
-        """Draw the dots that are set in a mask of `dot_shape`."""
-        self._canvas.dots(packed(mask), style)
-        self.add_legend(self.palette.line_sample(), style, label)
+    def contours(
+        self,
+        field: Floats,
+        levels: Sequence[float],
+        style: str,
+        label: str = "",
+        *,
+        texts: Sequence[str] = (),
+        dashed: bool = False,
+    ) -> None:
+        """Draw where a field on a `grid` equals each level. `texts` are written on the lines."""
+        texts = tuple(map(self._layout.text, texts))
+        self._marks.append(marks.Contours(field, tuple(levels), style, texts, dashed))
+        self.add_legend(self.palette.line_sample(dashed=dashed), style, label)
+
+    def boundaries(
+        self, fields: Floats, style: str, label: str = "", *, dashed: bool = False
+    ) -> None:
+        """Draw where the highest of several fields on a `grid` changes."""
+        self._marks.append(marks.Boundaries(fields, style, dashed))
+        self.add_legend(self.palette.line_sample(dashed=dashed), style, label)
 
     def line(
-        self, x: ArrayLike, y: ArrayLike, style: str, label: str = "", *, dashed: bool = False
+        self,
+        x: ArrayLike,
+        y: ArrayLike,
+        style: str,
+        label: str = "",
+        *,
+        dashed: bool = False,
+        behind: bool = False,
+        ruled: bool = False,
     ) -> None:
-        """Draw a line, which NaN breaks. A line beneath a dashed one shows through its gaps."""
-        cells = stroke(self.x.fraction(x), self.y.fraction(y), self.columns, self.rows)
-        (self._canvas.dashes if dashed else self._canvas.dots)(cells, style)
+        """Draw a `marks.Line`. Those in the legend all show where they coincide."""
+        behind |= style == self.palette.faint
+        self._marks.append(marks.Line(*_arrays(x, y), style, dashed, behind, ruled))
         self.add_legend(self.palette.line_sample(dashed=dashed), style, label)
 
     def points(self, x: ArrayLike, y: ArrayLike, marker: str, style: str, label: str = "") -> None:
-        """Draw a marker at each point that lies on the plot."""
-        self._canvas.put(*self._cells(x, y), marker, style)
-        self.add_legend(marker, style, label)
+        """Draw a marker at each point that lies on the plot, or with "", the smallest dot."""
+        self._marks.append(marks.Points(*_arrays(x, y), marker, style))
+        self.add_legend(marker or self.palette.symbol("·", "."), style, label)
+
+    def bars(self, x: ArrayLike, y: ArrayLike, style: str, label: str = "") -> None:
+        """Fill rectangles. Each row of `x` and `y` holds the two edges of one."""
+        across, up = (edges.reshape(-1, 2) for edges in _arrays(x, y))
+        self._marks.append(marks.Bars(across, up, style))
+        self.add_legend(self.palette.bar_sample, style, label)
+
+    def text(
+        self,
+        x: float,
+        y: float,
+        text: str | Sequence[str],
+        style: str,
+        *,
+        align: Literal["left", "centre", "right"] = "left",
+        boxed: bool = False,
+    ) -> None:
+        """Write a `marks.Label` of one line or several."""
+        lines = [text] if isinstance(text, str) else text
+        shown = tuple(self._layout.truncate(line, self.columns) for line in lines)
+        self._marks.append(marks.Label(x, y, shown, style, align, boxed))
+
+    def add_legend(self, sample: str, style: str, label: str) -> None:
+        """Add an entry to the legend. Those added first are kept if the room runs out."""
+        if label:
+            self._legend.setdefault(label, LegendEntry(sample, style, label))
 
     def majority(self, x: Floats, y: Floats, groups: Ints) -> NDArray[np.bool_]:
         """Mask the points of the most frequent group in their cell, so that none is favoured."""
@@ -97,103 +180,42 @@ class Chart:
         most_frequent = dict(pair for pair, _ in reversed(Counter(pairs).most_common()))
         return np.array([most_frequent[cell] == group for cell, group in pairs], bool)
 
-    def text(self, x: float, y: float, text: str, style: str, *, centred: bool = False) -> None:
-        """Write a short note that starts at a point, moved left if it would not fit."""
-        letters = [
-            c if cell_len(c) == 1 else "?" for c in self._layout.truncate(text, self.columns)
-        ]
-        for column, row in zip(*self._cells(x, y), strict=True):
-            start = max(0, min(column - centred * (len(letters) // 2), self.columns - len(letters)))
-            for offset, letter in enumerate(letters[: self.columns]):
-                self._canvas.put(start + offset, row, letter, style)
-
-    def add_legend(self, sample: str, style: str, label: str) -> None:
-        """Add an entry to the legend. Those added first are kept if the room runs out."""
-        if label:
-            self._legend.setdefault(label, (sample, style))
-
-    def render(self, title: str) -> PaneContent:
-        """Return the finished plot, with its axes and legend."""
-        faint, muted, symbol = self.palette.faint, self.palette.muted, self.palette.symbol
-        rows = self._heading(title)
-        for index, row in enumerate(self._canvas.rows()):
-            label = self._y_ticks.get(index, "")
-            edge = symbol("┤", "+") if label else symbol("│", "|")
-            gutter = " " * (self._left - 1 - cell_len(label)) + label
-            rows.append(((gutter, muted), (edge, faint), *row))
-        rows += self._x_axis()
-        x, y = self.x, self.y
+    def render(self, title: str, caption: str = "") -> PaneContent:
+        """Draw the chart for a terminal. The result also carries its description, for a figure."""
+        layout, x, y = self._layout, self.x, self.y
+        chart = ChartDescription(
+            *(title, x, y, tuple(self._marks), tuple(self._legend.values())),
+            cells=(self.columns, self.rows),
+            framed=self._shape != "diagram",
+            keeps_shape=self._shape != "fill",
+        )
+        rows = draw_area(chart, layout.terminal)
+        if chart.framed:
+            rows = framed(
+                rows, chart, layout, name_has_row=self._height >= MIN_HEIGHT_FOR_AXIS_NAME
+            )
+        if self._top:
+            name = self._y_name() if chart.legend else layout.truncate(y.name, layout.width)
+            is_repeated = chart.legend and title.lower().startswith(y.name.lower())
+            rows = legend_rows("" if is_repeated else name, chart.legend, layout, self._top) + rows
         region = PlotRegion(
             *(self._left, self._top, self.columns, self.rows),
             *((x.low, x.high), (y.low, y.high), (x.name, y.name), (x.log, y.log)),
+            dates=(x.dates, y.dates),
         )
-        if self._left + self.columns > self._layout.width or len(rows) > self._height:
-            return PaneContent(
-                title, tuple(crop(r, self._layout.width) for r in rows[: self._height])
-            )
-        return PaneContent(title, tuple(rows), region)
-
-    def _row(self, fraction: float) -> int:
-        return self.rows - 1 - int(to_dots(np.array(fraction), self.rows))
-
-    def _cells(self, x: ArrayLike, y: ArrayLike) -> tuple[Any, Any]:
-        across, up = self.x.fraction(x), self.y.fraction(y)
-        inside = (np.abs(across - 0.5) <= 0.5 + 1e-9) & (np.abs(up - 0.5) <= 0.5 + 1e-9)
-        return to_dots(across[inside], self.columns), self.rows - 1 - to_dots(up[inside], self.rows)
+        fits = self._left + self.columns <= layout.width and len(rows) <= self._height
+        return PaneContent(
+            title,
+            tuple(crop(row, layout.width) for row in rows[: self._height]),
+            region if fits and chart.framed else None,
+            caption=caption,
+            charts=((chart,),),
+        )
 
     def _y_name(self) -> str:
         return self._layout.truncate(self.y.name, max(self._layout.width // 3, 12))
 
-    def _legend_rows(self, labels: Sequence[str]) -> int:
-        rows, room = 1, self._layout.width - cell_len(self._y_name())
-        for label in labels:
-            needed = min(cell_len(self._layout.text(label)) + KEY_WIDTH, self._layout.width)
-            rows, room = (rows, room) if needed <= room else (rows + 1, self._layout.width)
-            room -= needed
-        return rows
 
-    def _heading(self, title: str) -> list[Row]:
-        layout, muted = self._layout, self.palette.muted
-        name = self._y_name() if self._legend else layout.truncate(self.y.name, layout.width)
-        name = "" if title.lower().startswith(self.y.name.lower()) and self._legend else name
-        rooms = [layout.width - cell_len(name), *[layout.width] * (self._top - 1)]
-        longest = max(16, sum(rooms) // max(len(self._legend), 1) - KEY_WIDTH)
-        whole = sum(cell_len(layout.text(s + label)) + 3 for label, (s, _) in self._legend.items())
-        limit = whole if whole <= sum(rooms) else longest
-        entries = [
-            (("  ", ""), key, (f" {layout.truncate(label, limit)}", muted))
-            for label, key in self._legend.items()
-        ]
-        rows: list[Row] = []
-        for room in rooms:
-            legend: Row = ()
-            while entries and width_of((*legend, *entries[0])) <= room:
-                legend += entries.pop(0)
-            rows.append(justify(() if rows else ((name, muted),), legend, layout.width))
-        return rows
-
-    def _x_axis(self) -> list[Row]:
-        layout, faint, muted, symbol = (
-            self._layout,
-            self.palette.faint,
-            self.palette.muted,
-            self.palette.symbol,
-        )
-        line, labels = [symbol("─", "-")] * self.columns, ""
-        ticks = self.x.ticks(max(3, self.columns // (4 if self.x.labels else 8)))
-        for fraction, label in ticks:
-            column = int(to_dots(np.array(fraction), self.columns))
-            label = layout.truncate(
-                label, max(3, self.columns // len(ticks) - 1) if self.x.labels else 24
-            )
-            start = min(self._left + column - cell_len(label) // 2, layout.width - cell_len(label))
-            if start > cell_len(labels):
-                line[column] = symbol("┬", "+")
-                labels += " " * (start - cell_len(labels)) + label
-        rule = " " * (self._left - 1) + symbol("└", "+") + "".join(line)
-        if self._height >= MIN_HEIGHT_FOR_AXIS_NAME:
-            name = layout.truncate(self.x.name, self.columns)
-            centred = " " * (self._left + (self.columns - cell_len(name)) // 2) + name
-            return [((rule, faint),), ((labels, muted),), ((centred, muted),)]
-        name = f" {layout.truncate(self.x.name, max(self.columns // 2, 4))}" if self.x.name else ""
-        return [justify(((rule, faint),), ((name, muted),), layout.width), ((labels, muted),)]
+def _arrays(x: ArrayLike, y: ArrayLike) -> tuple[Floats, Floats]:
+    across, up = np.broadcast_arrays(*(np.array(v, dtype=np.float64, ndmin=1) for v in (x, y)))
+    return across, up

@@ -1,7 +1,9 @@
 """A drawn pane: plain data that the app shows, the report prints and the worker can send."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from typing import Literal
+
+from .marks import ChartDescription, LegendEntry
 
 Span = tuple[str, str]
 """Text, and its Rich style such as "bold #56b4e9 on #1b2733". The text is never markup."""
@@ -31,6 +33,7 @@ class PlotRegion:
     names: tuple[str, str] = ("x", "y")
     log: tuple[bool, bool] = (False, False)
     """On a log axis the limits above are exponents of ten."""
+    dates: tuple[bool, bool] = (False, False)
 
     def value_at(self, column: int, row: int) -> tuple[float, float]:
         """Return the x and y at the centre of a cell of the pane."""
@@ -54,6 +57,10 @@ class PaneContent:
     """What can be selected in it, in order: for a tree, the path to each node."""
     caption: str = ""
     """A few figures for the pane's lower border, such as the scores."""
+    charts: tuple[tuple[ChartDescription, ...], ...] = field(default=(), compare=False)
+    """The rows of charts that it shows, from which a figure is drawn. Text has none."""
+    legend: tuple[LegendEntry, ...] = ()
+    """The legend that several charts share."""
 
     def text(self) -> str:
         """Return the rows as plain text."""

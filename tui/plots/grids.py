@@ -28,8 +28,10 @@ def _interpolate(values: Floats, n_wanted: int, axis: int) -> Floats:
 
 
 def edges(levels: NDArray[Any]) -> NDArray[np.bool_]:
-    """Mask the entries that differ from the one to their right or the one below."""
+    """Mask the entries that are above one of their four neighbours: a line one entry thick."""
     found = np.zeros(levels.shape, bool)
-    found[:, :-1] = levels[:, 1:] != levels[:, :-1]
-    found[:-1] |= levels[1:] != levels[:-1]
+    found[:, :-1] |= levels[:, :-1] > levels[:, 1:]
+    found[:, 1:] |= levels[:, 1:] > levels[:, :-1]
+    found[:-1] |= levels[:-1] > levels[1:]
+    found[1:] |= levels[1:] > levels[:-1]
     return found

@@ -4,6 +4,7 @@ from dataclasses import dataclass
 from functools import cache
 
 from .content import TerminalStyle
+from .marks import Shade
 
 BACKGROUND = {True: "#11151c", False: "#fcfcfa"}
 """By `TerminalStyle.dark`. Shading is mixed with it."""
@@ -20,15 +21,6 @@ _TINTS_OF_256 = {
     False: (195, 230, 194, 225, 229, 224, 189, 254),
 }
 _TEXTURES = ".'`,:;-\""
-
-
-@dataclass(frozen=True)
-class Shade:
-    """The fill of an area: a background, or a pattern where there are too few colours."""
-
-    background: str = ""
-    texture: str = ""
-    foreground: str = ""
 
 
 @dataclass(frozen=True)
@@ -64,6 +56,11 @@ class Palette:
     def line_sample(self, *, dashed: bool = False) -> str:
         """Return a short piece of line, for a legend."""
         return self.symbol("┈┈", "::") if dashed else self.symbol("──", "--")
+
+    @property
+    def bar_sample(self) -> str:
+        """A short piece of bar, for a legend."""
+        return self.symbol("██", "##")
 
     def symbol(self, unicode: str, ascii: str) -> str:
         """Choose the form of a symbol that the terminal can show."""

@@ -1,90 +1,68 @@
 """Which panes a tab shows, and where, at each size."""
 
-from typing import NamedTuple
+from .context import ViewContext
+from .data.layout import arrange_data, data_panes
+from .model.layout import arrange_model, model_panes
+from .tiling import MIN_MAIN_HEIGHT, Box, above, around_main, beside
 
-MIN_WIDTH_SIDE_BY_SIDE = 72  # from this width, two plots are readable side by side
-MIN_HEIGHT_STACKED = 26
-SCORES_WIDTH, METRICS_WIDTH = 36, 44
-
-
-class Box(NamedTuple):
-    """A pane's position and size in cells, including its border."""
-
-    pane: str
-    left: int
-    top: int
-    width: int
-    height: int
+METRICS_WIDTH = 44
+MIN_TABLE_HEIGHT = 10
+BEFORE_TRAINING = ("fit", "surface", "profile", "norms", "loss-function")
+"""Besides the Data view's, the panes that have something to show while a question is open."""
 
 
-def panes_of(tab: str, is_classification: bool) -> tuple[str, ...]:
-    """Name a tab's panes, with the main one first."""
-    return {
-        "fit": ("fit", "loss", "scores"),
-        "surface": ("surface", "loss", "fit"),
-        "model": ("model", "fit", "loss"),
-        "metrics": (
-            "metrics",
-            *(("roc", "precision-recall") if is_classification else ("residuals",)),
-            "fit",
-        ),
-        "study": ("study", "study-table"),
-        "explain": ("explain", "loss", "fit"),
-        "data": ("data", "fit"),
-    }[tab]
+def panes_of(context: ViewContext, tab: str, main: str = "auto") -> tuple[str, ...]:
+    """Name a tab's panes in order of importance, with `main` first unless it is "auto"."""
+    panes = _own_panes(context, tab)
+    panes = panes if main == "auto" else tuple(dict.fromkeys((main, *panes)))
+    if context.is_untrained:
+        possible = (*BEFORE_TRAINING, *data_panes(context))
+        return tuple(dict.fromkeys((panes[0] if panes[0] in possible else "fit", "fit")))
+    return panes
 
 
 def arrange(
-    tab: str, is_classification: bool, width: int, height: int, zoom: int | None = None
+    context: ViewContext, tab: str, main: str, width: int, height: int, zoom: int | None = None
 ) -> list[Box]:
     """Tile an area with as many of a tab's panes as fit, or with the pane numbered `zoom`."""
-    main, *others = panes = panes_of(tab, is_classification)
-    whole = Box(panes[(zoom or 0) % len(panes)], 0, 0, width, height)
-    if zoom is not None or height < 10:
-        return [whole]
-    if tab == "metrics" and width >= MIN_WIDTH_SIDE_BY_SIDE:
-        others = others if height >= MIN_HEIGHT_STACKED else others[:2]
-        return _beside(main, others, width, height, METRICS_WIDTH + 6 * (width >= 100))
+    panes = panes_of(context, tab, main)
+    whole = [Box(panes[(zoom or 0) % len(panes)], 0, 0, width, height)]
+    if zoom is not None or (context.is_untrained and tab != "data"):
+        return whole
     if tab == "study":
-        return (
-            _above(main, others, width, height, height - height // 3) if height >= 18 else [whole]
-        )
-    if height >= MIN_HEIGHT_STACKED and width < (2.2 if tab == "surface" else 3.2) * height:
-        return _above(
-            main, others[: 1 + (width >= MIN_WIDTH_SIDE_BY_SIDE)], width, height, height * 2 // 3
-        )
-    # Text needs its width more than it needs a plot beside it.
-    if width < (MIN_WIDTH_SIDE_BY_SIDE if tab in ("fit", "surface") else 110):
-        return [whole]
-    if height < (16 if tab == "fit" else MIN_HEIGHT_STACKED):
-        others = others[:1]
-    return _beside(
-        main, others, width, height, width * 3 // 5 if tab == "surface" else width * 4 // 7
-    )
+        split = height - max(MIN_TABLE_HEIGHT, height // 3)
+        has_room = split >= MIN_MAIN_HEIGHT and panes[0] != "study-table"
+        return above(panes[0], ["study-table"], width, height, split) if has_room else whole
+    if panes[0] == _own_panes(context, tab)[0]:
+        match tab:
+            case "model":
+                return arrange_model(context, width, height)
+            case "data":
+                return arrange_data(context, width, height)
+            case "metrics":
+                return beside(
+                    "metrics", panes[1:3], width, height, METRICS_WIDTH + 6 * (width >= 100)
+                )
+    return around_main(panes[:3], width, height)
 
 
-def _beside(main: str, others: list[str], width: int, height: int, split: int) -> list[Box]:
-    """Put the main pane left of column `split`, and stack the others to its right."""
-    tops = _boundaries(others, height, min(height // 4 + 1, 9))
-    column = (
-        Box(pane, split, top, width - split, bottom - top)
-        for pane, top, bottom in zip(others, tops, tops[1:], strict=False)
-    )
-    return [Box(main, 0, 0, split, height), *column]
-
-
-def _above(main: str, others: list[str], width: int, height: int, split: int) -> list[Box]:
-    """Put the main pane above row `split`, and the others side by side below it."""
-    lefts = _boundaries(others, width, SCORES_WIDTH)
-    row = (
-        Box(pane, left, split, right - left, height - split)
-        for pane, left, right in zip(others, lefts, lefts[1:], strict=False)
-    )
-    return [Box(main, 0, 0, width, split), *row]
-
-
-def _boundaries(panes: list[str], length: int, for_scores: int) -> list[int]:
-    """Divide a length equally among panes, except that the scores take only what they need."""
-    if panes[-1] == "scores":
-        return [0, length - for_scores, length]
-    return [length * index // len(panes) for index in range(len(panes) + 1)]
+def _own_panes(context: ViewContext, tab: str) -> tuple[str, ...]:
+    match tab:
+        case "model":
+            return model_panes(context)
+        case "data":
+            return data_panes(context)
+        case "metrics":
+            curves = (
+                ("roc", "precision-recall") if context.model.target.categories else ("residuals",)
+            )
+            return "metrics", *curves, "loss-function", "fit"
+        case "surface":
+            return "surface", "loss", "fit", "profile", "norms"
+        case "study":
+            has_fits = context.prepared.experiment.get("study.kind") == "bias-variance"
+            return "study", *["study-fits"] * has_fits, "study-table"
+        case "explain":
+            return "explain", "loss", "fit"
+        case _:
+            return "fit", "loss", "scores"

@@ -8,30 +8,44 @@ import numpy as np
 from ..plots.content import PaneContent
 from ..plots.text import crop
 from .context import ViewContext
-from .data import data_pane
-from .fit.pane import fit_pane
+from .data.columns import data_pane
+from .data.histogram import histogram_pane
+from .data.relation import relation_pane
+from .data.rows import rows_pane
+from .metrics.loss_function import loss_function_pane
 from .metrics.residuals import residuals_pane
 from .metrics.roc import precision_recall_pane, roc_pane
 from .metrics.scores import metrics_pane, scores_pane
 from .model.pane import model_pane
+from .model.selection import fit_with_selection
 from .training.explain import explain_pane
 from .training.loss import loss_pane
+from .training.norms import norms_pane
+from .training.profile import profile_pane
 from .training.surface import surface_pane
 
 PANES: dict[str, Callable[[ViewContext, int, int], PaneContent]] = {
-    "fit": fit_pane,
+    "fit": fit_with_selection,
     "loss": loss_pane,
     "scores": scores_pane,
     "surface": surface_pane,
+    "profile": profile_pane,
+    "norms": norms_pane,
     "model": model_pane,
     "metrics": metrics_pane,
     "roc": roc_pane,
     "precision-recall": precision_recall_pane,
     "residuals": residuals_pane,
+    "loss-function": loss_function_pane,
     "explain": explain_pane,
     "data": data_pane,
+    "histogram": histogram_pane,
+    "relation": relation_pane,
+    "rows": rows_pane,
 }
-SCORED_PANES = frozenset({"scores", "metrics", "roc", "precision-recall"})
+STUDY_PANES = ("study", "study-fits", "study-table")
+"""The panes that draw a study, and not a run."""
+SCORED_PANES = frozenset({"fit", "scores", "metrics", "roc", "precision-recall"})
 """The panes that use `ViewContext.result`."""
 
 
@@ -40,4 +54,5 @@ def draw(pane: str, context: ViewContext, width: int, height: int) -> PaneConten
     with np.errstate(all="ignore"):  # a diverged model is drawn as far as it can be
         content = PANES[pane](context, width, height)
     rows = content.rows if content.region else tuple(crop(row, width) for row in content.rows)
-    return replace(content, title=context.text_layout(width).text(content.title), rows=rows)
+    text = context.text_layout(width).text
+    return replace(content, title=text(content.title), caption=text(content.caption), rows=rows)

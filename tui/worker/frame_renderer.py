@@ -1,6 +1,7 @@
 """The experiment that the app shows: its run, its study, and the frames drawn of them."""
 
 from collections.abc import Hashable
+from dataclasses import replace
 from time import monotonic
 from typing import TYPE_CHECKING, Any
 
@@ -14,8 +15,9 @@ from ..plots.text_layout import notice
 from ..views.context import Trace, ViewContext
 from ..views.cursor import readout
 from ..views.formatting import model_summary
-from ..views.layout import Box, arrange, panes_of
-from ..views.panes import SCORED_PANES, draw
+from ..views.layout import arrange, panes_of
+from ..views.panes import SCORED_PANES, STUDY_PANES, draw
+from ..views.tiling import BORDER_COLUMNS, BORDER_ROWS, Box
 from ..views.training.objective_slice import objective_slice_of
 from .background import BackgroundTask, optimum_task, scoring_task
 from .messages import FrameReady, RunStatus, View
@@ -24,7 +26,6 @@ from .playback import Playback
 if TYPE_CHECKING:
     from .study import LiveStudy
 
-BORDER_COLUMNS, BORDER_ROWS = 4, 2
 MIN_DIAGNOSIS_INTERVAL = 0.3
 RESULT_KEYS = ("metrics", "status", "steps", "objective", "parameters", "data", "seconds")
 
@@ -91,22 +92,26 @@ class FrameRenderer:
         )
 
     def boxes(self, view: View) -> list[Box]:
-        is_classification = bool(self.prepared.source.data.n_classes)
-        return arrange(view.tab, is_classification, view.width, view.height, view.zoom)
+        return arrange(
+            self.context_for(view), view.tab, view.pane, view.width, view.height, view.zoom
+        )
 
     def draw_pane(self, box: Box, context: ViewContext, view: View) -> PaneContent:
         """Draw a pane to fit inside its box's border."""
         width, height = max(box.width - BORDER_COLUMNS, 0), max(box.height - BORDER_ROWS, 0)
-        if view.tab == "study" and (study := self.study_for(view)):
+        if box.pane in STUDY_PANES and (study := self.study_for(view)):
             return study.draw(box.pane, context.text_layout(width), height)
-        if box.pane == "surface" and self._awaits_optimum(view):
+        if box.pane in ("surface", "profile") and self._awaits_optimum(view):
             return notice("Surface", "Finding the optimum…", context.text_layout(width), height)
         return draw(box.pane, context, width, height)
 
     def render_frame(self, run_id: int, view: View, n_pinned: int) -> FrameReady:
         """Draw every pane of the view, with the run's status and the values at the cursor."""
         context = self.context_for(view)
-        panes = tuple((box, self.draw_pane(box, context, view)) for box in self.boxes(view))
+        panes = tuple(
+            (box, replace(self.draw_pane(box, context, view), charts=()))
+            for box in self.boxes(view)
+        )
         box, content = panes[0]
         at_cursor = ""
         if view.cursor and content.region:
@@ -117,7 +122,7 @@ class FrameRenderer:
             panes,
             self._status(context, view, n_pinned),
             at_cursor,
-            panes_of(view.tab, bool(self.prepared.source.data.n_classes)),
+            panes_of(context, view.tab, view.pane),
         )
 
     def _awaits_optimum(self, view: View) -> bool:

@@ -10,8 +10,8 @@ from fitscope.solvers.common.data import Column
 from fitscope.solvers.core.contract import Diagnosis
 
 from ..plots.content import PaneContent
-from ..views.layout import Box
 from ..views.options import ViewOptions
+from ..views.tiling import Box
 
 # To the worker ------------------------------------------------------------------------------------
 

@@ -8,7 +8,7 @@ from textual.reactive import var
 
 from ...plots.content import PaneContent, Row, Span
 from ...plots.text import crop, width_of
-from ...views.layout import Box
+from ...views.tiling import Box
 from .line_view import LineView
 from .text import literal
 

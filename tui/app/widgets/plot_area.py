@@ -72,7 +72,7 @@ class PlotArea(Widget, can_focus=True):
         return f"{position} · {self.frame.readout}" if is_current else position
 
     @property
-    def query(self) -> tuple[float, ...]:
+    def cursor_values(self) -> tuple[float, ...]:
         """The values under the cursor, if it is on the fit."""
         plot = self._plot if self.main_pane == "fit" else None
         return plot.value_at(*self.cursor) if plot and self.cursor else ()

@@ -1,5 +1,7 @@
 """The fit pane, which takes the form that suits the task and the number of drawn columns."""
 
+from collections.abc import Callable
+
 import numpy as np
 
 from fitscope.solvers.common.data import Floats
@@ -18,8 +20,11 @@ from .regions import draw_contours, draw_regions
 
 MAX_CURVES = 8
 
+Annotate = Callable[[Chart, ViewContext, FeatureSlice], None]
+"""Adds marks to a fit, after its points and before it is rendered."""
 
-def fit_pane(context: ViewContext, width: int, height: int) -> PaneContent:
+
+def fit_pane(context: ViewContext, width: int, height: int, annotate: Annotate) -> PaneContent:
     """Draw the data with the model's curve, decision regions or contours."""
     slice_ = feature_slice_of(context)
     if not slice_.columns:
@@ -31,6 +36,7 @@ def fit_pane(context: ViewContext, width: int, height: int) -> PaneContent:
     chart = Chart(context.options.terminal, width, height, across, up, named_classes(slice_))
     (draw_regions if n_classes else draw_contours)(chart, context, slice_)
     draw_points(chart, context, slice_)
+    annotate(chart, context, slice_)
     subject = "Decision regions" if n_classes else f"Predicted {slice_.data.target.name}"
     return chart.render(slice_.title(subject))
 
@@ -66,7 +72,7 @@ def _curve(context: ViewContext, slice_: FeatureSlice, width: int, height: int) 
     if not ((heights > 0).any() and (heights < 1).any()):
         above = bool((heights >= 1).all())
         note = f" {'↑' if above else '↓'} the model is off the plot "
-        chart.text(chart.x.value(0.5), chart.y.value(above), note, palette.warning, centred=True)
+        chart.text(chart.x.value(0.5), chart.y.value(above), note, palette.warning, align="centre")
     return chart.render(slice_.title("Fit"))
 
 

@@ -10,7 +10,7 @@ from fitscope.solvers.core.capabilities import HasMargin, HasTree
 from fitscope.solvers.core.contract import Prediction
 
 from ...plots.chart import Chart
-from ...plots.grids import edges, resampled
+from ...plots.grids import resampled
 from ...plots.palette import DEPTHS
 from ..context import ViewContext
 from .feature_slice import FeatureSlice
@@ -26,11 +26,11 @@ def draw_regions(chart: Chart, context: ViewContext, slice_: FeatureSlice) -> No
     palette, predictor = context.palette, context.model.predictor
     codes, class_scores = _class_scores(prediction, context)
     class_scores = class_scores.reshape(-1, *shape)
-    ranked = resampled(class_scores, chart.rows, chart.columns)
+    ranked = resampled(class_scores, *chart.pixel_shape)
     margins = prediction.scores is not None and isinstance(predictor, HasMargin)
     if margins:
         assert prediction.scores is not None and isinstance(predictor, HasMargin)
-        scores = np.abs(resampled(prediction.scores.reshape(shape), chart.rows, chart.columns))
+        scores = np.abs(resampled(prediction.scores.reshape(shape), *chart.pixel_shape))
         depth = (scores >= predictor.margin()) * (DEPTHS - 1)
     else:
         advantage = np.diff(np.sort(ranked, axis=0)[-2:], axis=0).sum(axis=0) + (len(ranked) == 1)
@@ -40,12 +40,10 @@ def draw_regions(chart: Chart, context: ViewContext, slice_: FeatureSlice) -> No
 
     if margins:
         assert prediction.scores is not None and isinstance(predictor, HasMargin)
-        fine = resampled(prediction.scores.reshape(shape), *chart.dot_shape) / predictor.margin()
-        down, across = np.indices(fine.shape)
-        lines = edges(np.digitize(fine, (-1, 1))) & ((down + across) % 2 == 0)
-        chart.dots(lines, palette.muted)
+        field = prediction.scores.reshape(shape) / predictor.margin()
+        chart.contours(field, (-1, 1), palette.muted, dashed=True)
     if not _draw_splits(chart, context, slice_):
-        chart.dots(edges(resampled(class_scores, *chart.dot_shape).argmax(axis=0)), palette.strong)
+        chart.boundaries(class_scores, palette.strong)
 
 
 def draw_contours(chart: Chart, context: ViewContext, slice_: FeatureSlice) -> None:
@@ -58,10 +56,10 @@ def draw_contours(chart: Chart, context: ViewContext, slice_: FeatureSlice) -> N
         return np.clip(resampled(heights, rows, columns) * BANDS, 0, BANDS - 1).astype(np.int64)
 
     shades = [context.palette.heat(band / (BANDS - 1)) for band in range(BANDS)]
-    chart.shade(bands(chart.rows, chart.columns), shades)
+    chart.shade(bands(*chart.pixel_shape), shades)
     if not _draw_splits(chart, context, slice_):
         step = number((target.high - target.low) / BANDS, 2)
-        chart.dots(edges(bands(*chart.dot_shape)), context.palette.muted, f"every {step}")
+        chart.contours(heights * BANDS, range(1, BANDS), context.palette.muted, f"every {step}")
 
 
 def _on_grid(

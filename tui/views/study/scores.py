@@ -10,7 +10,7 @@ from fitscope.solvers.studies.grid import format_value, varying_keys
 from ...plots.axis import Axis
 from ...plots.chart import Chart
 from ...plots.content import PaneContent
-from ...plots.palette import Shade
+from ...plots.marks import Shade
 from ...plots.text_layout import TextLayout
 from .axes import SweptParameter, score_axis, values_of
 from .heat_map import heat_map

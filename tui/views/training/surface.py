@@ -11,7 +11,7 @@ from fitscope.solvers.training.history import History
 from ...plots.axis import Axis, spanning
 from ...plots.chart import Chart
 from ...plots.content import PaneContent
-from ...plots.grids import edges, resampled
+from ...plots.grids import resampled
 from ...plots.text_layout import notice
 from ..context import ViewContext
 from ..traces import styled_traces
@@ -35,7 +35,7 @@ def surface_pane(context: ViewContext, width: int, height: int) -> PaneContent:
     histories = [context.whole_history, *(trace.history for trace in traces if trace.pinned)]
     named = ["now", "optimum", *(trace.label for trace in traces if trace.pinned)]
     axes = _axes(slice_, histories, width - 6, height - 3)
-    chart = Chart(context.options.terminal, width, height, *axes, named=named)
+    chart = Chart(context.options.terminal, width, height, *axes, named=named, shape="equal")
 
     heights = context.cached(
         "heights",
@@ -43,8 +43,8 @@ def surface_pane(context: ViewContext, width: int, height: int) -> PaneContent:
         lambda: _heights(chart, slice_, context),
     )
     shades = [palette.heat(1 - band / (BANDS - 1)) for band in range(BANDS)]
-    chart.shade(_bands(heights, chart.rows, chart.columns), shades)
-    chart.dots(edges(_bands(heights, *chart.dot_shape)), palette.faint)
+    chart.shade(_bands(heights, *chart.pixel_shape), shades)
+    chart.contours(heights, [(band / (BANDS - 1)) ** 2 for band in range(1, BANDS)], palette.faint)
     chart.add_legend(palette.marker(0), palette.colour(1), "now")
     if slice_.optimum is not None:
         chart.add_legend(palette.symbol("★", "*"), palette.strong, "optimum")
@@ -146,8 +146,8 @@ def _draw_ball(chart: Chart, slice_: ObjectiveSlice) -> None:
         return total
 
     with np.errstate(all="ignore"):
-        inside = penalty(*np.meshgrid(*chart.grid(*chart.dot_shape))) <= penalty(
-            *slice_.optimum[slice_.pair]
-        )
+        field = penalty(*np.meshgrid(*chart.grid(4 * chart.rows, 2 * chart.columns)))
     name = "L1 + L2" if l1.any() and l2.any() else "L1" if l1.any() else "L2"
-    chart.dots(edges(inside), chart.palette.strong, f"{name} ball")
+    chart.contours(
+        field, [float(penalty(*slice_.optimum[slice_.pair]))], chart.palette.strong, f"{name} ball"
+    )

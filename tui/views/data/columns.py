@@ -4,11 +4,11 @@ from fitscope.presets.data.loaded_data import ColumnReport
 from fitscope.presets.preparation import PreparedExperiment
 from fitscope.solvers.common.formatting import count, number
 
-from ..plots.content import PaneContent, Row
-from ..plots.palette import palette
-from ..plots.text import width_of
-from ..plots.text_layout import TextLayout, spaced
-from .context import ViewContext
+from ...plots.content import PaneContent, Row
+from ...plots.palette import palette
+from ...plots.text import width_of
+from ...plots.text_layout import TextLayout, spaced
+from ..context import ViewContext
 
 MAX_COLUMNS = 500
 

@@ -1,0 +1,1 @@
+"""The Data view: a first look at a table."""
