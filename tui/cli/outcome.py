@@ -4,10 +4,10 @@ from dataclasses import dataclass, field
 from functools import cached_property
 from typing import TYPE_CHECKING, Any
 
+from fitscope.presets.expectations import CheckResult
 from fitscope.presets.result import FORMAT, Result
 
 from . import exit_status
-from .expectations import CheckResult
 
 if TYPE_CHECKING:
     from fitscope.presets.studies import StudyResult

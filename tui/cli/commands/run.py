@@ -2,6 +2,7 @@
 
 from typing import TYPE_CHECKING
 
+from fitscope.presets.expectations import read_expectation
 from fitscope.presets.experiment import Experiment
 from fitscope.presets.preparation import prepare
 from fitscope.solvers.common.errors import InputError
@@ -10,11 +11,10 @@ from fitscope.solvers.runtime.clock import compiling
 from fitscope.solvers.training.loop import Run
 
 from ...errors import describe_error
-from ...plots.braille import load_plotext
+from ...plots.plotext_guard import load_plotext
 from .. import exit_status
 from ..console import Console
 from ..destinations import Destinations, batch_folders
-from ..expectations import read_expectation
 from ..experiment_from_flags import is_folder, load_experiment, overrides, presets_in
 from ..interruption import InterruptHandler
 from ..options import Flags

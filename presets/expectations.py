@@ -6,11 +6,12 @@ from collections.abc import Callable, Mapping
 from dataclasses import dataclass
 from typing import Any, get_args
 
-from fitscope.presets.preparation import SETS
 from fitscope.solvers.common.errors import InputError, unknown
 from fitscope.solvers.common.parameters import Parameter
 from fitscope.solvers.core.contract import Status
 from fitscope.solvers.evaluation.metrics import CLASS_METRICS, REGRESSION_METRICS
+
+from .preparation import SETS
 
 _COMPARISONS: Mapping[str, Callable[[Any, Any], bool]] = {
     ">=": operator.ge,
