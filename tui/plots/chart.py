@@ -25,6 +25,8 @@ from .ticks import with_scale, with_ticks
 MIN_HEIGHT_FOR_AXIS_NAME = 24  # from this height, the x axis's name has a row of its own
 MIN_TICK_GAP = 7
 
+Shape = Literal["fill", "square", "equal", "diagram"]
+
 
 class Chart:
     """Collects marks, and then renders them. Markers lie over lines, and lines over shading.
@@ -48,7 +50,7 @@ class Chart:
         y: Axis,
         named: Sequence[str] = (),
         *,
-        shape: Literal["fill", "square", "equal", "diagram"] = "fill",
+        shape: Shape = "fill",
         legend: bool = True,
     ) -> None:
         self.x, self.y, self.palette = x, y, palette(terminal)

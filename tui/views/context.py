@@ -1,6 +1,6 @@
 """The state that panes draw from, with a cache of the work that they repeat between frames."""
 
-from collections.abc import Callable, Hashable
+from collections.abc import Callable, Hashable, Sequence
 from dataclasses import dataclass, field
 from typing import Any, TypeVar, cast
 
@@ -13,6 +13,8 @@ from fitscope.solvers.training.history import History
 from fitscope.solvers.training.loop import Run
 from fitscope.solvers.training.model import Model
 
+from ..plots.axis import Axis
+from ..plots.chart import Chart, Shape
 from ..plots.palette import Palette, palette
 from ..plots.text_layout import TextLayout
 from .options import ViewOptions
@@ -56,6 +58,8 @@ class ViewContext:
     """A copy of the run's objective that has already found its optimum, to use in its place."""
     cache: dict[Hashable, Any] = field(default_factory=dict)
     """Values that panes keep between the frames of one run, with one entry for each name."""
+    compared: tuple[tuple[str, "ViewContext"], ...] = ()
+    """The runs of `view.compare` with their labels, which are drawn in place of this one."""
 
     @property
     def palette(self) -> Palette:
@@ -84,6 +88,20 @@ class ViewContext:
 
     def text_layout(self, width: int) -> TextLayout:
         return TextLayout(self.options.terminal, width)
+
+    def chart(
+        self,
+        width: int,
+        height: int,
+        x: Axis,
+        y: Axis,
+        named: Sequence[str] = (),
+        *,
+        shape: Shape = "fill",
+    ) -> Chart:
+        """Start a chart. One of several side by side leaves its legend to them all."""
+        terminal, legend = self.options.terminal, not self.options.is_panel
+        return Chart(terminal, width, height, x, y, named, shape=shape, legend=legend)
 
     def cached(self, name: Hashable, depends_on: object, make: Callable[[], Value]) -> Value:
         """Return the value of `make()`, calling it again only when `depends_on` changes."""

@@ -31,6 +31,8 @@ class ViewOptions:
     """The names of further things to draw on the fit."""
     concealed: bool = False
     """A question about this run is open, so nothing may show how it will go."""
+    is_panel: bool = False
+    """The pane is one of several runs side by side, so it is narrow and shares a legend."""
 
 
 def options_of(view: Section, terminal: TerminalStyle) -> ViewOptions:
