@@ -46,6 +46,8 @@ class LoadedData:
     """The rows as loaded, if data.edits changed them."""
     origins: Ints | None = None
     """If edited: for each row of `data`, its row in `unedited`, or −1 for an added point."""
+    limits: tuple[float, float] | None = None
+    """For a canvas to paint on, the range that every axis keeps whatever is painted."""
 
     @property
     def weights_name(self) -> str | None:

@@ -1,5 +1,6 @@
 """A drawn pane: plain data that the app shows, the report prints and the worker can send."""
 
+from collections.abc import Mapping
 from dataclasses import dataclass, field
 from typing import Literal
 
@@ -8,6 +9,8 @@ from .marks import ChartDescription, LegendEntry
 Span = tuple[str, str]
 """Text, and its Rich style such as "bold #56b4e9 on #1b2733". The text is never markup."""
 Row = tuple[Span, ...]
+Item = tuple[int, ...]
+"""Something that can be selected in a pane."""
 
 
 @dataclass(frozen=True)
@@ -53,8 +56,12 @@ class PaneContent:
     region: PlotRegion | None = None
     focus_row: int | None = None
     """The row that a scrolling pane should keep in sight."""
-    items: tuple[tuple[int, ...], ...] = ()
+    items: tuple[Item, ...] = ()
     """What can be selected in it, in order: for a tree, the path to each node."""
+    moves: Mapping[str, Item] = field(default_factory=dict)
+    """Where "left", "right", "up" and "down" lead from the selected item, if not along `items`."""
+    targets: tuple[tuple[int, int, int, int, Item], ...] = ()
+    """The left, top, width and height of the cells where a click selects each item."""
     caption: str = ""
     """A few figures for the pane's lower border, such as the scores."""
     charts: tuple[tuple[ChartDescription, ...], ...] = field(default=(), compare=False)
