@@ -28,10 +28,11 @@ def fit_pane(context: ViewContext, width: int, height: int, annotate: Annotate) 
     """Draw the data with the model's curve, decision regions or contours."""
     slice_ = feature_slice_of(context)
     if not slice_.columns:
-        return _against_actual(context, slice_, width, height)
+        return _against_actual(context, slice_, width, height, annotate)
     n_classes = slice_.data.n_classes
     if len(slice_.columns) == 1:
-        return (_probability_curves if n_classes else _curve)(context, slice_, width, height)
+        draw = _probability_curves if n_classes else _curve
+        return draw(context, slice_, width, height, annotate)
     across, up = slice_.axes[:2]
     chart = Chart(context.options.terminal, width, height, across, up, named_classes(slice_))
     (draw_regions if n_classes else draw_contours)(chart, context, slice_)
@@ -48,7 +49,9 @@ def _predict_along(
     return x, context.predict("curve", (slice_, len(x)), lambda: slice_.rows_at(x))
 
 
-def _curve(context: ViewContext, slice_: FeatureSlice, width: int, height: int) -> PaneContent:
+def _curve(
+    context: ViewContext, slice_: FeatureSlice, width: int, height: int, annotate: Annotate
+) -> PaneContent:
     """Draw a regression over one column."""
     across, up = slice_.axes
     chart = Chart(context.options.terminal, width, height, across, up)
@@ -73,11 +76,12 @@ def _curve(context: ViewContext, slice_: FeatureSlice, width: int, height: int) 
         above = bool((heights >= 1).all())
         note = f" {'↑' if above else '↓'} the model is off the plot "
         chart.text(chart.x.value(0.5), chart.y.value(above), note, palette.warning, align="centre")
+    annotate(chart, context, slice_)
     return chart.render(slice_.title("Fit"))
 
 
 def _probability_curves(
-    context: ViewContext, slice_: FeatureSlice, width: int, height: int
+    context: ViewContext, slice_: FeatureSlice, width: int, height: int, annotate: Annotate
 ) -> PaneContent:
     """Draw a classifier over one column: its probabilities and its boundaries."""
     palette, names = context.palette, slice_.data.target.categories
@@ -111,6 +115,7 @@ def _probability_curves(
     draw_points(chart, context, slice_)
     if len(boundaries) == 1 and not slice_.axes[0].labels:
         chart.text(x[min(changes[0] + 6, len(x) - 1)], 0.2, number(boundaries[0]), palette.strong)
+    annotate(chart, context, slice_)
     return chart.render(slice_.title("Decision" if centre.probabilities is None else "Probability"))
 
 
@@ -125,7 +130,7 @@ def _boundary(context: ViewContext, slice_: FeatureSlice, low: float, high: floa
 
 
 def _against_actual(
-    context: ViewContext, slice_: FeatureSlice, width: int, height: int
+    context: ViewContext, slice_: FeatureSlice, width: int, height: int, annotate: Annotate
 ) -> PaneContent:
     """Draw a regression on many columns as predicted against actual values."""
     target, palette = slice_.axes[-1], context.palette
@@ -133,4 +138,5 @@ def _against_actual(
     chart = Chart(context.options.terminal, width, height, x, y)
     chart.line([x.low, x.high], [x.low, x.high], palette.muted, "perfect", dashed=True)
     draw_sets(chart, predicted_points(context, width * height))
+    annotate(chart, context, slice_)
     return chart.render("Predicted against actual")
