@@ -22,7 +22,7 @@ _DRAW = {"cv": folds, "bias-variance": bias_and_variance, "path": paths, "compar
 
 
 def draw_study(
-    result: StudyResult, terminal: TerminalStyle, width: int, height: int
+    result: StudyResult, terminal: TerminalStyle, width: int, height: int, pane: str = "study"
 ) -> PaneContent:
     """Draw a study at any stage of its progress, in exactly this size."""
     title, layout = TITLES[result.kind], TextLayout(terminal, width)
