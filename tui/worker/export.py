@@ -1,12 +1,20 @@
 """Writing the model or the script that the app asks for."""
 
+from collections.abc import Callable
+
 from fitscope.presets.preparation import PreparedExperiment
 from fitscope.solvers.training.loop import Run
 
+from ..plots.content import PaneContent, TerminalStyle
 from .messages import Export
 
 
-def export(request: Export, prepared: PreparedExperiment, run: Run) -> str:
+def export(
+    request: Export,
+    prepared: PreparedExperiment,
+    run: Run,
+    draw_main: Callable[[TerminalStyle, int, int], PaneContent] | None = None,
+) -> str:
     """Write the file and return a sentence that says so. The app has asked about overwriting."""
     # These are imported only when needed, so that the first frame does not wait for them.
     from fitscope.presets.export.model_file import save_model
