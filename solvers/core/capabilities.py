@@ -107,6 +107,30 @@ class Ensemble(Protocol):
 
 
 @runtime_checkable
+class Staged(Protocol):
+    """An ensemble whose members are corrections, which mean something only as a sum."""
+
+    def stage(self, n_members: int) -> Predictor:
+        """The sum of the first members."""
+
+
+@dataclass(frozen=True, eq=False)
+class Neighbourhood:
+    rows: Ints
+    """The training rows that vote, nearest first."""
+    distances: Floats
+    """In the design's units."""
+    power: float
+    """The p of the Minkowski distance."""
+
+
+@runtime_checkable
+class HasNeighbours(Protocol):
+    def neighbours(self, query: Floats) -> Neighbourhood:
+        """The neighbours from which one row of a design is predicted."""
+
+
+@runtime_checkable
 class Incremental(Protocol):
     def extend(self, design: Floats, earlier: Prediction) -> Prediction:
         """Equal to `predict`, but reusing what an earlier step of the same run predicted."""
@@ -240,6 +264,18 @@ class HasWarnings(Protocol):
 class HasSampleWeights(Protocol):
     def row_weights(self) -> Floats:
         """The weight that each training row has in the next step."""
+
+
+@runtime_checkable
+class HasBootstrapSamples(Protocol):
+    def bootstrap_counts(self, member: int) -> Floats:
+        """How many times each training row was drawn for a member."""
+
+
+@runtime_checkable
+class HasBoostingWeights(Protocol):
+    def boosting_weights(self, member: int, rows: Ints) -> Floats:
+        """The weights that some training rows had for a member, scaled to average 1."""
 
 
 @runtime_checkable

@@ -5,7 +5,7 @@ from collections.abc import Sequence
 
 import numpy as np
 
-from ..common.data import Floats
+from ..common.data import Floats, Ints
 from ..common.formatting import count, number
 from ..core.capabilities import ExplanationSection
 from ..core.contract import Diagnosis, Problem, Termination
@@ -86,6 +86,14 @@ class AdaBoostStepper(EnsembleStepper):
 
     def row_weights(self) -> Floats:
         return self._weights.copy()
+
+    def boosting_weights(self, member: int, rows: Ints) -> Floats:
+        """Each earlier member that misclassified a row multiplied its weight by exp(α)."""
+        indices, y, exponents = rows.astype(np.uint32), self._samples.y[rows], np.zeros(len(rows))
+        for earlier, alpha in zip(self._estimators[:member], self._estimator_weights, strict=False):
+            exponents += alpha * (earlier.predict_rows(self._design, indices) != y)
+        weights: Floats = self._samples.weights[rows] * np.exp(exponents - exponents.max())
+        return weights / float(weights.mean() or 1)
 
     def diagnose(self) -> Diagnosis | None:
         return super().diagnose() or self._diagnose_boosting()

@@ -5,6 +5,7 @@ from collections.abc import Sequence
 
 import numpy as np
 
+from ..common.data import Floats
 from ..core.capabilities import ExplanationSection
 from ..core.contract import Problem
 from ..core.settings import Settings
@@ -37,6 +38,13 @@ class BaggingBase(EnsembleStepper):
         self._last = yield from self._next_member()
         self._out_of_bag.add(self._last)
         self._append([self._last.member], 1.0)
+
+    def _sample(self, index: int) -> Bootstrap:
+        """A sample depends only on the seed and the member's index, so it can be drawn again."""
+        return self._resampler.bootstrap(new_state(self._settings.seed, index))
+
+    def bootstrap_counts(self, member: int) -> Floats:
+        return self._sample(member).copies
 
     def objective(self) -> float:
         error = self._out_of_bag.error()
@@ -77,11 +85,12 @@ class BaggingStepper(BaggingBase):
         )
 
     def _draw(self, index: int) -> tuple[Bootstrap, Problem]:
+        sample, with_weights = self._sample(index), self._base.model_spec.weighted
+        return sample, self._resampler.problem_of(sample, with_weights=with_weights)
+
+    def _sample(self, index: int) -> Bootstrap:
         """A base that takes no weights is given rows that were drawn in proportion to theirs."""
-        resampler, seed = self._resampler, self._settings.seed
-        with_weights = self._base.model_spec.weighted
-        if with_weights or np.ptp(resampler.unit_weights) == 0:
-            sample = resampler.bootstrap(new_state(seed, index))
-        else:
-            sample = resampler.weighted_bootstrap(np.random.default_rng([seed, index]))
-        return sample, resampler.problem_of(sample, with_weights=with_weights)
+        resampler = self._resampler
+        if self._base.model_spec.weighted or np.ptp(resampler.unit_weights) == 0:
+            return super()._sample(index)
+        return resampler.weighted_bootstrap(np.random.default_rng([self._settings.seed, index]))

@@ -160,6 +160,10 @@ class BoostedTrees(_AdditivePredictor):
         probabilities = np.column_stack([sigmoid(-scores), sigmoid(scores)])
         return Prediction((scores >= 0).astype(np.float64), probabilities, scores)
 
+    def stage(self, n_members: int) -> Predictor:
+        trees, rates = self.estimators[:n_members], self.estimator_weights[:n_members]
+        return replace(self, estimators=trees, estimator_weights=rates)
+
     def decision_function(self, design: Floats) -> Floats:
         """The log-odds of the second class; with more classes, the scores before the softmax."""
         totals: Floats = self.predict(design).carry[1]

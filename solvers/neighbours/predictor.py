@@ -8,6 +8,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from ..common.data import Floats
+from ..core.capabilities import Neighbourhood
 from ..core.contract import Prediction
 from ..runtime.threads import over_rows
 from .config import KnnConfig
@@ -54,6 +55,14 @@ class NearestNeighbours:
         if found.rows.shape[1] < min(self.k, len(self.points)):
             found = self.tree.query_all(design, ahead, self.config.power)
         return replace(self._prediction(self._vote(found.first(self.k))), carry=found)
+
+    def neighbours(self, query: Floats) -> Neighbourhood:
+        p = self.config.power
+        if not self.k or self.tree is None:
+            return Neighbourhood(np.zeros(0, np.int64), np.zeros(0), p)
+        found = self.tree.query(query[None], min(self.k, len(self.points)), p, sort=True)
+        votes = fill_places(self.targets.places[found.rows], self.k) > 0
+        return Neighbourhood(found.rows[votes], found.distances[votes] * self.tree.unit, p)
 
     def _search_is_costly(self) -> bool:
         """Tell whether a search is worth keeping, and sorting its result is cheap beside it."""
