@@ -13,6 +13,7 @@ sys.path.insert(0, str(Path(__file__).parents[1] / "tests"))
 from support.terminal import FITSCOPE, Terminal, alive, descendants
 
 RUNS = 5
+MOONS = ["--preset", "moons-svm", "--tui"]
 ENDLESS = ["--data", "moons", "--optimizer", "sgd", "--set", "features.degree=3"]
 ENDLESS += ["--set", "stop.tolerance=0", "--set", "stop.max_steps=1000000000"]
 
@@ -59,7 +60,9 @@ def commands():
 
 def launch(cache=None):
     """Seconds to the first screen, to the first frame after a step, and to quit."""
-    with Terminal(size=(120, 40), environment={"FITSCOPE_CACHE": cache} if cache else {}) as app:
+    with Terminal(
+        *MOONS, size=(120, 40), environment={"FITSCOPE_CACHE": cache} if cache else {}
+    ) as app:
         screen = until_written(app, "quit") - app.started_at
         until_written(app, "pair update")
         while b"support vectors" not in app.output.replace(b"support vectors 0", b""):
@@ -117,7 +120,7 @@ def keys():
         )
     with (
         tempfile.TemporaryDirectory() as cache,
-        Terminal(size=(120, 40), environment={"FITSCOPE_CACHE": cache}) as app,
+        Terminal(*MOONS, size=(120, 40), environment={"FITSCOPE_CACHE": cache}) as app,
     ):
         until_written(app, "Compiling")
         report(
@@ -131,7 +134,7 @@ def keys():
 
 def changes():
     """One more or fewer rows, until the timeline shows the new run's first frame."""
-    with Terminal(size=(120, 40)) as app:
+    with Terminal(*MOONS, size=(120, 40)) as app:
         until_written(app, "running")
         app.type("down")
         times = []

@@ -12,8 +12,10 @@ from fitscope.solvers.core.settings import NAMED_SECTIONS, declared
 
 from .data.datasets import DATASETS
 from .data.loading import data_parameters
-from .files import load_preset, preset_paths
+from .files import BUILTIN, load_preset, preset_paths
 from .lessons import lesson_paths, load_lesson
+from .lessons.finished import finished_lessons
+from .topics import TOPICS, USER_TOPIC
 from .view_section import VIEW
 
 Entry = dict[str, Any]
@@ -23,9 +25,10 @@ def entries(topic: str) -> list[Entry]:
     """List the names under a topic, such as "models", each with a line of help."""
     match topic:
         case "presets":
-            return _files(preset_paths(), load_preset)
+            return _presets()
         case "lessons":
-            return _files(lesson_paths(), load_lesson)
+            finished, lessons = finished_lessons(), _files(lesson_paths(), load_lesson)
+            return [entry | {"finished": entry["name"] in finished} for entry in lessons]
         case "studies":
             from .studies import KINDS
 
@@ -74,6 +77,16 @@ def describe(parameters: Iterable[Parameter]) -> list[Entry]:
 
 def _declared(spec: Any, **more: Any) -> Entry:
     return {"name": spec.name, "help": spec.help, **more, "keys": describe(spec.parameters)}
+
+
+def _presets() -> list[Entry]:
+    """List the built-in presets in teaching order, and then the user's own."""
+    paths = preset_paths()
+    topics = {name: topic for topic, names in TOPICS.items() for name in names}
+    for name, path in paths.items():
+        topics.setdefault(name, "Other" if path.parent == BUILTIN else USER_TOPIC)
+    found = _files({name: paths[name] for name in topics if name in paths}, load_preset)
+    return [entry | {"topic": topics[entry["name"]]} for entry in found]
 
 
 def _files(paths: Mapping[str, Path], load: Callable[[str], Any]) -> list[Entry]:

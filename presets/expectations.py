@@ -1,4 +1,4 @@
-"""--expect: a comparison that the result must satisfy."""
+"""A comparison that a result must satisfy, for --expect and for a lesson's goal."""
 
 import operator
 import re
@@ -67,17 +67,18 @@ class Expectation:
         return CheckResult(self.text, value, _COMPARISONS[self.comparison](value, self.bound))
 
 
-def read_expectation(text: str) -> Expectation:
-    """Parse a check such as "validation.r2>=0.9", or raise InputError."""
+def read_expectation(text: str, source: str = "--expect") -> Expectation:
+    """Parse a check such as "validation.r2>=0.9", or raise an InputError that names `source`."""
     if not (match := _PATTERN.fullmatch(text.strip())):
+        quoting = ", in quotes, or the shell takes > for a redirection" * source.startswith("--")
         raise InputError(
-            f"Cannot read --expect {text!r}. Write a comparison such as "
-            "'validation.accuracy>=0.9', in quotes, or the shell takes > for a redirection."
+            f"Cannot read {source} {text!r}. Write a comparison such as "
+            f"'validation.accuracy>=0.9'{quoting}."
         )
     name, comparison, bound = (part.strip().lower() for part in match.groups())
     name = name.removeprefix("metrics.")
     if name not in _NAMES and not name.startswith("parameters."):
-        raise unknown("--expect name", name, _NAMES)
+        raise unknown(f"{source} name", name, _NAMES)
     if name != "status":
         number = Parameter(f"The bound of {name}", "float", 0, "").read(bound)
         return Expectation(text, name, comparison, number)

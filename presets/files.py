@@ -62,7 +62,8 @@ def load_preset(name: str) -> Experiment:
         ('iris', 'tree')
     """
     path = find_file("preset", name, preset_paths())
-    return experiment_in(read_toml(path, FORMAT), path.parent)
+    _, tables = read_toml(path, FORMAT)
+    return experiment_in(tables, path.parent)
 
 
 def experiment_in(tables: Mapping[str, Any], folder: Path) -> Experiment:
@@ -75,8 +76,8 @@ def experiment_in(tables: Mapping[str, Any], folder: Path) -> Experiment:
     return Experiment({**tables, "data": {**tables["data"], "file": located}})
 
 
-def read_toml(path: Path, newest_format: int) -> dict[str, Any]:
-    """Read a file's tables, checking and removing its format number."""
+def read_toml(path: Path, newest_format: int) -> tuple[int, dict[str, Any]]:
+    """Return a file's format number, once it is checked, and its other keys."""
     try:
         with path.open("rb") as stream:
             content = stream.read(MAX_BYTES + 1)
@@ -100,7 +101,7 @@ def read_toml(path: Path, newest_format: int) -> dict[str, Any]:
             f"{path} has format {version}, and this fitscope reads up to {newest_format}. "
             "Upgrade fitscope."
         )
-    return tables
+    return version, tables
 
 
 def preset_text(experiment: Experiment) -> str:

@@ -1,17 +1,17 @@
 """A lesson is a list of steps, each with some text, a question and an experiment."""
 
-from collections.abc import Mapping
+from collections.abc import Iterator
+from contextlib import contextmanager
 from dataclasses import dataclass
 from pathlib import Path
-from typing import Any
 
 from fitscope.solvers.common.errors import InputError
 from fitscope.solvers.common.parameters import Parameter, read_section
 
-from ..experiment import Experiment
-from ..files import experiment_in, find_file, load_preset, read_toml
+from ..files import find_file, read_toml
+from .step import Step, read_step
 
-FORMAT = 1
+FORMAT = 2
 MAX_STEPS = 200
 
 LESSON = (
@@ -19,24 +19,6 @@ LESSON = (
     Parameter("about", "text", "", "One sentence for the list."),
     Parameter("steps", "tables", (), "The steps, in order."),
 )
-STEP = (
-    Parameter("text", "text", "", "A few sentences that introduce the step."),
-    Parameter("question", "text", "", "What to predict before the run plays."),
-    Parameter("answer", "text", "", "Shown once the run is revealed."),
-    Parameter("preset", "text", "", "Start afresh from this preset, not from the last step."),
-    Parameter("fresh", "bool", False, "Start afresh from the defaults, not from the last step."),
-    Parameter("set", "table", {}, "Preset keys to change, the view's included."),
-    Parameter("pin", "bool", False, "Keep the last step's run on the plots."),
-)
-
-
-@dataclass(frozen=True)
-class Step:
-    text: str
-    question: str
-    answer: str
-    experiment: Experiment
-    pin: bool = False
 
 
 @dataclass(frozen=True)
@@ -44,6 +26,14 @@ class Lesson:
     title: str
     about: str
     steps: tuple[Step, ...]
+    path: Path
+    format: int
+
+    @property
+    def name(self) -> str:
+        """Its name in the course, or an empty string for a teacher's own lesson."""
+        path = self.path.resolve()
+        return next((name for name, own in lesson_paths().items() if own.resolve() == path), "")
 
 
 def lesson_paths() -> dict[str, Path]:
@@ -55,27 +45,25 @@ def lesson_paths() -> dict[str, Path]:
 def load_lesson(name: str) -> Lesson:
     """Read a built-in lesson by its name, or any lesson by its path."""
     path = find_file("lesson", name, lesson_paths())
-    lesson = read_section("lesson", LESSON, read_toml(path, FORMAT))
+    version, tables = read_toml(path, FORMAT)
+    with located(path):
+        lesson = read_section("lesson", LESSON, tables)
     if not 0 < len(lesson["steps"]) <= MAX_STEPS:
         raise InputError(
             f"{path} has {len(lesson['steps'])} steps. Give it from 1 to {MAX_STEPS} [[steps]]."
         )
-    title = lesson["title"] or path.stem
     steps: list[Step] = []
-    for number, table in enumerate(lesson["steps"], 1):
-        try:
-            steps.append(_step(table, steps[-1].experiment if steps else Experiment(), path.parent))
-        except InputError as error:
-            raise InputError(f"{path}, step {number}: {error}") from None
-    return Lesson(title, lesson["about"], tuple(steps))
+    for index, table in enumerate(lesson["steps"]):
+        with located(path, index):
+            steps.append(read_step(table, steps[-1] if steps else None, path.parent, version))
+    return Lesson(lesson["title"] or path.stem, lesson["about"], tuple(steps), path, version)
 
 
-def _step(table: Mapping[str, Any], last: Experiment, folder: Path) -> Step:
-    step = read_section("steps", STEP, table)
-    if preset := step["preset"]:
-        last = load_preset(str(folder / preset) if preset.endswith(".toml") else preset)
-    elif step["fresh"]:
-        last = Experiment()
-    experiment = experiment_in(last.with_values(step["set"]).tables, folder)
-    text, question, answer = (" ".join(step[key].split()) for key in ("text", "question", "answer"))
-    return Step(text, question, answer, experiment, step["pin"])
+@contextmanager
+def located(path: Path, step_index: int | None = None) -> Iterator[None]:
+    """Name the lesson's file, and the step, in the message of an InputError."""
+    try:
+        yield
+    except InputError as error:
+        step = "" if step_index is None else f", step {step_index + 1}"
+        raise InputError(f"{path}{step}: {error}") from None

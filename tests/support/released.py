@@ -20,7 +20,8 @@ import click
 from click.testing import CliRunner
 
 from fitscope.presets.catalogue import DATASETS, fixed_sections
-from fitscope.presets.lessons.lesson import LESSON, STEP
+from fitscope.presets.lessons.lesson import LESSON
+from fitscope.presets.lessons.step import STEP
 from fitscope.solvers.builtin import SPECS
 from fitscope.tui.cli import main
 

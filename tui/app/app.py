@@ -23,7 +23,7 @@ from fitscope.presets.lessons import Lesson
 from ..plots.content import TerminalStyle
 from ..worker.client import WorkerClient
 from ..worker.messages import FrameReady
-from . import keys
+from . import keys, lesson_keys
 from .appearance import filters_for, theme_for
 from .dialogs.help import help_dialog
 from .input_queue import InputQueue
@@ -50,6 +50,7 @@ class FitscopeApp(App[None]):
         limiter: The frame rate and the byte budget.
         lesson: A lesson to open at once.
         autoplay: Whether that lesson goes on by itself.
+        welcome: Whether to greet a newcomer, who has asked for no experiment.
     """
 
     TITLE = "fitscope"
@@ -66,6 +67,7 @@ class FitscopeApp(App[None]):
         limiter: BandwidthLimiter,
         lesson: Lesson | None = None,
         autoplay: bool = False,
+        welcome: bool = False,
     ) -> None:
         if limiter.low_bandwidth and terminal.colours != "none":
             terminal = replace(terminal, colours="16")  # colours by name take a tenth of the bytes
@@ -78,7 +80,7 @@ class FitscopeApp(App[None]):
 
         self._connection = WorkerConnection(worker, limiter, self._post_to_main_screen)
         self.session = Session(experiment, self._connection, self._post_to_main_screen)
-        self.main_screen = MainScreen(self.session, terminal, lesson, autoplay)
+        self.main_screen = MainScreen(self.session, terminal, lesson, autoplay, welcome)
         self.input_queue = InputQueue(self, self._deliver_input)
         self._job_control = JobControl(self, self._connection, limiter)
         self._refresh_timeout: Timer | None = None
@@ -159,7 +161,8 @@ class FitscopeApp(App[None]):
         self.push_screen(Palette())
 
     def action_help(self) -> None:
-        self.push_screen(help_dialog(keys.HELP_SECTIONS))
+        lessons = {"Lessons": (*keys.LESSONS, *lesson_keys.ANSWERS)}
+        self.push_screen(help_dialog({**keys.HELP_SECTIONS, **lessons}))
 
     def action_suspend_process(self) -> None:
         if not self.is_headless:

@@ -17,8 +17,9 @@ from ..plots.content import TerminalStyle
 from ..worker.client import WorkerClient
 from .state.bandwidth import BandwidthLimiter
 from .state.compatibility import validate
+from .state.lesson_validation import validate_lesson
 
-FIRST_PRESET = "moons-svm"
+FIRST_PRESET = "first-fit"
 
 
 def launch(
@@ -33,6 +34,9 @@ def launch(
     """Run the app on a lesson, an experiment or else the first preset. Return its exit status."""
     if os.name != "posix":
         raise InputError("The app needs Linux, macOS or WSL. Add --headless to run without it.")
+    welcome = experiment is None and lesson is None
+    if lesson:
+        validate_lesson(lesson)
     experiment = lesson.steps[0].experiment if lesson else experiment or load_preset(FIRST_PRESET)
     validate(experiment)
     worker = WorkerClient()  # it imports NumPy and Numba while this process imports Textual
@@ -42,7 +46,7 @@ def launch(
 
         Thread(target=_exit_on_hang_up, args=(sys.stdin.fileno(),), daemon=True).start()
         limiter = BandwidthLimiter.from_environment(low_bandwidth, fps)
-        app = FitscopeApp(experiment, worker, terminal, limiter, lesson, autoplay)
+        app = FitscopeApp(experiment, worker, terminal, limiter, lesson, autoplay, welcome)
         app.run()
         return app.return_code or 0
     finally:

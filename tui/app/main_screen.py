@@ -12,15 +12,17 @@ from textual.widgets import Footer
 
 from fitscope.presets.export.command import command_for
 from fitscope.presets.lessons import Lesson
+from fitscope.presets.lessons.step import run_settings
 from fitscope.solvers.common.errors import InputError
 from fitscope.solvers.core.registry import registry
 
 from ..plots.content import TerminalStyle
 from ..worker import messages
-from . import keys, status
+from . import keys, lesson_keys, status
 from .dialogs import exports, pickers
 from .dialogs.text import TextDialog
 from .footer import fit_to_footer, footer_labels
+from .lesson_guide import LessonGuide, highlight_setting
 from .state.connection import WorkerReply
 from .state.lesson_progress import LessonProgress
 from .state.session import Session
@@ -31,7 +33,7 @@ from .workspace import Workspace
 
 SPEEDS = (0.125, 0.25, 0.5, 1, 2, 4, 8, math.inf)
 THRESHOLD_STEP = 0.05
-MIN_ROOMY_HEIGHT = 30  # on a lower screen a lesson takes a row from the message line
+FIRST_SETTING = "optimizer.learning_rate"
 
 
 class MainScreen(Screen[None]):
@@ -39,6 +41,7 @@ class MainScreen(Screen[None]):
 
     AUTO_FOCUS = ""  # the workspace chooses, by its width
     BINDINGS: ClassVar[list[BindingType]] = [
+        *lesson_keys.ANSWERS,
         *keys.RUN,
         *keys.EXPERIMENT,
         *keys.LESSONS,
@@ -50,13 +53,21 @@ class MainScreen(Screen[None]):
     """It takes the message line until the next key or click."""
 
     def __init__(
-        self, session: Session, terminal: TerminalStyle, lesson: Lesson | None, autoplay: bool
+        self,
+        session: Session,
+        terminal: TerminalStyle,
+        lesson: Lesson | None,
+        autoplay: bool,
+        welcome: bool,
     ) -> None:
         super().__init__()
         self.session = session
         self.workspace, self.lesson_panel = Workspace(session, terminal), LessonPanel(session)
         self._title_bar, self._message_line = TitleBar(), MessageLine()
         self._first_lesson, self._autoplay = lesson, autoplay
+        self._guide = LessonGuide(session, self.workspace.form)
+        self._welcomed = run_settings(session.experiment) if welcome else None
+        """The welcome shows while the settings are these."""
         self._last_notification = ""
         self._footer_state: object = None
 
@@ -74,6 +85,8 @@ class MainScreen(Screen[None]):
             self.lesson_panel.open_lesson(self._first_lesson, autoplay=self._autoplay)
         else:
             self.session.open(self.session.experiment)
+        if self._welcomed:
+            highlight_setting(self.workspace.form, FIRST_SETTING)
         self.session.notify(" ".join(registry().errors), failed=True)
 
     @property
@@ -85,11 +98,11 @@ class MainScreen(Screen[None]):
     def on_worker_reply(self, message: WorkerReply) -> None:
         with self.session.report_errors():
             self.session.handle_reply(message.reply)
+            self.lesson_panel.check_goal()
         self.refresh_view()
 
     def on_session_changed(self, message: Session.Changed) -> None:
         self.workspace.follow_session(replaced=message.replaced)
-        self.lesson_panel.update_text()
         self.refresh_view()
 
     def on_session_notified(self, message: Session.Notified) -> None:
@@ -100,8 +113,6 @@ class MainScreen(Screen[None]):
         self.refresh_view()
 
     def on_resize(self) -> None:
-        self.lesson_panel.update_text()
-        self._fit_message_line()
         self.refresh_view()
 
     def watch_notification(self) -> None:
@@ -122,24 +133,34 @@ class MainScreen(Screen[None]):
         workspace.plots.frame = session.frame
         if session.frame is None:
             workspace.plots.placeholder = status.describe_missing_frame(session)
-        workspace.timeline.run_status = session.run_status
-        self._title_bar.description = status.describe_experiment(session)
-        self._title_bar.status = status.describe_status(session, self.speed)
-        self._message_line.message = self._message()
+        self._title_bar.parts = status.describe_experiment(session)
+        self._title_bar.status = run_status = status.describe_status(session, self.speed)
+        workspace.timeline.show(status.describe_timeline(session, self.lesson), run_status)
+        self._show_messages()
         self.refresh_bindings()
         if session.progress:
             self._spinner.resume()
         else:
             self._spinner.pause()
 
-    def _message(self) -> StatusMessage:
+    def _show_messages(self) -> None:
+        """In a compact lesson the panel has the run's message, and others cover the timeline."""
+        is_compact, in_form = self.lesson_panel.is_compact, self.workspace.form.has_focus_within
+        self.set_class(is_compact, "-compact")
+        self.set_class(is_compact and self.workspace.zoom is not None, "-zoomed")
+        about_run, reply = status.run_message(self.session, self.lesson), self._reply()
+        if self._welcomed == run_settings(self.session.experiment) and not self.lesson:
+            about_run = status.welcome_message(in_form=in_form)
+        self.lesson_panel.show_step(about_run if is_compact else StatusMessage(), in_form=in_form)
+        self._message_line.message = reply or (StatusMessage() if is_compact else about_run)
+
+    def _reply(self) -> StatusMessage | None:
+        """Return the reply to the last key, or else the values at the cursor."""
         if notification := self.notification:
-            return StatusMessage(
-                notification.text, "$warning" if notification.failed else "$success"
-            )
-        if readout := self.workspace.plots.readout:
-            return StatusMessage(readout)
-        return status.run_message(self.session, self.lesson)
+            style = "$warning" if notification.failed else "$success"
+            return StatusMessage(notification.text, style)
+        readout = self.workspace.plots.readout
+        return StatusMessage(readout) if readout else None
 
     def _while_waiting(self) -> None:
         self.session.restart_if_stuck()
@@ -156,18 +177,21 @@ class MainScreen(Screen[None]):
             list(footer_labels(self.workspace).values()),
             self.app.size.width,
             self.app.app_focus,
+            self._n_answer_keys,
         )
         if state != self._footer_state:
             self._footer_state = state
             super().refresh_bindings()
 
     def check_action(self, action: str, parameters: tuple[object, ...]) -> bool:
+        if action == "choose":
+            return parameters[0] in range(self._n_answer_keys)
         return action != "continue_study" or self.workspace.tab == "study"
 
     # Running --------------------------------------------------------------------------------------
 
     def action_toggle_pause(self) -> None:
-        if self.lesson and not self.lesson.revealed:
+        if self.lesson and self.lesson.is_waiting:
             self.action_next_step()
         else:
             self.session.send(messages.Pause(None))
@@ -191,7 +215,8 @@ class MainScreen(Screen[None]):
         self.speed = SPEEDS[clamp(SPEEDS.index(self.speed) + direction, 0, len(SPEEDS) - 1)]
 
     def action_show_details(self) -> None:
-        if not (texts := status.full_messages(self.session, self.lesson, self._last_notification)):
+        recent = [self._last_notification, self.workspace.plots.readout]
+        if not (texts := status.full_messages(self.session, self.lesson, recent)):
             raise InputError("There are no messages about this run yet.")
         self.app.push_screen(TextDialog.of_paragraphs("About this run", texts))
 
@@ -213,6 +238,8 @@ class MainScreen(Screen[None]):
             self.action_pick_study()
 
     def action_apply_remedy(self) -> None:
+        if self.lesson and not self.lesson.revealed:
+            raise InputError("Remedies wait until the answer shows. Press n to see it.")
         if not self.session.remedy:
             raise InputError("There is no remedy or winner to apply.")
         self.session.change(self.session.remedy)
@@ -241,12 +268,20 @@ class MainScreen(Screen[None]):
     # Lessons --------------------------------------------------------------------------------------
 
     def on_lesson_panel_changed(self) -> None:
-        self._fit_message_line()
+        self._last_notification = self.notification.text if self.notification else ""
+        self._guide.follow(self.lesson)
         self.refresh_view()
 
-    def _fit_message_line(self) -> None:
-        is_crowded = self.lesson is not None and self.app.size.height < MIN_ROOMY_HEIGHT
-        self._message_line.set_class(is_crowded, "-one-line")
+    @property
+    def _n_answer_keys(self) -> int:
+        """After the answer the letters show feedback, unless the learner is trying things out."""
+        if not (lesson := self.lesson):
+            return 0
+        is_exploring = lesson.revealed and (lesson.is_modified or self.workspace.plots.cursor)
+        return 0 if is_exploring else len(lesson.step.choices)
+
+    def action_choose(self, choice: int) -> None:
+        self.lesson_panel.choose(choice)
 
     def action_pick_lesson(self) -> None:
         dialog = pickers.lesson_dialog(self.lesson_panel.open_lesson, self.lesson is not None)
@@ -255,6 +290,8 @@ class MainScreen(Screen[None]):
     def action_next_step(self) -> None:
         if self.lesson:
             self.lesson_panel.next_step()
+        elif offered := self._guide.offered_lesson:
+            self.lesson_panel.open_lesson(offered)
         else:
             self.action_pick_lesson()
 

@@ -1,17 +1,20 @@
-"""What the title bar and the message line say about a session."""
+"""What the title bar, the timeline and the message line say about a session."""
 
 import math
 from pathlib import Path
 from time import monotonic
 
 from fitscope.presets.data.loading import DEFAULT_DATASET
-from fitscope.solvers.common.formatting import count
+from fitscope.presets.lessons.step import LETTERS
+from fitscope.solvers.common.formatting import count, duration
+from fitscope.solvers.core.settings import NAMED_SECTIONS
 
 from ..plots.content import Span
 from .form.fields import format_value
 from .state.lesson_progress import LessonProgress
 from .state.session import Session
 from .widgets.message_line import StatusMessage
+from .widgets.timeline import TimelineText
 
 SPINNER, SPINNER_SECONDS = "|/-\\", 0.2
 MAX_PROGRESS_LABEL = 28
@@ -23,15 +26,16 @@ _STATUS_SYMBOLS = {
     "stalled": ("!", "$warning"),
     "diverged": ("✗", "$error"),
 }
+_STATUS_WORDS = {"max-steps": "step limit", "early-stopped": "stopped early"}
 
 
-def describe_experiment(session: Session) -> str:
-    """Name the data, the model, the regularizer and the optimizer."""
+def describe_experiment(session: Session) -> tuple[tuple[str, str], ...]:
+    """Name the data, the model, the regularizer and the optimizer, each after its label."""
     experiment, settings = session.experiment, session.settings
     file = experiment.get("data.file")
-    names = [Path(file).name if file else experiment.get("data.name", DEFAULT_DATASET)]
-    names += [part["name"] for part in (settings.model, settings.regularizer, settings.optimizer)]
-    return " · ".join(name for name in names if name not in ("none", "direct"))
+    parts = [("data", Path(file).name if file else experiment.get("data.name", DEFAULT_DATASET))]
+    parts += [(section, getattr(settings, section)["name"]) for section in NAMED_SECTIONS]
+    return tuple((label, name) for label, name in parts if name not in ("none", "direct"))
 
 
 def describe_status(session: Session, speed: float) -> Span:
@@ -45,7 +49,8 @@ def describe_status(session: Session, speed: float) -> Span:
         return "✗ cannot run", "bold $error"
     status = session.run_status.status
     symbol, colour = _STATUS_SYMBOLS.get(status, ("■", "$warning"))
-    return f"{symbol} {status.replace('-', ' ')}{_describe_speed(speed)}", f"bold {colour}"
+    words = _STATUS_WORDS.get(status, status.replace("-", " "))
+    return f"{symbol} {words}{_describe_speed(speed)}", f"bold {colour}"
 
 
 def _describe_speed(speed: float) -> str:
@@ -56,6 +61,33 @@ def _describe_speed(speed: float) -> str:
     return f" ×{speed:g}" if speed > 1 else f" ×1/{1 / speed:g}"
 
 
+def describe_timeline(session: Session, lesson: LessonProgress | None) -> TimelineText | None:
+    """Describe the progress of the study while one runs, and otherwise that of the run."""
+    if (status := session.run_status) is None:
+        return None
+    if lesson and lesson.is_waiting and (status.step == 0 or not session.is_frame_current):
+        return TimelineText(0, "not trained yet", "")
+    if status.study_progress:
+        done, total = status.study_progress
+        return TimelineText(done / max(total, 1), f"fit {done:,} of {total:,}", "escape cancels")
+    done, total = status.step, status.furthest_step
+    position = f"{status.noun} {done:,}"
+    if status.noun == "solve":
+        position = "solved in one step" if done else "not trained yet"
+    elif done != total == status.final_step:
+        position += f" of {total:,}"
+    # Only an L1 penalty sets weights to zero, and a summary may answer an open question.
+    has_l1 = session.settings.regularizer["name"] not in ("none", "ridge")
+    is_trivial = status.summary.startswith("nonzero weights") and not has_l1
+    is_asked = lesson is not None and bool(lesson.step.question) and not lesson.revealed
+    details = (
+        "" if lesson else f"{duration(status.seconds)} to train",
+        count(status.n_pinned, "pinned run") if status.n_pinned else "",
+        "" if is_trivial or is_asked else status.summary,
+    )
+    return TimelineText(min(done / max(total, 1), 1.0), position, " · ".join(filter(None, details)))
+
+
 def describe_missing_frame(session: Session) -> tuple[str, str]:
     """Return the title and the text to show in place of the plots."""
     if (progress := session.progress) is None:
@@ -64,10 +96,19 @@ def describe_missing_frame(session: Session) -> tuple[str, str]:
     return "", progress.label + (once if progress.compiling else "…")
 
 
+def welcome_message(*, in_form: bool) -> StatusMessage:
+    """Say what the first screen shows, what to try, and where the course is."""
+    keys = "→" if in_form else "tab, then →,"
+    return StatusMessage(
+        "Gradient descent moves a line towards the points, and the loss falls.",
+        hint=f"Press {keys} to raise the learning rate, or g for the course.",
+    )
+
+
 def run_message(session: Session, lesson: LessonProgress | None) -> StatusMessage:
     """Return the most pressing of the diagnosis, the warnings and the run's description."""
     status = session.run_status
-    if status is None or (lesson and not lesson.revealed):
+    if status is None or (lesson and not (lesson.revealed and session.is_frame_current)):
         return StatusMessage()
     remedy = ", ".join(
         f"{key.removesuffix('.name').rpartition('.')[2]} {format_value(value)}"
@@ -88,22 +129,36 @@ def run_message(session: Session, lesson: LessonProgress | None) -> StatusMessag
     if n_warnings:
         more = f"i: {n_warnings} warnings" if n_warnings > 1 else ""
         return StatusMessage(status.warnings[0], "$warning", hint or more)
-    about = "" if lesson else session.experiment.about
+    if lesson:  # the status says that a run has converged, and the step says the rest
+        return StatusMessage(status.message if on_study_tab else "", "$muted", hint)
+    about = session.experiment.about
     text = (status.message or about) if on_study_tab else (about or status.message)
     return StatusMessage(text, "$muted", hint)
 
 
-def full_messages(
-    session: Session, lesson: LessonProgress | None, last_notification: str
-) -> list[str]:
-    """Return every text that the message line or the lesson's panel may have cut short."""
+def full_messages(session: Session, lesson: LessonProgress | None, recent: list[str]) -> list[str]:
+    """Return every text that may have been cut short, but none that gives an answer away."""
     if lesson:
-        texts = [lesson.step.text, lesson.step.question]
-        texts += [lesson.step.answer] if lesson.revealed else []
+        parts = ", ".join(f"{label} {name}" for label, name in describe_experiment(session))
+        texts = [*_step_texts(lesson), *recent, f"This run has {parts}."]
     else:
-        texts = [last_notification, session.experiment.title, session.experiment.about]
-    if status := session.run_status:
+        texts = [*recent, session.experiment.title, session.experiment.about]
+    if (status := session.run_status) and (lesson is None or lesson.revealed):
         diagnosis = status.diagnosis.message if status.diagnosis else ""
         is_in_message = diagnosis.rstrip(".") in status.message
         texts += [status.message, "" if is_in_message else diagnosis, *status.warnings]
+        if remedy := ", ".join(f"{k} to {format_value(v)}" for k, v in session.remedy.items()):
+            texts.append(f"Press m to set {remedy}.")
     return list(dict.fromkeys(filter(None, texts)))
+
+
+def _step_texts(lesson: LessonProgress) -> list[str]:
+    step = lesson.step
+    texts = [step.text, step.question]
+    if step.goal and (attempt := lesson.attempt):
+        texts += [f"Goal: {step.goal.text}", f"You may change: {', '.join(step.goal.free)}."]
+        texts.append(attempt.text)
+    for letter, choice in zip(LETTERS, step.choices, strict=False):
+        verdict = f" {'✓' if choice.correct else '✗'} {choice.feedback}"
+        texts.append(f"{letter}) {choice.text}{verdict if lesson.revealed else ''}")
+    return [*texts, step.answer if lesson.revealed else ""]

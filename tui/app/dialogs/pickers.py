@@ -6,6 +6,7 @@ from fitscope.presets.catalogue import entries
 from fitscope.presets.experiment import Experiment
 from fitscope.presets.files import load_preset
 from fitscope.presets.lessons import Lesson, load_lesson
+from fitscope.presets.lessons.finished import next_lesson
 from fitscope.solvers.common.errors import InputError
 
 from ..state.session import Session
@@ -45,18 +46,28 @@ def study_dialog(session: Session) -> Dialog:
 
 def lesson_dialog(open_lesson: Callable[[Lesson | None], None], in_lesson: bool) -> Dialog:
     """`open_lesson` is given None if the user chooses to leave the current lesson."""
-    leave = [Choice(LEAVE_LESSON, "Keep these settings.")] if in_lesson else []
+    leave = [Choice(LEAVE_LESSON, "Keep these settings.", mark=" ")] if in_lesson else []
+    lessons = entries("lessons")
+    choices = [
+        Choice(entry["name"], entry["help"], entry["about"], mark="✓" if entry["finished"] else " ")
+        for entry in lessons
+    ]
     return SelectDialog(
-        "Lessons",
-        [*leave, *_catalogue("lessons")],
+        f"Lessons · {sum(entry['finished'] for entry in lessons)} of {len(lessons)} finished",
+        [*leave, *choices],
         lambda name: open_lesson(None if name == LEAVE_LESSON else load_lesson(name)),
+        "" if in_lesson else next_lesson(),
     )
 
 
 def axes_dialog(session: Session, set_axes: Callable[[tuple[str, ...]], None]) -> Dialog:
-    """Ask for two features, or on the surface two weights, one after the other."""
-    on_surface = session.view["tab"] == "surface"
-    if on_surface:
+    """Ask for two features, or on the surface two weights, one after the other.
+
+    The profile spans one weight, so it asks only once.
+    """
+    main_pane = session.frame.panes[0][0].pane if session.frame else ""
+    of_weights = main_pane in ("surface", "profile")
+    if of_weights:
         names = list(session.run_status.parameter_names) if session.run_status else []
     else:
         columns = session.loaded.columns if session.loaded else ()
@@ -65,11 +76,11 @@ def axes_dialog(session: Session, set_axes: Callable[[tuple[str, ...]], None]) -
         raise InputError("There are no other axes to choose here.")
 
     def ask_for_y(x: str) -> Dialog | None:
-        if x == AUTOMATIC:
-            set_axes(())
+        if x == AUTOMATIC or main_pane == "profile":
+            set_axes(() if x == AUTOMATIC else (x,))
             return None
         choices = [Choice(name) for name in names if name != x]
-        if not on_surface:
+        if not of_weights:
             choices.append(Choice(NO_SECOND_AXIS, "Plot the prediction on this axis."))
         return SelectDialog(
             "Vertical axis", choices, lambda y: set_axes((x,) if y == NO_SECOND_AXIS else (x, y))
@@ -82,5 +93,6 @@ def axes_dialog(session: Session, set_axes: Callable[[tuple[str, ...]], None]) -
 
 def _catalogue(topic: str) -> list[Choice]:
     return [
-        Choice(entry["name"], entry["help"], entry.get("about", "")) for entry in entries(topic)
+        Choice(entry["name"], entry["help"], entry.get("about", ""), group=entry.get("topic", ""))
+        for entry in entries(topic)
     ]

@@ -2,6 +2,7 @@
 
 from collections.abc import Sequence
 from dataclasses import dataclass
+from itertools import groupby
 from typing import ClassVar
 
 from rich.cells import cell_len
@@ -29,6 +30,10 @@ class Choice:
     """It is shown under the list, in place of the summary."""
     error: str = ""
     """Why it cannot be chosen now."""
+    group: str = ""
+    """The heading that it is listed under."""
+    mark: str = ""
+    """A symbol before the name."""
 
 
 class SelectDialog(Dialog):
@@ -49,7 +54,7 @@ class SelectDialog(Dialog):
         super().__init__(title)
         self.accept, self.input = accept, text_input(placeholder=self.PLACEHOLDER)
         self._choices, self._current = choices, current
-        self._listed: list[Choice] = []
+        self._listed: dict[int, Choice] = {}  # by position in the list, which has headings too
         self._list = LineList()
         self._list.can_focus = False
 
@@ -59,9 +64,11 @@ class SelectDialog(Dialog):
         yield self.note
 
     def search(self, query: str) -> Sequence[Choice]:
-        """Return the matches: an exact name first, then other names, then summaries."""
+        """Return the matches: an exact name first, then other names, then summaries and groups."""
         query = query.strip().casefold()
-        matches = [c for c in self._choices if query in f"{c.name} {c.summary}".casefold()]
+        matches = [
+            c for c in self._choices if query in f"{c.name} {c.summary} {c.group}".casefold()
+        ]
         return sorted(
             matches, key=lambda c: (c.name.casefold() != query, query not in c.name.casefold())
         )
@@ -83,31 +90,42 @@ class SelectDialog(Dialog):
         self._list.action_move(n_options)
 
     def on_option_list_option_highlighted(self) -> None:
-        if self._list.highlighted is not None:
+        if self._list.highlighted in self._listed:
             choice = self._listed[self._list.highlighted]
             note = choice.error or choice.details or choice.summary
             self.show_note(note, is_error=bool(choice.error))
+            if self._list.highlighted == min(self._listed):  # keep the first heading in view
+                self._list.scroll_y = 0
 
     def on_option_list_option_selected(self, event: OptionList.OptionSelected) -> None:
         self.choose(self._listed[event.option_index])
 
     def _list_matches(self, query: str) -> None:
         matches, current = self.search(query), "" if query else self._current
-        self._listed = [c for i, c in enumerate(matches) if i < MAX_LISTED or c.name == current]
-        names = [choice.name for choice in self._listed]
-        width = min(max(map(cell_len, names), default=0), MAX_NAME_WIDTH)
-        options = [Option(self._prompt(choice, width)) for choice in self._listed]
-        if n_unlisted := len(matches) - len(self._listed):
+        listed = [c for i, c in enumerate(matches) if i < MAX_LISTED or c.name == current]
+        width = min(max((cell_len(choice.name) for choice in listed), default=0), MAX_NAME_WIDTH)
+        options: list[Option] = []
+        self._listed = {}
+        # Matches are in order of rank, and so not by group.
+        for group, choices in groupby(listed, lambda choice: "" if query.strip() else choice.group):
+            if group:
+                options.append(Option(literal(self, (group, "bold $primary")), disabled=True))
+            for choice in choices:
+                self._listed[len(options)] = choice
+                options.append(Option(self._prompt(choice, width, " " * 2 * bool(group))))
+        if n_unlisted := len(matches) - len(listed):
             more = literal(self, f"{n_unlisted:,} more: type to narrow the list")
             options.append(Option(more, disabled=True))
         self._list.clear_options().add_options(options)
-        if names:
-            self._list.highlighted = names.index(current) if current in names else 0
+        if listed:
+            at_current = (i for i, choice in self._listed.items() if choice.name == current)
+            self._list.highlighted = next(at_current, min(self._listed))
         else:
             self.show_note("Nothing matches.")
 
-    def _prompt(self, choice: Choice, name_width: int) -> Content:
+    def _prompt(self, choice: Choice, name_width: int, indent: str) -> Content:
         name = choice.name + " " * (max(name_width - cell_len(choice.name), 0) + 2)
         if choice.error:
-            return literal(self, (f"{name}(unavailable)", "dim"))
-        return literal(self, (name, "bold"), choice.summary)
+            return literal(self, indent, (f"{name}(unavailable)", "dim"))
+        mark = f"{choice.mark} " if choice.mark else ""
+        return literal(self, indent, (mark, "$success"), (name, "bold"), choice.summary)

@@ -61,6 +61,8 @@ class Session:
         """A lesson's question is open, so the plots must not show how the run will go."""
         self.wants_result = False
         """A lesson's goal is open, so each finished run's status carries its `result`."""
+        self.starts_at_end = False
+        """A lesson's step is about finished runs, so each goes straight to its end."""
         self._post = post
         self._run_id = 0
         self._undo: deque[Experiment] = deque(maxlen=MAX_UNDO)
@@ -69,6 +71,11 @@ class Session:
     @property
     def run_status(self) -> messages.RunStatus | None:
         return self.frame.run_status if self.frame else None
+
+    @property
+    def is_frame_current(self) -> bool:
+        """Whether the frame shows the latest run, and not one that has been replaced."""
+        return self.frame is not None and self.frame.run_id == self._run_id
 
     @property
     def is_running(self) -> bool:
@@ -104,6 +111,11 @@ class Session:
         self.start(in_place=set(values) == {"model.threshold"})
         self.notify(note)
 
+    def change_to(self, experiment: Experiment) -> None:
+        """Run a variant of the experiment, with the current run drawn as the previous one."""
+        self._set_experiment(experiment)
+        self.start()
+
     def set_view(self, values: Mapping[str, Any]) -> None:
         """Set keys that are saved with the experiment, but do not restart its run."""
         self.experiment = self.experiment.with_values(values)
@@ -122,7 +134,8 @@ class Session:
     ) -> None:
         """Run the experiment from its beginning. The flags are those of `messages.Start`."""
         self._run_id += 1
-        self.send(messages.Start(self._run_id, self.experiment, paused, in_place, new_experiment))
+        flags = paused, in_place, new_experiment, self.starts_at_end
+        self.send(messages.Start(self._run_id, self.experiment, *flags))
         self._set_progress(messages.Progress(self._run_id, "Starting"))
         self._publish(replaced=new_experiment)
 
@@ -170,6 +183,10 @@ class Session:
                 self._fail(text)
             case messages.SettingsChanged(_, values):
                 self.change(values)
+            case messages.FrameReady(view=view) if (
+                self.conceals_outcome and not view.options.concealed
+            ):
+                pass  # it would give the answer away, and a concealed one has been asked for
             case messages.FrameReady():
                 self.frame, self.progress = reply, None
 

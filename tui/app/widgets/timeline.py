@@ -1,6 +1,7 @@
 """The line under the plots: a slider through the run, and the step that is shown."""
 
 from dataclasses import dataclass
+from typing import NamedTuple
 
 from textual import events
 from textual.app import ComposeResult
@@ -11,10 +12,15 @@ from textual.reactive import reactive, var
 from textual.widget import Widget
 from textual.widgets import Static
 
-from fitscope.solvers.common.formatting import duration
-
-from ...worker.messages import RunStatus
+from ...plots.content import Span
 from .text import literal
+
+
+class TimelineText(NamedTuple):
+    fraction: float
+    position: str
+    """Such as "epoch 3 of 20"."""
+    details: str
 
 
 class Slider(Widget):
@@ -49,32 +55,27 @@ class Slider(Widget):
 
 
 class Timeline(HorizontalGroup):
-    """Shows the progress of the study while one runs, and otherwise that of the run."""
-
-    run_status: var[RunStatus | None] = var(None)
+    """The slider, with the step that is shown and a few figures about the run."""
 
     def __init__(self) -> None:
         super().__init__()
-        self._slider, self._label = Slider(), Static()
+        self._slider, self._label, self._status = Slider(), Static(), Static(id="status")
+        self._shown: object = None
 
     def compose(self) -> ComposeResult:
         yield self._slider
         yield self._label
+        yield self._status
 
-    def watch_run_status(self, status: RunStatus | None) -> None:
-        if self.visible != (status is not None):
-            self.visible = status is not None
-        if status is None:
+    def show(self, text: TimelineText | None, status: Span) -> None:
+        """Show the run's progress. The status shows only where the title bar is folded away."""
+        if (text, status) == self._shown:
             return
-        if status.study_progress:
-            done, total = status.study_progress
-            position, details = f"study {done:,} of {total:,}", "escape cancels"
-        else:
-            done, total = status.step, status.furthest_step
-            position = f"{status.noun} {done:,}"
-            if done != total == status.final_step:
-                position += f" of {total:,}"
-            pinned = f"{status.n_pinned} pinned" if status.n_pinned else ""
-            details = " · ".join(filter(None, (duration(status.seconds), pinned, status.summary)))
-        self._slider.fraction = min(done / max(total, 1), 1.0)
-        self._label.update(literal(self, position, "  ", (details, "$muted")), layout=False)
+        self._shown = text, status
+        self._status.update(literal(self, status), layout=False)
+        if self._slider.visible != (text is not None):
+            self._slider.visible = self._label.visible = text is not None
+        if text:
+            self._slider.fraction = text.fraction
+            label = literal(self, text.position, "  ", (text.details, "$muted"))
+            self._label.update(label, layout=False)
