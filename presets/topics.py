@@ -77,4 +77,5 @@ TOPICS = {
         "sine-boosting",
         "classifiers-on-moons",
     ),
+    "Data of your own": ("paint",),
 }

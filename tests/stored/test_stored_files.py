@@ -78,3 +78,13 @@ def test_the_stored_lesson_opens():
     assert [step.experiment.get("regularizer.alpha") for step in steps] == [0.5, 50, None]
     assert (steps[1].answer, steps[1].pin) == ("They shrink.", True)
     assert [len(prepare(step.experiment).source.data) for step in steps] == [19, 19, 100]
+
+
+def test_the_stored_lesson_of_format_2_opens():
+    asked, played, solved, last = load_lesson(str(FOLDER.parent / "format-2/lesson.toml")).steps
+    assert [choice.correct for choice in asked.choices] == [False, False, True]
+    assert (played.play, played.revealed.get("regularizer.alpha")) == (True, 0.1)
+    (expectation,) = solved.goal.expectations
+    assert not expectation.evaluate(result_of(solved.experiment)).holds
+    assert expectation.evaluate(result_of(solved.revealed)).holds
+    assert (solved.goal.free, last.experiment.get("features.degree")) == (("features.degree",), 2)

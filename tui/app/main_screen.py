@@ -67,7 +67,6 @@ class MainScreen(Screen[None]):
         self._first_lesson, self._autoplay = lesson, autoplay
         self._guide = LessonGuide(session, self.workspace.form)
         self._welcomed = run_settings(session.experiment) if welcome else None
-        """The welcome shows while the settings are these."""
         self._last_notification = ""
         self._footer_state: object = None
 
@@ -149,10 +148,18 @@ class MainScreen(Screen[None]):
         self.set_class(is_compact, "-compact")
         self.set_class(is_compact and self.workspace.zoom is not None, "-zoomed")
         about_run, reply = status.run_message(self.session, self.lesson), self._reply()
-        if self._welcomed == run_settings(self.session.experiment) and not self.lesson:
+        if self._is_first_experiment and not about_run.is_warning:
             about_run = status.welcome_message(in_form=in_form)
         self.lesson_panel.show_step(about_run if is_compact else StatusMessage(), in_form=in_form)
         self._message_line.message = reply or (StatusMessage() if is_compact else about_run)
+
+    @property
+    def _is_first_experiment(self) -> bool:
+        """Whether a newcomer has changed no setting but the one that the welcome suggests."""
+        if self._welcomed is None or self.lesson:
+            return False
+        suggested = {FIRST_SETTING: None}
+        return run_settings(self.session.experiment) | suggested == self._welcomed | suggested
 
     def _reply(self) -> StatusMessage | None:
         """Return the reply to the last key, or else the values at the cursor."""

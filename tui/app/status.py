@@ -77,8 +77,7 @@ def describe_timeline(session: Session, lesson: LessonProgress | None) -> Timeli
     elif done != total == status.final_step:
         position += f" of {total:,}"
     # Only an L1 penalty sets weights to zero, and a summary may answer an open question.
-    has_l1 = session.settings.regularizer["name"] not in ("none", "ridge")
-    is_trivial = status.summary.startswith("nonzero weights") and not has_l1
+    is_trivial = status.summary.startswith("nonzero weights") and not session.settings.penalty.lasso
     is_asked = lesson is not None and bool(lesson.step.question) and not lesson.revealed
     details = (
         "" if lesson else f"{duration(status.seconds)} to train",
@@ -100,7 +99,7 @@ def welcome_message(*, in_form: bool) -> StatusMessage:
     """Say what the first screen shows, what to try, and where the course is."""
     keys = "→" if in_form else "tab, then →,"
     return StatusMessage(
-        "Gradient descent moves a line towards the points, and the loss falls.",
+        "Gradient descent moves the line, step by step, until it fits the points.",
         hint=f"Press {keys} to raise the learning rate, or g for the course.",
     )
 

@@ -12,13 +12,14 @@ from support.terminal import Terminal, alive, descendants
 
 from fitscope.tui.app import keys
 
+MOONS = ["--preset", "moons-svm", "--tui"]
 ENDLESS = ["--data", "moons", "--optimizer", "sgd", "--set", "stop.tolerance=0"]
 ENDLESS += ["--set", "stop.max_steps=1000000000"]
 
 
-def test_it_opens_training_and_ends_with_the_headless_numbers(start, headless):
+def test_a_preset_opens_training_and_ends_with_the_headless_numbers(start, headless):
     result = headless("--preset", "moons-svm")
-    terminal = start()
+    terminal = start(*MOONS)
     terminal.wait_for("pair update")
     terminal.type("9")
     terminal.wait_for("✓ converged")
@@ -29,8 +30,15 @@ def test_it_opens_training_and_ends_with_the_headless_numbers(start, headless):
     assert terminal.wait_for_exit() == 0
 
 
+def test_with_no_arguments_it_fits_a_line_and_says_what_to_try(start):
+    terminal = start()
+    terminal.wait_for("Press tab, then →, to raise the learning rate, or g for the course.")
+    terminal.type("tab", "right", "c")
+    terminal.wait_for("learning_rate=0.05")
+
+
 def test_a_click_on_a_field_comes_before_the_keys_typed_after_it(start):
-    terminal = start(size=(120, 40))
+    terminal = start(*MOONS, size=(120, 40))
     terminal.wait_for("gamma")
     row = next(y for y in range(40) if terminal.line(y).startswith("│ gamma"))
     click = f"\x1b[<0;4;{row + 1}M\x1b[<0;4;{row + 1}m"
@@ -41,7 +49,7 @@ def test_a_click_on_a_field_comes_before_the_keys_typed_after_it(start):
 
 @pytest.mark.parametrize("ending", ["quit", "hang up", "terminate", "kill"])
 def test_nothing_outlives_the_app_even_while_it_compiles(start, tmp_path, ending):
-    terminal = start(environment={"FITSCOPE_CACHE": str(tmp_path / "empty")})
+    terminal = start(*MOONS, environment={"FITSCOPE_CACHE": str(tmp_path / "empty")})
     terminal.wait_for("Compiling")
     terminal.type("?")
     terminal.wait_for("Step back")
@@ -70,7 +78,7 @@ def test_a_dead_worker_is_reported_and_replaced_with_the_form_intact(start):
     terminal.wait_for("The worker process ended")
     terminal.type("r", "9")
     terminal.wait_for("converged")
-    assert "circles · tree" in terminal.text
+    assert "data: circles  model: tree" in terminal.text
 
 
 def test_a_new_run_does_not_wait_for_a_stuck_worker(start):
@@ -120,7 +128,7 @@ def test_over_ssh_frames_go_on_after_dialogs_have_opened_and_closed(start):
 
 
 def test_ascii_is_chosen_by_the_encoding_and_holds_in_dialogs_too(start):
-    terminal = start(environment={"PYTHONIOENCODING": "ascii"})
+    terminal = start(*MOONS, environment={"PYTHONIOENCODING": "ascii"})
     terminal.type("tab", "6", "9")
     terminal.wait_for("alpha")
     terminal.type("g")
@@ -133,7 +141,7 @@ def test_ascii_is_chosen_by_the_encoding_and_holds_in_dialogs_too(start):
 
 
 def test_no_color_sets_none(start):
-    terminal = start(environment={"NO_COLOR": "1"})
+    terminal = start(*MOONS, environment={"NO_COLOR": "1"})
     terminal.wait_for("Decision regions")
     terminal.type("p")
     terminal.wait_for("adagrad")

@@ -99,8 +99,10 @@ class LessonPanel(Static):
         border = 0 if self.is_compact else BORDER_CELLS
         layout = text_layout(self, self.app.size.width - PADDING_COLUMNS - border)
         text, *later = _states(progress, layout, in_form)
-        notes = wrap_message(message, layout, MAX_MESSAGE_ROWS)
-        n_rows = self._fit_height(progress, text, later, len(notes))
+        # Only a warning may add rows, and few enough that an answer seldom moves the plots.
+        most = MESSAGE_ROWS if progress.step.question else MAX_MESSAGE_ROWS
+        n_notes = len(wrap_message(message, layout, most)) if message.is_warning else 0
+        n_rows = self._fit_height(progress, text, later, n_notes)
         notes = wrap_message(message, layout, min(n_rows - text.height, MAX_MESSAGE_ROWS))
         rows, n_context = _fitted(text, n_rows - len(notes), layout)
         rows += notes

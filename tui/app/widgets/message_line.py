@@ -21,6 +21,10 @@ class StatusMessage(NamedTuple):
     hint: str = ""
     """The keys that act on the message, such as "m: set alpha 0.1"."""
 
+    @property
+    def is_warning(self) -> bool:
+        return self.style in ("$warning", "$error")
+
 
 class MessageLine(Widget):
     """Shows one message. Unlike a toast it covers no plot, and it stays until it is replaced."""

@@ -1,6 +1,8 @@
 from support.pilot import run_app
 from textual.widgets import OptionList
 
+from fitscope.presets.files import load_preset
+from fitscope.presets.topics import TOPICS
 from fitscope.tui.app.dialogs.select import MAX_LISTED, Choice, SelectDialog
 
 
@@ -50,6 +52,15 @@ async def test_a_long_list_is_cut_but_keeps_its_current_choice_and_is_searched_w
         assert highlighted.prompt.plain.strip() == "column 19999"
         await user.choose("column 12345")
         assert answers == ["column 12345"]
+
+
+async def test_presets_are_under_headings_that_the_highlight_skips():
+    (topic, names), (next_topic, next_names), *_ = TOPICS.items()
+    async with run_app() as user:
+        await user.press("p")
+        assert [user.listed()[row] for row in (0, len(names) + 1)] == [topic, next_topic]
+        await user.type("", "up", *["down"] * len(names), "enter")
+        assert user.session.experiment == load_preset(next_names[0])
 
 
 async def test_a_click_chooses_from_the_list_and_a_click_outside_cancels():

@@ -55,13 +55,13 @@ async def test_an_unavailable_choice_says_why_and_a_new_model_drops_what_it_cann
         await user.press("escape")
         await user.edit("model.name", "tree")
         await user.wait_for("Set aside ridge and sgd")
-        await user.wait_for("line · tree · greedy")
+        await user.wait_for("data: line  model: tree")
 
 
 async def test_data_of_another_task_gets_a_model_that_fits_it():
     async with run_app({"data.name": "moons", "model.name": "logistic"}) as user:
         await user.edit("data.name", "engel")
-        await user.wait_for("engel · linear · normal-equation")
+        await user.wait_for("data: engel  model: linear  optimizer: normal-equation")
         await user.wait_for("converged")
 
 

@@ -23,3 +23,13 @@ def test_a_message_never_crowds_out_its_remedy(n_words):
     shown = lines(n_words)
     assert REMEDY[:30] in shown[-1]
     assert max(map(len, shown)) <= 78
+
+
+@pytest.mark.parametrize("height", [1, 2])
+@pytest.mark.parametrize("hint", ["", "m: set alpha 0.1"])
+@pytest.mark.parametrize("n_words", range(1, 40, 2))
+def test_a_message_says_how_to_read_it_exactly_when_it_is_cut(n_words, hint, height):
+    message = StatusMessage("word " * n_words, hint=hint)
+    rows = wrap_message(message, TextLayout(TerminalStyle(), 78), height)
+    shown = " ".join(text for row in rows for text, _ in row)
+    assert ("i: read all" in shown) == (shown.split().count("word") < n_words)

@@ -1,0 +1,45 @@
+import os
+from concurrent.futures import ThreadPoolExecutor
+
+import pytest
+
+from fitscope.presets.lessons import lesson_paths
+from fitscope.presets.lessons.finished import (
+    finished_file,
+    finished_lessons,
+    next_lesson,
+    record_finished,
+)
+
+NAMES = list(lesson_paths())
+
+
+def test_writers_at_once_lose_nothing():
+    with ThreadPoolExecutor(8) as pool:
+        list(pool.map(record_finished, NAMES))
+    assert finished_lessons() == set(NAMES)
+    assert next_lesson() == ""
+
+
+def test_the_next_lesson_is_the_first_unfinished_one_from_here():
+    record_finished(NAMES[0])
+    record_finished(NAMES[3])
+    assert next_lesson() == next_lesson(after=NAMES[-1]) == NAMES[1]
+    assert next_lesson(after=NAMES[2]) == NAMES[4]
+
+
+def test_a_damaged_file_keeps_what_can_be_read_and_takes_more():
+    finished_file().parent.mkdir()
+    finished_file().write_bytes(NAMES[0].encode() + b"\n\xff\x00unknown")
+    record_finished(NAMES[1])
+    assert finished_lessons() == set(NAMES[:2])
+
+
+@pytest.mark.parametrize(
+    "block", [lambda path: path.mkdir(), os.mkfifo, lambda path: path.symlink_to(path)]
+)
+def test_a_file_that_cannot_be_written_is_no_error(block):
+    finished_file().parent.mkdir()
+    block(finished_file())
+    record_finished(NAMES[0])
+    assert finished_lessons() == set()
