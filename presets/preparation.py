@@ -19,6 +19,7 @@ from fitscope.solvers.training.problem import make_problem
 
 from .data.loaded_data import LoadedData, Progress
 from .data.loading import load_data, read_data_section
+from .data.painting import check_enough_painted
 from .experiment import Experiment
 from .view_section import read_view
 
@@ -62,7 +63,7 @@ class PreparedExperiment:
             train,
             held_out,
             shuffled=shuffled,
-            generated=self.source.draw is not None,
+            generated=bool(self.source.draw or self.source.limits),
         )
         validation = self.sets.get("validation")
         return Run(self.settings, problem, validation, history=history, checks=checks)
@@ -109,6 +110,8 @@ def prepare_loaded(
 ) -> PreparedExperiment:
     """Do as `prepare` does, for a caller that has already loaded the rows."""
     seed, data = experiment.seed, source.data
+    if source.limits:
+        check_enough_painted(source)
     view = read_view(experiment.section("view"))
     settings = resolve(experiment.tables, data.task, data.n_classes, seed, scale=True)
     rows = _split(source, section, seed)

@@ -28,6 +28,19 @@ PANES = {
     "relation": "The chosen column against the target",
     "rows": "The table's rows",
 }
+TAB_OF_PANE = {
+    pane: tab
+    for tab, panes in {
+        "fit": "fit loss scores",
+        "surface": "surface profile norms",
+        "model": "model",
+        "metrics": "metrics roc precision-recall residuals loss-function",
+        "study": "study study-fits study-table",
+        "explain": "explain",
+        "data": "data histogram relation rows",
+    }.items()
+    for pane in panes.split()
+}
 OVERLAYS = {
     "residuals": "A segment from each training row to the curve",
     "history": "The model at earlier steps",
@@ -39,7 +52,13 @@ MAX_COMPARED = 4
 
 VIEW = (
     Parameter("tab", "choice", "fit", "The view that the app opens on.", words=TABS),
-    Parameter("pane", "choice", "auto", "The view's main picture.", words=("auto", *PANES)),
+    Parameter(
+        "pane",
+        "choice",
+        "auto",
+        "The main picture, which also picks the view.",
+        words=("auto", *PANES),
+    ),
     Parameter("zoom", "bool", False, "Fill the screen with the main picture."),
     Parameter("axes", "texts", (), "The one or two columns that the fit is drawn over."),
     Parameter("weights", "texts", (), "The weights that the surface or the profile spans."),
@@ -66,6 +85,10 @@ VIEW = (
 def read_view(given: Section) -> dict[str, Any]:
     """Check the section, and fill in its defaults."""
     view = read_section("view", VIEW, given)
+    if own_tab := TAB_OF_PANE.get(view["pane"]):
+        # A pane of the fit's tab may lead another tab too, as the fit may lead the Model view.
+        is_shared = own_tab == "fit" and view["tab"] not in ("study", "data")
+        view["tab"] = view["tab"] if is_shared else own_tab
     view["overlays"] = tuple(name.lower() for name in view["overlays"])
     for name in view["overlays"]:
         if name not in OVERLAYS:

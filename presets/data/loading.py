@@ -13,6 +13,7 @@ from .datasets import DATASETS, Dataset, Truth
 from .edits import EDITS, apply_edits
 from .loaded_data import LoadedData, Progress
 from .names import find_name
+from .painting import painted_rows
 from .readers.keys import READING
 from .selection import SELECTION, select
 
@@ -60,6 +61,8 @@ def load_data(section: Section, seed: int, progress: Progress | None = None) -> 
         from .readers.reader import read_table  # built-in data needs none of its libraries
 
         source = select(read_table(section["file"], section, progress), section)
+    elif _dataset(section).limits:
+        return painted_rows(_dataset(section), section)
     else:
         source = _built_in(_dataset(section), section, seed)
     return apply_edits(source, section["edits"])

@@ -78,6 +78,12 @@ class Terminal:
     def click(self, column, row, button=0):
         self.type(*(f"\x1b[<{button};{column + 1};{row + 1}{edge}" for edge in "Mm"))
 
+    def drag(self, *cells, button=0):
+        """Press at the first (column, row), move through the rest, and let go."""
+        codes = [(button, "M"), *[(button + 32, "M")] * (len(cells) - 1), (button, "m")]
+        for (code, edge), (column, row) in zip(codes, [*cells, cells[-1]], strict=True):
+            self.type(f"\x1b[<{code};{column + 1};{row + 1}{edge}")
+
     def read(self, timeout, max_bytes=1 << 16, *, show=True):
         """Return the bytes that arrive next, if any do in time. `show` puts them on the screen."""
         with suppress(OSError):

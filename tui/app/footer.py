@@ -10,7 +10,7 @@ from .widgets.text import text_layout
 from .workspace import Workspace
 
 ALWAYS_SHOWN = ("help", "quit")
-_BY_TAB = {"study": ("studies",), "surface": ("pin", "axes"), "data": ("open a table", "axes")}
+_BY_TAB = {"study": ("studies",), "surface": ("pin", "axes"), "data": ("open a table",)}
 
 
 def footer_labels(workspace: Workspace) -> dict[str, str]:
@@ -18,26 +18,52 @@ def footer_labels(workspace: Workspace) -> dict[str, str]:
     labels = {description: description for description in _ranked(workspace)}
     if "add" in labels and workspace.class_to_add:
         labels["add"] = f"add {text_layout(workspace).truncate(workspace.class_to_add, 12)}"
+    if (frame := workspace.session.frame) and len(frame.pane_names) > 1:
+        labels["zoom"] = _zoom_label(workspace, frame.pane_names)
+    if workspace.session.view["compare"]:
+        labels = {"side by side": "one run", **labels}
     return labels
+
+
+def _zoom_label(workspace: Workspace, pane_names: Sequence[str]) -> str:
+    """Name the picture that z leads to, since it is the way to those that do not fit."""
+    index = workspace.next_zoom
+    return "zoom" if index == 0 else pane_names[index or 0].removeprefix("study-").replace("-", " ")
 
 
 def _ranked(workspace: Workspace) -> Iterator[str]:
     session, plots = workspace.session, workspace.plots
     if workspace.form.has_focus_within:
         yield from ("nudge", "edit", "plots", "play/pause")
+    elif session.frame and session.frame.is_canvas and plots.main_pane == "fit":
+        yield from (
+            ("add", "class", "undo", "settings")
+            if workspace.class_to_add
+            else ("add", "undo", "settings")
+        )
     elif plots.cursor and plots.main_pane == "fit":
         yield from ("add", "remove", "relabel")
         yield from ("class", "undo", "done") if workspace.class_to_add else ("undo", "done")
     elif plots.cursor:
         yield from ("start here", "done")
     else:
-        yield from ("settings", "play/pause")
+        yield from ("settings", "zoom", "play/pause")
     if session.failure:
         yield "undo"
     if workspace.tab == "metrics" and session.task.n_classes == 2:
         yield "threshold"
     yield from _BY_TAB.get(workspace.tab, ())
-    yield from ("step", "presets", "lessons", "restart", "zoom", "copy", "save", "commands")
+    yield from (
+        "presets",
+        "lessons",
+        "pictures",
+        "step",
+        "zoom",
+        "restart",
+        "copy",
+        "save",
+        "commands",
+    )
 
 
 def fit_to_footer(

@@ -43,7 +43,11 @@ VIEW = (
         Binding(str(key), f"show_tab('{tab}')", tooltip=f"{tab.title()} view")
         for key, tab in enumerate(TABS, 1)
     ),
-    Binding("z", "zoom", "zoom", tooltip="Fill the screen with each plot in turn"),
+    Binding("z", "zoom", "zoom", tooltip="Fill the screen with each picture in turn"),
+    Binding("v", "pick_pane", "pictures", tooltip="Choose from every picture"),
+    Binding("w", "pick_overlay", "overlays", tooltip="Draw more on the fit, such as residuals"),
+    Binding("h", "next_point_style", "hide points", tooltip="Hide the points, or shrink them"),
+    Binding("S", "side_by_side", "side by side", tooltip="Put the other runs beside this one"),
     Binding("escape", "leave_zoom", tooltip="Leave zoom"),
     Binding("x", "pick_axes", "axes", tooltip="Choose the axes of the fit or the surface"),
     Binding("l", "toggle_log_loss", tooltip="Draw the loss on a log or a linear scale"),
@@ -52,9 +56,9 @@ VIEW = (
     Binding("K", "clear_pins", tooltip="Clear the pinned and previous runs"),
 )
 POINTS = (
-    Binding("a", "at_cursor('add')", "add", tooltip="Add a point (or click the cursor)"),
+    Binding("a", "at_cursor('add')", "add", tooltip="Add a point (or drag, to paint many)"),
     Binding(
-        "d", "at_cursor('remove')", "remove", tooltip="Remove the nearest point (or right-click)"
+        "d", "at_cursor('remove')", "remove", tooltip="Remove the nearest point (or right-drag)"
     ),
     Binding("t", "at_cursor('relabel')", "relabel", tooltip="Relabel the nearest point"),
     Binding("b", "next_class", "class", tooltip="Change the class that is added"),

@@ -12,13 +12,16 @@ from textual.reactive import var
 from textual.theme import Theme
 from textual.widgets import Tabs
 
+from fitscope.presets.view_section import TAB_OF_PANE
 from fitscope.solvers.common.errors import InputError
 
 from ..plots.content import TerminalStyle
+from ..plots.palette import palette
 from ..views.options import ViewOptions, options_of
 from ..worker import messages
 from . import keys
 from .dialogs.pickers import axes_dialog
+from .dialogs.pictures import overlay_dialog, pane_dialog
 from .form.field_list import FieldList
 from .form.settings_form import SettingsForm
 from .state.session import Session
@@ -27,6 +30,12 @@ from .widgets.timeline import Slider, Timeline
 from .widgets.view_tabs import ViewTabs
 
 MIN_WIDTH_FOR_FORM = 110  # on a narrower screen the form shows only while it has the focus
+POINT_STYLES = {
+    "auto": "The points shrink to dots where they would hide the model.",
+    "hidden": "The points are hidden. Press h for dots.",
+    "dots": "The points are dots. Press h for markers.",
+    "markers": "The points are markers.",
+}
 
 
 class Workspace(Horizontal):
@@ -52,6 +61,7 @@ class Workspace(Horizontal):
         self.form, self.plots, self.timeline = SettingsForm(session), PlotArea(), Timeline()
         self._tabs = ViewTabs(self.tab)
         self._requested_view = messages.View()
+        self._picture: object = None
         self._class_index = 0
         self.set_reactive(Workspace.options, ViewOptions(terminal))
 
@@ -75,19 +85,27 @@ class Workspace(Horizontal):
 
     def follow_session(self, *, replaced: bool) -> None:
         """Bring the form, the tabs and the worker's view up to date with the experiment."""
-        if replaced or self._tabs.active != self.tab:
-            self.plots.reset()
-            self.zoom = None
-        if replaced:
-            self.options = ViewOptions(self.options.terminal)
-            self.plots.selected = self.session.view["select"]
-            if self.session.view["zoom"]:
-                self.zoom = 0
+        view = self.session.view
+        picture = tuple(view[key] for key in ("tab", "pane", "zoom", "select", "query"))
+        if replaced or picture != self._picture:
+            self._picture = picture
+            self.plots.reset(view["select"])
+            self.zoom = 0 if view["zoom"] else None
+            if view["zoom"]:
                 self._focus(form=False)
+        if replaced:
+            self.options, self._class_index = ViewOptions(self.options.terminal), 0
         with self.prevent(Tabs.TabActivated):
             self._tabs.active = self.tab
         self._request_view()
+        self._set_brush()
         self.form.update_fields()
+
+    def _set_brush(self) -> None:
+        """Give a drag the marker of the class that it adds."""
+        colours = palette(self.options.terminal)
+        code = self._class_index % max(self.session.task.n_classes, 1)
+        self.plots.brush = colours.marker(code), colours.colour(code)
 
     # Focus and layout -----------------------------------------------------------------------------
 
@@ -133,6 +151,7 @@ class Workspace(Horizontal):
         view = messages.View(
             *(self.tab, *plots.size, self.zoom, options, plots.cursor),
             pane=saved["pane"],
+            compare=saved["compare"],
             with_result=self.session.wants_result,
         )
         if view != self._requested_view:
@@ -167,17 +186,47 @@ class Workspace(Horizontal):
         return action != "leave_zoom" or self.zoom is not None
 
     def action_show_tab(self, tab: str) -> None:
-        cleared = dict.fromkeys(("view.pane", "view.zoom", "view.select"))
-        self.session.set_view(cleared | {"view.tab": None if tab == "fit" else tab})
-        self.plots.reset()
-        self.zoom = None
+        self._show({"view.tab": None if tab == "fit" else tab})
+
+    def action_pick_pane(self) -> None:
+        def show_pane(pane: str) -> None:
+            self._show({"view.tab": TAB_OF_PANE[pane], "view.pane": pane})
+
+        self.app.push_screen(pane_dialog(self.session, self.plots.main_pane, show_pane))
+
+    def _show(self, values: dict[str, str | None]) -> None:
+        self._picture = None  # so that choosing the same one again also starts it afresh
+        self.session.set_view(dict.fromkeys(("view.pane", "view.zoom", "view.select")) | values)
+
+    @property
+    def next_zoom(self) -> int | None:
+        """The pane that z goes to. One that already has the whole screen is passed over."""
+        frame = self.session.frame
+        if frame is None:
+            return None
+        is_alone = len(frame.panes) == 1 and not self.form.display
+        index = int(is_alone) if self.zoom is None else self.zoom + 1
+        return index if index < len(frame.pane_names) else None
 
     def action_zoom(self) -> None:
-        n_panes = len(self.session.frame.pane_names) if self.session.frame else 1
-        index = 0 if self.zoom is None else self.zoom + 1
-        self.plots.reset()
-        self.zoom = index if index < n_panes else None
+        self.plots.reset(self.plots.selected)
+        self.zoom = self.next_zoom
         self._focus(form=False)
+
+    def action_pick_overlay(self) -> None:
+        self.app.push_screen(overlay_dialog(self.session))
+
+    def action_next_point_style(self) -> None:
+        styles = list(POINT_STYLES)
+        style = styles[(styles.index(self.session.view["points"]) + 1) % len(styles)]
+        self.session.set_view({"view.points": None if style == "auto" else style})
+        self.session.notify(POINT_STYLES[style])
+
+    def action_side_by_side(self) -> None:
+        if self.session.view["compare"]:
+            self.session.set_view({"view.compare": None})
+        else:
+            self.session.send(messages.CompareKept())
 
     def action_leave_zoom(self) -> None:
         self.zoom = None
@@ -210,21 +259,31 @@ class Workspace(Horizontal):
 
     def on_plot_area_activated(self, event: PlotArea.Activated) -> None:
         with self.session.report_errors():
-            self.action_at_cursor(event.action)
+            if event.cells:
+                self._act(event.action, event.cells)
+            else:
+                self.action_at_cursor(event.action)
+
+    def _act(self, action: CursorAction, cells: tuple[tuple[int, int], ...]) -> None:
+        self._focus(form=False)
+        self._request_view()
+        self.session.send(messages.PlotAction(action, cells, self._class_index))
 
     def action_at_cursor(self, action: CursorAction) -> None:
         """Act at the cursor. If there is none yet, only place it."""
         if self.plots.main_pane != ("surface" if action == "start" else "fit"):
             raise InputError("Points are edited on the fit. Press 1 to see it.")
-        self._focus(form=False)
+        if self.session.view["compare"]:
+            raise InputError("Several runs are side by side. Press S for one, to edit it.")
         if self.plots.cursor:
-            self._request_view()
-            self.session.send(messages.PlotAction(action, self.plots.cursor, self._class_index))
+            self._act(action, (self.plots.cursor,))
             return
+        self._focus(form=False)
         self.plots.place_cursor()
         if self.plots.cursor:
             self.session.notify("Move the cursor with the arrows, then press that key again.")
 
     def action_next_class(self) -> None:
         self._class_index += 1
+        self._set_brush()
         self.post_message(self.Changed())

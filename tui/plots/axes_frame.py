@@ -11,12 +11,14 @@ from .text import crop, in_ascii_cells
 from .text_layout import TextLayout
 
 MIN_LABEL_WIDTH = 4  # so that a plot does not shift when its numbers gain a digit
+_BLANK = "\ue000"
 
 
 def gutter_width(y: Axis, layout: TextLayout) -> int:
     """Return the width of the y axis with its labels."""
     widest = max((cell_len(layout.text(label)) for _, label in y.ticks), default=0)
-    return 1 + max(MIN_LABEL_WIDTH, min(widest, max(10, layout.width // 4)))
+    least = MIN_LABEL_WIDTH if layout.width >= 40 else 1
+    return 1 + max(least, min(widest, max(10, layout.width // 4)))
 
 
 def framed(
@@ -28,12 +30,12 @@ def framed(
     y_labels = {cell: layout.truncate(label, left) for cell, label in _in_cells(chart.y, rows)}
     x_ticks = _in_cells(chart.x, columns)
     longest = x_ticks[1][0] - x_ticks[0][0] - 1 if len(x_ticks) > 1 else columns
-    # plotext counts characters and not cells, so it gets stand-ins for any that are not one wide.
+    # plotext gets stand-ins for the labels of the y axis, so that the area's place is known.
     *sides, rule, x_labels = frame(
         columns,
         rows,
-        tuple((cell, _narrow(layout.truncate(label, longest))) for cell, label in x_ticks)
-        or ((0, " "),),
+        tuple((cell, _for_plotext(layout.truncate(label, longest))) for cell, label in x_ticks)
+        or ((0, _BLANK),),
         tuple((cell, "0" * left) for cell in y_labels or (0,)),
     )
     lines = in_ascii_cells if layout.terminal.ascii else str
@@ -44,7 +46,7 @@ def framed(
         drawn.append(((gutter, colours.muted), (lines(side[left]), colours.faint), *cells))
 
     lower: Row = ((lines(rule), colours.faint),)
-    labels: Row = ((x_labels.replace(_FILLER, "").rstrip(), colours.muted),)
+    labels: Row = ((x_labels.replace(_BLANK, " ").rstrip(), colours.muted),)
     name = layout.truncate(chart.x.name, columns if name_has_row else max(2 * columns // 3, 4))
     if name_has_row:
         centred = " " * (left + 1 + (columns - cell_len(name)) // 2) + name
@@ -55,12 +57,9 @@ def framed(
     return [*drawn, lower, labels]
 
 
-_FILLER = "¤"
-
-
-def _narrow(label: str) -> str:
-    """Pad each wide character with a filler, and drop those of no width."""
-    return "".join(c + _FILLER * (cell_len(c) - 1) for c in label if cell_len(c)) or " "
+def _for_plotext(label: str) -> str:
+    """Drop characters of no width, which plotext counts. It takes a blank label for a marker."""
+    return "".join(c for c in label if cell_len(c)).strip() or _BLANK
 
 
 def _in_cells(axis: Axis, cells: int) -> list[tuple[int, str]]:

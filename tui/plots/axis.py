@@ -62,7 +62,7 @@ def spanning(
     limit = 300 if log else MAX_MAGNITUDE
     low, high = np.clip([values.min(), values.max()], -limit, limit) if len(values) else (0, 1)
     if high - low <= max(1e-14 * max(abs(low), abs(high)), 1 / MAX_MAGNITUDE):
-        margin = 0.5 if log or dates or abs(low) < 1 / MAX_MAGNITUDE else abs(low) / 10
+        margin = 0.5 if log or abs(low) < (1e7 if dates else 1 / MAX_MAGNITUDE) else abs(low) / 10
     else:
         margin = pad * (high - low)
     low, high = max(low - margin, -1.02 * limit), min(high + margin, 1.02 * limit)

@@ -24,6 +24,7 @@ from .ticks import with_scale, with_ticks
 
 MIN_HEIGHT_FOR_AXIS_NAME = 24  # from this height, the x axis's name has a row of its own
 MIN_TICK_GAP = 7
+MIN_ROWS = 8  # a legend takes no second row from a plot this low
 
 Shape = Literal["fill", "square", "equal", "diagram"]
 
@@ -61,7 +62,7 @@ class Chart:
         self.columns, self.rows = max(2, width), max(2, height)
         if shape != "diagram":
             needed = rows_needed(self._y_name(), named, self._layout)
-            self._top = min(needed, max(1, height // 5)) * legend
+            self._top = min(needed, max(1, min(height // 5, height - 2 - MIN_ROWS))) * legend
             self.rows = max(2, height - 2 - self._top - (height >= MIN_HEIGHT_FOR_AXIS_NAME))
             self._fit_axes(width)
 

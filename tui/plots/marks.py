@@ -118,3 +118,5 @@ class ChartDescription:
     """Whether it has axes. A diagram has none."""
     keeps_shape: bool = False
     """Whether its area must keep its proportions, in which a cell is twice as tall as wide."""
+    caption: str = ""
+    """For one of several panels, the figures that stand under its title."""

@@ -58,7 +58,7 @@ def plot(signals: tuple[Signal, ...], columns: int, rows: int) -> Layer:
     width, height = columns * DOTS_ACROSS, rows * DOTS_DOWN
     for signal in signals:
         for dots, size in ((signal.x, width), (signal.y, height)):
-            if not (dots and min(dots) >= 0 and max(dots) < size):
+            if not (dots and all(0 <= dot < size for dot in dots)):
                 raise ValueError("A signal must be clipped to the plot before plotext draws it.")
     plotext = load_plotext()
     with _new_figure(columns, rows) as figure:

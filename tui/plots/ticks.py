@@ -13,8 +13,9 @@ from functools import lru_cache, partial
 from fitscope.solvers.common.data import EPOCH
 from fitscope.solvers.common.formatting import number
 
-from .axis import Axis, Tick
+from .axis import Axis, Tick, spanning
 
+MIN_DECADES = 0.7  # a shorter log axis has no even round ticks, and looks linear anyway
 DAYS_IN_MONTH = 365.2425 / 12
 DATE_RANGE = tuple((datetime(year, 1, 1) - EPOCH).days for year in (1000, 7000))
 
@@ -28,6 +29,7 @@ class _Spacing:
     origin: float = 0.0
     penalty: float = 0.0
     """How much less round it is than 1, 2 or 5, as a fraction of the axis that is wasted."""
+    max_gap: int = 10_000
 
     def within(self, low: float, high: float) -> range:
         first, last = ((limit - self.origin) / self.step for limit in (low, high))
@@ -37,6 +39,8 @@ class _Spacing:
 @lru_cache(maxsize=256)
 def with_ticks(axis: Axis, cells: int, min_gap: int, max_count: int = 9) -> Axis:
     """Fit an axis to so many cells, with ticks at least `min_gap` cells apart."""
+    if axis.log and axis.high - axis.low < MIN_DECADES:
+        axis = spanning(axis.name, [axis.value(0), axis.value(1)], whole=axis.whole)
     best, lowest_cost = axis, math.inf
     for spacing in _spacings(axis, max(cells // min_gap, 1)):
         fitted = _stretched(axis, spacing, cells, min_gap)
@@ -68,7 +72,8 @@ def with_scale(axis: Axis, cells: int, per_cell: float, min_gap: int) -> Axis:
 def _stretched(axis: Axis, spacing: _Spacing, cells: int, min_gap: int) -> Axis | None:
     """Take the most cells between ticks with which both limits still fall in the outer cells."""
     low, high = axis.low - spacing.origin, axis.high - spacing.origin
-    for gap in range(int(min(spacing.step / (high - low), 4) * cells), min_gap - 1, -1):
+    widest = int(min(spacing.step / (high - low), 4) * cells)
+    for gap in range(min(widest, spacing.max_gap), min_gap - 1, -1):
         per_cell = spacing.step / gap
         first, last = math.floor(low / per_cell + 0.55), math.ceil(high / per_cell - 0.55)
         if not axis.labels:  # a value at a limit must not round to a cell beyond
@@ -101,19 +106,16 @@ def _spacings(axis: Axis, max_count: int) -> Iterator[_Spacing]:
     elif axis.log:
         for decades in (1, 2, 3, 4, 5, 10, 20, 50, 100, 200):
             yield _Spacing(decades, _powers)
-        if span < 2.5:  # 1, 3, 10 is even to a fortieth of a decade, and 1, 2, 4 exactly
-            yield _Spacing(0.5, _ones_and_threes, penalty=0.03)
+        if span < 2.5:  # 1, 3, 10 is even to within half a cell while the ticks are close
+            yield _Spacing(0.5, _ones_and_threes, penalty=0.03, max_gap=10)
         if span < 1.5:
-            for steps in (1, 2, 4, 16, 64, 1024):
-                yield _Spacing(math.log10(2) / steps, _powers, penalty=0.05 + 0.1 * (steps > 1))
+            yield _Spacing(math.log10(2), _powers, penalty=0.05)
     else:
         unit = 10.0 ** math.floor(math.log10(span / max(min(max_count, 10), 2)))
         for multiple in (1, 2, 2.5, 5, 10, 20, 25, 50):
             step = multiple * unit
             if not (axis.whole and step % 1):
-                yield _Spacing(
-                    step, partial(_numbers, step), penalty=0.05 * (multiple in (2.5, 25))
-                )
+                yield _Spacing(step, partial(_numbers, step), penalty=0.1 * (multiple in (2.5, 25)))
         if axis.whole and unit < 1:
             yield _Spacing(1, partial(_numbers, 1))
 
@@ -132,12 +134,16 @@ def _date_spacings(span: float) -> Iterator[_Spacing]:
             yield _Spacing(12 * years * DAYS_IN_MONTH, partial(_dates, "%Y", 15), origin)
 
 
+def date_text(days: float, pattern: str = "%Y-%m-%d %H:%M") -> str:
+    """Format a number of days as a date, or as a number if no calendar has it."""
+    try:
+        return (EPOCH + timedelta(days=days)).strftime(pattern)
+    except (OverflowError, ValueError):
+        return number(days)
+
+
 def _dates(pattern: str, rounding: float, positions: list[float]) -> list[str]:
-    is_valid = DATE_RANGE[0] - 3e5 < min(positions, default=0) and max(positions, default=0) < 2.9e6
-    return [
-        (EPOCH + timedelta(days=day + rounding)).strftime(pattern) if is_valid else ""
-        for day in positions
-    ]
+    return [date_text(days + rounding, pattern) for days in positions]
 
 
 def _categories(labels: tuple[str, ...], positions: list[float]) -> list[str]:

@@ -3,7 +3,8 @@
 from .context import ViewContext
 from .data.layout import arrange_data, data_panes
 from .model.layout import arrange_model, model_panes
-from .tiling import MIN_MAIN_HEIGHT, Box, above, around_main, beside
+from .side_by_side import COMPARABLE
+from .tiling import MIN_MAIN_HEIGHT, MIN_PLOT_HEIGHT, Box, above, around_main, beside
 
 METRICS_WIDTH = 44
 MIN_TABLE_HEIGHT = 10
@@ -29,9 +30,11 @@ def arrange(
     whole = [Box(panes[(zoom or 0) % len(panes)], 0, 0, width, height)]
     if zoom is not None or (context.is_untrained and tab != "data"):
         return whole
+    if context.compared and panes[0] in COMPARABLE:
+        return _compared(panes, width, height)
     if tab == "study":
         split = height - max(MIN_TABLE_HEIGHT, height // 3)
-        has_room = split >= MIN_MAIN_HEIGHT and panes[0] != "study-table"
+        has_room = split >= MIN_MAIN_HEIGHT and "study-table" in panes[1:]
         return above(panes[0], ["study-table"], width, height, split) if has_room else whole
     if panes[0] == _own_panes(context, tab)[0]:
         match tab:
@@ -44,6 +47,13 @@ def arrange(
                     "metrics", panes[1:3], width, height, METRICS_WIDTH + 6 * (width >= 100)
                 )
     return around_main(panes[:3], width, height)
+
+
+def _compared(panes: tuple[str, ...], width: int, height: int) -> list[Box]:
+    """Give runs side by side the whole width, and a second row of them if there is room."""
+    split = height - max(MIN_PLOT_HEIGHT + 2, height * 3 // 7)
+    others = [pane for pane in panes[1:] if pane in COMPARABLE][: split >= MIN_MAIN_HEIGHT]
+    return above(panes[0], others, width, height, split)
 
 
 def _own_panes(context: ViewContext, tab: str) -> tuple[str, ...]:
@@ -60,8 +70,12 @@ def _own_panes(context: ViewContext, tab: str) -> tuple[str, ...]:
         case "surface":
             return "surface", "loss", "fit", "profile", "norms"
         case "study":
-            has_fits = context.prepared.experiment.get("study.kind") == "bias-variance"
-            return "study", *["study-fits"] * has_fits, "study-table"
+            kind = context.prepared.experiment.get("study.kind")
+            return (
+                "study",
+                *["study-fits"] * (kind == "bias-variance"),
+                *["study-table"] * bool(kind),
+            )
         case "explain":
             return "explain", "loss", "fit"
         case _:

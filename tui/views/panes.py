@@ -18,6 +18,7 @@ from .metrics.roc import precision_recall_pane, roc_pane
 from .metrics.scores import metrics_pane, scores_pane
 from .model.pane import model_pane
 from .model.selection import fit_with_selection
+from .side_by_side import COMPARABLE, side_by_side
 from .training.explain import explain_pane
 from .training.loss import loss_pane
 from .training.norms import norms_pane
@@ -52,7 +53,10 @@ SCORED_PANES = frozenset({"fit", "scores", "metrics", "roc", "precision-recall"}
 def draw(pane: str, context: ViewContext, width: int, height: int) -> PaneContent:
     """Draw one of `PANES` in so many columns and rows. A pane of text may have more rows."""
     with np.errstate(all="ignore"):  # a diverged model is drawn as far as it can be
-        content = PANES[pane](context, width, height)
+        if context.compared and pane in COMPARABLE:
+            content = side_by_side(PANES[pane], context, width, height)
+        else:
+            content = PANES[pane](context, width, height)
     rows = content.rows if content.region else tuple(crop(row, width) for row in content.rows)
     text = context.text_layout(width).text
     return replace(content, title=text(content.title), caption=text(content.caption), rows=rows)

@@ -4,6 +4,8 @@ from dataclasses import dataclass
 from typing import Any
 
 from fitscope.presets.preparation import PreparedExperiment
+from fitscope.presets.view_section import MAX_COMPARED
+from fitscope.solvers.common.errors import InputError
 from fitscope.solvers.common.formatting import count, number
 from fitscope.solvers.training.history import History
 from fitscope.solvers.training.model import Model
@@ -71,10 +73,31 @@ class Comparison:
                 traces.append(trace)
         return tuple(traces)
 
+    def side_by_side(self, prepared: PreparedExperiment) -> list[Keys]:
+        """Return the entries of `view.compare` for the latest kept runs, and then this one."""
+        current, entries = _keys(prepared), []
+        traces = [trace for trace in self.traces(prepared) if trace.prepared]
+        for trace in ([t for t in traces if t.pinned] or traces)[1 - MAX_COMPARED :]:
+            assert trace.prepared is not None
+            past = _keys(trace.prepared)
+            changes = {key: value for key, value in past.items() if value != current.get(key)}
+            if "data.edits" in current and "data.edits" not in past:
+                changes["data.edits"] = []
+            entries.append({"label": trace.label, **changes})
+        if not entries:
+            raise InputError("There is no other run yet. Change a setting, or pin runs with k.")
+        return [*entries, {"label": "this run"}]
+
 
 def _past_run(prepared: PreparedExperiment, playback: Playback) -> _PastRun:
     kept = prepared if prepared.source.data.X.size <= MAX_PACED_CELLS else None
     return _PastRun(_keys(prepared), playback.history, playback.furthest_model(), kept)
+
+
+def only_edits_differ(before: PreparedExperiment, after: PreparedExperiment) -> bool:
+    """Return whether one experiment is the other with points added, removed or relabelled."""
+    old, new = _keys(before), _keys(after)
+    return {key for key in old | new if old.get(key) != new.get(key)} == {"data.edits"}
 
 
 def keeps_objective(keys: list[str]) -> bool:

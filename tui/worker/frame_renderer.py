@@ -7,11 +7,14 @@ from typing import TYPE_CHECKING, Any
 
 from fitscope.presets.preparation import PreparedExperiment
 from fitscope.presets.result import Result
+from fitscope.solvers.common.errors import InputError
+from fitscope.solvers.common.parameters import Section
 from fitscope.solvers.core.contract import STALLED, Diagnosis
 from fitscope.solvers.training.diagnostics import diagnose
 
-from ..plots.content import PaneContent
+from ..plots.content import PaneContent, TerminalStyle
 from ..plots.text_layout import notice
+from ..views.compared import ComparedRuns
 from ..views.context import Trace, ViewContext
 from ..views.cursor import readout
 from ..views.formatting import model_summary
@@ -37,6 +40,9 @@ class FrameRenderer:
         self.prepared, self.playback = prepared, playback
         self.traces: tuple[Trace, ...] = ()
         self.study: LiveStudy | None = None
+        self._compared: ComparedRuns | None = None
+        self._compared_entries: tuple[Section, ...] = ()
+        self._comparison_error = ""
         self._scoring: BackgroundTask[Result] | None = None
         self._scored_run = playback.run
         self._optimum = optimum_task(playback.run)
@@ -48,6 +54,8 @@ class FrameRenderer:
     def study_for(self, view: View) -> "LiveStudy | None":
         """Return the study, which starts when a view first shows it."""
         is_comparison = self.prepared.experiment.get("study.kind") == "compare"
+        if view.options.concealed:
+            return None
         if self.study is None and (
             view.tab == "study" or (view.tab == "surface" and is_comparison)
         ):
@@ -57,6 +65,18 @@ class FrameRenderer:
             self.study = study if view.tab == "study" or study.shares_objective else None
         return self.study
 
+    def compared_for(self, view: View) -> ComparedRuns | None:
+        """Return the runs to draw side by side, which start when a view first asks for them."""
+        if view.compare != self._compared_entries:
+            if self._compared:
+                self._compared.close()
+            self._compared, self._compared_entries, self._comparison_error = None, view.compare, ""
+            try:
+                self._compared = ComparedRuns(self.prepared, view.compare) if view.compare else None
+            except InputError as error:  # the run itself is still worth showing
+                self._comparison_error = str(error)
+        return self._compared
+
     def pending_task(self, view: View) -> BackgroundTask[Any] | None:
         """Return the unfinished work that this view is waiting for."""
         if self._scoring and self._scored_run is not self.playback.run:  # it was rewound
@@ -64,9 +84,9 @@ class FrameRenderer:
             self._scoring = None
         if self._awaits_optimum(view):
             return self._optimum
-        if self._scoring is None and any(box.pane in SCORED_PANES for box in self.boxes(view)):
-            self._scored_run = self.playback.run
-            self._scoring = scoring_task(self.prepared, self._scored_run)
+        task = None if self._scoring else scoring_task(self.prepared, self.playback.run)
+        if task and any(box.pane in SCORED_PANES for box in self.boxes(view)):
+            self._scoring, self._scored_run = task, self.playback.run
         return self._scoring if self._scoring and self._scoring.value is None else None
 
     def close(self) -> None:
@@ -74,26 +94,35 @@ class FrameRenderer:
         for work in (self.study, self._scoring, self._optimum):
             if work:
                 work.cancel()
+        if self._compared:
+            self._compared.close()
         self.playback.close()
 
     def context_for(self, view: View) -> ViewContext:
         run, scoring = self.playback.run, self._scoring
-        compared = self.study.traces() if self.study and view.tab == "surface" else ()
+        studied = self.study.traces() if self.study and view.tab == "surface" else ()
+        compared = self.compared_for(view)
         return ViewContext(
             self.prepared,
             run,
             run.snapshot(),
             view.options,
-            compared or self.traces,
-            self.playback.lookahead,
+            studied or self.traces,
+            None if view.options.concealed else self.playback.lookahead,
             scoring.value if scoring and self._scored_run is run else None,
             self._optimum.value if self._optimum else None,
             self._cache,
+            compared.contexts(view.options) if compared else (),
         )
 
-    def boxes(self, view: View) -> list[Box]:
+    def boxes(self, view: View, context: ViewContext | None = None) -> list[Box]:
         return arrange(
-            self.context_for(view), view.tab, view.pane, view.width, view.height, view.zoom
+            context or self.context_for(view),
+            view.tab,
+            view.pane,
+            view.width,
+            view.height,
+            view.zoom,
         )
 
     def draw_pane(self, box: Box, context: ViewContext, view: View) -> PaneContent:
@@ -105,12 +134,22 @@ class FrameRenderer:
             return notice("Surface", "Finding the optimum…", context.text_layout(width), height)
         return draw(box.pane, context, width, height)
 
+    def draw_main(
+        self, view: View, terminal: TerminalStyle, width: int, height: int
+    ) -> PaneContent:
+        """Draw the view's main pane for another terminal and size, as a figure needs."""
+        pane = self.boxes(view)[0].pane
+        view = replace(view, options=replace(view.options, terminal=terminal))
+        context = replace(self.context_for(view), cache={})
+        box = Box(pane, 0, 0, width + BORDER_COLUMNS, height + BORDER_ROWS)
+        return self.draw_pane(box, context, view)
+
     def render_frame(self, run_id: int, view: View, n_pinned: int) -> FrameReady:
         """Draw every pane of the view, with the run's status and the values at the cursor."""
         context = self.context_for(view)
         panes = tuple(
             (box, replace(self.draw_pane(box, context, view), charts=()))
-            for box in self.boxes(view)
+            for box in self.boxes(view, context)
         )
         box, content = panes[0]
         at_cursor = ""
@@ -123,6 +162,7 @@ class FrameRenderer:
             self._status(context, view, n_pinned),
             at_cursor,
             panes_of(context, view.tab, view.pane),
+            is_canvas=self.prepared.source.limits is not None,
         )
 
     def _awaits_optimum(self, view: View) -> bool:
@@ -137,17 +177,21 @@ class FrameRenderer:
         warnings = subject.warnings
         if view.tab != "study":  # the status and the diagnosis say that the run has stalled
             warnings = tuple(text for text in warnings if not text.startswith(STALLED))
+        is_concealed = view.options.concealed
+        errors = (self._comparison_error,) if self._comparison_error else ()
         return RunStatus(
             status="paused" if run.ending is None and not playback.is_playing else run.status,
             step=run.steps,
-            furthest_step=playback.furthest_step,
-            final_step=playback.final_step,
+            furthest_step=run.steps if is_concealed else playback.furthest_step,
+            final_step=None if is_concealed else playback.final_step,
             noun=run.settings.steps.noun,
             seconds=run.seconds,
-            summary=model_summary(context),
+            summary="" if context.is_untrained else model_summary(context),
             message=subject.message,
-            diagnosis=None if view.tab == "study" else self._diagnose(context),
-            warnings=(*warnings, *self.prepared.warnings),
+            diagnosis=None
+            if view.tab == "study" or is_concealed or errors
+            else self._diagnose(context),
+            warnings=(*errors, *warnings, *self.prepared.warnings),
             n_pinned=n_pinned,
             parameter_names=tuple(slice_.objective.names()) if slice_ else (),
             study_progress=self.study.progress if self.study else None,

@@ -7,6 +7,7 @@ from typing import Any, Literal
 from fitscope.presets.data.loaded_data import ColumnReport
 from fitscope.presets.experiment import Experiment
 from fitscope.solvers.common.data import Column
+from fitscope.solvers.common.parameters import Section
 from fitscope.solvers.core.contract import Diagnosis
 
 from ..plots.content import PaneContent
@@ -45,6 +46,8 @@ class View:
     """A cell of the first pane."""
     pane: str = "auto"
     """The main pane, in place of the tab's own."""
+    compare: tuple[Section, ...] = ()
+    """The runs to draw side by side, as in `view.compare`."""
     with_result: bool = False
     """Score a finished run, for `RunStatus.result`."""
 
@@ -82,12 +85,18 @@ class Pin:
 
 @dataclass(frozen=True)
 class PlotAction:
-    """Edit a point, or choose a starting point, at a cell of the first pane."""
+    """Edit points, or choose a starting point, at cells of the first pane."""
 
     action: Literal["add", "remove", "relabel", "start"]
-    cell: tuple[int, int]
+    cells: tuple[tuple[int, int], ...]
+    """The cell of a click, or the cells that a drag passed through."""
     class_index: int = 0
-    """The class of an added point."""
+    """The class of added points."""
+
+
+@dataclass(frozen=True)
+class CompareKept:
+    """Ask for the `view.compare` that puts the pinned and previous runs beside this one."""
 
 
 @dataclass(frozen=True)
@@ -116,7 +125,18 @@ class Suspend:
 
 
 Request = (
-    Start | View | Pause | Speed | Seek | Pin | PlotAction | CancelStudy | Export | Ready | Suspend
+    Start
+    | View
+    | Pause
+    | Speed
+    | Seek
+    | Pin
+    | PlotAction
+    | CompareKept
+    | CancelStudy
+    | Export
+    | Ready
+    | Suspend
 )
 
 # To the app ---------------------------------------------------------------------------------------
@@ -180,6 +200,8 @@ class FrameReady:
     """The model's values at the cursor."""
     pane_names: tuple[str, ...] = ()
     """Every pane of the tab, in the order in which zoom goes through them."""
+    is_canvas: bool = False
+    """Every point of this data is painted, so one click adds a point."""
 
 
 @dataclass(frozen=True)
@@ -192,7 +214,7 @@ class RunFailed:
 
 @dataclass(frozen=True)
 class SettingsChanged:
-    """The settings that a `PlotAction` changes."""
+    """The settings that a `PlotAction` or `CompareKept` changes."""
 
     run_id: int
     values: Mapping[str, Any]

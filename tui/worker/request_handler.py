@@ -1,33 +1,38 @@
 """What the worker does with each request, and the work that it does between requests."""
 
 import math
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Iterator, Mapping
 from concurrent.futures import CancelledError
 from contextlib import contextmanager, suppress
 from functools import partial
 from time import monotonic
+from typing import Any
 
 import numpy as np
 
+from fitscope.presets.data.loaded_data import LoadedData
 from fitscope.presets.data.loading import load_data, read_data_section
-from fitscope.presets.preparation import PreparedExperiment, prepare_loaded
+from fitscope.presets.preparation import prepare_loaded
 from fitscope.solvers.common.errors import InputError
+from fitscope.solvers.common.parameters import Section
 from fitscope.solvers.runtime.clock import compiling
 from fitscope.solvers.runtime.pausing import MAX_INLINE_SLICES
 
 from ..errors import describe_error
-from ..views.cursor import change_at
+from ..views.editing import change_at
 from . import messages
 from .background import BackgroundTask
-from .comparison import Comparison
+from .blank import BlankRenderer
+from .comparison import Comparison, only_edits_differ
 from .export import export
 from .frame_renderer import FrameRenderer
 from .inbox import Inbox
-from .playback import Playback
+from .playback import MAX_PACED_CELLS, Playback
 
 TICK_SECONDS = 0.01
 POINTS_PER_FRAME = 5000
 SLOW_FRAME_SECONDS = 0.03
+ACTION_HOLD_SECONDS = 1.0
 QUIET_SEEK_SECONDS = 0.3  # a seek that is over this soon shows only where it ends
 LONG_WAIT_SECONDS = 0.5  # after this long without a frame, the app gets a progress message
 
@@ -39,6 +44,9 @@ class RequestHandler:
         self._inbox, self._send = inbox, send
         self._run_id, self._view, self._speed = 0, messages.View(), 1.0
         self._renderer: FrameRenderer | None = None
+        self._blank: BlankRenderer | None = None
+        self._waiting_actions: list[messages.PlotAction] = []
+        self._hold_actions_until = 0.0
         self._comparison = Comparison()
         self._app_is_ready, self._frame_is_stale, self._draw_after = True, False, 0.0
         self._report_wait_after = math.inf
@@ -53,6 +61,9 @@ class RequestHandler:
         if self._renderer and not self._is_replaced():
             with self._reporting_failure():
                 self._work(self._renderer)
+        elif self._blank and self._frame_is_wanted():
+            self._send(self._blank.render_frame(self._run_id, self._view))
+            self._app_is_ready, self._frame_is_stale, self.has_drawn = False, False, True
 
     def idle_seconds(self) -> float | None:
         """Return how long to wait for a request, or None if there is nothing else to do."""
@@ -60,6 +71,9 @@ class RequestHandler:
             return None
         playback = renderer.playback
         is_training = playback.is_playing and (playback.at_full_speed or playback.run.within_step)
+        compared = renderer.compared_for(self._view)
+        if compared and compared.is_behind(playback.run):
+            return 0
         if is_training or self._is_studying(renderer) or renderer.pending_task(self._view):
             return 0
         return TICK_SECONDS if playback.is_playing or self._frame_is_wanted() else None
@@ -72,6 +86,12 @@ class RequestHandler:
             case messages.Start():
                 with self._reporting_failure():
                     self._start(request)
+                self._hold_actions_until, waiting = 0.0, self._waiting_actions
+                self._waiting_actions = []
+                for action in () if request.new_experiment else waiting:
+                    self._handle(action)
+            case messages.PlotAction() if monotonic() < self._hold_actions_until:
+                self._waiting_actions.append(request)
             case messages.View():
                 self._view = request
             case messages.Speed(factor):
@@ -93,6 +113,9 @@ class RequestHandler:
                 run, steps = playback.run, playback.run.settings.steps
                 step = f" {steps.noun} {run.steps + 1:,}" if steps.iterative else ""
                 self._report_long_wait(f"Training{step}")
+        if (compared := renderer.compared_for(self._view)) and compared.is_behind(playback.run):
+            compared.follow(playback.run, TICK_SECONDS)
+            self._frame_is_stale = True
         if self._is_studying(renderer) and renderer.study:
             renderer.study.advance()
             self._frame_is_stale = True
@@ -148,6 +171,7 @@ class RequestHandler:
         self._run_id, self._report_wait_after = request.run_id, math.inf
         self._send(messages.Progress(self._run_id, "Starting"))
         step, paused = 0.0, request.paused
+        before = self._renderer.prepared if self._renderer else None
         if self._renderer and request.in_place:
             step, paused = self._renderer.playback.position, self._renderer.playback.paused
         elif self._renderer:
@@ -156,21 +180,29 @@ class RequestHandler:
         if request.new_experiment:
             self._comparison.forget_previous()
 
-        prepared = self._prepare(request)
-        playback = Playback(prepared, paused=paused)
+        before = before if before and before.source.data.X.size <= MAX_PACED_CELLS else None
+        section, source = self._load(request)
+        try:
+            prepared = prepare_loaded(request.experiment, section, source)
+            playback = Playback(prepared, paused=paused)
+        except InputError as error:
+            if source.limits is None:
+                raise
+            self._blank = BlankRenderer(source, section["edits"], str(error))
+            return
         self._renderer = FrameRenderer(prepared, playback)
         self._renderer.traces = self._comparison.traces(prepared)
-        is_closed_form = not prepared.settings.steps.iterative
-        self._seek(
-            playback, math.inf if request.at_end or (is_closed_form and not paused) else step
-        )
+        # Someone who paints points wants their effect, and not the training over again.
+        is_edit = before is not None and only_edits_differ(before, prepared)
+        is_instant = is_edit or not prepared.settings.steps.iterative
+        self._seek(playback, math.inf if request.at_end or (is_instant and not paused) else step)
 
     def _drop_run(self) -> None:
-        renderer, self._renderer = self._renderer, None
+        renderer, self._renderer, self._blank = self._renderer, None, None
         if renderer:
             renderer.close()
 
-    def _prepare(self, request: messages.Start) -> PreparedExperiment:
+    def _load(self, request: messages.Start) -> tuple[Section, LoadedData]:
         experiment = request.experiment
 
         def report_loading(label: str, fraction: float) -> None:
@@ -183,7 +215,7 @@ class RequestHandler:
         section = read_data_section(experiment.section("data"))
         source = load_data(section, experiment.seed, report_loading)
         self._send(messages.Loaded(self._run_id, source.title, source.data.target, source.columns))
-        return prepare_loaded(experiment, section, source)
+        return section, source
 
     def _seek(self, playback: Playback, step: float) -> None:
         playback.seek(step)
@@ -191,6 +223,8 @@ class RequestHandler:
 
     def _act_on_run(self, request: messages.Request) -> None:
         if (renderer := self._renderer) is None:
+            if self._blank and isinstance(request, messages.PlotAction):
+                self._change_settings(self._blank.change_at(request, self._view))
             if isinstance(request, messages.Export):
                 raise InputError("There is no model yet. Fix the settings first.")
             return
@@ -208,16 +242,25 @@ class RequestHandler:
                 else:
                     self._comparison.clear()
                 renderer.traces = self._comparison.traces(renderer.prepared)
-            case messages.PlotAction(action, cell, class_index):
+            case messages.PlotAction(action, cells, class_index):
                 context, box = renderer.context_for(self._view), renderer.boxes(self._view)[0]
                 if region := renderer.draw_pane(box, context, self._view).region:
-                    values = change_at(action, context, region, cell, class_index)
-                    self._send(messages.SettingsChanged(self._run_id, values))
+                    self._change_settings(change_at(action, context, region, cells, class_index))
+            case messages.CompareKept():
+                entries = self._comparison.side_by_side(renderer.prepared)
+                self._change_settings({"view.compare": entries})
             case messages.CancelStudy():
                 if renderer.study:
                     renderer.study.cancel()
             case messages.Export():
-                self._send(messages.Notification(export(request, renderer.prepared, playback.run)))
+                draw_main = partial(renderer.draw_main, self._view)
+                done = export(request, renderer.prepared, playback.run, draw_main)
+                self._send(messages.Notification(done))
+
+    def _change_settings(self, values: Mapping[str, Any]) -> None:
+        """Ask the app for a change. The next action builds on it, so it waits for the new run."""
+        self._send(messages.SettingsChanged(self._run_id, values))
+        self._hold_actions_until = monotonic() + ACTION_HOLD_SECONDS
 
     def _report_long_wait(self, label: str) -> None:
         """Tell the app once. It shows the label, with a spinner, until the next frame."""

@@ -22,7 +22,9 @@ class Dataset:
     """A generator's own keys. Real data has none."""
     truth: Truth | None = None
     """The target without its noise, for generated regression data."""
+    limits: tuple[float, float] | None = None
+    """For a blank one, the range of each column, within which points are painted."""
 
     @property
     def generated(self) -> bool:
-        return bool(self.parameters)
+        return bool(self.parameters) and not self.limits

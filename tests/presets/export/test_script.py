@@ -17,7 +17,7 @@ MODELS = [(s.name, task) for s in SPECS if isinstance(s, ModelSpec) for task in 
 pytestmark = pytest.mark.filterwarnings("error::FutureWarning", "error::DeprecationWarning")
 
 
-@pytest.mark.parametrize("name", DATASETS)
+@pytest.mark.parametrize("name", [n for n in DATASETS if not DATASETS[n].limits])
 def test_every_data_set_gives_the_same_rows_and_split_without_fitscope(trained, name):
     prepared, _ = trained({"data.name": name, "data.test": 0.1, "seed": 7, "model.name": "svm"})
     script = script_for(prepared)

@@ -100,6 +100,8 @@ def _data(experiment: Experiment, target: str) -> Iterator[Field]:
     name = dataset.name if dataset else Path(section["file"]).name
     yield _name_field("data.name", name, dataset.help if dataset else section["file"])
     for parameter in data_parameters(experiment.section("data")):
+        if dataset and dataset.limits and parameter in SELECTION:
+            continue
         if dataset and dataset.generated and parameter in SELECTION:
             parameter = replace(parameter, advanced=True)
         yield Field(f"data.{parameter.name}", parameter, section[parameter.name])

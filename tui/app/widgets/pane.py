@@ -1,5 +1,6 @@
 """One plot or table that the worker drew, in a border with its title."""
 
+from collections.abc import Mapping
 from dataclasses import dataclass
 
 from textual import events
@@ -8,11 +9,10 @@ from textual.reactive import var
 
 from ...plots.content import PaneContent, Row, Span
 from ...plots.text import crop, width_of
-from ...views.tiling import Box
+from ...views.tiling import BORDER_ROWS, Box
 from .line_view import LineView
 from .text import literal
 
-BORDER_ROWS = 2
 RIGHT_BUTTON = 3
 
 
@@ -31,23 +31,29 @@ class Pane(LineView):
         cell: tuple[int, int]
         right_button: bool
 
+    @dataclass
+    class Dragged(Message):
+        """The mouse has moved, or its button has come up, since it was pressed on this pane."""
+
+        cell: tuple[int, int]
+        released: bool
+
     def show(
-        self, box: Box, content: PaneContent, scroll: int, cursor: tuple[int, int] | None
+        self, box: Box, content: PaneContent, scroll: int, marks: Mapping[tuple[int, int], Span]
     ) -> None:
+        """Show the content with `marks` over it. A mark with no text is the cursor."""
         height = max(box.height - BORDER_ROWS, 0)
         overflow = max(len(content.rows) - height, 0)
         scroll = min(scroll, overflow)
         rows = list(content.rows[scroll : scroll + height])
-        if cursor and cursor[1] < len(rows):
-            rows[cursor[1]] = _with_cursor(rows[cursor[1]], cursor[0])
+        for (column, row), mark in marks.items():
+            if row < len(rows):
+                rows[row] = _with_mark(rows[row], column, mark)
         self.box, self.title = box, content.title
+        hint = "arrows choose" if content.moves else "↑↓ choose" if content.items else ""
         if overflow:
-            self.caption = (
-                f"↑↓ {overflow - scroll:,} more below" if scroll < overflow else "↑↓ the end"
-            )
-        else:
-            hint = "↑↓ to choose" if content.items else ""
-            self.caption = " · ".join(filter(None, (content.caption, hint)))
+            hint = f"↑↓ {overflow - scroll:,} more below" if scroll < overflow else "↑↓ the end"
+        self.caption = " · ".join(filter(None, (content.caption, hint)))
         self.update(rows)
 
     def watch_box(self, box: Box | None) -> None:
@@ -64,12 +70,27 @@ class Pane(LineView):
 
     def on_mouse_down(self, event: events.MouseDown) -> None:
         if (offset := event.get_content_offset(self)) is not None:
+            self.capture_mouse()
             self.post_message(
                 self.Pressed(self, (offset.x, offset.y), event.button == RIGHT_BUTTON)
             )
 
+    def on_mouse_move(self, event: events.MouseMove) -> None:
+        if self.app.mouse_captured is self:
+            self._drag_to(event, released=not event.button)
 
-def _with_cursor(row: Row, column: int) -> Row:
+    def on_mouse_up(self, event: events.MouseUp) -> None:
+        if self.app.mouse_captured is self:
+            self._drag_to(event, released=True)
+
+    def _drag_to(self, event: events.MouseEvent, *, released: bool) -> None:
+        if released:
+            self.release_mouse()
+        x, y = event.screen_offset - self.content_region.offset
+        self.post_message(self.Dragged((x, y), released))
+
+
+def _with_mark(row: Row, column: int, mark: Span) -> Row:
     row = crop(row, max(column + 1, width_of(row)), pad=True)
     before = crop(row, column) if column else ()
     after: list[Span] = []
@@ -78,4 +99,4 @@ def _with_cursor(row: Row, column: int) -> Row:
         after.append((text[max(column + 1 - position, 0) :], style))
         position += width_of(((text, style),))
     under = "".join(text for text, _ in crop(row, column + 1))[-1]
-    return (*before, ("+" if under == " " else under, "bold reverse"), *after)
+    return (*before, (mark[0] or ("+" if under in " ▀▄" else under), mark[1]), *after)

@@ -14,14 +14,19 @@ from textual.widgets import Static
 
 from fitscope.solvers.common.formatting import number
 
-from ...plots.content import PaneContent, PlotRegion
+from ...plots.content import Item, PaneContent, PlotRegion, Span
+from ...plots.ticks import date_text
+from ...views.tiling import BORDER_ROWS
 from ...worker.messages import FrameReady
 from .. import keys
-from .pane import BORDER_ROWS, Pane
+from .pane import Pane
+from .stroke import Cell, Stroke
 from .text import literal
 
 CursorAction = Literal["add", "remove", "relabel", "start"]
 WHEEL_ROWS = 2
+PAINT_SECONDS = 0.5
+CURSOR, ERASER = ("", "bold reverse"), (" ", "reverse dim")
 
 
 class PlotArea(Widget, can_focus=True):
@@ -45,11 +50,17 @@ class PlotArea(Widget, can_focus=True):
         """A click or a key asks for an action at the cursor."""
 
         action: CursorAction
+        cells: tuple[Cell, ...] = ()
+        """The cells of a drag, to act on in place of the cursor's."""
 
     def __init__(self) -> None:
         super().__init__()
         self._placeholder = Static(id="placeholder")
         self._panes: list[Pane] = []
+        self.brush: Span = ("+", "")
+        """What a drag leaves on the cells that it passes, until the model is fitted to them."""
+        self._stroke: Stroke | None = None
+        self._painted: dict[Cell, Span] = {}
         self._first_row = 0
         self._followed_row: int | None = None
 
@@ -66,8 +77,11 @@ class PlotArea(Widget, can_focus=True):
         """The coordinates of the cursor, and what the model predicts there."""
         if not (self.frame and self.cursor and (plot := self._plot)):
             return ""
-        values = zip(plot.names, plot.value_at(*self.cursor), strict=True)
-        position = ", ".join(f"{name} {number(value, 5)}" for name, value in values)
+        values = zip(plot.names, plot.value_at(*self.cursor), plot.dates, strict=True)
+        position = ", ".join(
+            f"{name} {date_text(value) if is_date else number(value, 5)}"
+            for name, value, is_date in values
+        )
         is_current = self.frame.readout and self.frame.view.cursor == self.cursor
         return f"{position} · {self.frame.readout}" if is_current else position
 
@@ -85,10 +99,10 @@ class PlotArea(Widget, can_focus=True):
     def _plot(self) -> PlotRegion | None:
         return self._content.region if self._content else None
 
-    def reset(self) -> None:
-        """Forget the cursor, the selection and the scrolling, as for another view."""
-        self._first_row, self._followed_row = 0, None
-        self.cursor, self.selected = None, ()
+    def reset(self, selected: Item = ()) -> None:
+        """Forget the cursor and the scrolling, as for another view."""
+        self._first_row, self._followed_row, self._stroke = 0, None, None
+        self.cursor, self.selected = None, selected
 
     def place_cursor(self, cell: tuple[int, int] | None = None) -> None:
         """Put the cursor on the nearest cell of the main plot, by default its centre."""
@@ -112,28 +126,60 @@ class PlotArea(Widget, can_focus=True):
 
     def action_move(self, dx: int, dy: int) -> None:
         """Move the selection if the main pane has items, else the cursor, or else scroll."""
-        if self._content and (items := self._content.items):
+        if self._content and (moves := self._content.moves):
+            direction = ("left" if dx < 0 else "right") if dx else ("up" if dy < 0 else "down")
+            if direction in moves:
+                self.selected = moves[direction]
+            else:
+                self._scroll_rows(dy)
+        elif self._content and (items := self._content.items):
             index = items.index(self.selected) if self.selected in items else 0
             target = clamp(index + dx + dy, 0, len(items) - 1)
             self.selected = items[target]
             if target == index:  # at either end, go on to the text around the items
                 self._scroll_rows(dy)
-        elif self._plot and self.main_pane != "study":
+        elif self._plot and not self.main_pane.startswith("study"):
             self.place_cursor(self.cursor and (self.cursor[0] + dx, self.cursor[1] + dy))
         else:
             self._scroll_rows(dy)
 
     def on_pane_pressed(self, event: Pane.Pressed) -> None:
         event.stop()
-        if event.pane is not self._panes[0] or (plot := self._plot) is None:
+        if self.frame is None or (index := self._panes.index(event.pane)) >= len(self.frame.panes):
             return
-        if not Region(plot.left, plot.top, plot.width, plot.height).contains(*event.cell):
+        (box, content), (x, y) = self.frame.panes[index], event.cell
+        scroll = min(self._first_row, max(len(content.rows) - box.height + BORDER_ROWS, 0))
+        for *region, item in content.targets:
+            if Region(*region).contains(x, y + scroll):
+                self.selected = item
+                return
+        if index or content.items or (plot := self._plot) is None:
+            return
+        if not Region(plot.left, plot.top, plot.width, plot.height).contains(x, y):
             return
         on_cursor, self.cursor = self.cursor == event.cell, event.cell
         if self.main_pane == "surface":
             self.action_activate("start")
-        elif self.main_pane == "fit" and (event.right_button or on_cursor):
-            self.action_activate("remove" if event.right_button else "add")
+        elif self.main_pane == "fit":
+            self._stroke = Stroke(event.cell, event.right_button, on_cursor or self.frame.is_canvas)
+
+    def on_pane_dragged(self, event: Pane.Dragged) -> None:
+        """Paint or erase along a drag, which is one change when the button comes up."""
+        event.stop()
+        if (stroke := self._stroke) is None:
+            return
+        self.place_cursor(event.cell)
+        stroke.extend(self.cursor or stroke.last)
+        if is_drag := len(stroke.cells) > 1:
+            self._painted = dict.fromkeys(stroke.cells, ERASER if stroke.erases else self.brush)
+            self._update_panes()
+        if event.released:
+            self._stroke = None
+            if is_drag or stroke.erases or stroke.adds_on_click:
+                action: CursorAction = "remove" if stroke.erases else "add"
+                self.post_message(self.Activated(action, tuple(stroke.cells)))
+            if is_drag:
+                self.cursor = None
 
     def on_mouse_scroll_down(self) -> None:
         self._scroll_rows(WHEEL_ROWS)
@@ -153,10 +199,20 @@ class PlotArea(Widget, can_focus=True):
     def watch_frame(self, previous: FrameReady | None, frame: FrameReady | None) -> None:
         if (previous is None) != (frame is None):
             self._placeholder.display = frame is None
+        if self._painted and not self._stroke:
+            self.set_timer(PAINT_SECONDS, self._clear_paint)
+            if not (frame and previous and frame.run_id == previous.run_id):
+                self._painted = {}
         if frame:
             box, content = frame.panes[0]
             self._follow(content.focus_row, box.height - BORDER_ROWS)
         self._update_panes()
+
+    def _clear_paint(self) -> None:
+        """Remove the marks of a drag that changed nothing."""
+        if not self._stroke:
+            self._painted = {}
+            self._update_panes()
 
     def watch_cursor(self) -> None:
         self._update_panes()
@@ -186,6 +242,7 @@ class PlotArea(Widget, can_focus=True):
             if placed is None:
                 pane.box = None
             else:
-                has_cursor = pane is self._panes[0] and self._plot is not None
+                marks = ({self.cursor: CURSOR} if self.cursor else {}) | self._painted
+                is_main_plot = pane is self._panes[0] and self._plot is not None
                 box, content = placed
-                pane.show(box, content, self._first_row, self.cursor if has_cursor else None)
+                pane.show(box, content, self._first_row, marks if is_main_plot else {})

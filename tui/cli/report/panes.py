@@ -8,6 +8,7 @@ from fitscope.presets.result import Result
 
 from ...plots.content import Row, TerminalStyle
 from ...plots.text_layout import GAP, TextLayout, beside, spaced
+from ...views.compared import ComparedRuns
 from ...views.context import ViewContext
 from ...views.options import options_of
 from ...views.panes import draw
@@ -25,12 +26,18 @@ def context_of(result: Result, terminal: TerminalStyle) -> ViewContext:
     """Return the context in which the panes draw a finished run."""
     options = options_of(result.prepared.view, terminal)
     scored = result.sample if isinstance(result, SampledResult) else result
+    compared: tuple[tuple[str, ViewContext], ...] = ()
+    if (entries := result.prepared.view["compare"]) and result.model.status != "interrupted":
+        runs = ComparedRuns(result.prepared, entries)
+        runs.follow(result.run)
+        compared = runs.contexts(options)
     return ViewContext(
         result.prepared,
         result.run,
         result.model,
         options,
         result=None if result.diverged else scored,
+        compared=compared,
     )
 
 

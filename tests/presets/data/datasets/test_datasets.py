@@ -9,7 +9,7 @@ from fitscope.solvers.common.errors import InputError
 GENERATED = [name for name, dataset in DATASETS.items() if dataset.generated]
 
 
-@pytest.mark.parametrize("name", DATASETS)
+@pytest.mark.parametrize("name", [n for n in DATASETS if not DATASETS[n].limits])
 def test_each_loads_whole_with_its_task(name):
     source = load(name=name)
     assert (source.data.task, source.ignored, source.dropped_rows) == (DATASETS[name].task, {}, 0)

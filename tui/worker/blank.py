@@ -1,0 +1,46 @@
+"""The frames of a blank data set, until enough is painted on it for a run."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass, replace
+from typing import Any
+
+from fitscope.presets.data.loaded_data import LoadedData
+from fitscope.solvers.common.parameters import Section
+
+from ..plots.content import PaneContent
+from ..views.blank import blank_pane
+from ..views.editing import edits_on_blank
+from ..views.tiling import BORDER_COLUMNS, BORDER_ROWS, Box
+from .messages import FrameReady, PlotAction, RunStatus, View
+
+
+@dataclass(frozen=True)
+class BlankRenderer:
+    source: LoadedData
+    edits: Sequence[Section]
+    error: str
+    """Why there is no run yet."""
+
+    def render_frame(self, run_id: int, view: View) -> FrameReady:
+        panes = ((Box("fit", 0, 0, view.width, view.height), self._draw(view)),)
+        status = RunStatus("no model yet", 0, 0, None, "step", 0.0, warnings=(self._advice(),))
+        return FrameReady(run_id, view, panes, status, pane_names=("fit",), is_canvas=True)
+
+    def change_at(self, request: PlotAction, view: View) -> dict[str, Any]:
+        """Return the preset keys that an action on the canvas sets."""
+        if (region := self._draw(view).region) is None:
+            return {}
+        edits = edits_on_blank(
+            request.action, self.source.data, region, request.cells, request.class_index
+        )
+        return {"data.edits": [*self.edits, *edits]}
+
+    def _draw(self, view: View) -> PaneContent:
+        size = max(view.width - BORDER_COLUMNS, 0), max(view.height - BORDER_ROWS, 0)
+        return replace(blank_pane(self.source, view.options.terminal, *size), charts=())
+
+    def _advice(self) -> str:
+        data = self.source.data
+        if data.n_classes and len(set(data.y)) < 2:
+            return "Paint one class, then press b and paint another. A model fits them at once."
+        return self.error if len(data) > 1 else "Paint two points or more, and a model fits them."
