@@ -89,6 +89,10 @@ class MultiStart(BackgroundStepper):
     def position(self) -> Floats:
         return self._best.position()
 
+    def starts(self) -> Sequence[Start]:
+        """The optimizer of each start, for drawing their paths."""
+        return self._starts
+
     def warnings(self) -> Sequence[str]:
         return self._best.warnings()
 

@@ -20,6 +20,7 @@ from .remedies import change_flexibility, relax_limit
 SAMPLE_ROWS = 600
 NEIGHBOURS = 5
 MIN_VALIDATION_ROWS = 8
+MIN_SORTED_ROWS = 20
 MIN_UNTRAINED_FRACTION = 0.05
 MAX_PENALISED_CANCELLATION = 1e3
 LIMITS = {
@@ -40,7 +41,8 @@ def diagnose(run: Run, model: Model, sets: dict[str, Data]) -> Diagnosis | None:
     if own:
         return findings.leak if findings.leak and is_about_separation(own.message) else own
     may_overfit = _may_overfit(model, sets) and not findings.leak
-    if diagnosis := _unscaled(run) or (_rising_validation(run, sets) if may_overfit else None):
+    diagnosis = _unscaled(run) or _unshuffled(run)
+    if diagnosis := diagnosis or (_rising_validation(run, sets) if may_overfit else None):
         return diagnosis
     if run.status not in ("running", "interrupted") and not run.within_step:
         diagnosis = _overfit(model, sets) if may_overfit else None
@@ -84,6 +86,30 @@ def _unscaled(run: Run) -> Diagnosis | None:
         f"The features need scaling: {problem.terms[widest].name} varies {times(ratio)} "
         f"as much as {problem.terms[narrowest].name}.",
         {"features.scale": "standard"},
+    )
+
+
+def _unshuffled(run: Run) -> Diagnosis | None:
+    """Detect batches that are taken in order from rows that are sorted by their target."""
+    optimizer, problem = run.settings.optimizer, run.problem
+    y, batch_size = problem.y, optimizer.get("batch_size", 1)
+    if optimizer.get("sampling") != "in-order" or batch_size == "all" or batch_size >= len(y):
+        return None
+    if not run.steps or run.status == "converged" or len(y) < MIN_SORTED_ROWS:
+        return None
+    if problem.n_classes:
+        frequencies = np.bincount(y.astype(np.int64)) / len(y)
+        changes_if_shuffled = 1 - frequencies @ frequencies
+        is_sorted = np.mean(y[1:] != y[:-1]) < changes_if_shuffled / 4
+    else:
+        with np.errstate(all="ignore"):
+            is_sorted = abs(np.corrcoef(y, np.arange(len(y)))[0, 1]) > 0.7
+    if not is_sorted:
+        return None
+    return Diagnosis(
+        f"The rows need shuffling: they are sorted by {problem.target.name}, so each epoch "
+        "leaves the model leaning towards the last ones.",
+        {"optimizer.sampling": "shuffle"},
     )
 
 

@@ -144,6 +144,9 @@ class GradientDescent(Optimizer[EmpiricalRisk]):
             successor._order = self._order.copy()
         return successor
 
+    def updates_per_epoch(self) -> int:
+        return self.config.n_batches
+
     def warnings(self) -> Sequence[str]:
         return [*super().warnings(), *self._monitor.warnings(self.config)]
 

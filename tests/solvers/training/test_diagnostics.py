@@ -29,6 +29,7 @@ def diagnosis_of(experiment):
         ("iris-tree", {"model.max_depth": 1}, "Underfitting"),
         ("iris-logistic", {"data.positive": "setosa", "regularizer.name": "none"}, "separable"),
         ("local-minimum", {}, "local minimum"),
+        ("sorted-rows", {}, "need shuffling: they are sorted by species"),
         ("engel", {"optimizer.learning_rate": 0.01}, "need scaling"),
         ("line-descent", {"optimizer.learning_rate": 1e-4}, "far too small"),
         ("line-sgd", {"optimizer.schedule": "constant", "optimizer.learning_rate": 2}, "is above"),
@@ -41,6 +42,16 @@ def test_a_problem_is_diagnosed_and_its_remedy_fixes_it(preset, changes, words):
     diagnosis = diagnosis_of(experiment)
     assert words in diagnosis.message
     assert diagnosis_of(experiment.with_values(diagnosis.remedy)) is None
+
+
+@pytest.mark.parametrize("is_sorted", [True, False])
+def test_rows_in_order_need_shuffling_only_if_they_are_sorted(tmp_path, is_sorted):
+    xs = range(60) if is_sorted else [37 * i % 60 for i in range(60)]
+    (tmp_path / "t.csv").write_text("x,y\n" + "".join(f"{x},{x + x % 7 / 3}\n" for x in xs))
+    values = {"data.file": str(tmp_path / "t.csv"), "stop.max_steps": 3}
+    values |= {"optimizer.name": "sgd", "optimizer.sampling": "in-order"}
+    diagnosis = diagnosis_of(Experiment().with_values(values))
+    assert bool(diagnosis and "shuffling" in diagnosis.message) == is_sorted
 
 
 @pytest.mark.parametrize("seed", range(5))
