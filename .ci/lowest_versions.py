@@ -6,7 +6,7 @@ import tomllib
 from pathlib import Path
 
 project = tomllib.loads((Path(__file__).parents[1] / "pyproject.toml").read_text())["project"]
-for requirement in project["dependencies"]:
+for requirement in project["dependencies"] + project["optional-dependencies"]["figures"]:
     specifier, separator, marker = requirement.partition(";")
     bound = re.match(r"([\w.-]+).*?>=\s*([\w.]+)", specifier)
     if not bound:

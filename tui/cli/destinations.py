@@ -1,5 +1,6 @@
-"""The files of --out and --save, which are checked before training and written after it."""
+"""The files of --out, --save and --figure: checked before training, and written after it."""
 
+import os
 from collections.abc import Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass
 from itertools import chain
@@ -17,6 +18,7 @@ from fitscope.presets.preparation import PreparedExperiment
 from fitscope.presets.result import Result, json_text
 from fitscope.solvers.common.errors import InputError
 
+from ..figures.files import HOW_TO_INSTALL, check_figure, has_matplotlib, write_figure
 from ..plots.content import TerminalStyle
 from .outcome import Outcome
 from .scoring import SampledResult
@@ -26,36 +28,46 @@ if TYPE_CHECKING:
 
 MODEL, PRESET, INPUT = "model.fitscope", "preset.toml", "input.txt"
 PLOTS = ("fit", "loss", "surface", "residuals", "roc", "precision-recall")
-STUDY_FILES = ("study.json", "study.csv", "study.txt", "study.svg")
+FIGURE_FORMATS = ("png", "pdf")  # a plot's .svg is its picture in the terminal
+STUDY_FILES = tuple(f"study.{form}" for form in ("json", "csv", "txt", "svg", *FIGURE_FORMATS))
 RUN_FILES = (
     *("result.json", PRESET, "history.csv", "predictions.csv", "report.txt", MODEL),
-    *(f"{plot}.{form}" for plot in PLOTS for form in ("txt", "svg")),
+    *(f"{plot}.{form}" for plot in PLOTS for form in ("txt", "svg", *FIGURE_FORMATS)),
 )
+NO_FIGURES = f"With matplotlib, --out also writes figures as PNG and PDF. {HOW_TO_INSTALL}"
 
 File = tuple[str, str | bytes]
 
 
 @dataclass(frozen=True)
 class Destinations:
-    """The folder of --out and the file of --save, either of which may be absent."""
+    """The folder of --out and the files of --save and --figure, any of which may be absent."""
 
     out: Path | None
     save: Path | None
     force: bool
+    figure: Path | None = None
 
     def check(self, names: Iterable[str] = RUN_FILES) -> None:
-        """Raise InputError unless `save`, and these files in `out`, can be written."""
+        """Raise InputError unless `save`, `figure` and these files in `out` can be written."""
         files = [self.out / name for name in names] if self.out else []
         if self.save:
-            taken = [path for path in (self.out, *files) if path and path.name != MODEL]
-            if self.save.absolute() in map(Path.absolute, taken):
-                raise InputError(f"--out writes {self.save} too. Give --save another name.")
-            check_writable(self.save, self.force)
-            folder = self.save.absolute().parent
-            if not folder.is_dir() and not (self.out and folder == self.out.absolute()):
-                raise InputError(f"Cannot write {self.save}: its folder does not exist. Make it.")
+            self._check_file("--save", self.save, files)
+        if self.figure:
+            check_figure(self.figure)
+            if self.save and _is_among(self.figure, [self.save]):
+                raise InputError(f"--save writes {self.figure} too. Give --figure another name.")
+            self._check_file("--figure", self.figure, files)
         for path in files:
             check_writable(path, self.force)
+
+    def _check_file(self, flag: str, file: Path, in_out: Sequence[Path]) -> None:
+        if _is_among(file, [path for path in (self.out, *in_out) if path and path.name != MODEL]):
+            raise InputError(f"--out writes {file} too. Give {flag} another name.")
+        check_writable(file, self.force)
+        folder = file.absolute().parent
+        if not folder.is_dir() and not (self.out and folder == self.out.absolute()):
+            raise InputError(f"Cannot write {file}: its folder does not exist. Make it.")
 
     def check_loaded(self, prepared: PreparedExperiment) -> None:
         """Make the checks that need the loaded experiment."""
@@ -63,9 +75,17 @@ class Destinations:
             raise cannot_save(prepared.settings)
         study = STUDY_FILES if prepared.experiment.section("study") else ()
         self.check([*study, *self.copy_of_input(prepared.experiment)])
-        table = prepared.data_section.get("file", "-")
-        in_out = [self.out / name for name in (*RUN_FILES, *study)] if self.out else []
-        for path in filter(None, [self.save, *in_out]):
+        self.check_table(prepared.experiment, (*RUN_FILES, *study))
+        if self.figure:
+            from .figures import check_view
+
+            check_view(prepared.experiment)
+
+    def check_table(self, experiment: Experiment, names: Iterable[str]) -> None:
+        """Raise InputError if the table is `save`, `figure` or one of these files in `out`."""
+        table = experiment.get("data.file") or "-"
+        in_out = [self.out / name for name in names] if self.out else []
+        for path in filter(None, [self.save, self.figure, *in_out]):
             if path.exists() and file_version(table) and path.samefile(expand_home(table)):
                 raise InputError(f"{path} is the table being read. Choose another destination.")
 
@@ -76,7 +96,7 @@ class Destinations:
         return {INPUT: read_bytes(file)} if piped else {}
 
     def write_run(self, result: Result, outcome: Outcome, terminal: TerminalStyle) -> None:
-        """Write the model, and every file of a run that belongs in `out`."""
+        """Write the model, every file of a run that belongs in `out`, and the figure."""
         storable = not result.diverged and can_save(result.model.settings)
         # The model is written first, so that a failure to draw cannot lose it.
         for path in {p.absolute() for p in (self.save, self.out and self.out / MODEL) if p}:
@@ -87,6 +107,26 @@ class Destinations:
             if self.force:  # remove an earlier run's files that this run lacks
                 for name in set(RUN_FILES) - written - ({MODEL} if storable else set()):
                     (self.out / name).unlink(missing_ok=True)
+        if self.figure:
+            from .figures import run_figure
+
+            if content := run_figure(result, outcome.study):
+                write_figure(self.figure, content, self.force)
+                outcome.has_figure = True
+
+    def write_study(
+        self, study: "StudyResult", experiment: Experiment, terminal: TerminalStyle, hurry: bool
+    ) -> None:
+        """Write a study's files to `out`, without figures if in a hurry, and the figure."""
+        if self.out:
+            files = chain(study_files(study, terminal), () if hurry else _figures(None, study))
+            written = self.write(experiment, files)
+            for name in set(STUDY_FILES) - written if self.force else ():
+                (self.out / name).unlink(missing_ok=True)
+        if self.figure:
+            from .figures import study_figure
+
+            write_figure(self.figure, study_figure(study, experiment), self.force)
 
     def write(self, experiment: Experiment, files: Iterable[File]) -> set[str]:
         """Write the files and their preset to `out`, and return their names."""
@@ -101,6 +141,10 @@ class Destinations:
             write_atomically(self.out / name, content, self.force)
             written.add(name)
         return written
+
+
+def _is_among(path: Path, others: Iterable[Path]) -> bool:
+    return os.path.realpath(path) in map(os.path.realpath, others)
 
 
 def batch_folders(out: Path | None, presets: Sequence[str]) -> list[Path | None]:
@@ -129,6 +173,18 @@ def _run_files(result: Result, outcome: Outcome, terminal: TerminalStyle) -> Ite
         yield from study_files(outcome.study, terminal)
     yield "report.txt", report_text(result, outcome.study, terminal)
     yield from plot_files(result, terminal)
+    if not outcome.interrupted:  # Ctrl-C does not wait for matplotlib
+        yield from _figures(result, outcome.study)
+
+
+def _figures(result: Result | None, study: "StudyResult | None") -> Iterator[File]:
+    if has_matplotlib():
+        from .figures import named_figures, plot_figures, study_figure
+
+        if result:
+            yield from plot_figures(result, FIGURE_FORMATS)
+        if study:
+            yield from named_figures("study", study_figure(study), FIGURE_FORMATS)
 
 
 def study_files(study: "StudyResult", terminal: TerminalStyle) -> Iterator[File]:

@@ -91,6 +91,7 @@ Examples:
   fitscope                                open the app
   fitscope --data moons --model svm       open it on these choices
   fitscope --preset line-descent          a report with plots
+  fitscope --preset lasso --figure a.png  a figure for a slide
   fitscope --data houses.csv --target price --save houses.fitscope
   fitscope predict houses.fitscope new.csv > prices.csv
   fitscope --preset homework/ --expect 'validation.accuracy>=0.9' --json
@@ -124,6 +125,7 @@ def main(ctx: click.Context, /, **arguments: Any) -> int:
         "--json": flags.json,
         "--out": flags.out,
         "--save": flags.save,
+        "--figure": flags.figure,
         "--expect": flags.expect,
         "--data -": flags.data == "-",
     }

@@ -32,6 +32,7 @@ class Flags:
     json: bool = False
     out: Path | None = None
     save: Path | None = None
+    figure: Path | None = None
     force: bool = False
     expect: tuple[str, ...] = ()
     ascii: bool = False
@@ -129,6 +130,12 @@ study_options = _group(
 json_option = _flag("--json", "Print the result as JSON, and nothing else.")
 
 output_options = _group(
+    click.option(
+        "--figure",
+        metavar="FILE",
+        type=_Destination(),
+        help="Draw the chosen view for a slide, as .png, .svg or .pdf.",
+    ),
     click.option(
         "--out",
         metavar="DIR",

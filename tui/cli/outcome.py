@@ -23,6 +23,8 @@ class Outcome:
     check_results: list[CheckResult] = field(default_factory=list)
     error: str = ""
     interrupted: bool = False
+    has_figure: bool = False
+    """Whether the file of --figure was written."""
 
     @cached_property
     def result_json(self) -> dict[str, Any]:

@@ -1,21 +1,32 @@
-"""Writing the model or the script that the app asks for."""
+"""Writing the model, the script or the figure that the app asks for."""
 
 from collections.abc import Callable
+from concurrent.futures import ThreadPoolExecutor, wait
+from pathlib import Path
 
 from fitscope.presets.preparation import PreparedExperiment
 from fitscope.solvers.training.loop import Run
 
-from ..plots.content import PaneContent, TerminalStyle
-from .messages import Export
+from ..errors import describe_error
+from ..figures.files import DrawPane, check_figure, slide_content, write_figure
+from .messages import Export, Notification
+
+FIGURE_WAIT_SECONDS = 1.0  # well within the time that the app gives a worker to take up a new run
 
 
 def export(
     request: Export,
     prepared: PreparedExperiment,
     run: Run,
-    draw_main: Callable[[TerminalStyle, int, int], PaneContent] | None = None,
+    draw_main: DrawPane,
+    send: Callable[[Notification], None] = lambda _: None,
 ) -> str:
-    """Write the file and return a sentence that says so. The app has asked about overwriting."""
+    """Write the file and return a sentence that says so. The app has asked about overwriting.
+
+    A figure that takes long is finished in the background, and `send` gets its outcome.
+    """
+    if request.what == "figure":
+        return _export_figure(Path(request.path), draw_main, send)
     # These are imported only when needed, so that the first frame does not wait for them.
     from fitscope.presets.export.model_file import save_model
     from fitscope.presets.export.script import script_for
@@ -27,3 +38,27 @@ def export(
     save_model(run.snapshot(), prepared, request.path, force=True)
     unfinished = "" if run.ending else f", as it stood at {run.settings.steps.noun} {run.steps:,}"
     return f"Saved the model to {request.path}{unfinished}."
+
+
+def _export_figure(path: Path, draw_main: DrawPane, send: Callable[[Notification], None]) -> str:
+    """Describe the pane now, and leave matplotlib to a thread: its first import can take long."""
+    check_figure(path)
+    content = slide_content(draw_main)
+
+    def write() -> str:
+        write_figure(path, content, force=True)
+        return f"Saved the figure to {path}."
+
+    def report(_: object) -> None:
+        try:
+            send(Notification(writing.result()))
+        except Exception as error:
+            send(Notification(describe_error(error), failed=True))
+
+    executor = ThreadPoolExecutor(1)
+    writing = executor.submit(write)
+    executor.shutdown(wait=False)
+    if wait([writing], FIGURE_WAIT_SECONDS).done:
+        return writing.result()
+    writing.add_done_callback(report)
+    return f"Drawing the figure. It will be at {path} in a moment."

@@ -1,4 +1,4 @@
-"""The dialogs that export the state: as a command, a preset, a model, a script or a screenshot."""
+"""The dialogs that export the state: as a command, or as one of the kinds of file."""
 
 import os
 from pathlib import Path
@@ -7,6 +7,7 @@ from fitscope.presets.export.writing import check_writable, write_atomically
 from fitscope.presets.files import BUILTIN, preset_text, user_folder
 from fitscope.solvers.common.errors import InputError
 
+from ...figures.files import check_figure
 from ...worker.messages import Export
 from ..state.session import Session
 from .dialog import Dialog
@@ -20,6 +21,7 @@ KINDS = {
     "preset": ("my-preset", "These settings. A bare name joins the picker; a path ends in .toml."),
     "model": ("model.fitscope", "The model at this step, for fitscope predict."),
     "script": ("experiment.py", "The same experiment in scikit-learn."),
+    "figure": ("figure.png", "The main picture, for a slide: .png, .svg or .pdf."),
     "screenshot": ("fitscope.svg", "This screen, as SVG."),
 }
 
@@ -40,6 +42,8 @@ def _path_dialog(session: Session, kind: str, screenshot: str) -> Dialog:
 
     def accept(text: str) -> None:
         path = _destination(kind, text)
+        if kind == "figure":
+            check_figure(path)
         check_writable(path, force=True)
         if os.path.lexists(path) and path not in warned_about:
             warned_about.add(path)
@@ -51,9 +55,10 @@ def _path_dialog(session: Session, kind: str, screenshot: str) -> Dialog:
 
 
 def _save(session: Session, kind: str, path: Path, screenshot: str) -> None:
-    if kind in ("model", "script"):  # only the worker has the model and the data
-        session.send(Export("model" if kind == "model" else "script", str(path)))
-        return
+    match kind:
+        case "model" | "script" | "figure":  # only the worker has the model and the data
+            session.send(Export(kind, str(path)))
+            return
     titled = session.experiment.with_values({"title": session.experiment.title or path.stem})
     write_atomically(path, preset_text(titled) if kind == "preset" else screenshot, force=True)
     session.notify(f"Saved the {kind} to {path}.")

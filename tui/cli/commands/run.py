@@ -11,10 +11,11 @@ from fitscope.solvers.runtime.clock import compiling
 from fitscope.solvers.training.loop import Run
 
 from ...errors import describe_error
+from ...figures.files import has_matplotlib
 from ...plots.plotext_guard import load_plotext
 from .. import exit_status
 from ..console import Console
-from ..destinations import Destinations, batch_folders
+from ..destinations import NO_FIGURES, Destinations, batch_folders
 from ..experiment_from_flags import is_folder, load_experiment, overrides, presets_in
 from ..interruption import InterruptHandler
 from ..options import Flags
@@ -37,6 +38,7 @@ class _Runner:
     def __init__(self, flags: Flags, interrupts: InterruptHandler) -> None:
         self.flags, self.console, self.interrupts = flags, Console(flags), interrupts
         self.console.report_plugins()
+        self.has_written = False
         self._values = overrides(flags)
         self._expectations = [read_expectation(text) for text in flags.expect]
 
@@ -79,7 +81,9 @@ class _Runner:
             outcome.study = execute_study(study, self.flags.jobs, self.interrupts, progress)
         with self.interrupts.deferred():
             progress.show("Writing")
+            outcome.interrupted = self.interrupts.requested
             destinations.write_run(result, outcome, self.console.terminal)
+            self.has_written = True
 
     def _plan_study(self, experiment: Experiment) -> "Study | None":
         if (self.flags.grid or self.flags.folds) and not experiment.get("study.kind"):
@@ -119,13 +123,16 @@ def run_headless(flags: Flags) -> int:
     batch = len(flags.presets) > 1 or any(map(is_folder, flags.presets))
     with InterruptHandler() as interrupts:
         runner = _Runner(flags, interrupts)
-        return _run_batch(runner) if batch else _run_one(runner)
+        status = _run_batch(runner) if batch else _run_one(runner)
+    if flags.out and runner.has_written and not has_matplotlib():
+        runner.console.print_error(NO_FIGURES)
+    return status
 
 
 def _run_one(runner: _Runner) -> int:
     flags, console = runner.flags, runner.console
     preset = flags.presets[0] if flags.presets else None
-    outcome = runner.attempt(preset, Destinations(flags.out, flags.save, flags.force))
+    outcome = runner.attempt(preset, Destinations(flags.out, flags.save, flags.force, flags.figure))
     with runner.interrupts.deferred():
         if flags.json and (outcome.result or outcome.interrupted):
             console.print_json(outcome.as_json())
@@ -142,6 +149,8 @@ def _run_batch(runner: _Runner) -> int:
     flags, console = runner.flags, runner.console
     if flags.save:
         raise InputError("--save names one file, and a batch makes many models. Use --out DIR.")
+    if flags.figure:
+        raise InputError("--figure names one file, and a batch makes many figures. Use --out DIR.")
     presets = [p for name in flags.presets for p in _expanded(name)]
     all_destinations = [
         Destinations(f, None, flags.force) for f in batch_folders(flags.out, presets)
@@ -185,4 +194,6 @@ def _error_messages(outcome: Outcome, flags: Flags) -> list[str]:
         messages.append("The run diverged, so no model was saved.")
     elif isinstance(outcome.result, SampledResult) and flags.out:
         messages.append("To stop at once, predictions.csv was not written.")
+    if flags.figure and outcome.result and outcome.interrupted and not outcome.has_figure:
+        messages.append(f"There was nothing to draw yet, so {flags.figure} was not written.")
     return messages

@@ -2,8 +2,9 @@
 
 from fitscope.presets.studies import plan
 
+from ...figures.files import has_matplotlib
 from ..console import Console
-from ..destinations import PRESET, STUDY_FILES, Destinations, study_files
+from ..destinations import NO_FIGURES, PRESET, STUDY_FILES, Destinations
 from ..exit_status import INTERRUPTED, OK
 from ..experiment_from_flags import one_experiment
 from ..interruption import InterruptHandler
@@ -17,13 +18,14 @@ def run_study(kind: str, flags: Flags) -> int:
     console = Console(flags)
     console.report_plugins()
     experiment = one_experiment(flags)
-    destinations = Destinations(flags.out, None, flags.force)
+    destinations = Destinations(flags.out, None, flags.force, flags.figure)
     destinations.check([*STUDY_FILES, PRESET])
     with InterruptHandler() as interrupts:
         with ProgressBar(console.terminal) as progress:
             progress.show("Loading")
             study = plan(experiment, kind)
             destinations.check(destinations.copy_of_input(experiment))
+            destinations.check_table(experiment, STUDY_FILES)
             result = execute_study(study, flags.jobs, interrupts, progress)
         if result is None:
             raise KeyboardInterrupt
@@ -35,6 +37,9 @@ def run_study(kind: str, flags: Flags) -> int:
                 from ..report.panes import study_rows
 
                 console.print(study_rows(result, TextLayout(console.terminal, console.width)))
-            if flags.out:
-                destinations.write(study.experiment, study_files(result, console.terminal))
+            destinations.write_study(
+                result, study.experiment, console.terminal, hurry=interrupts.requested
+            )
+            if flags.out and not has_matplotlib():
+                console.print_error(NO_FIGURES)
     return INTERRUPTED if interrupts.requested else OK

@@ -1,0 +1,121 @@
+"""A pane as a slide: its title, its charts or its text, its legend and its caption."""
+
+from collections.abc import Sequence
+from dataclasses import replace
+
+import numpy as np
+from matplotlib.figure import Figure
+
+from ..plots.content import PaneContent
+from ..plots.marks import ChartDescription, LegendEntry
+from .axes_frame import AxesFrame
+from .data_area import draw_area
+from .legend import legend_across, legend_beside
+from .page import HEIGHT, LINE_HEIGHT, WIDTH, Page, Room
+from .styles import MUTED
+from .text_pane import draw_text
+
+MARGIN, GAP = 24, 16
+TITLE_SIZE, CAPTION_SIZE = 25, 17
+SIZES = {1: 19, 2: 17, 3: 15.5, 4: 14.5}  # of the type in so many charts
+SMALLEST_SIZE = 12
+GUTTER_CELLS = 6  # about what a terminal gives to a chart's y axis
+
+
+def draw_slide(content: PaneContent) -> Figure:
+    page = Page()
+    room = Room(MARGIN, 0.75 * MARGIN, WIDTH - MARGIN, HEIGHT - 0.75 * MARGIN)
+    _draw_title(page, content.title, room)
+    for line in reversed(page.wrapped(content.caption, CAPTION_SIZE, room.width, 3)):
+        page.write(room.centre, room.bottom, line, CAPTION_SIZE, color=MUTED, ha="center")
+        room.bottom += LINE_HEIGHT * CAPTION_SIZE
+    if content.charts:
+        _draw_charts(page, content, room)
+    else:
+        draw_text(page, content, room)
+    return page.figure
+
+
+def _draw_title(page: Page, title: str, room: Room) -> None:
+    size = TITLE_SIZE * (1 if page.width_of(title, TITLE_SIZE, "bold") <= room.width else 0.8)
+    for line in page.wrapped(title, size, room.width, 2, "bold"):
+        page.write(room.centre, room.top - size, line, size, weight="bold", ha="center")
+        room.top -= LINE_HEIGHT * size
+    room.top -= GAP / 2
+
+
+def _draw_charts(page: Page, content: PaneContent, room: Room) -> None:
+    charts = [chart for row in content.charts for chart in row]
+    size = SIZES.get(len(charts), SMALLEST_SIZE)
+    shared = _shared_legend(content, charts)
+    is_narrow = charts[0].keeps_shape and charts[0].cells[0] < 3 * charts[0].cells[1]
+    if len(charts) == 1 and is_narrow and shared:
+        # The chart and its legend are centred together.
+        spare = max(room.width - 1.5 * room.height * charts[0].cells[0] / charts[0].cells[1] / 2, 0)
+        longest = max(page.width_of(entry.label, size) for entry in shared) + 3 * size
+        inset = max(spare - longest, 0) / 2
+        room.left, room.right = room.left + inset, room.right - inset
+        legend_beside(page, shared, room, 0.9 * size)
+    else:
+        legend_across(page, shared, room, max(0.9 * size, 15), "bottom")
+    heights = [max(chart.cells[1] for chart in row) + 3 for row in content.charts]
+    for row, (top, bottom) in zip(content.charts, _parts(heights, room.height), strict=True):
+        strip = replace(room, top=room.top - top, bottom=room.top - bottom)
+        _draw_row(page, row, strip, size, content.title, with_legends=not shared)
+
+
+def _shared_legend(
+    content: PaneContent, charts: Sequence[ChartDescription]
+) -> Sequence[LegendEntry]:
+    """Return one legend for all of the charts, or none if each needs its own."""
+    if content.legend:
+        return content.legend
+    entries = list(dict.fromkeys(entry for chart in charts for entry in chart.legend))
+    fullest = max((chart.legend for chart in charts), key=len)
+    return entries if len(entries) == len(fullest) and all(c.legend for c in charts) else ()
+
+
+def _draw_row(
+    page: Page,
+    charts: Sequence[ChartDescription],
+    strip: Room,
+    size: float,
+    title: str,
+    *,
+    with_legends: bool,
+) -> None:
+    """Draw charts side by side, with their data areas level."""
+    widths = [chart.cells[0] + GUTTER_CELLS * chart.framed for chart in charts]
+    rooms = [
+        replace(strip, left=strip.left + left, right=strip.left + right)
+        for left, right in _parts(widths, strip.width)
+    ]
+    titles = [
+        page.wrapped("" if c.title == title else c.title, size, room.width, 2, "bold")
+        for c, room in zip(charts, rooms, strict=True)
+    ]
+    heading = LINE_HEIGHT * size * max(map(len, titles))
+    for chart, room in zip(charts, rooms, strict=True):
+        room.top -= heading
+        if with_legends:
+            legend_across(page, chart.legend, room, 0.85 * size, "bottom")
+    bottom = max(room.bottom for room in rooms)
+    rooms = [replace(room, bottom=bottom) for room in rooms]
+    frames = [AxesFrame(page, chart, room, size) for chart, room in zip(charts, rooms, strict=True)]
+    lowest = max(frame.margins[1] for frame in frames)
+    for chart, room, frame, lines in zip(charts, rooms, frames, titles, strict=True):
+        frame.margins[1] = lowest * chart.framed
+        area = frame.area_in(room)
+        draw_area(page, frame.axes_at(area), chart, size)
+        half = max((page.width_of(line, size, "bold") for line in lines), default=0) / 2
+        x = min(area.centre, room.right - half)
+        for index, line in enumerate(reversed(lines)):
+            y = area.top + frame.margins[3] + (0.25 + LINE_HEIGHT * index) * size
+            page.write(x, y, line, size, weight="bold", ha="center")
+
+
+def _parts(weights: Sequence[float], length: float) -> list[tuple[float, float]]:
+    """Divide a length in proportion to the weights, with gaps, and return each start and end."""
+    gap = min(GAP, length / len(weights) / 8)
+    ends = np.cumsum(weights) / sum(weights) * (length + gap)
+    return [(start, end - gap) for start, end in zip((0, *ends[:-1]), ends, strict=True)]
