@@ -16,8 +16,8 @@ _BY_TAB = {"study": ("studies",), "surface": ("pin", "axes"), "data": ("open a t
 def footer_labels(workspace: Workspace) -> dict[str, str]:
     """Map the descriptions of the bindings that are useful now to their labels, best first."""
     labels = {description: description for description in _ranked(workspace)}
-    if "add" in labels and workspace.class_to_add:
-        labels["add"] = f"add {text_layout(workspace).truncate(workspace.class_to_add, 12)}"
+    if "add" in labels and workspace.editor.class_to_add:
+        labels["add"] = f"add {text_layout(workspace).truncate(workspace.editor.class_to_add, 12)}"
     if (frame := workspace.session.frame) and len(frame.pane_names) > 1:
         labels["zoom"] = _zoom_label(workspace, frame.pane_names)
     if workspace.session.view["compare"]:
@@ -38,12 +38,12 @@ def _ranked(workspace: Workspace) -> Iterator[str]:
     elif session.frame and session.frame.is_canvas and plots.main_pane == "fit":
         yield from (
             ("add", "class", "undo", "settings")
-            if workspace.class_to_add
+            if workspace.editor.class_to_add
             else ("add", "undo", "settings")
         )
     elif plots.cursor and plots.main_pane == "fit":
         yield from ("add", "remove", "relabel")
-        yield from ("class", "undo", "done") if workspace.class_to_add else ("undo", "done")
+        yield from ("class", "undo", "done") if workspace.editor.class_to_add else ("undo", "done")
     elif plots.cursor:
         yield from ("start here", "done")
     else:

@@ -13,7 +13,6 @@ from textual.theme import Theme
 from textual.widgets import Tabs
 
 from fitscope.presets.view_section import TAB_OF_PANE
-from fitscope.solvers.common.errors import InputError
 
 from ..plots.content import TerminalStyle
 from ..plots.palette import palette
@@ -24,6 +23,7 @@ from .dialogs.pickers import axes_dialog
 from .dialogs.pictures import overlay_dialog, pane_dialog
 from .form.field_list import FieldList
 from .form.settings_form import SettingsForm
+from .point_editor import PointEditor
 from .state.session import Session
 from .widgets.plot_area import CursorAction, PlotArea
 from .widgets.timeline import Slider, Timeline
@@ -62,7 +62,7 @@ class Workspace(Horizontal):
         self._tabs = ViewTabs(self.tab)
         self._requested_view = messages.View()
         self._picture: object = None
-        self._class_index = 0
+        self.editor = PointEditor(session, self.plots, self._prepare_to_edit)
         self.set_reactive(Workspace.options, ViewOptions(terminal))
 
     def compose(self) -> ComposeResult:
@@ -77,12 +77,6 @@ class Workspace(Horizontal):
     def tab(self) -> str:
         return str(self.session.view["tab"])
 
-    @property
-    def class_to_add(self) -> str:
-        """The class of a new point, or an empty string in regression."""
-        classes = self.session.loaded.target.categories if self.session.loaded else ()
-        return classes[self._class_index % len(classes)] if classes else ""
-
     def follow_session(self, *, replaced: bool) -> None:
         """Bring the form, the tabs and the worker's view up to date with the experiment."""
         view = self.session.view
@@ -94,18 +88,12 @@ class Workspace(Horizontal):
             if view["zoom"]:
                 self._focus(form=False)
         if replaced:
-            self.options, self._class_index = ViewOptions(self.options.terminal), 0
+            self.options, self.editor.class_index = ViewOptions(self.options.terminal), 0
         with self.prevent(Tabs.TabActivated):
             self._tabs.active = self.tab
         self._request_view()
-        self._set_brush()
+        self.editor.set_brush(palette(self.options.terminal))
         self.form.update_fields()
-
-    def _set_brush(self) -> None:
-        """Give a drag the marker of the class that it adds."""
-        colours = palette(self.options.terminal)
-        code = self._class_index % max(self.session.task.n_classes, 1)
-        self.plots.brush = colours.marker(code), colours.colour(code)
 
     # Focus and layout -----------------------------------------------------------------------------
 
@@ -259,31 +247,16 @@ class Workspace(Horizontal):
 
     def on_plot_area_activated(self, event: PlotArea.Activated) -> None:
         with self.session.report_errors():
-            if event.cells:
-                self._act(event.action, event.cells)
-            else:
-                self.action_at_cursor(event.action)
-
-    def _act(self, action: CursorAction, cells: tuple[tuple[int, int], ...]) -> None:
-        self._focus(form=False)
-        self._request_view()
-        self.session.send(messages.PlotAction(action, cells, self._class_index))
+            self.editor.act(event.action, event.cells)
 
     def action_at_cursor(self, action: CursorAction) -> None:
-        """Act at the cursor. If there is none yet, only place it."""
-        if self.plots.main_pane != ("surface" if action == "start" else "fit"):
-            raise InputError("Points are edited on the fit. Press 1 to see it.")
-        if self.session.view["compare"]:
-            raise InputError("Several runs are side by side. Press S for one, to edit it.")
-        if self.plots.cursor:
-            self._act(action, (self.plots.cursor,))
-            return
+        self.editor.act(action)
+
+    def _prepare_to_edit(self) -> None:
         self._focus(form=False)
-        self.plots.place_cursor()
-        if self.plots.cursor:
-            self.session.notify("Move the cursor with the arrows, then press that key again.")
+        self._request_view()
 
     def action_next_class(self) -> None:
-        self._class_index += 1
-        self._set_brush()
+        self.editor.class_index += 1
+        self.editor.set_brush(palette(self.options.terminal))
         self.post_message(self.Changed())

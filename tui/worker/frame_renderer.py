@@ -2,22 +2,18 @@
 
 from collections.abc import Hashable
 from dataclasses import replace
-from time import monotonic
 from typing import TYPE_CHECKING, Any
 
 from fitscope.presets.preparation import PreparedExperiment
 from fitscope.presets.result import Result
 from fitscope.solvers.common.errors import InputError
 from fitscope.solvers.common.parameters import Section
-from fitscope.solvers.core.contract import STALLED, Diagnosis
-from fitscope.solvers.training.diagnostics import diagnose
 
 from ..plots.content import PaneContent, TerminalStyle
 from ..plots.text_layout import notice
 from ..views.compared import ComparedRuns
 from ..views.context import Trace, ViewContext
 from ..views.cursor import readout
-from ..views.formatting import model_summary
 from ..views.layout import arrange, panes_of
 from ..views.panes import SCORED_PANES, STUDY_PANES, draw
 from ..views.tiling import BORDER_COLUMNS, BORDER_ROWS, Box
@@ -25,12 +21,10 @@ from ..views.training.objective_slice import objective_slice_of
 from .background import BackgroundTask, optimum_task, scoring_task
 from .messages import FrameReady, RunStatus, View
 from .playback import Playback
+from .status import StatusReporter
 
 if TYPE_CHECKING:
     from .study import LiveStudy
-
-MIN_DIAGNOSIS_INTERVAL = 0.3
-RESULT_KEYS = ("metrics", "status", "steps", "objective", "parameters", "data", "seconds")
 
 
 class FrameRenderer:
@@ -47,9 +41,7 @@ class FrameRenderer:
         self._scored_run = playback.run
         self._optimum = optimum_task(playback.run)
         self._cache: dict[Hashable, Any] = {}
-        self._diagnosis: Diagnosis | None = None
-        self._diagnosed_state: object = None
-        self._next_diagnosis = 0.0
+        self._reporter = StatusReporter(playback)
 
     def study_for(self, view: View) -> "LiveStudy | None":
         """Return the study, which starts when a view first shows it."""
@@ -169,52 +161,12 @@ class FrameRenderer:
         return view.tab == "surface" and self._optimum is not None and self._optimum.value is None
 
     def _status(self, context: ViewContext, view: View, n_pinned: int) -> RunStatus:
-        run, playback = context.run, self.playback
         has_surface = view.tab == "surface" and not self._awaits_optimum(view)
         slice_ = objective_slice_of(context) if has_surface else None
-        study_result = self.study.result if self.study else None
-        subject = study_result if study_result and view.tab == "study" else context.model
-        warnings = subject.warnings
-        if view.tab != "study":  # the status and the diagnosis say that the run has stalled
-            warnings = tuple(text for text in warnings if not text.startswith(STALLED))
-        is_concealed = view.options.concealed
-        errors = (self._comparison_error,) if self._comparison_error else ()
-        return RunStatus(
-            status="paused" if run.ending is None and not playback.is_playing else run.status,
-            step=run.steps,
-            furthest_step=run.steps if is_concealed else playback.furthest_step,
-            final_step=None if is_concealed else playback.final_step,
-            noun=run.settings.steps.noun,
-            seconds=run.seconds,
-            summary="" if context.is_untrained else model_summary(context),
-            message=subject.message,
-            diagnosis=None
-            if view.tab == "study" or is_concealed or errors
-            else self._diagnose(context),
-            warnings=(*errors, *warnings, *self.prepared.warnings),
+        status = self._reporter.status(context, view, self.study)
+        return replace(
+            status,
+            warnings=(*filter(None, [self._comparison_error]), *status.warnings),
             n_pinned=n_pinned,
             parameter_names=tuple(slice_.objective.names()) if slice_ else (),
-            study_progress=self.study.progress if self.study else None,
-            winner=study_result.winner if study_result else None,
-            result=self._result(context) if view.with_result and run.ending else None,
         )
-
-    def _result(self, context: ViewContext) -> dict[str, Any]:
-        def summarise() -> dict[str, Any]:
-            whole = (context.result or Result(self.prepared, context.run)).as_json()
-            return {key: whole[key] for key in RESULT_KEYS}
-
-        return context.cached_for_step("result", summarise)
-
-    def _diagnose(self, context: ViewContext) -> Diagnosis | None:
-        """Diagnose the run. While it plays, this takes at most a tenth of the time."""
-        run, began = context.run, monotonic()
-        state = run.steps, run.status
-        is_starting = run.within_step and run.steps == 0
-        is_due = not self.playback.is_playing or (began > self._next_diagnosis and not is_starting)
-        if state != self._diagnosed_state and is_due:
-            self._diagnosis = diagnose(run, context.model, self.prepared.sets)
-            self._diagnosed_state = state
-            interval = max(MIN_DIAGNOSIS_INTERVAL, 10 * (monotonic() - began))
-            self._next_diagnosis = monotonic() + interval
-        return self._diagnosis
