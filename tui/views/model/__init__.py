@@ -1,1 +1,1 @@
-"""The model pane: weights, support vectors, a tree, class densities or ensemble members."""
+"""The Model view: weights, a tree, members, support vectors, densities or neighbours."""

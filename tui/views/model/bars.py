@@ -1,48 +1,94 @@
 """Labelled bars, such as those of feature importances."""
 
 from collections.abc import Sequence
+from typing import NamedTuple
 
 import numpy as np
-from rich.cells import cell_len, set_cell_size
 
-from ...plots.content import Row
-from ...plots.text_layout import TextLayout
+from ...plots.content import PaneContent
 from ..context import ViewContext
+from .diagram import Diagram
+from .paging import chosen_index, page_items
 
-MAX_IMPORTANCES = 8
-
-
-def importance_rows(context: ViewContext, layout: TextLayout) -> list[Row]:
-    """Lay out the most important features, if the model has importances."""
-    palette, importances = context.palette, context.model.importances
-    if importances is None or len(importances) < 2 or not importances.any():
-        return []
-    order = [
-        i for i in np.argsort(-importances, kind="stable")[:MAX_IMPORTANCES] if importances[i] > 0
-    ]
-    entries = [(context.model.terms[i], f"{importances[i]:.3f}", importances[i]) for i in order]
-    return [(("Feature importance", palette.muted),), *bar_rows(layout, entries, palette.accent)]
+MIN_BAR_WIDTH = 4
 
 
-def bar_rows(
-    layout: TextLayout, entries: Sequence[tuple[str, str, float]], style: str
-) -> list[Row]:
-    """Lay out a name, a value and a bar for each (name, value as text, size)."""
-    labels, bar_width = bar_labels(layout, [(name, value_text) for name, value_text, _ in entries])
-    longest = max((size for _, _, size in entries), default=0) or 1
-    return [
-        ((label, ""), (layout.bar(size / longest, bar_width), style))
-        for label, (_, _, size) in zip(labels, entries, strict=True)
-    ]
+class Bar(NamedTuple):
+    name: str
+    value: str
+    size: float
+    style: str = ""
+    """The style of its name and value."""
 
 
-def bar_labels(layout: TextLayout, entries: Sequence[tuple[str, str]]) -> tuple[list[str], int]:
-    """Align names and values in columns, and return the width that is left for bars."""
-    names = [layout.truncate(name, max(layout.width * 2 // 5, 4)) for name, _ in entries]
-    left = max(map(cell_len, names), default=0)
-    right = max((len(value_text) for _, value_text in entries), default=0)
-    labels = [
-        f"{set_cell_size(name, left)}  {value_text:>{right}} "
-        for name, (_, value_text) in zip(names, entries, strict=True)
-    ]
-    return labels, min(max(layout.width - left - right - 3, 2), 48)
+def draw_bars(
+    diagram: Diagram,
+    bars: Sequence[Bar],
+    left: int,
+    top: int,
+    width: int,
+    *,
+    headings: tuple[str, str] = ("", ""),
+    longest: float = 0.0,
+    pitch: int = 1,
+) -> int:
+    """Draw a name, a value and a bar on each row, under headings. Return the next free row."""
+    layout, muted = diagram.layout, diagram.palette.muted
+    value_width = max((len(bar.value) for bar in bars), default=0)
+    names = [layout.truncate(bar.name, width - value_width - MIN_BAR_WIDTH - 2) for bar in bars]
+    name_width = max(map(len, names), default=0)
+    if all(headings):
+        name_width = max(name_width, min(len(headings[0]), width // 2))
+    start = left + name_width + value_width + 2
+    if any(headings):
+        diagram.text(left, top, layout.truncate(headings[0], width), muted)
+        second = layout.truncate(headings[1], width - name_width - 1)
+        diagram.text(left + name_width + 1, top, second, muted)
+        top += 1
+    rows = range(top, top + pitch * len(bars), pitch)
+    for row, name, bar in zip(rows, names, bars, strict=True):
+        diagram.text(left, row, name, bar.style)
+        diagram.text(start - 2, row, bar.value, bar.style, "right")
+    per_unit = max(left + width - start, 0) / (
+        longest or max((b.size for b in bars), default=0) or 1
+    )
+    ends = [start + per_unit * bar.size for bar in bars]
+    diagram.bars([start] * len(bars), ends, rows, diagram.palette.accent)
+    return rows.stop
+
+
+def importance_bars(context: ViewContext) -> list[Bar]:
+    """Rank the features by importance, if the model has several and has used any."""
+
+    def rank() -> list[Bar]:
+        importances, terms = context.model.importances, context.model.terms
+        if importances is None or len(importances) < 2 or not importances.any():
+            return []
+        order = np.argsort(-importances, kind="stable")
+        return [Bar(terms[i], f"{importances[i]:.3f}", float(importances[i])) for i in order]
+
+    return context.cached_for_step("importances", rank)
+
+
+def draw_importances(
+    diagram: Diagram, bars: Sequence[Bar], left: int, top: int, width: int, height: int
+) -> int:
+    """Draw the most important features in so many rows, and return the next free row."""
+    shown = bars[: max(height - 1, 0)]
+    if not shown:
+        return top
+    part = f", top {len(shown)} of {len(bars):,}" * (len(shown) < len(bars))
+    return draw_bars(diagram, shown, left, top, width, headings=(f"Feature importance{part}", ""))
+
+
+def importances_pane(context: ViewContext, width: int, height: int) -> PaneContent:
+    """Draw a page of all the importances."""
+    bars, diagram = importance_bars(context), Diagram(context, width, height)
+    size = max(height - 1, 1)
+    n_pages = -(-len(bars) // size)
+    first = size * chosen_index(context.options.selected[1:], n_pages)
+    shown, pitch = bars[first : first + size], max(1, min(3, size // len(bars)))
+    headings = "Share of the total gain", ""
+    draw_bars(diagram, shown, 0, 0, width, headings=headings, longest=bars[0].size, pitch=pitch)
+    caption = f"{first + 1:,}–{first + len(shown):,} of {len(bars):,}" * (n_pages > 1)
+    return diagram.render("Feature importance", caption, page_items(n_pages))

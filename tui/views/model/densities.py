@@ -1,15 +1,18 @@
 """A generative model's class-conditional densities of one feature."""
 
+from dataclasses import replace
+
 import numpy as np
 
 from fitscope.solvers.core.capabilities import Generative
 
 from ...plots.axis import of_categories, spanning
-from ...plots.chart import Chart
 from ...plots.content import PaneContent
 from ..context import ViewContext
+from .paging import chosen_index, page_items
 
 MAX_DENSITIES = 8
+GROUP_WIDTH = 0.8  # of a category's width, which its bars share
 
 
 def densities_pane(
@@ -18,7 +21,7 @@ def densities_pane(
     """Draw p(x | class) of the selected feature for each class, with its prior."""
     preprocessor, palette = context.model.preprocessor, context.palette
     terms, codes = preprocessor.terms, context.model.trained_classes[:MAX_DENSITIES]
-    index = min((*context.options.selected, 0)[0], len(terms) - 1)
+    index = chosen_index(context.options.selected, len(terms))
     term, cells = terms[index], context.run.problem.design[:, index]
     if term.categories:
         x = values = np.arange(len(term.categories), dtype=np.float64)
@@ -34,18 +37,20 @@ def densities_pane(
     name = "probability" if term.categories else "density"
     names, priors = context.model.target.categories, predictor.priors()
     labels = [f"{names[code]} {prior:.0%}" for code, prior in zip(codes, priors, strict=False)]
-    chart = Chart(
-        context.options.terminal, width, height, axis, spanning(name, densities, [0]), labels
-    )
+    chart = context.chart(width, height, axis, spanning(name, densities[: len(codes)], [0]), labels)
     for position, (code, label) in enumerate(zip(codes.tolist(), labels, strict=True)):
         style, heights = palette.colour(code), densities[position]
         if term.categories:
-            shifted = x + 0.6 * ((position + 0.5) / len(codes) - 0.5)
-            stems = np.column_stack([0 * heights, heights, np.nan * heights]).ravel()
-            chart.line(np.repeat(shifted, 3), stems, style)
-            chart.points(shifted, heights, palette.marker(code), style, label)
+            edges = x[:, None] + GROUP_WIDTH * (
+                (position + np.array([0.1, 0.9])) / len(codes) - 0.5
+            )
+            chart.bars(edges, np.column_stack([0 * heights, heights]), style)
+            chart.points(edges.mean(axis=1), heights, palette.marker(code), style, label)
         else:
             chart.line(x, heights, style)
             chart.points(x[heights.argmax()], heights.max(), palette.marker(code), style, label)
-    drawn = chart.render(f"Each class on feature {index + 1} of {len(terms):,}")
-    return PaneContent(drawn.title, drawn.rows, items=tuple((i,) for i in range(len(terms))))
+    caption = f"feature {index + 1:,} of {len(terms):,} · percentages are priors"
+    if len(codes) < len(priors):
+        caption += f" · {len(codes)} of {len(priors):,} classes"
+    drawn = chart.render(f"Likelihood p({term.name} | class)", caption)
+    return replace(drawn, region=None, items=page_items(len(terms)))

@@ -1,63 +1,64 @@
 """The model pane, which shows whatever structure the predictor has."""
 
-from collections.abc import Sequence
-from functools import partial
-
 from fitscope.solvers.core.capabilities import (
     Ensemble,
     Generative,
-    HasSplitCandidates,
+    HasNeighbours,
     HasSupportVectors,
     HasTree,
-    Split,
 )
 
 from ...plots.content import PaneContent
-from ...plots.text_layout import TextLayout, spaced
+from ...plots.text_layout import spaced
 from ..context import ViewContext
 from ..formatting import model_summary
-from .bars import importance_rows
+from .bars import importance_bars, importances_pane
 from .densities import densities_pane
 from .ensemble import members_pane
-from .support_vectors import support_vector_rows
-from .tree import outline
-from .weights import weight_blocks
+from .neighbours import neighbours_pane
+from .paging import as_overview, is_overview
+from .support_vectors import support_pane
+from .tree import tree_pane
+from .weights import weights_pane
 
 
 def model_pane(context: ViewContext, width: int, height: int) -> PaneContent:
-    """Draw the model's tree, members, class densities, weights or support vectors."""
-    predictor, layout = context.model.predictor, context.text_layout(width)
+    """Draw the model's tree, members, class densities, neighbours, support vectors or weights."""
+    model, traces = context.model, tuple(map(id, context.traces))
+    depends_on = model.steps, model.status, context.options, traces, width, height
+    return context.cached("model pane", depends_on, lambda: _draw(context, width, height))
+
+
+def _draw(context: ViewContext, width: int, height: int) -> PaneContent:
+    predictor, selected = context.model.predictor, context.options.selected
+    weights = context.model.own_weights
+    if is_overview(selected) and importance_bars(context):
+        back = "the tree" if isinstance(predictor, HasTree) else "the members"
+        return as_overview(importances_pane(context, width, height), (), back)
     if isinstance(predictor, HasTree):
-        return _tree(context, layout, predictor)
+        return tree_pane(context, predictor, width, height)
     if isinstance(predictor, Ensemble):
-        return members_pane(context, layout, predictor)
+        return members_pane(context, predictor, width, height)
     if isinstance(predictor, Generative):
         return densities_pane(context, predictor, width, height)
-    blocks, title = weight_blocks(context, layout), "Weights"
+    if isinstance(predictor, HasNeighbours):
+        return neighbours_pane(context, predictor, width, height)
     if isinstance(predictor, HasSupportVectors):
-        blocks.append(support_vector_rows(context, layout, predictor.support()))
-        title = "Support vectors"
-    if not blocks:
-        blocks, title = [layout.paragraph(context.model.settings.model_spec.help)], "Model"
-        blocks.append(layout.paragraph(model_summary(context), "bold"))
-    return PaneContent(title, tuple(spaced(blocks)))
+        if weights and is_overview(selected):
+            pages = weights_pane(context, weights, width, height, selected[1:])
+            return as_overview(pages, (0,), "support vectors")
+        return support_pane(context, predictor.support(), width, height)
+    if weights and weights.coefficients.size:
+        return weights_pane(context, weights, width, height, selected)
+    return description_pane(context, width)
 
 
-def _tree(context: ViewContext, layout: TextLayout, tree: HasTree) -> PaneContent:
-    drawn = outline(context, layout, tree, context.options.selected, partial(_candidates, context))
-    rows = spaced([drawn.rows, importance_rows(context, layout)])
-    return PaneContent("Tree", tuple(rows), None, drawn.focus_row, tuple(drawn.paths))
-
-
-def _candidates(context: ViewContext, node: int) -> Sequence[Split]:
-    """Return each feature's best split at a node. Finding them is a pass over the node's rows."""
-    run, stepper = context.run, context.run.stepper
-    # After early stopping the model is an earlier tree than the stepper's.
-    if (
-        not isinstance(stepper, HasSplitCandidates)
-        or run.best_step is not None
-        or context.is_hurried
-    ):
-        return ()
-    depends_on = node, context.options.selected, run.status
-    return context.cached("candidates", depends_on, lambda: stepper.candidates(node))
+def description_pane(context: ViewContext, width: int) -> PaneContent:
+    """Describe a model that has no parts to draw."""
+    layout, model = context.text_layout(width), context.model
+    blocks = [
+        layout.paragraph(model.settings.model_spec.help),
+        layout.paragraph(model_summary(context), "bold"),
+        layout.paragraph(model.message, context.palette.muted),
+    ]
+    return PaneContent("Model", tuple(spaced(blocks)))

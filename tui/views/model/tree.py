@@ -1,154 +1,105 @@
-"""A tree as an outline. The selected node shows its impurity and the splits that it beat."""
+"""A tree as a node-and-branch diagram, beside or above the details of the chosen node."""
 
-from collections.abc import Callable, Sequence
-from dataclasses import dataclass, field
+from fitscope.solvers.core.capabilities import HasTree
 
-from fitscope.solvers.common.formatting import count, number
-from fitscope.solvers.core.capabilities import HasTree, Node, Split
-
-from ...plots.content import Row, Span
-from ...plots.text import justify, width_of
-from ...plots.text_layout import TextLayout
+from ...plots.content import Item, PaneContent
 from ..context import ViewContext
+from .bars import draw_importances, importance_bars
+from .diagram import Diagram
+from .paging import OVERVIEW
+from .tree_details import draw_details
+from .tree_layout import ShownNode, lay_out
+from .tree_nodes import TreeReader
 
-NodePath = tuple[int, ...]
-"""The branches taken from the root."""
-
-MAX_OPEN_NODES = 120  # beyond these, only the path to the selected node is unfolded
-MAX_CANDIDATES = 4
-MAX_COUNTS = 5
-
-
-@dataclass
-class Outline:
-    """The rows of an outline, the path to each node in it, and the row to keep in sight."""
-
-    rows: list[Row] = field(default_factory=list)
-    paths: list[NodePath] = field(default_factory=list)
-    focus_row: int = 0
+DETAILS_WIDTH, MIN_WIDTH_BESIDE = 29, 70
+MIN_PITCH, MAX_PITCH = 3, 6  # rows from a node to its children
+MAX_COUNTED, MAX_COUNTED_WHILE_GROWING = 999, 30  # leaves under a folded node
 
 
-def outline(
-    context: ViewContext,
-    layout: TextLayout,
-    tree: HasTree,
-    selected: NodePath | None,
-    candidates: Callable[[int], Sequence[Split]] | None = None,
-) -> Outline:
-    """Lay out a tree, depth first. `candidates` gives the best splits at a node."""
-    palette, result = context.palette, Outline()
-    open_depth, selected_path = _open_depth(tree), _follow(tree, selected or ())
-    stack: list[tuple[int, NodePath, str, str, str]] = [(0, (), "", "", "")]
-    while stack:
-        index, path, prefix, connector, branch_label = stack.pop()
-        node = tree.node(index)
-        unfolded = len(path) < open_depth or selected_path[: len(path)] == path
-        current = selected is not None and path == selected_path
-        label = _label(context, layout, node, "reverse" if current else "")
-        if node.children and not unfolded:
-            label += ((layout.text(" …"), palette.muted),)
-        guides = _guides(prefix + connector, layout)
-        left = ((guides, palette.faint), (layout.text(branch_label), palette.muted), *label)
-        statistics = _statistics(context, node)
-        right = statistics if width_of((*left, *statistics)) <= layout.width else statistics[:1]
-        result.rows.append(
-            justify(left, right, min(layout.width, max(72, width_of((*left, *right)))))
-        )
-        result.paths.append(path)
+def tree_pane(context: ViewContext, tree: HasTree, width: int, height: int) -> PaneContent:
+    """Draw the tree, or as much of it as fits around the chosen node."""
+    reader = context.cached_for_step("tree reader", lambda: TreeReader(context, tree))
+    reader.context = context
+    diagram, importances = Diagram(context, width, height), importance_bars(context)
+    path, indices = reader.follow(context.options.selected)
+    if width >= max(MIN_WIDTH_BESIDE, 2.6 * height):
+        left, top = width - max(DETAILS_WIDTH, width // 4), 0
+        shown = draw_tree(diagram, reader, path, 0, left - 2, height)
+    else:
+        left, top = 0, height - max(5, min(height // 3, 10))
+        shown = draw_tree(diagram, reader, path, 0, width, top - (height > 13))
+    row = draw_details(diagram, reader, path, left, max(top, 0), height - top) + 1
+    if height - row > min(len(importances), 2):
+        draw_importances(diagram, importances, left, row, width - left, height - row)
 
-        prefix += {"├ ": "│ ", "└ ": "  ", "": ""}[connector]
-        if current:
-            indent = _guides(prefix + ("│ " if node.children else "  "), layout)
-            runners_up = candidates(index)[1:] if candidates and node.split else ()
-            result.rows += [
-                ((indent, palette.faint), (line, palette.accent))
-                for text in _details(context, node, runners_up)
-                for line in layout.wrapped(text, layout.width - len(indent))
-            ]
-            result.focus_row = len(result.rows) - 1
-        if node.split and unfolded:
-            branch_labels, last = _branch_labels(context, node.split), len(node.children) - 1
-            stack += [
-                (
-                    node.children[i],
-                    (*path, i),
-                    prefix,
-                    "└ " if i == last else "├ ",
-                    f"{branch_labels[i]}: ",
-                )
-                for i in range(last, -1, -1)
-            ]
-    return result
+    moves = _moves(reader, shown, path, indices)
+    offers_importances = bool(importances) and not path
+    if offers_importances:
+        moves["up"] = (OVERVIEW, 0)
+    title = f"Tree, from depth {len(shown.path)}" if shown.path else "Tree"
+    items = [node.path for node in shown.walk()]
+    return diagram.render(title, "↑ importances" * offers_importances, items, moves)
 
 
-def _guides(lines: str, layout: TextLayout) -> str:
-    """Keep only the nearest of the lines that lead to a very deep node."""
-    return layout.text(lines)[-max(layout.width // 3, 3) :]
+def draw_tree(
+    diagram: Diagram, reader: TreeReader, selected: Item | None, top: int, width: int, height: int
+) -> ShownNode:
+    """Draw the nodes from row `top`, and return the highest. With None, none can be selected."""
+    shown = lay_out(reader, selected or (), width, max(1, (height + 1) // MIN_PITCH))
+    nodes, palette = list(shown.walk()), diagram.palette
+    depth = max(len(node.path) for node in nodes) - len(shown.path)
+    # The levels keep their rows for as long as the tree has room to grow.
+    pitch = max(MIN_PITCH, min((height - 2) // max(depth, 2), MAX_PITCH, max(height // 8, 4)))
+    connectors = []
+    for node in nodes:
+        row = top + pitch * (len(node.path) - len(shown.path))
+        _draw_node(diagram, reader, node, row, is_selected=node.path == selected)
+        if selected is not None:
+            diagram.target(node.column - node.width // 2, row, node.width, 2, node.path)
+        if node.children:
+            bar, end = row + 2 + (pitch > 4), row + pitch
+            first, *middle, last = (c.column for c in (*node.children, node.children[-1]))
+            connectors.append([(node.column, row + 1), (node.column, bar)])
+            connectors.append([(first, end), (first, bar), (last, bar), (last, end)])
+            connectors += [[(column, bar), (column, end)] for column in middle[:-1]]
+            for child in node.children:
+                is_taken = selected is not None and selected[: len(child.path)] == child.path
+                style = "bold" if is_taken else palette.muted
+                diagram.text(child.column, min(bar + 1, end - 1), child.branch, style, "centre")
+    diagram.lines(connectors, palette.faint)
+    return shown
 
 
-def _open_depth(tree: HasTree) -> int:
-    """Return how many levels can be unfolded within `MAX_OPEN_NODES`."""
-    level, depth, total = [0], 0, 1
-    while level := [child for index in level for child in tree.node(index).children]:
-        total += len(level)
-        if total > MAX_OPEN_NODES:
-            break
-        depth += 1
-    return depth
+def _draw_node(
+    diagram: Diagram, reader: TreeReader, node: ShownNode, row: int, *, is_selected: bool
+) -> None:
+    muted, (first, second) = diagram.palette.muted, node.lines
+    if node.index is None:
+        diagram.text(node.column, row, first, muted, "centre")
+        return
+    style = "" if node.is_split else reader.prediction(reader.node(node.index))[1]
+    if node.is_folded:
+        is_growing = reader.context.model.status == "running"
+        limit = MAX_COUNTED_WHILE_GROWING if is_growing else MAX_COUNTED
+        n_leaves = reader.n_leaves(node.index, limit)
+        second = f"+{n_leaves} leaves" if n_leaves <= limit else f">{limit} leaves"
+    style = f"{style} reverse".strip() if is_selected else style
+    diagram.text(node.column, row, first, style, "centre", boxed=True)
+    is_threshold = second.startswith(("≤", "<="))
+    diagram.text(node.column, row + 1, second, style if is_threshold else muted, "centre")
 
 
-def _follow(tree: HasTree, path: NodePath) -> NodePath:
-    """Return as much of a path as this tree has."""
-    node = tree.node(0)
-    for depth, branch in enumerate(path):
-        if branch >= len(node.children):
-            return path[:depth]
-        node = tree.node(node.children[branch])
-    return path
-
-
-def _label(context: ViewContext, layout: TextLayout, node: Node, emphasis: str) -> tuple[Span, ...]:
-    model, palette = context.model, context.palette
-    if node.split:
-        return ((layout.text(_condition(context, node.split)), emphasis),)
-    if not node.counts:
-        return ((number(node.value), f"bold {emphasis}"),)
-    code = int(model.trained_classes[int(node.value)])
-    name = layout.text(f"{palette.marker(code)} {model.target.categories[code]}")
-    return ((name, f"{palette.colour(code)} {emphasis}"),)
-
-
-def _statistics(context: ViewContext, node: Node) -> tuple[Span, ...]:
-    rows = f"{number(node.rows)} rows"
-    if 0 < len(node.counts) <= MAX_COUNTS:
-        rows = "/".join(number(n, 3) for n in node.counts)
-    gain = f"gain {number(node.split.gain, 3)}" if node.split else ""
-    return (f"  {rows}", context.palette.muted), (f"  {gain:<12}", context.palette.muted)
-
-
-def _condition(context: ViewContext, split: Split) -> str:
-    preprocessor = context.model.preprocessor
-    name = preprocessor.terms[split.term].name
-    if split.threshold is None:
-        return f"{name}?"
-    return f"{name} ≤ {number(preprocessor.unscale(split.term, split.threshold), 6)}"
-
-
-def _branch_labels(context: ViewContext, split: Split) -> list[str]:
-    if split.threshold is not None:
-        return ["yes", "no"]
-    names = context.model.preprocessor.terms[split.term].categories
-    return [
-        ", ".join(names[code] for code in codes[:3]) + ", …" * (len(codes) > 3)
-        for codes in split.branches
-    ]
-
-
-def _details(context: ViewContext, node: Node, runners_up: Sequence[Split]) -> list[str]:
-    rows = count(int(node.rows), "row") if node.rows % 1 == 0 else f"weight {number(node.rows)}"
-    gain = f", gain {number(node.split.gain)}" if node.split else ""
-    lines = [f"{rows}, impurity {number(node.impurity)}{gain}"]
-    return lines + [
-        f"beat {_condition(context, split)} (gain {number(split.gain)})"
-        for split in runners_up[:MAX_CANDIDATES]
-    ]
+def _moves(reader: TreeReader, top: ShownNode, path: Item, indices: list[int]) -> dict[str, Item]:
+    """Up and down follow the branches. Left and right stay on a level while it has more nodes."""
+    n_children = len(reader.node(indices[-1]).children)
+    level = {node.path for node in top.walk() if len(node.path) == len(path)}
+    if path:
+        n_siblings = len(reader.node(indices[-2]).children)
+        level |= {(*path[:-1], i) for i in (path[-1] - 1, path[-1] + 1) if 0 <= i < n_siblings}
+    first, last = ((*path, 0), (*path, n_children - 1)) if n_children else (path, path)
+    return {
+        "up": path[:-1],
+        "down": first,
+        "left": max((other for other in level if other < path), default=first),
+        "right": min((other for other in level if other > path), default=last),
+    }

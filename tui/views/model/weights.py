@@ -1,111 +1,161 @@
 """A linear model's equation, with a bar for each weight."""
 
-from collections.abc import Sequence
+from functools import partial
+from typing import NamedTuple
 
 import numpy as np
 
 from fitscope.solvers.common.data import Floats
 from fitscope.solvers.common.formatting import number
-from fitscope.solvers.core.capabilities import HasMargin, Linear, Weights
+from fitscope.solvers.core.capabilities import Weights
 
-from ...plots.content import Row
-from ...plots.text_layout import TextLayout
+from ...plots.content import Item, PaneContent
 from ..context import ViewContext
-from .bars import bar_labels
+from .diagram import Diagram
+from .equation import equations, outputs
+from .paging import chosen_index, page_items
 
 MAX_IN_EQUATION = 12
-MAX_BARS = 200
-MAX_CLASSES = 10
+MIN_COLUMN_WIDTH, COLUMN_GAP, VALUE_WIDTH, MIN_BAR_WIDTH = 35, 3, 10, 10
+MAX_PITCH = 3
 
 
-def weight_blocks(context: ViewContext, layout: TextLayout) -> list[list[Row]]:
-    """Lay out the equation and the weights of each output; nothing if there are none."""
-    model, muted = context.model, context.palette.muted
-    unscaled = model.own_weights
-    if unscaled is None or not isinstance(model.predictor, Linear):
-        return []
-    scaled = model.predictor.weights() or unscaled
-    blocks = []
-    for output, (name, link) in enumerate(_outputs(context, unscaled)[:MAX_CLASSES]):
-        formula = _linear_formula(
-            unscaled.intercepts[output], unscaled.coefficients[output], model.terms
+class _Page(NamedTuple):
+    outputs: range
+    terms: range
+    n_columns: int
+
+
+def rows_needed(context: ViewContext, weights: Weights, width: int) -> int:
+    """Return the height in which one column shows every weight."""
+    n_outputs, n_terms = weights.coefficients.shape
+    each = len(_equation_lines(context, 0, width, MAX_IN_EQUATION)) + n_terms
+    return n_outputs * (each + 1) + len(_note_lines(context, weights, width))
+
+
+def weights_pane(
+    context: ViewContext, weights: Weights, width: int, height: int, selected: Item
+) -> PaneContent:
+    """Draw a page of the weights: those of several outputs, or some of one output's."""
+    diagram, (n_outputs, n_terms) = Diagram(context, width, height), weights.coefficients.shape
+    notes = _note_lines(context, weights, width)[: max(1, height // 4)]
+    room, max_lines = height - len(notes), max(1, height // 6)
+    each = len(_equation_lines(context, 0, width, max_lines)) if n_outputs == 1 else max_lines
+    pages = _pages(n_outputs, n_terms, width, room, each)
+    page = pages[chosen_index(selected, len(pages))]
+    n_rows = -(-len(page.terms) // page.n_columns)
+    pitch = max(1, min((room // len(page.outputs) - each - 1) // n_rows, MAX_PITCH))
+    is_spaced = len(page.outputs) * (each + n_rows * pitch + 1) <= room
+
+    row = 0
+    for output in page.outputs:
+        for line in _equation_lines(context, output, width, max_lines):
+            diagram.text(0, row, line, "bold")
+            row += 1
+        row += pitch > 1
+        column_width = (width + COLUMN_GAP) // page.n_columns
+        for column in range(page.n_columns):
+            terms = page.terms[column * n_rows : (column + 1) * n_rows]
+            rows = range(row, row + pitch * len(terms), pitch)
+            span = range(column * column_width, (column + 1) * column_width - COLUMN_GAP)
+            _draw_weights(diagram, context, weights, output, terms, span, rows)
+        row += pitch * (n_rows - 1) + 1 + is_spaced
+    for offset, line in enumerate(notes):
+        diagram.text(0, row + offset, line, context.palette.muted)
+    caption = f"page {pages.index(page) + 1:,} of {len(pages):,}" * (len(pages) > 1)
+    return diagram.render("Weights", caption, page_items(len(pages)))
+
+
+def _pages(n_outputs: int, n_terms: int, width: int, room: int, equation_rows: int) -> list[_Page]:
+    """Use as few columns as show everything, and further pages when even the most do not."""
+    most = max(1, min((width + COLUMN_GAP) // (MIN_COLUMN_WIDTH + COLUMN_GAP), n_terms))
+    for n_columns in range(1, most + 1):
+        if (at_once := room // (equation_rows - (-n_terms // n_columns))) >= n_outputs:
+            break
+    size, at_once = max(1, (room - equation_rows) * n_columns), max(at_once, 1)
+    return [
+        _Page(
+            range(n_outputs)[output : output + at_once],
+            range(n_terms)[term : term + size],
+            n_columns,
         )
-        equation = f"{name} = {formula}"
-        lines = layout.wrapped(equation, layout.width)
-        blocks.append([((line, "bold"),) for line in lines] + layout.paragraph(link, muted))
-        blocks.append(
-            _weight_bars(
-                context, layout, unscaled.coefficients[output], scaled.coefficients[output]
-            )
+        for output in range(0, n_outputs, at_once)
+        for term in range(0, n_terms, size)
+    ]
+
+
+def _equation_lines(context: ViewContext, output: int, width: int, max_lines: int) -> list[str]:
+    """Wrap an equation, with as many terms as fit."""
+    layout = context.text_layout(width)
+    for n_terms in range(min(MAX_IN_EQUATION, len(context.model.preprocessor.terms)), -1, -1):
+        written = context.cached_for_step(
+            ("equations", n_terms), partial(equations, context, n_terms)
         )
-    zeros, total = np.count_nonzero(unscaled.coefficients == 0), unscaled.coefficients.size
-    note = f"{zeros:,} of {total:,} weights are exactly zero. " if zeros else ""
-    if model.preprocessor.scale is not None:
-        note += "Values are in the data's own units; bars compare the scaled weights."
-    return [*blocks, layout.paragraph(note, muted)]
+        if len(lines := layout.wrapped(written[output], width)) <= max_lines:
+            break
+    return lines[:max_lines]
 
 
-def _outputs(context: ViewContext, weights: Weights) -> list[tuple[str, str]]:
-    """Name what each row of weights computes, and say how that becomes a prediction."""
-    model = context.model
-    names = [model.target.categories[code] for code in model.trained_classes]
-    if not names:
-        if _predicts_its_score(context):
-            return [(model.target.name, "")]
-        return [("z", f"The predicted {model.target.name} is a non-linear function of z.")]
-    if len(weights.intercepts) > 1:
-        last = "The class with the highest score is predicted."
-        return [(f"score({name})", last * (name == names[-1])) for name in names]
-    if isinstance(model.predictor, HasMargin):
-        return [("z", f"The class is {names[1]} where z > 0; the margins lie at z = ±1.")]
-    if model.predictor.predict(context.run.problem.design[:1]).probabilities is None:
-        return [("z", f"The class is {names[1]} where z > 0.")]
-    return [("z", f"P({names[1]}) = 1 / (1 + exp(−z))")]
+def _note_lines(context: ViewContext, weights: Weights, width: int) -> list[str]:
+    zeros, total = np.count_nonzero(weights.coefficients == 0), weights.coefficients.size
+    verb = "is" if zeros == 1 else "are"
+    notes = [f"{zeros:,} of {total:,} weights {verb} exactly zero." * bool(zeros and total > 1)]
+    notes.append(outputs(context, weights)[-1][1])
+    if context.model.preprocessor.scale is not None:
+        notes.append("Values are in the data's own units; bars compare the scaled weights.")
+    if earlier := _earlier_weights(context, weights):
+        notes.append(f"{_earlier_marker(context)} {earlier[0]} run.")
+    return context.text_layout(width).wrapped(" ".join(notes), width)
 
 
-def _predicts_its_score(context: ViewContext) -> bool:
-    """Return whether a regression predicts θᵀx itself. A Poisson model predicts exp(θᵀx)."""
-    predictor, design = context.model.predictor, context.run.problem.design[:8]
-    if not isinstance(predictor, Linear) or (weights := predictor.weights()) is None:
-        return True
-    intercept, coefficients = weights.intercepts[0], weights.coefficients[0]
-    difference = np.abs(predictor.predict(design).values - intercept - design @ coefficients)
-    rounding = 1e-6 * (abs(intercept) + np.abs(design) @ np.abs(coefficients))
-    return not (difference > rounding).any()
+def _earlier_weights(context: ViewContext, weights: Weights) -> tuple[str, Floats] | None:
+    """Return the weights of the last pinned run, or else the previous, if it has the same terms."""
+    for trace in sorted(context.traces, key=lambda trace: trace.pinned)[::-1]:
+        model = trace.model
+        if model and model.status != "diverged" and model.terms == context.model.terms:
+            other = model.own_weights
+            if other and other.coefficients.shape == weights.coefficients.shape:
+                return "pinned" if trace.pinned else "previous", other.coefficients
+    return None
 
 
-def _linear_formula(intercept: float, weights: Floats, terms: Sequence[str]) -> str:
-    used = np.flatnonzero(weights)
-    parts = [number(intercept, 5)] if intercept or not len(used) else []
-    for index in used[:MAX_IN_EQUATION]:
-        parts.append(
-            f"{'−' if weights[index] < 0 else '+'} {number(abs(weights[index]), 5)}·{terms[index]}"
-        )
-    return " ".join(parts + ["+ …"] * (len(used) > MAX_IN_EQUATION)).removeprefix("+ ")
+def _earlier_marker(context: ViewContext) -> str:
+    return context.palette.symbol("◇", "o")
 
 
-def _weight_bars(
-    context: ViewContext, layout: TextLayout, unscaled: Floats, scaled: Floats
-) -> list[Row]:
-    """Lay out bars for the scaled weights, labelled in the data's own units."""
-    palette, terms = context.palette, context.model.terms
-    sizes = np.nan_to_num(np.abs(scaled))
-    shown = np.sort(np.argsort(-sizes, kind="stable")[:MAX_BARS])
-    labels, bar_width = bar_labels(layout, [(terms[i], f"{number(unscaled[i]):>9}") for i in shown])
-    half, longest = max(bar_width // 2 - 1, 1), sizes.max() or 1
-    rows: list[Row] = []
-    for label, index in zip(labels, shown, strict=True):
-        fraction, axis = sizes[index] / longest, (layout.text("│"), palette.faint)
-        if scaled[index] == 0:
-            rows.append(((label, palette.muted), (" " * half, ""), axis, (" zero", palette.muted)))
-        elif scaled[index] < 0:
-            cells = layout.bar(fraction, half)
-            rows.append(((label, ""), (cells.rjust(half), palette.colour(1)), axis))
-        else:
-            bar = layout.bar(fraction, half)
-            rows.append(((label, ""), (" " * half, ""), axis, (bar, palette.colour(0))))
-    if len(shown) < len(unscaled):
-        rows += layout.paragraph(
-            f"These are the largest {len(shown)} of {len(unscaled):,}.", palette.muted
-        )
-    return rows
+def _draw_weights(
+    diagram: Diagram,
+    context: ViewContext,
+    weights: Weights,
+    output: int,
+    terms: range,
+    span: range,
+    rows: range,
+) -> None:
+    """Draw bars of the scaled weights from a zero line, labelled in the data's own units."""
+    if not terms:
+        return
+    palette, names, scale = context.palette, context.model.terms, context.model.preprocessor.scale
+    earlier = _earlier_weights(context, weights)
+    both = np.array([weights.coefficients, *(earlier[1:] if earlier else ())])
+    sizes = np.nan_to_num(both * (1 if scale is None else scale), nan=0, posinf=0, neginf=0)
+    sizes /= np.abs(sizes).max() or 1
+    longest = max(len(diagram.layout.text(name)) for name in names)
+    name_width = min(longest, max(len(span) - VALUE_WIDTH - MIN_BAR_WIDTH - 2, 3))
+    left = span.start + name_width + VALUE_WIDTH + 2
+    low, high = min(sizes.min(), 0), max(sizes.max(), 0)
+    per_unit = max(span.stop - left - 2, 0) / (high - low or 1)
+    zero = left + int(np.ceil(-low * per_unit))
+    for row, term in zip(rows, terms, strict=True):
+        value = weights.coefficients[output, term]
+        style = "" if value else palette.muted
+        diagram.text(span.start, row, diagram.layout.truncate(names[term], name_width), style)
+        diagram.text(left - 2, row, number(value) if value else "zero", style, "right")
+        if earlier and (size := sizes[1, output, term]):
+            column = zero + np.sign(size) * max(abs(size) * per_unit, 1)
+            diagram.text(round(column), row, _earlier_marker(context), palette.strong)
+    diagram.lines([[(zero, rows[0]), (zero, rows[-1])]], palette.faint)
+    own = sizes[0, output, terms]
+    for side, start, colour in ((own > 0, zero + 1, 0), (own < 0, zero, 1)):
+        ends, at = start + own[side] * per_unit, np.array(rows)[side]
+        diagram.bars([start] * len(at), ends.tolist(), at.tolist(), palette.colour(colour))

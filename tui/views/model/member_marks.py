@@ -1,0 +1,120 @@
+"""One member of an ensemble on the fit: its own prediction, and the sample that it learned from."""
+
+from dataclasses import replace
+from functools import partial
+from typing import Any
+
+import numpy as np
+
+from fitscope.solvers.core.capabilities import (
+    Ensemble,
+    HasBoostingWeights,
+    HasBootstrapSamples,
+    Staged,
+)
+from fitscope.solvers.core.contract import Predictor
+
+from ...plots.chart import Chart
+from ...plots.content import PaneContent
+from ..context import ViewContext
+from ..fit.feature_slice import FeatureSlice
+from ..fit.pane import fit_pane
+from .marking import mark_rows, marked_rows, pixel_design, positions
+
+LIGHT, HEAVY = 0.5, 1.5  # times the mean weight
+CELLS_PER_RESIDUAL = 2
+
+
+def member_fit(
+    context: ViewContext, ensemble: Ensemble, index: int, width: int, height: int
+) -> PaneContent:
+    """Draw the fit of a member in place of the ensemble's, or of a `Staged` sum up to it."""
+    stepper, title = context.run.stepper, f"Member {index + 1:,} alone"
+    predictor, points, caption = ensemble.member(index), context.options.points, ""
+    if isinstance(ensemble, Staged):
+        predictor, title = ensemble.stage(index + 1), f"The sum up to member {index + 1:,}"
+        annotate = partial(_mark_correction, ensemble.stage(index))
+        caption = "dashed: the sum before it"
+    elif isinstance(stepper, HasBootstrapSamples):
+        counts = context.cached("bootstrap", index, lambda: stepper.bootstrap_counts(index))
+        annotate, points = partial(_mark_bootstrap, counts), "hidden"
+        caption = f"drew {np.count_nonzero(counts):,} of {len(counts):,} rows; · left out"
+    elif isinstance(stepper, HasBoostingWeights):
+        rows = marked_rows(context)
+        weights = context.cached("boosting", index, lambda: stepper.boosting_weights(index, rows))
+        annotate, points = partial(_mark_weights, weights), "hidden"
+        caption = (
+            "lit rows weigh more; · weigh less" if np.ptp(weights) else "all rows weigh the same"
+        )
+    else:
+        annotate = partial(_mark_ensemble, context.model.predictor)
+        caption = "dashed: all together"
+    # A member never changes, so its own cache keeps its predictions while the ensemble grows.
+    own = replace(
+        context,
+        model=replace(context.model, predictor=predictor, steps=index + 1, status="converged"),
+        options=replace(context.options, points=points, overlays=()),
+        traces=(),
+        result=None,
+        cache=context.cached("member fit", None, dict[Any, Any]),
+    )
+    content = fit_pane(own, width, height, annotate)
+    return retitled(content, title, caption if content.region else "")
+
+
+def retitled(content: PaneContent, title: str, caption: str) -> PaneContent:
+    """Give a fit another title, which still says if it is a slice."""
+    title += "".join(content.title.partition(" (")[1:])
+    charts = tuple(tuple(replace(chart, title=title) for chart in row) for row in content.charts)
+    return replace(content, title=title, caption=caption, charts=charts)
+
+
+def _mark_bootstrap(
+    counts: np.ndarray, chart: Chart, context: ViewContext, slice_: FeatureSlice
+) -> None:
+    rows, dot = marked_rows(context), context.palette.symbol("·", ".")
+    mark_rows(chart, context, slice_, rows[counts[rows] == 0], marker=dot)
+    mark_rows(chart, context, slice_, rows[counts[rows] > 0])
+
+
+def _mark_weights(
+    weights: np.ndarray, chart: Chart, context: ViewContext, slice_: FeatureSlice
+) -> None:
+    rows, dot = marked_rows(context), context.palette.symbol("·", ".")
+    mark_rows(chart, context, slice_, rows[weights < LIGHT], marker=dot)
+    mark_rows(chart, context, slice_, rows[weights >= LIGHT])
+    mark_rows(chart, context, slice_, rows[weights >= HEAVY], highlighted=True)
+
+
+def _mark_ensemble(
+    other: Predictor, chart: Chart, context: ViewContext, slice_: FeatureSlice
+) -> None:
+    """Draw another predictor's curve or boundary, dashed."""
+    if not slice_.columns:
+        return
+    model, style = replace(context.model, predictor=other), context.palette.warning
+    prediction = model.predict_design(pixel_design(chart, context, slice_))
+    values, n_classes = prediction.values, slice_.data.n_classes
+    if len(slice_.columns) == 1:
+        if n_classes == 2 and prediction.probabilities is not None:
+            values = prediction.probabilities[:, 1]
+        x = chart.grid(*chart.pixel_shape)[0]
+        chart.line(x, values / max(n_classes - 1, 1), style, dashed=True)
+    elif n_classes:
+        fields = np.equal.outer(np.unique(values), values.reshape(chart.pixel_shape))
+        chart.boundaries(fields.astype(np.float64), style, dashed=True)
+
+
+def _mark_correction(
+    before: Predictor, chart: Chart, context: ViewContext, slice_: FeatureSlice
+) -> None:
+    """Draw the sum before a member and, for a curve, some of the residuals that it fitted."""
+    if len(slice_.data.columns) == 1 and not slice_.data.n_classes:
+        rows = marked_rows(context)
+        rows = rows[:: 1 + CELLS_PER_RESIDUAL * len(rows) // chart.columns]
+        x, y = positions(context, slice_, rows)
+        ends = np.column_stack(
+            [y, before.predict(context.run.problem.design[rows]).values, y * np.nan]
+        )
+        chart.line(np.repeat(x, 3), ends.ravel(), context.palette.faint, "residuals")
+    _mark_ensemble(before, chart, context, slice_)
