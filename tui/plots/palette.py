@@ -53,6 +53,16 @@ class Palette:
         shapes = pairs.split()
         return shapes[index % len(shapes)][hollow]
 
+    def small_marker(self, index: int) -> str:
+        """Return a light marker of a class or a series, for a crowd of points without colours."""
+        return self.symbol("·+×°*", ".+xo*")[index % 5]
+
+    def faded(self, index: int, strength: float) -> str:
+        """Return the colour of a class or a series, nearer the background below a strength of 1."""
+        if self.terminal.colours in ("truecolor", "256"):
+            return self.tint(self.colour(index), strength)
+        return f"dim {self.colour(index)}".strip() if strength < 0.8 else self.colour(index)
+
     def line_sample(self, *, dashed: bool = False) -> str:
         """Return a short piece of line, for a legend."""
         return self.symbol("┈┈", "::") if dashed else self.symbol("──", "--")
@@ -75,7 +85,7 @@ class Palette:
     def region(self, index: int, depth: int) -> Shade:
         """Return the shade of a class's region. Depth 0 is where the model is least confident."""
         if self.terminal.colours == "truecolor":
-            return Shade(self.tint(self.colour(index), 0.07 + 0.06 * depth))
+            return Shade(self.tint(self.colour(index), 0.1 + 0.07 * depth))
         if self.terminal.colours == "256":
             tints = _TINTS_OF_256[self.terminal.dark]
             return Shade(f"color({tints[index % len(tints)]})")

@@ -6,7 +6,10 @@ from fitscope.solvers.common.data import Column
 from fitscope.solvers.common.formatting import number
 from fitscope.solvers.core.capabilities import HasSummary
 
+from ..plots.ticks import date_text
 from .context import ViewContext
+
+MAX_TARGET_NAME = 10
 
 
 def model_summary(context: ViewContext) -> str:
@@ -21,7 +24,20 @@ def model_summary(context: ViewContext) -> str:
 
 
 def cell_text(value: float, column: Column) -> str:
-    """Format a value of a column as its number, its category or "missing"."""
+    """Format a value of a column as its number, its date, its category or "missing"."""
     if np.isnan(value):
         return "missing"
-    return column.categories[int(value)] if column.categories else number(value)
+    if column.categories:
+        return column.categories[int(value)]
+    if column.unit == "dates":
+        half_minute = 1 / 2880  # so that the time is rounded, and not cut
+        return date_text(value + half_minute).removesuffix(" 00:00")
+    return number(value)
+
+
+def class_label(code: int, target: Column) -> str:
+    """Name a class for a legend. A bare number would say nothing, so it becomes "class 0"."""
+    name = target.categories[code]
+    if not name.lstrip("+-").replace(".", "", 1).isdigit():
+        return name
+    return f"{target.name if 1 < len(target.name) <= MAX_TARGET_NAME else 'class'} {name}"

@@ -11,6 +11,7 @@ from ..context import ViewContext
 from ..sampling import sample_rows
 
 JITTER = 0.6  # of a category's width, over which its points are scattered
+PAD = 0.03  # of a column's range, at each end of its axis
 MAX_RANKING_ROWS = 2000
 
 
@@ -72,16 +73,21 @@ def _make_slice(context: ViewContext) -> FeatureSlice:
     columns = [names.index(name) for name in requested if name in names][:2] or _default_columns(
         context
     )
-    axes = [_axis(data.columns[c], loaded.X[:, c], data.X[:, c], 0.06) for c in columns]
-    axes.append(_axis(data.target, loaded.y, data.y, 0.12))
+    axes = [_axis(data.columns[c], loaded.X[:, c], data.X[:, c], source.limits) for c in columns]
+    axes.append(_axis(data.target, loaded.y, data.y, source.limits))
     return FeatureSlice(data, tuple(columns), tuple(axes), context.model.preprocessor.fill)
 
 
-def _axis(column: Column, loaded: Floats, edited: Floats, pad: float) -> Axis:
+def _axis(
+    column: Column, loaded: Floats, edited: Floats, limits: tuple[float, float] | None
+) -> Axis:
     """Span a column as it was loaded. An edit moves the limits only if it lies beyond them."""
     if column.categories:
         return of_categories(column.name, column.categories)
-    axis, wider = spanning(column.name, loaded, pad=pad), spanning("", edited)
+    if limits:
+        return Axis(*limits, column.name)
+    axis = spanning(column.name, loaded, pad=PAD, dates=column.unit == "dates")
+    wider = spanning("", edited)
     if edited is loaded or np.ptp(np.nan_to_num(edited)) == 0:
         return axis
     return replace(axis, low=min(axis.low, wider.low), high=max(axis.high, wider.high))

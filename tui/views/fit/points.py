@@ -1,72 +1,40 @@
-"""The data's rows as points: solid for training, and hollow for validation."""
+"""Which of the data's rows are drawn, and their predictions."""
 
-from typing import Literal
+import math
 
 import numpy as np
 
 from fitscope.solvers.common.data import Floats, Ints
-from fitscope.solvers.core.capabilities import HasSampleWeights, HasSupportVectors
 
 from ...plots.chart import Chart
 from ..context import ViewContext
+from ..formatting import class_label
 from ..sampling import sample_rows
+from .crowding import Mask
 from .feature_slice import FeatureSlice
 
 CELLS_PER_POINT = 3  # more would hide the model
+MIN_SHOWN = 500
 MAX_NAMED_CLASSES = 8
 
 
 def shown_rows(context: ViewContext, cells: int) -> dict[str, Ints]:
-    """Choose the rows to draw in so many cells, as positions in each set."""
-    rows, total = context.prepared.rows, len(context.prepared.source.data)
-    fraction = max(300, cells // CELLS_PER_POINT) / total
-    sizes = {name: len(rows[name]) for name in ("validation", "train")}
-    return {name: sample_rows(size, int(fraction * size) + 1) for name, size in sizes.items()}
+    """Choose the rows to draw in so many cells, as positions in each set. Edits are all shown."""
+
+    def choose(name: str) -> Ints:
+        rows = context.prepared.rows[name]
+        fraction = max(MIN_SHOWN, cells // CELLS_PER_POINT) / len(context.prepared.source.data)
+        sample = sample_rows(len(rows), math.ceil(fraction * len(rows) - 1e-6))
+        return np.union1d(sample, np.flatnonzero(np.logical_or(*edited_rows(context, rows))))
+
+    names = "validation", "train"
+    return context.cached("shown rows", cells, lambda: {name: choose(name) for name in names})
 
 
 def named_classes(slice_: FeatureSlice) -> tuple[str, ...]:
-    """Return the classes that the legend names."""
-    return slice_.data.target.categories[:MAX_NAMED_CLASSES]
-
-
-def draw_points(chart: Chart, context: ViewContext, slice_: FeatureSlice) -> None:
-    """Draw the rows on a slice, and mark support vectors or heavily weighted rows."""
-    palette, data = context.palette, slice_.data
-    shown = shown_rows(context, chart.rows * chart.columns)
-    for code, name in enumerate(named_classes(slice_)):
-        chart.add_legend(palette.marker(code), palette.colour(code), name)
-
-    def draw(rows: Ints, kind: Literal["light", "held out", "plain", "marked"]) -> None:
-        x, y = slice_.positions(rows)
-        groups = data.y[rows].astype(np.int64) if data.n_classes else np.zeros(len(rows), np.int64)
-        visible = chart.majority(x, y, groups)
-        x, y, groups = x[visible], y[visible], groups[visible]
-        for code in np.unique(groups).tolist():
-            hollow = kind == "held out"
-            marker = (
-                palette.symbol("·", ".") if kind == "light" else palette.marker(code, hollow=hollow)
-            )
-            colour = code if data.n_classes else int(hollow)
-            style = palette.highlight(colour) if kind == "marked" else palette.colour(colour)
-            chart.points(x[groups == code], y[groups == code], marker, style)
-
-    train, positions = context.prepared.rows["train"], shown["train"]
-    held_out = context.prepared.rows["validation"][shown["validation"]]
-    light, marked, marked_label = _emphasis(context, len(train))
-    draw(train[positions[light[positions]]], "light")
-    draw(held_out, "held out")
-    draw(train[positions[~light[positions]]], "plain")
-    draw(train[positions[marked[positions]]], "marked")
-
-    if not data.n_classes:
-        chart.add_legend(palette.marker(0), palette.colour(0), "train")
-    if marked_label:
-        chart.add_legend(palette.marker(0), palette.highlight(0), marked_label)
-    if len(held_out):
-        style = palette.muted if data.n_classes else palette.colour(1)
-        chart.add_legend(palette.marker(0, hollow=True), style, "validation")
-    if len(positions) < len(train):
-        chart.add_legend("", "", f"{len(positions) + len(held_out):,} of {len(data):,} rows")
+    """Return the labels of the classes that the legend names."""
+    target = slice_.data.target
+    return tuple(class_label(c, target) for c in range(slice_.data.n_classes)[:MAX_NAMED_CLASSES])
 
 
 def predicted_points(context: ViewContext, cells: int) -> dict[str, tuple[Floats, Floats]]:
@@ -87,13 +55,17 @@ def draw_sets(chart: Chart, sets: dict[str, tuple[Floats, Floats]]) -> None:
         chart.points(x, y, marker, chart.palette.colour(index), name)
 
 
-def _emphasis(context: ViewContext, n_samples: int) -> tuple[np.ndarray, np.ndarray, str]:
-    """Return masks of the least and most influential training rows, and a label for those."""
-    light, marked = np.zeros(n_samples, bool), np.zeros(n_samples, bool)
-    if isinstance(predictor := context.model.predictor, HasSupportVectors):
-        marked[predictor.support().rows] = True
-        return light, marked, "support"
-    if isinstance(stepper := context.run.stepper, HasSampleWeights):
-        weights = stepper.row_weights()
-        return weights < 0.5 * weights.mean(), weights > 1.5 * weights.mean(), "heavy"
-    return light, marked, ""
+def drawn_rows(chart: Chart, context: ViewContext) -> tuple[Ints, Mask]:
+    """Return the rows of the data that a chart shows, training first, and which are held out."""
+    shown, rows = shown_rows(context, chart.rows * chart.columns), context.prepared.rows
+    both = np.concatenate([rows[name][shown[name]] for name in ("train", "validation")])
+    return both, np.arange(len(both)) >= len(shown["train"])
+
+
+def edited_rows(context: ViewContext, rows: Ints) -> tuple[Mask, Mask]:
+    """Mask the added and the relabelled ones among these rows."""
+    source = context.prepared.source
+    if source.origins is None or source.unedited is None:
+        return np.zeros(len(rows), bool), np.zeros(len(rows), bool)
+    origins = source.origins[rows]
+    return origins < 0, (origins >= 0) & (source.unedited.y[origins] != source.data.y[rows])

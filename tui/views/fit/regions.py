@@ -1,132 +1,178 @@
 """A model over two columns: shaded regions or contours, with its boundary, margins or splits."""
 
 import math
+from abc import abstractmethod
+from functools import cached_property
 
 import numpy as np
 
-from fitscope.solvers.common.data import Floats
+from fitscope.solvers.common.data import Floats, Ints
 from fitscope.solvers.common.formatting import number
-from fitscope.solvers.core.capabilities import HasMargin, HasTree
+from fitscope.solvers.core.capabilities import HasMargin
 from fitscope.solvers.core.contract import Prediction
 
-from ...plots.chart import Chart
-from ...plots.grids import resampled
+from ...plots.braille import DOTS_ACROSS, DOTS_DOWN, packed
+from ...plots.grids import edges, resampled
 from ...plots.palette import DEPTHS
-from ..context import ViewContext
-from .feature_slice import FeatureSlice
+from .crowding import Mask
+from .equation import with_equation
+from .form import Form
+from .splits import Splits, splits_of
 
 MAX_GRID_CELLS = 1_000_000  # points times terms
-MAX_SPLITS = 400
+MAX_FINE_ROWS = 16  # a plot of up to so many rows is predicted at every row of dots
+MIN_OUTSIDE_MARGIN = 0.04  # of the plot
 BANDS = 8
+MAX_CONTOURED_CLASSES = 6
 
 
-def draw_regions(chart: Chart, context: ViewContext, slice_: FeatureSlice) -> None:
-    """Shade each class's region, more deeply where the model is more confident."""
-    prediction, shape = _on_grid(chart, context, slice_)
-    palette, predictor = context.palette, context.model.predictor
-    codes, class_scores = _class_scores(prediction, context)
-    class_scores = class_scores.reshape(-1, *shape)
-    ranked = resampled(class_scores, *chart.pixel_shape)
-    margins = prediction.scores is not None and isinstance(predictor, HasMargin)
-    if margins:
-        assert prediction.scores is not None and isinstance(predictor, HasMargin)
-        scores = np.abs(resampled(prediction.scores.reshape(shape), *chart.pixel_shape))
-        depth = (scores >= predictor.margin()) * (DEPTHS - 1)
-    else:
-        advantage = np.diff(np.sort(ranked, axis=0)[-2:], axis=0).sum(axis=0) + (len(ranked) == 1)
-        depth = np.clip(advantage * DEPTHS, 0, DEPTHS - 1).astype(np.int64)
-    shades = [palette.region(code, level) for code in codes for level in range(DEPTHS)]
-    chart.shade(ranked.argmax(axis=0) * DEPTHS + depth, shades)
+class _OverTwoColumns(Form):
+    @cached_property
+    def shape(self) -> tuple[int, int]:
+        """The rows and columns of the grid, which is coarser for a model with many terms."""
+        rows, columns = self.chart.pixel_shape
+        rows *= 2 if self.chart.rows <= MAX_FINE_ROWS else 1
+        n_values = len(self.context.model.preprocessor.terms) + self.slice.data.n_classes
+        coarser = max(1, math.sqrt(rows * columns * n_values / MAX_GRID_CELLS))
+        return max(4, int(rows / coarser)), max(4, int(columns / coarser))
 
-    if margins:
-        assert prediction.scores is not None and isinstance(predictor, HasMargin)
-        field = prediction.scores.reshape(shape) / predictor.margin()
-        chart.contours(field, (-1, 1), palette.muted, dashed=True)
-    if not _draw_splits(chart, context, slice_):
-        chart.boundaries(class_scores, palette.strong)
+    def rows(self) -> Floats:
+        grid = np.meshgrid(*self.chart.grid(*self.shape))
+        return self.slice.rows_at(*(values.ravel() for values in grid))
 
+    @cached_property
+    def splits(self) -> Splits | None:
+        return splits_of(self.chart, self.context, self.slice)
 
-def draw_contours(chart: Chart, context: ViewContext, slice_: FeatureSlice) -> None:
-    """Shade a regression's predictions in bands."""
-    prediction, shape = _on_grid(chart, context, slice_)
-    target = slice_.axes[-1]
-    heights = target.fraction(prediction.values).reshape(shape)
+    def line_cells(self, prediction: Prediction) -> Mask:
+        if self.splits:
+            return self.splits.cells(self.chart)
+        shape = DOTS_DOWN * self.chart.rows, DOTS_ACROSS * self.chart.columns
+        return packed(edges(self._levels(prediction, shape))) > 0
 
-    def bands(rows: int, columns: int) -> np.ndarray:
-        return np.clip(resampled(heights, rows, columns) * BANDS, 0, BANDS - 1).astype(np.int64)
-
-    shades = [context.palette.heat(band / (BANDS - 1)) for band in range(BANDS)]
-    chart.shade(bands(*chart.pixel_shape), shades)
-    if not _draw_splits(chart, context, slice_):
-        step = number((target.high - target.low) / BANDS, 2)
-        chart.contours(heights * BANDS, range(1, BANDS), context.palette.muted, f"every {step}")
+    @abstractmethod
+    def _levels(self, prediction: Prediction, shape: tuple[int, int]) -> Ints:
+        """Return the class or the band at each place on a grid of this shape."""
 
 
-def _on_grid(
-    chart: Chart, context: ViewContext, slice_: FeatureSlice
-) -> tuple[Prediction, tuple[int, int]]:
-    """Predict a grid over the chart, which is coarser for a model with many terms."""
-    rows, columns = 2 * chart.rows, chart.columns
-    n_values = len(context.model.preprocessor.terms) + slice_.data.n_classes
-    coarser = max(1, math.sqrt(rows * columns * n_values / MAX_GRID_CELLS))
-    shape = max(4, int(rows / coarser)), max(4, int(columns / coarser))
+class Regions(_OverTwoColumns):
+    """A classifier's regions, shaded more deeply where the model is more confident."""
 
-    def grid() -> Floats:
-        return slice_.rows_at(*(axis.ravel() for axis in np.meshgrid(*chart.grid(*shape))))
+    overlays = "history", "probabilities"
 
-    return context.predict("grid", (slice_, chart.rows, chart.columns), grid), shape
+    def title(self, prediction: Prediction) -> str:
+        return self.slice.title("Decision regions")
 
+    def _levels(self, prediction: Prediction, shape: tuple[int, int]) -> Ints:
+        classes: Ints = resampled(self._class_scores(prediction)[1], *shape).argmax(axis=0)
+        return classes
 
-def _class_scores(prediction: Prediction, context: ViewContext) -> tuple[list[int], Floats]:
-    """Return the classes on the grid, each with a smooth score that peaks in its region."""
-    threshold = context.model.settings.threshold
-    if prediction.probabilities is not None and prediction.probabilities.shape[1] == 2:
-        probability = prediction.probabilities[:, 1]
-    elif prediction.scores is not None:
-        probability = 0.5 + 0.5 * np.tanh(prediction.scores / 2)
-    else:
-        codes = np.unique(prediction.values).astype(np.int64)
-        if prediction.probabilities is not None:
-            return codes.tolist(), prediction.probabilities.T[codes]
-        return codes.tolist(), (prediction.values == codes[:, None]).astype(np.float64)
-    # The small offset breaks a tie as the model did, so that rounding draws no edges in it.
-    advantage = probability - threshold + 1e-9 * (2 * prediction.values - 1)
-    return [0, 1], np.array([-advantage, advantage])
-
-
-def _draw_splits(chart: Chart, context: ViewContext, slice_: FeatureSlice) -> bool:
-    """Draw a tree's splits and return True, if they are straight lines on these axes."""
-    tree, preprocessor = context.model.predictor, context.model.preprocessor
-    if not isinstance(tree, HasTree) or preprocessor.degree > 1:
-        return False
-    if any(slice_.data.columns[column].categories for column in slice_.columns):
-        return False
-    fixed_values = preprocessor.design(slice_.fixed_values[None, :])[0]
-    boxes = [(0, np.array([[chart.x.low, chart.x.high], [chart.y.low, chart.y.high]]))]
-    ends: list[list[float]] = [[], []]
-    for index, box in boxes:
-        node = tree.node(index)
-        if (split := node.split) is None:
-            continue
-        if len(boxes) > MAX_SPLITS:
-            return False
-        column = preprocessor.sources[split.term][0]
-        if split.threshold is None:
-            taken = [
-                i for i, codes in enumerate(split.branches) if fixed_values[split.term] in codes
-            ]
-            boxes += [(node.children[i], box) for i in taken]
-        elif column not in slice_.columns:
-            boxes.append((node.children[int(fixed_values[split.term] > split.threshold)], box))
+    def draw_model(self, prediction: Prediction) -> None:
+        chart, palette, predictor = self.chart, self.context.palette, self.context.model.predictor
+        codes, class_scores = self._class_scores(prediction)
+        ranked = resampled(class_scores, *chart.pixel_shape)
+        if prediction.scores is not None and isinstance(predictor, HasMargin):
+            depth = self._draw_margin(prediction.scores.reshape(self.shape) / predictor.margin())
         else:
-            axis, at = (
-                slice_.columns.index(column),
-                preprocessor.unscale(split.term, split.threshold),
+            lead = np.ptp(np.sort(class_scores, axis=0)[-2:], axis=0) + (len(codes) == 1)
+            depth = np.clip(resampled(lead, *chart.pixel_shape) * DEPTHS, 0, DEPTHS - 1).astype(
+                np.int64
             )
-            below, above = box.copy(), box.copy()
-            below[axis, 1] = above[axis, 0] = at
-            boxes += zip(node.children, (below, above), strict=True)
-            ends[axis] += [at, at, math.nan]
-            ends[1 - axis] += [*box[1 - axis], math.nan]
-    chart.line(ends[0], ends[1], context.palette.strong)
-    return True
+        if (
+            "probabilities" in self.context.options.overlays
+            and prediction.probabilities is not None
+        ):
+            depth = np.zeros_like(depth)  # the contours say it better, and need a plain ground
+        shades = [palette.region(code, level) for code in codes for level in range(DEPTHS)]
+        chart.shade(ranked.argmax(axis=0) * DEPTHS + depth, shades)
+        if self.splits:
+            self.splits.draw(chart)
+        else:
+            chart.boundaries(class_scores, palette.strong)
+
+    def draw_other(
+        self, prediction: Prediction, style: str, label: str, *, dashed: bool = False
+    ) -> None:
+        self.chart.boundaries(self._class_scores(prediction)[1], style, label, dashed=dashed)
+
+    def draw_probabilities(self, probabilities: Floats) -> None:
+        """Draw labelled contours of the second class's probability, or of each of many."""
+        chart, palette, names = self.chart, self.context.palette, self.slice.data.target.categories
+        fields = probabilities.T.reshape(-1, *self.shape)
+        if len(names) == 2:
+            levels = (0.1, 0.3, 0.5, 0.7, 0.9) if chart.columns >= 50 else (0.1, 0.5, 0.9)
+            texts = [f"{level:g}" for level in levels]
+            chart.contours(fields[1], levels, palette.muted, f"P({names[1]})", texts=texts)
+            return
+        for code, field in enumerate(fields[:MAX_CONTOURED_CLASSES]):
+            levels = (0.7, 0.9)
+            chart.contours(field, levels, palette.colour(code), texts=[f"{p:g}" for p in levels])
+        chart.add_legend(palette.line_sample(), palette.muted, "P(class)")
+
+    def _draw_margin(self, scores: Floats) -> Ints:
+        """Draw the margin's edges, and return depths of shading that leave it as a pale street."""
+        chart = self.chart
+        outside = np.abs(resampled(scores, *chart.pixel_shape)) >= 1
+        if outside.mean() < MIN_OUTSIDE_MARGIN:  # its edges would be specks around single points
+            return np.ones(outside.shape, np.int64)
+        chart.contours(scores, (-1, 1), chart.palette.muted, "margin", dashed=True)
+        return outside * (DEPTHS - 1)
+
+    def _class_scores(self, prediction: Prediction) -> tuple[list[int], Floats]:
+        """Return the classes on the grid, each with a smooth score that peaks in its region."""
+        codes = np.unique(prediction.values).astype(np.int64)
+        if prediction.probabilities is not None and prediction.probabilities.shape[1] == 2:
+            probability = prediction.probabilities[:, 1]
+        elif prediction.scores is not None:
+            probability = 0.5 + 0.5 * np.tanh(prediction.scores / 2)
+        else:
+            if prediction.probabilities is not None:
+                scores = prediction.probabilities.T[codes]
+            else:
+                scores = (prediction.values == codes[:, None]).astype(np.float64)
+            return codes.tolist(), scores.reshape(-1, *self.shape)
+        # Each model has its own threshold, which lies between the two classes' probabilities.
+        is_second = prediction.values == 1
+        lowest, highest = (
+            probability[~is_second].max(initial=0),
+            probability[is_second].min(initial=1),
+        )
+        threshold = np.clip(self.context.model.settings.threshold, lowest, highest)
+        # The small offset breaks a tie as the model did, so that rounding draws no edges in it.
+        lead = (probability - threshold + 1e-9 * (2 * prediction.values - 1)).reshape(self.shape)
+        return [0, 1], np.array([-lead, lead])
+
+
+class Contours(_OverTwoColumns):
+    """A regression's predictions, shaded in bands."""
+
+    overlays = ("truth",)
+
+    def title(self, prediction: Prediction) -> str:
+        subject = self.slice.title(f"Predicted {self.slice.data.target.name}")
+        return with_equation(subject, self.context, self.width)
+
+    def draw_model(self, prediction: Prediction) -> None:
+        chart, palette, target = self.chart, self.context.palette, self.slice.axes[-1]
+        shades = [palette.heat(band / (BANDS - 1)) for band in range(BANDS)]
+        chart.shade(self._levels(prediction, chart.pixel_shape), shades)
+        if self.splits:
+            self.splits.draw(chart)
+        else:
+            step = number((target.high - target.low) / BANDS, 2) + " days" * target.dates
+            chart.contours(
+                self._heights(prediction), range(1, BANDS), palette.muted, f"every {step}"
+            )
+
+    def draw_other(
+        self, prediction: Prediction, style: str, label: str, *, dashed: bool = False
+    ) -> None:
+        self.chart.contours(self._heights(prediction), range(1, BANDS), style, label, dashed=True)
+
+    def _heights(self, prediction: Prediction) -> Floats:
+        """Return the predictions on the grid, in bands from the bottom of the target's range."""
+        return self.slice.axes[-1].fraction(prediction.values).reshape(self.shape) * BANDS
+
+    def _levels(self, prediction: Prediction, shape: tuple[int, int]) -> Ints:
+        heights = resampled(self._heights(prediction), *shape)
+        return np.clip(heights, 0, BANDS - 1).astype(np.int64)
