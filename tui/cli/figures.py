@@ -65,7 +65,7 @@ def study_figure(study: "StudyResult", experiment: Experiment | None = None) -> 
     pane = (experiment and study_pane(experiment)) or "study"
     if pane == "study-table":
         return slide_content(lambda style, width, _: study_table(study, style, width))
-    return slide_content(lambda *style_and_size: draw_study(study, *style_and_size, pane))
+    return slide_content(lambda style, width, height: draw_study(study, style, width, height, pane))
 
 
 def plot_figures(result: Result, formats: tuple[str, ...]) -> Iterator[tuple[str, bytes]]:

@@ -25,7 +25,6 @@ _SETTINGS = {
     "text.hinting": "no_hinting",  # so that text is as wide in PNG as in SVG and PDF
     "text.color": INK,
     "svg.hashsalt": "fitscope",  # ids are otherwise random
-    "pdf.fonttype": 42,  # TrueType, whose text can be searched and copied
     "agg.path.chunksize": 10_000,
     "lines.solid_capstyle": "round",
 }

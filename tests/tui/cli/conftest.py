@@ -1,4 +1,5 @@
 import json
+import sys
 
 import pytest
 from click.testing import CliRunner
@@ -19,6 +20,12 @@ def fitscope(tmp_path, monkeypatch):
         return result
 
     return run
+
+
+@pytest.fixture
+def no_matplotlib(monkeypatch):
+    """As if it were not installed, which also saves the time of the figures in --out."""
+    monkeypatch.setitem(sys.modules, "matplotlib", None)
 
 
 @pytest.fixture

@@ -11,6 +11,8 @@ from fitscope.tui.cli import main
         (["study", "cv", "--data"], "pen", "penguins"),
         (["--preset"], "line-ex", "line-exact"),
         (["--preset"], "./", "./"),
+        (["study", "cv"], "--fig", "--figure"),
+        (["--figure"], "sli", "sli"),
         (["--set"], "optimizer.learn", "optimizer.learning_rate="),
         (["study"], "bi", "bias-variance"),
     ],

@@ -13,6 +13,7 @@ def records(text):
 
 
 @pytest.mark.parametrize("piped", [False, True])
+@pytest.mark.usefixtures("no_matplotlib")
 def test_the_preset_in_out_gives_the_same_numbers_from_anywhere(
     fitscope, result_of, pets, tmp_path, monkeypatch, piped
 ):
@@ -37,13 +38,18 @@ def test_out_holds_every_result(result_of, fitscope, pets):
     for plot in ("fit", "loss", "roc"):
         assert len(Path(f"out/{plot}.txt").read_text().splitlines()) > 20
         assert ElementTree.parse(f"out/{plot}.svg").getroot().tag.endswith("svg")
+        assert Path(f"out/{plot}.png").read_bytes().startswith(b"\x89PNG")
+        assert Path(f"out/{plot}.pdf").read_bytes().startswith(b"%PDF")
 
 
+@pytest.mark.usefixtures("no_matplotlib")
 def test_force_leaves_no_model_of_an_earlier_run(fitscope):
     fitscope("--preset", "line-exact", "--out", "out", "--json")
     Path("out/notes.txt").write_text("mine")
+    Path("out/fit.png").write_text("the earlier run's")
     fitscope("--preset", "line-diverges", "--out", "out", "--force", "--json", status=3)
     assert not Path("out/model.fitscope").exists()
+    assert not Path("out/fit.png").exists()
     assert Path("out/notes.txt").read_text() == "mine"
 
 
@@ -58,6 +64,15 @@ def test_force_leaves_no_model_of_an_earlier_run(fitscope):
         ("--out", "taken/result.json/below", "--force"),
         ("--out", "new", "--save", "new/result.json"),
         ("--preset", "line-sgd", "--save", "model"),
+        ("--figure", "slide"),
+        ("--figure", "slide.jpg"),
+        ("--figure", "absent/slide.png"),
+        ("--figure", "taken/result.json/slide.png"),
+        ("--figure", "new/fit.svg", "--out", "new"),
+        ("--figure", "same.pdf", "--save", "taken/../same.pdf"),
+        ("--figure", "slide.png", "--preset", "line-sgd"),
+        ("--figure", "slide.png", "--set", "view.pane=study"),
+        ("--figure", "slide.png", "--tui"),
     ],
 )
 def test_a_bad_destination_is_refused_before_training(fitscope, monkeypatch, tmp_path, flags):
@@ -75,6 +90,7 @@ def test_not_even_force_overwrites_the_table(fitscope, pets):
     assert Path(pets).read_text() == before
 
 
+@pytest.mark.usefixtures("no_matplotlib")
 def test_a_batch_writes_a_folder_for_each_preset(fitscope):
     Path("line-exact.toml").write_text("seed = 1\ndata.name = 'line'")
     fitscope("--preset", "line-exact", "--preset", "./line-exact.toml", "--out", "out")

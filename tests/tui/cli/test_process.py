@@ -35,7 +35,7 @@ def test_a_command_imports_only_what_it_needs(arguments, unwanted):
     log = subprocess.run(command, capture_output=True, text=True, check=True).stderr
     imported = {line.rpartition("| ")[2].strip().partition(".")[0] for line in log.splitlines()}
     assert "click" in imported
-    assert not imported & unwanted
+    assert not imported & {*unwanted, "matplotlib"}
 
 
 @contextmanager

@@ -20,6 +20,15 @@ async def test_what_is_exported_gives_the_same_numbers(headless, tmp_path):
     assert f"{result['metrics']['validation']['accuracy']:.3f}"[:-1] in printed
 
 
+async def test_a_figure_takes_its_format_from_its_name(tmp_path):
+    async with run_app("line-exact", size=(200, 24)) as user:
+        await user.type("efigure", "enter", *"a.jpg", "enter")
+        await user.wait_for("Cannot tell the format")
+        await user.press(*["backspace"] * 3, *"PDF", "enter")
+        await user.wait_for((tmp_path / "a.PDF").exists)
+    assert (tmp_path / "a.PDF").read_bytes().startswith(b"%PDF")
+
+
 async def test_a_file_is_replaced_only_when_asked_twice(tmp_path):
     path = tmp_path / "[b]old.svg"
     path.write_text("old")

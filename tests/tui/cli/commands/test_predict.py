@@ -14,6 +14,7 @@ def records(text):
 @pytest.mark.parametrize(
     ("name", "task"), [(s.name, t) for s in SPECS if isinstance(s, ModelSpec) for t in s.tasks]
 )
+@pytest.mark.usefixtures("no_matplotlib")
 def test_predict_prints_the_same_digits_as_training(fitscope, pets, name, task):
     lines = [f"{row * 7 % 23 / 3},{row % 5 / 7},{row * 5 % 17 / 9}" for row in range(40)]
     Path("numbers.csv").write_text("\n".join(["a,b,y", *lines]))

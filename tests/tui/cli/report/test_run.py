@@ -47,7 +47,7 @@ def test_it_says_what_was_understood_of_a_table(fitscope, pets):
     assert "weight (1)" in report
 
 
-def test_users_text_stays_text(fitscope):
+def test_users_text_stays_text(fitscope, no_matplotlib):
     rows = "".join(f"{i * 7 % 11}.5,{['=1+1', '[red]b'][i % 2]}\n" for i in range(30))
     Path("odd.csv").write_text(f"[bold]x\x1b[2J,y\n{rows}")
     report = fitscope("--data", "odd.csv", "--set", "title=\x1b]0;hi\x07", "--out", "out").stdout
