@@ -92,6 +92,7 @@ def compare(
             best=best,
             summary={"runs": [label for label, _ in runs], "by": by},
             histories=tuple(zip(labels, map(_copy_history, histories), strict=False)),
+            run_values=tuple({**values, **point} for _, point, values in entries),
         )
 
     return report_progress(work(), report)

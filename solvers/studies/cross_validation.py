@@ -11,9 +11,9 @@ from ..common.formatting import count
 from ..evaluation import metrics
 from ..evaluation.metrics import metric_name
 from .execution import report_progress
-from .folds import CrossValidationGrid, Folds, count_folds
+from .folds import CrossValidationGrid, Folds, count_folds, fold_numbers
 from .grid import Values
-from .result import Results, Row, StudyResult, progress_message
+from .result import FoldPartition, Results, Row, StudyResult, progress_message
 from .scores import (
     combine_folds,
     convergence_remark,
@@ -36,6 +36,8 @@ def cross_validate(
     n_classes, k = setup.train.n_classes, count_folds(folds, len(setup.train))
     cv = CrossValidationGrid(partial(_constant_setup, setup), [({}, None)], k, metric, n_classes)
     baseline = _baseline(setup, metric)
+    sizes = np.bincount(fold_numbers(setup.train, k, setup.settings.seed, shuffle=setup.shuffle))
+    partition = FoldPartition(tuple(sizes.tolist()), setup.shuffle, stratified=bool(n_classes))
 
     def report() -> StudyResult:
         done = sorted(cv.trials.items())
@@ -61,7 +63,17 @@ def cross_validate(
                 message += f" Always predicting {constant} scores {format_score(baseline)}."
             message += convergence_remark(summary)
         summary = summary | {"baseline": baseline}
-        return StudyResult("cv", rows, len(done), k, message, metric, cv.warnings, summary=summary)
+        return StudyResult(
+            "cv",
+            rows,
+            len(done),
+            k,
+            message,
+            metric,
+            cv.warnings,
+            summary=summary,
+            partition=partition,
+        )
 
     return report_progress(cv.run(executor), report)
 
@@ -87,7 +99,15 @@ def learning_curve(
         done, total = len(cv.trials), cv.total
         message = progress_message(done, total) if done < total else _conclusion(rows, metric)
         return StudyResult(
-            "learning-curve", rows, done, total, message, metric, cv.warnings, {"rows": train_sizes}
+            "learning-curve",
+            rows,
+            done,
+            total,
+            message,
+            metric,
+            cv.warnings,
+            {"rows": train_sizes},
+            noise_variance=setup.noise_variance,
         )
 
     return report_progress(cv.run(executor), report)

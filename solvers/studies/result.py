@@ -7,7 +7,7 @@ from typing import Any
 
 from ..common.data import Floats
 from ..training.history import History
-from .grid import Grid
+from .grid import Grid, Values
 
 MAX_WARNINGS = 5
 
@@ -31,6 +31,16 @@ class PredictionCurves:
     """The x and y of some training rows."""
 
 
+@dataclass(frozen=True)
+class FoldPartition:
+    """How cross-validation divided the rows."""
+
+    sizes: tuple[int, ...]
+    """The number of rows that each fold holds out."""
+    shuffled: bool
+    stratified: bool
+
+
 @dataclass(frozen=True, eq=False)
 class StudyResult:
     """The state of a study: partial while it runs, and final once it is `complete`.
@@ -48,8 +58,11 @@ class StudyResult:
         summary: Figures of the whole study, such as the mean over folds or the winner's
             held-out scores.
         histories: For compare, each run's label and loss curves, in the order of the rows.
+        run_values: For compare, the keys that each run changes, in the same order.
         prediction_curves: For bias-variance, each row's fits, if there is one numeric feature.
         scaled_coefficients: For path, each row's coefficients on the scaled terms.
+        partition: For cv, the sizes of the folds and how their rows were chosen.
+        noise_variance: For a learning curve of generated data, the variance of its noise.
 
     Example:
         >>> from fitscope.presets.files import load_preset
@@ -73,6 +86,9 @@ class StudyResult:
     histories: tuple[tuple[str, History], ...] = ()
     prediction_curves: tuple[PredictionCurves | None, ...] = ()
     scaled_coefficients: tuple[Mapping[str, float], ...] = ()
+    partition: FoldPartition | None = None
+    noise_variance: float | None = None
+    run_values: tuple[Values, ...] = ()
 
     @property
     def complete(self) -> bool:

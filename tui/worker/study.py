@@ -1,18 +1,23 @@
 """A study that advances between frames."""
 
 from collections.abc import Generator
-from dataclasses import replace
+from contextlib import suppress
+from functools import cached_property, lru_cache
 
 from fitscope.presets.experiment import Experiment, flatten
-from fitscope.presets.studies import KINDS, StudyResult, executor_for, plan
+from fitscope.presets.preparation import PreparedExperiment, prepare, prepare_loaded
+from fitscope.presets.studies import StudyResult, executor_for, plan
 from fitscope.solvers.common.errors import InputError
+from fitscope.solvers.studies import Values
 
 from ..plots.content import PaneContent
-from ..plots.text_layout import BLANK, TextLayout, notice
+from ..plots.text_layout import TextLayout, notice
 from ..views.context import Trace
-from ..views.study.pane import draw_study
+from ..views.study.menu import study_menu
+from ..views.study.pane import TITLES, draw_study
 from ..views.study.table import study_table
 from .comparison import keeps_objective
+from .playback import MAX_PACED_CELLS
 
 
 class LiveStudy:
@@ -24,6 +29,8 @@ class LiveStudy:
         self.running = bool(experiment.get("study.kind"))
         self._error = ""
         self._results = self._run()
+        self._prepared: dict[int, PreparedExperiment | None] = {}
+        self._drawn = lru_cache(maxsize=2)(draw_study)  # frames go on while the run trains
 
     def _run(self) -> Generator[StudyResult, None, None]:
         study = plan(self._experiment)
@@ -66,27 +73,46 @@ class LiveStudy:
             return ()
         nouns = {row["run"]: row["step"] for row in self.result.rows}
         return tuple(
-            Trace(label, history, pinned=True, same_objective=True, noun=nouns.get(label))
-            for label, history in self.result.histories
+            Trace(
+                label,
+                history,
+                pinned=True,
+                same_objective=True,
+                noun=nouns.get(label),
+                prepared=self._prepared_run(index, values),
+            )
+            for index, ((label, history), values) in enumerate(
+                zip(self.result.histories, self.result.run_values, strict=False)
+            )
         )
 
+    @cached_property
+    def _small_base(self) -> PreparedExperiment | None:
+        """The experiment with its rows loaded, unless they are too many to run again."""
+        base = prepare(self._experiment)
+        return base if base.source.data.X.size <= MAX_PACED_CELLS else None
+
+    def _prepared_run(self, index: int, values: Values) -> PreparedExperiment | None:
+        """Return a compared run's experiment. Runs that share an objective share their rows."""
+        if index not in self._prepared:
+            self._prepared[index] = None
+            with suppress(InputError):  # the study has refused this run too, and says why
+                if base := self._small_base:
+                    self._prepared[index] = prepare_loaded(
+                        self._experiment.with_values(values), base.data_section, base.source
+                    )
+        return self._prepared[index]
+
     def draw(self, pane: str, layout: TextLayout, height: int) -> PaneContent:
-        """Draw the study's plot, or its table."""
+        """Draw the study's plot, its fits or its table."""
         kind = self._experiment.get("study.kind")
         if not kind:
-            return _menu(layout) if pane == "study" else PaneContent("Table", ())
+            return study_menu(layout, height)
         if self._error or self.result is None:
             waiting = "Waiting for the first result." if self.running else "Cancelled."
-            message = self._error or waiting if pane == "study" else ""
-            return notice(str(kind) if pane == "study" else "Table", message, layout, height)
-        if pane == "study":
-            return draw_study(self.result, layout.terminal, layout.width, height)
-        table = study_table(self.result, layout.terminal, layout.width)
-        return replace(table, title=table.title or "Table")
-
-
-def _menu(layout: TextLayout) -> PaneContent:
-    rows = [*layout.paragraph("Press s to choose a study of this experiment.", "bold"), BLANK]
-    for name, description in KINDS.items():
-        rows += layout.labelled((name, "bold"), [(description, "")], 18)
-    return PaneContent("Study", tuple(rows))
+            if pane == "study-table":
+                return notice("Results", "There are no results.", layout, height)
+            return notice(TITLES.get(str(kind), "Study"), self._error or waiting, layout, height)
+        if pane == "study-table":
+            return study_table(self.result, layout.terminal, layout.width)
+        return self._drawn(self.result, layout.terminal, layout.width, height, pane)

@@ -1,7 +1,20 @@
 from support.worker import AppStandIn, texts
 
 from fitscope.presets.files import load_preset
-from fitscope.tui.worker import messages
+from fitscope.presets.studies import KINDS
+from fitscope.tui.plots.content import TerminalStyle
+from fitscope.tui.plots.text_layout import TextLayout
+from fitscope.tui.views.study.menu import QUESTIONS
+from fitscope.tui.worker import messages, study
+
+LAYOUT = TextLayout(TerminalStyle(), 76)
+
+
+def finished(preset, values=()):
+    live = study.LiveStudy(load_preset(preset).with_values(dict(values)))
+    while live.running:
+        live.advance()
+    return live
 
 
 def test_a_study_fills_in_and_can_be_cancelled():
@@ -19,3 +32,31 @@ def test_several_optimizers_share_the_surface():
     app.send(messages.View("surface", 120, 30, zoom=0))
     legend = texts(app.run("optimizer-race"))["surface"].splitlines()[0]
     assert all(name in legend for name in ("momentum", "adam", "lbfgs"))
+
+
+def test_a_small_compared_run_can_be_run_again_from_its_trace(monkeypatch):
+    live = finished("batch-vs-stochastic", {"stop.max_steps": 3})
+    assert len(live.traces()) == 3
+    for trace, again in zip(live.traces(), live.traces(), strict=True):
+        run = trace.prepared.start()
+        run.advance()
+        assert run.history.train == trace.history.train
+        assert again.prepared is trace.prepared
+    monkeypatch.setattr(study, "MAX_PACED_CELLS", 10)
+    large = finished("batch-vs-stochastic", {"stop.max_steps": 3})
+    assert [trace.prepared for trace in large.traces()] == [None] * 3
+
+
+def test_the_fits_have_a_pane_of_their_own():
+    live = finished("bias-variance", {"study.repeats": 2})
+    assert "their mean" in live.draw("study-fits", LAYOUT, 17).text()
+    assert "their mean" not in live.draw("study", LAYOUT, 17).text()
+
+
+def test_without_a_study_each_kind_is_offered_with_a_preset_that_shows_it():
+    text = finished("lasso").draw("study", LAYOUT, 32).text()
+    assert "Press s" in text
+    for kind in KINDS:
+        question, preset = QUESTIONS[kind]
+        assert question in text
+        assert load_preset(preset).get("study.kind") == kind

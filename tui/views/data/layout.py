@@ -1,7 +1,13 @@
 """The panes of the Data view, and their places."""
 
 from ..context import ViewContext
-from ..tiling import Box, around_main
+from ..tiling import BORDER_COLUMNS, BORDER_ROWS, MIN_PLOT_HEIGHT, MIN_PLOT_WIDTH, Box
+from .columns import listing
+
+NARROW_LIST_WIDTH, WIDE_LIST_WIDTH = 40, 84
+MIN_LIST_HEIGHT = 12
+MIN_ROWS_HEIGHT = 7
+PICTURE_HEIGHT = 18  # a plot under a few rows of figures
 
 
 def data_panes(context: ViewContext) -> tuple[str, ...]:
@@ -10,5 +16,35 @@ def data_panes(context: ViewContext) -> tuple[str, ...]:
 
 
 def arrange_data(context: ViewContext, width: int, height: int) -> list[Box]:
-    """Place as many of the panes as fit."""
-    return around_main(data_panes(context)[:3], width, height)
+    """Put the pictures below the list or beside it, and the rows in the room that it leaves."""
+    if height >= MIN_LIST_HEIGHT + PICTURE_HEIGHT and width < 5 * height:
+        split = height - max(PICTURE_HEIGHT, height * 2 // 5)
+        return [*_list_and_rows(context, width, split), *_pictures(0, split, width, height - split)]
+    if width < NARROW_LIST_WIDTH + MIN_PLOT_WIDTH or height < MIN_PLOT_HEIGHT:
+        return [Box("data", 0, 0, width, height)]
+    split = WIDE_LIST_WIDTH if width >= WIDE_LIST_WIDTH + 44 else NARROW_LIST_WIDTH
+    return [*_list_and_rows(context, split, height), *_pictures(split, 0, width - split, height)]
+
+
+def _list_and_rows(context: ViewContext, width: int, height: int) -> list[Box]:
+    listed = listing(context, max(width - BORDER_COLUMNS, 0))
+    needed = len(listed.rows) + BORDER_ROWS
+    if listed.page.start or height - needed < MIN_ROWS_HEIGHT:
+        return [Box("data", 0, 0, width, height)]
+    return [Box("data", 0, 0, width, needed), Box("rows", 0, needed, width, height - needed)]
+
+
+def _pictures(left: int, top: int, width: int, height: int) -> list[Box]:
+    if width >= 2 * (MIN_PLOT_WIDTH + BORDER_COLUMNS):
+        half = width // 2
+        return [
+            Box("histogram", left, top, half, height),
+            Box("relation", left + half, top, width - half, height),
+        ]
+    if height >= PICTURE_HEIGHT + MIN_PLOT_HEIGHT:
+        upper = max(PICTURE_HEIGHT, height // 2)
+        return [
+            Box("histogram", left, top, width, upper),
+            Box("relation", left, top + upper, width, height - upper),
+        ]
+    return [Box("histogram", left, top, width, height)]

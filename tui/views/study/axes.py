@@ -14,6 +14,8 @@ from fitscope.solvers.studies.result import Row as ResultRow
 
 from ...plots.axis import Axis, of_categories, spanning
 
+SETS = ("train", "validation")
+
 
 @dataclass(frozen=True)
 class SweptParameter:

@@ -3,14 +3,13 @@
 from collections.abc import Sequence
 
 import numpy as np
-from rich.cells import cell_len, set_cell_size
 
 from ...plots.content import PaneContent
-from ...plots.palette import palette
-from ...plots.text import justify
-from ...plots.text_layout import BLANK, TextLayout
-from .axes import score_text
-from .panels import padded_pane
+from ...plots.text_layout import TextLayout
+from ..bar_chart import RowChart, from_zero, plot_rows
+from .axes import lowest, score_text
+
+MAX_RATIO = 5  # a bar is cut at so many times the best error, so that the others stay distinct
 
 
 def ranking(
@@ -22,23 +21,28 @@ def ranking(
     height: int,
 ) -> PaneContent:
     """Draw a bar for each (label, score, status). The status stands in for a missing score."""
-    colours, sign = palette(layout.terminal), 1 if lower_is_better else -1
+    sign = 1 if lower_is_better else -1
     ranked = sorted(entries, key=lambda entry: np.inf if entry[1] is None else sign * entry[1])
-    shown = ranked[: max(height - 1, 1)]
-    labels = [layout.truncate(label, max(layout.width * 2 // 5, 4)) for label, _, _ in shown]
-    score_labels = ["" if score is None else score_text(score) for _, score, _ in shown]
-    left, middle = max(map(cell_len, labels)), max(map(len, score_labels))
-    scores = [score for _, score, _ in shown if score is not None]
-    longest = min(max(scores, default=1), 5 * min(scores) if lower_is_better and scores else np.inf)
-    order = "shorter is better" if lower_is_better else "longer is better"
-    more = f"the best {len(shown):,} of {len(ranked):,}" if len(shown) < len(ranked) else order
-    rows = [justify(((layout.text(name), colours.muted),), ((more, colours.muted),), layout.width)]
-    for label, score_label, (_, score, status) in zip(labels, score_labels, shown, strict=True):
-        best = score is not None and score == scores[0]
-        star = colours.symbol("★", "*") if best else " "
-        head = f"{star} {set_cell_size(label, left)}  {score_label:>{middle}} "
-        bar = layout.bar((score or 0) / (longest or 1), layout.width - cell_len(head))
-        end = (status, colours.bad) if score is None else (bar, colours.colour(1 if best else 0))
-        rows += [BLANK] * (2 * len(shown) < height)
-        rows.append(((head, "bold" if best else ""), end))
-    return padded_pane(title, rows, layout, height)
+    shown = ranked[: plot_rows(layout, height, legend=False)]
+    scores = np.array([score for _, score, _ in shown], dtype=np.float64)
+    limit = MAX_RATIO * lowest(scores) if lower_is_better else 0
+    lengths = np.clip(scores, min(-1, MAX_RATIO * -lowest(-scores)), limit or np.inf)
+    is_best = scores == scores[0]
+    texts = [
+        status if score is None else "→ " * (length != score) + score_text(score) + " ★" * best
+        for (_, score, status), length, best in zip(
+            shown, lengths.tolist(), is_best.tolist(), strict=True
+        )
+    ]
+    labels = [label for label, _, _ in shown]
+    rows = RowChart(layout, height, from_zero(name, lengths), labels, texts=texts, legend=False)
+    colours = rows.chart.palette
+    for index, chosen in enumerate((~is_best, is_best)):
+        rows.bars(np.flatnonzero(chosen), 0, lengths[chosen], colours.colour(index))
+    for row, length in enumerate(lengths):
+        style = colours.bad if np.isnan(length) else "bold" * bool(is_best[row])
+        rows.write(row, np.nan_to_num(length), style)
+    caption = f"{'shorter' if lower_is_better else 'longer'} is better"
+    if len(shown) < len(ranked):
+        caption += f" · +{len(ranked) - len(shown):,} more (z: the table)"
+    return rows.chart.render(title, caption)

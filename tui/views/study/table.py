@@ -16,6 +16,7 @@ from ...plots.palette import palette
 from ...plots.text import crop
 from ...plots.text_layout import GAP, TextLayout
 from .axes import score_text
+from .marks import FAILURES
 
 MAX_ROWS = 40
 MAX_TERMS = 12
@@ -50,7 +51,7 @@ def study_table(result: StudyResult, terminal: TerminalStyle, width: int) -> Pan
 
     def line(position: int) -> list[Span]:
         best = position < len(indices) and indices[position] == result.best
-        failed = records[position].get("status") in ("diverged", "refused")
+        failed = records[position].get("status") in FAILURES
         style = "bold" if best or position == len(indices) else colours.bad if failed else ""
         texts = [cells[key][position] for key in keys]
         return [(text, style) for text in ("★ " * best + "  " * (not best) + texts[0], *texts[1:])]
@@ -70,7 +71,7 @@ def _columns(result: StudyResult) -> tuple[list[str], dict[str, str], dict[str, 
     all_converged = all(row["status"] == "converged" for row in result.rows)
     status_column = {} if all_converged else {"status": "status"}
     if result.kind == "bias-variance":
-        parts = {"bias2": "bias²", "variance": "variance", "noise": "noise", "error": "error"}
+        parts = {"bias2": "bias²", "variance": "variance", "noise": "noise", "error": "total"}
         return names, parts, status_column
     metric = result.metric
     needed = {

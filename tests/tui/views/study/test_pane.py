@@ -1,6 +1,8 @@
+import re
 from dataclasses import replace
 from functools import cache
 
+import numpy as np
 import pytest
 from support.studies import studied
 
@@ -8,6 +10,7 @@ from fitscope.presets.files import load_preset
 from fitscope.presets.studies import plan
 from fitscope.solvers.studies import execution
 from fitscope.tui.plots.content import TerminalStyle
+from fitscope.tui.plots.marks import Bars, Line
 from fitscope.tui.plots.text import width_of
 from fitscope.tui.views.study.pane import draw_study
 from fitscope.tui.views.study.table import study_table
@@ -45,14 +48,18 @@ def stages(name):
 
 
 def text(name, width=90, height=28):
-    return draw_study(stages(name)[-1], PLAIN, width, height).text()
+    drawn = draw_study(stages(name)[-1], PLAIN, width, height)
+    return f"{drawn.text()}\n{drawn.caption}"
 
 
 def check_fits(result, terminal, width, height):
     plot, table = draw_study(result, terminal, width, height), study_table(result, terminal, width)
-    assert len(plot.rows) == height
-    assert all(width_of(row) <= width for row in (*plot.rows, *table.rows))
-    assert (plot.text() + table.text()).isascii() or not terminal.ascii
+    fits = draw_study(result, terminal, width, height, "study-fits")
+    assert len(plot.rows) == len(fits.rows) == height
+    assert all(width_of(row) <= width for row in (*plot.rows, *fits.rows, *table.rows))
+    everything = plot.title + plot.caption + plot.text() + fits.text() + table.text()
+    assert everything.isascii() or not terminal.ascii
+    assert plot.charts or not result.rows
     assert "\x1b" not in plot.text() + table.text()
 
 
@@ -74,9 +81,9 @@ def test_a_study_of_diverging_runs_says_so(kind):
 
 
 def test_the_heat_map_puts_each_score_at_its_values():
-    result, lines = stages("svm-grid")[-1], text("svm-grid", 78, 14).splitlines()
-    for line, start in zip(lines[6:0:-1], range(0, 36, 6), strict=True):
-        label, *cells = (word for word in line.split() if word[0].isdigit())
+    result, lines = stages("svm-grid")[-1], text("svm-grid", 76, 13).splitlines()
+    for line, start in zip(lines[10::-2], range(0, 36, 6), strict=True):
+        label, *cells = re.findall(r"\d[\d.]*", line)
         rows = result.rows[start : start + 6]
         assert float(label) == rows[0]["model.gamma"]
         assert cells == [f"{row['validation.accuracy']:.3f}" for row in rows]
@@ -98,14 +105,22 @@ def test_a_map_too_large_for_its_cells_still_shows_the_best():
 @pytest.mark.parametrize(
     ("name", "words"),
     [
-        ("cross-validation", ["mean 0.832 ± 0.27", "fold"]),
-        ("find-learning-rate", ["best: 0.252", "✗ diverged", "optimizer.learning_rate"]),
-        ("learning-curve-overfit", ["↑", "training rows"]),
-        ("bias-variance", ["their mean", "the truth", "bias²", "variance", "noise"]),
-        ("lasso-path", ["x1", "x2", "x3", "regularizer.alpha"]),
+        ("cross-validation", ["mean 0.832 ± 0.274", "fold 10", "held out", "rows, shuffled"]),
+        (
+            "find-learning-rate",
+            [
+                "best: 0.252",
+                "best learning_rate 0.252: train MSE",
+                "✗ diverged",
+                "optimizer.learning_rate",
+            ],
+        ),
+        ("learning-curve-overfit", ["↑", "training rows", "noise 1", "with 160 rows"]),
+        ("bias-variance", ["their mean", "the truth", "bias²", "variance", "noise", "total"]),
+        ("lasso-path", ["x1", "x2", "x3", "regularizer.alpha", "0 at alpha 3"]),
         ("elastic-net-steadier", ["lasso", "elastic-net", "x4"]),
         ("three-learning-rates", ["0.02", "0.5 (diverged)", "epoch"]),
-        ("classifiers-on-moons", ["★ svm", "validation accuracy"]),
+        ("classifiers-on-moons", ["★", "svm", "validation accuracy"]),
         ("normal-equation-vs-descent", ["rows 50", "rows 99", "normal equation", "descent"]),
     ],
 )
@@ -127,3 +142,50 @@ def test_labels_stay_text():
         for terminal in TERMINALS:
             check_fits(replace(result, summary={**result.summary, "by": by}), terminal, 78, 14)
     assert "[red]日本" in study_table(result, PLAIN, 80).text()
+
+
+def test_ten_folds_fit_a_lesson_each_with_its_rows_and_its_score():
+    result = stages("cross-validation")[-1]
+    drawn = draw_study(result, PLAIN, 76, 13)
+    for line, row in zip(drawn.text().splitlines()[1:11], result.rows, strict=True):
+        assert line.lstrip().startswith(f"fold {row['fold']}┤")
+        assert line.endswith(f"{row['validation.mse']:.3f}")
+    (held_out,) = (mark for mark in drawn.charts[0][0].marks if isinstance(mark, Bars))
+    assert held_out.x.tolist() == [[start, start + 10] for start in range(0, 100, 10)]
+    scores = [row["validation.mse"] for row in result.rows]
+    assert f"{np.mean(scores):.3f} ± {np.std(scores):.3f}" in drawn.caption
+
+
+def test_the_partition_says_when_rows_keep_their_order_and_gives_way_to_many_folds():
+    values = {"data.name": "line", "data.rows": 23, "data.shuffle": False}
+    result = studied("cv", values | {"study.folds": 4})
+    assert result.partition.sizes == (6, 6, 6, 5)
+    assert "rows, in order" in draw_study(result, PLAIN, 76, 17).text()
+    drawn = draw_study(studied("cv", values | {"study.folds": "all"}), PLAIN, 76, 17)
+    assert [chart.x.name for chart in drawn.charts[0]] == ["fold"]
+    assert "pooled" in drawn.caption
+
+
+def test_the_clouds_share_their_axes_and_give_their_bias_and_variance():
+    result = stages("bias-variance")[-1]
+    assert "z: the fits" in draw_study(result, PLAIN, 76, 17).caption
+    drawn = draw_study(result, TerminalStyle(), 76, 13, "study-fits")
+    assert len({chart.y for chart in drawn.charts[0]}) == 1
+    for chart, index in zip(drawn.charts[0], (0, result.best, -1), strict=True):
+        row = result.rows[index]
+        fits = [mark.y for mark in chart.marks if isinstance(mark, Line) and not mark.ruled][:5]
+        assert np.array_equal(fits, result.prediction_curves[index].fits)
+        assert chart.title.startswith(f"max_depth {row['model.max_depth']}")
+        assert f"bias² {row['bias2']:.3g}" in drawn.text()
+        assert f"variance {row['variance']:.3g}" in drawn.text()
+
+
+def test_both_learning_curves_keep_markers_where_they_meet():
+    lines = text("learning-curve-overfit", 76, 13).splitlines()[1:11]
+    assert {"●", "▲"} <= set("".join(line[50:] for line in lines))
+
+
+def test_a_fall_within_the_first_step_gets_a_log_axis():
+    assert not draw_study(stages("three-learning-rates")[-1], PLAIN, 76, 13).region.log[0]
+    *_, result = plan(load_preset("batch-vs-stochastic")).run()
+    assert draw_study(result, PLAIN, 76, 13).region.log[0]

@@ -1,0 +1,116 @@
+"""The fits of a bias-variance study to many samples, side by side for a few of its values."""
+
+from dataclasses import replace
+from functools import partial
+
+import numpy as np
+
+from fitscope.solvers.studies import StudyResult
+from fitscope.solvers.studies.grid import run_label, varying_keys
+from fitscope.solvers.studies.result import PredictionCurves
+from fitscope.solvers.studies.result import Row as ResultRow
+from fitscope.solvers.studies.scores import format_score
+
+from ...plots.axis import Axis, spanning
+from ...plots.chart import Chart
+from ...plots.content import PaneContent
+from ...plots.marks import LegendEntry
+from ...plots.palette import Palette, palette
+from ...plots.panels import Panel, panels
+from ...plots.text_layout import TextLayout, notice
+from .axes import SweptParameter
+
+TITLE = "Fits to many samples"
+MIN_PANEL_WIDTH = 20
+MIN_WIDTH_FOR_AXES = 34
+MIN_FITS = 8
+MAX_SAMPLE_ROWS = 200
+
+
+def clouds(result: StudyResult, layout: TextLayout, height: int) -> PaneContent:
+    """Draw the fits at the lowest, the best and the highest value."""
+    if row := cloud_panels(result, layout):
+        return panels(TITLE, [row], layout, height, legend=cloud_legend(result, layout))
+    message = "The fits are drawn for a bias-variance study of regression on one numeric feature."
+    is_empty = result.kind == "bias-variance" and result.best is None
+    return notice(TITLE, result.message if is_empty else message, layout, height)
+
+
+def cloud_panels(result: StudyResult, layout: TextLayout) -> list[Panel]:
+    """Return up to three panels with the same axes, or none if there are no fits to draw."""
+    curves = {index: each for index, each in enumerate(result.prediction_curves) if each}
+    if not curves:
+        return []
+    keys = varying_keys(result.grid)
+    positions = SweptParameter(keys[0], result.grid[keys[0]]).positions(result.rows)
+    order = sorted(curves, key=lambda index: positions[index])
+    middle = result.best if result.best in order[1:-1] else order[len(order) // 2]
+    wanted = list(dict.fromkeys((order[0], order[-1], middle)))
+    shown = [i for i in order if i in wanted[: max(layout.width // MIN_PANEL_WIDTH, 1)]]
+    y = spanning(curves[shown[0]].y_name, *(curves[i].sample[1] for i in shown), pad=0.05)
+
+    def name(index: int) -> str:
+        is_best = index == result.best and len(result.rows) > 1
+        return run_label("", result.rows[index], keys) + " (best)" * is_best
+
+    return [partial(_cloud, curves[i], result.rows[i], name(i), y, layout) for i in shown]
+
+
+def cloud_legend(result: StudyResult, layout: TextLayout) -> list[LegendEntry]:
+    colours = palette(layout.terminal)
+    is_known = any(each and each.truth is not None for each in result.prediction_curves)
+    sample = colours.line_sample() if is_known else colours.symbol("·", ".")
+    return [
+        LegendEntry(colours.line_sample(dashed=True), _fit_style(colours), "a fit to each sample"),
+        LegendEntry(colours.line_sample(), colours.strong, "their mean"),
+        LegendEntry(sample, colours.colour(1), "the truth" if is_known else "rows"),
+    ]
+
+
+def _cloud(
+    curves: PredictionCurves,
+    row: ResultRow,
+    title: str,
+    y: Axis,
+    layout: TextLayout,
+    width: int,
+    height: int,
+) -> PaneContent:
+    layout = replace(layout, width=width)
+    figures = [
+        f"{'bias²+noise' if row['noise'] is None else 'bias²'} {format_score(row['bias2'])}",
+        f"variance {format_score(row['variance'])}",
+    ]
+    one_line = layout.text(", ".join(figures))
+    # By the width alone, so that the panels of a row have plots of one height.
+    if width >= 60:
+        title, figures = f"{title}: {one_line}", []
+    elif width >= MIN_WIDTH_FOR_AXES:
+        figures = [one_line]
+    has_axes = width >= MIN_WIDTH_FOR_AXES
+    x = spanning(curves.x_name, curves.x, pad=0 if has_axes else 0.05)
+    chart = Chart(
+        *(layout.terminal, width, height - len(figures), x, y),
+        shape="fill" if has_axes else "diagram",
+        legend=False,
+    )
+    colours = chart.palette
+    if not has_axes:
+        corner = [x.low, x.low, x.high], [y.high, y.low, y.low]
+        chart.line(*corner, colours.faint, ruled=True)
+    # Fewer in a small plot, where more would fill it solid.
+    for fit in curves.fits[: max(MIN_FITS, chart.rows)]:
+        chart.line(curves.x, fit, _fit_style(colours), behind=True)
+    if curves.truth is None:
+        sample = np.array(curves.sample)[:, :MAX_SAMPLE_ROWS]
+        chart.points(sample[0], sample[1], "", colours.colour(1))
+    else:
+        chart.line(curves.x, curves.truth, colours.colour(1), "the truth")
+    chart.line(curves.x, curves.mean, colours.strong, "their mean")
+    drawn = chart.render(title)
+    lines = (((layout.truncate(text, width), ""),) for text in figures)
+    return replace(drawn, rows=(*lines, *drawn.rows), region=None)
+
+
+def _fit_style(colours: Palette) -> str:
+    return colours.accent or colours.faint

@@ -1,0 +1,44 @@
+"""What the Study view shows until a study is chosen."""
+
+from fitscope.presets.studies import KINDS
+
+from ...plots.content import PaneContent, Row
+from ...plots.palette import palette
+from ...plots.text_layout import BLANK, TextLayout, spaced
+
+INDENT = 18
+QUESTIONS = {
+    "cv": ("How much does the score depend on the split?", "cross-validation"),
+    "search": ("Which settings are best?", "svm-grid"),
+    "learning-curve": ("Would more rows help?", "learning-curve-overfit"),
+    "validation-curve": ("Where does overfitting begin?", "validation-curve"),
+    "bias-variance": ("Is the model too rigid, or too flexible?", "bias-variance"),
+    "path": ("Which features matter most?", "lasso-path"),
+    "compare": ("Which trains fastest, or scores best?", "optimizer-race"),
+}
+"""For each kind of study, the question that it answers and a preset that shows it."""
+
+
+def study_menu(layout: TextLayout, height: int) -> PaneContent:
+    """List the kinds of study, in as much detail as fits."""
+    colours = palette(layout.terminal)
+    head = layout.paragraph("A study fits many models. Press s to choose one.", "bold")
+
+    def entries(n_lines: int) -> list[list[Row]]:
+        return [
+            layout.labelled(
+                (kind, f"bold {colours.accent}".strip()),
+                [
+                    (question, ""),
+                    (KINDS[kind], colours.muted),
+                    (f"For an example, press p and choose {preset}.", colours.muted),
+                ][:n_lines],
+                INDENT,
+            )
+            for kind, (question, preset) in QUESTIONS.items()
+        ]
+
+    forms = [spaced([head, *entries(3)]), spaced([head, *entries(2)])]
+    forms += [[*head, BLANK, *(row for rows in entries(n) for row in rows)] for n in (2, 1)]
+    rows = next((form for form in forms if len(form) <= height), forms[-1])
+    return PaneContent("Study", tuple(rows), caption="s: choose a study")
