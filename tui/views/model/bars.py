@@ -7,7 +7,7 @@ import numpy as np
 
 from ...plots.content import PaneContent
 from ..context import ViewContext
-from .diagram import Diagram
+from .diagram import Diagram, shortened
 from .paging import chosen_index, page_items
 
 MIN_BAR_WIDTH = 4
@@ -35,10 +35,10 @@ def draw_bars(
     """Draw a name, a value and a bar on each row, under headings. Return the next free row."""
     layout, muted = diagram.layout, diagram.palette.muted
     value_width = max((len(bar.value) for bar in bars), default=0)
-    names = [layout.truncate(bar.name, width - value_width - MIN_BAR_WIDTH - 2) for bar in bars]
+    names = [shortened(layout, bar.name, width - value_width - MIN_BAR_WIDTH - 2) for bar in bars]
     name_width = max(map(len, names), default=0)
     if all(headings):
-        name_width = max(name_width, min(len(headings[0]), width // 2))
+        name_width = max(name_width, min(len(headings[0]) + 1, width // 2))
     start = left + name_width + value_width + 2
     if any(headings):
         diagram.text(left, top, layout.truncate(headings[0], width), muted)
@@ -78,7 +78,8 @@ def draw_importances(
     if not shown:
         return top
     part = f", top {len(shown)} of {len(bars):,}" * (len(shown) < len(bars))
-    return draw_bars(diagram, shown, left, top, width, headings=(f"Feature importance{part}", ""))
+    heading = f"Feature importance{part}" if len(part) + 18 <= width else f"Importance{part}"
+    return draw_bars(diagram, shown, left, top, width, headings=(heading, ""))
 
 
 def importances_pane(context: ViewContext, width: int, height: int) -> PaneContent:

@@ -20,7 +20,7 @@ from .tree_nodes import TreeReader
 
 MAX_SCORED_ROWS = 1000
 MIN_WIDTH_BESIDE = 72
-MIN_LIST_HEIGHT, TREE_HEIGHT = 3, 11
+MIN_LIST_HEIGHT, MIN_TREE_HEIGHT, TREE_HEIGHT = 3, 5, 11
 
 
 def members_pane(context: ViewContext, ensemble: Ensemble, width: int, height: int) -> PaneContent:
@@ -32,8 +32,10 @@ def members_pane(context: ViewContext, ensemble: Ensemble, width: int, height: i
     selected, importances = context.options.selected, importance_bars(context)
     index = chosen_index(selected, len(members)) if selected else -1
     member = ensemble.member(index) if selected else None
-    tree = member if isinstance(member, HasTree) and height >= 2 * TREE_HEIGHT + 4 else None
-    bottom, list_width, top = height - (TREE_HEIGHT + 2) * (tree is not None), width, 0
+    spare = height - len(members) - len(importances) - 6
+    tree_height = max(spare, TREE_HEIGHT * (height >= 2 * TREE_HEIGHT + 4))
+    tree = member if isinstance(member, HasTree) and tree_height >= MIN_TREE_HEIGHT else None
+    bottom, list_width, top = height - (tree_height + 2) * (tree is not None), width, 0
     if importances and width >= MIN_WIDTH_BESIDE:
         list_width = width // 2
         draw_importances(diagram, importances, list_width + 3, 0, width - list_width - 3, bottom)
@@ -47,7 +49,7 @@ def members_pane(context: ViewContext, ensemble: Ensemble, width: int, height: i
     row = _draw_list(diagram, context, ensemble, members, listed, index, top, list_width)
     if tree is not None:
         diagram.text(0, bottom + 1, f"Member {index + 1:,}", context.palette.muted)
-        draw_tree(diagram, TreeReader(context, tree), None, bottom + 2, width, TREE_HEIGHT)
+        draw_tree(diagram, TreeReader(context, tree), None, bottom + 2, width, tree_height)
     elif list_width == width:
         diagram.paragraph(row + 1, _summary(context, ensemble), context.palette.muted)
 
@@ -96,7 +98,7 @@ def _draw_list(
     diagram.text(width - 1, top, score_name, muted, "right")
     scores = member_scores(context, ensemble, listed)
     for row, (index, score) in enumerate(zip(listed, scores, strict=True), top + 1):
-        label = f"{index + 1} {members[index].label}" if index >= 0 else "All together"
+        label = f"#{index + 1} {members[index].label}" if index >= 0 else "All together"
         style = "reverse" if index == chosen else ""
         diagram.text(0, row, diagram.layout.truncate(label, label_width), style)
         if is_weighted and index >= 0:

@@ -78,7 +78,7 @@ def _arrange_weights(context: ViewContext, width: int, height: int) -> list[Box]
     if (strip := needed(width)) <= min(height - MIN_PLOT_HEIGHT, height // 2):
         others = ["fit", "loss"] if width >= 4 * (height - strip) + 60 else ["fit"]
         return above("model", others, width, height, strip)
-    if needed(LIST_WIDTH) <= height and width < MIN_WIDTH_FOR_TWO_WIDE:
+    if needed(LIST_WIDTH) <= height:
         return _beside_list(width, height)
     if width < MIN_WIDTH_FOR_TWO_WIDE:
         return [Box("model", 0, 0, width, height)]

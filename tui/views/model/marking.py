@@ -5,11 +5,19 @@ import numpy as np
 from fitscope.solvers.common.data import Floats, Ints
 
 from ...plots.chart import Chart
+from ...plots.content import Span
 from ..context import ViewContext
 from ..fit.feature_slice import FeatureSlice
+from ..formatting import class_label
 from ..sampling import sample_rows
 
 MAX_MARKED_ROWS = 600
+
+
+def marked_class(context: ViewContext, code: int) -> Span:
+    """Return a class's marker and name, in its colour."""
+    palette = context.palette
+    return f"{palette.marker(code)} {class_label(code, context.model.target)}", palette.colour(code)
 
 
 def marked_rows(context: ViewContext) -> Ints:
@@ -39,9 +47,7 @@ def mark_rows(
     """Draw training rows in their classes' colours, with their own markers or a given one."""
     palette, train = context.palette, context.prepared.train
     style_of = palette.highlight if highlighted else palette.colour
-    chart.add_legend(
-        marker or palette.marker(0), style_of(0) if highlighted else palette.muted, label
-    )
+    chart.add_legend(palette.marker(0), style_of(0), label)
     if not len(rows):
         return
     x, y = positions(context, slice_, rows)

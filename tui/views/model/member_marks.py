@@ -17,24 +17,35 @@ from fitscope.solvers.core.contract import Predictor
 from ...plots.chart import Chart
 from ...plots.content import PaneContent
 from ..context import ViewContext
-from ..fit.feature_slice import FeatureSlice
+from ..fit.feature_slice import FeatureSlice, feature_slice_of
 from ..fit.pane import fit_pane
-from .marking import mark_rows, marked_rows, pixel_design, positions
+from .boosting_residuals import correction_pane, has_curve
+from .marking import mark_rows, marked_rows, pixel_design
 
-LIGHT, HEAVY = 0.5, 1.5  # times the mean weight
-CELLS_PER_RESIDUAL = 2
+LIGHT, HEAVY = 0.75, 1.25  # times the mean weight
 
 
 def member_fit(
     context: ViewContext, ensemble: Ensemble, index: int, width: int, height: int
 ) -> PaneContent:
     """Draw the fit of a member in place of the ensemble's, or of a `Staged` sum up to it."""
+    if isinstance(ensemble, Staged) and has_curve(context):
+        draw_sum = partial(_own_fit, context, ensemble, index)
+        return correction_pane(context, ensemble, index, draw_sum, width, height)
+    return _own_fit(context, ensemble, index, width, height)
+
+
+def _own_fit(
+    context: ViewContext, ensemble: Ensemble, index: int, width: int, height: int
+) -> PaneContent:
     stepper, title = context.run.stepper, f"Member {index + 1:,} alone"
     predictor, points, caption = ensemble.member(index), context.options.points, ""
+    slice_ = feature_slice_of(context)
+    has_lines = len(slice_.columns) == 1 or bool(slice_.data.n_classes)
     if isinstance(ensemble, Staged):
         predictor, title = ensemble.stage(index + 1), f"The sum up to member {index + 1:,}"
-        annotate = partial(_mark_correction, ensemble.stage(index))
-        caption = "dashed: the sum before it"
+        annotate = partial(_mark_ensemble, ensemble.stage(index))
+        caption = "dashed: the sum before it" * has_lines
     elif isinstance(stepper, HasBootstrapSamples):
         counts = context.cached("bootstrap", index, lambda: stepper.bootstrap_counts(index))
         annotate, points = partial(_mark_bootstrap, counts), "hidden"
@@ -48,7 +59,7 @@ def member_fit(
         )
     else:
         annotate = partial(_mark_ensemble, context.model.predictor)
-        caption = "dashed: all together"
+        caption = "dashed: all together" * has_lines
     # A member never changes, so its own cache keeps its predictions while the ensemble grows.
     own = replace(
         context,
@@ -59,7 +70,7 @@ def member_fit(
         cache=context.cached("member fit", None, dict[Any, Any]),
     )
     content = fit_pane(own, width, height, annotate)
-    return retitled(content, title, caption if content.region else "")
+    return retitled(content, title, caption)
 
 
 def retitled(content: PaneContent, title: str, caption: str) -> PaneContent:
@@ -103,18 +114,3 @@ def _mark_ensemble(
     elif n_classes:
         fields = np.equal.outer(np.unique(values), values.reshape(chart.pixel_shape))
         chart.boundaries(fields.astype(np.float64), style, dashed=True)
-
-
-def _mark_correction(
-    before: Predictor, chart: Chart, context: ViewContext, slice_: FeatureSlice
-) -> None:
-    """Draw the sum before a member and, for a curve, some of the residuals that it fitted."""
-    if len(slice_.data.columns) == 1 and not slice_.data.n_classes:
-        rows = marked_rows(context)
-        rows = rows[:: 1 + CELLS_PER_RESIDUAL * len(rows) // chart.columns]
-        x, y = positions(context, slice_, rows)
-        ends = np.column_stack(
-            [y, before.predict(context.run.problem.design[rows]).values, y * np.nan]
-        )
-        chart.line(np.repeat(x, 3), ends.ravel(), context.palette.faint, "residuals")
-    _mark_ensemble(before, chart, context, slice_)

@@ -7,13 +7,13 @@ from fitscope.solvers.common.formatting import count, number
 from fitscope.solvers.core.capabilities import HasNeighbours
 
 from ...plots.chart import Chart
-from ...plots.content import PaneContent, Row
+from ...plots.content import PaneContent, Row, Span
 from ..context import ViewContext
 from ..fit.feature_slice import FeatureSlice, feature_slice_of
 from ..formatting import cell_text
 from .bars import Bar, draw_bars
 from .diagram import Diagram
-from .marking import mark_rows, marked_rows, positions
+from .marking import mark_rows, marked_class, marked_rows, positions
 from .neighbour_search import Query, distance_shares, query_of
 from .paging import chosen_index, page_items
 
@@ -45,7 +45,9 @@ def neighbours_pane(
     row, n_pages = _draw_list(diagram, context, query, top, height - top - for_shares - 1)
     if for_shares:
         _draw_shares(diagram, context, query, row + gap)
-    return diagram.render(count(n_found, "nearest neighbour"), items=page_items(n_pages))
+    n_fixed = len(slice_.data.columns) - len(columns) if columns else 0
+    caption = f"{count(n_fixed, 'other feature')} held fixed" * bool(n_fixed)
+    return diagram.render(count(n_found, "nearest neighbour"), caption, page_items(n_pages))
 
 
 def _value(value: float, column: Column) -> str:
@@ -64,12 +66,19 @@ def _vote(context: ViewContext, query: Query) -> list[Row]:
         return [((f"Predicts their mean, {number(prediction.values[0])}", ""),)]
     shares, winner = prediction.probabilities[0], int(prediction.values[0])
     voted = [c for c in np.argsort(-shares, kind="stable").tolist() if shares[c] > 0]
-    votes = [
-        (f" {palette.marker(c)} {shares[c]:.0%} ", palette.colour(c)) for c in voted[:MAX_VOTES]
+    classes = context.prepared.train.y[query.found.rows].astype(np.int64)
+    counts = np.bincount(classes, minlength=len(shares))
+    is_equal = np.allclose(counts / len(classes), shares)
+    votes: list[Span] = [
+        (
+            f" {palette.marker(c)} {counts[c] if is_equal else f'{shares[c]:.0%}'} ",
+            palette.colour(c),
+        )
+        for c in voted[:MAX_VOTES]
     ]
     more = [(f" +{len(voted) - MAX_VOTES} more", palette.muted)] * (len(voted) > MAX_VOTES)
-    name = f"{palette.marker(winner)} {model.target.categories[winner]}"
-    return [(("Vote", ""), *votes, *more), (("Predicts ", ""), (name, palette.colour(winner)))]
+    heading = "Votes:" if is_equal else "Weighted votes:"
+    return [((heading, ""), *votes, *more), (("Predicts ", ""), marked_class(context, winner))]
 
 
 def _draw_list(
@@ -96,8 +105,8 @@ def _draw_list(
         target, style, line = _value(train.y[row], train.target), "", top + 1 + place % n_rows
         short = f"{target} at {distance}"
         if train.n_classes:
-            marker, style = palette.marker(int(train.y[row])), palette.colour(int(train.y[row]))
-            target, short = f"{marker} {target}", f"{marker} {distance}"
+            target, style = marked_class(context, int(train.y[row]))
+            short = f"{target[0]} {distance}"
         if is_short:
             diagram.text(place // n_rows * entry_width, line, short, style)
         else:

@@ -13,7 +13,7 @@ from .tree_details import candidate_bars
 from .tree_nodes import TreeReader, impurity_text
 
 HEIGHT = 20
-MAX_NODES, MAX_CLASS_COLUMNS, MAX_IMPORTANCES = 200, 4, 10
+MAX_NODES, MAX_CLASS_COLUMNS, MAX_IMPORTANCES = 100, 4, 10
 
 
 def model_report(context: ViewContext, width: int) -> PaneContent:
@@ -23,9 +23,9 @@ def model_report(context: ViewContext, width: int) -> PaneContent:
         title, rows = "Tree", _tree_rows(TreeReader(context, predictor), layout)
     else:
         content = model_pane(context, width, HEIGHT)
-        title = ", ".join(
-            filter(None, (content.title, content.caption.startswith("page") * content.caption))
-        )
+        # Of the captions, only these two say anything where there are no keys to press.
+        is_printed = content.caption.startswith("page") or content.caption.endswith("scores")
+        title = f"{content.title}, {content.caption}" if is_printed else content.title
         rows = [
             tuple((t, s.replace("reverse", "").strip()) for t, s in row) for row in content.rows
         ]
@@ -36,7 +36,9 @@ def _tree_rows(reader: TreeReader, layout: TextLayout) -> list[Row]:
     root, (name, unit) = reader.node(0), reader.impurity_name()
     n_counts = len(root.counts) * (len(root.counts) <= MAX_CLASS_COLUMNS and layout.width >= 60)
     header = ["node", "rows"]
-    header += [layout.truncate(reader.class_label(i)[0], 7) for i in range(n_counts)]
+    header += [
+        reader.short_label(i, max(7, (layout.width - 44) // n_counts)) for i in range(n_counts)
+    ]
     max_depth, lines = _depth_that_fits(reader), list[list[Span]]()
     stack = [(0, 0, "", "")]
     while stack:

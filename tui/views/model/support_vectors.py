@@ -13,7 +13,7 @@ from ..fit.feature_slice import FeatureSlice
 from ..formatting import cell_text
 from .diagram import Diagram
 from .equation import equations
-from .marking import mark_rows, positions
+from .marking import mark_rows, marked_class, positions
 from .paging import OVERVIEW, chosen_index, page_around
 
 ROW_WIDTH, TARGET_WIDTH, COLUMN_WIDTH, ALPHA_WIDTH, MIN_BAR_WIDTH = 7, 13, 11, 9, 8
@@ -58,8 +58,7 @@ def support_pane(context: ViewContext, support: Support, width: int, height: int
         diagram.text(0, line, str(context.prepared.rows["train"][row]), emphasis)
         target, style = cell_text(train.y[row], train.target), ""
         if train.n_classes:
-            code = int(train.y[row])
-            target, style = f"{palette.marker(code)} {target}", palette.colour(code)
+            target, style = marked_class(context, int(train.y[row]))
         diagram.text(ROW_WIDTH, line, truncate(target, TARGET_WIDTH), style)
         for edge, value, column in zip(edges, train.X[row], columns, strict=False):
             diagram.text(

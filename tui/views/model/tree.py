@@ -12,14 +12,13 @@ from .tree_layout import ShownNode, lay_out
 from .tree_nodes import TreeReader
 
 DETAILS_WIDTH, MIN_WIDTH_BESIDE = 29, 70
-MIN_PITCH, MAX_PITCH = 3, 6  # rows from a node to its children
+MIN_PITCH, MAX_PITCH = 3, 12  # rows from a node to its children
 MAX_COUNTED, MAX_COUNTED_WHILE_GROWING = 999, 30  # leaves under a folded node
 
 
 def tree_pane(context: ViewContext, tree: HasTree, width: int, height: int) -> PaneContent:
     """Draw the tree, or as much of it as fits around the chosen node."""
-    reader = context.cached_for_step("tree reader", lambda: TreeReader(context, tree))
-    reader.context = context
+    reader = TreeReader(context, tree)
     diagram, importances = Diagram(context, width, height), importance_bars(context)
     path, indices = reader.follow(context.options.selected)
     if width >= max(MIN_WIDTH_BESIDE, 2.6 * height):
@@ -29,7 +28,7 @@ def tree_pane(context: ViewContext, tree: HasTree, width: int, height: int) -> P
         left, top = 0, height - max(5, min(height // 3, 10))
         shown = draw_tree(diagram, reader, path, 0, width, top - (height > 13))
     row = draw_details(diagram, reader, path, left, max(top, 0), height - top) + 1
-    if height - row > min(len(importances), 2):
+    if height - row > min(len(importances), 5):
         draw_importances(diagram, importances, left, row, width - left, height - row)
 
     moves = _moves(reader, shown, path, indices)
@@ -38,7 +37,10 @@ def tree_pane(context: ViewContext, tree: HasTree, width: int, height: int) -> P
         moves["up"] = (OVERVIEW, 0)
     title = f"Tree, from depth {len(shown.path)}" if shown.path else "Tree"
     items = [node.path for node in shown.walk()]
-    return diagram.render(title, "↑ importances" * offers_importances, items, moves)
+    caption = "↑ importances" * offers_importances
+    if path and (split := reader.node(indices[-2]).split):
+        caption = f"after {reader.answer(split, path[-1])}"
+    return diagram.render(title, caption, items, moves)
 
 
 def draw_tree(
@@ -49,7 +51,7 @@ def draw_tree(
     nodes, palette = list(shown.walk()), diagram.palette
     depth = max(len(node.path) for node in nodes) - len(shown.path)
     # The levels keep their rows for as long as the tree has room to grow.
-    pitch = max(MIN_PITCH, min((height - 2) // max(depth, 2), MAX_PITCH, max(height // 8, 4)))
+    pitch = max(MIN_PITCH, min((height - 2) // max(depth, 2), MAX_PITCH, max(height // 4, 4)))
     connectors = []
     for node in nodes:
         row = top + pitch * (len(node.path) - len(shown.path))
@@ -57,7 +59,7 @@ def draw_tree(
         if selected is not None:
             diagram.target(node.column - node.width // 2, row, node.width, 2, node.path)
         if node.children:
-            bar, end = row + 2 + (pitch > 4), row + pitch
+            bar, end = row + max(2, (pitch + 1) // 2), row + pitch
             first, *middle, last = (c.column for c in (*node.children, node.children[-1]))
             connectors.append([(node.column, row + 1), (node.column, bar)])
             connectors.append([(first, end), (first, bar), (last, bar), (last, end)])
@@ -65,7 +67,7 @@ def draw_tree(
             for child in node.children:
                 is_taken = selected is not None and selected[: len(child.path)] == child.path
                 style = "bold" if is_taken else palette.muted
-                diagram.text(child.column, min(bar + 1, end - 1), child.branch, style, "centre")
+                diagram.text(child.column, (bar + end) // 2, child.branch, style, "centre")
     diagram.lines(connectors, palette.faint)
     return shown
 

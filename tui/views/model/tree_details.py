@@ -78,14 +78,13 @@ def _class_rows(reader: TreeReader, node: Node, width: int, n_rows: int) -> list
     if not node.counts:
         target = reader.context.model.target.name
         return [((f"Mean {target} {number(node.value)}", ""),)] * (node.split is not None)
-    layout = reader.context.text_layout(width)
     present = sorted((i for i, n in enumerate(node.counts) if n), key=lambda i: -node.counts[i])
     for limit in (width - 8, 7):
         entries: list[Span] = []
         for position in present:
-            text, style = reader.class_label(position)
+            text, style = reader.short_label(position, limit), reader.class_label(position)[1]
             amount = number(node.counts[position], 3)
-            entries.append((f"{layout.truncate(text, limit)} {amount}  ", style))
+            entries.append((f"{text}: {amount}  ", style))
         rows: list[Row] = [()]
         for entry in entries:
             if rows[-1] and width_of((*rows[-1], entry)) > width + 2:

@@ -3,13 +3,15 @@
 import heapq
 from collections.abc import Iterator
 from dataclasses import dataclass, field
+from functools import partial
 
 from ...plots.content import Item
+from .diagram import shortened
 from .paging import page_around
 from .tree_nodes import TreeReader
 
 FOLDED_WIDTH = len("+123 leaves")
-LABEL_WIDTHS = ((32, 20), (16, 13), (12, 7))
+LABEL_WIDTHS = ((32, 20), (16, 13), (12, 9), (12, 8), (12, 7))
 """The most cells for a split and for a leaf, from the fullest labels to the shortest."""
 MIN_WIDTH_FOR_NAMES = 60
 MAX_UNFOLDED = 60
@@ -45,10 +47,8 @@ class ShownNode:
 
 def lay_out(reader: TreeReader, path: Item, width: int, n_levels: int) -> ShownNode:
     """Place the whole tree if it fits, and otherwise the part around the node at a path."""
-    forms = LABEL_WIDTHS
-    if reader.n_leaves(0, width // 4) > width // 4:
-        forms = ()
-    for form in forms:
+    may_fit = reader.n_leaves(0, width // 5) <= width // 5
+    for form in LABEL_WIDTHS * may_fit:
         top = _Unfolder(reader, path, width, form).unfold(n_levels)
         if not top.path and not any(n.is_folded or n.index is None for n in top.walk()):
             break
@@ -123,11 +123,12 @@ class _Unfolder:
         return [*before, *map(child, page), *after]
 
     def _shown(self, path: Item, index: int, branch: str) -> ShownNode:
-        reader, truncate = self._reader, self._layout.truncate
+        reader, truncate = self._reader, partial(shortened, self._layout)
         node, (for_split, for_leaf) = reader.node(index), self._form
         if node.split is None:
-            text = reader.prediction(node)[0]
-            lines = truncate(text, for_leaf) if node.counts else text, reader.size(node)
+            value = reader.prediction(node)[0]
+            text = reader.short_label(int(node.value), for_leaf) if node.counts else value
+            lines = text, reader.size(node)
         else:
             question = self._layout.text(reader.question(node.split))
             name, threshold = reader.condition(node.split)
@@ -142,7 +143,7 @@ def _place(top: ShownNode, width: int) -> None:
 
     So a node stays where it is while the tree grows, until a neighbour needs its place.
     """
-    for fraction in (1, 0.75, 0.5, 0):
+    for fraction in (1, 0.75, 0.5, 0.01, 0):
         left, right = _extent(top, fraction * width)
         if right - left <= width:
             break
@@ -165,10 +166,10 @@ def _contour(node: ShownNode, room: float) -> list[tuple[int, int]]:
         return [own]
     room /= len(children)
     levels: list[tuple[int, int]] = []
-    column = -int(room)
+    column, gap = -int(room), 2 if room else 1
     for child in children:
         contour = _contour(child, room)
-        clear = (taken[1] - edges[0] + 1 for taken, edges in zip(levels, contour, strict=False))
+        clear = (taken[1] - edges[0] + gap for taken, edges in zip(levels, contour, strict=False))
         child.column = column = max([column + int(room), *clear])
         for depth, (left, right) in enumerate(contour):
             if depth < len(levels):

@@ -9,6 +9,7 @@ from fitscope.solvers.core.capabilities import HasTree, Node, Split
 
 from ...plots.content import Item, Span
 from ..context import ViewContext
+from .marking import marked_class
 
 MAX_NAMED_CATEGORIES = 3
 
@@ -17,7 +18,8 @@ class TreeReader:
     """Reads each node once, and describes it. A path is the branches taken from the root."""
 
     def __init__(self, context: ViewContext, tree: HasTree) -> None:
-        self.context, self.node = context, cache(tree.node)
+        self.context = context
+        self.node = context.cached("tree nodes", id(tree), lambda: cache(tree.node))
 
     def follow(self, path: Item) -> tuple[Item, list[int]]:
         """Return as much of a path as the tree has, and the nodes on it from the root."""
@@ -43,18 +45,13 @@ class TreeReader:
         name = preprocessor.terms[split.term].name
         if split.threshold is None:
             return name, ""
-        threshold, cells = preprocessor.unscale(split.term, split.threshold), self._ranges()
-        spread = abs(
-            preprocessor.unscale(split.term, cells[split.term])
-            - preprocessor.unscale(split.term, 0)
-        )
+        design, scale = self.context.run.problem.design, preprocessor.scale
+        ranges = self.context.cached("term ranges", None, lambda: np.ptp(design, axis=0))
+        spread = ranges[split.term] * (1 if scale is None else scale[split.term])
+        threshold = preprocessor.unscale(split.term, split.threshold)
         # Values far from zero, such as years, need more digits to tell two thresholds apart.
         extra = np.log10(max(abs(threshold) / spread, 1)) if 0 < spread < np.inf else 0
         return name, f"≤ {number(threshold, min(3 + int(np.ceil(extra)), 12))}"
-
-    def _ranges(self) -> list[float]:
-        design = self.context.run.problem.design
-        return self.context.cached("term ranges", None, lambda: np.ptp(design, axis=0).tolist())
 
     def question(self, split: Split) -> str:
         name, threshold = self.condition(split)
@@ -69,16 +66,31 @@ class TreeReader:
         more = [f"+{len(codes) - MAX_NAMED_CATEGORIES}"] * (len(codes) > MAX_NAMED_CATEGORIES)
         return ", ".join([*(names[code] for code in codes[:MAX_NAMED_CATEGORIES]), *more])
 
+    def answer(self, split: Split, branch: int) -> str:
+        """State what holds for the rows that take a branch."""
+        name, threshold = self.condition(split)
+        if threshold:
+            return f"{name} {'≤>'[branch]}{threshold[1:]}"
+        return f"{name} = {self.branch(split, branch)}"
+
     def prediction(self, node: Node) -> Span:
         return self.class_label(int(node.value)) if node.counts else (number(node.value, 3), "bold")
 
     def class_label(self, position: int) -> Span:
-        model, palette = self.context.model, self.context.palette
-        code = int(model.trained_classes[position])
-        return f"{palette.marker(code)} {model.target.categories[code]}", palette.colour(code)
+        return marked_class(self.context, int(self.context.model.trained_classes[position]))
+
+    def short_label(self, position: int, width: int) -> str:
+        """Give a class's marker and name in so many cells, without the target's name if need be."""
+        model, layout = self.context.model, self.context.text_layout(width)
+        text, code = layout.text(self.class_label(position)[0]), model.trained_classes[position]
+        bare = f"{text[0]} {model.target.categories[code]}"
+        return text if len(text) <= width else layout.truncate(bare, width)
 
     def impurity_name(self) -> tuple[str, str]:
         """Name the impurity and its unit, by the formula that gives the root's value."""
+        return self.context.cached("impurity name", self.node(0).impurity, self._identify_impurity)
+
+    def _identify_impurity(self) -> tuple[str, str]:
         root, problem = self.node(0), self.context.run.problem
         if root.counts:
             p = np.array([n for n in root.counts if n > 0]) / sum(root.counts)

@@ -10,8 +10,9 @@ from fitscope.solvers.common.formatting import number
 from fitscope.solvers.core.capabilities import Weights
 
 from ...plots.content import Item, PaneContent
+from ...plots.text_layout import TextLayout
 from ..context import ViewContext
-from .diagram import Diagram
+from .diagram import Diagram, shortened
 from .equation import equations, outputs
 from .paging import chosen_index, page_items
 
@@ -30,7 +31,7 @@ def rows_needed(context: ViewContext, weights: Weights, width: int) -> int:
     """Return the height in which one column shows every weight."""
     n_outputs, n_terms = weights.coefficients.shape
     each = len(_equation_lines(context, 0, width, MAX_IN_EQUATION)) + n_terms
-    return n_outputs * (each + 1) + len(_note_lines(context, weights, width))
+    return int(n_outputs * each + 1) + len(_note_lines(context, weights, width))
 
 
 def weights_pane(
@@ -39,7 +40,8 @@ def weights_pane(
     """Draw a page of the weights: those of several outputs, or some of one output's."""
     diagram, (n_outputs, n_terms) = Diagram(context, width, height), weights.coefficients.shape
     notes = _note_lines(context, weights, width)[: max(1, height // 4)]
-    room, max_lines = height - len(notes), max(1, height // 6)
+    room = height - len(notes)
+    max_lines = max(1, height // 6, min(room // n_outputs - n_terms, 3))
     each = len(_equation_lines(context, 0, width, max_lines)) if n_outputs == 1 else max_lines
     pages = _pages(n_outputs, n_terms, width, room, each)
     page = pages[chosen_index(selected, len(pages))]
@@ -91,9 +93,20 @@ def _equation_lines(context: ViewContext, output: int, width: int, max_lines: in
         written = context.cached_for_step(
             ("equations", n_terms), partial(equations, context, n_terms)
         )
-        if len(lines := layout.wrapped(written[output], width)) <= max_lines:
+        if len(lines := _wrapped(layout, written[output])) <= max_lines:
             break
     return lines[:max_lines]
+
+
+def _wrapped(layout: TextLayout, equation: str) -> list[str]:
+    """Wrap an equation, and keep each sign with its term."""
+    if len(whole := layout.text(equation)) <= layout.width:
+        return [whole]
+    lines = layout.wrapped(equation, layout.width - 2)
+    for index, line in enumerate(lines[:-1]):
+        if line.endswith((" +", " −", " -")):
+            lines[index], lines[index + 1] = lines[index][:-2], f"{line[-1]} {lines[index + 1]}"
+    return lines
 
 
 def _note_lines(context: ViewContext, weights: Weights, width: int) -> list[str]:
@@ -102,7 +115,7 @@ def _note_lines(context: ViewContext, weights: Weights, width: int) -> list[str]
     notes = [f"{zeros:,} of {total:,} weights {verb} exactly zero." * bool(zeros and total > 1)]
     notes.append(outputs(context, weights)[-1][1])
     if context.model.preprocessor.scale is not None:
-        notes.append("Values are in the data's own units; bars compare the scaled weights.")
+        notes.append("Bars compare the scaled weights.")
     if earlier := _earlier_weights(context, weights):
         notes.append(f"{_earlier_marker(context)} {earlier[0]} run.")
     return context.text_layout(width).wrapped(" ".join(notes), width)
@@ -149,7 +162,7 @@ def _draw_weights(
     for row, term in zip(rows, terms, strict=True):
         value = weights.coefficients[output, term]
         style = "" if value else palette.muted
-        diagram.text(span.start, row, diagram.layout.truncate(names[term], name_width), style)
+        diagram.text(span.start, row, shortened(diagram.layout, names[term], name_width), style)
         diagram.text(left - 2, row, number(value) if value else "zero", style, "right")
         if earlier and (size := sizes[1, output, term]):
             column = zero + np.sign(size) * max(abs(size) * per_unit, 1)
