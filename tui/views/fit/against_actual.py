@@ -30,10 +30,14 @@ class AgainstActual(Form):
 
     def scatter(self) -> Scatter:
         """Place the rows. Until there are predictions, they lie along the bottom."""
-        actual = self._actual()
-        is_untrained = self.context.is_untrained
-        y = np.full(len(actual), self.chart.y.low) if is_untrained else self.predict().values
-        return Scatter(self.chart, self.context, self.slice, actual, y)
+        chart, actual = self.chart, self._actual()
+        if not self.context.is_untrained:
+            return Scatter(chart, self.context, self.slice, actual, self.predict().values)
+        note = "No predictions yet", "The rows lie below, at their actual values."
+        chart.text(
+            chart.x.value(0.5), chart.y.value(0.7), note, chart.palette.muted, align="centre"
+        )
+        return Scatter(chart, self.context, self.slice, actual, np.full(len(actual), chart.y.low))
 
     def title(self, prediction: Prediction) -> str:
         return with_equation("Predicted against actual", self.context, self.width)
@@ -42,7 +46,7 @@ class AgainstActual(Form):
         along = self.chart.grid(1, 2 * self.chart.columns)[0]
         return cells_under(self.chart, along, along)
 
-    def draw_model(self, prediction: Prediction) -> None:
+    def draw_model(self, prediction: Prediction, *, among_dots: bool) -> None:
         chart = self.chart
         ends = [chart.x.low, chart.x.high]
         chart.line(ends, ends, self.context.palette.muted, "perfect", dashed=True)

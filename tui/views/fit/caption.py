@@ -1,4 +1,4 @@
-"""The fit's caption: the training and the validation score, in as many words as there is room for."""
+"""The fit's caption: the training and the validation score, in as many words as will fit."""
 
 import math
 from collections.abc import Sequence

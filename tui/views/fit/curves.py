@@ -9,7 +9,7 @@ from fitscope.solvers.core.capabilities import HasMargin
 from fitscope.solvers.core.contract import Prediction
 
 from ...plots.axis import Axis
-from ..formatting import cell_text
+from ..formatting import cell_text, class_label
 from .crowding import Mask, cells_under
 from .equation import with_equation
 from .form import Form
@@ -55,7 +55,7 @@ class Curve(_OverOneColumn):
     def line_cells(self, prediction: Prediction) -> Mask:
         return cells_under(self.chart, self.x, prediction.values)
 
-    def draw_model(self, prediction: Prediction) -> None:
+    def draw_model(self, prediction: Prediction, *, among_dots: bool) -> None:
         chart, palette, predictor = self.chart, self.context.palette, self.context.model.predictor
         chart.line(self.x, prediction.values, palette.strong, "model")
         if isinstance(predictor, HasMargin):
@@ -82,9 +82,9 @@ class ProbabilityCurves(_OverOneColumn):
     overlays = "history", "probabilities"
 
     def axes(self) -> tuple[Axis, Axis]:
-        names = self.slice.data.target.categories
+        target = self.slice.data.target
         centre = self.context.predict("centre", self.slice, lambda: self.slice.fixed_values[None])
-        name = f"P({names[1]})" if len(names) == 2 else "probability"
+        name = f"P({class_label(1, target)})" if len(target.categories) == 2 else "probability"
         return self.slice.axes[0], Axis(0, 1, "class" if centre.probabilities is None else name)
 
     def title(self, prediction: Prediction) -> str:
@@ -95,7 +95,7 @@ class ProbabilityCurves(_OverOneColumn):
         """The points lie along the top and the bottom, so they cover nothing that matters."""
         return np.zeros((self.chart.rows, self.chart.columns), bool)
 
-    def draw_model(self, prediction: Prediction) -> None:
+    def draw_model(self, prediction: Prediction, *, among_dots: bool) -> None:
         chart, palette, x = self.chart, self.context.palette, self.x
         predicted = prediction.values.astype(np.int64)
         codes, levels = np.unique(predicted, return_inverse=True)

@@ -7,6 +7,8 @@ from fitscope.solvers.common.formatting import number
 from fitscope.solvers.core.capabilities import Linear
 
 from ..context import ViewContext
+from ..formatting import class_label
+from .feature_slice import feature_slice_of
 
 MAX_TERMS = 4
 
@@ -29,7 +31,8 @@ def _equation(context: ViewContext) -> str:
     weights, scaled = model.own_weights, model.predictor.weights()
     if weights is None or scaled is None or len(weights.intercepts) > 1:
         return ""
-    if any(column.unit == "dates" for column in (*model.preprocessor.columns, model.target)):
+    data = feature_slice_of(context).data
+    if any(column.unit == "dates" for column in (*data.columns, data.target)):
         return ""  # its intercept would be the value in 1899
     if not np.isfinite([*weights.intercepts, *weights.coefficients[0]]).all():
         return ""
@@ -51,9 +54,9 @@ def _equation(context: ViewContext) -> str:
     if len(classes) > 2 or prediction.probabilities is None:
         return ""
     is_logistic = np.allclose(prediction.probabilities[:, 1], 0.5 + 0.5 * np.tanh(scores / 2))
-    return f"P({classes[1]}) = σ({formula})" if is_logistic else ""
+    return f"P({class_label(1, model.target)}) = σ({formula})" if is_logistic else ""
 
 
 def _coefficient(value: float) -> str:
-    """Format a weight. Usual ones keep three decimals, so that the title stays still in training."""
-    return f"{value + 0.0:.3f}" if 0.01 <= abs(value) < 100 or not value else number(value)
+    """Format a weight. Usual ones keep three decimals, so that the title keeps its length."""
+    return f"{value + 0.0:.3f}" if 0.1 <= abs(value) < 99.9 or not value else number(value)

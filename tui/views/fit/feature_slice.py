@@ -4,6 +4,7 @@ from dataclasses import dataclass, replace
 
 import numpy as np
 
+from fitscope.presets.data.loaded_data import LoadedData
 from fitscope.solvers.common.data import Column, Data, Floats
 
 from ...plots.axis import Axis, of_categories, spanning
@@ -67,7 +68,7 @@ def feature_slice_of(context: ViewContext) -> FeatureSlice:
 
 def _make_slice(context: ViewContext) -> FeatureSlice:
     source = context.prepared.source
-    data, loaded = source.data, source.unedited or source.data
+    data, loaded = _with_dates(source), source.unedited or source.data
     names = [column.name.casefold() for column in data.columns]
     requested = dict.fromkeys(name.casefold() for name in context.options.axes)
     columns = [names.index(name) for name in requested if name in names][:2] or _default_columns(
@@ -76,6 +77,16 @@ def _make_slice(context: ViewContext) -> FeatureSlice:
     axes = [_axis(data.columns[c], loaded.X[:, c], data.X[:, c], source.limits) for c in columns]
     axes.append(_axis(data.target, loaded.y, data.y, source.limits))
     return FeatureSlice(data, tuple(columns), tuple(axes), context.model.preprocessor.fill)
+
+
+def _with_dates(source: LoadedData) -> Data:
+    """Return the data with the unit set for each column that was read as dates."""
+    dates = {report.name for report in source.columns if report.kind == "date"}
+    *columns, target = (
+        replace(column, unit="dates") if column.name in dates else column
+        for column in (*source.data.columns, source.data.target)
+    )
+    return replace(source.data, columns=tuple(columns), target=target)
 
 
 def _axis(

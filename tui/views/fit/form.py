@@ -16,6 +16,7 @@ from .points import drawn_rows, named_classes
 from .scatter import Scatter
 
 MIN_HEIGHT_FOR_WHOLE_LEGEND = 20
+MIN_ROWS_FOR_RESIDUALS = 20  # with fewer, most residuals are no longer than a marker
 
 
 class Form(ABC):
@@ -47,6 +48,13 @@ class Form(ABC):
         rows, _ = drawn_rows(self.chart, self.context)
         return Scatter(self.chart, self.context, self.slice, *self.slice.positions(rows))
 
+    def needs_dots(self, n_points: int) -> bool:
+        """Return whether so many markers would bury what is drawn beside the model."""
+        has_residuals = (
+            "residuals" in self.overlays and "residuals" in self.context.options.overlays
+        )
+        return has_residuals and self.chart.rows < MIN_ROWS_FOR_RESIDUALS
+
     @abstractmethod
     def title(self, prediction: Prediction) -> str: ...
 
@@ -59,7 +67,7 @@ class Form(ABC):
         """Mask the cells that the model's curve or boundary passes through, top row first."""
 
     @abstractmethod
-    def draw_model(self, prediction: Prediction) -> None: ...
+    def draw_model(self, prediction: Prediction, *, among_dots: bool) -> None: ...
 
     @abstractmethod
     def draw_other(
@@ -70,8 +78,7 @@ class Form(ABC):
 
 def _reserved_labels(context: ViewContext, slice_: FeatureSlice, height: int) -> list[str]:
     """List what the legend keeps room for. Training and painting must not move the axes."""
-    labels = list(named_classes(slice_))
+    labels = [*named_classes(slice_), *(trace.label for trace in context.traces if trace.pinned)]
     if height >= MIN_HEIGHT_FOR_WHOLE_LEGEND and not context.prepared.source.limits:
-        labels += ["validation", "support", "margin", "previous run"]
-        labels += [*context.options.overlays, *(t.label for t in context.traces if t.pinned)]
+        labels += ["validation", "support", "margin", "previous run", *context.options.overlays]
     return labels

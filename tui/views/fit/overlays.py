@@ -15,8 +15,8 @@ from .history import earlier_steps, model_at, why_no_history
 from .regions import Regions
 from .scatter import Scatter
 
-HISTORY_COLOUR, TRUTH_COLOUR, RESIDUAL_COLOUR = 6, 3, 5
-STRENGTHS = 0.45, 0.7, 1.0  # of the earlier steps' colour, from the first to the last
+HISTORY_COLOUR, TRUTH_COLOUR = 6, 3
+STRENGTHS = 0.5, 0.75, 1.0  # of the earlier steps' colour, from the first to the last
 MAX_NUMBERED_STEPS = 4
 
 
@@ -26,8 +26,9 @@ def draw_traces(form: Form) -> None:
     traces = [trace for trace in context.traces if trace.pinned or not context.is_untrained]
     for style, trace in styled_traces(context, traces):
         if trace.model and (prediction := _predict(form, trace.model, context.traces.index(trace))):
-            dashed = not trace.pinned or not style
             style = style if trace.pinned else palette.muted
+            # Among regions, dashes mean a margin. Without a colour, nothing else tells runs apart.
+            dashed = not style or not (trace.pinned or isinstance(form, Regions))
             form.draw_other(prediction, style, trace.label, dashed=dashed)
 
 
@@ -77,7 +78,8 @@ def _predict(form: Form, model: Model, name: object) -> Prediction | None:
 
 def _draw_truth(form: Form) -> None:
     context = form.context
-    assert (truth := context.prepared.source.truth) is not None
+    truth = context.prepared.source.truth
+    assert truth is not None
     values = context.cached("truth", form.key, lambda: truth(form.rows()))
     form.draw_other(Prediction(values), context.palette.colour(TRUTH_COLOUR), "truth", dashed=True)
 
@@ -123,5 +125,5 @@ def _draw_residuals(form: Form, scatter: Scatter) -> None:
     ends = x
     if form.slice.columns:
         ends = context.predict("residuals", form.key, lambda: form.slice.rows_at(x)).values
-    style = context.palette.faded(RESIDUAL_COLOUR, 0.85)
-    form.chart.line(segments(x, x), segments(y, ends), style, "residuals", behind=True)
+    style = context.palette.faded(0, 0.8)
+    form.chart.line(segments(x, x), segments(y, ends), style, "residuals")

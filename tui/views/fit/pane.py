@@ -26,12 +26,15 @@ def fit_pane(context: ViewContext, width: int, height: int, annotate: Annotate) 
 
     # The legend keeps its first entries when the room runs out, so the order here matters.
     scatter = form.scatter()
-    style = scatter.choose_style(lines)
-    scatter.draw(style, lines)
+    style = scatter.choose_style(
+        lines, for_detail=bool(prediction) and form.needs_dots(len(scatter.rows))
+    )
+    scatter.name_groups(style)
     draw_traces(form)
+    scatter.draw(style, lines)
     notes = draw_overlays(form, scatter, prediction)
     if prediction:
-        form.draw_model(prediction)
+        form.draw_model(prediction, among_dots=style == "dots")
     scatter.explain(style)
     annotate(form.chart, context, slice_)
     title = form.title(prediction) if prediction else f"Data: {context.prepared.source.title}"

@@ -1,7 +1,5 @@
 """Which of the data's rows are drawn, and their predictions."""
 
-import math
-
 import numpy as np
 
 from fitscope.solvers.common.data import Floats, Ints
@@ -24,7 +22,7 @@ def shown_rows(context: ViewContext, cells: int) -> dict[str, Ints]:
     def choose(name: str) -> Ints:
         rows = context.prepared.rows[name]
         fraction = max(MIN_SHOWN, cells // CELLS_PER_POINT) / len(context.prepared.source.data)
-        sample = sample_rows(len(rows), math.ceil(fraction * len(rows) - 1e-6))
+        sample = sample_rows(len(rows), round(fraction * len(rows)))
         return np.union1d(sample, np.flatnonzero(np.logical_or(*edited_rows(context, rows))))
 
     names = "validation", "train"

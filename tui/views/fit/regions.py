@@ -14,14 +14,17 @@ from fitscope.solvers.core.contract import Prediction
 from ...plots.braille import DOTS_ACROSS, DOTS_DOWN, packed
 from ...plots.grids import edges, resampled
 from ...plots.palette import DEPTHS
+from ..formatting import class_label
 from .crowding import Mask
 from .equation import with_equation
 from .form import Form
+from .history import why_no_history
 from .splits import Splits, splits_of
 
 MAX_GRID_CELLS = 1_000_000  # points times terms
 MAX_FINE_ROWS = 16  # a plot of up to so many rows is predicted at every row of dots
 MIN_OUTSIDE_MARGIN = 0.04  # of the plot
+CELLS_PER_POINT = 4  # with fewer, markers bury a second boundary
 BANDS = 8
 MAX_CONTOURED_CLASSES = 6
 
@@ -60,6 +63,10 @@ class Regions(_OverTwoColumns):
 
     overlays = "history", "probabilities"
 
+    def needs_dots(self, n_points: int) -> bool:
+        has_more_lines = self._has_overlay() or any(trace.pinned for trace in self.context.traces)
+        return has_more_lines and n_points > self.chart.rows * self.chart.columns / CELLS_PER_POINT
+
     def title(self, prediction: Prediction) -> str:
         return self.slice.title("Decision regions")
 
@@ -67,7 +74,7 @@ class Regions(_OverTwoColumns):
         classes: Ints = resampled(self._class_scores(prediction)[1], *shape).argmax(axis=0)
         return classes
 
-    def draw_model(self, prediction: Prediction) -> None:
+    def draw_model(self, prediction: Prediction, *, among_dots: bool) -> None:
         chart, palette, predictor = self.chart, self.context.palette, self.context.model.predictor
         codes, class_scores = self._class_scores(prediction)
         ranked = resampled(class_scores, *chart.pixel_shape)
@@ -78,13 +85,11 @@ class Regions(_OverTwoColumns):
             depth = np.clip(resampled(lead, *chart.pixel_shape) * DEPTHS, 0, DEPTHS - 1).astype(
                 np.int64
             )
-        if (
-            "probabilities" in self.context.options.overlays
-            and prediction.probabilities is not None
-        ):
-            depth = np.zeros_like(depth)  # the contours say it better, and need a plain ground
+        if self._has_overlay():
+            depth = np.zeros_like(depth)  # thin lines need a plain ground
         shades = [palette.region(code, level) for code in codes for level in range(DEPTHS)]
-        chart.shade(ranked.argmax(axis=0) * DEPTHS + depth, shades)
+        if not (among_dots and shades[0].texture):  # a pattern would pass for more dots
+            chart.shade(ranked.argmax(axis=0) * DEPTHS + depth, shades)
         if self.splits:
             self.splits.draw(chart)
         else:
@@ -102,12 +107,18 @@ class Regions(_OverTwoColumns):
         if len(names) == 2:
             levels = (0.1, 0.3, 0.5, 0.7, 0.9) if chart.columns >= 50 else (0.1, 0.5, 0.9)
             texts = [f"{level:g}" for level in levels]
-            chart.contours(fields[1], levels, palette.muted, f"P({names[1]})", texts=texts)
+            label = f"P({class_label(1, self.slice.data.target)})"
+            chart.contours(fields[1], levels, palette.muted, label, texts=texts)
             return
         for code, field in enumerate(fields[:MAX_CONTOURED_CLASSES]):
-            levels = (0.7, 0.9)
-            chart.contours(field, levels, palette.colour(code), texts=[f"{p:g}" for p in levels])
+            chart.contours(field, (0.7, 0.9), palette.colour(code), texts=("0.7", "0.9"))
         chart.add_legend(palette.line_sample(), palette.muted, "P(class)")
+
+    def _has_overlay(self) -> bool:
+        """Return whether an overlay that applies adds lines to the regions."""
+        chosen = self.context.options.overlays
+        has_contours = "probabilities" in chosen and self.predict().probabilities is not None
+        return has_contours or ("history" in chosen and not why_no_history(self.context))
 
     def _draw_margin(self, scores: Floats) -> Ints:
         """Draw the margin's edges, and return depths of shading that leave it as a pale street."""
@@ -152,7 +163,7 @@ class Contours(_OverTwoColumns):
         subject = self.slice.title(f"Predicted {self.slice.data.target.name}")
         return with_equation(subject, self.context, self.width)
 
-    def draw_model(self, prediction: Prediction) -> None:
+    def draw_model(self, prediction: Prediction, *, among_dots: bool) -> None:
         chart, palette, target = self.chart, self.context.palette, self.slice.axes[-1]
         shades = [palette.heat(band / (BANDS - 1)) for band in range(BANDS)]
         chart.shade(self._levels(prediction, chart.pixel_shape), shades)

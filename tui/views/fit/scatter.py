@@ -32,22 +32,24 @@ class Scatter:
         # A cell has one colour, so a crowd of dots would take the line's. A few just merge with it.
         self._yields_to_lines = len(self.rows) > 3 * chart.columns and chart.rows < MAX_CLEARED_ROWS
 
-    def choose_style(self, lines: Mask | None) -> str:
+    def choose_style(self, lines: Mask | None, *, for_detail: bool) -> str:
         """Return "markers", "dots" or "hidden", given the cells of the model's lines, if any."""
         if (chosen := self.context.options.points) != "auto":
             return chosen
-        crowded = lines is not None and is_crowded(self.chart, self.context, self.x, self.y, lines)
+        if lines is None:
+            return "markers"
+        crowded = for_detail or is_crowded(self.chart, self.context, self.x, self.y, lines)
         return "dots" if crowded else "markers"
 
-    def draw(self, style: str, lines: Mask | None) -> None:
-        """Draw the points in a style. The legend gets the classes, the edits and what is missing."""
+    def name_groups(self, style: str) -> None:
+        """Start the legend with the classes or the sets, and say if any rows are left out."""
         chart, palette = self.chart, self.context.palette
         dot = palette.symbol("·", ".")
         for code, name in enumerate(named_classes(self.slice)):
             sample = {
                 "markers": palette.marker(code),
                 "dots": self._small_marker(code) or dot,
-                "hidden": palette.bar_sample,
+                "hidden": palette.region(code, 0).texture or palette.bar_sample,
             }
             chart.add_legend(sample[style], palette.colour(code), name)
         if not self._has_classes and style != "hidden":
@@ -61,6 +63,9 @@ class Scatter:
             len(self.context.prepared.rows[n]) for n in ("train", "validation")
         ):
             chart.add_legend("", "", f"{len(self.rows):,} of {len(self.slice.data):,} rows")
+
+    def draw(self, style: str, lines: Mask | None) -> None:
+        """Draw the points in a style, with marks of their own for support vectors and edits."""
         if style == "markers":
             self._draw_markers()
         elif style == "dots":

@@ -1,9 +1,12 @@
+from dataclasses import replace
+
 import numpy as np
 import pytest
 from pytest import approx
 from support.contexts import cell_size, context_of, is_dots, places_of
 
 from fitscope.tui.plots.palette import DEPTHS
+from fitscope.tui.views.fit.pane import fit_pane
 from fitscope.tui.views.panes import draw
 
 
@@ -14,11 +17,11 @@ def test_the_line_matches_the_textbook():
 
 
 def test_each_region_has_the_shade_of_the_class_predicted_there():
-    context = context_of("moons-svm")
+    context = context_of("moons-svm", points="hidden")
     content = draw("fit", context, 80, 24)
     for code in (0, 1):
         shades = tuple(context.palette.region(code, depth).background for depth in range(DEPTHS))
-        places = places_of(content, lambda _, style, shades=shades: style.endswith(shades))
+        places = places_of(content, lambda c, style, of=shades: c == " " and style.endswith(of))
         assert len(places) > 400
         assert np.mean(context.model.predict_encoded(np.array(places)).values == code) > 0.995
 
@@ -46,7 +49,7 @@ def test_the_marked_points_are_the_support_vectors():
 def test_a_stumps_split_is_at_its_threshold():
     context = context_of("iris-tree", steps=1)
     content = draw("fit", context, 80, 24)
-    x, _ = np.transpose(places_of(content, lambda c, _: is_dots(c)))
+    x, _ = np.transpose(places_of(content, lambda c, _: c == "│"))
     threshold = context.model.predictor.node(0).split.threshold
     assert x == approx(threshold, abs=cell_size(content.region)[0])
 
@@ -78,3 +81,51 @@ def test_large_data_is_thinned_for_drawing_and_says_so():
 def test_a_narrow_legend_names_every_class(pane):
     text = draw(pane, context_of("penguins-bayes"), 42, 16).text()
     assert all(name in text for name in ("Adelie", "Chinstrap", "Gentoo"))
+
+
+FORMS = [
+    ("line-descent", {}),
+    ("iris-logistic", {}),
+    ("iris-softmax", {}),
+    (None, {"data.name": "correlated"}),
+    (None, {"data.name": "correlated", "view.axes": ["x1", "x2"]}),
+]
+
+
+@pytest.mark.parametrize("experiment", FORMS)
+def test_every_form_is_annotated(experiment):
+    def annotate(chart, context, slice_):
+        chart.text(chart.x.value(0.5), chart.y.value(0.5), "chosen", "")
+
+    assert "chosen" in fit_pane(context_of(*experiment), 76, 13, annotate).text()
+
+
+@pytest.mark.parametrize("experiment", FORMS)
+def test_an_open_question_shows_only_the_data_on_the_same_axes(experiment):
+    overlays = "history", "residuals", "probabilities"
+    before, after = (
+        draw("fit", context_of(*experiment, steps=steps, concealed=True, overlays=overlays), 76, 13)
+        for steps in (0, None)
+    )
+    assert before.title.startswith("Data")
+    assert not before.caption
+    assert not places_of(before, lambda c, style: is_dots(c) or " on " in style)
+    assert places_of(before, lambda c, _: c == "●")
+    assert before.region == after.region
+
+
+def test_dates_are_drawn_as_dates(tmp_path):
+    rows = (f"2024-03-{day:02},{day * 1.5 + day % 3 / 7}" for day in range(1, 29))
+    (path := tmp_path / "days.csv").write_text("\n".join(["day,sales", *rows]))
+    content = draw("fit", context_of(values={"data.file": str(path)}), 76, 17)
+    assert "2024-03-" in content.text()
+    assert content.title == "Fit"
+
+
+def test_a_canvas_keeps_its_axes_whatever_is_painted():
+    context = context_of("line-exact")
+    source = replace(context.prepared.source, limits=(-1, 1))
+    region = draw(
+        "fit", replace(context, prepared=replace(context.prepared, source=source)), 76, 17
+    ).region
+    assert (*region.x, *region.y) == approx((-1, 1, -1, 1), abs=0.2)

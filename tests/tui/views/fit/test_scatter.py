@@ -1,0 +1,67 @@
+import numpy as np
+import pytest
+from support.contexts import cell_size, context_of, is_dots, places_of
+
+from fitscope.tui.plots.content import TerminalStyle
+from fitscope.tui.views.panes import draw
+
+FULL_TREE = {"data.name": "moons", "data.noise": 0.3, "data.rows": 500, "model.name": "tree"}
+
+
+def markers(content, wanted="●○▲△"):
+    return np.array(places_of(content, lambda c, _: c in wanted))
+
+
+def test_an_overfit_curve_hides_no_training_point():
+    context = context_of("overfitting")
+    content = draw("fit", context, 76, 13)
+    drawn, train = markers(content, "●"), context.prepared.train
+    apart = np.abs(drawn[:, None] - np.c_[train.X, train.y]) / cell_size(content.region)
+    assert len(drawn) == 20
+    assert apart.max(axis=2).min(axis=0).max() <= 1.5
+
+
+def test_a_curve_can_be_seen_through_a_thousand_points():
+    context = context_of("quadratic", {"data.rows": 1000})
+    content = draw("fit", context, 76, 13)
+    curve = places_of(content, lambda c, style: is_dots(c) and style == context.palette.strong)
+    assert len({x for x, _ in curve}) > 0.9 * content.region.width
+    assert "500 of 1,000 rows" in content.text()
+
+
+@pytest.mark.parametrize("experiment", [(None, FULL_TREE), ("moons-svm", {"model.gamma": 200.0})])
+def test_markers_that_would_bury_a_boundary_become_dots_unless_they_are_chosen(experiment):
+    assert not len(markers(draw("fit", context_of(*experiment), 76, 13)))
+    assert len(markers(draw("fit", context_of(*experiment, points="markers"), 76, 13))) > 100
+
+
+def test_hidden_points_are_reported():
+    content = draw("fit", context_of("moons-svm", points="hidden"), 76, 17)
+    assert not len(markers(content))
+    assert "points hidden" in content.text()
+
+
+def test_support_vectors_keep_their_markers_among_dots():
+    context = context_of("moons-svm", points="dots")
+    content = draw("fit", context, 76, 17)
+    vectors = context.prepared.train.X[context.model.predictor.support().rows]
+    apart = (np.abs(markers(content)[:, None] - vectors) / cell_size(content.region)).max(axis=2)
+    assert max(apart.min(axis=0).max(), apart.min(axis=1).max()) <= 0.51
+
+
+def test_without_colour_the_classes_have_different_dots():
+    context = context_of(None, FULL_TREE, terminal=TerminalStyle(colours="none"))
+    content = draw("fit", context, 76, 17)
+    assert "· class 0  + class 1" in content.text()
+    assert min(len(markers(content, "·")), len(markers(content, "+"))) > 20
+
+
+def test_edited_points_have_their_own_marks_and_are_never_thinned_away():
+    edits = [{"add": {"x1": 2, "x2": 1}, "target": "0"}, {"relabel": 0, "target": "1"}]
+    context = context_of(values={"data.name": "moons", "data.rows": 20_000, "data.edits": edits})
+    content = draw("fit", context, 100, 30)
+    for marker, place in (("+", [2, 1]), ("×", context.prepared.source.data.X[0])):
+        (drawn,) = markers(content, marker)
+        assert (np.abs(drawn - place) / cell_size(content.region)).max() <= 0.51
+    assert "+ added" in content.text()
+    assert "× relabelled" in content.text()

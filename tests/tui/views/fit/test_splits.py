@@ -1,0 +1,17 @@
+import numpy as np
+from support.contexts import context_of
+
+from fitscope.tui.views.fit.feature_slice import feature_slice_of
+from fitscope.tui.views.fit.splits import splits_of
+
+
+def test_the_class_changes_across_each_side_of_a_full_trees_boxes():
+    context = context_of(values={"data.name": "moons", "data.noise": 0.3, "model.name": "tree"})
+    slice_ = feature_slice_of(context)
+    splits = splits_of(context.chart(76, 17, *slice_.axes[:2]), context, slice_)
+    sides = splits.between_classes
+    across = 1e-7 * (sides[..., 0] == sides[..., 1])
+    one, other = (context.model.predict(sides.mean(axis=2) + step) for step in (across, -across))
+    assert len(splits.every) == context.model.predictor.summary()["leaves"] - 1
+    assert len(sides) > 20
+    assert np.all(one != other)
