@@ -14,6 +14,7 @@ from .styles import INK, MUTED
 
 TICK_LENGTH, PAD = 5, 4
 MIN_TICK_SIZE = 10
+MAX_NUMBERS = 10  # of ticks along the x axis
 SLANT = 35  # degrees, for the names of categories that do not fit upright
 
 
@@ -56,13 +57,15 @@ class AxesFrame:
         """Return the place of the data area, within the margins."""
         left, bottom, right, top = self.margins
         area = Room(room.left + left, room.bottom + bottom, room.right - right, room.top - top)
+        width, height = area.width, area.height
         if self._chart.keeps_shape:
-            across = (area.width - min(area.width, area.height * self.aspect)) / 2
-            down = (area.height - min(area.height, area.width / self.aspect)) / 2
-            return Room(
-                area.left + across, area.bottom + down, area.right - across, area.top - down
-            )
-        return area
+            width, height = min(width, height * self.aspect), min(height, width / self.aspect)
+        elif not self._chart.framed:  # a small diagram is enlarged only as far as its type is
+            columns, rows = self._chart.cells
+            width = min(width, columns * 0.8 * self._size)
+            height = min(height, rows * min(1.9 * self._size, 3.3 * width / columns))
+        across, down = (area.width - width) / 2, (area.height - height) / 2
+        return Room(area.left + across, area.bottom + down, area.right - across, area.top - down)
 
     def axes_at(self, area: Room) -> Axes:
         page, chart, size = self._page, self._chart, self._size
@@ -99,7 +102,11 @@ class AxesFrame:
         cells, labels, gap = _spread(axis, self._chart.cells[0], length)
         labels = [page.shortened(label, size, length) for label in labels]
         needed = max((page.width_of(label, size) for label in labels), default=0) + 0.7 * size
-        if needed <= gap / 0.8:
+        if len(labels) > MAX_NUMBERS and not axis.labels:
+            stride = max(math.ceil(len(labels) / MAX_NUMBERS), math.ceil(needed / gap))
+            start = _index_of_zero(axis) % stride
+            cells, labels = cells[start:], labels[start:]
+        elif needed <= gap / 0.8:
             size, stride = size * min(1, gap / needed), 1
         elif not axis.labels or needed < 4 * size:
             stride = math.ceil(needed / gap)
@@ -121,6 +128,11 @@ class AxesFrame:
             reach = (0.9 * width, 0) if ticks.slanted else (width / 2, width / 2)
             before, after = max(before, reach[0] - at), max(after, at + reach[1] - length)
         return before, after
+
+
+def _index_of_zero(axis: Axis) -> int:
+    """Return which tick is the nearest to zero, so that those kept around it are round."""
+    return int(np.argmin([abs(at) for at, _ in axis.ticks]))
 
 
 def _spread(axis: Axis, n_cells: int, length: float) -> tuple[list[float], list[str], float]:

@@ -21,7 +21,7 @@ from .styles import DASHES, DOTS, INK, PAPER, marker_layers, paint_of
 
 FAR = 1e9  # in cells
 MAX_VECTOR_POINTS, MAX_VECTOR_VERTICES = 2500, 30_000  # more are embedded as an image
-MAX_HEAVY_LINES = 8
+MAX_HEAVY_LINES, MAX_OPAQUE_LINES = 8, 16
 TURN = 5  # for how many line widths one of several coinciding lines is on top
 
 
@@ -65,12 +65,12 @@ def _line_width(style: str, width: float) -> float:
 def _draw_lines(axes: Axes, chart: ChartDescription, lines: list[Line], width: float) -> None:
     is_dense = sum(len(line.x) for line in lines) > MAX_VECTOR_VERTICES
     n_heavy = sum(not (line.behind or line.ruled) for line in lines)
+    is_cloud = sum(map(_n_pieces, (line.y for line in lines if line.behind))) > MAX_OPAQUE_LINES
     drawn = []
     for line in lines:
         places = in_cells(chart, line.x, line.y)
-        n_pieces = int(np.isnan(places).any(axis=1).sum())
-        is_light = line.ruled or n_heavy > MAX_HEAVY_LINES or n_pieces > MAX_HEAVY_LINES
-        scale = 0.45 if line.behind else 0.65 if is_light else 1
+        is_light = line.ruled or max(n_heavy, _n_pieces(line.y)) > MAX_HEAVY_LINES
+        scale = 0.5 if line.behind else 0.65 if is_light else 1
         if chart.framed and not line.behind and _is_jagged(places):
             scale = 0.5
         drawn.append(
@@ -80,6 +80,7 @@ def _draw_lines(axes: Axes, chart: ChartDescription, lines: list[Line], width: f
                 linewidth=scale * _line_width(line.style, width),
                 linestyle=DASHES if line.dashed else "-",
                 marker="." if len(places) == 1 else "",
+                alpha=0.45 if is_cloud and line.behind and not line.ruled else None,
                 zorder=1 if line.behind else 4,
                 rasterized=is_dense,
             )
@@ -93,6 +94,10 @@ def _draw_lines(axes: Axes, chart: ChartDescription, lines: list[Line], width: f
     ]
     if len(solid) <= MAX_HEAVY_LINES:
         _take_turns(axes, solid)
+
+
+def _n_pieces(values: Floats) -> int:
+    return 1 + int(np.isnan(values).sum())
 
 
 def _take_turns(axes: Axes, lines: list[Line2D]) -> None:

@@ -5,7 +5,6 @@ from typing import Any
 import numpy as np
 from matplotlib.axes import Axes
 from matplotlib.colors import to_rgba
-from matplotlib.patheffects import withStroke
 from scipy.ndimage import gaussian_filter
 
 from fitscope.solvers.common.data import Floats, Ints
@@ -131,6 +130,6 @@ def _label(
     sticks_out = (np.abs(fractions - 0.5) > 0.5 - extent / 2).any(axis=1)
     best = np.argmin(near + 100 * sticks_out + np.abs(fractions[:, 1] - (0.9, 0.1)[index % 2]))
     x, y = np.clip(fractions[best], extent / 2, 1 - extent / 2) * cells - 0.5
-    halo = [withStroke(linewidth=size / 3, foreground=PAPER)]
-    keys: dict[str, Any] = {"ha": "center", "va": "center_baseline", "path_effects": halo}
+    box = {"boxstyle": "round,pad=0.15", "facecolor": PAPER, "linewidth": 0}
+    keys: dict[str, Any] = {"ha": "center", "va": "center_baseline", "bbox": box}
     axes.text(x, y, text, size=size, color=paint_of(style).colour, zorder=7, **keys)

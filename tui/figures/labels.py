@@ -6,15 +6,15 @@ from typing import Any
 import numpy as np
 from matplotlib.axes import Axes
 from matplotlib.patches import FancyBboxPatch
-from matplotlib.patheffects import withStroke
 
 from fitscope.solvers.common.data import Floats
 
-from ..plots.marks import ChartDescription, Label, Shading
+from ..plots.marks import ChartDescription, Label
 from .page import LINE_HEIGHT, PIXELS_PER_POINT, Page
 from .styles import PAPER, paint_of
 
-MIN_SIZE_ON_AXES = 12
+NOTE_SIZE = 0.8  # of the size of the axes' names
+_ANCHORS = {"left": 0, "centre": 0.5, "right": 1}
 
 
 def draw_labels(
@@ -24,20 +24,18 @@ def draw_labels(
     labels: Sequence[tuple[Label, Floats]],
     font_size: float,
 ) -> None:
-    """Write labels at their places in cells, in the largest type that keeps to their cells."""
+    """Write labels at their places in cells."""
     cell = np.array(axes.bbox.size) / PIXELS_PER_POINT / chart.cells
-    size = min(font_size, cell[1] / 1.1)
-    for label, _ in labels:
-        for line in label.lines:
-            if line.strip():
-                needed = page.width_of(line.strip(), 20, paint_of(label.style).weight) / 20
-                size = min(size, (len(line) + 1) * cell[0] / needed)
-    if chart.framed:
-        is_heat_map = chart.x.labels and chart.y.labels
-        size = size if is_heat_map else max(size, min(MIN_SIZE_ON_AXES, font_size))
-        size = size if cell[1] > MIN_SIZE_ON_AXES else 0.9 * font_size
+    size = NOTE_SIZE * font_size
+    if not chart.framed or chart.y.labels:  # labels are packed close, so each keeps to its cells
+        size = min(font_size, cell[1] / 1.1)
+        for label, _ in labels:
+            for line in filter(str.strip, label.lines):
+                ems = page.width_of(line.strip(), 20, paint_of(label.style).weight) / 20
+                size = min(size, (len(line) + 0.8 * (len(line) < 8)) * cell[0] / ems)
     for label, place in labels:
-        _draw_label(page, axes, chart, label, place, size, cell)
+        if any(map(str.strip, label.lines)):
+            _draw_label(page, axes, chart, label, place, size, cell)
 
 
 def _draw_label(
@@ -50,37 +48,34 @@ def _draw_label(
     cell: Floats,
 ) -> None:
     paint, lines = paint_of(label.style), [line.strip() for line in label.lines]
-    if not any(lines):
-        return
+    em_across, em_up = size / cell
     width = max(page.width_of(line, size, paint.weight) for line in lines) / cell[0]
-    pitch = max(LINE_HEIGHT * size / cell[1], 0 if chart.framed else 1)
-    pad = 0.3 * size / cell[0]
-    left = place[0] - {"left": 0.3, "centre": width / 2, "right": width - 0.3}[label.align]
-    left = max(min(left, chart.cells[0] - 0.5 - width), -0.5 + pad * chart.framed)
-    top = min(place[1], chart.cells[1] - 0.5 - pitch / 2) if chart.framed else place[1]
+    pitch = LINE_HEIGHT * em_up if chart.framed else 1
+    anchor, (columns, rows) = _ANCHORS[label.align], chart.cells
+    left, top = place[0] - 0.3 - anchor * (width - 0.6), place[1]
+    left = max(min(left, columns - 0.5 - width), -0.5 + 0.3 * em_across * chart.framed)
     if chart.framed:
-        top = max(top, (len(lines) - 0.5) * pitch - 0.5)
-    is_framed = label.boxed or bool(paint.background)
-    if is_framed:
-        corner = left, top - (len(lines) - 0.5) * pitch
-        box = FancyBboxPatch(
-            *(corner, width, len(lines) * pitch),
-            boxstyle=f"round,pad=0,rounding_size={pad}",
-            mutation_aspect=cell[0] / cell[1],
-            facecolor=paint.background or PAPER,
-            edgecolor=paint.background or paint.colour,
-            linewidth=size / 11,
-            clip_on=False,
-            zorder=6,
+        top = max(min(top, rows - 0.5 - pitch / 2), (len(lines) - 0.5) * pitch - 0.5)
+
+    box: dict[str, Any] = {"facecolor": paint.background or PAPER, "zorder": 6}
+    if label.boxed or paint.background:
+        box |= {"edgecolor": paint.background or paint.colour, "linewidth": size / 11}
+        pad, half = 0.3 * em_across, min(pitch / 2, 0.78 * em_up)
+    else:  # it hides the lines behind the text, but no marker
+        box |= {"linewidth": 0, "zorder": 4.5, "alpha": 0.85 if chart.framed else 1}
+        pad, half = 0.15 * em_across, min(pitch / 2, 0.6 * em_up)
+    if label.boxed or paint.background or not chart.y.labels:
+        height = (len(lines) - 1) * pitch + 2 * half
+        axes.add_artist(
+            FancyBboxPatch(
+                *((left - pad, top + half - height), width + 2 * pad, height),
+                boxstyle=f"round,pad=0,rounding_size={0.3 * em_across:f}",
+                mutation_aspect=cell[0] / cell[1],
+                clip_on=False,
+                **box,
+            )
         )
-        box.set_bounds(left - pad, corner[1], width + 2 * pad, len(lines) * pitch)
-        axes.add_patch(box)
     keys: dict[str, Any] = {"size": size, "color": paint.colour, "weight": paint.weight}
-    is_on_shading = any(isinstance(mark, Shading) for mark in chart.marks) and chart.y.labels
-    if not (is_framed or is_on_shading):
-        keys["path_effects"] = [withStroke(linewidth=size / 3, foreground=PAPER)]
-    align = {"left": "left", "centre": "center", "right": "right"}[label.align]
-    x = left + width * {"left": 0, "centre": 0.5, "right": 1}[label.align]
-    baselines = top - pitch * np.arange(len(lines)) - 0.35 * size / cell[1]
-    for line, y in zip(lines, baselines, strict=True):
-        axes.text(x, y, line, ha=align, zorder=7, **keys)
+    keys["ha"] = label.align.replace("centre", "center")
+    for index, line in enumerate(lines):
+        axes.text(left + anchor * width, top - index * pitch - 0.35 * em_up, line, zorder=7, **keys)

@@ -1,5 +1,6 @@
 """A pane as a slide: its title, its charts or its text, its legend and its caption."""
 
+import re
 from collections.abc import Sequence
 from dataclasses import replace
 
@@ -9,6 +10,7 @@ from matplotlib.figure import Figure
 from ..plots.content import PaneContent
 from ..plots.marks import ChartDescription, LegendEntry
 from .axes_frame import AxesFrame
+from .cropping import cropped
 from .data_area import draw_area
 from .legend import legend_across, legend_beside
 from .page import HEIGHT, LINE_HEIGHT, WIDTH, Page, Room
@@ -20,15 +22,19 @@ TITLE_SIZE, CAPTION_SIZE = 25, 17
 SIZES = {1: 19, 2: 17, 3: 15.5, 4: 14.5}  # of the type in so many charts
 SMALLEST_SIZE = 12
 GUTTER_CELLS = 6  # about what a terminal gives to a chart's y axis
+# What a caption says of the app's keys means nothing on a slide: "z: rows", "↑ weights".
+_KEY_HINT = re.compile(r"(^| · )([zs]:|[↑↓]) [a-z][a-z ,]*(?=$| · )| \(z: [a-z ]+\)|←→ ")
 
 
 def draw_slide(content: PaneContent) -> Figure:
     page = Page()
     room = Room(MARGIN, 0.75 * MARGIN, WIDTH - MARGIN, HEIGHT - 0.75 * MARGIN)
     _draw_title(page, content.title, room)
-    for line in reversed(page.wrapped(content.caption, CAPTION_SIZE, room.width, 3)):
+    caption = _KEY_HINT.sub("", content.caption).strip(" ·")
+    for line in reversed(page.wrapped(caption, CAPTION_SIZE, room.width, 3)):
         page.write(room.centre, room.bottom, line, CAPTION_SIZE, color=MUTED, ha="center")
         room.bottom += LINE_HEIGHT * CAPTION_SIZE
+    room.bottom += GAP / 3 * bool(caption)
     if content.charts:
         _draw_charts(page, content, room)
     else:
@@ -51,7 +57,7 @@ def _draw_charts(page: Page, content: PaneContent, room: Room) -> None:
     is_narrow = charts[0].keeps_shape and charts[0].cells[0] < 3 * charts[0].cells[1]
     if len(charts) == 1 and is_narrow and shared:
         # The chart and its legend are centred together.
-        spare = max(room.width - 1.5 * room.height * charts[0].cells[0] / charts[0].cells[1] / 2, 0)
+        spare = room.width - room.height * charts[0].cells[0] / charts[0].cells[1] / 2 - 4 * size
         longest = max(page.width_of(entry.label, size) for entry in shared) + 3 * size
         inset = max(spare - longest, 0) / 2
         room.left, room.right = room.left + inset, room.right - inset
@@ -90,9 +96,10 @@ def _draw_row(
         replace(strip, left=strip.left + left, right=strip.left + right)
         for left, right in _parts(widths, strip.width)
     ]
+    charts = [cropped(chart) for chart in charts]
     titles = [
-        page.wrapped("" if c.title == title else c.title, size, room.width, 2, "bold")
-        for c, room in zip(charts, rooms, strict=True)
+        _heading(page, "" if chart.title == title else chart.title, chart.caption, room, size)
+        for chart, room in zip(charts, rooms, strict=True)
     ]
     heading = LINE_HEIGHT * size * max(map(len, titles))
     for chart, room in zip(charts, rooms, strict=True):
@@ -107,11 +114,22 @@ def _draw_row(
         frame.margins[1] = lowest * chart.framed
         area = frame.area_in(room)
         draw_area(page, frame.axes_at(area), chart, size)
-        half = max((page.width_of(line, size, "bold") for line in lines), default=0) / 2
+        half = max((page.width_of(*line) for line in lines), default=0) / 2
         x = min(area.centre, room.right - half)
-        for index, line in enumerate(reversed(lines)):
-            y = area.top + frame.margins[3] + (0.25 + LINE_HEIGHT * index) * size
-            page.write(x, y, line, size, weight="bold", ha="center")
+        for index, (text, text_size, weight) in enumerate(lines, 1):
+            y = area.top + frame.margins[3] + heading - (LINE_HEIGHT * index - 0.25) * size
+            page.write(x, y, text, text_size, weight=weight, ha="center")
+
+
+def _heading(
+    page: Page, title: str, caption: str, room: Room, size: float
+) -> list[tuple[str, float, str]]:
+    """Return the text, the size and the weight of each line above a chart."""
+    return [
+        (line, text_size, weight)
+        for text, text_size, weight in ((title, size, "bold"), (caption, 0.9 * size, "normal"))
+        for line in page.wrapped(text, text_size, room.width, 2, weight)
+    ]
 
 
 def _parts(weights: Sequence[float], length: float) -> list[tuple[float, float]]:
