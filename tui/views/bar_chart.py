@@ -35,18 +35,26 @@ class RowChart:
         self.chart = Chart(layout.terminal, layout.width, height, x, y, legend=legend)
         self._texts = [layout.text(text) for text in texts]
         if texts:
-            room = min((max(map(len, self._texts)) + 1) / self.chart.columns, 0.5)
+            room = min((max(map(len, self._texts)) + 2.5) / self.chart.columns, 0.5)
             x = replace(x, high=x.low + (x.high - x.low) / (1 - room))
             self.chart = Chart(layout.terminal, layout.width, height, x, y, legend=legend)
         self.y = np.arange(len(labels), dtype=np.float64)[::-1]
         self.cell_width = (self.chart.x.high - self.chart.x.low) / (self.chart.columns - 1)
 
     def bars(
-        self, rows: ArrayLike, starts: ArrayLike, ends: ArrayLike, style: str, label: str = ""
+        self,
+        rows: ArrayLike,
+        starts: ArrayLike,
+        ends: ArrayLike,
+        style: str,
+        label: str = "",
+        *,
+        max_cells: int = 3,
     ) -> None:
         """Draw a bar in each of these rows, thin enough that neighbours do not touch."""
         pitch = round((self.chart.rows - 1) / (self.chart.y.high - self.chart.y.low))
-        edges = {0: (-0.45, 0.0), 1: (-0.45, 0.0), 2: (-0.25, 0.25)}.get(pitch, (-0.33, 0.33))
+        half = min(pitch - 1, max_cells) / 2 / max(pitch, 1)
+        edges = (-half, half) if pitch > 1 else (-0.45, 0.0)
         y, starts, ends = np.broadcast_arrays(self.y[np.asarray(rows, np.int64)], starts, ends)
         self.chart.bars(np.column_stack([starts, ends]), y.reshape(-1, 1) + edges, style, label)
 

@@ -64,7 +64,7 @@ def class_fractions(
         # Among more classes than markers, those of the most frequent could be the same.
         has_own_marker = code is not None and len(target.categories) <= MAX_CLASSES
         marker = colours.marker(target.categories.index(name) if has_own_marker else index)
-        rows.bars(everything, starts[:, index], ends[:, index], style)
+        rows.bars(everything, starts[:, index], ends[:, index], style, max_cells=1)
         # A marker starts each part, so that the parts can be told apart without colour.
         is_wide = ends[:, index] - starts[:, index] > rows.cell_width / 2
         chart.points(

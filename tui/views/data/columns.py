@@ -68,9 +68,7 @@ def listing(context: ViewContext, width: int) -> Listing:
     """Lay out the page of columns that holds the selected one."""
     first = selected_index(context) // PAGE_COLUMNS * PAGE_COLUMNS
     layout = context.text_layout(width)
-    # The layout measures it at both a full and a narrow width.
-    name = "column listing", width >= MIN_WIDE_WIDTH
-    return context.cached(name, (first, layout), lambda: _listing(context, first, layout))
+    return context.cached("listing", (first, layout), lambda: _listing(context, first, layout))
 
 
 def _listing(context: ViewContext, first: int, layout: TextLayout) -> Listing:

@@ -37,7 +37,9 @@ def _histogram(
     inner = without_outliers(column.known)
     bins = bins_for(inner, min(max(layout.width - 8, 2), MAX_BINS), dates=column.is_date)
     counts = bins.counts(column.known)
-    summary = _summary(column, len(column.known) - int(counts.sum()), layout)[: height // 3]
+    summary = _summary(column, len(column.known) - int(counts.sum()), layout)[
+        : max(height // 3, height - 10)
+    ]
     height -= len(summary)
     x = column.axis(bins.edges)
     if 0 < MIN_CLASS_ROWS * len(target.categories) <= plot_rows(layout, height, legend=False):
@@ -92,12 +94,18 @@ def _summary(column: ColumnData, n_outliers: int, layout: TextLayout) -> list[Ro
     low, first, median, third, high = map(column.text, np.quantile(values, [0, 0.25, 0.5, 0.75, 1]))
     unit = " days" * column.is_date + " min" * column.is_time
     n_missing = len(column.values) - len(values)
+
+    def interval(name: str, start: str, end: str) -> dict[str, str]:
+        if len(f"{name} {start} to {end}") <= layout.width:
+            return {name: f"{start} to {end}"}
+        return {f"{name} from": start, f"{name} to": end}
+
     figures = {
         "mean": column.text(values.mean()),
         "median": median,
         "sd": number(values.std(ddof=1)) + unit if len(values) > 1 else "",
-        "quartiles": f"{first} to {third}",
-        "range": f"{low} to {high}",
+        **interval("quartiles", first, third),
+        **interval("range", low, high),
         "missing": f"{n_missing:,}" * bool(n_missing),
         "outliers not drawn": f"{n_outliers:,}" * bool(n_outliers),
     }

@@ -18,7 +18,7 @@ from .by_category import MAX_CLASSES, class_fractions, means_by_category
 from .picture import column_picture
 from .values import ColumnData, without_outliers
 
-MAX_POINTS = 2000
+MAX_POINTS = 5000
 MAX_BINS = 12
 MIN_BIN_ROWS = 10
 
@@ -48,9 +48,9 @@ def _scatter(
     x, y = column.known, target.values[~np.isnan(column.values)]
     across, up = column.axis(without_outliers(x)), target.axis(without_outliers(y))
     chart = Chart(layout.terminal, layout.width, height, across, up)
-    colours, shown = chart.palette, sample_rows(len(x), min(MAX_POINTS, chart.rows * chart.columns))
+    colours, shown = chart.palette, sample_rows(len(x), MAX_POINTS)
     is_sample = len(shown) < len(x)
-    label = f"{len(shown):,} rows" if is_sample else "rows"
+    label = f"{len(shown):,} of the rows" if is_sample else "rows"
     chart.points(x[shown], y[shown], "", colours.accent, label)
     centres, means = binned_means(x, y[:, None], min(MAX_BINS, chart.columns // 4))
     chart.line(centres, means[:, 0], colours.colour(1))
@@ -71,7 +71,7 @@ def _class_curves(
 ) -> PaneContent:
     """Draw the percentage of each class among rows with similar values."""
     x, y = column.known, target.values[~np.isnan(column.values)]
-    codes = np.flatnonzero(category_counts(target))
+    codes = np.flatnonzero(category_counts(target)).tolist()
     centres, means = binned_means(x, y[:, None] == codes, min(MAX_BINS, layout.width // 5))
     names = [target.class_label(code) for code in codes]
     across = column.axis(centres if len(centres) > 1 else x)

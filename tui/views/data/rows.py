@@ -42,12 +42,13 @@ def _draw(context: ViewContext, width: int, height: int) -> PaneContent:
     def item(to_column: int, to_row: int) -> Item:
         return selected if (to_column, to_row) == (column, row) else (to_column, to_row)
 
-    sets, pointer = list(prepared.rows), colours.symbol("▸", ">")
+    sets = [name if width >= 50 else name.replace("validation", "val.") for name in prepared.rows]
+    pointer, set_width = colours.symbol("▸", ">"), max(map(len, sets))
     set_of = context.cached("sets of rows", None, lambda: _set_numbers(prepared))
-    numbers = [f"{pointer * (r == row)} {r + 1:,}" for r in shown]
+    numbers = [f"{pointer * (r == row)}{r + 1:,}" for r in shown]
     fixed = [
-        _aligned(["row", *numbers], layout, len(f"{n_rows:,}") + 2, right=True),
-        _aligned(["set", *(sets[set_of[r]] for r in shown)], layout, max(map(len, prepared.sets))),
+        _aligned(["row", *numbers], layout, len(f"{n_rows:,}") + 1, right=True),
+        _aligned(["set", *(sets[set_of[r]] for r in shown)], layout, set_width),
     ]
     left = sum(cell_len(texts[0]) + GAP for texts in fixed) - GAP
 
@@ -57,7 +58,7 @@ def _draw(context: ViewContext, width: int, height: int) -> PaneContent:
         texts = [each.name, *(_cell(each, r, prepared) for r in shown)]
         return _aligned(texts, layout, 0, right=not each.categories)
 
-    has_scrollbar = n_rows > page
+    has_scrollbar = n_rows > page and width >= 50
     visible = _visible(at, len(used), width - left - 2 * has_scrollbar, texts_of)
     rows: list[Row] = []
     for line, number in enumerate((None, *shown)):

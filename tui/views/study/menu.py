@@ -22,7 +22,9 @@ QUESTIONS = {
 def study_menu(layout: TextLayout, height: int) -> PaneContent:
     """List the kinds of study, in as much detail as fits."""
     colours = palette(layout.terminal)
-    head = layout.paragraph("A study fits many models. Press s to choose one.", "bold")
+    head = layout.paragraph(
+        "A study fits many models. Press s to choose one, or p for a preset.", "bold"
+    )
 
     def entries(n_lines: int) -> list[list[Row]]:
         return [
@@ -30,8 +32,8 @@ def study_menu(layout: TextLayout, height: int) -> PaneContent:
                 (kind, f"bold {colours.accent}".strip()),
                 [
                     (question, ""),
-                    (KINDS[kind], colours.muted),
-                    (f"For an example, press p and choose {preset}.", colours.muted),
+                    *[(KINDS[kind], colours.muted)] * (n_lines > 2),
+                    (f"Example: the preset {preset}", colours.muted),
                 ][:n_lines],
                 INDENT,
             )
