@@ -49,6 +49,8 @@ def is_crowded(chart: Chart, context: ViewContext, x: Floats, y: Floats, lines: 
     covered = (cells_under(chart, x, y) & lines).sum()
     # A long, winding boundary is lost long before most of it is covered.
     limit = min(MAX_COVERED * lines.sum(), MAX_COVERED_WIDTHS * chart.columns)
+    if len(x) > chart.rows * chart.columns / 2:  # such a crowd leaves no gaps to follow it by
+        limit /= 2
     last = context.cached("crowded", (chart.rows, chart.columns), lambda: [False])
     # While the model moves, dots stay until the crowding has clearly gone, or they would flicker.
     last[0] = bool(covered > (limit / 2 if last[0] and context.run.ending is None else limit))

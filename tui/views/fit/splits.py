@@ -27,7 +27,8 @@ class Splits:
     def cells(self, chart: Chart) -> Mask:
         """Mask the cells that the strongly drawn segments pass through."""
         ends = self.every if self._are_few(chart) else self.between_classes
-        along = np.linspace(ends[..., 0], ends[..., 1], max(chart.columns, chart.rows))
+        # A segment may be twice as long as the plot, since the outer boxes reach beyond it.
+        along = np.linspace(ends[..., 0], ends[..., 1], 2 * max(chart.columns, chart.rows) + 2)
         return cells_under(chart, along[..., 0].ravel(), along[..., 1].ravel())
 
     def draw(self, chart: Chart) -> None:
