@@ -6,7 +6,7 @@ from fitscope.solvers.common.data import Data
 from fitscope.solvers.core.contract import Prediction
 from fitscope.solvers.evaluation.metrics import baseline_prediction, score
 
-from ..context import ViewContext
+from ..context import Trace, ViewContext
 from ..sampling import sample_rows
 
 MAX_SAMPLE_ROWS = 2000
@@ -30,6 +30,17 @@ def evaluated_prediction(context: ViewContext, name: str) -> Prediction:
     if context.result:
         return context.result.predictions[name]
     return context.predict(name, None, lambda: evaluated_rows(context, name).X)
+
+
+def trace_prediction(context: ViewContext, trace: Trace) -> tuple[Data, Prediction] | None:
+    """Predict another run's held-out rows, if they are known and have this run's classes."""
+    if trace.model is None or trace.model.target.categories != context.model.target.categories:
+        return None
+    prepared = context.prepared if trace.same_objective else trace.prepared
+    if prepared is None or (data := prepared.sets.get(context.held_out)) is None:
+        return None
+    rows = data.take(sample_rows(len(data), MAX_SAMPLE_ROWS))
+    return rows, trace.model.predict_encoded(rows.X)
 
 
 def sample_note(context: ViewContext, *names: str) -> str:

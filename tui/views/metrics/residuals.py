@@ -2,21 +2,57 @@
 
 import numpy as np
 
-from ...plots.axis import spanning
-from ...plots.chart import Chart
+from fitscope.solvers.common.data import Floats
+from fitscope.solvers.common.formatting import number
+
+from ...plots.axis import Axis, spanning
 from ...plots.content import PaneContent
 from ..context import ViewContext
-from ..fit.points import draw_sets, predicted_points
+from ..sampling import sample_rows
+from ..training.captions import first_that_fits
+from .evaluation import evaluated_prediction, evaluated_rows, sample_note, scores_by_set
+from .limits import steady_limit
+
+CELLS_PER_MARKER = 8  # more markers would hide each other
+MAX_POINTS = 2000
 
 
 def residuals_pane(context: ViewContext, width: int, height: int) -> PaneContent:
     """Draw the residuals of the training and validation rows."""
-    with np.errstate(all="ignore"):
-        pairs = predicted_points(context, width * height).items()
-        sets = {name: (predicted, actual - predicted) for name, (actual, predicted) in pairs}
-    x = spanning("predicted", *(x for x, _ in sets.values()), pad=0.03)
-    y = spanning("actual − predicted", *(side * y for _, y in sets.values() for side in (1, -1)))
-    chart = Chart(context.options.terminal, width, height, x, y)
-    chart.line([x.low, x.high], [0, 0], context.palette.muted, dashed=True)
-    draw_sets(chart, sets)
-    return chart.render("Residuals")
+    palette = context.palette
+    sets = {name: _points(context, name) for name in dict.fromkeys(("train", context.held_out))}
+    predicted, residuals = np.hstack([*sets.values()])
+    least = steady_limit(np.abs(residuals)) / 4
+    y = spanning("residual", [-steady_limit(-residuals, least), steady_limit(residuals, least)])
+    chart = context.chart(width, height, _predicted_axis(context, predicted), y, [*sets])
+    chart.line([chart.x.low, chart.x.high], 0, palette.faint, ruled=True)
+    room = chart.rows * chart.columns // CELLS_PER_MARKER
+    for index, (name, points) in enumerate(sets.items()):
+        marker = palette.marker(0, hollow=index > 0)
+        if index and len(points[0]) > room:  # these keep their marker, which tells the sets apart
+            points, name = points[:, sample_rows(len(points[0]), room)], f"{room} of {name}"
+        elif not index and len(predicted) > 2 * room:
+            marker = ""
+        chart.points(points[0], points[1], marker, palette.colour(index), name)
+
+    scores = scores_by_set(context)
+    errors = " · ".join(f"{name} {number(scores[name]['rmse'], 3)}" for name in sets)
+    held_out = f"{context.held_out} RMSE {number(scores[context.held_out]['rmse'], 3)}"
+    captions = f"RMSE: {errors}", held_out
+    note = sample_note(context, *sets)
+    titles = f"Residuals{note}: actual − predicted", f"Residuals{note}"
+    return chart.render(*(first_that_fits(context, width, *t) for t in (titles, captions)))
+
+
+def _points(context: ViewContext, name: str) -> Floats:
+    actual, predicted = evaluated_rows(context, name).y, evaluated_prediction(context, name).values
+    rows = sample_rows(len(actual), MAX_POINTS)
+    return np.array([predicted[rows], actual[rows] - predicted[rows]])
+
+
+def _predicted_axis(context: ViewContext, predicted: Floats) -> Axis:
+    """Span the predictions in eighths of the target's range, so that the axis seldom moves."""
+    span, target = spanning("", predicted), spanning("", context.prepared.train.y)
+    unit = (target.high - target.low) / 8
+    limits = np.floor(span.low / unit - 0.05) * unit, np.ceil(span.high / unit + 0.05) * unit
+    return spanning("predicted", limits, predicted)

@@ -1,23 +1,30 @@
 """The ROC and precision-recall curves of each class against the rest."""
 
 import math
-from collections.abc import Callable
-from dataclasses import dataclass
+from collections.abc import Callable, Sequence
+from dataclasses import dataclass, replace
 
 import numpy as np
 from numpy.typing import NDArray
 
-from fitscope.solvers.common.data import Floats
+from fitscope.solvers.common.data import Data, Floats
+from fitscope.solvers.common.formatting import number
+from fitscope.solvers.core.contract import Prediction
 from fitscope.solvers.evaluation import metrics
 
 from ...plots.axis import Axis
 from ...plots.chart import Chart
 from ...plots.content import PaneContent
-from ...plots.text_layout import notice
-from ..context import ViewContext
-from .evaluation import evaluated_prediction, evaluated_rows, sample_note
+from ...plots.text import crop
+from ...plots.text_layout import TextLayout, notice
+from ..context import Trace, ViewContext
+from ..traces import styled_traces
+from ..training.captions import first_that_fits
+from .evaluation import evaluated_prediction, evaluated_rows, sample_note, trace_prediction
 
 MAX_CURVES = 6
+MIN_HEIGHT = 11
+WIDE = 54  # from this width, the y axis has room for a long name
 
 
 @dataclass(frozen=True, eq=False)
@@ -43,20 +50,45 @@ class _Curve:
     area: float
 
 
+_CurveOf = Callable[[_OneAgainstRest], _Curve | None]
+
+
 def roc_pane(context: ViewContext, width: int, height: int) -> PaneContent:
-    """Draw recall against the false positive rate."""
-    axes = Axis(0, 1, "false positive rate"), Axis(0, 1, "recall")
-    chart = Chart(context.options.terminal, width, height, *axes, [*_labels(context).values()])
+    """Draw the true positive rate against the false positive rate."""
+    up = "true positive rate" if width >= WIDE else "recall"
+    chart = _square(context, width, height, "false positive rate", up)
     chart.line([0, 1], [0, 1], context.palette.faint, dashed=True)
-    return _draw("ROC", _roc_curve, chart, context) or _undefined("ROC", context, width, height)
+    rates = [("false positive rate", "true positive rate"), ("false positive rate", "recall")]
+    content = _draw(
+        "ROC", _roc_curve, chart, context, width, [*rates, ("FP rate", "recall"), ("FPR", "TPR")]
+    )
+    return content or _undefined("ROC", context, width, height)
 
 
 def precision_recall_pane(context: ViewContext, width: int, height: int) -> PaneContent:
     """Draw precision against recall."""
-    name, axes = "Precision-recall", (Axis(0, 1, "recall"), Axis(0, 1, "precision"))
-    chart = Chart(context.options.terminal, width, height, *axes, [*_labels(context).values()])
-    content = _draw(name, _precision_recall_curve, chart, context)
+    name, chart = "Precision-recall", _square(context, width, height, "recall", "precision")
+    rates = [("recall", "precision"), ("rec.", "prec.")]
+    content = _draw(name, _precision_recall_curve, chart, context, width, rates)
     return content or _undefined(name, context, width, height)
+
+
+def _square(context: ViewContext, width: int, height: int, across: str, up: str) -> Chart:
+    height = min(height, max(width // 2, MIN_HEIGHT))  # a tall pane is limited by its width
+    x, y, named = Axis(0, 1, across), Axis(0, 1, up), [*_labels(context).values()]
+    return context.chart(width, height, x, y, named, shape="square")
+
+
+def _with_whole_name(content: PaneContent, name: str, layout: TextLayout) -> PaneContent:
+    """Let the x axis's name take more of its line than a chart gives it, rather than be cut."""
+    if content.region is None or name in content.text():
+        return content
+    line, end = content.region.top + content.region.height, layout.width - len(name) - 1
+    if end <= content.region.left:
+        return content
+    rule, (_, style) = content.rows[line][:-1], content.rows[line][-1]
+    row = (*crop(rule, end), (f" {name}", style))
+    return replace(content, rows=(*content.rows[:line], row, *content.rows[line + 1 :]))
 
 
 def _roc_curve(rows: _OneAgainstRest) -> _Curve | None:
@@ -77,15 +109,18 @@ def _precision_recall_curve(rows: _OneAgainstRest) -> _Curve | None:
     return _Curve(points, (recall, precision), area or 0.0)
 
 
-def _problems(context: ViewContext) -> dict[int, _OneAgainstRest]:
+def _problems(rows: Data, prediction: Prediction) -> dict[int, _OneAgainstRest]:
     """Pose each class against the rest. There are none if the model gives no scores."""
-    rows = evaluated_rows(context, context.held_out)
-    prediction = evaluated_prediction(context, context.held_out)
     return {
         code: _OneAgainstRest(rows.y == code, prediction.values == code, scores, rows.sample_weight)
         for code in ((1,) if rows.n_classes == 2 else range(rows.n_classes))
         if (scores := metrics.class_score(prediction, code)) is not None
     }
+
+
+def _own_problems(context: ViewContext) -> dict[int, _OneAgainstRest]:
+    name = context.held_out
+    return _problems(evaluated_rows(context, name), evaluated_prediction(context, name))
 
 
 def _labels(context: ViewContext) -> dict[int, str]:
@@ -96,29 +131,67 @@ def _labels(context: ViewContext) -> dict[int, str]:
 
 def _draw(
     name: str,
-    curve_of: Callable[[_OneAgainstRest], _Curve | None],
+    curve_of: _CurveOf,
     chart: Chart,
     context: ViewContext,
+    width: int,
+    rate_names: Sequence[tuple[str, str]],
 ) -> PaneContent | None:
     def make_curves() -> dict[int, _Curve]:
-        problems = _problems(context).items()
+        problems = _own_problems(context).items()
         return {code: curve for code, rows in problems if (curve := curve_of(rows))}
 
     if not (curves := context.cached_for_step(name, make_curves)):
         return None
     palette, labels = context.palette, _labels(context)
+    is_binary = len(labels) == 1
+    styles = {code: palette.strong if is_binary else palette.colour(code) for code in labels}
     for code, label in labels.items():
+        chart.add_legend(palette.marker(code), styles[code], label * (code in curves))
+    if is_binary:
+        _draw_other_runs(name, curve_of, chart, context, curves[1])
+    for code in labels:
         if curve := curves.get(code):
             chart.line(*curve.points, palette.colour(code))
-            style = palette.strong if len(labels) == 1 else palette.colour(code)
-            chart.points(*curve.operating_point, palette.marker(code), style, label)
+            chart.points(*curve.operating_point, palette.marker(code), styles[code])
+
     area = np.mean([curve.area for curve in curves.values()])
     title = f"{name}, {'mean area' if len(curves) > 1 else 'area'} {area:.3f}"
-    return chart.render(title + sample_note(context, context.held_out))
+    captions = [f"each class against the rest, on {context.held_out} rows", "one against the rest"]
+    if is_binary:
+        x, y = ("undefined" if math.isnan(v) else f"{v:.3f}" for v in curves[1].operating_point)
+        captions = [f"{up} {y} · {across} {x}" for across, up in rate_names]
+        captions.insert(0, f"threshold {number(context.model.settings.threshold)}: {captions[0]}")
+    caption = first_that_fits(context, width, *captions)
+    content = chart.render(title + sample_note(context, context.held_out), caption)
+    return _with_whole_name(content, chart.x.name, context.text_layout(width))
+
+
+def _draw_other_runs(
+    name: str, curve_of: _CurveOf, chart: Chart, context: ViewContext, own: _Curve
+) -> None:
+    """Draw the threshold's point of each earlier run, and its curve if that differs."""
+
+    def curve_of_run(trace: Trace) -> _Curve | None:
+        scored = trace_prediction(context, trace)
+        return curve_of(rows) if scored and (rows := _problems(*scored).get(1)) else None
+
+    palette, models = context.palette, [trace.model for trace in context.traces]
+    curves = context.cached(
+        (name, "other runs"), models, lambda: [curve_of_run(trace) for trace in context.traces]
+    )
+    for style, trace in styled_traces(context, list(context.traces)):
+        if curve := curves[context.traces.index(trace)]:
+            if not math.isclose(curve.area, own.area):
+                chart.line(*curve.points, style, dashed=True)
+            marker = palette.marker(2) if trace.pinned else palette.marker(1, hollow=True)
+            label = trace.label.replace("threshold ", "at ")  # beside this run's "threshold"
+            style = style if trace.pinned else palette.muted
+            chart.points(*curve.operating_point, marker, style, label)
 
 
 def _undefined(name: str, context: ViewContext, width: int, height: int) -> PaneContent:
     reason = f"the {context.held_out} rows lack a class"
-    if not _problems(context):
+    if not _own_problems(context):
         reason = "this model gives no score to rank the rows by"
     return notice(name, f"Undefined: {reason}.", context.text_layout(width), height)

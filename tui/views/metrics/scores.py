@@ -1,52 +1,100 @@
 """The panes that show scores beside the baseline's, and the confusion matrix."""
 
+from collections.abc import Sequence
+
 import numpy as np
 
 from fitscope.solvers.common.formatting import number
 from fitscope.solvers.evaluation.metrics import CLASS_METRICS, REGRESSION_METRICS, metric_name
 
-from ...plots.content import PaneContent, Row
-from ...plots.text_layout import spaced
+from ...plots.content import PaneContent, Row, Span
+from ...plots.text import width_of
+from ...plots.text_layout import BLANK, TextLayout, beside, spaced
 from ..context import ViewContext
+from ..training.bars import Bar, bar_chart
+from ..training.captions import first_that_fits
+from .confusion import confusion_block
 from .evaluation import Scores, sample_note, scores_by_set
-from .tables import class_rows, confusion_rows, score_cell, weights_note
+from .tables import class_rows, score_cell, spread_table, weights_note
 
 MAIN_METRICS = ("accuracy", "r2", "mse", "f1", "roc_auc", "log_loss", "rmse", "mae")
+MIN_TWO_COLUMN_WIDTH = 100
+MAX_BARS_HEIGHT = 16
 
 
 def scores_pane(context: ViewContext, width: int, height: int) -> PaneContent:
-    """Draw as many of the main scores as fit, and the confusion matrix if there is room."""
-    scores = scores_by_set(context)
+    """Draw as many of the main scores as fit, and then the confusion matrix and bars."""
+    scores, layout = scores_by_set(context), context.text_layout(width)
     names = [name for name in MAIN_METRICS if name in scores["train"]][: max(height - 1, 1)]
-    rows = _table(context, scores, names, width)
-    if classes := context.model.target.categories:
-        matrix = np.array(scores[context.held_out]["confusion"])
-        both = spaced([rows, confusion_rows(matrix, classes, context.text_layout(width))])
-        rows = both if len(both) <= height else rows
+    rows = _table(context, scores, names, layout)
+    if len(both := spaced([rows, _confusion(context, scores, layout)])) <= height:
+        rows = both
+    rows = spaced([rows, _bars(context, scores, width, height - len(rows) - 1)])
     return PaneContent(_title("scores", context), tuple(rows))
 
 
 def metrics_pane(context: ViewContext, width: int, height: int) -> PaneContent:
     """Draw every score, the confusion matrix and the per-class metrics."""
     scores, layout = scores_by_set(context), context.text_layout(width)
-    classes = context.model.target.categories
-    names = [name for name in (*REGRESSION_METRICS, *CLASS_METRICS) if name in scores["train"]]
-    blocks = [_table(context, scores, names, width)]
+    classes, subject = context.model.target.categories, "metrics"
     note = (
         f"The baseline always predicts the {'most frequent class' if classes else 'training mean'}."
     )
-    subject = "metrics"
     if classes:
         matrix = np.array(scores[context.held_out]["confusion"])
-        blocks += [confusion_rows(matrix, classes, layout), class_rows(matrix, classes, layout)]
+        blocks = [*_scores_and_matrix(context, scores, layout, height)]
+        blocks.append(class_rows(matrix, classes, layout))
         averaging = f"for {classes[1]}" if len(classes) == 2 else "macro averages"
         note += f" Precision, recall and F1 at the top are {averaging}."
         note += f" The counts are of the {context.held_out} rows."
         if len(classes) == 2:
             subject += f" at threshold {number(context.model.settings.threshold)}"
-    note += f" {weights_note(context.prepared.source)}"
-    blocks.append(layout.paragraph(note, context.palette.muted))
-    return PaneContent(_title(subject, context), tuple(spaced(blocks)))
+    else:
+        blocks = [_table(context, scores, REGRESSION_METRICS, layout)]
+    notes = layout.paragraph(
+        f"{note} {weights_note(context.prepared.source)}", context.palette.muted
+    )
+    bars = _bars(context, scores, width, height - len(spaced([*blocks, notes])) - 1)
+    rows = tuple(spaced([*blocks, bars, notes]))
+    return PaneContent(_title(subject, context), rows, caption=_caption(context, width))
+
+
+def _scores_and_matrix(
+    context: ViewContext, scores: dict[str, Scores], layout: TextLayout, height: int
+) -> list[list[Row]]:
+    """Lay out both so that they show together. Scores that do not fit follow the matrix."""
+    names = [name for name in CLASS_METRICS if name in scores["train"]]
+    if layout.width >= MIN_TWO_COLUMN_WIDTH:
+        left = _table(context, scores, names, context.text_layout(layout.width * 2 // 5))
+        split = width_of(left[0]) + 3
+        right = _confusion(context, scores, context.text_layout(layout.width - split - 2))
+        return [beside(left, right, split)]
+    matrix = _confusion(context, scores, layout)
+    room = height - len(matrix) - 2
+    by_importance = sorted(names, key=lambda name: name not in ("accuracy", "f1"))
+    first = [name for name in names if name in by_importance[: max(room, 1)]]
+    rest = [name for name in names if name not in first]
+    top = _table(context, scores, first, layout) + [BLANK] * (room > 0) + matrix
+    return [top, _table(context, scores, rest, layout) if rest else []]
+
+
+def _confusion(context: ViewContext, scores: dict[str, Scores], layout: TextLayout) -> list[Row]:
+    if not (classes := context.model.target.categories):
+        return []
+    return confusion_block(np.array(scores[context.held_out]["confusion"]), classes, layout)
+
+
+def _bars(context: ViewContext, scores: dict[str, Scores], width: int, height: int) -> list[Row]:
+    """Fill spare rows with the main score of each set."""
+    if height < len(scores) + 2:
+        return []
+    palette, metric = context.palette, "accuracy" if context.model.target.categories else "rmse"
+    bars = [
+        Bar(name, score[metric], palette.faint if name == "baseline" else palette.colour(index))
+        for index, (name, score) in enumerate(scores.items())
+    ]
+    chart = bar_chart(context, width, min(height, MAX_BARS_HEIGHT), metric_name(metric), bars)
+    return list(chart.render("").rows)
 
 
 def _title(subject: str, context: ViewContext) -> str:
@@ -55,17 +103,31 @@ def _title(subject: str, context: ViewContext) -> str:
     return subject.capitalize() + sample_note(context, "train", context.held_out)
 
 
+def _caption(context: ViewContext, width: int) -> str:
+    if not (classes := context.model.target.categories):
+        return ""
+    counted = f"counts of {context.held_out} rows"
+    positive = f"positive: {classes[1]}"
+    texts = [f"{counted} · {positive}", positive] if len(classes) == 2 else [counted]
+    return first_that_fits(context, width, *texts, "")
+
+
 def _table(
-    context: ViewContext, scores: dict[str, Scores], names: list[str], width: int
+    context: ViewContext, scores: dict[str, Scores], names: Sequence[str], layout: TextLayout
 ) -> list[Row]:
+    """Lay out each set's scores. A narrow pane shortens a heading, and then drops sets."""
     is_classification = bool(context.model.target.categories)
     styles = {context.held_out: "bold", "baseline": context.palette.muted}
 
-    def row(metric: str) -> Row:
+    def row(metric: str, sets: Sequence[str]) -> list[Span]:
         decimals = 3 if is_classification or metric == "r2" else None
-        cells = (score_cell(scores[s].get(metric), decimals, styles.get(s, "")) for s in scores)
-        return (metric_name(metric), ""), *cells
+        cells = (score_cell(scores[s].get(metric), decimals, styles.get(s, "")) for s in sets)
+        return [(metric_name(metric), ""), *cells]
 
-    short = {"validation": "valid", "baseline": "base"} if width < 11 * (len(scores) + 1) else {}
-    header = ["", *(short.get(name, name) for name in scores)]
-    return context.text_layout(width).table(header, [row(name) for name in names])
+    for sets in ([*scores], [name for name in scores if name != "baseline"], [context.held_out]):
+        lines = [row(name, sets) for name in names]
+        for validation in ("validation", "valid."):
+            header = ["", *(name.replace("validation", validation) for name in sets)]
+            if rows := spread_table([[(text, "dim") for text in header], *lines], layout):
+                return rows
+    return layout.table(header, lines)

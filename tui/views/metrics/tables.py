@@ -5,6 +5,7 @@ from collections.abc import Sequence
 from typing import Any
 
 from numpy.typing import NDArray
+from rich.cells import cell_len
 
 from fitscope.presets.data.loaded_data import LoadedData
 from fitscope.solvers.common.formatting import number
@@ -14,6 +15,8 @@ from ...plots.content import Row, Span
 from ...plots.text_layout import TextLayout
 
 MAX_CLASSES = 20
+MAX_GAP = 6
+NARROW = 46  # below this width, narrower gaps keep the classes' names whole
 
 
 def confusion_rows(matrix: NDArray[Any], classes: Sequence[str], layout: TextLayout) -> list[Row]:
@@ -22,7 +25,7 @@ def confusion_rows(matrix: NDArray[Any], classes: Sequence[str], layout: TextLay
     if cell_width < 3:
         return []
     cells = [
-        [(_count_text(n), "bold" if i == j else "" if n else "dim") for j, n in enumerate(counts)]
+        [(count_text(n), "bold" if i == j else "" if n else "dim") for j, n in enumerate(counts)]
         for i, counts in enumerate(matrix.tolist())
     ]
     if any(len(text) > cell_width for row in cells for text, _ in row):
@@ -40,12 +43,16 @@ def class_rows(
         [
             (name, ""),
             *(score_cell(scores[metric], decimals) for metric in ("precision", "recall", "f1")),
-            (_count_text(scores["rows"] or 0), ""),
+            (count_text(scores["rows"] or 0), ""),
         ]
         for name, scores in zip(classes[:MAX_CLASSES], per_class(matrix), strict=False)
     ]
-    precision = "precision" if layout.width > 44 else "prec."
-    return layout.table(["class", precision, "recall", "F1", "rows"], rows)
+    header = ["class", "precision" if layout.width >= 40 else "prec.", "recall", "F1", "rows"]
+    if layout.width < NARROW and (
+        tight := spread_table([[(t, "dim") for t in header], *rows], layout)
+    ):
+        return tight
+    return layout.table(header, rows)
 
 
 def score_cell(value: float | None, decimals: int | None, style: str = "") -> Span:
@@ -55,13 +62,33 @@ def score_cell(value: float | None, decimals: int | None, style: str = "") -> Sp
     return f"{value:.{decimals}f}" if decimals and abs(value) < 100 else number(value, 4), style
 
 
+def spread_table(lines: Sequence[Sequence[Span]], layout: TextLayout) -> list[Row]:
+    """Lay out names and figures with gaps that use the width. There are no rows if it overflows."""
+    texts = [[layout.text(text) for text, _ in line] for line in lines]
+    widths = [max(map(cell_len, column)) for column in zip(*texts, strict=True)]
+    gap = min((layout.width - sum(widths)) // (len(widths) - 1), MAX_GAP)
+    if gap < 1:
+        return []
+
+    def cell(column: int, text: str, style: str) -> Span:
+        padding = " " * (widths[column] - cell_len(text))
+        return " " * gap + padding + text if column else text + padding, style
+
+    return [
+        tuple(
+            cell(i, text, style) for i, (text, (_, style)) in enumerate(zip(t, line, strict=True))
+        )
+        for t, line in zip(texts, lines, strict=True)
+    ]
+
+
 def weights_note(source: LoadedData) -> str:
     """Return a sentence that names the column of sample weights, or "" if there is none."""
     name = source.weights_name
     return f"Scores and counts weight each row by {name}." if name else ""
 
 
-def _count_text(count: float) -> str:
+def count_text(count: float) -> str:
     """Format a count of rows, which sample weights can make fractional."""
     if isinstance(count, int):
         return str(count)

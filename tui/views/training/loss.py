@@ -1,7 +1,5 @@
 """The loss pane: the loss at each step, beside that of other runs."""
 
-from dataclasses import replace
-
 import numpy as np
 
 from fitscope.presets.result import Result
@@ -9,44 +7,82 @@ from fitscope.solvers.common.formatting import number
 from fitscope.solvers.evaluation.metrics import baseline_prediction, loss
 from fitscope.solvers.training.history import History
 
-from ...plots.axis import Axis, spanning
-from ...plots.chart import Chart
-from ...plots.content import PaneContent, Row
-from ...plots.text_layout import BLANK
+from ...plots.content import PaneContent
 from ..context import Trace, ViewContext
 from ..traces import comparable_traces, mixes_updates, styled_traces
-
-MAX_LOSS_RATIO = 4  # times the first loss: a run that climbs past it goes off the top of the plot
+from .bars import Bar, bar_chart
+from .captions import capitalised, first_that_fits
+from .loss_axes import Curve, LossAxes, choose_axes, with_step_zero
 
 
 def loss_pane(context: ViewContext, width: int, height: int) -> PaneContent:
     """Draw the training and validation loss, or the solver's objective."""
-    history, options, palette = context.run.history, context.options, context.palette
-    steps = context.run.settings.steps
-    if not steps.iterative and not options.show_objective:
+    if not context.run.settings.steps.iterative and not context.options.show_objective:
         return _bars(context, width, height)
-    traces = comparable_traces(context)
-    histories = [context.whole_history, *(trace.history for trace in traces)]
-    last_step = max(h.steps[-1] for h in (histories[0], *(t.history for t in traces if t.pinned)))
-    name = steps.objective if options.show_objective else history.loss_name
-    x = Axis(0, max(last_step, 1), steps.noun, whole=True)
-    own = _curves(history, options.show_objective)
+    return curves_by_step(context, width, height, objective=context.options.show_objective)
+
+
+def curves_by_step(
+    context: ViewContext, width: int, height: int, *, objective: bool
+) -> PaneContent:
+    """Draw the losses, or the solver's objective, against the step."""
+    history, palette, steps = context.run.history, context.palette, context.run.settings.steps
+    name = steps.objective if objective else history.loss_name
+    traces, own = comparable_traces(context), _curves(history, objective)
+    axes = _axes(context, traces, name, objective)
     named = [*own, *(_label(trace, steps.noun) for trace in traces if trace.pinned)]
-    chart = Chart(options.terminal, width, height, x, _y_axis(context, name, histories), named)
+    chart = context.chart(width, height, axes.x, axes.y, named)
+    chart.x = with_step_zero(chart.x)
+    left = chart.x.value(0) if chart.x.log else 0
 
     for index, label in enumerate(own):
         chart.add_legend(palette.line_sample(dashed=index > 0), palette.colour(index), label)
     for style, trace in styled_traces(context, traces):
-        for index, values in enumerate(_curves(trace.history, options.show_objective).values()):
+        for index, (x, y) in enumerate(_curves(trace.history, objective).values()):
             label = "" if index else _label(trace, steps.noun)
-            chart.line(trace.history.steps, values, style, label, dashed=index > 0)
-    for index, values in enumerate(own.values()):
-        chart.line(history.steps, values, palette.colour(index), dashed=index > 0)
-    if (best := context.run.best_step) is not None and "validation" in own:
-        lowest = np.interp(best, history.steps, own["validation"])
-        chart.points(best, lowest, palette.symbol("★", "*"), palette.strong, f"best: {best:,}")
-    sampled = " on a sample" * (history.sampled and not options.show_objective)
-    return chart.render(_title(name) + sampled + ", log scale" * chart.y.log)
+            chart.line(np.maximum(x, left), y, style, label, dashed=index > 0)
+    for index, (x, y) in enumerate(own.values()):
+        chart.line(np.maximum(x, left), y, palette.colour(index), dashed=index > 0)
+        if len(x) == 1:
+            chart.points(left, y, palette.marker(0, hollow=index > 0), palette.colour(index))
+    best = None
+    if (step := context.run.best_step) is not None and "validation" in own:
+        best = step, float(np.interp(step, *own["validation"]))
+        chart.points(max(step, left), best[1], palette.symbol("★", "*"), palette.strong, "best")
+
+    sampled = " on a sample" * (history.sampled and not objective)
+    title = ", ".join(filter(None, (capitalised(name) + sampled, axes.note)))
+    losses = {name if objective else label: float(y[-1]) for label, (_, y) in own.items()}
+    return chart.render(title, _caption(context, width, losses, best))
+
+
+def _axes(context: ViewContext, traces: list[Trace], name: str, objective: bool) -> LossAxes:
+    """Choose from all that is known of the run, so that the axes keep still while it plays."""
+    whole, log_loss = context.whole_history, context.options.log_loss
+    pinned = [trace.history for trace in traces if trace.pinned]
+
+    def choose() -> LossAxes:
+        own = list(_curves(whole, objective).values())
+        others = [curve for history in pinned for curve in _curves(history, objective).values()]
+        return choose_axes(own, others, context.run.settings.steps.noun, name, log_loss=log_loss)
+
+    ends = [(id(history), history.steps[-1]) for history in pinned]
+    return context.cached(("loss axes", objective), (whole.steps[-1], ends, log_loss), choose)
+
+
+def _caption(
+    context: ViewContext, width: int, losses: dict[str, float], best: tuple[int, float] | None
+) -> str:
+    def figures(digits: int) -> str:
+        return " · ".join(f"{label} {number(value, digits)}" for label, value in losses.items())
+
+    now = [figures(4), figures(3), figures(3).replace("validation", "valid.")]
+    now.append(" / ".join(number(value, 3) for value in losses.values()))
+    if best is None:
+        return first_that_fits(context, width, *now)
+    lowest = f"best {number(best[1])} at {context.run.settings.steps.noun} {best[0]:,}"
+    both = [f"{text} · {lowest}" for text in now[:3]]
+    return first_that_fits(context, width, *both, lowest, f"best at {best[0]:,}")
 
 
 def _label(trace: Trace, noun: str) -> str:
@@ -56,50 +92,32 @@ def _label(trace: Trace, noun: str) -> str:
     return f"{trace.label}, by {own_noun}" if is_unclear else trace.label
 
 
-def _title(name: str) -> str:
-    return name[:1].upper() + name[1:]
-
-
-def _curves(history: History, objective: bool) -> dict[str, list[float]]:
-    if objective:
-        return {"objective": history.objective}
+def _curves(history: History, objective: bool) -> dict[str, Curve]:
     curves = {"train": history.train, "validation": history.validation}
-    return {label: values for label, values in curves.items() if values}
-
-
-def _y_axis(context: ViewContext, name: str, histories: list[History]) -> Axis:
-    options = context.options
-    curves = [c for history in histories for c in _curves(history, options.show_objective).values()]
-    log = options.log_loss and not any(value < 0 for curve in curves for value in curve)
-    if log:
-        return spanning(name, *curves, log=True)
-    axis = spanning(name, *curves, [0])
-    ceiling = MAX_LOSS_RATIO * max(curve[0] for curve in curves)
-    return replace(axis, high=ceiling) if axis.low < ceiling < axis.high and ceiling > 0 else axis
+    steps = np.array(history.steps, np.float64)
+    return {
+        label: (steps, np.array(values, np.float64))
+        for label, values in ({"objective": history.objective} if objective else curves).items()
+        if values
+    }
 
 
 def _bars(context: ViewContext, width: int, height: int) -> PaneContent:
     """Draw the losses of a closed form, which has no curve, as bars beside the baseline's."""
-    history, layout, palette = context.run.history, context.text_layout(width), context.palette
-    losses = {name: values[-1] for name, values in _curves(history, False).items()}
+    history, palette = context.run.history, context.palette
+    losses = {name: float(y[-1]) for name, (_, y) in _curves(history, False).items()}
     if result := context.result:
         losses = context.cached_for_step("losses", lambda: {s: _loss(result, s) for s in losses})
-    bars = [(name, value, palette.colour(i)) for i, (name, value) in enumerate(losses.items())]
+    bars = [Bar(name, value, palette.colour(i)) for i, (name, value) in enumerate(losses.items())]
     baseline = context.cached("baseline loss", None, lambda: _baseline_loss(context))
-    bars.append(("baseline", baseline, palette.faint))
+    bars.append(Bar("baseline", baseline, palette.faint))
     for style, trace in styled_traces(context, comparable_traces(context)):
-        bars.append((trace.label, (trace.history.validation or trace.history.train)[-1], style))
-
-    longest = spanning("", [0, *(value for _, value, _ in bars)]).high
-    rows: list[Row] = []
-    for label, value, style in bars:
-        value_text = number(value)
-        rows.append(((layout.truncate(label, width - 12), palette.muted), (f"  {value_text}", "")))
-        rows.append(((layout.bar(value / longest, width), style),))
-        rows += [BLANK] * (3 * len(bars) <= height)
+        last = (trace.history.validation or trace.history.train)[-1]
+        bars.append(Bar(trace.label, last, style))
     is_sampled = context.is_hurried if context.result else history.sampled
-    title = _title(history.loss_name) + (" on a sample" if is_sampled else "")
-    return PaneContent(title, tuple(rows[:height]))
+    title = capitalised(history.loss_name) + " on a sample" * is_sampled
+    chart = bar_chart(context, width, height, history.loss_name, bars)
+    return chart.render(title, _caption(context, width, losses, None))
 
 
 def _loss(result: Result, name: str) -> float:

@@ -1,153 +1,169 @@
 """The surface pane: the objective over two weights, with the optimizer's path across it."""
 
-from bisect import bisect_right
+from dataclasses import dataclass
 
 import numpy as np
 
 from fitscope.solvers.common.data import Floats
-from fitscope.solvers.core.capabilities import BatchObjective, HasObjective
-from fitscope.solvers.training.history import History
+from fitscope.solvers.common.formatting import number
+from fitscope.solvers.core.capabilities import HasObjective
 
-from ...plots.axis import Axis, spanning
-from ...plots.chart import Chart
+from ...plots.axis import spanning
 from ...plots.content import PaneContent
-from ...plots.grids import resampled
-from ...plots.text_layout import notice
 from ..context import ViewContext
-from ..traces import styled_traces
-from .objective_slice import ObjectiveSlice, objective_slice_of
+from .captions import first_that_fits
+from .contours import CONTOUR, draw_contours
+from .drawn_paths import DrawnRun, draw_runs, other_runs
+from .framing import close_up, has_round_contours, whole_frame
+from .no_weights import in_place_of
+from .objective_slice import ObjectiveSlice, landscape_of, objective_slice_of
+from .paths import Path, own_paths, trace_paths
+from .penalty_ball import PenaltyBall, ball_of
+from .profile import profile_pane
 
-BANDS = 9
-MAX_GRID_OPERATIONS = 3e8
-MAX_DISTANCE = 4  # times the start's distance from the optimum: a path beyond it goes off the plot
+UNPENALISED = "no penalty"
+
+
+@dataclass(frozen=True, eq=False)
+class _Frame:
+    """The points that the axes must hold."""
+
+    whole: Floats
+    has_equal_units: bool
+    close_up: tuple[float, Floats] | None = None
+    unpenalised: Floats | None = None
+    """The minimum of the loss alone."""
 
 
 def surface_pane(context: ViewContext, width: int, height: int) -> PaneContent:
     """Draw the objective's contours, the optimum, the paths and the penalty's ball."""
     if (slice_ := objective_slice_of(context)) is None:
-        message = (
-            "There is no surface to draw. It needs a model with from 2 to 256 weights that an "
-            "optimizer moves, such as a linear or a logistic one."
-        )
-        return notice("Surface", message, context.text_layout(width), height)
-    palette, history = context.palette, context.run.history
-    traces = [t for t in context.traces if t.same_objective and t.history.positions]
-    histories = [context.whole_history, *(trace.history for trace in traces if trace.pinned)]
-    named = ["now", "optimum", *(trace.label for trace in traces if trace.pinned)]
-    axes = _axes(slice_, histories, width - 6, height - 3)
-    chart = Chart(context.options.terminal, width, height, *axes, named=named, shape="equal")
+        if landscape_of(context):
+            return profile_pane(context, width, height)
+        return in_place_of("surface", context, width, height)
+    palette, run, landscape = context.palette, context.run, slice_.landscape
+    paths = [path.until(0) if context.is_untrained else path for path in own_paths(context)]
+    others, ball = other_runs(context, trace_paths), ball_of(slice_)
+    # A descent follows the objective, but for an exact method the picture is of the answer.
+    constraint = ball if run.settings.optimizer_spec.exact and not _pinned(others) else None
+    frame = _frame(context, slice_, [*paths, *_pinned(others)], constraint)
+    zoom = frame.close_up if frame.close_up and run.steps >= frame.close_up[0] else None
 
-    heights = context.cached(
-        "heights",
-        (slice_, chart.x, chart.y, width, height),
-        lambda: _heights(chart, slice_, context),
+    x, y = (
+        spanning(landscape.labels[index], values, pad=0.04)
+        for index, values in zip(slice_.pair, zoom[1] if zoom else frame.whole, strict=True)
     )
-    shades = [palette.heat(1 - band / (BANDS - 1)) for band in range(BANDS)]
-    chart.shade(_bands(heights, *chart.pixel_shape), shades)
-    chart.contours(heights, [(band / (BANDS - 1)) ** 2 for band in range(1, BANDS)], palette.faint)
-    chart.add_legend(palette.marker(0), palette.colour(1), "now")
-    if slice_.optimum is not None:
-        chart.add_legend(palette.symbol("★", "*"), palette.strong, "optimum")
-    ends = []
-    for style, trace in styled_traces(context, traces):
-        style = style if trace.pinned else palette.muted
-        path = _path(trace.history, slice_)
-        if trace.pinned and context.run.ending is None:  # draw it only up to this run's step
-            path = path[:, : bisect_right(trace.history.steps, context.run.steps)]
-        chart.line(path[0], path[1], style, trace.label, dashed=not trace.pinned)
-        ends.append((path[0, -1], path[1, -1], palette.marker(0), style))
-    _draw_ball(chart, slice_)
+    own, others = _own_run(context, paths, others)
+    named = ["optimum", constraint.name, CONTOUR, UNPENALISED] if constraint else []
+    named = named or [own.label, "optimum", *(o.label for o in others if not o.is_previous)]
+    shape_is_kept = frame.has_equal_units and not zoom
+    chart = context.chart(width, height, x, y, named, shape="equal" if shape_is_kept else "fill")
 
-    x, y = _path(history, slice_)
-    chart.line(x, y, palette.colour(1))
-    for end in ends:
-        chart.points(*end)
-    chart.points(x[0], y[0], palette.marker(0, hollow=True), palette.colour(1), "start")
-    assert isinstance(context.run.stepper, HasObjective)
-    now = context.run.stepper.position()[slice_.pair]
-    chart.points(now[0], now[1], palette.marker(0), palette.colour(1))
-    if slice_.optimum is not None:
-        best = slice_.optimum[slice_.pair]
-        chart.points(best[0], best[1], palette.symbol("★", "*"), palette.strong)
+    star, is_now_shown = palette.symbol("★", "*"), not context.is_untrained
+    chart.add_legend(own.marker, own.style, own.label * (is_now_shown and not constraint))
+    for other in others:
+        chart.add_legend(other.marker, other.style, other.label * (not other.is_previous))
+    chart.add_legend(star, palette.strong, "" if landscape.optimum is None else "optimum")
+    if ball:
+        across, up = ball.outline()
+        chart.line(across, up, palette.strong, ball.name, behind=not constraint)
+    draw_contours(chart, context, slice_, constraint)
+    if frame.unpenalised is not None:
+        across, up = frame.unpenalised
+        chart.points(across, up, "+", f"bold {palette.accent}", UNPENALISED)
+    if not constraint:
+        draw_runs(chart, slice_.pair, [*others, own], names_start=not zoom)
+    assert isinstance(run.stepper, HasObjective)
+    now = run.stepper.position()[slice_.pair]
+    if is_now_shown:
+        chart.points(now[0], now[1], own.marker, own.style, own.label * (run.ending is None))
+    if landscape.optimum is not None:
+        across, up = landscape.optimum[slice_.pair]
+        chart.points(across, up, star, palette.strong)
 
-    fixed_at = "start" if slice_.optimum is None else "optimum"
-    others = f": 2 of {len(slice_.centre)} weights, the rest at the {fixed_at}"
-    return chart.render("Objective" + others * (len(slice_.centre) > 2))
-
-
-def _path(history: History, slice_: ObjectiveSlice) -> Floats:
-    return np.array([theta[slice_.pair] for theta in history.positions]).T
+    notes = _notes(context, slice_, [*paths, *_pinned(others)], is_zoomed=bool(zoom))
+    name = "Loss and penalty" if constraint else "Objective"
+    titles = [": ".join(filter(None, (name, "; ".join(notes[:n])))) for n in (4, 3, 2, 1, 0)]
+    title = first_that_fits(context, width, *titles)
+    return chart.render(title, _caption(context, slice_, now, width))
 
 
-def _axes(
-    slice_: ObjectiveSlice, histories: list[History], columns: int, rows: int
-) -> tuple[Axis, Axis]:
-    """Choose axes with equal units, so that circular contours look circular."""
-    paths = np.hstack([_path(history, slice_) for history in histories])
-    centre = slice_.centre[slice_.pair, None]
-    starts = np.hstack(
-        [np.zeros((2, 1)), *(_path(history, slice_)[:, :1] for history in histories)]
-    )
-    radius = float(np.abs(starts - centre).max())
-    with np.errstate(all="ignore"):
-        is_near = (np.abs(paths - centre) <= MAX_DISTANCE * radius).all(axis=0) | (
-            slice_.optimum is None
-        )
-        # For a run that diverges, the axes cover only its first steps.
-        seen = paths[:, is_near] if is_near.all() else paths[:, : np.argmin(is_near)][:, :8]
-    must_show = [starts, seen, centre - 0.3 * radius, centre + 0.3 * radius]
-    if any(part[slice_.pair].all() for part in slice_.objective.penalties()):
-        must_show.append(np.abs(centre).sum() * np.array([[-1, 1], [-1, 1]]))
-    x, y = (spanning("", values, pad=0.1) for values in np.hstack(must_show))
-    aspect = max(columns, 1) / max(2 * rows, 1)  # a cell is about twice as tall as it is wide
-    half = max((x.high - x.low) / aspect, y.high - y.low) / 2
-    names = slice_.objective.names()
-    across, up = (
-        Axis(middle - size, middle + size, names[index])
-        for middle, size, index in zip(
-            (x.value(0.5), y.value(0.5)), (half * aspect, half), slice_.pair, strict=True
-        )
-    )
-    return across, up
+def _pinned(others: list[DrawnRun]) -> list[Path]:
+    return [path for other in others if not other.is_previous for path in other.paths]
 
 
-def _heights(chart: Chart, slice_: ObjectiveSlice, context: ViewContext) -> Floats:
-    """Evaluate the objective on a grid, scaled to be 0 at its lowest and 1 near its highest."""
-    shape = 2 * chart.rows, chart.columns
-    if not isinstance(slice_.objective, BatchObjective):  # each point is a pass over the rows
-        n_samples, n_features = context.run.problem.design.shape
-        n_points = MAX_GRID_OPERATIONS / (n_samples * (n_features + 20))
-        n_rows = int(np.clip(np.sqrt(n_points / 1.5), 4, 16))
-        shape = n_rows, n_rows * 3 // 2
-    values = slice_.values(*(axis.ravel() for axis in np.meshgrid(*chart.grid(*shape)))).reshape(
-        shape
-    )
-    with np.errstate(all="ignore"):
-        values = np.nan_to_num(values, nan=np.inf)
-        excess = values - values.min()
-        heights: Floats = excess / (np.quantile(excess, 0.9) or 1)
-    return heights
+def _own_run(
+    context: ViewContext, paths: list[Path], others: list[DrawnRun]
+) -> tuple[DrawnRun, list[DrawnRun]]:
+    """Return this run and the rest. If a compared run took the same path, it is drawn as that."""
+    palette, steps = context.palette, context.run.steps
+    for other in others if not context.is_untrained else ():
+        if not other.is_previous and np.array_equal(other.paths[0].thetas, paths[0].thetas):
+            own = DrawnRun(other.label, other.style, other.marker, paths, steps)
+            return own, [run for run in others if run is not other]
+    return DrawnRun("now", palette.colour(1), palette.marker(0), paths, steps), others
 
 
-def _bands(heights: Floats, rows: int, columns: int) -> np.ndarray:
-    """Number the contour bands. The square root spaces a quadratic's contours evenly."""
-    roots = np.sqrt(np.maximum(resampled(heights, rows, columns), 0))
-    return np.asarray(np.minimum(roots * (BANDS - 1), BANDS - 1), np.int64)
+def _frame(
+    context: ViewContext, slice_: ObjectiveSlice, paths: list[Path], ball: PenaltyBall | None
+) -> _Frame:
+    def around_paths() -> _Frame:
+        whole = whole_frame(slice_, paths)
+        may_zoom = not (context.options.is_panel or context.is_untrained)
+        zoom = close_up(slice_, paths) if may_zoom else None
+        return _Frame(whole, has_round_contours(slice_, whole), zoom)
+
+    def around_ball(ball: PenaltyBall) -> _Frame:
+        optimum, minimum = slice_.landscape.centre[slice_.pair], ball.unpenalised_minimum()
+        if minimum is None:
+            return _Frame(1.3 * ball.outline(), has_equal_units=True)
+        radius = np.linalg.norm(minimum - optimum)
+        contour = np.column_stack([minimum - radius, minimum + radius])
+        return _Frame(np.hstack([ball.outline(), contour]), True, unpenalised=minimum)
+
+    if ball:
+        return context.cached("ball frame", slice_, lambda: around_ball(ball))
+    ends = [(len(path.steps), path.thetas[-1].tobytes()) for path in paths]
+    return context.cached("frame", (slice_, ends, context.is_untrained), around_paths)
 
 
-def _draw_ball(chart: Chart, slice_: ObjectiveSlice) -> None:
-    """Outline the weights whose penalty equals the optimum's."""
-    l1, l2 = (part[slice_.pair] for part in slice_.objective.penalties())
-    if slice_.optimum is None or not (l1.any() or l2.any()):
-        return
+def _notes(
+    context: ViewContext, slice_: ObjectiveSlice, paths: list[Path], *, is_zoomed: bool
+) -> list[str]:
+    """Say how the picture differs from the whole truth, most important first."""
+    landscape, run, notes = slice_.landscape, context.run, []
+    if len(landscape.centre) > 2:
+        fixed_at = "start" if landscape.optimum is None else "optimum"
+        notes.append(f"2 of {len(landscape.centre)} weights, the rest at the {fixed_at}")
+    noun, until = run.settings.steps.noun, min(path.detailed_until for path in paths)
+    has_starts = run.settings.optimizer.get("starts", 1) > 1
+    if until < run.steps and has_starts:
+        notes.append(f"the starts up to {noun} {until:,}" if until else "the best start only")
+    elif until < run.steps:
+        notes.append(f"updates up to {noun} {until:,}" if until else "one point per epoch")
+    elif any(path.is_stochastic for path in paths):
+        notes.append("every update")
+    notes += ["zoomed in on the optimum"] * is_zoomed
+    return notes + ["scaled features"] * (run.settings.feature_config.scale != "none")
 
-    def penalty(x: Floats, y: Floats) -> Floats:
-        total: Floats = l1[0] * np.abs(x) + l2[0] * x**2 + l1[1] * np.abs(y) + l2[1] * y**2
-        return total
 
-    with np.errstate(all="ignore"):
-        field = penalty(*np.meshgrid(*chart.grid(4 * chart.rows, 2 * chart.columns)))
-    name = "L1 + L2" if l1.any() and l2.any() else "L1" if l1.any() else "L2"
-    chart.contours(
-        field, [float(penalty(*slice_.optimum[slice_.pair]))], chart.palette.strong, f"{name} ball"
-    )
+def _caption(context: ViewContext, slice_: ObjectiveSlice, now: Floats, width: int) -> str:
+    landscape, value = slice_.landscape, context.run.stepper.objective()
+    name = "start" if context.is_untrained else "now"
+
+    def point(theta: Floats, digits: int) -> str:
+        return f"({number(theta[0], digits)}, {number(theta[1], digits)})"
+
+    texts = [f"{name} {point(now, 3)}, objective {number(value)}", f"objective {number(value)}"]
+    if landscape.optimum is not None and landscape.lowest is not None:
+        best, lowest = landscape.optimum[slice_.pair], number(landscape.lowest)
+        here = f"{name} {point(now, 4)}, objective {number(value)}"
+        texts = [
+            f"{here} · optimum {point(best, 4)}, objective {lowest}",
+            f"{here} · optimum {point(best, 4)}, {lowest}",
+            f"{texts[0]} · optimum {point(best, 3)}, {lowest}",
+            f"{texts[0]} · optimum {lowest}",
+            f"{texts[1]} · optimum {lowest}",
+            texts[1],
+        ]
+    return first_that_fits(context, width, *texts, number(value))

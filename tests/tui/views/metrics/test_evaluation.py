@@ -1,5 +1,7 @@
 """With sample weights, the panes show scikit-learn's numbers, and the result's."""
 
+import re
+
 import numpy as np
 import pytest
 from pytest import approx
@@ -33,7 +35,7 @@ def held_out(context):
 
 def numbers_after(label, content):
     lines = [line for line in content.text().splitlines() if line.startswith(label)]
-    return [[float(word) for word in line.removeprefix(label).split()] for line in lines]
+    return [[float(word) for word in re.findall(r"[\d.]*\d", line)] for line in lines]
 
 
 @pytest.mark.parametrize("target", ["amount", "answer"])
@@ -81,7 +83,7 @@ def test_the_baselines_loss_is_weighted(weighted):
     train = context.prepared.train
     mean = np.full(len(y), np.average(train.y, weights=train.sample_weight))
     expected = metrics.mean_squared_error(y, mean, **weights)
-    assert numbers_after("baseline", draw("loss", context, 60, 20)) == [approx([expected], 1e-3)]
+    assert numbers_after("  baseline", draw("loss", context, 60, 20)) == [approx([expected], 1e-3)]
 
 
 def test_the_data_pane_names_the_weights(weighted):

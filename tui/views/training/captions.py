@@ -1,0 +1,15 @@
+"""Captions and titles that adapt to a pane's width."""
+
+from ..context import ViewContext
+
+BORDER_PADDING = 2
+
+
+def first_that_fits(context: ViewContext, width: int, *texts: str) -> str:
+    """Choose among texts for a pane's border, given from the longest. The last is the fallback."""
+    layout, room = context.text_layout(width), width - BORDER_PADDING
+    return next((t for t in texts if layout.truncate(t, room) == layout.text(t)), texts[-1])
+
+
+def capitalised(text: str) -> str:
+    return text[:1].upper() + text[1:]
