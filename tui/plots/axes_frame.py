@@ -29,6 +29,8 @@ def framed(
     left = gutter_width(chart.y, layout) - 1
     y_labels = {cell: layout.truncate(label, left) for cell, label in _in_cells(chart.y, rows)}
     x_ticks = _in_cells(chart.x, columns)
+    if len(x_ticks) > 2 and not chart.x.labels:  # a label pushed far from its tick would mislead
+        x_ticks = [(at, text) for at, text in x_ticks if at + len(text) // 2 <= columns + 2]
     longest = x_ticks[1][0] - x_ticks[0][0] - 1 if len(x_ticks) > 1 else columns
     # plotext gets stand-ins for the labels of the y axis, so that the area's place is known.
     *sides, rule, x_labels = frame(

@@ -36,6 +36,7 @@ class _Area:
         self.chart, self.ascii = chart, ascii
         self.canvas = Canvas(*chart.cells, ascii=ascii)
         self.dot_shape = chart.cells[1] * DOTS_DOWN, chart.cells[0] * DOTS_ACROSS
+        self._on_boundary = np.zeros(chart.cells[::-1], bool)
         self._styles: dict[str, int] = {}
 
     def draw(self) -> None:
@@ -117,7 +118,12 @@ class _Area:
             dots = edges(resampled(mark.fields, *self.dot_shape).argmax(axis=0))
         if mark.dashed:
             dots &= np.indices(dots.shape).sum(axis=0) % 2 == 0
-        self.canvas.draw(packed(dots), self.canvas.style_index(mark.style))
+        characters = packed(dots)
+        if isinstance(mark, Boundaries):  # one that coincides with an earlier one leaves it gaps
+            rows, columns = np.indices(characters.shape)
+            characters[self._on_boundary & ((columns // 2 + rows) % 3 == 0)] = 0
+            self._on_boundary |= characters > 0
+        self.canvas.draw(characters, self.canvas.style_index(mark.style))
 
     def _label_contours(self, contours: Contours) -> None:
         """Write each label on its line, clear of markers, and by turns high and low."""
