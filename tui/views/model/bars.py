@@ -19,6 +19,8 @@ class Bar(NamedTuple):
     size: float
     style: str = ""
     """The style of its name and value."""
+    suffix: str = ""
+    """Follows the name, and is never shortened."""
 
 
 def draw_bars(
@@ -35,8 +37,13 @@ def draw_bars(
     """Draw a name, a value and a bar on each row, under headings. Return the next free row."""
     layout, muted = diagram.layout, diagram.palette.muted
     value_width = max((len(bar.value) for bar in bars), default=0)
-    names = [shortened(layout, bar.name, width - value_width - MIN_BAR_WIDTH - 2) for bar in bars]
+    room, suffixes = width - value_width - MIN_BAR_WIDTH - 2, (layout.text(b.suffix) for b in bars)
+    names = [
+        shortened(layout, bar.name, room - len(suffix)) + suffix
+        for bar, suffix in zip(bars, suffixes, strict=True)
+    ]
     name_width = max(map(len, names), default=0)
+    name_width += name_width < room
     if all(headings):
         name_width = max(name_width, min(len(headings[0]) + 1, width // 2))
     start = left + name_width + value_width + 2

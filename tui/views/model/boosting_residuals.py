@@ -32,7 +32,7 @@ def correction_pane(
 
     if height < MIN_HEIGHT_FOR_BOTH:
         return draw_residuals(width, height)
-    grid = [[draw_residuals], [draw_sum]]
+    grid: list[list[Panel]] = [[draw_residuals], [draw_sum]]
     both = panels(f"Member {index + 1:,}", grid, context.text_layout(width), height)
     return replace(both, caption="dashed: the sum before it")
 

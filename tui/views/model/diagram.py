@@ -49,9 +49,9 @@ class Diagram:
     def spans(self, column: int, row: int, spans: Row) -> None:
         """Write a row of styled text, as far as the right edge."""
         for text, style in spans:
-            shown = self.layout.truncate(text, self.width - column)
+            shown = self.layout.truncate(text.rstrip(), self.width - column)
             self.text(column + len(shown) - len(shown.lstrip()), row, shown.strip(), style)
-            column += len(shown)
+            column += len(shown) + len(text) - len(text.rstrip())
 
     def paragraph(self, row: int, text: str, style: str = "") -> int:
         """Wrap text over the whole width, and return the next free row."""

@@ -20,7 +20,7 @@ from .tree_nodes import TreeReader
 
 MAX_SCORED_ROWS = 1000
 MIN_WIDTH_BESIDE = 72
-MIN_LIST_HEIGHT, MIN_TREE_HEIGHT, TREE_HEIGHT = 3, 5, 11
+MIN_LIST_HEIGHT, MIN_TREE_HEIGHT, TREE_HEIGHT = 2, 5, 11
 
 
 def members_pane(context: ViewContext, ensemble: Ensemble, width: int, height: int) -> PaneContent:
@@ -40,10 +40,9 @@ def members_pane(context: ViewContext, ensemble: Ensemble, width: int, height: i
         list_width = width // 2
         draw_importances(diagram, importances, list_width + 3, 0, width - list_width - 3, bottom)
     elif importances:
-        room = bottom - MIN_LIST_HEIGHT
-        room = room if len(importances) < room and not selected else bottom // 2
+        room = bottom // 2 if selected else bottom - MIN_LIST_HEIGHT
         top = draw_importances(diagram, importances, 0, 0, width, room)
-        top += bottom - top > 2 * MIN_LIST_HEIGHT
+        top += bottom - top > 3 * MIN_LIST_HEIGHT
     page = page_around(index + 1, len(members) + 1, bottom - top - 1)
     listed = range(page.start - 1, page.stop - 1)
     row = _draw_list(diagram, context, ensemble, members, listed, index, top, list_width)

@@ -95,4 +95,8 @@ def _depth_that_fits(reader: TreeReader) -> int:
 
 
 def _table(layout: TextLayout, header: tuple[str, str], bars: list[Bar]) -> list[Row]:
-    return layout.table(header, [[(bar.name, ""), (bar.value, "")] for bar in bars]) if bars else []
+    return (
+        layout.table(header, [[(bar.name + bar.suffix, ""), (bar.value, "")] for bar in bars])
+        if bars
+        else []
+    )

@@ -22,12 +22,13 @@ def tree_pane(context: ViewContext, tree: HasTree, width: int, height: int) -> P
     diagram, importances = Diagram(context, width, height), importance_bars(context)
     path, indices = reader.follow(context.options.selected)
     if width >= max(MIN_WIDTH_BESIDE, 2.6 * height):
-        left, top = width - max(DETAILS_WIDTH, width // 4), 0
+        left, top = width - max(DETAILS_WIDTH, min(width // 3, 44)), 0
         shown = draw_tree(diagram, reader, path, 0, left - 2, height)
     else:
         left, top = 0, height - max(5, min(height // 3, 10))
-        shown = draw_tree(diagram, reader, path, 0, width, top - (height > 13))
+        shown = draw_tree(diagram, reader, path, 0, width, top - (top % MIN_PITCH != 2))
     row = draw_details(diagram, reader, path, left, max(top, 0), height - top) + 1
+    lacks_room = len(importances) >= height - row
     if height - row > min(len(importances), 5):
         draw_importances(diagram, importances, left, row, width - left, height - row)
 
@@ -37,7 +38,7 @@ def tree_pane(context: ViewContext, tree: HasTree, width: int, height: int) -> P
         moves["up"] = (OVERVIEW, 0)
     title = f"Tree, from depth {len(shown.path)}" if shown.path else "Tree"
     items = [node.path for node in shown.walk()]
-    caption = "↑ importances" * offers_importances
+    caption = "↑ importances" * (offers_importances and lacks_room)
     if path and (split := reader.node(indices[-2]).split):
         caption = f"after {reader.answer(split, path[-1])}"
     return diagram.render(title, caption, items, moves)
@@ -57,7 +58,7 @@ def draw_tree(
         row = top + pitch * (len(node.path) - len(shown.path))
         _draw_node(diagram, reader, node, row, is_selected=node.path == selected)
         if selected is not None:
-            diagram.target(node.column - node.width // 2, row, node.width, 2, node.path)
+            diagram.target(node.column - node.width // 2, row - 1, node.width, 3, node.path)
         if node.children:
             bar, end = row + max(2, (pitch + 1) // 2), row + pitch
             first, *middle, last = (c.column for c in (*node.children, node.children[-1]))

@@ -50,15 +50,12 @@ def candidate_bars(reader: TreeReader, index: int) -> list[Bar]:
     if made is None:
         return []
     others = [split for split in _candidates(reader, index) if split.term != made.term]
-    return [
-        Bar(
-            " ".join(filter(None, reader.condition(split))),
-            impurity_text(split.gain),
-            split.gain,
-            "bold" if split is made else "",
-        )
-        for split in (made, *others[: MAX_CANDIDATES - 1])
-    ]
+    bars = []
+    for split in (made, *others[: MAX_CANDIDATES - 1]):
+        (name, threshold), style = reader.condition(split), "bold" * (split is made)
+        suffix = f" {threshold}".rstrip()
+        bars.append(Bar(name, impurity_text(split.gain), split.gain, style, suffix))
+    return bars
 
 
 def _candidates(reader: TreeReader, index: int) -> Sequence[Split]:

@@ -1,4 +1,11 @@
-from support.contexts import pane_text
+import re
+from dataclasses import replace
+
+from support.contexts import cells_of, context_of, pane_text
+
+from fitscope.tui.plots.marks import Bars
+from fitscope.tui.views.context import Trace
+from fitscope.tui.views.panes import draw
 
 
 def test_the_equation_has_the_textbook_numbers():
@@ -7,7 +14,32 @@ def test_the_equation_has_the_textbook_numbers():
     )
 
 
-def test_zeros_are_marked():
-    text = pane_text("model", "lasso")
-    assert text.count("│ zero") == 16
+def test_every_weight_of_the_lasso_is_seen_at_once_in_a_lesson():
+    content = draw("model", context_of("lasso"), 76, 13)
+    text = content.text()
+    assert len(content.rows) == 13
+    assert sorted(map(int, re.findall(r"x(\d+) +zero", text))) == list(range(5, 21))
     assert "16 of 20 weights are exactly zero" in text
+    assert sum(len(m.x) for m in content.charts[0][0].marks if isinstance(m, Bars)) == 4
+
+
+def test_pages_lead_to_every_weight_of_every_class():
+    context = context_of(values={"data.name": "wine", "features.degree": 2}, steps=1)
+    shown = 0
+    for item in draw("model", context, 76, 16).items:
+        chosen = replace(context, options=replace(context.options, selected=item))
+        marks = draw("model", chosen, 76, 16).charts[0][0].marks
+        shown += sum(len(mark.x) for mark in marks if isinstance(mark, Bars))
+    assert shown == context.model.coefficients.size == 3 * 104
+
+
+def test_the_previous_runs_larger_weights_lie_beyond_the_bars():
+    before = context_of("lasso")
+    trace = Trace("", before.run.history, model=before.model)
+    context = context_of("lasso", {"regularizer.alpha": 0.8}, traces=(trace,))
+    content = draw("model", context, 60, 26)
+    assert "◇ previous run" in content.text()
+    cells = cells_of(content)
+    markers = [cell for cell, (character, _) in cells.items() if character == "◇"][:4]
+    for column, row in markers:
+        assert 0 < max(x for (x, y), (c, _) in cells.items() if y == row and c == "▄") < column
