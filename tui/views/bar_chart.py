@@ -35,7 +35,7 @@ class RowChart:
         self.chart = Chart(layout.terminal, layout.width, height, x, y, legend=legend)
         self._texts = [layout.text(text) for text in texts]
         if texts:
-            room = min((max(map(len, self._texts)) + 2.5) / self.chart.columns, 0.5)
+            room = min((max(map(len, self._texts)) + 3) / self.chart.columns, 0.5)
             x = replace(x, high=x.low + (x.high - x.low) / (1 - room))
             self.chart = Chart(layout.terminal, layout.width, height, x, y, legend=legend)
         self.y = np.arange(len(labels), dtype=np.float64)[::-1]
@@ -60,7 +60,7 @@ class RowChart:
 
     def write(self, row: int, end: float, style: str = "") -> None:
         """Write a row's text after the end of its bar."""
-        x = min(max(end, 0, self.chart.x.low) + 1.6 * self.cell_width, self.chart.x.high)
+        x = min(max(end, 0, self.chart.x.low) + 2 * self.cell_width, self.chart.x.high)
         self.chart.text(x, self.y[row], self._texts[row], style)
 
 

@@ -9,6 +9,7 @@ from fitscope.solvers.common.data import Floats, Ints
 
 from .values import ColumnData, is_whole
 
+FEW_VALUES = 20
 DAY_WIDTHS = (1 / 1440, 1 / 96, 1 / 24, 1 / 8, 1 / 4, 1, 2, 7, 14, 28, 91, 182, 364)
 
 
@@ -38,10 +39,11 @@ def bins_for(values: Floats, max_count: int, *, dates: bool = False) -> Bins:
     if high - low <= max(1e-12 * abs(low), 1e-300):
         width = max(abs(low) / 1e6, 1.0)
         return Bins(low - width / 2, width, 1, is_discrete=True)
-    if whole and high - low < max_count:
-        return Bins(low - 0.5, 1, int(high - low) + 1, is_discrete=True)
     count = max(1, min(max_count, 2 * math.isqrt(len(values)) + 2))
+    if whole and high - low < max(count, min(max_count, FEW_VALUES)):
+        return Bins(low - 0.5, 1, int(high - low) + 1, is_discrete=True)
     least = high / count - low / count
+    # Bins narrower than the steps of rounded values would leave gaps that are not in the data.
     if not whole and len(distinct := np.unique(values)) > 2:
         least = max(least, 0.999 * np.diff(distinct).min() * (len(distinct) < len(values) / 2))
     unit = 10.0 ** math.floor(math.log10(least))

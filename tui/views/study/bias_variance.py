@@ -13,10 +13,9 @@ from fitscope.solvers.studies.scores import format_score
 from ...plots.axis import Axis, spanning
 from ...plots.chart import Chart
 from ...plots.content import PaneContent
-from ...plots.panels import panels
 from ...plots.text_layout import TextLayout
 from .axes import SweptParameter, lowest, values_of
-from .clouds import cloud_legend, cloud_panels
+from .clouds import clouds_above, has_clouds
 from .marks import draw_series, mark_best, mark_failures
 
 MIN_HEIGHT_FOR_BOTH = 25
@@ -27,12 +26,10 @@ def bias_and_variance(
 ) -> PaneContent:
     """Draw the decomposition, and if there is room, the fits at a few of its values."""
     decomposition, caption = partial(_decomposition, result, title, layout), _caption(result)
-    fits = cloud_panels(result, layout)
-    if fits and height >= MIN_HEIGHT_FOR_BOTH:
-        legend = cloud_legend(result, layout)
-        drawn = panels(title, [fits, [decomposition]], layout, height, legend=legend)
+    if has_clouds(result) and height >= MIN_HEIGHT_FOR_BOTH:
+        drawn = clouds_above([decomposition], title, result, layout, height)
         return replace(drawn, caption=caption)
-    caption += " · z: the fits" * bool(fits)
+    caption += " · z: the fits" * has_clouds(result)
     return replace(decomposition(layout.width, height), caption=caption)
 
 

@@ -1,5 +1,6 @@
 """The fits of a bias-variance study to many samples, side by side for a few of its values."""
 
+from collections.abc import Sequence
 from dataclasses import replace
 from functools import partial
 
@@ -22,25 +23,29 @@ from .axes import SweptParameter
 
 TITLE = "Fits to many samples"
 MIN_PANEL_WIDTH = 20
-MIN_WIDTH_FOR_AXES = 34
+MIN_WIDTH_FOR_AXES = 36
 MIN_FITS = 8
 MAX_SAMPLE_ROWS = 200
 
 
 def clouds(result: StudyResult, layout: TextLayout, height: int) -> PaneContent:
     """Draw the fits at the lowest, the best and the highest value."""
-    if row := cloud_panels(result, layout):
-        return panels(TITLE, [row], layout, height, legend=cloud_legend(result, layout))
+    if has_clouds(result):
+        return clouds_above((), TITLE, result, layout, height)
     message = "The fits are drawn for a bias-variance study of regression on one numeric feature."
     is_empty = result.kind == "bias-variance" and result.best is None
     return notice(TITLE, result.message if is_empty else message, layout, height)
 
 
-def cloud_panels(result: StudyResult, layout: TextLayout) -> list[Panel]:
-    """Return up to three panels with the same axes, or none if there are no fits to draw."""
+def has_clouds(result: StudyResult) -> bool:
+    return any(result.prediction_curves)
+
+
+def clouds_above(
+    below: Sequence[Panel], title: str, result: StudyResult, layout: TextLayout, height: int
+) -> PaneContent:
+    """Draw up to three clouds on the same axes, over a row of other panels if any are given."""
     curves = {index: each for index, each in enumerate(result.prediction_curves) if each}
-    if not curves:
-        return []
     keys = varying_keys(result.grid)
     positions = SweptParameter(keys[0], result.grid[keys[0]]).positions(result.rows)
     order = sorted(curves, key=lambda index: positions[index])
@@ -53,16 +58,32 @@ def cloud_panels(result: StudyResult, layout: TextLayout) -> list[Panel]:
         is_best = index == result.best and len(result.rows) > 1
         return run_label("", result.rows[index], keys) + " (best)" * is_best
 
-    return [partial(_cloud, curves[i], result.rows[i], name(i), y, layout) for i in shown]
+    row = [partial(_cloud, curves[i], result.rows[i], name(i), y, layout) for i in shown]
+    grid = [row, below] if below else [row]
+    drawn = panels(title, grid, layout, height, legend=_legend(result, layout))
+    # In a terminal the figures may need two rows, which a panel's caption does not have.
+    captioned = tuple(
+        replace(chart, caption=", ".join(_figures(result.rows[index])))
+        for chart, index in zip(drawn.charts[0], shown, strict=True)
+    )
+    return replace(drawn, charts=(captioned, *drawn.charts[1:]))
 
 
-def cloud_legend(result: StudyResult, layout: TextLayout) -> list[LegendEntry]:
+def _figures(row: ResultRow) -> list[str]:
+    return [
+        f"{'bias²+noise' if row['noise'] is None else 'bias²'} {format_score(row['bias2'])}",
+        f"variance {format_score(row['variance'])}",
+    ]
+
+
+def _legend(result: StudyResult, layout: TextLayout) -> list[LegendEntry]:
     colours = palette(layout.terminal)
     is_known = any(each and each.truth is not None for each in result.prediction_curves)
-    sample = colours.line_sample() if is_known else colours.symbol("·", ".")
+    mean, truth = (_marker(index, colours) or colours.line_sample() for index in (0, 1))
+    sample = truth if is_known else colours.symbol("·", ".")
     return [
-        LegendEntry(colours.line_sample(dashed=True), _fit_style(colours), "a fit to each sample"),
-        LegendEntry(colours.line_sample(), colours.strong, "their mean"),
+        LegendEntry(colours.line_sample(), _fit_style(colours), "a fit to each sample"),
+        LegendEntry(mean, colours.strong, "their mean"),
         LegendEntry(sample, colours.colour(1), "the truth" if is_known else "rows"),
     ]
 
@@ -77,17 +98,8 @@ def _cloud(
     height: int,
 ) -> PaneContent:
     layout = replace(layout, width=width)
-    figures = [
-        f"{'bias²+noise' if row['noise'] is None else 'bias²'} {format_score(row['bias2'])}",
-        f"variance {format_score(row['variance'])}",
-    ]
-    one_line = layout.text(", ".join(figures))
-    # By the width alone, so that the panels of a row have plots of one height.
-    if width >= 60:
-        title, figures = f"{title}: {one_line}", []
-    elif width >= MIN_WIDTH_FOR_AXES:
-        figures = [one_line]
     has_axes = width >= MIN_WIDTH_FOR_AXES
+    figures = [", ".join(_figures(row))] if has_axes else _figures(row)
     x = spanning(curves.x_name, curves.x, pad=0 if has_axes else 0.05)
     chart = Chart(
         *(layout.terminal, width, height - len(figures), x, y),
@@ -107,9 +119,18 @@ def _cloud(
     else:
         chart.line(curves.x, curves.truth, colours.colour(1), "the truth")
     chart.line(curves.x, curves.mean, colours.strong, "their mean")
+    for index, curve in enumerate((curves.mean, curves.truth)):
+        if curve is not None and (marker := _marker(index, colours)):
+            at = ((np.arange(5) + 0.25 + index / 2) / 5 * len(curve)).astype(np.int64)
+            chart.points(curves.x[at], curve[at], marker, colours.strong)
     drawn = chart.render(title)
     lines = (((layout.truncate(text, width), ""),) for text in figures)
     return replace(drawn, rows=(*lines, *drawn.rows), region=None)
+
+
+def _marker(index: int, colours: Palette) -> str:
+    """Return a marker for the mean or the truth, if no colour can set them apart from the fits."""
+    return colours.marker(index) if colours.terminal.colours == "none" else ""
 
 
 def _fit_style(colours: Palette) -> str:

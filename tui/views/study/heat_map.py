@@ -60,6 +60,7 @@ def heat_map(
     for (column, line), row in cells.items():  # the best is the last, so nothing covers it
         if text := _text(row, key, row is best, room, colours):
             style = colours.bad if row[key] is None else colours.strong if row is best else ""
+            text = f" {text} " if len(text) + 3 < room else text  # clear of a texture
             chart.text(column, line, text, style, align="centre")
     chart.add_legend(colours.symbol("★", "*"), colours.strong, "best")
     others = ", best of the other keys" * (len(keys) > 2)
@@ -87,4 +88,6 @@ def _shade(fraction: float, colours: Palette) -> Shade:
         return Shade(colours.tint(colours.accent, 0.04 + 0.5 * fraction**2))
     if (shade := colours.heat(fraction)).background:
         return shade
-    return Shade(texture="  :%#"[round(4 * fraction**2)], foreground=colours.faint)
+    return Shade(
+        texture=colours.symbol("  ░▒█", "  ':#")[round(4 * fraction**2)], foreground=colours.faint
+    )

@@ -178,6 +178,7 @@ def test_the_clouds_share_their_axes_and_give_their_bias_and_variance():
         assert chart.title.startswith(f"max_depth {row['model.max_depth']}")
         assert f"bias² {row['bias2']:.3g}" in drawn.text()
         assert f"variance {row['variance']:.3g}" in drawn.text()
+        assert f"variance {row['variance']:.3g}" in chart.caption
 
 
 def test_both_learning_curves_keep_markers_where_they_meet():
