@@ -37,7 +37,9 @@ def densities_pane(
     name = "probability" if term.categories else "density"
     names, priors = context.model.target.categories, predictor.priors()
     labels = [f"{names[code]} {prior:.0%}" for code, prior in zip(codes, priors, strict=False)]
-    chart = context.chart(width, height, axis, spanning(name, densities[: len(codes)], [0]), labels)
+    headroom = 1 + 2 / max(height, 4) * bool(term.categories)  # for the markers above the bars
+    up = spanning(name, headroom * densities[: len(codes)], [0])
+    chart = context.chart(width, height, axis, up, labels)
     for position, (code, label) in enumerate(zip(codes.tolist(), labels, strict=True)):
         style, heights = palette.colour(code), densities[position]
         if term.categories:
@@ -45,7 +47,8 @@ def densities_pane(
                 (position + np.array([0.1, 0.9])) / len(codes) - 0.5
             )
             chart.bars(edges, np.column_stack([0 * heights, heights]), style)
-            chart.points(edges.mean(axis=1), heights, palette.marker(code), style, label)
+            tops = heights + (chart.y.high - chart.y.low) / (chart.rows - 1)
+            chart.points(edges.mean(axis=1), tops, palette.marker(code), style, label)
         else:
             chart.line(x, heights, style)
             chart.points(x[heights.argmax()], heights.max(), palette.marker(code), style, label)

@@ -45,7 +45,7 @@ def arrange_model(context: ViewContext, width: int, height: int) -> list[Box]:
         return above(first, [second], width, height, height // 2) if can_stack else alone
     if isinstance(predictor, HasNeighbours):
         split = width - max(LIST_WIDTH - 2, width * 3 // 8)
-        return beside(first, [second], width, height, split)
+        return beside(first, [second, "loss"], width, height, split)
     if isinstance(predictor, HasTree):
         if not _fit_shows_regions(context):
             return alone

@@ -40,11 +40,10 @@ def mark_rows(
     slice_: FeatureSlice,
     rows: Ints,
     *,
-    marker: str | None = None,
     highlighted: bool = False,
     label: str = "",
 ) -> None:
-    """Draw training rows in their classes' colours, with their own markers or a given one."""
+    """Draw training rows with their classes' markers and colours."""
     palette, train = context.palette, context.prepared.train
     style_of = palette.highlight if highlighted else palette.colour
     chart.add_legend(palette.marker(0), style_of(0), label)
@@ -55,7 +54,7 @@ def mark_rows(
     visible = chart.majority(x, y, codes)
     for code in np.unique(codes).tolist():
         own = visible & (codes == code)
-        chart.points(x[own], y[own], marker or palette.marker(code), style_of(code))
+        chart.points(x[own], y[own], palette.marker(code), style_of(code))
 
 
 def pixel_design(chart: Chart, context: ViewContext, slice_: FeatureSlice) -> Floats:

@@ -6,6 +6,8 @@ from typing import Any
 
 import numpy as np
 
+from fitscope.presets.preparation import PreparedExperiment
+from fitscope.solvers.common.data import Floats
 from fitscope.solvers.core.capabilities import (
     Ensemble,
     HasBoostingWeights,
@@ -19,8 +21,9 @@ from ...plots.content import PaneContent
 from ..context import ViewContext
 from ..fit.feature_slice import FeatureSlice, feature_slice_of
 from ..fit.pane import fit_pane
+from ..fit.points import shown_rows
 from .boosting_residuals import correction_pane, has_curve
-from .marking import mark_rows, marked_rows, pixel_design
+from .marking import mark_rows, pixel_design
 
 LIGHT, HEAVY = 0.75, 1.25  # times the mean weight
 
@@ -48,15 +51,12 @@ def _own_fit(
         caption = "dashed: the sum before it" * has_lines
     elif isinstance(stepper, HasBootstrapSamples):
         counts = context.cached("bootstrap", index, lambda: stepper.bootstrap_counts(index))
-        annotate, points = partial(_mark_bootstrap, counts), "hidden"
-        caption = f"drew {np.count_nonzero(counts):,} of {len(counts):,} rows; · left out"
+        annotate, points = partial(_mark_bootstrap, counts), "dots"
+        caption = f"drew {np.count_nonzero(counts):,} of {len(counts):,} rows, not the dots"
     elif isinstance(stepper, HasBoostingWeights):
-        rows = marked_rows(context)
-        weights = context.cached("boosting", index, lambda: stepper.boosting_weights(index, rows))
-        annotate, points = partial(_mark_weights, weights), "hidden"
-        caption = (
-            "lit rows weigh more; · weigh less" if np.ptp(weights) else "all rows weigh the same"
-        )
+        annotate, points = partial(_mark_weights, stepper, index), "dots"
+        is_equal = not index and context.run.problem.sample_weight is None
+        caption = "all rows weigh the same" if is_equal else "lit rows weigh more, dots less"
     else:
         annotate = partial(_mark_ensemble, context.model.predictor)
         caption = "dashed: all together" * has_lines
@@ -65,6 +65,7 @@ def _own_fit(
         context,
         model=replace(context.model, predictor=predictor, steps=index + 1, status="converged"),
         options=replace(context.options, points=points, overlays=()),
+        prepared=context.cached("training rows only", None, lambda: _training_only(context)),
         traces=(),
         result=None,
         cache=context.cached("member fit", None, dict[Any, Any]),
@@ -80,19 +81,30 @@ def retitled(content: PaneContent, title: str, caption: str) -> PaneContent:
     return replace(content, title=title, caption=caption, charts=charts)
 
 
+def _training_only(context: ViewContext) -> PreparedExperiment:
+    """Leave out the validation rows, whose dots would pass for rows that a member left out."""
+    rows = context.prepared.rows
+    return replace(context.prepared, rows=rows | {"validation": rows["validation"][:0]})
+
+
 def _mark_bootstrap(
-    counts: np.ndarray, chart: Chart, context: ViewContext, slice_: FeatureSlice
+    counts: Floats, chart: Chart, context: ViewContext, slice_: FeatureSlice
 ) -> None:
-    rows, dot = marked_rows(context), context.palette.symbol("·", ".")
-    mark_rows(chart, context, slice_, rows[counts[rows] == 0], marker=dot)
+    rows = shown_rows(context, chart.rows * chart.columns)["train"]
     mark_rows(chart, context, slice_, rows[counts[rows] > 0])
 
 
 def _mark_weights(
-    weights: np.ndarray, chart: Chart, context: ViewContext, slice_: FeatureSlice
+    stepper: HasBoostingWeights,
+    index: int,
+    chart: Chart,
+    context: ViewContext,
+    slice_: FeatureSlice,
 ) -> None:
-    rows, dot = marked_rows(context), context.palette.symbol("·", ".")
-    mark_rows(chart, context, slice_, rows[weights < LIGHT], marker=dot)
+    rows = shown_rows(context, chart.rows * chart.columns)["train"]
+    weights = context.cached(
+        "boosting weights", (index, len(rows)), lambda: stepper.boosting_weights(index, rows)
+    )
     mark_rows(chart, context, slice_, rows[weights >= LIGHT])
     mark_rows(chart, context, slice_, rows[weights >= HEAVY], highlighted=True)
 

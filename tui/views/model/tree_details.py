@@ -26,12 +26,12 @@ def draw_details(
     heading = f"{kind}: {reader.size(node)}"
     is_tall = height > 8
     rows: list[Row] = [
-        ((heading, "bold"),),
+        ((heading, "bold underline"),),
         *_class_rows(reader, node, width, max(1, height // 4)),
         ((impurity, ""),),
     ]
     if not is_tall and len(joined := f"{heading}, {impurity}") <= width:
-        rows = [((joined, "bold"),), *rows[1:-1]]
+        rows = [((joined, "bold underline"),), *rows[1:-1]]
     if node.split is None:
         rows.append((("Predicts ", ""), reader.prediction(node)))
     for offset, row in enumerate(rows):

@@ -15,6 +15,7 @@ LABEL_WIDTHS = ((32, 20), (16, 13), (12, 9), (12, 8), (12, 7))
 """The most cells for a split and for a leaf, from the fullest labels to the shortest."""
 MIN_WIDTH_FOR_NAMES = 60
 MAX_UNFOLDED = 60
+GAP = 2
 
 
 @dataclass(eq=False)
@@ -110,11 +111,11 @@ class _Unfolder:
 
         if n_children <= max(self._width // 4, 2):
             children = [child(i) for i in range(n_children)]
-            if n_children <= 2 or sum(c.width + 1 for c in children) <= self._width + 1:
+            if n_children <= 2 or sum(c.width + GAP for c in children) <= self._width + GAP:
                 return children
         depth = len(parent.path)
         chosen = self._path[depth] if self._path[:-1][:depth] == parent.path != self._path else 0
-        size = (self._width - 2 * len(f" +{n_children:,} more")) // (self._form[0] + 1)
+        size = (self._width - 2 * len(f"+{n_children:,} more") - GAP) // (self._form[0] + GAP)
         page = page_around(chosen, n_children, size)
         before, after = (
             [ShownNode((*parent.path, nearest), None, "", (f"+{n:,} more", ""))] * (n > 0)
@@ -143,7 +144,7 @@ def _place(top: ShownNode, width: int) -> None:
 
     So a node stays where it is while the tree grows, until a neighbour needs its place.
     """
-    for fraction in (1, 0.75, 0.5, 0.01, 0):
+    for fraction in (1, 0.75, 0.5, 0):
         left, right = _extent(top, fraction * width)
         if right - left <= width:
             break
@@ -166,10 +167,10 @@ def _contour(node: ShownNode, room: float) -> list[tuple[int, int]]:
         return [own]
     room /= len(children)
     levels: list[tuple[int, int]] = []
-    column, gap = -int(room), 2 if room else 1
+    column = -int(room)
     for child in children:
         contour = _contour(child, room)
-        clear = (taken[1] - edges[0] + gap for taken, edges in zip(levels, contour, strict=False))
+        clear = (taken[1] - edges[0] + GAP for taken, edges in zip(levels, contour, strict=False))
         child.column = column = max([column + int(room), *clear])
         for depth, (left, right) in enumerate(contour):
             if depth < len(levels):

@@ -8,6 +8,7 @@ from fitscope.solvers.core.capabilities import HasTree, Split
 
 from ...plots.chart import Chart
 from ...plots.content import Item
+from ...plots.marks import Shade
 from ..context import ViewContext
 from ..fit.feature_slice import FeatureSlice
 from .marking import mark_rows, marked_rows, pixel_design
@@ -48,7 +49,10 @@ def mark_node(turns: list[Turn], chart: Chart, context: ViewContext, slice_: Fea
         drawn = [turn for turn in turns if np.ptp(pixels[:, turn[0].term]) > 0]
         inside = np.resize(takes(drawn, pixels), chart.pixel_shape)
         palette = context.palette
-        chart.shade(inside.astype(np.int64), [palette.heat(0), palette.heat(0.8)])
+        lit = palette.heat(0.8)
+        if not lit.background:
+            lit = Shade(texture="/", foreground=palette.faint)
+        chart.shade(inside.astype(np.int64), [palette.heat(0), lit])
         chart.contours(inside.astype(np.float64), [0.5], f"bold {palette.accent}")
     if len(rows) > len(sample := marked_rows(context)):
         rows = np.intersect1d(rows, sample)

@@ -51,7 +51,10 @@ class TreeReader:
         threshold = preprocessor.unscale(split.term, split.threshold)
         # Values far from zero, such as years, need more digits to tell two thresholds apart.
         extra = np.log10(max(abs(threshold) / spread, 1)) if 0 < spread < np.inf else 0
-        return name, f"≤ {number(threshold, min(3 + int(np.ceil(extra)), 12))}"
+        digits = min(3 + int(np.ceil(extra)), 12)
+        # Rounding a midpoint such as 2199.5 would put the value 2200 on the wrong side.
+        is_short = np.isclose(float(text := number(threshold, digits + 2)), threshold, 1e-12, 0)
+        return name, f"≤ {text if is_short else number(threshold, digits)}"
 
     def question(self, split: Split) -> str:
         name, threshold = self.condition(split)

@@ -42,7 +42,9 @@ def weights_pane(
     notes = _note_lines(context, weights, width)[: max(1, height // 4)]
     room = height - len(notes)
     max_lines = max(1, height // 6, min(room // n_outputs - n_terms, 3))
-    each = len(_equation_lines(context, 0, width, max_lines)) if n_outputs == 1 else max_lines
+    each = max_lines
+    if n_outputs <= height:  # more cannot share a page, and would be slow to measure
+        each = max(len(_equation_lines(context, i, width, max_lines)) for i in range(n_outputs))
     pages = _pages(n_outputs, n_terms, width, room, each)
     page = pages[chosen_index(selected, len(pages))]
     n_rows = -(-len(page.terms) // page.n_columns)

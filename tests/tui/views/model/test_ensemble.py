@@ -35,8 +35,8 @@ def test_the_fit_marks_the_rows_that_a_tree_was_grown_on():
     content = draw("fit", context, 120, 40)
     assert f"drew {np.count_nonzero(counts)} of {len(y)} rows" in content.caption
     marks = [mark for mark in content.charts[0][0].marks if isinstance(mark, Points)]
-    dots = {x for mark in marks if mark.marker == "·" for x in mark.x}
-    assert set() < dots <= set(context.prepared.train.X[counts == 0, 0])
+    marked = {x for mark in marks if mark.marker in ("●", "▲") for x in mark.x}
+    assert set() < marked <= set(context.prepared.train.X[counts > 0, 0])
 
 
 def test_any_bagged_model_has_its_sample():

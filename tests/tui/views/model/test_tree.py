@@ -125,3 +125,10 @@ def test_the_report_accounts_for_every_leaf():
         folded = sum(map(int, re.findall(r"\+(\d+) leaves", text)))
         assert bool(folded) == (rows > 100)
         assert folded + len(re.findall(": [●▲]", text)) == context.model.predictor.n_leaves
+
+
+def test_a_threshold_between_whole_numbers_is_not_rounded_onto_one(tmp_path):
+    rows = (f"{2000 + i},{'ab'[i >= 200]}" for i in range(400))
+    (tmp_path / "t.csv").write_text("\n".join(["x,kind", *rows]))
+    values = {"data.file": str(tmp_path / "t.csv"), "data.validation": 0, "model.name": "tree"}
+    assert "x ≤ 2199.5" in draw("model", context_of(values=values), 38, 16).text()
