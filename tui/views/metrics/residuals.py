@@ -31,7 +31,7 @@ def residuals_pane(context: ViewContext, width: int, height: int) -> PaneContent
         marker = palette.marker(0, hollow=index > 0)
         if index and len(points[0]) > room:  # these keep their marker, which tells the sets apart
             points, name = points[:, sample_rows(len(points[0]), room)], f"{room} of {name}"
-        elif not index and len(predicted) > 2 * room:
+        elif not index and len(predicted) > 3 * room:
             marker = ""
         chart.points(points[0], points[1], marker, palette.colour(index), name)
 

@@ -24,7 +24,7 @@ from .evaluation import evaluated_prediction, evaluated_rows, sample_note, trace
 
 MAX_CURVES = 6
 MIN_HEIGHT = 11
-WIDE = 54  # from this width, the y axis has room for a long name
+NARROW, WIDE = 27, 54  # from these widths, the x and the y axis have room for a long name
 
 
 @dataclass(frozen=True, eq=False)
@@ -56,7 +56,8 @@ _CurveOf = Callable[[_OneAgainstRest], _Curve | None]
 def roc_pane(context: ViewContext, width: int, height: int) -> PaneContent:
     """Draw the true positive rate against the false positive rate."""
     up = "true positive rate" if width >= WIDE else "recall"
-    chart = _square(context, width, height, "false positive rate", up)
+    across = "false positive rate" if width >= NARROW else "FP rate"
+    chart = _square(context, width, height, across, up)
     chart.line([0, 1], [0, 1], context.palette.faint, dashed=True)
     rates = [("false positive rate", "true positive rate"), ("false positive rate", "recall")]
     content = _draw(

@@ -89,10 +89,11 @@ def _bars(context: ViewContext, scores: dict[str, Scores], width: int, height: i
     if height < len(scores) + 2:
         return []
     palette, metric = context.palette, "accuracy" if context.model.target.categories else "rmse"
-    bars = [
-        Bar(name, score[metric], palette.faint if name == "baseline" else palette.colour(index))
-        for index, (name, score) in enumerate(scores.items())
-    ]
+    bars = []
+    for index, (name, score) in enumerate(scores.items()):
+        text, _ = score_cell(score[metric], 3 if metric == "accuracy" else None)
+        style = palette.faint if name == "baseline" else palette.colour(index)
+        bars.append(Bar(name, score[metric], style, text))
     chart = bar_chart(context, width, min(height, MAX_BARS_HEIGHT), metric_name(metric), bars)
     return list(chart.render("").rows)
 

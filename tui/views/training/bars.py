@@ -18,6 +18,8 @@ class Bar(NamedTuple):
     label: str
     value: float
     style: str
+    text: str = ""
+    """The value as it is written, if not to four digits."""
 
 
 def bar_chart(
@@ -34,5 +36,5 @@ def bar_chart(
     half = (int(0.3 / row) + 0.5) * row if row < 0.6 else row / 4  # whole rows, with a gap between
     for level, (bar, length) in enumerate(zip(reversed(bars), values[::-1], strict=True)):
         chart.bars([0, length], [level - half, level + half], bar.style)
-        chart.text(length + 2 * cell, level, number(bar.value), context.palette.strong)
+        chart.text(length + 2 * cell, level, bar.text or number(bar.value), context.palette.strong)
     return chart

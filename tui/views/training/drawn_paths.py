@@ -106,12 +106,16 @@ def scatter_updates(chart: Chart, x: Floats, y: Floats, style: str, n_in_all: in
 
 def mark_steps(chart: Chart, x: Floats, y: Floats, style: str, label: str = "") -> None:
     """Mark the first points of a path, for as long as they lie far enough apart to be counted."""
-    moves = _moves(chart, x[: MAX_MARKED_STEPS + 1], y[: MAX_MARKED_STEPS + 1])
+    x, y = x[: MAX_MARKED_STEPS + 1], y[: MAX_MARKED_STEPS + 1]
+    moves = _moves(chart, x, y)
     count = int(np.argmin(np.append(np.hypot(*moves) >= MIN_MARK_GAP, False)))
     chart.points(x[1 : count + 1], y[1 : count + 1], chart.palette.symbol("•", "+"), style, label)
     if len(_reversals(moves[:, :3])):  # the order of a zigzag's steps cannot be seen from its line
-        for step in range(min(count, MAX_NUMBERED_STEPS), 0, -1):
-            chart.points(x[step], y[step], str(step), f"bold {style}".strip())
+        cells = np.array([chart.x.fraction(x) * chart.columns, chart.y.fraction(y) * chart.rows])
+        for step in range(1, min(count, MAX_NUMBERED_STEPS) + 1):
+            across, up = np.abs(cells[:, 1:step] - cells[:, step, None])
+            if not ((across < 2) & (up < 1)).any():  # two digits side by side would read as one
+                chart.points(x[step], y[step], str(step), f"bold {style}".strip())
 
 
 def _moves(chart: Chart, x: Floats, y: Floats) -> Floats:

@@ -32,7 +32,7 @@ def curves_by_step(
     axes = _axes(context, traces, name, objective)
     named = [*own, *(_label(trace, steps.noun) for trace in traces if trace.pinned)]
     chart = context.chart(width, height, axes.x, axes.y, named)
-    chart.x = with_step_zero(chart.x)
+    chart.x = with_step_zero(chart.x, chart.columns)
     left = chart.x.value(0) if chart.x.log else 0
 
     for index, label in enumerate(own):

@@ -98,10 +98,10 @@ def _spread(axes: LossAxes, curves: Sequence[Curve]) -> float:
     return (int(np.sum(largest_first < 0.8 * change.sum())) + axes.x.log) / _COLUMNS
 
 
-def with_step_zero(x: Axis) -> Axis:
+def with_step_zero(x: Axis, columns: int) -> Axis:
     """Label the left end of a log axis as step 0, which has no logarithm."""
     if not x.log:
         return x
-    ticks = [(at, label) for at, label in x.ticks if at > -1e-6]
-    has_room = not ticks or (ticks[0][0] - x.low) / (x.high - x.low) > 0.06
-    return replace(x, ticks=((x.low, "0"), *ticks)[not has_room :])
+    needed = 1 + max((len(label) for _, label in x.ticks), default=0)
+    first = max(x.low + needed * (x.high - x.low) / (columns - 1), 0) - 1e-6
+    return replace(x, ticks=((x.low, "0"), *(tick for tick in x.ticks if tick[0] > first)))

@@ -106,7 +106,7 @@ def _profile(context: ViewContext, landscape: Landscape, others: list[DrawnRun])
             across = spanning(label, centre / 4, 4 * centre, 1.2 * x, 0.8 * x)
             curve = lowest_along(landscape, index, _weights(across, CURVE_POINTS))
             # The curve matters more than a start far above it. Its labels need room at each end.
-            up = spanning("objective", curve, pad=0.1)
+            up = spanning("objective", curve, curve.min() - np.ptp(curve) / 10, pad=0.08)
             return _Profile(index, across, up, curve, own.positions[-1][index])
         reach = np.abs(x[np.isfinite(x)] - centre).max() or abs(centre) or 1
         across = spanning(label, [centre - reach, centre + reach], pad=0.08)

@@ -45,7 +45,9 @@ def surface_pane(context: ViewContext, width: int, height: int) -> PaneContent:
     paths = [path.until(0) if context.is_untrained else path for path in own_paths(context)]
     others, ball = other_runs(context, trace_paths), ball_of(slice_)
     # A descent follows the objective, but for an exact method the picture is of the answer.
-    constraint = ball if run.settings.optimizer_spec.exact and not _pinned(others) else None
+    has_own_start = run.settings.optimizer.get("init", "auto") != "auto"
+    is_about_paths = has_own_start or _pinned(others) or not run.settings.optimizer_spec.exact
+    constraint = None if is_about_paths else ball
     frame = _frame(context, slice_, [*paths, *_pinned(others)], constraint)
     zoom = frame.close_up if frame.close_up and run.steps >= frame.close_up[0] else None
 
@@ -73,6 +75,8 @@ def surface_pane(context: ViewContext, width: int, height: int) -> PaneContent:
         chart.points(across, up, "+", f"bold {palette.accent}", UNPENALISED)
     if not constraint:
         draw_runs(chart, slice_.pair, [*others, own], names_start=not zoom)
+    elif run.ending is None:
+        draw_runs(chart, slice_.pair, [own], names_start=False)
     assert isinstance(run.stepper, HasObjective)
     now = run.stepper.position()[slice_.pair]
     if is_now_shown:
