@@ -109,6 +109,8 @@ def run_message(session: Session, lesson: LessonProgress | None) -> StatusMessag
     status = session.run_status
     if status is None or (lesson and not (lesson.revealed and session.is_frame_current)):
         return StatusMessage()
+    if lesson and session.view["compare"]:  # a message would be about none of the runs shown
+        return StatusMessage()
     remedy = ", ".join(
         f"{key.removesuffix('.name').rpartition('.')[2]} {format_value(value)}"
         for key, value in session.remedy.items()
@@ -158,6 +160,6 @@ def _step_texts(lesson: LessonProgress) -> list[str]:
         texts += [f"Goal: {step.goal.text}", f"You may change: {', '.join(step.goal.free)}."]
         texts.append(attempt.text)
     for letter, choice in zip(LETTERS, step.choices, strict=False):
-        verdict = f" {'✓' if choice.correct else '✗'} {choice.feedback}"
-        texts.append(f"{letter}) {choice.text}{verdict if lesson.revealed else ''}")
+        text, mark = f"{letter}) {choice.text}", "✓" if choice.correct else "✗"
+        texts.append(f"{mark} {text.rstrip('.')}: {choice.feedback}" if lesson.revealed else text)
     return [*texts, step.answer if lesson.revealed else ""]

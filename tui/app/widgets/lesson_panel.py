@@ -99,9 +99,10 @@ class LessonPanel(Static):
         border = 0 if self.is_compact else BORDER_CELLS
         layout = text_layout(self, self.app.size.width - PADDING_COLUMNS - border)
         text, *later = _states(progress, layout, in_form)
-        # Only a warning may add rows, and few enough that an answer seldom moves the plots.
-        most = MESSAGE_ROWS if progress.step.question else MAX_MESSAGE_ROWS
-        n_notes = len(wrap_message(message, layout, most)) if message.is_warning else 0
+        most = MAX_MESSAGE_ROWS
+        if progress.step.question:  # its answer should not move the plots without good reason
+            most = MESSAGE_ROWS if message.is_warning else 0
+        n_notes = len(wrap_message(message, layout, most))
         n_rows = self._fit_height(progress, text, later, n_notes)
         notes = wrap_message(message, layout, min(n_rows - text.height, MAX_MESSAGE_ROWS))
         rows, n_context = _fitted(text, n_rows - len(notes), layout)
