@@ -68,7 +68,7 @@ class ColumnData:
             return cell_text(value, Column(self.name, unit="dates"))
         if self.is_time:
             minutes, seconds = divmod(round(abs(value) * 60), 60)
-            clock = f"{'-' * int(value < 0)}{minutes // 60}:{minutes % 60:02}"
+            clock = f"{'-' * int(value < 0)}{minutes // 60:02}:{minutes % 60:02}"
             return f"{clock}:{seconds:02}" if seconds else clock
         return f"{value + 0.0:.15g}"
 

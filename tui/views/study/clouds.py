@@ -59,7 +59,7 @@ def clouds_above(
         return run_label("", result.rows[index], keys) + " (best)" * is_best
 
     row = [partial(_cloud, curves[i], result.rows[i], name(i), y, layout) for i in shown]
-    grid = [row, below] if below else [row]
+    grid: list[Sequence[Panel]] = [row, below] if below else [row]
     drawn = panels(title, grid, layout, height, legend=_legend(result, layout))
     # In a terminal the figures may need two rows, which a panel's caption does not have.
     captioned = tuple(
