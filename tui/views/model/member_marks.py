@@ -52,7 +52,7 @@ def _own_fit(
     elif isinstance(stepper, HasBootstrapSamples):
         counts = context.cached("bootstrap", index, lambda: stepper.bootstrap_counts(index))
         annotate, points = partial(_mark_bootstrap, counts), "dots"
-        caption = f"drew {np.count_nonzero(counts):,} of {len(counts):,} rows, not the dots"
+        caption = f"{np.count_nonzero(counts):,} of {len(counts):,} drawn; dots left out"
     elif isinstance(stepper, HasBoostingWeights):
         annotate, points = partial(_mark_weights, stepper, index), "dots"
         is_equal = not index and context.run.problem.sample_weight is None

@@ -78,7 +78,7 @@ def _draw_node(
 ) -> None:
     muted, (first, second) = diagram.palette.muted, node.lines
     if node.index is None:
-        diagram.text(node.column, row, first, muted, "centre")
+        diagram.text(node.column, row, node.lines, muted, "centre")
         return
     style = "" if node.is_split else reader.prediction(reader.node(node.index))[1]
     if node.is_folded:

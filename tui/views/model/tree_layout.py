@@ -115,10 +115,12 @@ class _Unfolder:
                 return children
         depth = len(parent.path)
         chosen = self._path[depth] if self._path[:-1][:depth] == parent.path != self._path else 0
-        size = (self._width - 2 * len(f"+{n_children:,} more") - GAP) // (self._form[0] + GAP)
+        size = (self._width - 2 * max(len(f"+{n_children:,}"), len("more")) - GAP) // (
+            self._form[0] + GAP
+        )
         page = page_around(chosen, n_children, size)
         before, after = (
-            [ShownNode((*parent.path, nearest), None, "", (f"+{n:,} more", ""))] * (n > 0)
+            [ShownNode((*parent.path, nearest), None, "", (f"+{n:,}", "more"))] * (n > 0)
             for nearest, n in ((page.start - 1, page.start), (page.stop, n_children - page.stop))
         )
         return [*before, *map(child, page), *after]

@@ -33,7 +33,7 @@ def test_the_fit_marks_the_rows_that_a_tree_was_grown_on():
     root = context.model.predictor.member(2).node(0)
     assert np.bincount(y.astype(int), counts).tolist() == list(root.counts)
     content = draw("fit", context, 120, 40)
-    assert f"drew {np.count_nonzero(counts)} of {len(y)} rows" in content.caption
+    assert f"{np.count_nonzero(counts)} of {len(y)} drawn" in content.caption
     marks = [mark for mark in content.charts[0][0].marks if isinstance(mark, Points)]
     marked = {x for mark in marks if mark.marker in ("●", "▲") for x in mark.x}
     assert set() < marked <= set(context.prepared.train.X[counts > 0, 0])

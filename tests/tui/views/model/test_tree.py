@@ -88,7 +88,7 @@ def test_a_fifty_way_split_is_shown_a_few_branches_at_a_time(tmp_path):
     assert len(panes) == 51
     name = context.model.preprocessor.terms[0].categories[25]
     assert panes[25,].caption == f"after town = {name}"
-    assert panes[25,].text().count(" more") == 2
+    assert panes[25,].text().count("more") == 2
     assert name[-4:] in panes[25,].text()
 
 
