@@ -22,7 +22,7 @@ LOWEST_TESTS ?= tests/solvers/runtime tests/solvers/preprocessing tests/solvers/
   tests/solvers/linear/test_exact_optimizers.py tests/solvers/optimizers/descent/test_fused.py \
   tests/stored tests/presets/data tests/presets/test_files.py tests/released/test_command_line.py \
   tests/tui/plots tests/tui/figures tests/tui/cli/test_completion.py \
-  tests/tui/cli/commands/test_run.py \
+  tests/tui/cli/test_figures.py tests/tui/cli/commands/test_run.py \
   tests/tui/app/test_snapshots.py tests/tui/app/test_process.py::test_no_color_sets_none
 
 lowest: .venv-lowest/installed

@@ -105,7 +105,8 @@ class Destinations:
         if self.out:
             written = self.write(result.experiment, _run_files(result, outcome, terminal))
             if self.force:  # remove an earlier run's files that this run lacks
-                for name in set(RUN_FILES) - written - ({MODEL} if storable else set()):
+                names = {*RUN_FILES, *(STUDY_FILES if outcome.study else ())}
+                for name in names - written - ({MODEL} if storable else set()):
                     (self.out / name).unlink(missing_ok=True)
         if self.figure:
             from .figures import run_figure

@@ -50,7 +50,11 @@ def run_figure(result: Result, study: "StudyResult | None") -> PaneContent | Non
         context = replace(context, traces=finished.traces())
     if result.diverged and view["pane"] == "auto" and pane not in ("surface", "data", "explain"):
         pane = pane if context.compared else "loss"  # no model is left to draw
-    return _pane_figure(pane, context)
+    content = _pane_figure(pane, context)
+    if result.diverged and not context.compared:
+        ending = f"diverged at {result.run.settings.steps.noun} {result.run.steps:,}"
+        content = replace(content, caption=" · ".join(filter(None, (ending, content.caption))))
+    return content
 
 
 def _pane_figure(pane: str, context: ViewContext) -> PaneContent:

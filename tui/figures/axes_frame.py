@@ -38,12 +38,12 @@ class AxesFrame:
         if chart.framed:
             name = size * LINE_HEIGHT + PAD
             width, height = room.width - 5 * size, room.height - 4 * size
-            self._y = self._y_ticks(height, room.width / 3)
+            self._y = self._y_ticks(height, room.width / 4)
             left = self._y.depth + name * bool(chart.y.name)
             width = room.width - left - size
             if chart.keeps_shape:
                 width = min(width, height * self.aspect)
-            self._x = self._x_ticks(width, room.height / 3)
+            self._x = self._x_ticks(width, room.height / 4.5)
             overhangs = self._overhangs(width)
             bottom = self._x.depth + name * bool(chart.x.name)
             self.margins[:] = max(left, overhangs[0]), bottom, max(overhangs[1], 4), size / 2

@@ -65,7 +65,7 @@ def _corners(chart: ChartDescription, mark: Mark) -> Floats:
     if isinstance(mark, Label):
         width = max(map(len, mark.lines), default=1) - 1 + 2 * mark.boxed
         before = width * {"left": 0, "centre": 0.5, "right": 1}[mark.align]
-        return places + np.array([[-before, 0], [width - before, 1 - len(mark.lines)]])
+        places = places + np.array([[-before, 0], [width - before, 1 - len(mark.lines)]])
     return places
 
 
@@ -77,4 +77,5 @@ def _by_half_cell(chart: ChartDescription, shading: Shading) -> Ints:
             (2 * chart.cells[1], chart.cells[0]), shading.levels.shape, strict=True
         )
     )
-    return shading.levels[np.ix_(down, across)]
+    levels: Ints = shading.levels[np.ix_(down, across)]
+    return levels

@@ -125,7 +125,7 @@ def _draw_points(
     total = sum(map(len, places))
     area = axes.bbox.width * axes.bbox.height / PIXELS_PER_POINT**2
     largest = 0.68 * font_size
-    size = float(np.clip(0.27 * math.sqrt(area / max(total, 1)), 3.5, largest))
+    size = float(np.clip(0.32 * math.sqrt(area / max(total, 1)), 3.5, largest))
     for mark, shown in zip(marks, places, strict=True):
         # A few points of their own, such as an optimum, stand out however many the others are.
         is_single = len(shown) <= 2 and mark.marker not in (*DOTS, *"●○▲△■□◆◇▼▽")

@@ -6,6 +6,7 @@ from typing import Any
 import numpy as np
 from matplotlib.axes import Axes
 from matplotlib.patches import FancyBboxPatch
+from matplotlib.transforms import Bbox
 
 from fitscope.solvers.common.data import Floats
 
@@ -14,6 +15,7 @@ from .page import LINE_HEIGHT, PIXELS_PER_POINT, Page
 from .styles import PAPER, paint_of
 
 NOTE_SIZE = 0.8  # of the size of the axes' names
+MIN_NOTE_SIZE = 11
 _ANCHORS = {"left": 0, "centre": 0.5, "right": 1}
 
 
@@ -33,9 +35,21 @@ def draw_labels(
             for line in filter(str.strip, label.lines):
                 ems = page.width_of(line.strip(), 20, paint_of(label.style).weight) / 20
                 size = min(size, (len(line) + 0.8 * (len(line) < 8)) * cell[0] / ems)
+        size = max(size, MIN_NOTE_SIZE * (chart.framed and not chart.x.labels))
+    taken: list[Bbox] = []
     for label, place in labels:
         if any(map(str.strip, label.lines)):
-            _draw_label(page, axes, chart, label, place, size, cell)
+            _draw_label(page, axes, chart, label, place, size, cell, taken)
+
+
+def _clear_of(taken: list[Bbox], wanted: Bbox, rows: int) -> Bbox:
+    """Move a note a little up or down if it would cover another, as it is larger than its cells."""
+    for halves in (0, -1, 1, -2, 2, -3, 3):
+        moved = wanted.translated(0, 0.56 * halves * wanted.height)
+        is_inside = moved.y0 >= -0.5 and moved.y1 <= rows - 0.5
+        if (is_inside or not halves) and not any(map(moved.overlaps, taken)):
+            return moved
+    return wanted
 
 
 def _draw_label(
@@ -46,6 +60,7 @@ def _draw_label(
     place: Floats,
     size: float,
     cell: Floats,
+    taken: list[Bbox],
 ) -> None:
     paint, lines = paint_of(label.style), [line.strip() for line in label.lines]
     em_across, em_up = size / cell
@@ -56,6 +71,11 @@ def _draw_label(
     left = max(min(left, columns - 0.5 - width), -0.5 + 0.3 * em_across * chart.framed)
     if chart.framed:
         top = max(min(top, rows - 0.5 - pitch / 2), (len(lines) - 0.5) * pitch - 0.5)
+    if chart.framed and not chart.y.labels:
+        depth = len(lines) * pitch
+        wanted = Bbox.from_bounds(left, top + pitch / 2 - depth, width, 0.9 * depth)
+        taken.append(_clear_of(taken, wanted, rows))
+        top += taken[-1].y0 - wanted.y0
 
     box: dict[str, Any] = {"facecolor": paint.background or PAPER, "zorder": 6}
     if label.boxed or paint.background:

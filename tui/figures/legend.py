@@ -56,7 +56,7 @@ def _arranged(
     page: Page, entries: Sequence[LegendEntry], width: float, size: float, max_rows: int
 ) -> tuple[list[LegendEntry], float, int]:
     """Choose the entries, the font size and the number of columns that fit a width."""
-    longest = width / min(len(entries), 2) - _KEY_WIDTH * MIN_SIZE
+    longest = width / min(len(entries), 2 if len(entries) < 6 else 3.5) - _KEY_WIDTH * MIN_SIZE
     shown = [e._replace(label=page.shortened(e.label, MIN_SIZE, longest)) for e in entries]
     ems = {e.label: page.width_of(e.label, 20) / 20 + _KEY_WIDTH for e in shown}
     for count in range(len(shown), 0, -1):
@@ -109,6 +109,8 @@ def _legend(
 def _sample(entry: LegendEntry, size: float) -> Any:
     """Return the artists that stand for a marker, a line or a bar."""
     paint, characters = paint_of(entry.style), set(entry.sample)
+    if entry.sample == "·":  # the dots themselves may be too small to show their colour
+        return Line2D([], [], color=paint.colour, marker="o", markersize=0.4 * size, ls="none")
     if not entry.sample.strip():
         return Patch(facecolor=paint.background or "none", linewidth=0)
     if characters <= set("█▇▆▀▄▓▒░"):

@@ -63,11 +63,12 @@ def _draw_charts(page: Page, content: PaneContent, room: Room) -> None:
         room.left, room.right = room.left + inset, room.right - inset
         legend_beside(page, shared, room, 0.9 * size)
     else:
-        legend_across(page, shared, room, max(0.9 * size, 15), "bottom")
+        is_lowest = not any(_own_legend(chart, shared) for chart in content.charts[-1])
+        legend_across(page, shared, room, max(0.9 * size, 15), "bottom" if is_lowest else "top")
     heights = [max(chart.cells[1] for chart in row) + 3 for row in content.charts]
     for row, (top, bottom) in zip(content.charts, _parts(heights, room.height), strict=True):
         strip = replace(room, top=room.top - top, bottom=room.top - bottom)
-        _draw_row(page, row, strip, size, content.title, with_legends=not shared)
+        _draw_row(page, row, strip, size, content.title, shared)
 
 
 def _shared_legend(
@@ -81,14 +82,19 @@ def _shared_legend(
     return entries if len(entries) == len(fullest) and all(c.legend for c in charts) else ()
 
 
+def _own_legend(chart: ChartDescription, shared: Sequence[LegendEntry]) -> Sequence[LegendEntry]:
+    """Return a chart's legend, unless the shared one speaks for it."""
+    is_shared = {entry.label for entry in shared} & {entry.label for entry in chart.legend}
+    return () if is_shared else chart.legend
+
+
 def _draw_row(
     page: Page,
     charts: Sequence[ChartDescription],
     strip: Room,
     size: float,
     title: str,
-    *,
-    with_legends: bool,
+    shared: Sequence[LegendEntry],
 ) -> None:
     """Draw charts side by side, with their data areas level."""
     widths = [chart.cells[0] + GUTTER_CELLS * chart.framed for chart in charts]
@@ -104,8 +110,7 @@ def _draw_row(
     heading = LINE_HEIGHT * size * max(map(len, titles))
     for chart, room in zip(charts, rooms, strict=True):
         room.top -= heading
-        if with_legends:
-            legend_across(page, chart.legend, room, 0.85 * size, "bottom")
+        legend_across(page, _own_legend(chart, shared), room, 0.9 * size, "bottom")
     bottom = max(room.bottom for room in rooms)
     rooms = [replace(room, bottom=bottom) for room in rooms]
     frames = [AxesFrame(page, chart, room, size) for chart, room in zip(charts, rooms, strict=True)]

@@ -31,6 +31,7 @@ def test_a_diverged_run_shows_its_loss(fitscope):
     flags = ("--preset", "line-diverges", "--set", "view.tab=fit", "--json")
     fitscope(*flags, "--figure", "a.svg", status=3)
     assert "epoch" in texts_in("a.svg")
+    assert any(text.startswith("diverged at epoch") for text in texts_in("a.svg"))
 
 
 def test_a_study_is_drawn_by_its_command_and_by_a_view_of_it(fitscope):

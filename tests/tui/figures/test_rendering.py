@@ -94,6 +94,19 @@ def test_lines_that_coincide_both_show():
     assert {colour_at(figure, x, y) for x in range(500, 700)} >= {"#ff0000", "#0000ff"}
 
 
+def test_a_small_diagram_is_enlarged_and_its_caption_names_no_keys():
+    chart = chart_of(Axis(0, 99), Axis(0, 27), shape="diagram")
+    chart.text(10, 27, "root", "", align="centre", boxed=True)
+    chart.text(10, 23, "leaf", "", align="centre", boxed=True)
+    figure = slide_of(chart.render("Tree", "z: the rows · 2 nodes · ↑ importances"))
+    texts = {text.get_text(): text for text in texts_of(figure)}
+    assert "2 nodes" in texts
+    assert texts["root"].get_fontsize() >= 18
+    root, leaf = (texts[name].get_window_extent() for name in ("root", "leaf"))
+    assert root.x0 < 960 < root.x1
+    assert leaf.y1 < 540 < root.y0
+
+
 def odd_content():
     chart = chart_of(of_categories(ODD_NAMES[0], ODD_NAMES), replace(UNIT, name=ODD_NAMES[1]))
     chart.shade(np.array([[0, 1]]), [Shade(), Shade("#eeeeee")])
