@@ -33,9 +33,11 @@ def arrange(
     if context.compared and panes[0] in COMPARABLE:
         return _compared(panes, width, height)
     if tab == "study":
-        split = height - max(MIN_TABLE_HEIGHT, height // 3)
-        has_room = split >= MIN_MAIN_HEIGHT and "study-table" in panes[1:]
-        return above(panes[0], ["study-table"], width, height, split) if has_room else whole
+        split = height - max(
+            MIN_PLOT_HEIGHT + 3 if "study-fits" in panes else MIN_TABLE_HEIGHT, height // 3
+        )
+        has_room = split >= MIN_MAIN_HEIGHT and len(panes) > 1
+        return above(panes[0], panes[1:2], width, height, split) if has_room else whole
     if panes[0] == _own_panes(context, tab)[0]:
         match tab:
             case "model":

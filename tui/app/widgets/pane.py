@@ -6,6 +6,7 @@ from dataclasses import dataclass
 from textual import events
 from textual.message import Message
 from textual.reactive import var
+from textual.widget import Widget
 
 from ...plots.content import PaneContent, Row, Span
 from ...plots.text import crop, width_of
@@ -22,6 +23,11 @@ class Pane(LineView):
     box: var[Box | None] = var(None, init=False)
     title = var("", init=False)
     caption = var("", init=False)
+
+    def __init__(self, *, is_main: bool) -> None:
+        super().__init__()
+        self.is_main = is_main
+        """Whether the arrows act on it."""
 
     @dataclass
     class Pressed(Message):
@@ -51,8 +57,11 @@ class Pane(LineView):
                 rows[row] = _with_mark(rows[row], column, mark)
         self.box, self.title = box, content.title
         hint = "arrows choose" if content.moves else "↑↓ choose" if content.items else ""
+        hint = hint if self.is_main else ""
         if overflow:
             hint = f"↑↓ {overflow - scroll:,} more below" if scroll < overflow else "↑↓ the end"
+        if hint and not (isinstance(self.parent, Widget) and self.parent.has_focus):
+            hint = f"tab, then {hint}"
         self.caption = " · ".join(filter(None, (content.caption, hint)))
         self.update(rows)
 

@@ -218,6 +218,10 @@ class PlotArea(Widget, can_focus=True):
         self._update_panes()
         self.post_message(self.Changed())
 
+    def watch_has_focus(self, _has_focus: bool) -> None:
+        super().watch_has_focus(_has_focus)
+        self._update_panes()  # their hints say how to reach them
+
     def watch_selected(self) -> None:
         self.post_message(self.Changed())
 
@@ -234,7 +238,7 @@ class PlotArea(Widget, can_focus=True):
     def _update_panes(self) -> None:
         drawn = self.frame.panes if self.frame else ()
         while len(self._panes) < len(drawn):
-            self._panes.append(Pane())
+            self._panes.append(Pane(is_main=not self._panes))
             self.mount(self._panes[-1])
         overflows = (len(content.rows) - box.height + BORDER_ROWS for box, content in drawn)
         self._first_row = max(0, min(self._first_row, max(overflows, default=0)))
@@ -243,6 +247,6 @@ class PlotArea(Widget, can_focus=True):
                 pane.box = None
             else:
                 marks = ({self.cursor: CURSOR} if self.cursor else {}) | self._painted
-                is_main_plot = pane is self._panes[0] and self._plot is not None
+                is_main_plot = pane.is_main and self._plot is not None
                 box, content = placed
                 pane.show(box, content, self._first_row, marks if is_main_plot else {})
