@@ -106,10 +106,13 @@ def _unshuffled(run: Run) -> Diagnosis | None:
             is_sorted = abs(np.corrcoef(y, np.arange(len(y)))[0, 1]) > 0.7
     if not is_sorted:
         return None
+    remedy: dict[str, object] = {"optimizer.sampling": "shuffle"}
+    if run.status == "max-steps" and run.steps < run.settings.steps.limit:
+        remedy["stop.max_steps"] = run.settings.steps.limit  # it was also cut short
     return Diagnosis(
         f"The rows need shuffling: they are sorted by {problem.target.name}, so each epoch "
         "leaves the model leaning towards the last ones.",
-        {"optimizer.sampling": "shuffle"},
+        remedy,
     )
 
 

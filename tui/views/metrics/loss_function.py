@@ -15,6 +15,7 @@ from .evaluation import MAX_SAMPLE_ROWS, evaluated_prediction, evaluated_rows, s
 from .row_losses import LossFamily, family_of
 
 CURVE_POINTS = 401
+MIN_CLEARANCE = 1.2  # in columns
 
 
 def loss_function_pane(context: ViewContext, width: int, height: int) -> PaneContent:
@@ -33,8 +34,8 @@ def loss_function_pane(context: ViewContext, width: int, height: int) -> PaneCon
     grid = np.linspace(*family.limits, CURVE_POINTS)
     for index, loss in enumerate(others):
         chart.line(grid, loss.of(grid), palette.faint, dashed=index > 0)
-    _name_others(chart, family, grid)
     chart.line(grid, own.of(grid), palette.strong, own.name.partition(",")[0])
+    _name_others(chart, family, grid[::4])
     titles = f"The loss of one row: {own.name}", f"Loss: {own.name}", own.name.partition(",")[0]
     title = first_that_fits(context, width, *titles)
     if context.is_untrained:
@@ -67,7 +68,7 @@ def _name_others(chart: Chart, family: LossFamily, grid: Floats) -> None:
     """Write each faint curve's name where it is furthest from the other curves and names."""
     across = chart.x.fraction(grid) * chart.columns
     heights = [chart.y.fraction(loss.of(grid)) * 2 * chart.rows for loss in family.losses]
-    taken = [np.array([across, up])[:, ::4] for up in heights]
+    taken = [np.array([across, up]) for up in heights]
     for index, loss in enumerate(family.losses[1:], 1):
         rest = np.hstack(taken[:index] + taken[index + 1 :])
         beside = np.maximum(np.abs(across[:, None] - rest[0]) - len(loss.name) / 2, 0)
@@ -75,8 +76,11 @@ def _name_others(chart: Chart, family: LossFamily, grid: Floats) -> None:
         is_inside = (heights[index] < 2 * chart.rows - 2) & (
             np.minimum(across, chart.columns - across) > len(loss.name) / 2 + 1
         )
-        if is_inside.any():
-            at = int(np.argmax(np.where(is_inside, np.nan_to_num(clearance), -1)))
-            level = float(loss.of(grid[at : at + 1])[0])
-            chart.text(grid[at], level, loss.name, chart.palette.muted, align="centre")
-            taken.append(np.array([[across[at]], [heights[index][at]]]))
+        clearance = np.where(is_inside, np.nan_to_num(clearance), 0)
+        if clearance[at := int(clearance.argmax())] < MIN_CLEARANCE:  # it would cover the rows
+            sample = chart.palette.line_sample(dashed=index > 1)
+            chart.add_legend(sample, chart.palette.faint, loss.name)
+            continue
+        level = float(loss.of(grid[at : at + 1])[0])
+        chart.text(grid[at], level, loss.name, chart.palette.muted, align="centre")
+        taken.append(np.array([[across[at]], [heights[index][at]]]))

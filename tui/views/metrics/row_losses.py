@@ -87,8 +87,6 @@ def _lead_of_true_class(context: ViewContext, rows: Data, prediction: Prediction
 def _of_residual(context: ViewContext, rows: Data, prediction: Prediction) -> LossFamily:
     settings, predictor = context.run.settings, context.model.predictor
     properties, residuals = settings.loss_properties, rows.y - prediction.values
-    delta = settings.model.get("delta", 1.0)
-    huber = RowLoss("Huber", lambda r: Huber(delta).values(r[None], np.zeros((1, len(r)))))
     own, bend = SQUARED, 0.0
     if isinstance(predictor, HasMargin):
         bend = epsilon = predictor.margin()
@@ -97,9 +95,16 @@ def _of_residual(context: ViewContext, rows: Data, prediction: Prediction) -> Lo
     elif not properties.smooth:
         own = ABSOLUTE
     elif properties.linear_tails and "delta" in settings.model:
-        own, bend = RowLoss(f"Huber, δ = {number(delta)}", huber.of), delta
-    others = [loss for loss in (SQUARED, ABSOLUTE, huber) if loss.of is not own.of]
+        bend = settings.model["delta"]
+        own = _huber(bend)
     sizes = np.abs(rows.y - rows.y.mean() if context.is_untrained else residuals)
     limit = steady_limit(sizes, 2 * bend)
+    typical = _huber(limit / 3)._replace(name="Huber")  # δ must suit the residuals' units
+    others = [loss for loss in (SQUARED, ABSOLUTE, typical) if loss is not own]
     names = "residual: actual − predicted", "residual"
     return LossFamily(names, (own, *others[:2]), residuals, (-limit, limit))
+
+
+def _huber(delta: float) -> RowLoss:
+    name = f"Huber, δ = {number(delta)}"
+    return RowLoss(name, lambda r: Huber(delta).values(r[None], np.zeros((1, len(r)))))

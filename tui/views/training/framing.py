@@ -10,6 +10,7 @@ from .objective_slice import Landscape, ObjectiveSlice
 from .paths import Path
 
 MAX_DISTANCE = 3  # times the start's distance from the optimum: a path beyond it goes off the plot
+MAX_NOISY_DISTANCE = 30  # a stochastic path can wander far without diverging
 MAX_DIVERGING_POINTS = 8
 NEAR = 0.3  # of the start's distance from the optimum
 MIN_ZOOM_STEPS = 10
@@ -21,7 +22,7 @@ def framed_part(path: Path, landscape: Landscape) -> int:
     radius = max(distances[0], np.abs(landscape.centre).max())
     if landscape.optimum is None:  # the start is the centre, so the first step gives the scale
         radius = 1e3 * max(radius, distances[:2].max())
-    is_near = distances <= MAX_DISTANCE * radius
+    is_near = distances <= (MAX_NOISY_DISTANCE if path.is_stochastic else MAX_DISTANCE) * radius
     if is_near.all() or (is_near[-1] and np.isfinite(distances).all()):
         return len(distances)
     return int(np.clip(np.argmin(is_near), 2, MAX_DIVERGING_POINTS))

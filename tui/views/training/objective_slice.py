@@ -33,6 +33,12 @@ class Landscape:
             return self.objective.values(thetas)
         return np.array([self.objective.value(theta) for theta in thetas])
 
+    def importances(self) -> Floats:
+        """How much the objective rises when each weight is zeroed; or failing that, its size."""
+        if self.lowest is None:
+            return np.abs(self.centre)
+        return self.values(self.centre * (1 - np.eye(len(self.centre)))) - self.lowest
+
 
 @dataclass(frozen=True, eq=False)
 class ObjectiveSlice:
@@ -92,13 +98,13 @@ def _label(name: str, terms: set[str]) -> str:
 
 
 def _pair(landscape: Landscape, requested: tuple[str, ...]) -> list[int]:
-    """Choose the requested weights, or a corner of the lasso, or else the two largest."""
-    names, centre = list(landscape.objective.names()), landscape.centre
+    """Choose the requested weights, or a corner of the lasso, or else the two that matter most."""
+    names, importances = list(landscape.objective.names()), landscape.importances()
     chosen = [names.index(name) for name in dict.fromkeys(requested) if name in names]
     if len(chosen) >= 2:
         return chosen[:2]
     order = sorted(
-        range(len(names)), key=lambda i: (names[i].endswith("intercept"), -abs(centre[i]))
+        range(len(names)), key=lambda i: (names[i].endswith("intercept"), -importances[i])
     )
     if chosen:
         return [chosen[0], next(index for index in order if index != chosen[0])]

@@ -21,7 +21,7 @@ from fitscope.solvers.training.history import History
 from ..context import Trace, ViewContext
 
 MAX_UPDATES = 6000  # of all starts together
-MAX_SECONDS = 0.5
+MAX_SECONDS = 0.3
 MAX_CELLS = 100_000  # rows times weights
 MAX_STARTS = 50
 

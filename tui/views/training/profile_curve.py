@@ -47,19 +47,19 @@ def has_local_minima(landscape: Landscape, index: int) -> bool:
 
 
 def choose_weight(landscape: Landscape, start: Floats, requested: tuple[str, ...]) -> int:
-    """Take the requested weight, or one with local minima, or the one with furthest to go."""
+    """Take the requested weight, or one with local minima, or the one that matters most."""
     names = list(landscape.objective.names())
     if requested and requested[0] in names:
         return names.index(requested[0])
-    distances = np.abs(landscape.centre - start)
+    importances = landscape.importances()
     if landscape.optimum is None:
-        distances = np.abs(landscape.objective.gradient(start))
+        importances = np.abs(landscape.objective.gradient(start))
     return max(
         range(len(names)),
         key=lambda i: (
             has_local_minima(landscape, i),
             not names[i].endswith("intercept"),
-            distances[i],
+            importances[i],
         ),
     )
 
