@@ -99,7 +99,7 @@ LESSONS = (
 )
 EXPORT = (
     Binding("c", "copy_command", "copy", tooltip="Copy this state as a command"),
-    Binding("e", "export", "save", tooltip="Save a preset, the model, a script or a screenshot"),
+    Binding("e", "export", "save", tooltip="Save a figure, a preset, the model or a script"),
 )
 
 # FitscopeApp

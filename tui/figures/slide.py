@@ -1,6 +1,5 @@
 """A pane as a slide: its title, its charts or its text, its legend and its caption."""
 
-import re
 from collections.abc import Sequence
 from dataclasses import replace
 
@@ -22,15 +21,13 @@ TITLE_SIZE, CAPTION_SIZE = 25, 17
 SIZES = {1: 19, 2: 17, 3: 15.5, 4: 14.5}  # of the type in so many charts
 SMALLEST_SIZE = 12
 GUTTER_CELLS = 6  # about what a terminal gives to a chart's y axis
-# What a caption says of the app's keys means nothing on a slide: "z: rows", "↑ weights".
-_KEY_HINT = re.compile(r"(^| · )([zs]:|[↑↓]) [a-z][a-z ,]*(?=$| · )| \(z: [a-z ]+\)|←→ ")
 
 
 def draw_slide(content: PaneContent) -> Figure:
     page = Page()
     room = Room(MARGIN, 0.75 * MARGIN, WIDTH - MARGIN, HEIGHT - 0.75 * MARGIN)
     _draw_title(page, content.title, room)
-    caption = _KEY_HINT.sub("", content.caption).strip(" ·")
+    caption = content.caption
     for line in reversed(page.wrapped(caption, CAPTION_SIZE, room.width, 3)):
         page.write(room.centre, room.bottom, line, CAPTION_SIZE, color=MUTED, ha="center")
         room.bottom += LINE_HEIGHT * CAPTION_SIZE

@@ -49,7 +49,9 @@ def framed(
 
     lower: Row = ((lines(rule), colours.faint),)
     labels: Row = ((x_labels.replace(_BLANK, " ").rstrip(), colours.muted),)
-    name = layout.truncate(chart.x.name, columns if name_has_row else max(2 * columns // 3, 4))
+    name = layout.truncate(
+        chart.x.name, columns if name_has_row else max(layout.width - left - 4, 4)
+    )
     if name_has_row:
         centred = " " * (left + 1 + (columns - cell_len(name)) // 2) + name
         return [*drawn, lower, labels, ((centred, colours.muted),)]

@@ -4,6 +4,7 @@ from collections.abc import Sequence
 
 import numpy as np
 from numpy.typing import NDArray
+from rich.cells import cell_len
 
 from fitscope.solvers.common.data import Ints
 
@@ -12,6 +13,7 @@ from .content import Row
 from .marks import Shade
 
 _SPACE, _UPPER_HALF = ord(" "), ord("▀")
+_SECOND_CELL = "\ue000"
 
 
 class Canvas:
@@ -27,6 +29,7 @@ class Canvas:
 
     def shade(self, levels: Ints, shades: Sequence[Shade]) -> None:
         """Fill the cells from a grid of any size. Half-blocks give a cell two square pixels."""
+        self._characters[:] = _SPACE
         down = (2 * np.arange(2 * self.rows) + 1) * len(levels) // (4 * self.rows)
         across = (2 * np.arange(self.columns) + 1) * levels.shape[1] // (2 * self.columns)
         upper, lower = (levels[np.ix_(half, across)] for half in (down[::2], down[1::2]))
@@ -53,11 +56,21 @@ class Canvas:
         self._foregrounds = np.where(touched, styles, self._foregrounds)
 
     def write(self, column: int, row: int, text: str, style: str) -> None:
-        """Write text whose characters are each one cell wide."""
-        if 0 <= row < self.rows:
-            cells = slice(column, column + len(text))
-            self._characters[row, cells] = [ord(c) for c in text[: self.columns - column]]
-            self._foregrounds[row, cells] = self.style_index(style)
+        """Write text, as far as it fits. A wide character takes two cells."""
+        if not 0 <= row < self.rows:
+            return
+        line = self._characters[row]
+        letters = "".join(c + _SECOND_CELL * (cell_len(c) - 1) for c in text if cell_len(c))
+        if letters[self.columns - column :].startswith(_SECOND_CELL):
+            letters = letters[: self.columns - column - 1]
+        end = column + len(letters := letters[: self.columns - column])
+        # Half of a wide character cannot stay.
+        if letters and line[column] == ord(_SECOND_CELL):
+            line[column - 1] = _SPACE
+        if letters and end < self.columns and line[end] == ord(_SECOND_CELL):
+            line[end] = _SPACE
+        line[column:end] = [ord(c) for c in letters]
+        self._foregrounds[row, column:end] = self.style_index(style)
 
     @property
     def taken(self) -> NDArray[np.bool_]:
@@ -91,7 +104,7 @@ class Canvas:
             rows.append(
                 tuple(
                     (
-                        line[start:stop],
+                        line[start:stop].replace(_SECOND_CELL, ""),
                         _combine(styles[code // len(styles)], styles[code % len(styles)]),
                     )
                     for start, stop, code in spans

@@ -64,6 +64,8 @@ class PaneContent:
     """The left, top, width and height of the cells where a click selects each item."""
     caption: str = ""
     """A few figures for the pane's lower border, such as the scores."""
+    hint: str = ""
+    """The keys that lead to more, which the app adds to the caption."""
     charts: tuple[tuple[ChartDescription, ...], ...] = field(default=(), compare=False)
     """The rows of charts that it shows, from which a figure is drawn. Text has none."""
     legend: tuple[LegendEntry, ...] = ()

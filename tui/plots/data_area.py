@@ -140,10 +140,10 @@ class _Area:
     def _label(self, label: Label) -> None:
         """Write a label, moved sideways if it would not fit."""
         for x, y in signals.visible_dots(self.chart, label.x, label.y).tolist():
-            for offset, line in enumerate(label.lines):
-                text = "".join(c if cell_len(c) == 1 else "?" for c in line)
-                shift = {"left": 0, "centre": len(text) // 2, "right": len(text) - 1}[label.align]
-                column = max(0, min(x // DOTS_ACROSS - shift, self.canvas.columns - len(text)))
+            for offset, text in enumerate(label.lines):
+                size = cell_len(text)
+                shift = {"left": 0, "centre": size // 2, "right": size - 1}[label.align]
+                column = max(0, min(x // DOTS_ACROSS - shift, self.canvas.columns - size))
                 row = self.canvas.rows - 1 - y // DOTS_DOWN + offset
                 self.canvas.write(column, row, text, label.style)
 

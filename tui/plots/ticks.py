@@ -16,6 +16,7 @@ from fitscope.solvers.common.formatting import number
 from .axis import Axis, Tick, spanning
 
 MIN_DECADES = 0.7  # a shorter log axis has no even round ticks, and looks linear anyway
+ROUND_STEPS = {1: 0.0, 2: 0.0, 5: 0.0, 2.5: 0.1, 4: 0.1, 3: 0.12}  # each with its penalty
 DAYS_IN_MONTH = 365.2425 / 12
 DATE_RANGE = tuple((datetime(year, 1, 1) - EPOCH).days for year in (1000, 7000))
 
@@ -112,10 +113,10 @@ def _spacings(axis: Axis, max_count: int) -> Iterator[_Spacing]:
             yield _Spacing(math.log10(2), _powers, penalty=0.05)
     else:
         unit = 10.0 ** math.floor(math.log10(span / max(min(max_count, 10), 2)))
-        for multiple in (1, 2, 2.5, 5, 10, 20, 25, 50):
-            step = multiple * unit
-            if not (axis.whole and step % 1):
-                yield _Spacing(step, partial(_numbers, step), penalty=0.1 * (multiple in (2.5, 25)))
+        for multiple, penalty in ROUND_STEPS.items():
+            for step in (multiple * unit, 10 * multiple * unit):
+                if not (axis.whole and step % 1):
+                    yield _Spacing(step, partial(_numbers, step), penalty=penalty)
         if axis.whole and unit < 1:
             yield _Spacing(1, partial(_numbers, 1))
 

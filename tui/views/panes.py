@@ -46,7 +46,9 @@ PANES: dict[str, Callable[[ViewContext, int, int], PaneContent]] = {
 }
 STUDY_PANES = ("study", "study-fits", "study-table")
 """The panes that draw a study, and not a run."""
-SCORED_PANES = frozenset({"fit", "scores", "metrics", "roc", "precision-recall"})
+SCORED_PANES = frozenset(
+    {"fit", "scores", "metrics", "roc", "precision-recall", "residuals", "loss-function"}
+)
 """The panes that use `ViewContext.result`."""
 
 
@@ -59,4 +61,10 @@ def draw(pane: str, context: ViewContext, width: int, height: int) -> PaneConten
             content = PANES[pane](context, width, height)
     rows = content.rows if content.region else tuple(crop(row, width) for row in content.rows)
     text = context.text_layout(width).text
-    return replace(content, title=text(content.title), caption=text(content.caption), rows=rows)
+    return replace(
+        content,
+        title=text(content.title),
+        caption=text(content.caption),
+        hint=text(content.hint),
+        rows=rows,
+    )

@@ -19,7 +19,7 @@ def export(
     prepared: PreparedExperiment,
     run: Run,
     draw_main: DrawPane,
-    send: Callable[[Notification], None] = lambda _: None,
+    send: Callable[[Notification], None],
 ) -> str:
     """Write the file and return a sentence that says so. The app has asked about overwriting.
 

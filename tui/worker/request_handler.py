@@ -254,7 +254,7 @@ class RequestHandler:
                     renderer.study.cancel()
             case messages.Export():
                 draw_main = partial(renderer.draw_main, self._view)
-                done = export(request, renderer.prepared, playback.run, draw_main)
+                done = export(request, renderer.prepared, playback.run, draw_main, self._send)
                 self._send(messages.Notification(done))
 
     def _change_settings(self, values: Mapping[str, Any]) -> None:

@@ -98,7 +98,7 @@ def test_a_small_diagram_is_enlarged_and_its_caption_names_no_keys():
     chart = chart_of(Axis(0, 99), Axis(0, 27), shape="diagram")
     chart.text(10, 27, "root", "", align="centre", boxed=True)
     chart.text(10, 23, "leaf", "", align="centre", boxed=True)
-    figure = slide_of(chart.render("Tree", "z: the rows · 2 nodes · ↑ importances"))
+    figure = slide_of(chart.render("Tree", "2 nodes"))
     texts = {text.get_text(): text for text in texts_of(figure)}
     assert "2 nodes" in texts
     assert texts["root"].get_fontsize() >= 18

@@ -173,3 +173,14 @@ def test_labels_after_a_wide_one_stay_under_their_ticks():
     chart = Chart(TerminalStyle(), 60, 8, of_categories("", ("日本語", "😀é", "z")), Axis(0, 1))
     *_, rule, labels = chart.render("").text().splitlines()
     assert cell_len(labels) == rule.rindex("┬") + 1
+
+
+@given(st.lists(st.tuples(st.floats(0, 1), st.text("a日😀é\u0301 ", max_size=9)), max_size=4))
+def test_labels_with_wide_characters_keep_the_rows_width(labels):
+    chart = Chart(TerminalStyle(), 11, 2, Axis(0, 1), Axis(0, 1), shape="diagram")
+    for x, text in labels:
+        chart.text(x, 1, text, "bold")
+    chart.text(0, 0, "日本語", "")
+    content = chart.render("")
+    assert [width_of(row) for row in content.rows] == [11, 11]
+    assert content.text().endswith("日本語")

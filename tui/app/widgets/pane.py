@@ -62,7 +62,7 @@ class Pane(LineView):
             hint = f"↑↓ {overflow - scroll:,} more below" if scroll < overflow else "↑↓ the end"
         if hint and not (isinstance(self.parent, Widget) and self.parent.has_focus):
             hint = f"tab, then {hint}"
-        self.caption = " · ".join(filter(None, (content.caption, hint)))
+        self.caption = " · ".join(filter(None, (content.caption, content.hint, hint)))
         self.update(rows)
 
     def watch_box(self, box: Box | None) -> None:

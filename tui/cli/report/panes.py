@@ -6,19 +6,20 @@ from typing import TYPE_CHECKING
 
 from fitscope.presets.result import Result
 
-from ...plots.content import Row, TerminalStyle
+from ...plots.content import PaneContent, Row, TerminalStyle
 from ...plots.text_layout import GAP, TextLayout, beside, spaced
 from ...views.compared import ComparedRuns
 from ...views.context import ViewContext
+from ...views.model.report import model_report
 from ...views.options import options_of
-from ...views.panes import draw
+from ...views.panes import STUDY_PANES, draw
 from ..scoring import SampledResult
 
 if TYPE_CHECKING:
     from fitscope.presets.studies import StudyResult
 
 MIN_WIDTH_SIDE_BY_SIDE = 120
-MAX_TEXT_ROWS = 40
+TEXT_PANES = ("scores", "model", "metrics", "explain", "data")  # the report has its own
 MIN_SCORED_FOR_FIT = 1000  # after Ctrl-C, a model too slow for so many rows is too slow to draw
 
 
@@ -61,23 +62,28 @@ def plots_of(context: ViewContext, tab: str | None = None) -> list[str]:
 
 def plots(context: ViewContext, layout: TextLayout, tab: str) -> Iterator[list[Row]]:
     """Yield a tab's plots as blocks of rows, two abreast if there is room."""
-    panes = plots_of(context, tab)
+    chosen = context.prepared.view["pane"]
+    is_plot = chosen not in ("auto", *STUDY_PANES, *TEXT_PANES) and not context.is_hurried
+    panes = list(dict.fromkeys([*[chosen] * is_plot, *plots_of(context, tab)]))
+    abreast = layout.width >= MIN_WIDTH_SIDE_BY_SIDE and not context.compared
     while panes:
-        n_columns = min(len(panes), 2 if layout.width >= MIN_WIDTH_SIDE_BY_SIDE else 1)
+        n_columns = min(len(panes), 1 + abreast)
         column = replace(layout, width=(layout.width - GAP * (n_columns - 1)) // n_columns)
         row, panes = panes[:n_columns], panes[n_columns:]
-        height = 20 if n_columns > 1 or row[0] in ("fit", "surface") else 13
-        drawn = [column.titled(draw(pane, context, column.width, height)) for pane in row]
+        height = 20 if n_columns > 1 or row[0] in ("fit", "surface", chosen) else 13
+        drawn = [_captioned(draw(pane, context, column.width, height), column) for pane in row]
         yield beside(drawn[0], drawn[1], column.width) if n_columns > 1 else drawn[0]
 
 
+def _captioned(content: PaneContent, layout: TextLayout) -> list[Row]:
+    return [*layout.titled(content), *layout.paragraph(content.caption, "dim")]
+
+
 def text_pane(pane: str, context: ViewContext, layout: TextLayout) -> list[Row]:
-    """Draw a pane of text under its title, and shorten a long model."""
-    rows = layout.titled(draw(pane, context, layout.width, 20))
-    if len(rows) <= MAX_TEXT_ROWS or pane != "model":
-        return rows
-    more = f"… and {len(rows) - MAX_TEXT_ROWS:,} more lines, which --tui shows."
-    return [*rows[:MAX_TEXT_ROWS], *layout.paragraph(more, "dim")]
+    """Draw a pane of text under its title."""
+    if pane == "model":
+        return layout.titled(model_report(context, layout.width))
+    return layout.titled(draw(pane, context, layout.width, 20))
 
 
 def study_rows(study: "StudyResult", layout: TextLayout) -> list[Row]:
@@ -85,7 +91,7 @@ def study_rows(study: "StudyResult", layout: TextLayout) -> list[Row]:
     from ...views.study.pane import draw_study
     from ...views.study.table import study_table
 
-    plot = layout.titled(draw_study(study, layout.terminal, layout.width, 20))
+    plot = _captioned(draw_study(study, layout.terminal, layout.width, 20), layout)
     table = study_table(study, layout.terminal, layout.width).rows
     warnings = [row for text in study.warnings for row in layout.paragraph(f"Warning: {text}")]
     return spaced([plot, table, layout.paragraph(study.message), warnings])

@@ -17,7 +17,7 @@ Picture = Callable[[ColumnData, ColumnData, TextLayout, int], PaneContent]
 def column_picture(
     picture: Picture, hint: str, context: ViewContext, width: int, height: int
 ) -> PaneContent:
-    """Draw the selected column, or say why it has no picture. `hint` ends the caption."""
+    """Draw the selected column, or say why it has no picture."""
     index, layout = selected_index(context), context.text_layout(width)
 
     def draw() -> PaneContent:
@@ -32,9 +32,8 @@ def column_picture(
         return picture(column, target_column(context), layout, height)
 
     drawn = context.cached(picture, (index, layout, height), draw)
-    caption = " · ".join(filter(None, (drawn.caption, hint)))
     # The arrows choose a column here, so there is no region for a cursor.
-    return replace(drawn, region=None, caption=caption, items=column_items(context))
+    return replace(drawn, region=None, hint=hint, items=column_items(context))
 
 
 def percent(fraction: float) -> str:

@@ -105,7 +105,7 @@ def _draw(context: ViewContext, width: int, height: int) -> PaneContent:
         items=tuple(item(column, r) for r in shown),
         moves=moves,
         targets=tuple(targets),
-        caption=f"←→ {count(n_hidden, 'more column')}" * bool(n_hidden),
+        hint=f"←→ {count(n_hidden, 'more column')}" * bool(n_hidden),
     )
 
 

@@ -17,13 +17,8 @@ Annotate = Callable[[Chart, ViewContext, FeatureSlice], None]
 """Adds marks to a fit, after its points and before it is rendered."""
 
 
-def fit_pane(
-    context: ViewContext, width: int, height: int, annotate: Annotate, *, own_rows: bool = False
-) -> PaneContent:
-    """Draw the data with the model's curve, decision regions or contours.
-
-    With `own_rows`, `annotate` draws the rows as markers, so the fit only names their classes.
-    """
+def fit_pane(context: ViewContext, width: int, height: int, annotate: Annotate) -> PaneContent:
+    """Draw the data with the model's curve, decision regions or contours."""
     slice_ = feature_slice_of(context)
     form = _form_of(context, slice_, width, height)
     prediction = None if context.is_untrained else form.predict()
@@ -31,14 +26,9 @@ def fit_pane(
 
     # The legend keeps its first entries when the room runs out, so the order here matters.
     scatter = form.scatter()
-    style = (
-        "hidden"
-        if own_rows
-        else scatter.choose_style(
-            lines, for_detail=bool(prediction) and form.needs_dots(len(scatter.rows))
-        )
-    )
-    scatter.name_groups("markers" if own_rows else style)
+    for_detail = bool(prediction) and form.needs_dots(len(scatter.rows))
+    style = scatter.choose_style(lines, for_detail=for_detail)
+    scatter.name_groups(style)
     draw_traces(form)
     scatter.draw(style, lines)
     notes = draw_overlays(form, scatter, prediction)

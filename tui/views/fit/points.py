@@ -2,7 +2,7 @@
 
 import numpy as np
 
-from fitscope.solvers.common.data import Floats, Ints
+from fitscope.solvers.common.data import Ints
 
 from ...plots.chart import Chart
 from ..context import ViewContext
@@ -33,24 +33,6 @@ def named_classes(slice_: FeatureSlice) -> tuple[str, ...]:
     """Return the labels of the classes that the legend names."""
     target = slice_.data.target
     return tuple(class_label(c, target) for c in range(slice_.data.n_classes)[:MAX_NAMED_CLASSES])
-
-
-def predicted_points(context: ViewContext, cells: int) -> dict[str, tuple[Floats, Floats]]:
-    """Return the actual and predicted targets of each set's drawn rows."""
-
-    def pair(name: str, rows: Ints) -> tuple[Floats, Floats]:
-        data = context.prepared.sets[name]
-        return data.y[rows], context.predict(f"shown {name}", cells, lambda: data.X[rows]).values
-
-    shown = reversed(shown_rows(context, cells).items())
-    return {name: pair(name, rows) for name, rows in shown if len(rows)}
-
-
-def draw_sets(chart: Chart, sets: dict[str, tuple[Floats, Floats]]) -> None:
-    """Draw the x and y of each set, with training first."""
-    for index, (name, (x, y)) in enumerate(sets.items()):
-        marker = chart.palette.marker(0, hollow=index > 0)
-        chart.points(x, y, marker, chart.palette.colour(index), name)
 
 
 def drawn_rows(chart: Chart, context: ViewContext) -> tuple[Ints, Mask]:

@@ -2,7 +2,7 @@
 
 import math
 from collections.abc import Callable, Sequence
-from dataclasses import dataclass, replace
+from dataclasses import dataclass
 
 import numpy as np
 from numpy.typing import NDArray
@@ -15,8 +15,7 @@ from fitscope.solvers.evaluation import metrics
 from ...plots.axis import Axis
 from ...plots.chart import Chart
 from ...plots.content import PaneContent
-from ...plots.text import crop
-from ...plots.text_layout import TextLayout, notice
+from ...plots.text_layout import notice
 from ..context import Trace, ViewContext
 from ..traces import styled_traces
 from ..training.captions import first_that_fits
@@ -78,18 +77,6 @@ def _square(context: ViewContext, width: int, height: int, across: str, up: str)
     height = min(height, max(width // 2, MIN_HEIGHT))  # a tall pane is limited by its width
     x, y, named = Axis(0, 1, across), Axis(0, 1, up), [*_labels(context).values()]
     return context.chart(width, height, x, y, named, shape="square")
-
-
-def _with_whole_name(content: PaneContent, name: str, layout: TextLayout) -> PaneContent:
-    """Let the x axis's name take more of its line than a chart gives it, rather than be cut."""
-    if content.region is None or name in content.text():
-        return content
-    line, end = content.region.top + content.region.height, layout.width - len(name) - 1
-    if end <= content.region.left:
-        return content
-    rule, (_, style) = content.rows[line][:-1], content.rows[line][-1]
-    row = (*crop(rule, end), (f" {name}", style))
-    return replace(content, rows=(*content.rows[:line], row, *content.rows[line + 1 :]))
 
 
 def _roc_curve(rows: _OneAgainstRest) -> _Curve | None:
@@ -164,8 +151,9 @@ def _draw(
         captions = [f"{up} {y} · {across} {x}" for across, up in rate_names]
         captions.insert(0, f"threshold {number(context.model.settings.threshold)}: {captions[0]}")
     caption = first_that_fits(context, width, *captions)
-    content = chart.render(title + sample_note(context, context.held_out), caption)
-    return _with_whole_name(content, chart.x.name, context.text_layout(width))
+    if (n_left_out := len(context.model.target.categories) - MAX_CURVES) > 0:
+        chart.add_legend("", "", f"+{n_left_out} more")
+    return chart.render(title + sample_note(context, context.held_out), caption)
 
 
 def _draw_other_runs(

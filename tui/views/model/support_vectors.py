@@ -1,5 +1,7 @@
 """An SVM's support vectors: a list with their multipliers, and the chosen one on the fit."""
 
+from dataclasses import replace
+
 import numpy as np
 
 from fitscope.solvers.common.data import Ints
@@ -72,10 +74,11 @@ def support_pane(context: ViewContext, support: Support, width: int, height: int
     last, size = len(order) - 1, len(page)
     steps = {"up": -1, "down": 1, "left": -size, "right": size}
     moves: dict[str, Item] = {key: (max(0, min(chosen + n, last)),) for key, n in steps.items()}
-    caption = f"{chosen + 1:,} of {len(order):,}"
+    caption, hint = f"{chosen + 1:,} of {len(order):,}", ""
     if items and not chosen:
-        moves["up"], caption = items[0], "↑ weights"
-    return diagram.render("Support vectors", caption, [(index,) for index in page], moves)
+        moves["up"], hint = items[0], "↑ weights"
+    content = diagram.render("Support vectors", caption, [(index,) for index in page], moves)
+    return replace(content, hint=hint)
 
 
 def mark_support_vector(

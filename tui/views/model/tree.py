@@ -1,5 +1,7 @@
 """A tree as a node-and-branch diagram, beside or above the details of the chosen node."""
 
+from dataclasses import replace
+
 from fitscope.solvers.core.capabilities import HasTree
 
 from ...plots.content import Item, PaneContent
@@ -38,10 +40,10 @@ def tree_pane(context: ViewContext, tree: HasTree, width: int, height: int) -> P
         moves["up"] = (OVERVIEW, 0)
     title = f"Tree, from depth {len(shown.path)}" if shown.path else "Tree"
     items = [node.path for node in shown.walk()]
-    caption = "↑ importances" * (offers_importances and lacks_room)
+    caption, hint = "", "↑ importances" * (offers_importances and lacks_room)
     if path and (split := reader.node(indices[-2]).split):
         caption = f"after {reader.answer(split, path[-1])}"
-    return diagram.render(title, caption, items, moves)
+    return replace(diagram.render(title, caption, items, moves), hint=hint)
 
 
 def draw_tree(

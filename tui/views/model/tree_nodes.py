@@ -9,6 +9,8 @@ from fitscope.solvers.core.capabilities import HasTree, Node, Split
 
 from ...plots.content import Item, Span
 from ..context import ViewContext
+from ..fit.feature_slice import feature_slice_of
+from ..formatting import cell_text
 from .marking import marked_class
 
 MAX_NAMED_CATEGORIES = 3
@@ -49,6 +51,9 @@ class TreeReader:
         ranges = self.context.cached("term ranges", None, lambda: np.ptp(design, axis=0))
         spread = ranges[split.term] * (1 if scale is None else scale[split.term])
         threshold = preprocessor.unscale(split.term, split.threshold)
+        for column in feature_slice_of(self.context).data.columns:
+            if column.unit == "dates" and column.name == name:
+                return name, f"≤ {cell_text(threshold, column)}"
         # Values far from zero, such as years, need more digits to tell two thresholds apart.
         extra = np.log10(max(abs(threshold) / spread, 1)) if 0 < spread < np.inf else 0
         digits = min(3 + int(np.ceil(extra)), 12)

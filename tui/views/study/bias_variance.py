@@ -29,8 +29,11 @@ def bias_and_variance(
     if has_clouds(result) and height >= MIN_HEIGHT_FOR_BOTH:
         drawn = clouds_above([decomposition], title, result, layout, height)
         return replace(drawn, caption=caption)
-    caption += " · z: the fits" * has_clouds(result)
-    return replace(decomposition(layout.width, height), caption=caption)
+    return replace(
+        decomposition(layout.width, height),
+        caption=caption,
+        hint="z: the fits" * has_clouds(result),
+    )
 
 
 def _caption(result: StudyResult) -> str:

@@ -1,6 +1,7 @@
 """A bar chart of scores, with the best first."""
 
 from collections.abc import Sequence
+from dataclasses import replace
 
 import numpy as np
 
@@ -44,5 +45,7 @@ def ranking(
         rows.write(row, np.nan_to_num(length), style)
     caption = f"{'shorter' if lower_is_better else 'longer'} is better"
     if len(shown) < len(ranked):
-        caption += f" · +{len(ranked) - len(shown):,} more (z: the table)"
-    return rows.chart.render(title, caption)
+        caption += f" · +{len(ranked) - len(shown):,} more"
+    return replace(
+        rows.chart.render(title, caption), hint="z: the table" * (len(shown) < len(ranked))
+    )

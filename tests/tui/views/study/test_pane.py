@@ -168,7 +168,7 @@ def test_the_partition_says_when_rows_keep_their_order_and_gives_way_to_many_fol
 
 def test_the_clouds_share_their_axes_and_give_their_bias_and_variance():
     result = stages("bias-variance")[-1]
-    assert "z: the fits" in draw_study(result, PLAIN, 76, 17).caption
+    assert "z: the fits" in draw_study(result, PLAIN, 76, 17).hint
     drawn = draw_study(result, TerminalStyle(), 76, 13, "study-fits")
     assert len({chart.y for chart in drawn.charts[0]}) == 1
     for chart, index in zip(drawn.charts[0], (0, result.best, -1), strict=True):
