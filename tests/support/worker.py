@@ -12,7 +12,7 @@ class AppStandIn:
     def __init__(self, tab="fit"):
         self.replies, self.inbox = [], Inbox()
         self.handler = RequestHandler(self.inbox, self.replies.append)
-        self.send(messages.View(tab, 100, 30))
+        self.send(messages.View(tab, 100, 36))
 
     def send(self, *requests):
         """Give the worker one turn with these requests."""

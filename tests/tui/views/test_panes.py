@@ -21,6 +21,7 @@ from fitscope.tui.views.panes import PANES, draw
 
 EXAMPLE_PLUGIN = Path(__file__).parents[3] / "docs/example-plugin"
 PRESETS = [p.stem for p in sorted(BUILTIN.glob("*.toml")) if not load_preset(p.stem).get("study")]
+PRESETS.remove("paint")  # which has no points to fit
 TERMINALS = [
     TerminalStyle(),
     TerminalStyle(False, "256"),

@@ -27,7 +27,8 @@ def test_a_large_table_ends_with_the_scores_of_every_row():
     line = next(line for line in texts(frame)["metrics"].splitlines() if line.startswith("MSE"))
     assert line.split()[1:3] == [f"{scores[name]['mse']:.4g}" for name in ("train", "validation")]
     assert titles(frame)["metrics"] == "Metrics"
-    assert f"train  {scores['train']['mse']:.4g}" in texts(app.ask(FIT_VIEW))["loss"]
+    _, fit = app.ask(FIT_VIEW).panes[0]
+    assert f"training MSE {scores['train']['mse']:.4g}" in fit.caption
 
 
 def test_requests_are_served_while_every_row_is_scored(monkeypatch):

@@ -52,6 +52,8 @@ class Scatter:
                 "hidden": palette.region(code, 0).texture or palette.bar_sample,
             }
             chart.add_legend(sample[style], palette.colour(code), name)
+        if n_unnamed := self.slice.data.n_classes - len(named_classes(self.slice)):
+            chart.add_legend("", "", f"+{n_unnamed} more")
         if not self._has_classes and style != "hidden":
             for index, name in enumerate(("train", "validation")[: 1 + int(self.held_out.any())]):
                 marker = palette.marker(0, hollow=index > 0)

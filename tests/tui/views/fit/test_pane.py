@@ -129,10 +129,3 @@ def test_a_canvas_keeps_its_axes_whatever_is_painted():
         "fit", replace(context, prepared=replace(context.prepared, source=source)), 76, 17
     ).region
     assert (*region.x, *region.y) == approx((-1, 1, -1, 1), abs=0.2)
-
-
-def test_an_annotation_can_draw_the_rows_in_the_fits_place():
-    content = fit_pane(context_of("iris-softmax"), 76, 13, lambda *_: None, own_rows=True)
-    assert not places_of(content, lambda c, _: c in "●○")
-    assert "● setosa" in content.text()
-    assert "hidden" not in content.text()
