@@ -65,7 +65,7 @@ async def test_one_key_fixes_a_divergence():
         await user.wait_for("0.484")  # the largest stable learning rate
         await user.press("m")
         await user.finish_run()
-        await user.wait_for("MSE  0.8066")
+        await user.wait_for("MSE 0.8066")
 
 
 async def test_the_threshold_moves_the_confusion_matrix(headless):

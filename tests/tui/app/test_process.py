@@ -25,7 +25,7 @@ def test_a_preset_opens_training_and_ends_with_the_headless_numbers(start, headl
     terminal.wait_for("✓ converged")
     terminal.wait_for(f"pair update {result['steps']} ")
     accuracy = (f"{result['metrics'][name]['accuracy']:.3f}" for name in ("train", "validation"))
-    terminal.wait_for(f"accuracy  {'  '.join(accuracy)}")
+    terminal.wait_for("training accuracy {} · validation accuracy {}".format(*accuracy))
     terminal.type("q")
     assert terminal.wait_for_exit() == 0
 
@@ -144,11 +144,11 @@ def test_no_color_sets_none(start):
     terminal = start(*MOONS, environment={"NO_COLOR": "1"})
     terminal.wait_for("Decision regions")
     terminal.type("p")
-    terminal.wait_for("adagrad")
+    terminal.wait_for("first-fit")
     cells = [cell for row in terminal.screen.buffer.values() for cell in row.values()]
     assert {(cell.fg, cell.bg) for cell in cells} == {("default", "default")}
-    row = next(y for y in range(24) if "adagrad" in terminal.line(y))
-    assert terminal.screen.buffer[row][terminal.line(row).index("adagrad")].reverse
+    row = next(y for y in range(24) if "first-fit" in terminal.line(y))
+    assert terminal.screen.buffer[row][terminal.line(row).index("first-fit")].reverse
 
 
 def test_a_bad_flag_is_refused_before_the_app_opens():

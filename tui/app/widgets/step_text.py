@@ -9,11 +9,11 @@ from fitscope.presets.lessons.step import LETTERS, Step
 from ...plots.content import Row, Span
 from ...plots.text import width_of
 from ...plots.text_layout import TextLayout
-from ..form.fields import LABELS
 from ..state.attempt import Attempt
 
 PROMPT_STYLE, KEY_STYLE = "bold $warning", "bold $primary"
 CHOICE_GAP, LETTER_WIDTH = 4, 3
+_SETTING_NAMES = {"stop": "when to stop", "stop.patience": "early stop"}
 _MARKS = {True: ("✓", "bold $success"), False: ("✗", "bold $error")}
 
 
@@ -128,8 +128,5 @@ def _attempt_rows(attempt: Attempt, layout: TextLayout) -> list[Row]:
 
 def _setting_name(name: str) -> str:
     """Name a section or a key as the form does."""
-    key = name.removesuffix(".name")
-    label = LABELS.get(key) or key.rpartition(".")[2].replace("_", " ")
-    if key == "stop":
-        return "when to stop"
-    return label if len(label) <= 1 or key in LABELS else f"the {label}"
+    label = name.removesuffix(".name").rpartition(".")[2].replace("_", " ")
+    return _SETTING_NAMES.get(name) or (label if len(label) == 1 else f"the {label}")

@@ -70,7 +70,7 @@ async def test_a_table_s_target_and_features_are_picked_and_its_names_are_not_ma
         return {column.name: column.role for column in user.session.loaded.columns}
 
     async with run_app({"data.file": str(table)}, size=(120, 40)) as user:
-        await user.wait_for("fitscope  my [b]table.csv")
+        await user.wait_for("data: my [b]table.csv")
         await user.go_to("data.features")
         await user.press("enter")
         await user.wait_for("[x] [/b]won")
