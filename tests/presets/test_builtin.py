@@ -4,7 +4,9 @@ from fitscope.presets.files import BUILTIN, load_preset
 from fitscope.presets.preparation import prepare
 from fitscope.solvers.core.registry import registry
 
-NAMES = sorted(path.stem for path in BUILTIN.glob("*.toml"))
+NAMES = sorted(
+    path.stem for path in BUILTIN.glob("*.toml") if path.stem != "paint"
+)  # it has no rows
 
 
 @pytest.mark.parametrize("name", NAMES)

@@ -21,7 +21,7 @@ def warm():
 
 def work():
     """Every preset, every model's contract, and large rows in awkward layouts."""
-    for path in BUILTIN.glob("*.toml"):
+    for path in sorted(set(BUILTIN.glob("*.toml")) - {BUILTIN / "paint.toml"}):  # it has no rows
         prepared = prepare(load_preset(path.stem))
         prepared.start(history=False).finish().predict_encoded(prepared.train.X)
 

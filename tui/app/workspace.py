@@ -60,7 +60,7 @@ class Workspace(Horizontal):
         self.session = session
         self.form, self.plots, self.timeline = SettingsForm(session), PlotArea(), Timeline()
         self._tabs = ViewTabs(self.tab)
-        self._requested_view = messages.View()
+        self.requested_view = messages.View()
         self._picture: object = None
         self.editor = PointEditor(session, self.plots, self._prepare_to_edit)
         self.set_reactive(Workspace.options, ViewOptions(terminal))
@@ -142,8 +142,8 @@ class Workspace(Horizontal):
             compare=saved["compare"],
             with_result=self.session.wants_result,
         )
-        if view != self._requested_view:
-            self._requested_view = view
+        if view != self.requested_view:
+            self.requested_view = view
             self.session.send(view)
             self.post_message(self.Changed())
 

@@ -12,7 +12,7 @@ def blank_pane(source: LoadedData, terminal: TerminalStyle, width: int, height: 
     data, (low, high) = source.data, source.limits or (0, 1)
     x, y = (Axis(low, high, column.name) for column in (*data.columns, data.target)[:2])
     names = [f"class {name}" for name in data.target.categories]
-    chart = Chart(terminal, width, height, x, y, names[:8])
+    chart = Chart(terminal, width, height, x, y)
     palette = chart.palette
     for code, name in enumerate(names):
         across, up = data.X[data.y == code].T

@@ -30,6 +30,8 @@ def arrange(
     whole = [Box(panes[(zoom or 0) % len(panes)], 0, 0, width, height)]
     if zoom is not None or (context.is_untrained and tab != "data"):
         return whole
+    if panes[0] == "fit" and tab == "fit" and context.prepared.source.limits:
+        return whole  # a canvas keeps its size when the first model is fitted to it
     if context.compared and panes[0] in COMPARABLE:
         return _compared(panes, width, height)
     if tab == "study":

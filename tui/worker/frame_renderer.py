@@ -46,7 +46,8 @@ class FrameRenderer:
     def study_for(self, view: View) -> "LiveStudy | None":
         """Return the study, which starts when a view first shows it."""
         is_comparison = self.prepared.experiment.get("study.kind") == "compare"
-        if view.options.concealed:
+        run = self.playback.run
+        if view.options.concealed and run.steps == 0 and run.ending is None:
             return None
         if self.study is None and (
             view.tab == "study" or (view.tab == "surface" and is_comparison)
@@ -92,7 +93,11 @@ class FrameRenderer:
 
     def context_for(self, view: View) -> ViewContext:
         run, scoring = self.playback.run, self._scoring
-        studied = self.study.traces() if self.study and view.tab == "surface" else ()
+        studied = (
+            self.study.traces()
+            if self.study and view.tab == "surface" and not view.options.concealed
+            else ()
+        )
         compared = self.compared_for(view)
         return ViewContext(
             self.prepared,
@@ -163,9 +168,11 @@ class FrameRenderer:
     def _status(self, context: ViewContext, view: View, n_pinned: int) -> RunStatus:
         has_surface = view.tab == "surface" and not self._awaits_optimum(view)
         slice_ = objective_slice_of(context) if has_surface else None
-        status = self._reporter.status(context, view, self.study)
+        status = self._reporter.status(context, view, self.study_for(view))
+        is_catching_up = self._compared is not None and self._compared.is_behind(context.run)
         return replace(
             status,
+            status="running" if is_catching_up else status.status,
             warnings=(*filter(None, [self._comparison_error]), *status.warnings),
             n_pinned=n_pinned,
             parameter_names=tuple(slice_.objective.names()) if slice_ else (),

@@ -187,6 +187,8 @@ class Session:
                 self.conceals_outcome and not view.options.concealed
             ):
                 pass  # it would give the answer away, and a concealed one has been asked for
+            case messages.FrameReady() if self.conceals_outcome > reply.view.options.concealed:
+                pass  # drawn before the worker heard of the question, so it may show the answer
             case messages.FrameReady():
                 self.frame, self.progress = reply, None
 

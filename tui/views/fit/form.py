@@ -27,7 +27,9 @@ class Form(ABC):
 
     def __init__(self, context: ViewContext, slice_: FeatureSlice, width: int, height: int) -> None:
         self.context, self.slice, self.width = context, slice_, width
-        named = _reserved_labels(context, slice_, height)
+        # A canvas keeps one row of legend, so that its plot does not move once it has a model.
+        is_canvas = context.prepared.source.limits is not None
+        named = () if is_canvas else _reserved_labels(context, slice_, height)
         self.chart: Chart = context.chart(width, height, *self.axes(), named)
 
     @property
@@ -79,6 +81,6 @@ class Form(ABC):
 def _reserved_labels(context: ViewContext, slice_: FeatureSlice, height: int) -> list[str]:
     """List what the legend keeps room for. Training and painting must not move the axes."""
     labels = [*named_classes(slice_), *(trace.label for trace in context.traces if trace.pinned)]
-    if height >= MIN_HEIGHT_FOR_WHOLE_LEGEND and not context.prepared.source.limits:
+    if height >= MIN_HEIGHT_FOR_WHOLE_LEGEND:
         labels += ["validation", "support", "margin", "previous run", *context.options.overlays]
     return labels
