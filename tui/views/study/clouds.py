@@ -6,6 +6,7 @@ from functools import partial
 
 import numpy as np
 
+from fitscope.solvers.common.data import Floats
 from fitscope.solvers.studies import StudyResult
 from fitscope.solvers.studies.grid import run_label, varying_keys
 from fitscope.solvers.studies.result import PredictionCurves
@@ -23,7 +24,9 @@ from .axes import SweptParameter
 
 TITLE = "Fits to many samples"
 MIN_PANEL_WIDTH = 20
-MIN_WIDTH_FOR_AXES = 36
+MIN_WIDTH_FOR_AXES = 22
+MIN_HEIGHT_FOR_AXES = 10  # eight rows of plot, the axis and its labels
+MIN_WIDTH_FOR_ONE_LINE = 36
 MIN_FITS = 8
 MAX_SAMPLE_ROWS = 200
 
@@ -52,10 +55,10 @@ def clouds_above(
     middle = result.best if result.best in order[1:-1] else order[len(order) // 2]
     wanted = list(dict.fromkeys((order[0], order[-1], middle)))
     shown = [i for i in order if i in wanted[: max(layout.width // MIN_PANEL_WIDTH, 1)]]
-    y = spanning(curves[shown[0]].y_name, *(curves[i].sample[1] for i in shown), pad=0.05)
+    y = spanning(curves[shown[0]].y_name, *(_extent(curves[i]) for i in shown), pad=0.05)
 
     def name(index: int) -> str:
-        is_best = index == result.best and len(result.rows) > 1
+        is_best = index == result.best and len(result.rows) > 2  # of two, neither need be good
         return run_label("", result.rows[index], keys) + " (best)" * is_best
 
     row = [partial(_cloud, curves[i], result.rows[i], name(i), y, layout) for i in shown]
@@ -67,6 +70,15 @@ def clouds_above(
         for chart, index in zip(drawn.charts[0], shown, strict=True)
     )
     return replace(drawn, charts=(captioned, *drawn.charts[1:]))
+
+
+def _extent(curves: PredictionCurves) -> Floats:
+    """Return the values that a cloud's axis must span. A fit's wildest swings are left off."""
+    observed = curves.sample[1]
+    if curves.truth is None:
+        return observed
+    bulk = np.clip(np.percentile(curves.fits, [1, 99]), observed.min(), observed.max())
+    return np.concatenate([curves.truth, bulk])
 
 
 def _figures(row: ResultRow) -> list[str]:
@@ -98,8 +110,8 @@ def _cloud(
     height: int,
 ) -> PaneContent:
     layout = replace(layout, width=width)
-    has_axes = width >= MIN_WIDTH_FOR_AXES
-    figures = [", ".join(_figures(row))] if has_axes else _figures(row)
+    figures = [", ".join(_figures(row))] if width >= MIN_WIDTH_FOR_ONE_LINE else _figures(row)
+    has_axes = width >= MIN_WIDTH_FOR_AXES and height - len(figures) >= MIN_HEIGHT_FOR_AXES
     x = spanning(curves.x_name, curves.x, pad=0 if has_axes else 0.05)
     chart = Chart(
         *(layout.terminal, width, height - len(figures), x, y),
