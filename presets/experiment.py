@@ -132,6 +132,8 @@ def _drop_outdated(tables: dict[str, Any], key: str, value: Any) -> None:
     elif section in NAMED_SECTIONS and name == "name":
         keep = set() if value == "auto" else {p.name for p in declared(section, value)}
     else:
+        if key == "view.tab":  # a pane picks its own view
+            _assign(tables, "view.pane", None)
         if key == "model.base.name":
             _assign(tables, "model.base", None)
         return

@@ -34,3 +34,8 @@ def test_a_member_given_by_name_takes_nested_keys():
 def test_a_misplaced_key_is_refused(values, words):
     with pytest.raises(InputError, match=words):
         SVM.with_values(values)
+
+
+def test_choosing_a_view_drops_the_pane_that_would_override_it():
+    experiment = Experiment({"view": {"pane": "surface"}})
+    assert experiment.with_values({"view.tab": "fit"}).flat() == {"view.tab": "fit"}

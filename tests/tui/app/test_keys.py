@@ -52,7 +52,7 @@ async def test_the_palette_offers_what_applies_and_runs_it():
         assert any("Step back" in line for line in user.listed())
         assert not any("Leave zoom" in line for line in user.listed())
         await user.choose("fill the")
-        assert user.workspace.zoom == 0
+        assert user.workspace.zoom == 1  # the fit already had the whole screen
         await user.press("ctrl+p")
         await user.choose("leave zoom")
         assert user.workspace.zoom is None

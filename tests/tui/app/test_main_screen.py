@@ -63,7 +63,7 @@ async def test_one_key_fixes_a_divergence():
         await user.finish_run()
         await user.wait_for("✗ diverged")
         await user.wait_for("0.484")  # the largest stable learning rate
-        await user.press("m")
+        await user.press("m", "1")
         await user.finish_run()
         await user.wait_for("MSE 0.8066")
 
@@ -77,7 +77,7 @@ async def test_the_threshold_moves_the_confusion_matrix(headless):
         await user.wait_for("[ ] threshold")
         await user.press(*"]]]]]]][")
         await user.wait_for("at threshold 0.5 ")
-        await user.wait_for(lambda: f"malignant {fn} {tp} " in " ".join(user.text.split()))
+        await user.wait_for(lambda: f"malignant {fn} FN {tp} TP" in " ".join(user.text.split()))
 
 
 async def test_a_search_s_winner_is_adopted(headless):

@@ -61,3 +61,23 @@ async def test_the_worker_is_told_each_option_of_the_view():
         await user.wait_for("1 pinned")
         await user.press("K")
         await user.wait_for(lambda: user.status.n_pinned == 0)
+
+
+async def test_pictures_overlays_points_and_runs_side_by_side_are_chosen_by_key():
+    async with run_app("line-exact") as user:
+        await user.press("h")
+        await user.wait_for("points hidden")
+        await user.press("w")
+        await user.choose("truth")
+        assert user.setting("view.overlays") == ["truth"]
+        await user.press("S")
+        await user.wait_for("no other run yet")
+        await user.press("R")
+        await user.wait_for_frame()
+        await user.press("S")
+        await user.wait_for("this run")
+        assert "seed 42" in user.text
+        await user.press("S", "v")
+        await user.choose("norms")
+        await user.wait_for(lambda: user.workspace.plots.main_pane == "norms")
+        assert (user.workspace.tab, user.setting("view.compare")) == ("surface", None)

@@ -47,7 +47,7 @@ def test_a_diverged_run_reports_no_fit_and_a_remedy_that_works(fitscope, result_
     result = result_of("--preset", "line-diverges", status=3)
     assert result["objective"] is result["parameters"]["coefficients"] is None
     assert set(result["metrics"]["train"].values()) == {None}
-    report = fitscope("--preset", "line-diverges", status=3).stdout
+    report = fitscope("--preset", "line-diverges", "--set", "view.tab=fit", status=3).stdout
     assert "0.484" in report
     assert "intercept" not in report
     remedy = next(line for line in report.splitlines() if line.startswith("Try"))
