@@ -42,7 +42,7 @@ def segments(starts: Floats, ends: Floats) -> Floats:
 
 def is_crowded(chart: Chart, context: ViewContext, x: Floats, y: Floats, lines: Mask) -> bool:
     """Return whether markers at these points would cover too much of the model's lines."""
-    if len(x) < MIN_CROWD or not lines.any():
+    if len(x) < MIN_CROWD:
         return False
     if context.options.is_panel:  # runs side by side must look alike, whatever their lines
         return len(x) > chart.columns * (3 if context.model.target.categories else 1.5)

@@ -17,8 +17,13 @@ Annotate = Callable[[Chart, ViewContext, FeatureSlice], None]
 """Adds marks to a fit, after its points and before it is rendered."""
 
 
-def fit_pane(context: ViewContext, width: int, height: int, annotate: Annotate) -> PaneContent:
-    """Draw the data with the model's curve, decision regions or contours."""
+def fit_pane(
+    context: ViewContext, width: int, height: int, annotate: Annotate, *, plain_rows: bool = False
+) -> PaneContent:
+    """Draw the data with the model's curve, decision regions or contours.
+
+    With `plain_rows`, every row is a dot, and it is `annotate` that gives some their markers.
+    """
     slice_ = feature_slice_of(context)
     form = _form_of(context, slice_, width, height)
     prediction = None if context.is_untrained else form.predict()
@@ -27,10 +32,10 @@ def fit_pane(context: ViewContext, width: int, height: int, annotate: Annotate) 
     # The legend keeps its first entries when the room runs out, so the order here matters.
     scatter = form.scatter()
     for_detail = bool(prediction) and form.needs_dots(len(scatter.rows))
-    style = scatter.choose_style(lines, for_detail=for_detail)
-    scatter.name_groups(style)
+    style = "dots" if plain_rows else scatter.choose_style(lines, for_detail=for_detail)
+    scatter.name_groups("markers" if plain_rows else style)
     draw_traces(form)
-    scatter.draw(style, lines)
+    scatter.draw(style, lines, is_plain=plain_rows)
     notes = draw_overlays(form, scatter, prediction)
     if prediction:
         form.draw_model(prediction, among_dots=style == "dots")

@@ -66,12 +66,12 @@ class Scatter:
         ):
             chart.add_legend("", "", f"{len(self.rows):,} of {len(self.slice.data):,} rows")
 
-    def draw(self, style: str, lines: Mask | None) -> None:
+    def draw(self, style: str, lines: Mask | None, *, is_plain: bool) -> None:
         """Draw the points in a style, with marks of their own for support vectors and edits."""
         if style == "markers":
             self._draw_markers()
         elif style == "dots":
-            self._draw_dots(lines)
+            self._draw_dots(lines, is_plain=is_plain)
         if style != "hidden":
             self._draw_edits()
 
@@ -81,7 +81,7 @@ class Scatter:
         if style == "markers" and self.held_out.any():
             self.chart.add_legend(palette.marker(0, hollow=True), palette.muted, "validation")
         if style == "dots" and self._yields_to_lines and not self.context.is_untrained:
-            self.chart.add_legend("", "", "lines cover some")
+            self.chart.add_legend("", "", "lines hide some dots")
 
     def _draw_markers(self) -> None:
         chart, palette = self.chart, self.context.palette
@@ -94,9 +94,9 @@ class Scatter:
         self._draw(marked, highlighted=True)
         chart.add_legend(palette.marker(0), palette.highlight(0), label)
 
-    def _draw_dots(self, lines: Mask | None) -> None:
+    def _draw_dots(self, lines: Mask | None, *, is_plain: bool) -> None:
         chart, palette = self.chart, self.context.palette
-        _, marked, label = self._emphasis()
+        marked, label = (np.zeros(len(self.rows), bool), "") if is_plain else self._emphasis()[1:]
         shown = np.ones(len(self.rows), bool)
         if lines is not None and self._yields_to_lines:
             rows, columns, _ = cells_at(chart, self.x, self.y)

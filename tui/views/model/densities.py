@@ -9,6 +9,7 @@ from fitscope.solvers.core.capabilities import Generative
 from ...plots.axis import of_categories, spanning
 from ...plots.content import PaneContent
 from ..context import ViewContext
+from ..formatting import class_label
 from .paging import chosen_index, page_items
 
 MAX_DENSITIES = 8
@@ -35,8 +36,8 @@ def densities_pane(
         with np.errstate(all="ignore"):
             densities = predictor.density(index, values) * (values[-1] - values[0]) / (x[-1] - x[0])
     name = "probability" if term.categories else "density"
-    names, priors = context.model.target.categories, predictor.priors()
-    labels = [f"{names[code]} {prior:.0%}" for code, prior in zip(codes, priors, strict=False)]
+    target, priors = context.model.target, predictor.priors()
+    labels = [f"{class_label(c, target)} {p:.0%}" for c, p in zip(codes, priors, strict=False)]
     headroom = 1 + 2 / max(height, 4) * bool(term.categories)  # for the markers above the bars
     up = spanning(name, headroom * densities[: len(codes)], [0])
     chart = context.chart(width, height, axis, up, labels)

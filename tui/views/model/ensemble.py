@@ -3,6 +3,7 @@
 from collections.abc import Sequence
 from dataclasses import replace
 
+from fitscope.solvers.common.data import Data, Floats
 from fitscope.solvers.common.formatting import count, number
 from fitscope.solvers.core.capabilities import Ensemble, HasTree, Member, Staged
 from fitscope.solvers.core.contract import Prediction
@@ -15,6 +16,7 @@ from ..sampling import sample_rows
 from .bars import draw_importances, importance_bars
 from .diagram import Diagram
 from .paging import OVERVIEW, chosen_index, page_around
+from .shared_errors import draw_shared_errors
 from .tree import draw_tree
 from .tree_nodes import TreeReader
 
@@ -50,7 +52,8 @@ def members_pane(context: ViewContext, ensemble: Ensemble, width: int, height: i
         diagram.text(0, bottom + 1, f"Member {index + 1:,}", context.palette.muted)
         draw_tree(diagram, TreeReader(context, tree), None, bottom + 2, width, tree_height)
     elif list_width == width:
-        diagram.paragraph(row + 1, _summary(context, ensemble), context.palette.muted)
+        row = diagram.paragraph(row + 1, _summary(context, ensemble), context.palette.muted)
+        draw_shared_errors(diagram, context, ensemble, *_scored_rows(context), row + 1)
 
     near = range(max(listed.start - 1, 0), min(listed.stop + 1, len(members)))
     items: list[Item] = [(OVERVIEW, 0)] * bool(importances) + [(), *((i,) for i in near)]
@@ -110,13 +113,20 @@ def _draw_list(
     return top + 1 + len(listed)
 
 
+def _scored_rows(context: ViewContext) -> tuple[Data, Floats]:
+    """Return the held-out rows on which the members are scored, and their design."""
+
+    def choose() -> tuple[Data, Floats]:
+        whole = context.prepared.sets[context.held_out]
+        data = whole.take(sample_rows(len(whole), MAX_SCORED_ROWS))
+        return data, context.model.preprocessor.design(data.X)
+
+    return context.cached("member rows", None, choose)
+
+
 def member_scores(context: ViewContext, ensemble: Ensemble, indices: range) -> list[float]:
     """Return the held-out error rate or MSE of members, or of a `Staged` sum up to each."""
-    model, data = context.model, context.prepared.sets[context.held_out]
-    data = context.cached(
-        "member rows", None, lambda: data.take(sample_rows(len(data), MAX_SCORED_ROWS))
-    )
-    design = context.cached("member design", None, lambda: model.preprocessor.design(data.X))
+    model, (data, design) = context.model, _scored_rows(context)
     known = context.cached("member scores", None, dict[int, float])
 
     def error(prediction: Prediction) -> float:

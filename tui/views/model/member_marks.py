@@ -42,7 +42,7 @@ def _own_fit(
     context: ViewContext, ensemble: Ensemble, index: int, width: int, height: int
 ) -> PaneContent:
     stepper, title = context.run.stepper, f"Member {index + 1:,} alone"
-    predictor, points, caption = ensemble.member(index), context.options.points, ""
+    predictor, marks_rows, caption = ensemble.member(index), False, ""
     slice_ = feature_slice_of(context)
     has_lines = len(slice_.columns) == 1 or bool(slice_.data.n_classes)
     if isinstance(ensemble, Staged):
@@ -51,10 +51,10 @@ def _own_fit(
         caption = "dashed: the sum before it" * has_lines
     elif isinstance(stepper, HasBootstrapSamples):
         counts = context.cached("bootstrap", index, lambda: stepper.bootstrap_counts(index))
-        annotate, points = partial(_mark_bootstrap, counts), "dots"
+        annotate, marks_rows = partial(_mark_bootstrap, counts), True
         caption = f"{np.count_nonzero(counts):,} of {len(counts):,} drawn; dots left out"
     elif isinstance(stepper, HasBoostingWeights):
-        annotate, points = partial(_mark_weights, stepper, index), "dots"
+        annotate, marks_rows = partial(_mark_weights, stepper, index), True
         is_equal = not index and context.run.problem.sample_weight is None
         caption = "all rows weigh the same" if is_equal else "lit rows weigh more, dots less"
     else:
@@ -64,13 +64,13 @@ def _own_fit(
     own = replace(
         context,
         model=replace(context.model, predictor=predictor, steps=index + 1, status="converged"),
-        options=replace(context.options, points=points, overlays=()),
+        options=replace(context.options, overlays=()),
         prepared=context.cached("training rows only", None, lambda: _training_only(context)),
         traces=(),
         result=None,
         cache=context.cached("member fit", None, dict[Any, Any]),
     )
-    content = fit_pane(own, width, height, annotate)
+    content = fit_pane(own, width, height, annotate, plain_rows=marks_rows)
     return retitled(content, title, caption)
 
 

@@ -65,3 +65,11 @@ def test_edited_points_have_their_own_marks_and_are_never_thinned_away():
         assert (np.abs(drawn - place) / cell_size(content.region)).max() <= 0.51
     assert "+ added" in content.text()
     assert "× relabelled" in content.text()
+
+
+@pytest.mark.parametrize("k", [1, 240])
+def test_runs_side_by_side_all_get_dots_even_with_no_boundary(k):
+    context = context_of(None, {"model.name": "knn", "model.k": k}, is_panel=True)
+    text = draw("fit", context, 36, 14).text()
+    assert any(map(is_dots, text))
+    assert not set("●○▲△") & set(text)

@@ -63,3 +63,23 @@ def test_boostings_residuals_and_scores_match_scikit_learns_stages():
     (points,) = (mark for mark in content.charts[0][0].marks if isinstance(mark, Points))
     assert points.y == pytest.approx(train.y - list(peer.staged_predict(train.X))[2])
     assert content.region is None
+
+
+def test_a_member_is_not_marked_with_the_weights_of_a_later_round():
+    context = context_of("circles-adaboost", FEW, selected=(0,), show_selection=True)
+    content = draw("fit", context, 76, 16)
+    styles = {mark.style for mark in content.charts[0][0].marks if isinstance(mark, Points)}
+    assert styles == {context.palette.colour(0), context.palette.colour(1)}
+    assert "● class 0" in content.text()
+    assert "heavy" not in content.text()
+
+
+def test_a_few_voters_show_how_many_are_wrong_on_each_row():
+    context = context_of("moons-voting")
+    data = context.prepared.sets["validation"]
+    design, member = context.model.preprocessor.design(data.X), context.model.predictor.member
+    n_wrong = sum(member(index).predict(design).values != data.y for index in range(3))
+    text = draw("model", context, 36, 16).text()
+    for wrong in range(4):
+        assert re.search(f"{wrong} of 3 +{np.sum(n_wrong == wrong)} ", text)
+    assert "Members wrong" not in draw("model", context, 36, 10).text()
