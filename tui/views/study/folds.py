@@ -36,7 +36,8 @@ def folds(result: StudyResult, title: str, layout: TextLayout, height: int) -> P
         LegendEntry(colours.line_sample(), colours.colour(0), "train"),
     ]
     heading = "Rows"
-    if result.total > plot_rows(layout, height - 2, legend=False):  # no row is left for a legend
+    # The legend gives up its row if the folds then fit, or can have a blank row between them.
+    if plot_rows(layout, height - 2, legend=False) in (result.total - 1, 2 * result.total):
         heading += ": " + ", ".join(f"{sample} {label}" for sample, _, label in legend)
         legend = []
     grid = [

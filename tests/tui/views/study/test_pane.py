@@ -156,6 +156,14 @@ def test_ten_folds_fit_a_lesson_each_with_its_rows_and_its_score():
     assert f"{np.mean(scores):.3f} ± {np.std(scores):.3f}" in drawn.caption
 
 
+@pytest.mark.parametrize("height", [14, 15])
+def test_five_folds_take_the_row_of_the_legend_if_that_sets_them_apart(height):
+    result = studied("cv", {"data.name": "line", "study.folds": 5})
+    lines = draw_study(result, PLAIN, 76, height).text().splitlines()
+    assert set(np.diff([row for row, line in enumerate(lines) if "fold" in line])) == {2}
+    assert "held out" in lines[0]
+
+
 def test_the_partition_says_when_rows_keep_their_order_and_gives_way_to_many_folds():
     values = {"data.name": "line", "data.rows": 23, "data.shuffle": False}
     result = studied("cv", values | {"study.folds": 4})
@@ -179,6 +187,26 @@ def test_the_clouds_share_their_axes_and_give_their_bias_and_variance():
         assert f"bias² {row['bias2']:.3g}" in drawn.text()
         assert f"variance {row['variance']:.3g}" in drawn.text()
         assert f"variance {row['variance']:.3g}" in chart.caption
+
+
+def test_a_cloud_has_tick_labels_if_it_has_the_rows_for_them():
+    result = stages("bias-variance")[-1]
+    assert "┬" in draw_study(result, PLAIN, 76, 14, "study-fits").text()
+    assert "┬" not in draw_study(result, PLAIN, 76, 13, "study-fits").text()
+
+
+def test_a_clouds_axis_spans_the_truth_and_not_the_noise_or_a_wild_fit():
+    def drawn(degrees):
+        values = {"study.repeats": 20, "study.grid": {"features.degree": degrees}}
+        *_, result = plan(load_preset("clouds-of-fits").with_values(values)).run()
+        chart = draw_study(result, PLAIN, 76, 17, "study-fits").charts[0][-1]
+        return chart, result.prediction_curves[-1]
+
+    chart, curves = drawn([1])
+    assert curves.truth.max() < chart.y.high < curves.sample[1].max()
+    chart, curves = drawn([20, 25])
+    assert chart.y.high < 2 * curves.sample[1].max() < curves.fits.max()
+    assert "best" not in drawn([1, 5])[0].title
 
 
 def test_both_learning_curves_keep_markers_where_they_meet():
