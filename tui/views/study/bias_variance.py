@@ -18,7 +18,7 @@ from .axes import SweptParameter, lowest, values_of
 from .clouds import clouds_above, has_clouds
 from .marks import draw_series, mark_best, mark_failures
 
-MIN_HEIGHT_FOR_BOTH = 25
+MIN_HEIGHT_FOR_BOTH = 28  # in fewer rows, the total looks flat
 
 
 def bias_and_variance(

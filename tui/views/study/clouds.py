@@ -27,6 +27,7 @@ MIN_PANEL_WIDTH = 20
 MIN_WIDTH_FOR_AXES = 22
 MIN_HEIGHT_FOR_AXES = 10  # eight rows of plot, the axis and its labels
 MIN_WIDTH_FOR_ONE_LINE = 36
+MIN_WIDTH_FOR_LONG_LEGEND = 56
 MIN_FITS = 8
 MAX_SAMPLE_ROWS = 200
 
@@ -93,10 +94,13 @@ def _legend(result: StudyResult, layout: TextLayout) -> list[LegendEntry]:
     is_known = any(each and each.truth is not None for each in result.prediction_curves)
     mean, truth = (_marker(index, colours) or colours.line_sample() for index in (0, 1))
     sample = truth if is_known else colours.symbol("·", ".")
+    names = "a fit to each sample", "their mean", "the truth"
+    if layout.width < MIN_WIDTH_FOR_LONG_LEGEND:
+        names = "fits", "mean", "truth"
     return [
-        LegendEntry(colours.line_sample(), _fit_style(colours), "a fit to each sample"),
-        LegendEntry(mean, colours.strong, "their mean"),
-        LegendEntry(sample, colours.colour(1), "the truth" if is_known else "rows"),
+        LegendEntry(colours.line_sample(), _fit_style(colours), names[0]),
+        LegendEntry(mean, colours.strong, names[1]),
+        LegendEntry(sample, colours.colour(1), names[2] if is_known else "rows"),
     ]
 
 

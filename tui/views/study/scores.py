@@ -7,7 +7,6 @@ import numpy as np
 from fitscope.solvers.evaluation.metrics import LOWER_IS_BETTER, metric_name
 from fitscope.solvers.studies import StudyResult
 from fitscope.solvers.studies.grid import format_value, run_label, varying_keys
-from fitscope.solvers.studies.result import Row as ResultRow
 from fitscope.solvers.studies.scores import format_score
 
 from ...plots.axis import Axis
@@ -19,33 +18,36 @@ from .heat_map import heat_map
 from .marks import draw_series, mark_best, mark_failures
 from .ranking import ranking
 
+CAPTION_MARGIN = 4
+
 
 def scores_by_key(result: StudyResult, title: str, layout: TextLayout, height: int) -> PaneContent:
     """Draw the scores as curves or a ranking for one key, or a heat map for more."""
     keys = [SweptParameter(key, result.grid[key]) for key in varying_keys(result.grid)]
+    caption = _caption(result, layout.width - CAPTION_MARGIN)
     if len(keys) > 1:
-        return replace(heat_map(result, keys, title, layout, height), caption=_caption(result))
+        return replace(heat_map(result, keys, title, layout, height), caption=caption)
     if keys[0].numeric or result.kind != "search":
-        return _curves(result, keys[0], layout, height).render(title, _caption(result))
+        return _curves(result, keys[0], layout, height).render(title, caption)
     key, metric = keys[0].key, result.metric
     entries = [(format_value(r[key]), r[f"validation.{metric}"], r["status"]) for r in result.rows]
     name = f"cross-validated {metric_name(metric)}"
     return ranking(f"{title} by {key}", name, entries, metric in LOWER_IS_BETTER, layout, height)
 
 
-def _caption(result: StudyResult) -> str:
+def _caption(result: StudyResult, width: int) -> str:
     """Give the scores at the end of a learning curve, or at the best values."""
     if result.kind == "learning-curve":
-        return f"with {result.rows[-1]['rows']:,} rows: {_scores(result.rows[-1], result.metric)}"
-    if result.best is None:
+        row = result.rows[-1]
+        where = f"with {row['rows']:,} rows"
+    elif result.best is None:
         return ""
-    row = result.rows[result.best]
-    return f"best {run_label('', row, varying_keys(result.grid))}: {_scores(row, result.metric)}"
-
-
-def _scores(row: ResultRow, metric: str) -> str:
-    train, validation = (format_score(row[f"{name}.{metric}"]) for name in SETS)
-    return f"train {metric_name(metric)} {train}, validation {validation}"
+    else:
+        row = result.rows[result.best]
+        where = f"best {run_label('', row, varying_keys(result.grid))}"
+    train, validation = (format_score(row[f"{name}.{result.metric}"]) for name in SETS)
+    both = f"{where}: train {metric_name(result.metric)} {train}, validation {validation}"
+    return both if len(both) <= width else f"{where}: validation {validation}"
 
 
 def _curves(result: StudyResult, swept: SweptParameter, layout: TextLayout, height: int) -> Chart:

@@ -209,6 +209,14 @@ def test_a_clouds_axis_spans_the_truth_and_not_the_noise_or_a_wild_fit():
     assert "best" not in drawn([1, 5])[0].title
 
 
+def test_a_narrow_pane_keeps_the_validation_score_and_the_whole_legend():
+    result = stages("learning-curve-overfit")[-1]
+    caption = draw_study(result, PLAIN, 44, 14).caption
+    assert caption == f"with 160 rows: validation {result.rows[-1]['validation.mse']:.3f}"
+    clouds = draw_study(stages("bias-variance")[-1], PLAIN, 44, 14, "study-fits")
+    assert clouds.text().splitlines()[0].split()[1::2] == ["fits", "mean", "truth"]
+
+
 def test_both_learning_curves_keep_markers_where_they_meet():
     lines = text("learning-curve-overfit", 76, 13).splitlines()[1:11]
     assert {"●", "▲"} <= set("".join(line[50:] for line in lines))
