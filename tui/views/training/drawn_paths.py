@@ -67,7 +67,8 @@ def draw_runs(chart: Chart, pair: list[int], runs: list[DrawnRun], *, names_star
         if run.is_previous and whole.is_stochastic:
             scatter_updates(chart, x, y, palette.faint, len(whole.steps))
         elif run.is_previous:
-            chart.line(x, y, palette.faint, dashed=True)
+            breaks = _tight_reversals(chart, x, y) + 1
+            chart.line(*(np.insert(v, breaks, np.nan) for v in (x, y)), palette.faint, dashed=True)
         elif whole.is_stochastic and is_crowded and len(whole.steps) > 2 * MAX_DOTS:
             scatter_updates(chart, x, y, run.style, len(whole.steps))
         elif whole.is_stochastic:
@@ -89,8 +90,8 @@ def draw_runs(chart: Chart, pair: list[int], runs: list[DrawnRun], *, names_star
 
 
 def join_steps(chart: Chart, x: Floats, y: Floats, style: str) -> None:
-    """Join the steps in order. A long zigzag would fill an area, so it goes on as dots."""
-    reversals = _reversals(_moves(chart, x, y))[MAX_REVERSALS:]
+    """Join the steps in order. A tight zigzag would fill an area, so it goes on as dots."""
+    reversals = _tight_reversals(chart, x, y)
     chart.line(np.insert(x, reversals + 1, np.nan), np.insert(y, reversals + 1, np.nan), style)
     chart.points(x[reversals + 1], y[reversals + 1], "", style)
 
@@ -109,18 +110,34 @@ def mark_steps(chart: Chart, x: Floats, y: Floats, style: str, label: str = "") 
     x, y = x[: MAX_MARKED_STEPS + 1], y[: MAX_MARKED_STEPS + 1]
     moves = _moves(chart, x, y)
     count = int(np.argmin(np.append(np.hypot(*moves) >= MIN_MARK_GAP, False)))
-    chart.points(x[1 : count + 1], y[1 : count + 1], chart.palette.symbol("•", "+"), style, label)
+    numbered = []
     if len(_reversals(moves[:, :3])):  # the order of a zigzag's steps cannot be seen from its line
         cells = np.array([chart.x.fraction(x) * chart.columns, chart.y.fraction(y) * chart.rows])
         for step in range(1, min(count, MAX_NUMBERED_STEPS) + 1):
             across, up = np.abs(cells[:, 1:step] - cells[:, step, None])
             if not ((across < 2) & (up < 1)).any():  # two digits side by side would read as one
-                chart.points(x[step], y[step], str(step), f"bold {style}".strip())
+                numbered.append(step)
+    dotted = [step for step in range(1, count + 1) if step not in numbered]
+    chart.points(x[dotted], y[dotted], chart.palette.symbol("•", "+"), style, label)
+    for step in numbered:
+        chart.points(x[step], y[step], str(step), f"bold {style}".strip())
 
 
 def _moves(chart: Chart, x: Floats, y: Floats) -> Floats:
     """Return each step's change across and up, in columns."""
     return np.diff([chart.x.fraction(x) * chart.columns, chart.y.fraction(y) * 2 * chart.rows])
+
+
+def _tight_reversals(chart: Chart, x: Floats, y: Floats) -> Ints:
+    """Return the reversals, after the first few, that would merge with the step before."""
+    moves = _moves(chart, x, y)
+    reversals = _reversals(moves)[MAX_REVERSALS:]
+    before, after = moves[:, reversals - 1], moves[:, reversals]
+    # How far each step ends from the line of the step before.
+    gaps = np.abs(before[0] * after[1] - before[1] * after[0]) / np.hypot(*before)
+    leaves_plot = np.hypot(*after) > chart.columns
+    tight: Ints = reversals[(gaps < MIN_MARK_GAP) | leaves_plot]
+    return tight
 
 
 def _reversals(moves: Floats) -> Ints:

@@ -10,6 +10,7 @@ from fitscope.solvers.core.capabilities import BatchObjective
 from .objective_slice import Landscape
 
 MIN_DEPTH = 0.01  # of the curve's height: a shallower dip is not counted as a minimum
+FLATNESS = 0.05  # of the curve's height: a plateau changes by less, and its dips are not named
 
 
 class Landmark(NamedTuple):
@@ -69,18 +70,18 @@ def landmarks(values: Floats, lowest: float) -> list[Landmark]:
     height = float(values.max() - lowest)
     found = [
         Landmark(i, "global minimum" if values[i] - lowest < 0.02 * height else "local minimum")
-        for i in _minima(values).tolist()
+        for i in _minima(values, FLATNESS).tolist()
     ]
     # On a plateau the curve is high, and changes by little over a sixth of its length.
     length = len(values) // 6
     windows = np.lib.stride_tricks.sliding_window_view(values, length)
     changes = np.where(windows.min(axis=1) > lowest + height / 2, np.ptp(windows, axis=1), np.inf)
-    if changes.min() < 0.05 * height:
+    if changes.min() < FLATNESS * height:
         found.append(Landmark(int(changes.argmin()) + length // 2, "plateau"))
     return found
 
 
-def _minima(values: Floats) -> Ints:
+def _minima(values: Floats, min_depth: float = MIN_DEPTH) -> Ints:
     """Return the inner points that are lowest between two clear rises."""
     inner = 1 + np.flatnonzero((values[1:-1] < values[:-2]) & (values[1:-1] <= values[2:]))
 
@@ -89,5 +90,5 @@ def _minima(values: Floats) -> Ints:
         return float(side[:end].max() - side[0])
 
     depths = np.array([min(rise(values[i:]), rise(values[i::-1])) for i in inner])
-    clear: Ints = inner[depths > MIN_DEPTH * np.ptp(values)]
+    clear: Ints = inner[depths > min_depth * np.ptp(values)]
     return clear

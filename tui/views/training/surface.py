@@ -170,4 +170,5 @@ def _caption(context: ViewContext, slice_: ObjectiveSlice, now: Floats, width: i
             f"{texts[1]} · optimum {lowest}",
             texts[1],
         ]
+    texts += [f"objective {number(value, digits)}" for digits in (3, 2)]
     return first_that_fits(context, width, *texts, number(value))

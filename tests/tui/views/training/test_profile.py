@@ -43,3 +43,9 @@ def test_the_waves_minima_and_plateau_are_named():
     sines = np.sin(np.outer(curve.x, train.X[:, 0]))
     least_squares = np.mean(train.y**2) - (sines @ train.y) ** 2 / (sines**2).sum(1) / len(train)
     assert curve.y == approx(least_squares, abs=1e-4)
+
+
+def test_a_dip_too_shallow_to_see_is_not_named():
+    context = context_of("plateau", {"optimizer.weights": [0.1, 6.0]}, steps=1)
+    labels = marks_of(draw("profile", context, 76, 13), Label)
+    assert [label.x for label in labels if "local" in label.lines[0]] == [approx(3.565, abs=0.05)]

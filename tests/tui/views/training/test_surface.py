@@ -84,3 +84,25 @@ def test_a_tree_shows_its_impurity_and_says_why_it_has_no_surface():
     content = draw("surface", context_of("iris-tree"), 80, 24)
     assert content.region.names == ("split", "impurity")
     assert "no surface. Choose the model logistic" in " ".join(content.text().split())
+
+
+def test_a_zigzag_stays_joined_while_its_steps_can_be_told_apart():
+    def has_gaps(start):
+        values = {"optimizer": {"learning_rate": 0.43, "init": "given", "weights": start}}
+        context = context_of("line-descent", {**values, "stop.max_steps": 6})
+        marks = draw("surface", context, 76, 13).charts[0][0].marks
+        (path,) = (mark for mark in marks if isinstance(mark, Line))
+        return np.isnan(path.x).any()
+
+    assert has_gaps([0, 0])
+    assert not has_gaps([0, 4])
+
+
+def test_a_narrow_caption_drops_digits_before_it_drops_the_name():
+    assert draw("surface", context_of("line-descent"), 17, 10).caption == "objective 0.807"
+
+
+def test_a_previous_run_that_diverged_does_not_fill_the_surface():
+    diverged = Trace("before", context_of("line-diverges").run.history, False, True)
+    content = draw("surface", context_of("line-descent", traces=(diverged,)), 76, 15)
+    assert len(places_of(content, lambda character, _: is_dots(character))) < 76 * 15 / 6
