@@ -92,7 +92,7 @@ def test_svm():
 
 
 def test_only_support_vectors_hold_the_street_in_place():
-    hard = answers("svm")[0].changed({"data.validation": 0})
+    hard = answers("svm")[0]
     others = np.delete(hard.result.prepared.rows["train"], support(hard)).tolist()
     fewer = hard.changed({"data.edits": [{"remove": row} for row in sorted(others)[::-1]]})
     assert len(fewer.result.prepared.train) == len(support(hard))

@@ -45,12 +45,13 @@ def arrange_model(context: ViewContext, width: int, height: int) -> list[Box]:
         return above(first, [second], width, height, height // 2) if can_stack else alone
     if isinstance(predictor, HasNeighbours):
         split = width - max(LIST_WIDTH - 2, width * 3 // 8)
-        return beside(first, [second, "loss"], width, height, split)
+        return beside(first, _with_loss(second, height), width, height, split)
     if isinstance(predictor, HasTree):
         if not _fit_shows_regions(context):
             return alone
         split = width * 3 // 5 if width >= MIN_WIDTH_FOR_TWO_WIDE else width // 2 + 2
-        return beside("model", ["fit", "loss"], width, height, min(split, width - MIN_PLOT_WIDTH))
+        split = min(split, width - MIN_PLOT_WIDTH)
+        return beside("model", _with_loss("fit", height), width, height, split)
     if isinstance(predictor, Generative):
         return around_main(["model", "fit"], width, height)
     if isinstance(predictor, Ensemble | HasSupportVectors):
@@ -58,9 +59,15 @@ def arrange_model(context: ViewContext, width: int, height: int) -> list[Box]:
     return _arrange_weights(context, width, height)
 
 
+def _with_loss(pane: str, height: int) -> list[str]:
+    """Put the loss under a pane only if that pane stays large."""
+    return [pane, "loss"] if height >= 2 * MIN_MAIN_HEIGHT + 4 else [pane]
+
+
 def _beside_list(width: int, height: int) -> list[Box]:
-    others = ["fit", "loss"] if height >= 2 * MIN_MAIN_HEIGHT + 4 else ["fit"]
-    return beside("model", others, width, height, max(LIST_WIDTH, width * 2 // 5))
+    return beside(
+        "model", _with_loss("fit", height), width, height, max(LIST_WIDTH, width * 2 // 5)
+    )
 
 
 def _arrange_weights(context: ViewContext, width: int, height: int) -> list[Box]:
