@@ -68,7 +68,8 @@ def draw_runs(chart: Chart, pair: list[int], runs: list[DrawnRun], *, names_star
             scatter_updates(chart, x, y, palette.faint, len(whole.steps))
         elif run.is_previous:
             breaks = _tight_reversals(chart, x, y) + 1
-            chart.line(*(np.insert(v, breaks, np.nan) for v in (x, y)), palette.faint, dashed=True)
+            x, y = np.insert(x, breaks, np.nan), np.insert(y, breaks, np.nan)
+            chart.line(x, y, palette.faint, dashed=True)
         elif whole.is_stochastic and is_crowded and len(whole.steps) > 2 * MAX_DOTS:
             scatter_updates(chart, x, y, run.style, len(whole.steps))
         elif whole.is_stochastic:

@@ -5,7 +5,7 @@ from support.screens import check_lesson
 
 GIVEN = {
     "least-squares": (4, 3, 2, 16),  # y = 4 + 3x, and 2² = 4 beside 4² = 16
-    "learning-rate": (0.7,),  # the rate of an earlier step
+    "learning-rate": (),
     "scaling": (0, 1),  # the range of min-max scaling
     "descent": (),
     "local-minima": (2,),  # the generator's frequency
