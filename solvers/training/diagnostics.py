@@ -184,6 +184,8 @@ def _poor_fit(run: Run, model: Model, train: Data) -> Diagnosis | None:
     rows = _sample(len(problem.y))
     if problem.sample_weight is not None:
         return None  # the fit is meant to neglect some rows, and the neighbours would not
+    if run.settings.threshold != 0.5:
+        return None  # a moved threshold is meant to trade one kind of error for more of the other
     if len(rows) < 30 or problem.n_classes != len(model.target.categories):
         return None
     y, name = problem.y[rows], error_name(problem.n_classes)

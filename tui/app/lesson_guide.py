@@ -33,6 +33,8 @@ class LessonGuide:
                 self._form.field_list.action_leave()
             if step and step.goal:
                 highlight_setting(self._form, step.goal.free[0])
+        elif step and step.goal and self._session.view["compare"] and self._form.has_focus_within:
+            self._form.field_list.action_leave()  # the answer needs the whole width
         if progress is None and self._progress and self._progress.is_finished:
             self._offer_next(self._progress.lesson)
         self._progress, self._step = progress, step

@@ -10,6 +10,7 @@ from fitscope.solvers.common.formatting import count, duration
 from fitscope.solvers.core.settings import NAMED_SECTIONS
 
 from ..plots.content import Span
+from ..worker.messages import RunStatus
 from .form.fields import format_value
 from .state.lesson_progress import LessonProgress
 from .state.session import Session
@@ -80,9 +81,9 @@ def describe_timeline(session: Session, lesson: LessonProgress | None) -> Timeli
     is_trivial = status.summary.startswith("nonzero weights") and not session.settings.penalty.lasso
     is_asked = lesson is not None and bool(lesson.step.question) and not lesson.revealed
     details = (
-        "" if lesson else f"{duration(status.seconds)} to train",
         count(status.n_pinned, "pinned run") if status.n_pinned else "",
         "" if is_trivial or is_asked else status.summary,
+        "" if lesson else f"{duration(status.seconds)} to train",
     )
     return TimelineText(min(done / max(total, 1), 1.0), position, " · ".join(filter(None, details)))
 
@@ -115,26 +116,29 @@ def run_message(session: Session, lesson: LessonProgress | None) -> StatusMessag
         f"{key.removesuffix('.name').rpartition('.')[2]} {format_value(value)}"
         for key, value in session.remedy.items()
     )
-    hint, n_warnings = f"m: set {remedy}" if remedy else "", len(status.warnings)
+    # In a lesson the remedy is often the solution to a later goal.
+    hint, n_warnings = f"m: set {remedy}" if remedy and not lesson else "", len(status.warnings)
     if status.diagnosis:
-        if "data.features" in status.diagnosis.remedy:  # the columns that stay are too many to list
+        if hint and "data.features" in status.diagnosis.remedy:  # too many columns stay to list
             hint = "m: leave out"
         style = "$error" if status.status == "diverged" else "$warning"
         n_hidden = len(set(status.warnings) - {status.diagnosis.message, status.message})
         hints = filter(None, (f"i: {count(n_hidden, 'warning')}" if n_hidden else "", hint))
         return StatusMessage(status.diagnosis.message, style, " · ".join(hints))
-    on_study_tab = session.view["tab"] == "study"
-    if n_warnings and on_study_tab:  # one cell's warning must not hide the study's conclusion
-        hints = filter(None, (hint, f"i: {count(n_warnings, 'warning')}"))
-        return StatusMessage(status.message, "$muted", " · ".join(hints))
+    if session.view["tab"] == "study":
+        return StatusMessage() if lesson else _study_message(session.experiment.about, status, hint)
     if n_warnings:
         more = f"i: {n_warnings} warnings" if n_warnings > 1 else ""
         return StatusMessage(status.warnings[0], "$warning", hint or more)
-    if lesson:  # the status says that a run has converged, and the step says the rest
-        return StatusMessage(status.message if on_study_tab else "", "$muted", hint)
-    about = session.experiment.about
-    text = (status.message or about) if on_study_tab else (about or status.message)
-    return StatusMessage(text, "$muted", hint)
+    # In a lesson the status says that a run has converged, and the step says the rest.
+    return StatusMessage("" if lesson else session.experiment.about or status.message, "$muted")
+
+
+def _study_message(about: str, status: RunStatus, remedy_hint: str) -> StatusMessage:
+    """Give a preset's sentence, or else the study's conclusion. No cell's warning hides them."""
+    more = count(len(status.warnings), "warning") if status.warnings else "result" * bool(about)
+    hints = filter(None, (remedy_hint, f"i: {more}" if more else ""))
+    return StatusMessage(about or status.message, "$muted", " · ".join(hints))
 
 
 def full_messages(session: Session, lesson: LessonProgress | None, recent: list[str]) -> list[str]:

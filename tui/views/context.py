@@ -21,6 +21,9 @@ from .options import ViewOptions
 
 Value = TypeVar("Value")
 
+OWN_AXES, SHARED_AXES = "own axes", "shared axes"
+"""In a panel's cache: the axes that it asked for, and those that replace them."""
+
 
 @dataclass(frozen=True, eq=False)
 class Trace:
@@ -99,8 +102,12 @@ class ViewContext:
         *,
         shape: Shape = "fill",
     ) -> Chart:
-        """Start a chart. One of several side by side leaves its legend to them all."""
+        """Start a chart. One of several side by side shares its legend, and maybe its axes."""
         terminal, legend = self.options.terminal, not self.options.is_panel
+        if self.options.is_panel:
+            self.cache[OWN_AXES] = x, y
+            shared_x, shared_y = self.cache.get(SHARED_AXES, (None, None))
+            x, y = shared_x or x, shared_y or y
         return Chart(terminal, width, height, x, y, named, shape=shape, legend=legend)
 
     def cached(self, name: Hashable, depends_on: object, make: Callable[[], Value]) -> Value:

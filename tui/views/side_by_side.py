@@ -1,15 +1,18 @@
 """One pane for each of several runs, side by side under their labels."""
 
-from collections.abc import Callable
+import re
+from collections.abc import Callable, Sequence
 from dataclasses import replace
 from functools import partial
 
+from ..plots.axis import Axis
 from ..plots.content import PaneContent
 from ..plots.panels import panels
-from .context import ViewContext
+from .context import OWN_AXES, SHARED_AXES, ViewContext
 
 COMPARABLE = ("fit", "loss", "surface", "profile", "roc", "precision-recall", "residuals")
 MIN_HEIGHT_FOR_TWO_ROWS = 25
+MAX_STRETCH = 2.0
 
 
 def side_by_side(
@@ -27,6 +30,40 @@ def side_by_side(
 
     row = [partial(panel, *each) for each in context.compared]
     grid = [row[:2], row[2:]] if len(row) == 4 and height >= MIN_HEIGHT_FOR_TWO_ROWS else [row]
-    content = panels("", grid, context.text_layout(width), height, legend=None, captions=True)
-    titles = {each.title for each in drawn}
-    return replace(content, title=titles.pop() if len(titles) == 1 else "Side by side")
+    lay_out = partial(panels, "", grid, context.text_layout(width), height, legend=None)
+    content = lay_out(captions=True)
+    if _share_axes([run for _, run in context.compared]):
+        drawn.clear()
+        content = lay_out(captions=True)
+    return replace(content, title=_title([each.title for each in drawn], width))
+
+
+def _share_axes(runs: list[ViewContext]) -> bool:
+    """Give the panels the same limits where that suits them all. Return whether any changed."""
+    if not all(OWN_AXES in run.cache for run in runs):
+        return False
+    asked = [run.cache[OWN_AXES] for run in runs]
+    shared = tuple(_common_axis(axes) for axes in zip(*asked, strict=True))
+    changed = [run for run in runs if run.cache.get(SHARED_AXES, (None, None)) != shared]
+    for run in changed:
+        run.cache.clear()  # which holds grids that were predicted for the old limits
+        run.cache[SHARED_AXES] = shared
+    return bool(changed)
+
+
+def _common_axis(axes: Sequence[Axis]) -> Axis | None:
+    """Span them all, unless they differ in kind or one would shrink until it shows nothing."""
+    low, high = min(axis.low for axis in axes), max(axis.high for axis in axes)
+    common = {replace(axis, low=low, high=high) for axis in axes}
+    is_fair = all(high - low <= MAX_STRETCH * (axis.high - axis.low) for axis in axes)
+    return common.pop() if len(common) == 1 and is_fair else None
+
+
+def _title(titles: list[str], width: int) -> str:
+    """Give each panel's own title if they differ, since it may name a log scale."""
+    if len(set(titles)) == 1:
+        return titles[0]
+    if len(each := " | ".join(titles)) <= width - 4:
+        return each
+    subjects = {re.split("[,:]", title)[0] for title in titles}
+    return subjects.pop() if len(subjects) == 1 else "Side by side"

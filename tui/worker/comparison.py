@@ -27,6 +27,7 @@ class _PastRun:
     history: History
     model: Model
     prepared: PreparedExperiment | None
+    has_auto_optimizer: bool
 
 
 class Comparison:
@@ -61,8 +62,11 @@ class Comparison:
         for run in runs:
             differing = [k for k in run.keys | current if run.keys.get(k) != current.get(k)]
             if differing and not set(differing) & set(_TABLE_KEYS):
+                # An optimizer that nobody chose changes with the loss, and is not the news.
+                chosen = [k for k in differing if not k.startswith(("optimizer.", "stop."))]
+                is_auto = run.has_auto_optimizer and _has_auto_optimizer(prepared)
                 trace = Trace(
-                    _label(run.keys, current, differing),
+                    _label(run.keys, current, chosen if is_auto and chosen else differing),
                     run.history,
                     pinned=run in self.pins,
                     same_objective=keeps_objective(differing),
@@ -91,7 +95,12 @@ class Comparison:
 
 def _past_run(prepared: PreparedExperiment, playback: Playback) -> _PastRun:
     kept = prepared if prepared.source.data.X.size <= MAX_PACED_CELLS else None
-    return _PastRun(_keys(prepared), playback.history, playback.furthest_model(), kept)
+    model = playback.furthest_model()
+    return _PastRun(_keys(prepared), playback.history, model, kept, _has_auto_optimizer(prepared))
+
+
+def _has_auto_optimizer(prepared: PreparedExperiment) -> bool:
+    return bool(prepared.experiment.get("optimizer.name", "auto") == "auto")
 
 
 def only_edits_differ(before: PreparedExperiment, after: PreparedExperiment) -> bool:

@@ -96,7 +96,7 @@ class GradientDescent(Optimizer[EmpiricalRisk]):
         max_epochs = epoch * self.stop.max_steps / self.steps
         if self._test.passes(self.theta, value):
             self._converge(
-                f"θ changed by under {number(self.stop.tolerance)} of its length, at the optimum"
+                f"θ changed by under {number(self.stop.tolerance)} of its length, at a minimum"
             )
         elif is_stuck or self._test.has_stalled(value, epoch, max_epochs):
             self._stall()

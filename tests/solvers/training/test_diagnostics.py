@@ -123,3 +123,9 @@ def test_a_penalty_on_powers_of_years_is_named_and_not_a_higher_degree(penalty):
     diagnosis = diagnosis_of(experiment)
     assert "The penalty flattens the fit: year lies" in diagnosis.message
     assert diagnosis_of(experiment.with_values(diagnosis.remedy)) is None
+
+
+def test_a_low_threshold_is_not_diagnosed_as_underfitting():
+    prepared = prepare(load_preset("cancer-threshold").with_values({"model.threshold": 0.05}))
+    run = prepared.start()
+    assert diagnose(run, run.finish(), prepared.sets) is None

@@ -48,3 +48,14 @@ def test_runs_stand_side_by_side_under_their_labels(size):
 def test_a_bad_entry_is_named(entry, message):
     with pytest.raises(InputError, match=message):
         ComparedRuns(context_of("line-exact").prepared, [{}, entry])
+
+
+@pytest.mark.parametrize(("noise", "is_shared"), [(1.5, True), (30, False)])
+def test_panels_share_an_axis_unless_one_would_shrink_too_far(noise, is_shared):
+    main = context_of("line-exact")
+    runs = ComparedRuns(main.prepared, [{}, {"data.noise": noise}])
+    runs.follow(main.run)
+    ((left, right),) = draw(
+        "fit", replace(main, compared=runs.contexts(main.options)), 76, 17
+    ).charts
+    assert (left.y == right.y) == is_shared

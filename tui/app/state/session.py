@@ -9,7 +9,7 @@ from typing import Any
 
 from textual.message import Message
 
-from fitscope.presets.experiment import Experiment
+from fitscope.presets.experiment import Experiment, flatten
 from fitscope.presets.view_section import read_view
 from fitscope.solvers.common.errors import InputError
 
@@ -91,10 +91,8 @@ class Session:
         if (status := self.run_status) is None:
             return {}
         if self.view["tab"] == "study":
-            winner = status.winner or {}
-            return {
-                key: value for key, value in winner.items() if self.experiment.get(key) != value
-            }
+            now = flatten(self.settings.tables()) | self.experiment.flat()
+            return {key: v for key, v in (status.winner or {}).items() if now.get(key) != v}
         return status.diagnosis.remedy if status.diagnosis else {}
 
     def open(self, experiment: Experiment, *, paused: bool = False) -> None:

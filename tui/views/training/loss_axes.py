@@ -49,7 +49,20 @@ def choose_axes(
     candidates = [a for a in candidates if a.y.log or not (a.x.log and a.is_clipped)]
     if last < MIN_LOG_STEPS / 2 and not _rises_far(own):
         return candidates[0]
-    return max(candidates, key=lambda axes: min(_spread(axes, curves), ENOUGH_SPREAD))
+    return max(
+        candidates,
+        key=lambda axes: (_shows_turns(axes, own), min(_spread(axes, curves), ENOUGH_SPREAD)),
+    )
+
+
+def _shows_turns(axes: LossAxes, curves: Sequence[Curve]) -> bool:
+    """Return whether each curve that falls and then clearly rises turns well inside the plot."""
+    for steps, values in curves:
+        lowest = int(np.nan_to_num(values, nan=np.inf).argmin())
+        turns = 0 < 1.2 * values[lowest] < min(values[0], values[-1])
+        if turns and axes.x.fraction(steps[lowest])[0] < 0.1:
+            return False
+    return True
 
 
 def _loss_axes(

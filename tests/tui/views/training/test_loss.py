@@ -1,9 +1,11 @@
 from dataclasses import replace
 
+import numpy as np
 import pytest
 from support.contexts import context_of
 
 from fitscope.tui.views.panes import draw
+from fitscope.tui.views.training.loss_axes import choose_axes
 
 
 @pytest.mark.parametrize(
@@ -33,3 +35,10 @@ def test_the_caption_gives_the_best_step_at_any_width():
         caption = draw("loss", context, width, 13).caption
         assert caption.endswith(f" {context.run.best_step}")
         assert len(caption) <= width - 2
+
+
+def test_an_early_lowest_validation_loss_is_not_squeezed_against_the_axis():
+    steps = np.arange(2001.0)
+    validation = 1 + 3 / (1 + steps) + steps / 1000
+    axes = choose_axes([(steps, validation)], [], "epoch", "MSE", log_loss=False)
+    assert axes.x.fraction(validation.argmin())[0] > 0.1
