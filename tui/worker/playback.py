@@ -10,7 +10,7 @@ from fitscope.solvers.training.model import Model
 
 PLAY_SECONDS = 4.0  # how long a small run takes to play
 SLICE_SECONDS = 0.006
-FIRST_LOOKAHEAD_SECONDS, MAX_LOOKAHEAD_SECONDS = 0.05, 1.0
+FIRST_LOOKAHEAD_SECONDS, MAX_LOOKAHEAD_SECONDS = 0.025, 1.0
 MAX_PACED_CELLS = 200_000  # a larger problem is slow enough by itself
 NOTCHES = 20
 
@@ -34,7 +34,8 @@ class Playback:
         self._lookahead_run = run.replay() if self._is_paced else None
         self._lookahead_seconds = 0.0
         self.lookahead: History = (self._lookahead_run or run).history
-        self._look_ahead(FIRST_LOOKAHEAD_SECONDS)
+        # The first frame waits for this. A run that plays goes on looking ahead between frames.
+        self._look_ahead(FIRST_LOOKAHEAD_SECONDS * (2 if paused else 1))
 
     @property
     def history(self) -> History:
