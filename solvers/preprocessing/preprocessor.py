@@ -34,7 +34,7 @@ class FeatureConfig(Config):
             "degree",
             "int",
             1,
-            "Add every product of numeric columns up to this degree.",
+            "The highest power: 2 adds x², and the products of numeric columns.",
             low=1,
             high=1000,
             usual=(1, 15),

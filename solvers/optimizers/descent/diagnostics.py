@@ -129,6 +129,11 @@ class DescentMonitor:
     def _fault_of_rate(self, config: DescentConfig) -> str | None:
         if config.automatic or isinstance(config.schedule, LineSearch):
             return None
+        # At the stable limit itself, descent neither converges nor diverges.
+        limit = stable_limit(self._curvature, config)
+        is_sharp = limit_is_sharp(self._objective, config)
+        if limit and is_sharp and math.isclose(config.schedule.rate, limit, rel_tol=0.01):
+            return "too large to settle"
         ratio = config.schedule.rate / automatic_rate(self._curvature, config)
         return "far too small" if ratio < 1 / 20 else "too large to settle" if ratio > 4 else None
 

@@ -129,3 +129,10 @@ def test_a_low_threshold_is_not_diagnosed_as_underfitting():
     prepared = prepare(load_preset("cancer-threshold").with_values({"model.threshold": 0.05}))
     run = prepared.start()
     assert diagnose(run, run.finish(), prepared.sets) is None
+
+
+def test_a_rate_at_the_stable_limit_is_diagnosed_as_too_large():
+    keys = {"features.scale": "standard", "optimizer.learning_rate": 1, "stop.max_steps": 100}
+    prepared = prepare(load_preset("first-fit").with_values(keys))
+    run = prepared.start()
+    assert "η = 1 is too large" in diagnose(run, run.finish(), prepared.sets).message

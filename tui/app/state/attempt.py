@@ -49,7 +49,8 @@ def judge(goal: Goal, start: Experiment, session: Session) -> Attempt:
     checks = [(each, each.evaluate(status.result)) for each in goal.expectations]
     found = "; ".join(_describe(each, check.value) for each, check in checks)
     is_met = all(check.holds for _, check in checks)
-    return Attempt(is_met, f"{'Goal met' if is_met else 'Not yet'}: {found}.")
+    whose = "this run's " * (session.view["tab"] == "study")  # the plot shows other fits
+    return Attempt(is_met, f"{'Goal met' if is_met else 'Not yet'}: {whose}{found}.")
 
 
 def forbidden_changes(
