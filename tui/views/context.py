@@ -1,7 +1,7 @@
 """The state that panes draw from, with a cache of the work that they repeat between frames."""
 
 from collections.abc import Callable, Hashable, Sequence
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from typing import Any, TypeVar, cast
 
 from fitscope.presets.preparation import PreparedExperiment
@@ -88,6 +88,11 @@ class ViewContext:
     def is_hurried(self) -> bool:
         """Whether Ctrl-C left time to score only a sample, so that slow extras are left out."""
         return self.result is not None and self.result.prepared is not self.prepared
+
+    def without_cache(self) -> "ViewContext":
+        """Return a copy to draw in another style or size, which leaves this one's cache alone."""
+        compared = tuple((label, run.without_cache()) for label, run in self.compared)
+        return replace(self, cache={}, compared=compared)
 
     def text_layout(self, width: int) -> TextLayout:
         return TextLayout(self.options.terminal, width)

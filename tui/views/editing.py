@@ -5,8 +5,10 @@ from typing import Any, Literal
 
 import numpy as np
 
+from fitscope.presets.data.loaded_data import LoadedData
 from fitscope.solvers.common.data import Column, Data, Floats, Ints
 from fitscope.solvers.common.errors import InputError
+from fitscope.solvers.common.parameters import Section
 
 from ..plots.content import PlotRegion
 from .context import ViewContext
@@ -46,7 +48,16 @@ def change_at(
         edits = _additions(data, slice_.rows_at(x, y), targets)
     else:
         edits = _changes(action, data, nearest_rows(context, slice_, region, cells), y[0])
-    return {"data.edits": [*context.prepared.data_section["edits"], *edits]}
+    return with_edits(context.prepared.source, context.prepared.data_section["edits"], edits)
+
+
+def with_edits(source: LoadedData, earlier: Sequence[Section], edits: list[Edit]) -> dict[str, Any]:
+    """Return the preset keys that add some edits. Erasing all of a canvas makes it blank again."""
+    if sum("remove" in edit for edit in edits) < max(len(source.data), 1):
+        return {"data.edits": [*earlier, *edits]}
+    if source.limits is None:
+        raise InputError("That would remove every row. Keep some.")
+    return {"data.edits": []}
 
 
 def edits_on_blank(

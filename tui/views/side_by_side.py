@@ -23,16 +23,21 @@ def side_by_side(
 ) -> PaneContent:
     """Draw a pane for each of `context.compared`, with one legend for them all."""
     drawn: list[PaneContent] = []
+    # Two panes on one screen share different axes, so each keeps its own cache for a run.
+    compared = [
+        (label, replace(run, cache=run.cache.setdefault(draw, {})))
+        for label, run in context.compared
+    ]
 
     def panel(label: str, run: ViewContext, width: int, height: int) -> PaneContent:
         drawn.append(content := draw(run, width, height))
         return replace(content, title=label)
 
-    row = [partial(panel, *each) for each in context.compared]
+    row = [partial(panel, *each) for each in compared]
     grid = [row[:2], row[2:]] if len(row) == 4 and height >= MIN_HEIGHT_FOR_TWO_ROWS else [row]
     lay_out = partial(panels, "", grid, context.text_layout(width), height, legend=None)
     content = lay_out(captions=True)
-    if _share_axes([run for _, run in context.compared]):
+    if _share_axes([run for _, run in compared]):
         drawn.clear()
         content = lay_out(captions=True)
     return replace(content, title=_title([each.title for each in drawn], width))

@@ -8,8 +8,9 @@ from fitscope.presets.data.loaded_data import LoadedData
 from fitscope.solvers.common.parameters import Section
 
 from ..plots.content import PaneContent
+from ..plots.text_layout import TextLayout
 from ..views.blank import blank_pane
-from ..views.editing import edits_on_blank
+from ..views.editing import edits_on_blank, with_edits
 from ..views.tiling import BORDER_COLUMNS, BORDER_ROWS, Box
 from .messages import FrameReady, PlotAction, RunStatus, View
 
@@ -33,11 +34,15 @@ class BlankRenderer:
         edits = edits_on_blank(
             request.action, self.source.data, region, request.cells, request.class_index
         )
-        return {"data.edits": [*self.edits, *edits]}
+        return with_edits(self.source, self.edits, edits)
 
     def _draw(self, view: View) -> PaneContent:
         size = max(view.width - BORDER_COLUMNS, 0), max(view.height - BORDER_ROWS, 0)
-        return replace(blank_pane(self.source, view.options.terminal, *size), charts=())
+        content = blank_pane(self.source, view.options.terminal, *size)
+        # The cursor's values take the place of the message, just when one would wait for a model.
+        advice = self._advice() if view.cursor else ""
+        caption = TextLayout(view.options.terminal, size[0]).text(advice)
+        return replace(content, caption=caption, charts=())
 
     def _advice(self) -> str:
         data = self.source.data

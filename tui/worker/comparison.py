@@ -1,12 +1,15 @@
 """Earlier runs that stay on the plots, each named by the settings in which it differs."""
 
+from contextlib import suppress
 from dataclasses import dataclass
 from typing import Any
 
+from fitscope.presets.experiment import flatten
 from fitscope.presets.preparation import PreparedExperiment
 from fitscope.presets.view_section import MAX_COMPARED
 from fitscope.solvers.common.errors import InputError
 from fitscope.solvers.common.formatting import count, number
+from fitscope.solvers.core.resolution import resolve
 from fitscope.solvers.training.history import History
 from fitscope.solvers.training.model import Model
 
@@ -79,18 +82,35 @@ class Comparison:
 
     def side_by_side(self, prepared: PreparedExperiment) -> list[Keys]:
         """Return the entries of `view.compare` for the latest kept runs, and then this one."""
-        current, entries = _keys(prepared), []
-        traces = [trace for trace in self.traces(prepared) if trace.prepared]
-        for trace in ([t for t in traces if t.pinned] or traces)[1 - MAX_COMPARED :]:
-            assert trace.prepared is not None
-            past = _keys(trace.prepared)
-            changes = {key: value for key, value in past.items() if value != current.get(key)}
-            if "data.edits" in current and "data.edits" not in past:
-                changes["data.edits"] = []
-            entries.append({"label": trace.label, **changes})
-        if not entries:
-            raise InputError("There is no other run yet. Change a setting, or pin runs with k.")
+        if not (traces := self.traces(prepared)):
+            raise InputError(
+                "There is no other run yet on this data. Change a setting, or pin runs with k."
+            )
+        kept = [(trace, trace.prepared) for trace in traces if trace.prepared]
+        if not kept:
+            raise InputError(
+                f"Runs on over {MAX_PACED_CELLS:,} cells are not kept. "
+                "Press s, and choose the study compare."
+            )
+        chosen = ([each for each in kept if each[0].pinned] or kept)[1 - MAX_COMPARED :]
+        entries = [{"label": trace.label, **_changes(prepared, past)} for trace, past in chosen]
         return [*entries, {"label": "this run"}]
+
+
+def _changes(current: PreparedExperiment, past: PreparedExperiment) -> Keys:
+    """Return the keys that turn the current experiment into a past one on the same table."""
+    now, then = _keys(current), _keys(past)
+    changes = {key: value for key, value in then.items() if value != now.get(key)}
+    for name, value in past.data_section.items():  # an empty one is not among the resolved keys
+        if f"data.{name}" in now and f"data.{name}" not in then:
+            changes[f"data.{name}"] = value if value == "" else []
+    # A value that the runs share may be only a default now, which the changes would move.
+    data, tables = past.source.data, current.experiment.with_values(changes).tables
+    with suppress(InputError):  # the comparison reports it
+        settings = resolve(tables, data.task, data.n_classes, past.settings.seed, scale=True)
+        reached = flatten(settings.tables())
+        changes |= {k: then[k] for k, value in reached.items() if then.get(k, value) != value}
+    return changes
 
 
 def _past_run(prepared: PreparedExperiment, playback: Playback) -> _PastRun:
@@ -125,6 +145,8 @@ def _label(past: Keys, current: Keys, differing: list[str]) -> str:
         return ", ".join(names).replace("none", "no penalty")
     if "data.edits" in differing:
         return count(len(past.get("data.edits", ())), "edit")
+    if new := [key for key in differing if key.startswith("data.") and key not in past]:
+        return ", ".join(f"no {key}" for key in new)
     in_both = [key for key in differing if key in past and key in current]
     return (
         ", ".join(f"{key.rpartition('.')[2]} {_format_setting(past[key])}" for key in in_both)

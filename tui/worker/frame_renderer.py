@@ -1,6 +1,7 @@
 """The experiment that the app shows: its run, its study, and the frames drawn of them."""
 
 from collections.abc import Hashable
+from concurrent.futures import CancelledError
 from dataclasses import replace
 from typing import TYPE_CHECKING, Any
 
@@ -9,6 +10,7 @@ from fitscope.presets.result import Result
 from fitscope.solvers.common.errors import InputError
 from fitscope.solvers.common.parameters import Section
 
+from ..errors import describe_error
 from ..plots.content import PaneContent, TerminalStyle
 from ..plots.text_layout import notice
 from ..views.compared import ComparedRuns
@@ -137,17 +139,14 @@ class FrameRenderer:
         """Draw the view's main pane for another terminal and size, as a figure needs."""
         pane = self.boxes(view)[0].pane
         view = replace(view, options=replace(view.options, terminal=terminal))
-        context = replace(self.context_for(view), cache={})
+        context = self.context_for(view).without_cache()
         box = Box(pane, 0, 0, width + BORDER_COLUMNS, height + BORDER_ROWS)
         return self.draw_pane(box, context, view)
 
     def render_frame(self, run_id: int, view: View, n_pinned: int) -> FrameReady:
         """Draw every pane of the view, with the run's status and the values at the cursor."""
         context = self.context_for(view)
-        panes = tuple(
-            (box, replace(self.draw_pane(box, context, view), charts=()))
-            for box in self.boxes(view, context)
-        )
+        panes = tuple((box, self._shown(box, context, view)) for box in self.boxes(view, context))
         box, content = panes[0]
         at_cursor = ""
         if view.cursor and content.region:
@@ -161,6 +160,17 @@ class FrameRenderer:
             panes_of(context, view.tab, view.pane),
             is_canvas=self.prepared.source.limits is not None,
         )
+
+    def _shown(self, box: Box, context: ViewContext, view: View) -> PaneContent:
+        """Draw a pane for the app. One that fails says why, and the run and the others go on."""
+        try:
+            return replace(self.draw_pane(box, context, view), charts=())
+        except CancelledError:
+            raise
+        except Exception as error:
+            layout = context.text_layout(max(box.width - BORDER_COLUMNS, 0))
+            height = max(box.height - BORDER_ROWS, 0)
+            return notice(f"Cannot draw {box.pane}", describe_error(error), layout, height)
 
     def _awaits_optimum(self, view: View) -> bool:
         return view.tab == "surface" and self._optimum is not None and self._optimum.value is None

@@ -8,6 +8,7 @@ from pathlib import Path
 import pytest
 
 from fitscope.presets.preparation import PreparedExperiment
+from fitscope.solvers.training.loop import Run
 
 LINE = ("--data", "line", "--json")
 
@@ -73,3 +74,18 @@ def test_another_process_writes_the_same_bytes_whatever_its_backend_and_settings
     )
     assert (done.stderr, done.stdout.splitlines()[-1]) == ("", "False")
     assert Path("a.pdf").read_bytes() == Path("b.pdf").read_bytes()
+
+
+def test_a_bad_comparison_is_refused_before_training(fitscope, monkeypatch):
+    monkeypatch.setattr(Run, "advance", None)
+    result = fitscope(*LINE, "--set", "view.compare=[{model.k=3}]", "--save", "m", status=2)
+    assert result.stderr.startswith("Error: Run 1 of view.compare")
+    assert not list(Path().iterdir())
+
+
+def test_compared_runs_are_trained_once_for_all_the_files(fitscope, no_matplotlib, monkeypatch):
+    started, start = [], PreparedExperiment.start
+    monkeypatch.setattr(PreparedExperiment, "start", lambda p: started.append(p) or start(p))
+    fitscope("--data", "line", "--set", "view.compare=[{features.degree=2}, {}]", "--out", "o")
+    assert len(started) == 3
+    assert "degree 2" in Path("o/fit.txt").read_text(encoding="utf-8")

@@ -6,7 +6,7 @@ from support.contexts import context_of
 from fitscope.solvers.common.errors import InputError
 from fitscope.tui.plots.text import width_of
 from fitscope.tui.views.compared import ComparedRuns
-from fitscope.tui.views.panes import draw
+from fitscope.tui.views.panes import PANES, draw
 
 RATES = [{"optimizer": {"learning_rate": rate}} for rate in (0.02, 0.1, 0.4)]
 
@@ -59,3 +59,17 @@ def test_panels_share_an_axis_unless_one_would_shrink_too_far(noise, is_shared):
         "fit", replace(main, compared=runs.contexts(main.options)), 76, 17
     ).charts
     assert (left.y == right.y) == is_shared
+
+
+def test_two_compared_panes_on_one_screen_are_each_drawn_once_a_frame(monkeypatch):
+    main = context_of("line-descent")
+    runs = ComparedRuns(main.prepared, RATES[:2])
+    runs.follow(main.run)
+    context = replace(main, compared=runs.contexts(main.options))
+    fit, calls = PANES["fit"], []
+    monkeypatch.setitem(PANES, "fit", lambda *given: calls.append(given) or fit(*given))
+    for pane in ("fit", "loss"):
+        draw(pane, context, 85, 20)
+    calls.clear()
+    draw("fit", context, 85, 20)
+    assert len(calls) == 2

@@ -30,15 +30,10 @@ TERMINALS = [
 ]
 
 
-def panes_for(context):
-    other_task = ("residuals",) if context.model.target.categories else ("roc", "precision-recall")
-    return [pane for pane in PANES if pane not in other_task]
-
-
 def check_every_pane(context, terminal, width, height):
     options = ViewOptions(terminal, axes=context.options.axes)
     shown = ViewContext(context.prepared, context.run, context.model, options)
-    for pane in panes_for(context):
+    for pane in PANES:
         content = draw(pane, shown, width, height)
         assert all(width_of(row) <= width for row in content.rows), pane
         assert content.text().strip() or width < 10, pane
@@ -112,3 +107,11 @@ def test_a_robust_regression_is_drawn(loss):
     context = context_of(values={"data.name": "line", "model.loss": loss})
     check_every_pane(context, TERMINALS[0], 60, 18)
     assert draw("model", context, 90, 18).text().startswith("y = ")
+
+
+@pytest.mark.parametrize(
+    ("data", "pane", "words"),
+    [("iris", "residuals", "for regression"), ("line", "roc", "for classes")],
+)
+def test_a_pane_of_the_other_task_says_so(data, pane, words):
+    assert words in draw(pane, context_of(values={"data.name": data}), 100, 9).text()

@@ -66,3 +66,16 @@ def test_an_open_question_hides_how_long_the_run_will_be():
     status = frame.run_status
     assert (status.furthest_step, status.final_step, status.diagnosis) == (0, None, None)
     assert list(texts(frame)) == ["fit"]
+
+
+def test_a_canvas_that_is_erased_can_be_painted_again():
+    painter = Painter("paint")
+    painter.paint(stroke(5))
+    assert not painter.paint(stroke(5, "remove"))
+    assert "Click or drag" in texts(painter.frame)["fit"]
+    assert len(painter.paint(stroke(6))) == 10
+
+
+def test_a_canvas_says_why_it_has_no_model_while_the_cursor_takes_the_message_line():
+    frame = Painter("paint").ask(messages.View("fit", 80, 18, cursor=(20, 5)))
+    assert frame.panes[0][1].caption.startswith("Paint one class")

@@ -7,6 +7,7 @@ from support.worker import AppStandIn, texts
 
 from fitscope.presets.experiment import Experiment
 from fitscope.presets.files import load_preset
+from fitscope.tui.views.panes import PANES
 from fitscope.tui.worker import messages
 from fitscope.tui.worker.inbox import Inbox
 from fitscope.tui.worker.request_handler import RequestHandler
@@ -56,3 +57,12 @@ def test_reading_a_table_stops_when_another_is_chosen(tmp_path):
     handler.take_turn()
     ends = [r for r in replies if isinstance(r, messages.Loaded | messages.RunFailed)]
     assert [reply.run_id for reply in ends] == [2]
+
+
+def test_a_pane_that_fails_leaves_the_run_and_the_other_panes(monkeypatch):
+    monkeypatch.delenv("FITSCOPE_DEBUG", raising=False)
+    monkeypatch.setitem(PANES, "loss", lambda *_: 1 / 0)
+    frame = AppStandIn().run("line-descent")
+    assert frame.run_status.status == "max-steps"
+    assert "ZeroDivisionError" in texts(frame)["loss"]
+    assert "●" in texts(frame)["fit"]

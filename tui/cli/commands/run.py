@@ -4,7 +4,7 @@ from typing import TYPE_CHECKING
 
 from fitscope.presets.expectations import read_expectation
 from fitscope.presets.experiment import Experiment
-from fitscope.presets.preparation import prepare
+from fitscope.presets.preparation import PreparedExperiment, prepare
 from fitscope.solvers.common.errors import InputError
 from fitscope.solvers.common.formatting import count
 from fitscope.solvers.runtime.clock import compiling
@@ -25,6 +25,8 @@ from ..scoring import SampledResult, score_run
 
 if TYPE_CHECKING:
     from fitscope.presets.studies import Study
+
+    from ...views.compared import ComparedRuns
 
 SLICE_SECONDS = 0.1
 LONG_RUN_SECONDS = 0.5
@@ -63,6 +65,7 @@ class _Runner:
         prepared = prepare(experiment, progress.show)
         destinations.check_loaded(prepared)
         study = self._plan_study(experiment)
+        compared = _start_compared(prepared)
 
         progress.show("Starting")
         run = prepared.start()
@@ -75,6 +78,9 @@ class _Runner:
             outcome.check_results = [
                 check.evaluate(outcome.result_json) for check in self._expectations
             ]
+            has_report = not (self.flags.json or _is_batch(self.flags))
+            if compared and (has_report or destinations.out or destinations.figure):
+                self._train_compared(compared, run, progress)
         if study and not self.interrupts.requested:
             from ..study_runner import execute_study
 
@@ -103,6 +109,21 @@ class _Runner:
                 load_plotext()  # now, so that a report after Ctrl-C need not wait for it
         run.interrupt()
 
+    def _train_compared(self, compared: "ComparedRuns", main: Run, progress: ProgressBar) -> None:
+        while compared.is_behind(main) and not self.interrupts.requested:
+            progress.show("Training the compared runs")
+            compared.follow(main, SLICE_SECONDS)
+        compared.close()
+
+
+def _start_compared(prepared: PreparedExperiment) -> "ComparedRuns | None":
+    """Start the runs of view.compare, so that a bad one is refused before any training."""
+    if not prepared.view["compare"]:
+        return None
+    from ..report.panes import compared_runs  # the views are slow to import
+
+    return compared_runs(prepared)
+
 
 def _is_worth_waiting_for(run: Run) -> bool:
     """Return whether Ctrl-C should wait for the model. A compilation cannot pause, and is slow."""
@@ -120,13 +141,16 @@ def _fraction_done(run: Run) -> float | None:
 
 def run_headless(flags: Flags) -> int:
     """Run one experiment or a batch, print the results, and return the exit status."""
-    batch = len(flags.presets) > 1 or any(map(is_folder, flags.presets))
     with InterruptHandler() as interrupts:
         runner = _Runner(flags, interrupts)
-        status = _run_batch(runner) if batch else _run_one(runner)
+        status = _run_batch(runner) if _is_batch(flags) else _run_one(runner)
     if flags.out and runner.has_written and not has_matplotlib():
         runner.console.print_error(NO_FIGURES)
     return status
+
+
+def _is_batch(flags: Flags) -> bool:
+    return len(flags.presets) > 1 or any(map(is_folder, flags.presets))
 
 
 def _run_one(runner: _Runner) -> int:

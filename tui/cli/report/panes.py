@@ -2,8 +2,10 @@
 
 from collections.abc import Iterator
 from dataclasses import replace
+from functools import lru_cache
 from typing import TYPE_CHECKING
 
+from fitscope.presets.preparation import PreparedExperiment
 from fitscope.presets.result import Result
 
 from ...plots.content import PaneContent, Row, TerminalStyle
@@ -23,13 +25,19 @@ TEXT_PANES = ("scores", "model", "metrics", "explain", "data")  # the report has
 MIN_SCORED_FOR_FIT = 1000  # after Ctrl-C, a model too slow for so many rows is too slow to draw
 
 
+@lru_cache(maxsize=1)
+def compared_runs(prepared: PreparedExperiment) -> ComparedRuns:
+    """Start the runs of view.compare once, for the report and for every file."""
+    return ComparedRuns(prepared, prepared.view["compare"])
+
+
 def context_of(result: Result, terminal: TerminalStyle) -> ViewContext:
     """Return the context in which the panes draw a finished run."""
     options = options_of(result.prepared.view, terminal)
     scored = result.sample if isinstance(result, SampledResult) else result
     compared: tuple[tuple[str, ViewContext], ...] = ()
-    if (entries := result.prepared.view["compare"]) and result.model.status != "interrupted":
-        runs = ComparedRuns(result.prepared, entries)
+    if result.prepared.view["compare"] and result.model.status != "interrupted":
+        runs = compared_runs(result.prepared)
         runs.follow(result.run)
         compared = runs.contexts(options)
     return ViewContext(
@@ -39,7 +47,7 @@ def context_of(result: Result, terminal: TerminalStyle) -> ViewContext:
         options,
         result=None if result.diverged else scored,
         compared=compared,
-    )
+    ).without_cache()
 
 
 def plots_of(context: ViewContext, tab: str | None = None) -> list[str]:

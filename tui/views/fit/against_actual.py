@@ -32,7 +32,9 @@ class AgainstActual(Form):
         """Place the rows. Until there are predictions, they lie along the bottom."""
         chart, actual = self.chart, self._actual()
         if not self.context.is_untrained:
-            return Scatter(chart, self.context, self.slice, actual, self.predict().values)
+            # The better the model, the more rows lie on the diagonal, so it must not hide them.
+            predicted = self.predict().values
+            return Scatter(chart, self.context, self.slice, actual, predicted, may_yield=False)
         note = "No predictions yet", "The rows lie below, at their actual values."
         chart.text(
             chart.x.value(0.5), chart.y.value(0.7), note, chart.palette.muted, align="centre"

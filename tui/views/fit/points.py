@@ -2,7 +2,9 @@
 
 import numpy as np
 
+from fitscope.presets.preparation import SETS
 from fitscope.solvers.common.data import Ints
+from fitscope.solvers.evaluation.splitting import split_rows
 
 from ...plots.chart import Chart
 from ..context import ViewContext
@@ -20,13 +22,27 @@ def shown_rows(context: ViewContext, cells: int) -> dict[str, Ints]:
     """Choose the rows to draw in so many cells, as positions in each set. Edits are all shown."""
 
     def choose(name: str) -> Ints:
-        rows = context.prepared.rows[name]
-        fraction = max(MIN_SHOWN, cells // CELLS_PER_POINT) / len(context.prepared.source.data)
-        sample = sample_rows(len(rows), round(fraction * len(rows)))
-        return np.union1d(sample, np.flatnonzero(np.logical_or(*edited_rows(context, rows))))
+        rows, source = context.prepared.rows[name], context.prepared.source
+        origins = rows if source.origins is None else source.origins[rows]
+        # The sample is of the rows as loaded, so that an edit brings no other row into sight.
+        loaded = _loaded_rows(context, name)
+        fraction = max(MIN_SHOWN, cells // CELLS_PER_POINT) / len(source.unedited or source.data)
+        sample = loaded[sample_rows(len(loaded), round(fraction * len(loaded)))]
+        is_edited = np.logical_or(*edited_rows(context, rows))
+        return np.flatnonzero(np.isin(origins, sample) | is_edited)
 
     names = "validation", "train"
     return context.cached("shown rows", cells, lambda: {name: choose(name) for name in names})
+
+
+def _loaded_rows(context: ViewContext, name: str) -> Ints:
+    """Return a set's rows as they were before any edit."""
+    prepared = context.prepared
+    if (unedited := prepared.source.unedited) is None:
+        return prepared.rows[name]
+    section, seed = prepared.data_section, prepared.experiment.seed
+    fractions = section["validation"], section["test"]
+    return split_rows(unedited, *fractions, seed, shuffle=section["shuffle"])[SETS.index(name)]
 
 
 def named_classes(slice_: FeatureSlice) -> tuple[str, ...]:

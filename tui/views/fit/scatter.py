@@ -20,7 +20,14 @@ class Scatter:
     """The `drawn_rows` at their places on a chart."""
 
     def __init__(
-        self, chart: Chart, context: ViewContext, slice_: FeatureSlice, x: Floats, y: Floats
+        self,
+        chart: Chart,
+        context: ViewContext,
+        slice_: FeatureSlice,
+        x: Floats,
+        y: Floats,
+        *,
+        may_yield: bool = True,
     ) -> None:
         self.chart, self.context, self.slice, self.x, self.y = chart, context, slice_, x, y
         self.rows, self.held_out = drawn_rows(chart, context)
@@ -30,7 +37,8 @@ class Scatter:
         self._colours = groups.astype(np.int64)
         self._max_markers = chart.rows * chart.columns // CELLS_PER_MARKER
         # A cell has one colour, so a crowd of dots would take the line's. A few just merge with it.
-        self._yields_to_lines = len(self.rows) > 3 * chart.columns and chart.rows < MAX_CLEARED_ROWS
+        is_crowd = len(self.rows) > 3 * chart.columns and chart.rows < MAX_CLEARED_ROWS
+        self._yields_to_lines = may_yield and is_crowd
 
     def choose_style(self, lines: Mask | None, *, for_detail: bool) -> str:
         """Return "markers", "dots" or "hidden", given the cells of the model's lines, if any."""

@@ -7,6 +7,7 @@ from fitscope.solvers.common.formatting import number
 
 from ...plots.axis import Axis, spanning
 from ...plots.content import PaneContent
+from ...plots.text_layout import notice
 from ..context import ViewContext
 from ..sampling import sample_rows
 from ..training.captions import first_that_fits
@@ -19,6 +20,9 @@ MAX_POINTS = 2000
 
 def residuals_pane(context: ViewContext, width: int, height: int) -> PaneContent:
     """Draw the residuals of the training and validation rows."""
+    if context.model.target.categories:
+        text = "Residuals are for regression, and this run predicts classes."
+        return notice("Residuals", text, context.text_layout(width), height)
     palette = context.palette
     sets = {name: _points(context, name) for name in dict.fromkeys(("train", context.held_out))}
     predicted, residuals = np.hstack([*sets.values()])

@@ -181,6 +181,8 @@ def _draw_other_runs(
 
 def _undefined(name: str, context: ViewContext, width: int, height: int) -> PaneContent:
     reason = f"the {context.held_out} rows lack a class"
-    if not _own_problems(context):
+    if not context.model.target.categories:
+        reason = "this curve is for classes, and this run predicts a number"
+    elif not _own_problems(context):
         reason = "this model gives no score to rank the rows by"
     return notice(name, f"Undefined: {reason}.", context.text_layout(width), height)

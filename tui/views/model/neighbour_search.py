@@ -39,7 +39,7 @@ def query_of(context: ViewContext, predictor: HasNeighbours) -> Query:
 
 def distance_shares(differences: Floats, power: float) -> Floats:
     """Return each term's share of Σ|difference|^p, as a mean over the rows of differences."""
-    sizes = np.abs(differences)
+    sizes = np.nan_to_num(np.abs(differences))  # a far query's terms may overflow
     sizes = sizes[sizes.max(axis=1) > 0]
     if not len(sizes):
         return np.zeros(differences.shape[1])

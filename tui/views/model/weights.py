@@ -45,7 +45,7 @@ def weights_pane(
     each = max_lines
     if n_outputs <= height:  # more cannot share a page, and would be slow to measure
         each = max(len(_equation_lines(context, i, width, max_lines)) for i in range(n_outputs))
-    pages = _pages(n_outputs, n_terms, width, room, each)
+    pages = _pages(n_outputs, n_terms, _max_columns(context, width), room, each)
     page = pages[chosen_index(selected, len(pages))]
     n_rows = -(-len(page.terms) // page.n_columns)
     pitch = max(1, min((room // len(page.outputs) - each - 1) // n_rows, MAX_PITCH))
@@ -70,9 +70,27 @@ def weights_pane(
     return diagram.render("Weights", caption, page_items(len(pages)))
 
 
-def _pages(n_outputs: int, n_terms: int, width: int, room: int, equation_rows: int) -> list[_Page]:
-    """Use as few columns as show everything, and further pages when even the most do not."""
-    most = max(1, min((width + COLUMN_GAP) // (MIN_COLUMN_WIDTH + COLUMN_GAP), n_terms))
+def _max_columns(context: ViewContext, width: int) -> int:
+    """Return the most columns that fit, and in which the shortened names still differ."""
+    layout, names = context.text_layout(width), context.model.terms
+
+    def most() -> int:
+        fitting = min((width + COLUMN_GAP) // (MIN_COLUMN_WIDTH + COLUMN_GAP), len(names))
+        for n_columns in range(fitting, 1, -1):
+            room = _room_for_names((width + COLUMN_GAP) // n_columns - COLUMN_GAP)
+            if len({shortened(layout, name, room) for name in names}) == len(names):
+                return n_columns
+        return 1
+
+    return context.cached("weight columns", layout, most)
+
+
+def _room_for_names(column_width: int) -> int:
+    return max(column_width - VALUE_WIDTH - MIN_BAR_WIDTH - 2, 3)
+
+
+def _pages(n_outputs: int, n_terms: int, most: int, room: int, equation_rows: int) -> list[_Page]:
+    """Use as few columns as show everything, and further pages when even the `most` do not."""
     for n_columns in range(1, most + 1):
         if (at_once := room // (equation_rows - (-n_terms // n_columns))) >= n_outputs:
             break
@@ -156,7 +174,7 @@ def _draw_weights(
     sizes = np.nan_to_num(both * (1 if scale is None else scale), nan=0, posinf=0, neginf=0)
     sizes /= np.abs(sizes).max() or 1
     longest = max(len(diagram.layout.text(name)) for name in names)
-    name_width = min(longest, max(len(span) - VALUE_WIDTH - MIN_BAR_WIDTH - 2, 3))
+    name_width = min(longest, _room_for_names(len(span)))
     left = span.start + name_width + VALUE_WIDTH + 2
     low, high = min(sizes.min(), 0), max(sizes.max(), 0)
     per_unit = max(span.stop - left - 2, 0) / (high - low or 1)

@@ -3,6 +3,7 @@ import pytest
 from support.contexts import cell_size, context_of, is_dots, places_of
 
 from fitscope.tui.plots.content import TerminalStyle
+from fitscope.tui.views.fit.points import shown_rows
 from fitscope.tui.views.panes import draw
 
 FULL_TREE = {"data.name": "moons", "data.noise": 0.3, "data.rows": 500, "model.name": "tree"}
@@ -73,3 +74,23 @@ def test_runs_side_by_side_all_get_dots_even_with_no_boundary(k):
     text = draw("fit", context, 36, 14).text()
     assert any(map(is_dots, text))
     assert not set("●○▲△") & set(text)
+
+
+def test_the_diagonal_hides_no_well_predicted_row():
+    context = context_of(values={"data.name": "correlated", "data.rows": 400, "data.noise": 0.01})
+    content, colours = draw("fit", context, 76, 13), [context.palette.colour(i) for i in (0, 1)]
+    dots = places_of(content, lambda c, style: is_dots(c) and style in colours)
+    assert len({x for x, _ in dots}) > content.region.width / 2
+
+
+def test_an_edit_brings_no_other_row_of_a_sampled_table_into_sight():
+    table = {"data.name": "line", "data.rows": 3000}
+
+    def drawn(edits):
+        context = context_of(values=table | {"data.edits": edits}, steps=0)
+        shown, sets = shown_rows(context, 900), context.prepared.sets
+        return {x for name, rows in shown.items() for x in sets[name].X[rows, 0]}
+
+    before, all_x = drawn([]), context_of(values=table).prepared.source.data.X
+    edits = [{"remove": 0}] * 40 + [{"add": {"x": 0.25}, "target": 1}]
+    assert drawn(edits) == before - set(all_x[:40, 0]) | {0.25}

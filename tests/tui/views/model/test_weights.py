@@ -43,3 +43,11 @@ def test_the_previous_runs_larger_weights_lie_beyond_the_bars():
     markers = [cell for cell, (character, _) in cells.items() if character == "◇"][:4]
     for column, row in markers:
         assert 0 < max(x for (x, y), (c, _) in cells.items() if y == row and c == "▄") < column
+
+
+def test_weights_take_fewer_columns_where_shortened_names_would_look_alike(tmp_path):
+    names = [f"education {i:02} school" for i in range(24)]
+    rows = [",".join(str((i * j) % 7 + 0.5) for j in range(1, 26)) for i in range(40)]
+    (tmp_path / "t.csv").write_text("\n".join([",".join([*names, "y"]), *rows]))
+    context = context_of(values={"data.file": str(tmp_path / "t.csv")})
+    assert re.search("^education 03 school ", draw("model", context, 76, 17).text(), re.MULTILINE)
