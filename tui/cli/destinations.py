@@ -103,7 +103,7 @@ class Destinations:
             if storable:
                 save_model(result.model, result.prepared, path, self.force)
         if self.out:
-            written = self.write(result.experiment, _run_files(result, outcome, terminal))
+            written = self.write(_preset_of(result), _run_files(result, outcome, terminal))
             if self.force:  # remove an earlier run's files that this run lacks
                 names = {*RUN_FILES, *(STUDY_FILES if outcome.study else ())}
                 for name in names - written - ({MODEL} if storable else set()):
@@ -142,6 +142,15 @@ class Destinations:
             write_atomically(self.out / name, content, self.force)
             written.add(name)
         return written
+
+
+def _preset_of(result: Result) -> Experiment:
+    """Return the resolved experiment, unless compared runs must each find their own defaults."""
+    if not result.prepared.view["compare"]:
+        return result.experiment
+    given, file = result.prepared.experiment, result.experiment.get("data.file")
+    data = {**given.section("data"), **({"file": file} if file else {})}
+    return Experiment({**given.tables, "data": data})
 
 
 def _is_among(path: Path, others: Iterable[Path]) -> bool:

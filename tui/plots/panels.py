@@ -46,7 +46,8 @@ def panels(
     if legend is None:
         every_chart = sum(charts, ())
         legend = list({entry.label: entry for c in every_chart for entry in c.legend}.values())
-        heading = heading or ", ".join(dict.fromkeys(chart.y.name for chart in every_chart))
+        names = dict.fromkeys(chart.y.name for chart in every_chart if chart.y.name)
+        heading = heading or ", ".join(names)
     if has_legend:
         rows = legend_rows(layout.truncate(heading, layout.width // 2), legend, layout) + rows
     return PaneContent(

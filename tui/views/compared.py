@@ -92,7 +92,10 @@ def _start(experiment: Experiment, entry: Section) -> _ComparedRun:
             raise InputError(f"{key} must be the same for every run. Set it outside view.compare.")
     prepared = prepare(experiment.with_values(keys))
     _check_size(prepared)
-    described = ", ".join(f"{key.split('.')[-1]} {format_value(v)}" for key, v in keys.items())
+    described = ", ".join(
+        f"{key.split('.')[-1]} {format_value(keys[key])}".removeprefix("name ")
+        for key in sorted(keys, key=lambda key: (not key.endswith(".name"), key))
+    )
     run = prepared.start()
     ahead = run.replay()  # so that the axes are known from the first frame, and keep still
     ahead.advance(seconds=LOOKAHEAD_SECONDS)

@@ -89,3 +89,10 @@ def test_compared_runs_are_trained_once_for_all_the_files(fitscope, no_matplotli
     fitscope("--data", "line", "--set", "view.compare=[{features.degree=2}, {}]", "--out", "o")
     assert len(started) == 3
     assert "degree 2" in Path("o/fit.txt").read_text(encoding="utf-8")
+
+
+def test_the_written_preset_compares_the_same_runs(fitscope, no_matplotlib, pets):
+    compare = 'view.compare=[{model.name="tree", seed=1}, {model.name="svm"}]'
+    fitscope("--data", pets, "--set", compare, "--out", "a")
+    fitscope("--preset", "a/preset.toml", "--out", "b")
+    assert Path("a/fit.txt").read_bytes() == Path("b/fit.txt").read_bytes()

@@ -14,6 +14,7 @@ from .points import drawn_rows, edited_rows, named_classes, shown_rows
 CELLS_PER_MARKER = 16  # among dots, more markers than this allows would crowd the plot again
 MAX_SEPARATED = 60  # so few points each get a cell of their own
 MAX_CLEARED_ROWS = 40
+MAX_UNMENTIONED = 0.02  # of the rows, which a missing value keeps off the plot
 
 
 class Scatter:
@@ -73,6 +74,9 @@ class Scatter:
             len(self.context.prepared.rows[n]) for n in ("train", "validation")
         ):
             chart.add_legend("", "", f"{len(self.rows):,} of {len(self.slice.data):,} rows")
+        missing = np.isnan(self.slice.data.X[np.ix_(self.rows, self.slice.columns)]).any(axis=1)
+        if style != "hidden" and missing.sum() > MAX_UNMENTIONED * len(missing):
+            chart.add_legend("", "", f"{missing.mean():.0%} missing, not drawn")
 
     def draw(self, style: str, lines: Mask | None, *, is_plain: bool) -> None:
         """Draw the points in a style, with marks of their own for support vectors and edits."""

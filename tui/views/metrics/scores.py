@@ -15,7 +15,7 @@ from ..training.bars import Bar, bar_chart
 from ..training.captions import first_that_fits
 from .confusion import confusion_block
 from .evaluation import Scores, sample_note, scores_by_set
-from .tables import class_rows, score_cell, spread_table, weights_note
+from .tables import MAX_CLASSES, class_rows, score_cell, spread_table, weights_note
 
 MAIN_METRICS = ("accuracy", "r2", "mse", "f1", "roc_auc", "log_loss", "rmse", "mae")
 MIN_TWO_COLUMN_WIDTH = 100
@@ -43,7 +43,9 @@ def metrics_pane(context: ViewContext, width: int, height: int) -> PaneContent:
     if classes:
         matrix = np.array(scores[context.held_out]["confusion"])
         blocks = [*_scores_and_matrix(context, scores, layout, height)]
-        blocks.append(class_rows(matrix, classes, layout))
+        left_out = f"The first {MAX_CLASSES} of {len(classes):,} classes."
+        note = layout.paragraph(left_out, "dim") if len(classes) > MAX_CLASSES else []
+        blocks.append([*class_rows(matrix, classes, layout), *note])
         averaging = f"for {classes[1]}" if len(classes) == 2 else "macro averages"
         note += f" Precision, recall and F1 at the top are {averaging}."
         note += f" The counts are of the {context.held_out} rows."

@@ -94,3 +94,10 @@ def test_an_edit_brings_no_other_row_of_a_sampled_table_into_sight():
     before, all_x = drawn([]), context_of(values=table).prepared.source.data.X
     edits = [{"remove": 0}] * 40 + [{"add": {"x": 0.25}, "target": 1}]
     assert drawn(edits) == before - set(all_x[:40, 0]) | {0.25}
+
+
+def test_the_legend_says_if_many_rows_lack_a_value_on_an_axis(tmp_path):
+    rows = [f"{i if i % 4 else ''},{i % 7}.5" for i in range(40)]
+    (tmp_path / "t.csv").write_text("\n".join(["x,y", *rows]))
+    context = context_of(values={"data.file": str(tmp_path / "t.csv")})
+    assert "25% missing, not drawn" in draw("fit", context, 76, 13).text()

@@ -1,6 +1,6 @@
 import numpy as np
 from sklearn.metrics import confusion_matrix
-from support.contexts import context_of
+from support.contexts import context_of, pane_text
 
 from fitscope.tui.plots.content import PaneContent, TerminalStyle
 from fitscope.tui.plots.text_layout import TextLayout
@@ -39,3 +39,8 @@ def test_a_matrix_that_cannot_fit_lists_its_most_frequent_errors():
     rows = confusion_block(matrix, [f"c{i}" for i in range(30)], TextLayout(TerminalStyle(), 40))
     listed = [line.split() for line in PaneContent("", rows).text().splitlines()[2:]]
     assert listed == [["c20", "c1", "5"], ["c3", "c7", "2"]]
+
+
+def test_a_table_of_classes_that_is_cut_short_says_so():
+    values = {"data.name": "blobs", "data.classes": 21, "model.name": "naive-bayes"}
+    assert "The first 20 of 21 classes." in pane_text("metrics", None, values)
