@@ -74,8 +74,9 @@ class Scatter:
             len(self.context.prepared.rows[n]) for n in ("train", "validation")
         ):
             chart.add_legend("", "", f"{len(self.rows):,} of {len(self.slice.data):,} rows")
-        missing = np.isnan(self.slice.data.X[np.ix_(self.rows, self.slice.columns)]).any(axis=1)
-        if style != "hidden" and missing.sum() > MAX_UNMENTIONED * len(missing):
+        cells = self.slice.data.X[self.rows[:, None], np.array(self.slice.columns, np.int64)]
+        missing = np.isnan(cells).any(axis=1)
+        if style != "hidden" and missing.sum() > MAX_UNMENTIONED * len(cells):
             chart.add_legend("", "", f"{missing.mean():.0%} missing, not drawn")
 
     def draw(self, style: str, lines: Mask | None, *, is_plain: bool) -> None:

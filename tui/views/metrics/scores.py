@@ -44,8 +44,8 @@ def metrics_pane(context: ViewContext, width: int, height: int) -> PaneContent:
         matrix = np.array(scores[context.held_out]["confusion"])
         blocks = [*_scores_and_matrix(context, scores, layout, height)]
         left_out = f"The first {MAX_CLASSES} of {len(classes):,} classes."
-        note = layout.paragraph(left_out, "dim") if len(classes) > MAX_CLASSES else []
-        blocks.append([*class_rows(matrix, classes, layout), *note])
+        remark = layout.paragraph(left_out, "dim") if len(classes) > MAX_CLASSES else []
+        blocks.append([*class_rows(matrix, classes, layout), *remark])
         averaging = f"for {classes[1]}" if len(classes) == 2 else "macro averages"
         note += f" Precision, recall and F1 at the top are {averaging}."
         note += f" The counts are of the {context.held_out} rows."

@@ -43,4 +43,6 @@ def test_a_matrix_that_cannot_fit_lists_its_most_frequent_errors():
 
 def test_a_table_of_classes_that_is_cut_short_says_so():
     values = {"data.name": "blobs", "data.classes": 21, "model.name": "naive-bayes"}
-    assert "The first 20 of 21 classes." in pane_text("metrics", None, values)
+    text = pane_text("metrics", None, values)
+    assert "The first 20 of 21 classes." in text
+    assert "The baseline always predicts the most frequent class." in text
