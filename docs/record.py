@@ -2,6 +2,7 @@
 
 import sys
 from pathlib import Path
+from tempfile import TemporaryDirectory
 
 from PIL import Image
 
@@ -12,19 +13,20 @@ from support.terminal import Terminal  # noqa: E402
 
 FRAME_SECONDS = 0.125
 TOUR = (  # keys, and seconds to watch
-    ((), 4.5),
-    (("p",), 0.4),
-    (("line-div",), 0.6),
-    (("enter", "2"), 4.5),
-    (("m",), 4),
-    (("p", "iris-tree", "enter"), 2.5),
-    (("3", "down", "down"), 1.5),
-    (("p", "bias-variance", "enter"), 3.5),
+    ((), 3),
+    (("p", "descent-paths", "enter"), 5),
+    (("p", "tree-diagram", "enter"), 3),
+    (("p", "clouds-of-fits", "enter"), 2.5),
+    (("g", "svm", "enter"), 2.5),
+    (("a",), 3.5),
+    (("g", "leave", "enter", "p", "paint", "enter"), 0.75),
+    (([(14, 14), (18, 9), (30, 7), (42, 9), (46, 14)],), 0.75),
+    (("b", [(32, 12), (36, 18), (50, 20), (62, 18), (68, 11)]), 3),
 )
 
 
 def screenshot():
-    with Terminal(size=(120, 40)) as terminal:
+    with Terminal("--preset", "moons-svm", "--tui", size=(120, 40)) as terminal:
         terminal.wait_for("converged")
         terminal.watch(0.5)
         image_of(terminal.screen).save(DOCS / "screenshot.png", optimize=True)
@@ -32,10 +34,14 @@ def screenshot():
 
 def animation():
     frames = []
-    with Terminal("--fps", "8", size=(96, 28)) as terminal:
+    with (
+        TemporaryDirectory() as home,
+        Terminal("--fps", "8", size=(88, 28), environment={"FITSCOPE_HOME": home}) as terminal,
+    ):
         terminal.wait_for("running")
         for keys, seconds in TOUR:
-            terminal.type(*keys)
+            for key in keys:  # a list of cells is a drag
+                terminal.drag(*key) if isinstance(key, list) else terminal.type(key)
             for _ in range(round(seconds / FRAME_SECONDS)):
                 terminal.watch(FRAME_SECONDS)
                 while terminal.read(0.004):  # the rest of a frame

@@ -38,8 +38,13 @@ class _Spacing:
 
 
 @lru_cache(maxsize=256)
-def with_ticks(axis: Axis, cells: int, min_gap: int, max_count: int = 9) -> Axis:
-    """Fit an axis to so many cells, with ticks at least `min_gap` cells apart."""
+def with_ticks(
+    axis: Axis, cells: int, min_gap: int, max_count: int = 9, *, strict: bool = False
+) -> Axis:
+    """Fit an axis to so many cells, with ticks at least `min_gap` cells apart.
+
+    With `strict`, the step is 1, 2 or 5 × 10ⁿ, which another axis of the same scale can follow.
+    """
     if axis.log and axis.high - axis.low < MIN_DECADES:
         axis = spanning(axis.name, [axis.value(0), axis.value(1)], whole=axis.whole)
     best, lowest_cost = axis, math.inf
@@ -51,7 +56,9 @@ def with_ticks(axis: Axis, cells: int, min_gap: int, max_count: int = 9) -> Axis
             continue
         waste = 1 - (axis.high - axis.low) / (fitted.high - fitted.low)
         too_few = {1: 2.0, 2: 0.25, 3: 0.06, 4: 0.02}.get(count, 0)
-        if (cost := max(waste, 0) + too_few + spacing.penalty) < lowest_cost:
+        if (
+            cost := max(waste, 0) + too_few + spacing.penalty * (10 if strict else 1)
+        ) < lowest_cost:
             best, lowest_cost = fitted, cost
     return best
 
@@ -110,7 +117,7 @@ def _spacings(axis: Axis, max_count: int) -> Iterator[_Spacing]:
         if span < 2.5:  # 1, 3, 10 is even to within half a cell while the ticks are close
             yield _Spacing(0.5, _ones_and_threes, penalty=0.03, max_gap=10)
         if span < 1.5:
-            yield _Spacing(math.log10(2), _powers, penalty=0.05)
+            yield _Spacing(math.log10(2), _powers, math.floor(axis.low + 0.05), penalty=0.05)
     else:
         unit = 10.0 ** math.floor(math.log10(span / max(min(max_count, 10), 2)))
         for multiple, penalty in ROUND_STEPS.items():
@@ -152,7 +159,14 @@ def _categories(labels: tuple[str, ...], positions: list[float]) -> list[str]:
 
 
 def _powers(exponents: list[float]) -> list[str]:
-    return [number(10.0**exponent, 3) if abs(exponent) < 308 else "" for exponent in exponents]
+    values = (10.0**exponent if abs(exponent) < 308 else None for exponent in exponents)
+    return ["" if value is None else _short(value) for value in values]
+
+
+def _short(value: float) -> str:
+    return (
+        f"{value:.3g}".replace("e+0", "e").replace("e+", "e") if value >= 1e5 else number(value, 3)
+    )
 
 
 def _ones_and_threes(exponents: list[float]) -> list[str]:

@@ -38,5 +38,5 @@ def readout(pane: str, context: ViewContext, region: PlotRegion, cell: tuple[int
         parts.append(text)
     for row in nearest_rows(context, slice_, region, [cell], 0.6):
         cells = [cell_text(data.X[row, c], data.columns[c]) for c in slice_.columns]
-        parts.append(f"row {row}: {', '.join(cells)} → {cell_text(data.y[row], data.target)}")
+        parts.append(f"row {row + 1:,}: {', '.join(cells)} → {cell_text(data.y[row], data.target)}")
     return " · ".join(parts)

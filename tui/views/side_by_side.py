@@ -66,8 +66,9 @@ def _common_axis(axes: Sequence[Axis]) -> Axis | None:
 
 def _title(titles: list[str], width: int) -> str:
     """Give each panel's own title if they differ, since it may name a log scale."""
-    if len(set(titles)) == 1:
-        return titles[0]
+    longest = max(titles, key=len)
+    if all(title == longest or longest.startswith(f"{title}:") for title in titles):
+        return longest
     if len(each := " | ".join(titles)) <= width - 4:
         return each
     subjects = {re.split("[,:]", title)[0] for title in titles}

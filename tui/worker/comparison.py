@@ -17,6 +17,7 @@ from ..views.context import Trace
 from .playback import MAX_PACED_CELLS, Playback
 
 MAX_PINS = 5
+PREVIOUS = "before: "
 _DISPLAY_KEYS = ("title", "about", "view.", "study.")
 _TABLE_KEYS = ("data.name", "data.file", "data.target", "data.task")
 _TRAINING_KEYS = ("optimizer.", "stop.", "model.threshold")
@@ -68,8 +69,9 @@ class Comparison:
                 # An optimizer that nobody chose changes with the loss, and is not the news.
                 chosen = [k for k in differing if not k.startswith(("optimizer.", "stop."))]
                 is_auto = run.has_auto_optimizer and _has_auto_optimizer(prepared)
+                label = _label(run.keys, current, chosen if is_auto and chosen else differing)
                 trace = Trace(
-                    _label(run.keys, current, chosen if is_auto and chosen else differing),
+                    label if run in self.pins else PREVIOUS + label,
                     run.history,
                     pinned=run in self.pins,
                     same_objective=keeps_objective(differing),
@@ -93,7 +95,10 @@ class Comparison:
                 "Press s, and choose the study compare."
             )
         chosen = ([each for each in kept if each[0].pinned] or kept)[1 - MAX_COMPARED :]
-        entries = [{"label": trace.label, **_changes(prepared, past)} for trace, past in chosen]
+        entries = [
+            {"label": trace.label.removeprefix(PREVIOUS), **_changes(prepared, past)}
+            for trace, past in chosen
+        ]
         return [*entries, {"label": "this run"}]
 
 
@@ -149,8 +154,11 @@ def _label(past: Keys, current: Keys, differing: list[str]) -> str:
         return ", ".join(f"no {key}" for key in new)
     in_both = [key for key in differing if key in past and key in current]
     return (
-        ", ".join(f"{key.rpartition('.')[2]} {_format_setting(past[key])}" for key in in_both)
-        or "before"
+        ", ".join(
+            f"{key.rpartition('.')[2].replace('_', ' ')} {_format_setting(past[key])}"
+            for key in in_both
+        )
+        or "other settings"
     )
 
 

@@ -43,7 +43,7 @@ class StatusReporter:
             final_step=None if is_concealed else playback.final_step,
             noun=run.settings.steps.noun,
             seconds=run.seconds,
-            summary="" if context.is_untrained else model_summary(context),
+            summary="" if context.is_untrained or view.compare else model_summary(context),
             message=subject.message,
             diagnosis=self._diagnose(context) if shows_this_run else None,
             warnings=(*warnings, *context.prepared.warnings),

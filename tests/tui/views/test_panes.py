@@ -98,7 +98,10 @@ def test_a_model_that_is_only_an_objective_is_drawn(monkeypatch, optimizer):
     values = {"data.name": "line", "model.name": "poisson", "optimizer.name": optimizer}
     context = context_of(values=values)
     check_every_pane(context, TERMINALS[0], 60, 18)
-    assert draw("surface", context, 60, 18).region.names == ("intercept", "weight of x")
+    assert draw("surface", context, 60, 18).region.names == (
+        "intercept (scaled)",
+        "weight of x (scaled)",
+    )
     assert "non-linear function of z" in draw("model", context, 90, 18).text()
 
 

@@ -13,7 +13,7 @@ def test_the_previous_and_the_pinned_runs_are_named_by_what_differs():
     app.ask(messages.Pin(True))
     app.run("line-descent", optimizer__name="adam")
     legend = texts(app.run("line-descent"))["loss"].splitlines()[0]
-    assert "learning_rate 0.02" in legend
+    assert "learning rate 0.02" in legend
     assert "adam" in legend
     assert "adam" not in texts(app.ask(messages.Pin(False)))["loss"]
 

@@ -188,6 +188,7 @@ class PlotArea(Widget, can_focus=True):
         self._scroll_rows(-WHEEL_ROWS)
 
     def on_resize(self) -> None:
+        self._stroke, self._painted = None, {}  # their cells now mean other values
         self.cursor = None
         self.post_message(self.Changed())
 

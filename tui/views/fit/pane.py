@@ -34,6 +34,8 @@ def fit_pane(
     for_detail = bool(prediction) and form.needs_dots(len(scatter.rows))
     style = "dots" if plain_rows else scatter.choose_style(lines, for_detail=for_detail)
     scatter.name_groups("markers" if plain_rows else style)
+    if prediction and isinstance(form, Curve):
+        form.chart.add_legend(context.palette.line_sample(), context.palette.strong, "model")
     draw_traces(form)
     scatter.draw(style, lines, is_plain=plain_rows)
     notes = draw_overlays(form, scatter, prediction)

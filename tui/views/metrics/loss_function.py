@@ -47,10 +47,15 @@ def loss_function_pane(context: ViewContext, width: int, height: int) -> PaneCon
     is_wrong = (prediction.values != rows.y) & bool(rows.n_classes)
     visible = chart.majority(across, up, is_wrong[shown].astype(np.int64))
     right, wrong = visible & ~is_wrong[shown], visible & is_wrong[shown]
-    label = "correct" if rows.n_classes else "training rows"
-    chart.points(across[right], up[right], palette.marker(0), palette.colour(0), label)
+    # Not the classes' own markers, which would say that the wrong rows are of one class.
+    label, style = (
+        ("correct", palette.good) if rows.n_classes else ("training rows", palette.accent)
+    )
+    chart.points(across[right], up[right], palette.marker(0), style, label)
     if rows.n_classes:
-        chart.points(across[wrong], up[wrong], palette.marker(1), palette.colour(1), "wrong")
+        chart.points(
+            across[wrong], up[wrong], palette.symbol("×", "X"), f"bold {palette.bad}", "wrong"
+        )
 
     mean = f"mean {number(float(np.average(losses, weights=rows.sample_weight)))}"
     if rows.n_classes:

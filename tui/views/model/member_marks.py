@@ -52,11 +52,11 @@ def _own_fit(
     elif isinstance(stepper, HasBootstrapSamples):
         counts = context.cached("bootstrap", index, lambda: stepper.bootstrap_counts(index))
         annotate, marks_rows = partial(_mark_bootstrap, counts), True
-        caption = f"{np.count_nonzero(counts):,} of {len(counts):,} drawn; dots left out"
+        caption = f"{np.count_nonzero(counts):,} of {len(counts):,} drawn; tiny dots were not"
     elif isinstance(stepper, HasBoostingWeights):
         annotate, marks_rows = partial(_mark_weights, stepper, index), True
         is_equal = not index and context.run.problem.sample_weight is None
-        caption = "all rows weigh the same" if is_equal else "lit rows weigh more, dots less"
+        caption = "all rows count the same" if is_equal else "lit rows count for more"
     else:
         annotate = partial(_mark_ensemble, context.model.predictor)
         caption = "dashed: all together" * has_lines

@@ -112,7 +112,11 @@ def _draw_list(
         else:
             diagram.text(0, line, diagram.layout.truncate(target, right - 18), style)
             diagram.text(
-                right - 10, line, str(context.prepared.rows["train"][row]), palette.muted, "right"
+                right - 10,
+                line,
+                str(context.prepared.rows["train"][row] + 1),
+                palette.muted,
+                "right",
             )
             diagram.text(right, line, distance, "", "right")
     return top + 1 + n_rows, n_pages

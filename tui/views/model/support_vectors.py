@@ -57,7 +57,7 @@ def support_pane(context: ViewContext, support: Support, width: int, height: int
     lines, alphas = range(top + 1, top + 1 + len(page)), support.multipliers[order[page]]
     for line, index, alpha in zip(lines, page, alphas, strict=True):
         row, emphasis = support.rows[order[index]], "reverse" * (index == chosen)
-        diagram.text(0, line, str(context.prepared.rows["train"][row]), emphasis)
+        diagram.text(0, line, str(context.prepared.rows["train"][row] + 1), emphasis)
         target, style = cell_text(train.y[row], train.target), ""
         if train.n_classes:
             target, style = marked_class(context, int(train.y[row]))

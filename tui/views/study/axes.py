@@ -30,17 +30,13 @@ class SweptParameter:
 
     @property
     def axis(self) -> Axis:
+        name = self.key.removesuffix(".name").rpartition(".")[2].replace("_", " ")
         if not self.numeric:
-            return of_categories(self.key, tuple(map(format_value, self.values)))
+            return of_categories(name, tuple(map(format_value, self.values)))
         low, high = min(self.values), max(self.values)
         log = low > 0 and high >= 10 * low and np.median(self.values) < low + (high - low) / 3.5
         whole = all(isinstance(value, int) for value in self.values)
-        return spanning(self.key, self.values, log=bool(log), pad=0.02, whole=whole)
-
-    def axis_within(self, width: int) -> Axis:
-        """Return the axis for a plot of this width. A narrow one drops the key's section."""
-        name = self.key.split(".")[-1] if 3 * len(self.key) > width else self.key
-        return replace(self.axis, name=name)
+        return spanning(name, self.values, log=bool(log), pad=0.02, whole=whole)
 
     def positions(self, rows: Sequence[ResultRow]) -> Floats:
         """Return each row's position on the axis."""

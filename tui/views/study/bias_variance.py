@@ -68,7 +68,7 @@ def _decomposition(
         (3, "total", error),
     )
     named = [*(label for _, label, _ in series), *["noise"] * is_known, "best: 10"]
-    chart = Chart(layout.terminal, width, height, swept.axis_within(width), y, named)
+    chart = Chart(layout.terminal, width, height, swept.axis, y, named)
     colours = chart.palette
     for index, label, values in series:
         draw_series(chart, x, values, index, label)

@@ -20,6 +20,7 @@ from ...plots.marks import LegendEntry
 from ...plots.palette import Palette, palette
 from ...plots.panels import Panel, panels
 from ...plots.text_layout import TextLayout, notice
+from ..fit.overlays import TRUTH_COLOUR
 from .axes import SweptParameter
 
 TITLE = "Fits to many samples"
@@ -100,7 +101,7 @@ def _legend(result: StudyResult, layout: TextLayout) -> list[LegendEntry]:
     return [
         LegendEntry(colours.line_sample(), _fit_style(colours), names[0]),
         LegendEntry(mean, colours.strong, names[1]),
-        LegendEntry(sample, colours.colour(1), names[2] if is_known else "rows"),
+        LegendEntry(sample, colours.colour(TRUTH_COLOUR), names[2] if is_known else "rows"),
     ]
 
 
@@ -131,9 +132,9 @@ def _cloud(
         chart.line(curves.x, fit, _fit_style(colours), behind=True)
     if curves.truth is None:
         sample = np.array(curves.sample)[:, :MAX_SAMPLE_ROWS]
-        chart.points(sample[0], sample[1], "", colours.colour(1))
+        chart.points(sample[0], sample[1], "", colours.colour(TRUTH_COLOUR))
     else:
-        chart.line(curves.x, curves.truth, colours.colour(1), "the truth")
+        chart.line(curves.x, curves.truth, colours.colour(TRUTH_COLOUR), "the truth")
     chart.line(curves.x, curves.mean, colours.strong, "their mean")
     for index, curve in enumerate((curves.mean, curves.truth)):
         if curve is not None and (marker := _marker(index, colours)):

@@ -27,10 +27,10 @@ def draw_series(
     stride = max(1 + 5 * len(x) // chart.columns, 1 + take_turns)
     marked = order[index % stride :: stride]
     chart.points(x[marked], y[marked], chart.palette.marker(index), style, label)
-    fraction = chart.y.fraction(y)
+    fraction, half_cell = chart.y.fraction(y), 0.5 / (chart.rows - 1)
     for outside, edge, arrow in (
-        (fraction > 1, 1, symbol("↑", "^")),
-        (fraction < 0, 0, symbol("↓", "v")),
+        (fraction > 1 + half_cell, 1, symbol("↑", "^")),
+        (fraction < -half_cell, 0, symbol("↓", "v")),
     ):
         chart.points(x[outside], np.full(outside.sum(), chart.y.value(edge)), arrow, style)
 
@@ -52,5 +52,9 @@ def failure_legend(rows: Sequence[ResultRow], colours: Palette) -> list[LegendEn
 def mark_best(chart: Chart, x: float, y: float, value: object) -> None:
     """Mark the best row, and name its value in the legend."""
     chart.points(
-        x, y, chart.palette.symbol("★", "*"), chart.palette.strong, f"best: {format_value(value)}"
+        x,
+        y,
+        chart.palette.symbol("★", "*"),
+        chart.palette.strong,
+        f"best: {chart.x.name} {format_value(value)}",
     )

@@ -48,7 +48,7 @@ def paths(result: StudyResult, title: str, layout: TextLayout, height: int) -> P
         rows, name = result.rows[span], title
         if others:
             name = run_label("", {others[0]: result.grid[others[0]][number]}, others)
-        axis = swept.axis_within(width)
+        axis = swept.axis
         chart = Chart(layout.terminal, width, height, axis, y, legend=not others)
         colours, x = chart.palette, swept.positions(rows)
         for term in terms[::-1]:

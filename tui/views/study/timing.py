@@ -46,7 +46,7 @@ def time_by_size(result: StudyResult, key: str, layout: TextLayout, height: int)
         }
 
     def panel(value: object, width: int, height: int) -> PaneContent:
-        x = swept.axis_within(width)
+        x = swept.axis
         chart = Chart(layout.terminal, width, height, x, y, list(series), legend=not split)
         for index, (label, rows) in enumerate(series_at(value).items()):
             at = swept.positions(rows)

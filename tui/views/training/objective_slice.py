@@ -72,7 +72,8 @@ def landscape_of(context: ViewContext) -> Landscape | None:
         objective = stepper.landscape() if context.objective is None else context.objective
         optimum = objective.optimum() if isinstance(objective, BatchObjective) else None
         terms = {term.name for term in context.run.problem.terms}
-        labels = tuple(_label(name, terms) for name in objective.names())
+        scaled = " (scaled)" * (context.run.settings.feature_config.scale != "none")
+        labels = tuple(_label(name, terms) + scaled for name in objective.names())
         if optimum is None:
             return Landscape(objective, positions[0], None, None, labels)
         return Landscape(objective, optimum, optimum, objective.value(optimum), labels)

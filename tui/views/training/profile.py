@@ -81,7 +81,7 @@ def profile_pane(context: ViewContext, width: int, height: int) -> PaneContent:
     is_flat = abs(slope) * (chart.x.high - chart.x.low) < 1e-5 * (chart.y.high - chart.y.low)
     here = f"{name} {number(theta[index])}, objective {number(value)}"
     captions = [
-        f"{here}, slope {0 if is_flat else number(slope, 3)}",
+        f"{here}, slope {0 if is_flat else number(slope, 3)}" if np.isfinite(slope) else here,
         here,
         f"objective {number(value)}",
     ]

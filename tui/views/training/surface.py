@@ -12,7 +12,7 @@ from ...plots.axis import spanning
 from ...plots.content import PaneContent
 from ..context import ViewContext
 from .captions import first_that_fits
-from .contours import CONTOUR, draw_contours
+from .contours import CONTOUR, DEEPEST_SHADE, draw_contours
 from .drawn_paths import DrawnRun, draw_runs, other_runs
 from .framing import close_up, has_round_contours, whole_frame
 from .no_weights import in_place_of
@@ -68,7 +68,8 @@ def surface_pane(context: ViewContext, width: int, height: int) -> PaneContent:
     chart.add_legend(star, palette.strong, "" if landscape.optimum is None else "optimum")
     if ball:
         across, up = ball.outline()
-        chart.line(across, up, palette.strong, ball.name, behind=not constraint)
+        name = "ball" if context.options.is_panel else ball.name  # panels share one legend
+        chart.line(across, up, palette.strong, name, behind=not constraint)
     draw_contours(chart, context, slice_, constraint)
     if frame.unpenalised is not None:
         across, up = frame.unpenalised
@@ -84,6 +85,9 @@ def surface_pane(context: ViewContext, width: int, height: int) -> PaneContent:
     if landscape.optimum is not None:
         across, up = landscape.optimum[slice_.pair]
         chart.points(across, up, star, palette.strong)
+
+    if (deepest := palette.heat(DEEPEST_SHADE).background) and not constraint:
+        chart.add_legend(palette.bar_sample, deepest, "low")
 
     notes = _notes(context, slice_, [*paths, *_pinned(others)], is_zoomed=bool(zoom))
     name = "Loss and penalty" if constraint else "Objective"
@@ -136,6 +140,9 @@ def _notes(
 ) -> list[str]:
     """Say how the picture differs from the whole truth, most important first."""
     landscape, run, notes = slice_.landscape, context.run, []
+    for name in context.options.surface_axes:
+        if name not in slice_.objective.names():
+            notes.append(f"there is no weight {name}")
     if len(landscape.centre) > 2:
         fixed_at = "start" if landscape.optimum is None else "optimum"
         notes.append(f"2 of {len(landscape.centre)} weights, the rest at the {fixed_at}")
@@ -147,8 +154,7 @@ def _notes(
         notes.append(f"updates up to {noun} {until:,}" if until else "one point per epoch")
     elif any(path.is_stochastic for path in paths):
         notes.append("every update")
-    notes += ["zoomed in on the optimum"] * is_zoomed
-    return notes + ["scaled features"] * (run.settings.feature_config.scale != "none")
+    return notes + ["zoomed in on the optimum"] * is_zoomed
 
 
 def _caption(context: ViewContext, slice_: ObjectiveSlice, now: Floats, width: int) -> str:

@@ -109,7 +109,7 @@ def test_a_map_too_large_for_its_cells_still_shows_the_best():
         (
             "find-learning-rate",
             [
-                "best: 0.252",
+                "best: learning rate 0.252",
                 "best learning_rate 0.252: train MSE",
                 "✗ diverged",
                 "optimizer.learning_rate",
@@ -117,7 +117,7 @@ def test_a_map_too_large_for_its_cells_still_shows_the_best():
         ),
         ("learning-curve-overfit", ["↑", "training rows", "noise 1", "with 160 rows"]),
         ("bias-variance", ["their mean", "the truth", "bias²", "variance", "noise", "total"]),
-        ("lasso-path", ["x1", "x2", "x3", "regularizer.alpha", "0 at alpha 3"]),
+        ("lasso-path", ["x1", "x2", "x3", "─ alpha", "0 at alpha 3"]),
         ("elastic-net-steadier", ["lasso", "elastic-net", "x4"]),
         ("three-learning-rates", ["0.02", "0.5 (diverged)", "epoch"]),
         ("classifiers-on-moons", ["★", "svm", "validation accuracy"]),

@@ -77,7 +77,10 @@ def test_under_a_question_nothing_depends_on_how_the_run_will_go(pane):
 
 def test_the_weights_can_be_chosen():
     context = context_of("lasso", surface_axes=("x7", "intercept"))
-    assert draw("surface", context, 80, 24).region.names == ("weight of x7", "intercept")
+    assert draw("surface", context, 80, 24).region.names == (
+        "weight of x7 (scaled)",
+        "intercept (scaled)",
+    )
 
 
 def test_a_tree_shows_its_impurity_and_says_why_it_has_no_surface():
