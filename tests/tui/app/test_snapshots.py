@@ -19,7 +19,7 @@ VIEWS = {
 
 
 def without_times(terminal):
-    return re.sub(r"  [\d.]+ m?s\b.*", "", terminal.text) + "\n"
+    return re.sub(r"( ·| ) [\d.]+ m?s\b.*", "", terminal.text) + "\n"
 
 
 @pytest.mark.parametrize("size", [(80, 24), (120, 40)], ids=["80x24", "120x40"])
