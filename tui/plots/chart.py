@@ -73,7 +73,7 @@ class Chart:
             half = max(needed, y.high - y.low) / 2
             y = Axis(y.value(0.5) - half, y.value(0.5) + half, y.name)
         self.y = with_ticks(
-            y, self.rows, 1 if y.labels or self.rows < 4 else 2, 7, strict=self._shape == "equal"
+            y, self.rows, 1 if y.labels or self.rows < 4 else 2, 7, strict=self._shape != "fill"
         )
         self._left = gutter_width(self.y, self._layout)
         self.columns = max(2, width - self._left)

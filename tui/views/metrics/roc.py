@@ -174,7 +174,8 @@ def _draw_other_runs(
             if not math.isclose(curve.area, own.area):
                 chart.line(*curve.points, style, dashed=True)
             marker = palette.marker(2) if trace.pinned else palette.marker(1, hollow=True)
-            label = trace.label.replace("threshold ", "at ")  # beside this run's "threshold"
+            # It stands beside this run's "threshold".
+            label = trace.label.replace("before: threshold", "was").replace("threshold ", "at ")
             style = style if trace.pinned else palette.muted
             chart.points(*curve.operating_point, marker, style, label)
 
