@@ -4,13 +4,15 @@ BIN := .venv/bin
 # The app's tests are slow and come last, so an idle worker must take some from a busy one.
 PARALLEL = -n auto --dist worksteal
 
-.PHONY: run test bounds lowest lint check bench docs clean
+.PHONY: run warmup test bounds lowest lint check bench docs clean
 
 run: .venv/installed
 	@$(BIN)/fitscope $(ARGS)
 
-test: .venv/installed-dev
+warmup: .venv/installed-dev
 	$(BIN)/fitscope warmup
+
+test: warmup
 	$(BIN)/pytest $(PARALLEL) $(ARGS)
 
 # Kernels index without checks, so their tests run once more with them.

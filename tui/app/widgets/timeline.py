@@ -69,13 +69,17 @@ class Timeline(HorizontalGroup):
 
     def show(self, text: TimelineText | None, status: Span) -> None:
         """Show the run's progress. The status shows only where the title bar is folded away."""
-        if (text, status) == self._shown:
+        width = self._label.size.width
+        if (text, status, width) == self._shown:
             return
-        self._shown = text, status
+        self._shown = text, status, width
         self._status.update(literal(self, status), layout=False)
         if self._slider.visible != (text is not None):
             self._slider.visible = self._label.visible = text is not None
         if text:
             self._slider.fraction = text.fraction
-            label = literal(self, text.position, "  ", (text.details, "$muted"))
+            details = text.details
+            while " · " in details and 0 < width < len(f"{text.position}  {details}"):
+                details = details.rpartition(" · ")[0]  # the least important comes last
+            label = literal(self, text.position, "  ", (details, "$muted"))
             self._label.update(label, layout=False)
