@@ -10,7 +10,7 @@ from matplotlib.textpath import TextPath
 from rich.color import Color
 from rich.style import Style
 
-INK, MUTED, FAINT, PAPER = "#141414", "#505050", "#a8a8a8", "#ffffff"
+INK, MUTED, PAPER = "#141414", "#505050", "#ffffff"
 DASHES = (0, (3.5, 2.0))
 
 _FILLED = dict(zip("●▲■◆▼★▶◀✚✖•", "o^sDv*><PXo", strict=True))

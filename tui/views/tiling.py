@@ -19,6 +19,11 @@ class Box(NamedTuple):
     width: int
     height: int
 
+    @property
+    def inner_size(self) -> tuple[int, int]:
+        """The width and height that the border leaves for the content."""
+        return max(self.width - BORDER_COLUMNS, 0), max(self.height - BORDER_ROWS, 0)
+
 
 def around_main(panes: Sequence[str], width: int, height: int) -> list[Box]:
     """Give the first pane most of the area, and the next ones the room beside or below it."""

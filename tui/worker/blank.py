@@ -11,7 +11,7 @@ from ..plots.content import PaneContent
 from ..plots.text_layout import TextLayout
 from ..views.blank import blank_pane
 from ..views.editing import edits_on_blank, with_edits
-from ..views.tiling import BORDER_COLUMNS, BORDER_ROWS, Box
+from ..views.tiling import Box
 from .messages import FrameReady, PlotAction, RunStatus, View
 
 
@@ -23,7 +23,7 @@ class BlankRenderer:
     """Why there is no run yet."""
 
     def render_frame(self, run_id: int, view: View) -> FrameReady:
-        panes = ((Box("fit", 0, 0, view.width, view.height), self._draw(view)),)
+        panes = ((_whole_area(view), self._draw(view)),)
         status = RunStatus("no model yet", 0, 0, None, "step", 0.0, warnings=(self._advice(),))
         return FrameReady(run_id, view, panes, status, pane_names=("fit",), is_canvas=True)
 
@@ -37,7 +37,7 @@ class BlankRenderer:
         return with_edits(self.source, self.edits, edits)
 
     def _draw(self, view: View) -> PaneContent:
-        size = max(view.width - BORDER_COLUMNS, 0), max(view.height - BORDER_ROWS, 0)
+        size = _whole_area(view).inner_size
         content = blank_pane(self.source, view.options.terminal, *size)
         # The cursor's values take the place of the message, just when one would wait for a model.
         advice = self._advice() if view.cursor else ""
@@ -49,3 +49,7 @@ class BlankRenderer:
         if data.n_classes and len(set(data.y)) < 2:
             return "Paint one class, then press b and paint another. A model fits them at once."
         return self.error if len(data) > 1 else "Paint two points or more, and a model fits them."
+
+
+def _whole_area(view: View) -> Box:
+    return Box("fit", 0, 0, view.width, view.height)

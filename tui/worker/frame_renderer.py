@@ -126,7 +126,7 @@ class FrameRenderer:
 
     def draw_pane(self, box: Box, context: ViewContext, view: View) -> PaneContent:
         """Draw a pane to fit inside its box's border."""
-        width, height = max(box.width - BORDER_COLUMNS, 0), max(box.height - BORDER_ROWS, 0)
+        width, height = box.inner_size
         if box.pane in STUDY_PANES and (study := self.study_for(view)):
             return study.draw(box.pane, context.text_layout(width), height)
         if box.pane in ("surface", "profile") and self._awaits_optimum(view):
@@ -168,8 +168,8 @@ class FrameRenderer:
         except CancelledError:
             raise
         except Exception as error:
-            layout = context.text_layout(max(box.width - BORDER_COLUMNS, 0))
-            height = max(box.height - BORDER_ROWS, 0)
+            width, height = box.inner_size
+            layout = context.text_layout(width)
             return notice(f"Cannot draw {box.pane}", describe_error(error), layout, height)
 
     def _awaits_optimum(self, view: View) -> bool:

@@ -10,7 +10,7 @@ from textual.widget import Widget
 
 from ...plots.content import PaneContent, Row, Span
 from ...plots.text import crop, width_of
-from ...views.tiling import BORDER_ROWS, Box
+from ...views.tiling import Box
 from .line_view import LineView
 from .text import literal
 
@@ -48,7 +48,7 @@ class Pane(LineView):
         self, box: Box, content: PaneContent, scroll: int, marks: Mapping[tuple[int, int], Span]
     ) -> None:
         """Show the content with `marks` over it. A mark with no text is the cursor."""
-        height = max(box.height - BORDER_ROWS, 0)
+        _, height = box.inner_size
         overflow = max(len(content.rows) - height, 0)
         scroll = min(scroll, overflow)
         rows = list(content.rows[scroll : scroll + height])

@@ -137,12 +137,6 @@ def selected_index(context: ViewContext) -> int:
     return next(i for i, column in enumerate(columns) if column.report.role == "feature")
 
 
-def column_item(context: ViewContext, index: int) -> Item:
-    """Return the item that selects a column. It keeps the selected row, which follows in it."""
-    selected = context.options.selected
-    return selected if index == selected_index(context) else (index, *selected[1:])
-
-
 def column_items(context: ViewContext) -> tuple[Item, ...]:
     """Return the items of the columns around the selected one."""
     index, selected = selected_index(context), context.options.selected

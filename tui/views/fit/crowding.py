@@ -57,7 +57,7 @@ def is_crowded(chart: Chart, context: ViewContext, x: Floats, y: Floats, lines: 
     return last[0]
 
 
-def side_by_side(chart: Chart, x: Floats, y: Floats) -> Floats:
+def dodge(chart: Chart, x: Floats, y: Floats) -> Floats:
     """Return x, with each point whose cell an earlier one took moved to a free cell beside it."""
     rows, columns, inside = cells_at(chart, x, y)
     exact = chart.x.fraction(x) * (chart.columns - 1)

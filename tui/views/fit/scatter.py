@@ -7,7 +7,7 @@ from fitscope.solvers.core.capabilities import HasSampleWeights, HasSupportVecto
 
 from ...plots.chart import Chart
 from ..context import ViewContext
-from .crowding import Mask, cells_at, is_crowded, side_by_side
+from .crowding import Mask, cells_at, dodge, is_crowded
 from .feature_slice import FeatureSlice
 from .points import drawn_rows, edited_rows, named_classes, shown_rows
 
@@ -99,7 +99,7 @@ class Scatter:
     def _draw_markers(self) -> None:
         chart, palette = self.chart, self.context.palette
         if len(self.rows) <= MAX_SEPARATED and not (self._has_classes or chart.x.labels):
-            self.x = side_by_side(chart, self.x, self.y)
+            self.x = dodge(chart, self.x, self.y)
         light, marked, label = self._emphasis()
         self._draw(light, palette.symbol("·", "."))
         self._draw(self.held_out, hollow=True)
