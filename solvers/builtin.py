@@ -6,6 +6,7 @@ from .ensembles import specs as ensembles
 from .linear import specs as linear
 from .naive_bayes import specs as naive_bayes
 from .neighbours import specs as neighbours
+from .neural import specs as neural
 from .optimizers import specs as optimizers
 from .svm import specs as svm
 from .trees import specs as trees
@@ -38,5 +39,6 @@ SPECS: tuple[Spec, ...] = (
     *neighbours.SPECS,
     *trees.SPECS,
     *ensembles.SPECS,
+    *neural.SPECS,
     OptimizerSpec("direct", "The model's own procedure, with nothing to tune."),
 )

@@ -14,6 +14,7 @@ Kind = Literal[
     "bool",
     "choice",
     "text",
+    "ints",
     "floats",
     "texts",
     "model",  # an ensemble's member: a model's name or table
@@ -33,8 +34,8 @@ class Parameter:
 
     Args:
         name: The key within its section.
-        kind: "int", "float", "bool", "choice", "text", "floats", "texts", or for an ensemble's
-            members "model" or "models".
+        kind: "int", "float", "bool", "choice", "text", "ints", "floats", "texts", or for an
+            ensemble's members "model" or "models".
         default: Its value if nobody sets it.
         help: One sentence, for the form and the reference.
         low, high: The bounds of a number, inclusive.
@@ -91,7 +92,7 @@ class Parameter:
                 return _TRUTH[str(value).strip().lower()]
             case "text":
                 return _text(value)
-            case "floats":
+            case "ints" | "floats":
                 return tuple(self._number(item) for item in _items(value))
             case "texts":
                 return tuple(_text(item) for item in _items(value))
@@ -111,7 +112,7 @@ class Parameter:
         in_range = self.low <= amount <= self.high and (amount > 0 or not self.positive)
         if not (math.isfinite(amount) and in_range):
             raise ValueError
-        if self.kind != "int":
+        if self.kind not in ("int", "ints"):
             return amount
         if not amount.is_integer() or abs(amount) > 2**53:
             raise ValueError
@@ -127,6 +128,7 @@ class Parameter:
             "float": "a number",
             "bool": "true or false",
             "text": "text",
+            "ints": "a list of whole numbers",
             "floats": "a list of numbers",
             "texts": "a list of names",
             "model": "a model's name or table",

@@ -4,9 +4,10 @@ from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 from typing import Any, Protocol, runtime_checkable
 
+import numpy as np
 from numpy.typing import NDArray
 
-from ..common.data import Floats, Ints
+from ..common.data import Column, Floats, Ints
 from .contract import Diagnosis, Prediction, Predictor
 
 # Predictors ---------------------------------------------------------------------------------------
@@ -128,6 +129,40 @@ class Neighbourhood:
 class HasNeighbours(Protocol):
     def neighbours(self, query: Floats) -> Neighbourhood:
         """The neighbours from which one row of a design is predicted."""
+
+
+@dataclass(frozen=True, eq=False)
+class Layer:
+    weights: Floats
+    """Inputs by units."""
+    biases: Floats
+    activation: str
+    """The last layer's is "linear", "sigmoid" or "softmax"."""
+
+
+@dataclass(frozen=True, eq=False)
+class LayerStatistics:
+    gradient_size: float
+    """The root mean square, over the rows, of the length of one row's gradient in this layer."""
+    dead: NDArray[np.bool_]
+    """For each unit, whether its slope is zero on every row."""
+    saturated: NDArray[np.bool_]
+    """For each unit, whether its output is at a bound on nearly every row."""
+
+
+@runtime_checkable
+class HasLayers(Protocol):
+    def layers(self) -> Sequence[Layer]:
+        """Each hidden layer, and then the output layer."""
+
+    def outputs(self, design: Floats) -> Sequence[Floats]:
+        """Rows by units: the inputs, each hidden layer's outputs, and the last one's sums."""
+
+    def statistics(self, design: Floats, y: Floats) -> Sequence[LayerStatistics]:
+        """One for each of `layers`."""
+
+    def unit_name(self, layer: int, unit: int, terms: Sequence[Column], target: Column) -> str:
+        """Layers are numbered as in `outputs`."""
 
 
 @runtime_checkable

@@ -15,6 +15,9 @@ class LossProperties:
         linear_tails: Its gradient keeps its size until near the optimum, so the rate must decay.
         rate_multipliers: Where a decaying rate starts, in units of 1/L: for single rows, and for
             batches.
+        singular: Many θ give the same fit, as in a network. The Hessian can then neither guide a
+            step nor test for a minimum, and equal weights stay equal, so the start is random.
+        random: Each update sees another loss, as under dropout.
 
     Example:
         >>> LossProperties(smooth=False).needs_decay
@@ -27,6 +30,8 @@ class LossProperties:
     flattens: bool = False
     linear_tails: bool = False
     rate_multipliers: tuple[float, float] = (0.5, 0.5)
+    singular: bool = False
+    random: bool = False
 
     @property
     def needs_decay(self) -> bool:

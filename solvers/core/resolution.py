@@ -115,11 +115,12 @@ def _choose_optimizer(
 ) -> Settings:
     name = str(given.get("name", "auto")).strip().lower()
     if name == "auto":
-        tried = (using({"name": name}) for name in model.auto_optimizers)
+        tried = (using({**model.auto_keys, "name": name}) for name in model.auto_optimizers)
         usable = next((choice for choice in tried if not _refusal(choice)), None)
         if usable and given.keys() <= {"name"}:
             return usable
         name = usable.optimizer["name"] if usable else model.auto_optimizers[0]
+        given = {**model.auto_keys, **given}
     settings = using({**given, "name": name})
     if reason := _refusal(settings):
         raise InputError(f"Cannot train {model.name} by {name}: {reason}.")

@@ -178,10 +178,17 @@ class Settings:
 
     @property
     def steps(self) -> StepSpec:
-        optimizer = self.optimizer_spec
+        optimizer, model = self.optimizer_spec, self.model_spec
         if optimizer.steps_for:
-            return optimizer.steps_for(self)
-        return optimizer.steps if optimizer.start else self.model_spec.steps
+            steps = optimizer.steps_for(self)
+        else:
+            steps = optimizer.steps if optimizer.start else model.steps
+        return model.steps_for(self, steps) if model.steps_for else steps
+
+    @property
+    def starts_at_random(self) -> bool:
+        init = self.optimizer.get("init", "zero")
+        return self.loss_properties.singular if init == "auto" else init not in ("zero", "given")
 
     def start(self, problem: Problem) -> Stepper:
         """The stepper of the optimizer, or of the model's own method."""
@@ -228,6 +235,7 @@ class Settings:
             "classes": self.n_classes,
             "iterative": self.steps.iterative,
             "has a tolerance": self.steps.tolerance is not None,
+            "starts at random": self.starts_at_random,
         }
         parameters = declared(section, getattr(self, section).get("name"))
         return tuple(parameter for parameter in parameters if parameter.applies(facts))

@@ -1,7 +1,7 @@
 """Declarations of models, optimizers and regularizers. Reading them imports no Numba."""
 
-from collections.abc import Callable, Collection
-from dataclasses import dataclass
+from collections.abc import Callable, Collection, Mapping
+from dataclasses import dataclass, field
 from functools import cache
 from pkgutil import resolve_name
 from typing import Any, Literal
@@ -124,6 +124,8 @@ class ModelSpec:
         loss_properties: Gives the `LossProperties` of its objective, from the settings.
         invariances: Gives what its finished fit ignores, such as "row order", from the settings.
             `check_solver` holds it to them.
+        auto_keys: Defaults of the optimizer's keys, for when the optimizer is "auto".
+        steps_for: Adapts an optimizer's `StepSpec` to this model, from the settings and that spec.
 
     Example:
         >>> spec = ModelSpec("poisson", "For counts.", objective=lazy("counts:Objective"))
@@ -149,6 +151,8 @@ class ModelSpec:
     equivalent: Callable[[Problem, Settings], SklearnEquivalent] | None = None
     loss_properties: Callable[[Settings], LossProperties] | None = None
     invariances: Callable[[Settings], Collection[Invariance]] | None = None
+    auto_keys: Mapping[str, Any] = field(default_factory=dict, hash=False)
+    steps_for: Callable[[Settings, StepSpec], StepSpec] | None = None
 
     @property
     def auto_optimizers(self) -> tuple[str, ...]:
@@ -173,6 +177,7 @@ class OptimizerSpec:
         steps_for: Replaces `steps` if they depend on the settings.
         verified: It says "converged" only at an optimum, whatever the data's offsets and units.
             `check_solver` then holds it to each model's `invariances`.
+        stochastic: It trains on an objective's noisy gradient, such as that under dropout.
 
     Example:
         >>> OptimizerSpec("sign-descent", "Follows signs.", start=lazy("signs:Stepper")).steps.noun
@@ -188,6 +193,7 @@ class OptimizerSpec:
     exact: bool = False
     steps_for: Callable[[Settings], StepSpec] | None = None
     verified: bool = False
+    stochastic: bool = False
 
 
 @dataclass(frozen=True)

@@ -80,8 +80,12 @@ class Optimizer(BackgroundStepper, Generic[ObjectiveT]):
 
     @np.errstate(all="ignore")
     def explain(self) -> Sequence[ExplanationSection]:
+        row = self.risk.explain_row(*self._row_to_explain())
         objective = objective_section(self.risk, self.theta)
-        return (objective, *self._explain()) if self.is_prepared else (objective,)
+        return (*row, objective, *(self._explain() if self.is_prepared else ()))
+
+    def _row_to_explain(self) -> tuple[Floats, int]:
+        return self.theta, 0
 
     @np.errstate(all="ignore")
     def warnings(self) -> Sequence[str]:
@@ -106,10 +110,13 @@ class Optimizer(BackgroundStepper, Generic[ObjectiveT]):
                 {"regularizer.name": "ridge", "regularizer.alpha": 0.1},
             )
         local = self.risk.local_minimum(self.theta) if self.finished else None
-        return local or (self._cause_of_stall() if self.has_stalled else None)
+        return local or (self._cause_of_stall() if self.has_stalled else self._fault())
+
+    def _fault(self) -> Diagnosis | None:
+        return self.risk.fault(self.theta) if self.steps else None
 
     def _cause_of_stall(self) -> Diagnosis:
-        if lost := self.risk.lost_precision():
+        if lost := self._fault() or self.risk.lost_precision():
             return lost
         if scaling := self.risk.uneven_scaling():
             message = f"The features need scaling: {scaling}."
@@ -150,7 +157,7 @@ class Optimizer(BackgroundStepper, Generic[ObjectiveT]):
             self.ending = Termination("stalled", f"Stalled after {self._taken()}. {cause}")
 
     def _explain_limit(self) -> None:
-        if cause := self._cause_of_limit():
+        if cause := self._fault() or self._cause_of_limit():
             message = f"Not converged after {self._taken()}. {cause.message} {advice(cause)}"
             self.ending = Termination("max-steps", message)
 
@@ -174,7 +181,7 @@ def advice(diagnosis: Diagnosis) -> str:
 
 def assignments(diagnosis: Diagnosis) -> str:
     return " and ".join(
-        f"{key} to {value if isinstance(value, str) else number(value)}"
+        f"{key} to {value if isinstance(value, str | list) else number(value)}"
         for key, value in diagnosis.remedy.items()
     )
 

@@ -14,8 +14,23 @@ class StartConfig(Config):
             "choice",
             "auto",
             "The starting weights. auto is zero, with the intercept at a target that is far from "
-            "zero; for the wave it is the best of a coarse scan.",
-            words=("auto", "zero", "random", "given"),
+            "zero; for the wave it is the best of a coarse scan; for a network it is he with a "
+            "ReLU, and otherwise glorot.",
+            words=("auto", "zero", "random", "he", "glorot", "given"),
+            advanced=True,
+        )
+    )
+    init_scale: float = declare(
+        Parameter(
+            "init_scale",
+            "float",
+            1.0,
+            "Multiplies a random start.",
+            low=0,
+            high=1e6,
+            usual=(0.01, 100),
+            log=True,
+            when={"starts at random": (True,)},
             advanced=True,
         )
     )
@@ -24,7 +39,8 @@ class StartConfig(Config):
             "weights",
             "floats",
             (),
-            "The starting θ, on the scaled terms: the intercept first, and class after class.",
+            "The starting θ, on the scaled terms: the intercept first, and class after class. For "
+            "a network, layer after layer: the biases, then the weights from each input.",
             when={"optimizer.init": ("given",)},
             advanced=True,
         )

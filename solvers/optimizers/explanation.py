@@ -2,8 +2,6 @@
 
 from collections.abc import Mapping, Sequence
 
-import numpy as np
-
 from ..common.data import Floats
 from ..common.formatting import number
 from ..core.capabilities import ExplanationSection
@@ -19,14 +17,15 @@ def objective_section(objective: EmpiricalRisk, theta: Floats) -> ExplanationSec
     facts, now = _rows_counted(objective), f"Now J = {number(value, 6)}"
     if formula := objective.settings.regularizer_spec.formula:
         penalty = objective.penalty(theta)
-        lines.append(f"       + {formula},  w = θ without the intercept")
+        unpenalised = "biases" if objective.properties.singular else "intercept"
+        lines.append(f"       + {formula},  w = θ without the {unpenalised}")
         facts += f", α = {number(regularizer['alpha'])}"
         facts += f", r = {number(regularizer['l1_ratio'])}" if "l1_ratio" in regularizer else ""
         now += f" = {number(value - penalty, 6)} loss + {number(penalty, 6)} penalty"
     if objective.gradient_formula:
         lines.append(f"∇loss = {objective.gradient_formula}")
     lines += [facts, now]
-    if objective.settings.feature_config.scale != "none":
+    if objective.settings.feature_config.scale != "none" and not objective.properties.singular:
         lines.append("θ weighs the scaled terms; the model reports the data's own units.")
     return ExplanationSection("Objective", (*lines, *objective.notes()))
 
@@ -40,16 +39,16 @@ def _rows_counted(objective: EmpiricalRisk) -> str:
 
 def table(names: Sequence[str], columns: Mapping[str, Floats]) -> tuple[str, ...]:
     """A row for each of the first entries of θ, and up to four columns."""
+    n_rows = MAX_ROWS + (len(names) == MAX_ROWS + 1)  # "and 1 more" would take that row's place
     shown = [
-        name if len(name) <= NAME_WIDTH else name[: NAME_WIDTH - 1] + "…"
-        for name in names[:MAX_ROWS]
+        name if len(name) <= NAME_WIDTH else name[: NAME_WIDTH - 1] + "…" for name in names[:n_rows]
     ]
     width = max(map(len, shown))
     lines = [" " * width + "".join(f"{heading:>12}" for heading in columns)]
-    for name, cells in zip(shown, np.column_stack(list(columns.values())), strict=False):
+    for name, *cells in zip(shown, *columns.values(), strict=False):
         lines.append(f"{name:<{width}}" + "".join(f"{number(cell, 5):>12}" for cell in cells))
-    if len(names) > MAX_ROWS:
-        lines.append(f"… and {len(names) - MAX_ROWS:,} more")
+    if len(names) > n_rows:
+        lines.append(f"… and {len(names) - n_rows:,} more")
     return tuple(lines)
 
 

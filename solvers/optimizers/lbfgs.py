@@ -18,9 +18,11 @@ from .hessian import NewtonStep
 from .line_search import Point, wolfe
 from .multistart import from_each_start
 from .objective import EmpiricalRisk
+from .plateau import Plateau
 from .plugin_objective import objective_of
 
 MEMORY = 30
+PLATEAU_STEPS = 10
 RULE = (
     "θ ← θ − t·B·g,  where g is the gradient and B approximates H⁻¹",
     f"B is fitted to how the last {MEMORY} steps changed the gradient.",
@@ -51,7 +53,7 @@ class Lbfgs(ExactOptimizer[EmpiricalRisk]):
         self._point = self._before = Point(self.theta, value, gradient)
         self._pairs: tuple[CurvaturePair, ...] = ()
         self._step_size = 0.0
-        self._steps_below_tol = 0
+        self._steps_below_tol, self._plateau = 0, Plateau()
         self._newton: NewtonStep | None = None
         """The step to take next, after an optimality test that failed."""
 
@@ -69,11 +71,24 @@ class Lbfgs(ExactOptimizer[EmpiricalRisk]):
         if (sy := float(s @ y)) > 0:
             self._pairs = (*self._pairs, CurvaturePair(s, y, sy))[-MEMORY:]
 
+        if self.risk.properties.singular:
+            self._test_plateau()
+            return
         below_tol = before.value - after.value <= self.stop.tolerance * abs(after.value)
         self._steps_below_tol = self._steps_below_tol + 1 if below_tol else 0
         if (self._steps_below_tol >= 3 or not self._step_size) and self.stop.tolerance:
             self._test_optimality(is_still=newton is not None and below_tol)
         self._stop_if_separated()
+
+    def _test_plateau(self) -> None:
+        if self.steps % PLATEAU_STEPS == 0:
+            negligible = self.stop.tolerance * self.risk.loss_scale()
+            self._plateau = self._plateau.after(self._point.value, negligible)
+        if self.stop.tolerance and (self._plateau.is_reached or not self._step_size):
+            if self._fault():
+                self._stall()
+            else:
+                self._converge("the objective has stopped falling")
 
     def _test_optimality(self, *, is_still: bool) -> None:
         """Test with the true Hessian, since the L-BFGS estimate may have missed a direction."""
@@ -103,6 +118,8 @@ class Lbfgs(ExactOptimizer[EmpiricalRisk]):
         return direction
 
     def _cost(self) -> float:
+        if self.risk.properties.singular:
+            return 4 * self.risk.pass_cost() + 4 * MEMORY * self.risk.size
         return 4 * self.risk.pass_cost() + self.risk.hessian_cost() + self.risk.size**3 / 5
 
     def _explain(self) -> Sequence[ExplanationSection]:

@@ -7,7 +7,7 @@ from typing import Any, Self
 import numpy as np
 
 from ..common.data import Floats, Ints
-from ..core.capabilities import Objective
+from ..core.capabilities import ExplanationSection, Objective
 from ..core.contract import Diagnosis, Predictor, Problem
 from ..core.settings import Settings
 from .hessian import Hessian, NumericalHessian
@@ -27,6 +27,8 @@ class EmpiricalRisk(ABC):
     """`lipschitz` gives a bound. Otherwise gradient descent measures the curvature."""
     is_reparametrised = False
     """θ is in another basis than the one that the model declared."""
+    unit = 1.0
+    """The factor by which the target's unit multiplies the gradient, if θ does not carry it."""
     approximation_warning = (
         "This fit is approximate: gradient steps circle the corners of the loss."
     )
@@ -53,6 +55,10 @@ class EmpiricalRisk(ABC):
     @abstractmethod
     def predictor(self, theta: Floats) -> Predictor: ...
 
+    def gradient_for_update(self, theta: Floats, rows: Ints | None, t: int) -> Floats:
+        """The gradient that update number t follows. It may have noise, such as dropout's."""
+        return self.gradient(theta, rows)
+
     def penalties(self) -> tuple[Floats, Floats]:
         return self.l1.copy(), self.l2.copy()
 
@@ -72,6 +78,13 @@ class EmpiricalRisk(ABC):
 
     def random_start(self, random: np.random.Generator) -> Floats:
         return random.standard_normal(self.size)
+
+    def scaled_start(self, random: np.random.Generator, method: str, scale: float) -> Floats:
+        """A random start by `optimizer.init`, for which a model counts as a single layer."""
+        n_inputs = self.problem.design.shape[1]
+        n_outputs = max(1, self.size // (n_inputs + 1))
+        variance = {"he": 2 / n_inputs, "glorot": 2 / (n_inputs + n_outputs)}.get(method, 1.0)
+        return scale * float(np.sqrt(variance)) * self.random_start(random)
 
     def warm_start(self) -> Floats | None:
         """θ from the problem's earlier fit, if it has one that suits."""
@@ -166,6 +179,10 @@ class EmpiricalRisk(ABC):
         """The diagnosis, if a run that ended at θ has missed a lower minimum."""
         return None
 
+    def fault(self, theta: Floats) -> Diagnosis | None:
+        """What keeps a singular objective from falling at θ, such as dead units."""
+        return None
+
     def uneven_scaling(self) -> str | None:
         """A clause on how unscaled terms make the objective ill-conditioned, if they do."""
         return None
@@ -188,6 +205,10 @@ class EmpiricalRisk(ABC):
 
     def notes(self) -> Sequence[str]:
         """Further lines for the Explain view."""
+        return ()
+
+    def explain_row(self, theta: Floats, row: int) -> Sequence[ExplanationSection]:
+        """How one training row's loss and gradient are worked out."""
         return ()
 
     def as_declared(self) -> Objective:

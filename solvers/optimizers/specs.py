@@ -3,20 +3,9 @@
 from functools import partial
 
 from ..core.settings import Settings
-from ..core.specs import OptimizerSpec, Spec, StepSpec, lazy
+from ..core.specs import OptimizerSpec, Refusal, Spec, StepSpec, lazy
 from .config import MultiStartConfig, StartConfig
-from .descent.config import (
-    FULL_BATCH,
-    SINGLE_ROWS,
-    AdaGradConfig,
-    AdamConfig,
-    DescentMethod,
-    MomentumConfig,
-    RateConfig,
-    RMSPropConfig,
-    RuleConfig,
-    StepConfig,
-)
+from .descent.config import METHODS, DescentMethod, RateConfig, StepConfig
 
 MAX_UPDATES = 1_000_000
 EXPECTED_DECREASE = "the decrease that is still expected, as a fraction of the objective"
@@ -29,9 +18,17 @@ def needs_smooth_loss(settings: Settings) -> str | None:
 
 
 def needs_smooth_objective(settings: Settings) -> str | None:
-    if settings.loss_properties.smooth and settings.penalty.lasso:
-        return "the lasso has a corner at zero; choose coordinate-descent or batch-gd, or use ridge"
+    loss = settings.loss_properties
+    if loss.smooth and settings.penalty.lasso:
+        others = "adam" if loss.singular else "coordinate-descent or batch-gd"
+        return f"the lasso has a corner at zero; choose {others}, or use ridge"
     return needs_smooth_loss(settings)
+
+
+def _needs_hessian(otherwise: Refusal, settings: Settings) -> str | None:
+    if settings.loss_properties.singular:
+        return "this model's Hessian is singular, and cannot guide a step; choose lbfgs or adam"
+    return otherwise(settings)
 
 
 def _descent_refuses(method: DescentMethod, settings: Settings) -> str | None:
@@ -51,7 +48,8 @@ def _descent_steps(method: DescentMethod, epochs: StepSpec, settings: Settings) 
     return StepSpec("update", limit, epochs.tolerance, epochs.tolerance_help)
 
 
-def _descent(name: str, help: str, method: DescentMethod, *, noisy: bool = False) -> OptimizerSpec:
+def _descent(name: str, help: str, *, noisy: bool = False) -> OptimizerSpec:
+    method = METHODS[name]
     limit, tolerance = (1000, 1e-4) if noisy else (10_000, 1e-6)
     epochs = StepSpec("epoch", limit, tolerance, "the relative change of θ in an epoch")
     return OptimizerSpec(
@@ -68,6 +66,7 @@ def _descent(name: str, help: str, method: DescentMethod, *, noisy: bool = False
         partial(_descent_refuses, method),
         steps_for=partial(_descent_steps, method, epochs),
         verified=True,
+        stochastic=True,
     )
 
 
@@ -75,36 +74,30 @@ SPECS: tuple[Spec, ...] = (
     _descent(
         "batch-gd",
         "Gradient descent: each step follows the gradient over every row.",
-        DescentMethod(RuleConfig, FULL_BATCH),
     ),
     _descent(
         "sgd",
         "Stochastic gradient descent: an update for each row.",
-        DescentMethod(RuleConfig, SINGLE_ROWS),
         noisy=True,
     ),
     _descent(
         "mini-batch",
         "An update for each batch of rows.",
-        DescentMethod(RuleConfig, default_batch_size=32),
         noisy=True,
     ),
     _descent(
         "momentum",
         "Gradient descent that keeps part of its last update, and so speeds up along a valley.",
-        DescentMethod(MomentumConfig),
     ),
     _descent(
         "adagrad",
         "Scales each weight's learning rate by its accumulated squared gradients.",
-        DescentMethod(AdaGradConfig),
     ),
     _descent(
         "rmsprop",
         "Scales each weight's learning rate by a moving average of its squared gradients.",
-        DescentMethod(RMSPropConfig),
     ),
-    _descent("adam", "Momentum and RMSProp together.", DescentMethod(AdamConfig)),
+    _descent("adam", "Momentum and RMSProp together."),
     OptimizerSpec(
         "coordinate-descent",
         "Minimises over one weight at a time: exact for the lasso and the elastic net.",
@@ -113,7 +106,7 @@ SPECS: tuple[Spec, ...] = (
         StepSpec(
             "round", 1000, 1e-10, "the duality gap, as a fraction of the loss with no features"
         ),
-        needs_smooth_loss,
+        partial(_needs_hessian, needs_smooth_loss),
         exact=True,
         verified=True,
     ),
@@ -123,7 +116,7 @@ SPECS: tuple[Spec, ...] = (
         StartConfig.parameters(),
         lazy(f"{__package__}.newton:start"),
         StepSpec("iteration", 200, 1e-10, EXPECTED_DECREASE),
-        needs_smooth_objective,
+        partial(_needs_hessian, needs_smooth_objective),
         exact=True,
         verified=True,
     ),

@@ -14,8 +14,9 @@ def starting_point(objective: EmpiricalRisk, index: int = 0) -> Floats:
     config = StartConfig.read(objective.settings.optimizer)
     if index == 0:
         refuse_tiny_values(objective.problem)
-    if index or config.init == "random":
-        return objective.random_start(np.random.default_rng([objective.settings.seed, index]))
+    if (is_random := objective.settings.starts_at_random) or index:
+        random = np.random.default_rng([objective.settings.seed, index])
+        return objective.scaled_start(random, config.init, config.init_scale if is_random else 1)
     if config.init == "given":
         return _checked(objective, np.array(config.weights, dtype=np.float64))
     if (warm := objective.warm_start()) is not None:

@@ -145,6 +145,10 @@ def _other_values(parameter: Parameter) -> list[Any]:
         values = [not default]
     elif parameter.kind in ("model", "models"):
         values = list(registry().models)
+    elif parameter.kind == "ints":
+        values = [(2,), (3, 2)]
+    elif parameter.kind == "texts":
+        values = [("x1",)]
     elif parameter.kind == "floats":
         values = [tuple(3.0**i / 10 for i in range(n)) for n in range(1, MAX_LIST_LENGTH + 1)]
     elif not parameter.usual and isinstance(default, int | float):

@@ -168,3 +168,14 @@ class DescentMethod:
 
     def batches(self, settings: Settings) -> BatchConfig:
         return BatchConfig.read({**settings.optimizer, **self.fixed})
+
+
+METHODS = {
+    "batch-gd": DescentMethod(RuleConfig, FULL_BATCH),
+    "sgd": DescentMethod(RuleConfig, SINGLE_ROWS),
+    "mini-batch": DescentMethod(RuleConfig, default_batch_size=32),
+    "momentum": DescentMethod(MomentumConfig),
+    "adagrad": DescentMethod(AdaGradConfig),
+    "rmsprop": DescentMethod(RMSPropConfig),
+    "adam": DescentMethod(AdamConfig),
+}

@@ -15,7 +15,7 @@ from ..optimality import remaining_decrease
 from .curvature import WithoutL1
 
 MIN_FRACTION_AT_CORNERS = 0.01  # gradient steps only circle the minimum of a loss with corners
-PROBE_STEPS = 50
+PROBE_STEPS, SINGULAR_PROBE_STEPS = 50, 10
 MIN_WAIT = 50  # epochs
 
 
@@ -23,14 +23,20 @@ def lowest_value(risk: EmpiricalRisk, theta: Floats) -> float:
     """The minimum, exactly or as estimated from θ; −∞ if it cannot be estimated."""
     if (minimum := risk.minimum()) is not None:
         return minimum
-    if risk.properties.smooth:
+    if risk.properties.smooth and not risk.properties.singular:
         return risk.value(theta) - remaining_decrease(risk, theta)
     if risk.lost_precision():
         return -math.inf
     # L-BFGS gets near the minimum across corners too (Lewis and Overton, 2013).
     probe = Lbfgs(WithoutL1(risk) if risk.has_l1 else risk, theta.copy())
-    probe.run_to_end(PROBE_STEPS)
+    probe.run_to_end(SINGULAR_PROBE_STEPS if risk.properties.singular else PROBE_STEPS)
     return min(risk.value(theta), risk.value(probe.position()))
+
+
+def is_near_bottom(risk: EmpiricalRisk, theta: Floats, tolerance: float) -> bool:
+    """Whether a plateau is more than slow progress: L-BFGS gets little further from it either."""
+    value, near = risk.value(theta), math.sqrt(tolerance) * risk.loss_scale()
+    return 0 <= value <= near or value - lowest_value(risk, theta) <= near
 
 
 @dataclass
@@ -67,4 +73,6 @@ class ConvergenceTest:
         return progress < 0.01 * (value - self.lowest)
 
     def cost(self) -> float:
+        if self.risk.properties.singular:
+            return 4 * SINGULAR_PROBE_STEPS * self.risk.pass_cost()
         return 20 * (self.risk.hessian_cost() + 10 * self.risk.pass_cost()) + self.risk.size**3

@@ -19,6 +19,7 @@ from .schedules import LineSearch, Schedule
 
 FULL_BATCH_ONLY = "This model's gradient takes no batch of rows, so every update used all of them."
 MAX_CANCELLATION_PER_DEGREE = 10.0
+OVERSHOOT = 9  # times the automatic rate
 RESCALE = {"features.scale": "standard", "optimizer.learning_rate": "auto"}
 
 
@@ -53,7 +54,10 @@ class DescentMonitor:
         if at_limit and self.must_diverge(config) and not objective.has_l1:
             return True
         descends = config.rule.is_plain and config.n_batches == 1 and objective.properties.smooth
-        return not objective.value(theta) <= self._times_baseline(1.001 if descends else 10)
+        if (value := objective.value(theta)) <= objective.value_at_zero() < math.inf:
+            return False  # this spares a pass at the start
+        is_steady = descends and not objective.properties.random
+        return not value <= self._times_baseline(1.001 if is_steady else 10)
 
     def is_diverging(self, config: DescentConfig, theta: Floats, norm: float) -> bool:
         """Test for divergence. That costs a pass, so it is done only when ‖θ‖ has doubled."""
@@ -83,6 +87,29 @@ class DescentMonitor:
         if config.automatic:
             return Diagnosis(f"{cause}.", self._objective.exact_settings())
         return Diagnosis(f"{cause}.", {"optimizer.learning_rate": self._better_rate(config)})
+
+    @np.errstate(all="ignore")
+    def overshooting(
+        self, config: DescentConfig, theta: Floats, fault: Diagnosis | None
+    ) -> Diagnosis | None:
+        """Blame a rate far above the automatic one for a loss that stays high, or for a fault."""
+        objective, rate = self._objective, config.schedule.rate
+        if config.automatic or isinstance(config.schedule, LineSearch):
+            return None
+        if fault and not all(key.startswith("model.") for key in fault.remedy):
+            return None  # it lies in the start or in the data, which no rate changes
+        if rate < OVERSHOOT * automatic_rate(self._curvature, config):
+            return None
+        cause, remedy = f"η = {number(rate)} is too high", {"optimizer.learning_rate": "auto"}
+        if fault:
+            return Diagnosis(f"{cause}. {fault.message}", remedy)
+        if (value := objective.value(theta)) < 0.9 * (guessing := objective.null_loss()):
+            return None
+        return Diagnosis(
+            f"{cause}: the steps overshoot, and the objective is {number(value, 3)}, where a "
+            f"constant guess gives {number(guessing, 3)}.",
+            remedy,
+        )
 
     @np.errstate(all="ignore")
     def slow_progress(self, config: DescentConfig, theta: Floats) -> Diagnosis | None:

@@ -53,7 +53,7 @@ def run_updates(
     """Make the updates numbered from `first` up to `stop`, which lie within one epoch."""
     for t in range(first, stop):
         rows, point = config.batch(order, t), config.rule.gradient_point(state)
-        gradient = objective.gradient(point, rows if config.n_batches > 1 else None)
+        gradient = objective.gradient_for_update(point, rows if config.n_batches > 1 else None, t)
         change, rates = config.rule.update(state, gradient, config.rate(rows, t), t + 1)
         state.before[:], state.gradient[:] = state.theta, gradient
         if objective.has_l1:

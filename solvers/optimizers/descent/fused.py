@@ -1,6 +1,7 @@
 """The update rules, the schedules and the proximal step again, compiled for fused epochs.
 
 A model's fused epoch calls `look_ahead`, works out the batch's gradient, and calls `apply_update`.
+The arithmetic is in the precision of the state's arrays, which `real` converts to.
 """
 
 import math
@@ -13,7 +14,6 @@ from ...runtime.compiled import kernel
 from . import schedules, update_rules
 from .epoch import DescentConfig
 from .state import DescentState
-from .update_rules import EPSILON
 
 PLAIN, MOMENTUM, NESTEROV, ADAGRAD, RMSPROP, ADAM = range(6)
 CONSTANT, INVERSE, EXPONENTIAL = range(3)
@@ -39,12 +39,14 @@ class FusedConfig(NamedTuple):
     rule: int
     beta: float
     rho: float
+    epsilon: float
     schedule: int
     rate: float
     decay_steps: float
     batch_size: int
     n_batches: int
     has_l1: bool
+    has_l2: bool
     l1: Floats
     l2: Floats
 
@@ -58,12 +60,14 @@ def fused_config(config: DescentConfig, l1: Floats, l2: Floats) -> FusedConfig |
         RULE_CODES[type(rule)],
         rule.beta,
         rule.rho,
+        rule.epsilon,
         SCHEDULE_CODES[type(schedule)],
         schedule.rate,
         schedule.decay_steps,
         config.batch_size,
         config.n_batches,
         bool(np.count_nonzero(l1)),
+        bool(np.count_nonzero(l2)),
         l1,
         l2,
     )
@@ -103,8 +107,9 @@ def apply_update(
     """Add the ridge to `state.gradient`, which holds the loss's, and update θ."""
     rate = rate_at(config.schedule, config.rate, config.decay_steps, t)
     rate *= n_rows / config.batch_size
-    for j in range(len(point)):
-        state.gradient[j] += 2 * config.l2[j] * point[j]
+    if config.has_l2:
+        for j in range(len(point)):
+            state.gradient[j] += (config.l2[j] + config.l2[j]) * point[j]
     if config.rule == ADAM:
         _adam(config, state, rate, t + 1)
     elif config.rule == RMSPROP:
@@ -118,32 +123,43 @@ def apply_update(
 @kernel(inline=True)
 def _momentum(config: FusedConfig, state: DescentState, rate: float) -> None:
     """Plain descent is the case β = 0."""
+    beta, rate = real(state, config.beta), real(state, rate)
     for j in range(len(state.theta)):
         v = state.theta[j] - state.before[j]
-        _move(config, state, j, config.beta * v - rate * state.gradient[j], rate)
+        _move(config, state, j, beta * v - rate * state.gradient[j], rate)
 
 
 @kernel(inner=True)
 def _adaptive(
     config: FusedConfig, state: DescentState, rate: float, kept: float, added: float
 ) -> None:
+    rate, epsilon = real(state, rate), real(state, config.epsilon)
+    kept, added = real(state, kept), real(state, added)
     for j in range(len(state.theta)):
         g = state.gradient[j]
         s = state.squares[j] = kept * state.squares[j] + added * g * g
-        own_rate = rate / (math.sqrt(s) + EPSILON)
+        own_rate = rate / (math.sqrt(s) + epsilon)
         _move(config, state, j, -own_rate * g, own_rate)
 
 
 @kernel(inner=True)
 def _adam(config: FusedConfig, state: DescentState, rate: float, t: int) -> None:
-    beta, rho = config.beta, config.rho
-    mean_bias, square_bias = 1 - beta ** float(t), 1 - rho ** float(t)
+    rate, epsilon = real(state, rate), real(state, config.epsilon)
+    beta, rho = real(state, config.beta), real(state, config.rho)
+    of_mean, of_square = real(state, 1 - config.beta), real(state, 1 - config.rho)
+    mean_correction = real(state, 1 / (1 - config.beta ** float(t)))
+    square_correction = real(state, 1 / (1 - config.rho ** float(t)))
     for j in range(len(state.theta)):
         g = state.gradient[j]
-        v = state.mean[j] = beta * state.mean[j] + (1 - beta) * g
-        s = state.squares[j] = rho * state.squares[j] + (1 - rho) * g * g
-        own_rate = rate / (math.sqrt(s / square_bias) + EPSILON)
-        _move(config, state, j, -own_rate * (v / mean_bias), own_rate)
+        v = state.mean[j] = beta * state.mean[j] + of_mean * g
+        s = state.squares[j] = rho * state.squares[j] + of_square * g * g
+        own_rate = rate / (math.sqrt(s * square_correction) + epsilon)
+        _move(config, state, j, -own_rate * (v * mean_correction), own_rate)
+
+
+@kernel(inline=True)
+def real(state: DescentState, value: float) -> float:
+    return state.theta.dtype.type(value)
 
 
 @kernel(inner=True)

@@ -14,8 +14,9 @@ from ...core.contract import Diagnosis, Termination
 from ...runtime.pausing import checkpoint, is_long, slice_length
 from ..base import Optimizer
 from ..objective import EmpiricalRisk
+from ..plateau import Plateau
 from . import proximal
-from .convergence import ConvergenceTest
+from .convergence import ConvergenceTest, is_near_bottom
 from .curvature import Curvature
 from .diagnostics import DescentMonitor
 from .epoch import DescentConfig, HasFusedEpoch, RunUpdates, run_updates
@@ -27,6 +28,8 @@ from .state import DescentState
 
 MAX_NORM = 1e100
 PYTHON_UPDATE_COST = 30_000  # the plain loop's overhead for each update, in operations
+PLATEAU_EPOCHS, PLATEAU_UPDATES = 5, 100  # the least of each between two checks for a plateau
+MIN_UPDATES_TO_JUDGE = 30
 
 
 class GradientDescent(Optimizer[EmpiricalRisk]):
@@ -41,6 +44,7 @@ class GradientDescent(Optimizer[EmpiricalRisk]):
         self._epoch_start = theta
         self._n_updates = self._epochs_below_tol = 0
         self._test = ConvergenceTest(self.risk, self.stop.tolerance)
+        self._plateau, self._next_probe = Plateau(), 0
         self._offset = self.risk.offset()
         self._is_slowing = True
         """The last epoch moved θ so little that `cost` allows for an optimality test."""
@@ -80,6 +84,10 @@ class GradientDescent(Optimizer[EmpiricalRisk]):
 
     def _end_epoch(self, moved: float, norm: float) -> None:
         config, tolerance = self.config, self.stop.tolerance
+        if self.risk.properties.singular:
+            self._test_plateau()
+            self._test_divergence(norm)
+            return
         self._epochs_below_tol = self._epochs_below_tol + 1 if moved <= tolerance * norm else 0
         if self._epochs_below_tol and tolerance:
             # Noise, or a turn of the momentum, can keep θ still for one epoch by chance.
@@ -91,6 +99,23 @@ class GradientDescent(Optimizer[EmpiricalRisk]):
         self._is_slowing = moved <= 1000 * tolerance * norm
         self._test_divergence(norm)
 
+    def _test_plateau(self) -> None:
+        """θ never settles on a singular objective, so the value is watched in its place."""
+        risk, tolerance, n_batches = self.risk, self.stop.tolerance, self.config.n_batches
+        epoch = self._n_updates // n_batches
+        interval = max(PLATEAU_EPOCHS, PLATEAU_UPDATES // n_batches)
+        self._is_slowing = (epoch + 1) % interval == 0
+        if epoch % interval or not tolerance:
+            return
+        self._plateau = self._plateau.after(risk.value(self.theta), tolerance * risk.loss_scale())
+        if not self._plateau.is_reached or epoch < self._next_probe:
+            return
+        self._next_probe = 2 * epoch
+        if self._fault():
+            self._stall()
+        elif is_near_bottom(risk, self.theta, tolerance):
+            self._converge("the objective has stopped falling")
+
     def _test_optimality(self, *, is_stuck: bool) -> None:
         value, epoch = self.risk.value(self.theta), self._n_updates // self.config.n_batches
         max_epochs = epoch * self.stop.max_steps / self.steps
@@ -101,8 +126,15 @@ class GradientDescent(Optimizer[EmpiricalRisk]):
         elif is_stuck or self._test.has_stalled(value, epoch, max_epochs):
             self._stall()
 
+    def _fault(self) -> Diagnosis | None:
+        fault = super()._fault()
+        if self.risk.properties.singular and (fault or self._n_updates >= MIN_UPDATES_TO_JUDGE):
+            return self._monitor.overshooting(self.config, self.theta, fault) or fault
+        return fault
+
     def _cause_of_stall(self) -> Diagnosis:
-        return self._monitor.cause_of_stall(self.config, self.theta, self._test.lowest)
+        lowest = self._test.lowest
+        return self._fault() or self._monitor.cause_of_stall(self.config, self.theta, lowest)
 
     def _cause_of_limit(self) -> Diagnosis | None:
         is_ill_conditioned = self.risk.uneven_scaling() or self._monitor.alike_powers
@@ -164,6 +196,12 @@ class GradientDescent(Optimizer[EmpiricalRisk]):
     def _slow_progress(self) -> Diagnosis | None:
         """The diagnosis of a run that has reached its step limit far from the optimum."""
         return self._monitor.slow_progress(self.config, self.theta)
+
+    def _row_to_explain(self) -> tuple[Floats, int]:
+        """When a step is one update, its first row is worked at the θ from which it began."""
+        if not (self.config.by_update and self.steps):
+            return super()._row_to_explain()
+        return self.state.before, int(self.config.batch(self._order.rows, self._n_updates - 1)[0])
 
     def _last_rate(self) -> float:
         t = self._n_updates - 1

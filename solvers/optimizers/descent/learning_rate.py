@@ -35,7 +35,7 @@ def _automatic_kind(
     loss = objective.properties
     # Where the curvature varies much, or is unknown, a search does better than any fixed rate.
     varies = loss.flattens or loss.linear_tails or not objective.knows_curvature
-    if n_batches == 1 and rule.is_plain and loss.smooth and varies:
+    if n_batches == 1 and rule.is_plain and loss.smooth and varies and not loss.random:
         return LineSearch
     if rule.needs_decay or loss.needs_decay:
         return Exponential

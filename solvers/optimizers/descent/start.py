@@ -1,6 +1,7 @@
 """Make the stepper of a gradient optimizer from its settings."""
 
 import math
+from dataclasses import replace
 from functools import partial
 
 from ...core.contract import Problem, Stepper
@@ -9,11 +10,11 @@ from ..multistart import from_each_start
 from ..objective import EmpiricalRisk
 from ..plugin_objective import objective_of
 from .backtracking import BacktrackingGradientDescent, SafeguardedGradientDescent
-from .config import DescentMethod, StepConfig
+from .config import METHODS, DescentMethod, StepConfig
 from .curvature import Curvature
 from .epoch import DescentConfig
 from .gradient_descent import GradientDescent
-from .learning_rate import choose_schedule
+from .learning_rate import automatic_rate, choose_schedule
 from .schedules import LineSearch
 
 
@@ -23,14 +24,30 @@ def start(method: DescentMethod, problem: Problem, settings: Settings) -> Steppe
     kind = GradientDescent
     if isinstance(config.schedule, LineSearch):
         kind = BacktrackingGradientDescent
-    elif config.automatic and not objective.knows_curvature:
+    elif config.automatic and not objective.knows_curvature and not _is_bounded(objective, config):
         kind = SafeguardedGradientDescent
     return from_each_start(objective, partial(kind, curvature, config))
+
+
+def _is_bounded(objective: EmpiricalRisk, config: DescentConfig) -> bool:
+    """An adaptive rule's steps are no longer than its rate, which then needs no safeguard."""
+    return bool(config.rule.relative_rate and objective.weight_scale())
+
+
+def described_descent(objective: EmpiricalRisk) -> DescentConfig | None:
+    """The settings with the automatic rate worked out; None for another kind of optimizer."""
+    if (method := METHODS.get(objective.settings.optimizer_spec.name)) is None:
+        return None
+    config = _configure(method, objective)
+    if config.automatic:
+        return config.with_rate(automatic_rate(Curvature(objective), config))
+    return config
 
 
 def _configure(method: DescentMethod, objective: EmpiricalRisk) -> DescentConfig:
     settings, n_samples = objective.settings, objective.n_samples
     rule, batches = method.rule(settings), method.batches(settings)
+    rule = replace(rule, epsilon=rule.epsilon * objective.unit)
     wanted = n_samples if batches.batch_size == "all" else min(batches.batch_size, n_samples)
     batch_size = wanted if objective.takes_rows else n_samples
     n_batches = math.ceil(n_samples / batch_size)

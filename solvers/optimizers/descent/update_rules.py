@@ -1,7 +1,7 @@
 """The update rules: from a gradient g and a learning rate η to the change of θ."""
 
 from abc import ABC, abstractmethod
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from typing import ClassVar
 
 import numpy as np
@@ -21,6 +21,7 @@ class UpdateRule(ABC):
     """The fraction kept of the velocity, or of the mean gradient."""
     rho: float = 0.0
     """The fraction kept of the mean squared gradient."""
+    epsilon: float = field(default=EPSILON, compare=False)
 
     formula: ClassVar[tuple[str, ...]]
     is_plain: ClassVar[bool] = False
@@ -80,7 +81,7 @@ class AdaGrad(UpdateRule):
 
     def update(self, state: DescentState, g: Floats, rate: float, t: int) -> Update:
         s = state.squares[:] = state.squares + g**2
-        rates = rate / (np.sqrt(s) + EPSILON)
+        rates = rate / (np.sqrt(s) + self.epsilon)
         return -rates * g, rates
 
 
@@ -92,7 +93,7 @@ class RMSProp(UpdateRule):
 
     def update(self, state: DescentState, g: Floats, rate: float, t: int) -> Update:
         s = state.squares[:] = self.rho * state.squares + (1 - self.rho) * g**2
-        rates = rate / (np.sqrt(s) + EPSILON)
+        rates = rate / (np.sqrt(s) + self.epsilon)
         return -rates * g, rates
 
 
@@ -109,5 +110,5 @@ class Adam(UpdateRule):
     def update(self, state: DescentState, g: Floats, rate: float, t: int) -> Update:
         v = state.mean[:] = self.beta * state.mean + (1 - self.beta) * g
         s = state.squares[:] = self.rho * state.squares + (1 - self.rho) * g**2
-        rates = rate / (np.sqrt(s / (1 - self.rho**t)) + EPSILON)
+        rates = rate / (np.sqrt(s / (1 - self.rho**t)) + self.epsilon)
         return -rates * v / (1 - self.beta**t), rates

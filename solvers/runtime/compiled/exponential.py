@@ -16,16 +16,21 @@ _EXPONENT_BIAS = 2.0**52 + 1023  # adding this leaves a biased exponent in the l
 
 @kernel(fastmath=frozenset({"contract"}))
 def decay(values: Floats, rate: float) -> None:
-    """Replace each v ≥ 0 by exp(−rate·v), to within an ulp or two.
+    """Replace each v ≥ 0 by exp(−rate·v)."""
+    for t in range(len(values)):
+        values[t] = exp_of_negative(-rate * values[t])
+
+
+@kernel(inline=True)
+def exp_of_negative(x: float) -> float:
+    """exp(x) for x ≤ 0, to within an ulp or two.
 
     With x = n·ln 2 + r and |r| ≤ ½ ln 2, exp(x) = 2ⁿ·exp(r), and a short series gives exp(r).
     """
-    for t in range(len(values)):
-        x = -rate * values[t]
-        n = np.floor(x * _LOG2_E + 0.5)
-        r = x - n * _LN2_HIGH - n * _LN2_LOW
-        series = 0.0
-        for power in range(len(_TAYLOR)):
-            series = series * r + _TAYLOR[power]
-        two_to_n = np.int64(np.float64(n + _EXPONENT_BIAS).view(np.int64) << 52).view(np.float64)
-        values[t] = 0.0 if x < _SMALLEST else series * two_to_n
+    n = np.floor(x * _LOG2_E + 0.5)
+    r = x - n * _LN2_HIGH - n * _LN2_LOW
+    series = 0.0
+    for power in range(len(_TAYLOR)):
+        series = series * r + _TAYLOR[power]
+    two_to_n = np.int64(np.float64(n + _EXPONENT_BIAS).view(np.int64) << 52).view(np.float64)
+    return 0.0 if x < _SMALLEST else float(series * two_to_n)

@@ -17,7 +17,12 @@ def new_state(seed: int, stream: int = 0) -> State:
 def next_bits(state: State) -> np.uint64:
     """SplitMix64: a counter, scrambled."""
     state[0] += np.uint64(0x9E3779B97F4A7C15)
-    bits: np.uint64 = state[0]
+    return scrambled(state[0])
+
+
+@kernel(inline=True)
+def scrambled(bits: np.uint64) -> np.uint64:
+    """A hash in which each bit depends on every bit given."""
     bits = (bits ^ (bits >> np.uint64(30))) * np.uint64(0xBF58476D1CE4E5B9)
     bits = (bits ^ (bits >> np.uint64(27))) * np.uint64(0x94D049BB133111EB)
     return bits ^ (bits >> np.uint64(31))

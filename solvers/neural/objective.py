@@ -1,0 +1,167 @@
+"""A network's mean loss plus penalty, as a function of all its weights and biases."""
+
+from collections.abc import Sequence
+from functools import cached_property
+
+import numpy as np
+
+from ..common.data import Floats, Ints, kernel_ready
+from ..common.errors import InputError
+from ..core.capabilities import ExplanationSection
+from ..core.contract import Diagnosis, Problem
+from ..core.settings import Settings
+from ..evaluation.losses import Logistic, Softmax, Squared
+from ..optimizers.descent.epoch import DescentConfig, HasFusedEpoch, RunUpdates
+from ..optimizers.objective import EmpiricalRisk
+from ..runtime.threads import in_parallel
+from .architecture import MAX_WEIGHTS, Architecture, WeightNames
+from .backpropagation import batch_gradient
+from .config import NetworkConfig
+from .diagnostics import find_fault
+from .explanation import network_notes, row_sections
+from .fused_epoch import fused_epoch
+from .initialisation import random_weights
+from .inputs import input_values
+from .predictor import NetworkPredictor, block_rows
+from .structs import Network, Rows, Workspace
+from .target import TargetScale, constant_loss, row_losses
+
+MAX_PARTS = 8  # of a gradient, which are found in parallel and added in order
+MAX_FUSED_CELLS = 20_000_000
+SINGLE_PRECISION_UNITS = (1e-4, 1e7)  # of the target, within which squared gradients are in range
+MAX_SINGLE_PRECISION_INPUT = 1e7
+FLOPS_PER_OPERATION = 16  # BLAS does this many in the time of one plain operation
+
+
+class NetworkObjective(EmpiricalRisk, HasFusedEpoch):
+    def __init__(self, problem: Problem, settings: Settings) -> None:
+        config = NetworkConfig.read(settings.model)
+        self.architecture = shape = Architecture.of(config, problem.terms, problem.n_classes)
+        _refuse_too_many_starts(shape, settings.optimizer.get("starts", 1))
+        self.target = target = TargetScale.of(problem)
+        self.unit = target.unit**2
+        loss = {0: Squared, 2: Logistic}.get(problem.n_classes, Softmax)
+        self.formula = loss.formula.replace("θᵀx", "ŷ")
+
+        # The penalty is on the real weights, which in the last layer are θ times the target's unit.
+        penalised = np.zeros(shape.size)
+        for weights, _ in shape.split(penalised):
+            weights[:] = 1.0
+        weights[:] = target.unit
+        l1, l2 = settings.penalty.strengths(problem.total_weight)
+        super().__init__(problem, settings, l1 * penalised, l2 * penalised**2)
+
+        X, row_weights = input_values(shape.inputs, problem.design), problem.relative_weight
+        row_weights = np.ones(self.n_samples) if row_weights is None else row_weights
+        y = (problem.y - target.offset) / target.unit
+        self._rows = Rows(kernel_ready(X), y, row_weights)
+        self._net = Network.of(shape, config.dropout if shape.hidden else 0.0, settings.seed)
+        self._last_value: tuple[Floats, float] | None = None
+
+    def names(self) -> Sequence[str]:
+        return WeightNames(self.architecture, self.problem.terms, self.problem.target)
+
+    def predictor(self, theta: Floats) -> NetworkPredictor:
+        return NetworkPredictor(self.architecture, theta, self.target.offset, self.target.unit)
+
+    @np.errstate(all="ignore")
+    def value(self, theta: Floats) -> float:
+        # The optimizer, the loop and the views each ask for it at the same θ.
+        if (last := self._last_value) and np.array_equal(last[0], theta):
+            return last[1]
+        scores = self.predictor(theta).scores(self.problem.design)
+        losses = row_losses(scores, self.problem.y, self.problem.n_classes)
+        value = float(losses @ self._rows.weights) / self.n_samples + self.penalty(theta)
+        self._last_value = theta.copy(), value
+        return value
+
+    def gradient(self, theta: Floats, rows: Ints | None = None) -> Floats:
+        return self.gradient_for_update(theta, rows, -1)
+
+    @np.errstate(all="ignore")
+    def gradient_for_update(self, theta: Floats, rows: Ints | None, t: int) -> Floats:
+        theta, block = kernel_ready(theta), block_rows(self.architecture)
+        chosen = np.arange(self.n_samples) if rows is None else np.array(rows, np.int64)
+        blocks, factor = range(0, len(chosen), block), self.unit / len(chosen)
+
+        def over_blocks(starts: range) -> Floats:
+            work = Workspace.empty(self._net, min(block, len(chosen)), np.float64)
+            total, part = np.zeros(self.size), np.empty(self.size)
+            for start in starts:
+                batch = chosen[start : start + block]
+                batch_gradient(self._net, theta, self._rows, batch, factor, t, work, part)
+                total += part
+            return total
+
+        if len(blocks) == 1:
+            gradient = over_blocks(blocks)
+        else:
+            parts = [blocks[first::MAX_PARTS] for first in range(min(MAX_PARTS, len(blocks)))]
+            gradient = np.asarray(sum(in_parallel(over_blocks, parts)))
+        return gradient + 2 * self.l2 * theta if self.has_l2 else gradient
+
+    def fused_epoch(self, config: DescentConfig) -> RunUpdates | None:
+        low, high = SINGLE_PRECISION_UNITS
+        sample = self._rows.X[:: 1 + self.n_samples // 100]
+        is_in_range = low <= self.target.unit <= high
+        is_in_range &= bool(np.abs(sample).max() < MAX_SINGLE_PRECISION_INPUT)
+        is_small = config.batch_size * sum(self.architecture.widths) <= MAX_FUSED_CELLS
+        if config.n_batches == 1 or not (is_in_range and is_small):
+            return None
+        return fused_epoch(self._net, self._rows, self.unit, config, self.l1, self.l2)
+
+    # Where to start, and how fast to go -----------------------------------------------------------
+
+    def scaled_start(self, random: np.random.Generator, method: str, scale: float) -> Floats:
+        return scale * random_weights(self.architecture, random, method) + self.offset()
+
+    def offset(self) -> Floats:
+        """The output's bias starts at the target's mean."""
+        theta = np.zeros(self.size)
+        self.architecture.split(theta)[-1][1][:] = self.target.remaining_mean
+        return theta
+
+    def weight_scale(self) -> float:
+        """Makes Adam's rate 0.01, or less where a unit adds up the changes of over 32 weights."""
+        fan_in = max(self.architecture.widths[:-1])
+        return 0.01 / 0.3 * min(1.0, (32 / fan_in) ** 0.5)
+
+    def lipschitz(self, batch_size: int) -> float:
+        """A typical curvature, and no bound: the automatic rate is halved if it proves too high."""
+        curvature = 2.0 if self.problem.n_classes else 8 * self.unit
+        return curvature * (1 + 8 / batch_size)
+
+    @cached_property
+    def _constant_loss(self) -> float:
+        return constant_loss(self.problem)
+
+    def null_loss(self) -> float:
+        return self._constant_loss
+
+    def value_at_zero(self) -> float:
+        scores = np.full((self.n_samples, self.architecture.widths[-1]), self.target.offset)
+        losses = row_losses(scores, self.problem.y, self.problem.n_classes)
+        return float(losses @ self._rows.weights) / self.n_samples
+
+    def pass_cost(self) -> float:
+        units = sum(self.architecture.widths)
+        return self.n_samples * (6 * self.size / FLOPS_PER_OPERATION + 4 * units + 50)
+
+    # Diagnosis and display ------------------------------------------------------------------------
+
+    def fault(self, theta: Floats) -> Diagnosis | None:
+        return find_fault(self.predictor(theta), self.problem, self.settings, self.null_loss())
+
+    def notes(self) -> Sequence[str]:
+        return network_notes(self.architecture, self._net.dropout, self.target)
+
+    def explain_row(self, theta: Floats, row: int) -> Sequence[ExplanationSection]:
+        return row_sections(self.predictor(theta), self.problem, row)
+
+
+def _refuse_too_many_starts(shape: Architecture, n_starts: int) -> None:
+    if n_starts * shape.size > MAX_WEIGHTS:
+        raise InputError(
+            f"{n_starts:,} starts of {shape.size:,} weights make {n_starts * shape.size:,}, and "
+            f"the limit is {MAX_WEIGHTS:,}. Lower optimizer.starts, or make the network smaller."
+        )

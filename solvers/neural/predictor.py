@@ -1,0 +1,87 @@
+"""A fitted network. It predicts with NumPy, so a saved model needs no compilation."""
+
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass
+from functools import cached_property
+from typing import Any
+
+import numpy as np
+
+from ..common.data import Column, Floats
+from ..core.capabilities import Layer, LayerStatistics
+from ..core.contract import Prediction
+from ..evaluation.losses import sigmoid, softmax
+from ..runtime.threads import over_rows
+from .activations import ACTIVATIONS
+from .architecture import Architecture
+from .inputs import input_values
+from .statistics import layer_statistics
+
+BLOCK_CELLS = 250_000  # the outputs of one block of rows, which stay in the cache
+
+
+def block_rows(shape: Architecture) -> int:
+    return max(16, BLOCK_CELLS // sum(shape.widths))
+
+
+@dataclass(frozen=True, eq=False)
+class NetworkPredictor:
+    architecture: Architecture
+    theta: Floats
+    target_offset: float = 0.0
+    target_unit: float = 1.0
+    """A regression predicts target_offset + target_unit · the output of θ's last layer."""
+
+    @cached_property
+    def _layers(self) -> tuple[Layer, ...]:
+        shape = self.architecture
+        *hidden, (weights, biases) = shape.split(self.theta)
+        output = {0: "linear", 2: "sigmoid"}.get(shape.n_classes, "softmax")
+        unit, offset = self.target_unit, self.target_offset
+        last = Layer(unit * weights, offset + unit * biases, output)
+        return (*(Layer(*parameters, shape.activation) for parameters in hidden), last)
+
+    def layers(self) -> Sequence[Layer]:
+        return self._layers
+
+    def unit_name(self, layer: int, unit: int, terms: Sequence[Column], target: Column) -> str:
+        return self.architecture.unit_name(layer, unit, terms, target)
+
+    @np.errstate(all="ignore")
+    def outputs(self, design: Floats) -> list[Floats]:
+        outputs = [input_values(self.architecture.inputs, design)]
+        for layer in self._layers:
+            z = outputs[-1] @ layer.weights
+            z += layer.biases
+            is_hidden = layer is not self._layers[-1]
+            outputs.append(ACTIVATIONS[layer.activation].apply(z) if is_hidden else z)
+        return outputs
+
+    def statistics(self, design: Floats, y: Floats) -> Sequence[LayerStatistics]:
+        return layer_statistics(self._layers, self.outputs(design), y)
+
+    def scores(self, design: Floats) -> Floats:
+        """The last layer's weighted sums, as rows by outputs."""
+        if len(design) <= (block := block_rows(self.architecture)):
+            return self.outputs(design)[-1]
+        blocks = over_rows(lambda i, j: self.outputs(design[i:j])[-1], len(design), block)
+        return np.concatenate(blocks)
+
+    def decision_function(self, design: Floats) -> Floats:
+        scores = self.scores(design)
+        return scores[:, 0] if scores.shape[1] == 1 else scores
+
+    def predict(self, design: Floats) -> Prediction:
+        scores = self.decision_function(design)
+        if not self.architecture.n_classes:
+            return Prediction(scores)
+        if scores.ndim == 2:
+            return Prediction(scores.argmax(axis=1).astype(np.float64), softmax(scores.T).T)
+        probabilities = np.column_stack([sigmoid(-scores), sigmoid(scores)])
+        return Prediction((probabilities[:, 1] >= 0.5).astype(np.float64), probabilities, scores)
+
+    def summary(self) -> Mapping[str, Any]:
+        return {"layers": str(self.architecture), "weights": self.architecture.size}
+
+    def arrays(self) -> Mapping[str, Floats]:
+        return {"theta": self.theta, "target": np.array([self.target_offset, self.target_unit])}
