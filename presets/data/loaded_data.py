@@ -48,6 +48,8 @@ class LoadedData:
     """If edited: for each row of `data`, its row in `unedited`, or −1 for an added point."""
     limits: tuple[float, float] | None = None
     """For a canvas to paint on, the range that every axis keeps whatever is painted."""
+    image: tuple[int, int] | None = None
+    """The height and the width, if the features are the pixels of an image, row after row."""
 
     @property
     def weights_name(self) -> str | None:

@@ -17,6 +17,7 @@ import numpy as np
 from ..common.data import Floats, Ints
 from ..runtime.compiled import kernel
 from ..runtime.compiled.exponential import exp_of_negative
+from ..runtime.compiled.matrices import matmul
 from ..runtime.compiled.random import scrambled
 from .activations import LEAK
 from .structs import (
@@ -34,7 +35,7 @@ from .structs import (
 )
 
 
-@kernel
+@kernel(allocates=False)
 def batch_gradient(
     net: Network,
     theta: Floats,
@@ -56,13 +57,13 @@ def batch_gradient(
     backward(net, theta, len(rows), work, gradient)
 
 
-@kernel
+@kernel(inner=True)
 def forward(net: Network, theta: Floats, rows: Ints, update: int, work: Workspace) -> None:
     n, last = len(rows), len(net.widths) - 1
     for layer in range(1, last + 1):
         W, b = parameters_of(theta, net, layer)
         A, Z = layer_of(work.outputs, net, layer - 1, n), layer_of(work.outputs, net, layer, n)
-        np.dot(A, W, Z)
+        matmul(A, W, Z)
         for i in range(n):
             for j in range(len(b)):
                 Z[i, j] += b[j]
@@ -114,42 +115,49 @@ def drop_out(net: Network, layer: int, rows: Ints, update: int, A: Floats, slope
             slopes[i, j] *= factor
 
 
-@kernel
+@kernel(inner=True)
 def output_error(net: Network, data: Rows, rows: Ints, row_factor: float, work: Workspace) -> None:
     """Δ is 2(z − y) for the squared loss, and p − y for cross-entropy."""
     n, last = len(rows), len(net.widths) - 1
     Z, delta = layer_of(work.outputs, net, last, n), layer_of(work.deltas, net, last, n)
+    if net.loss == SOFTMAX:
+        softmax(Z, work.outputs[n * net.first_units[last] : n * net.first_units[last + 1]])
     for i in range(n):
         y, weight = data.y[rows[i]], row_factor * data.weights[rows[i]]
         if net.loss == SQUARED:
             delta[i, 0] = weight * 2 * (Z[i, 0] - y)
         elif net.loss == SOFTMAX:
-            softmax(Z[i])
             for k in range(Z.shape[1]):
                 delta[i, k] = weight * (Z[i, k] - (k == y))
         else:
             delta[i, 0] = weight * (1 / (1 + math.exp(-Z[i, 0])) - y)
 
 
+@kernel(inner=True, fastmath=frozenset({"contract"}))
+def softmax(Z: Floats, cells: Floats) -> None:
+    """Replace each row of scores by probabilities. `cells` is Z as one run, which vectorises."""
+    for i in range(len(Z)):
+        largest = Z[i, 0]
+        for k in range(Z.shape[1]):
+            largest = max(largest, Z[i, k])
+        for k in range(Z.shape[1]):
+            Z[i, k] -= largest  # so that exp cannot overflow
+    for cell in range(len(cells)):
+        cells[cell] = exp_of_negative(np.float64(cells[cell]))
+    for i in range(len(Z)):
+        total = 0.0
+        for k in range(Z.shape[1]):
+            total += Z[i, k]
+        for k in range(Z.shape[1]):
+            Z[i, k] *= 1 / total
+
+
 @kernel(inner=True)
-def softmax(z: Floats) -> None:
-    """Replace scores by probabilities. Subtracting the largest keeps exp from overflowing."""
-    largest, total = z[0], 0.0
-    for k in range(len(z)):
-        largest = max(largest, z[k])
-    for k in range(len(z)):
-        z[k] = math.exp(z[k] - largest)
-        total += z[k]
-    for k in range(len(z)):
-        z[k] /= total
-
-
-@kernel
 def backward(net: Network, theta: Floats, n: int, work: Workspace, gradient: Floats) -> None:
     for layer in range(len(net.widths) - 1, 0, -1):
         A, delta = layer_of(work.outputs, net, layer - 1, n), layer_of(work.deltas, net, layer, n)
         dW, db = parameters_of(gradient, net, layer)
-        np.dot(A.T, delta, dW)
+        matmul(A.T, delta, dW)
         for j in range(len(db)):
             db[j] = 0.0
         for i in range(n):
@@ -159,7 +167,7 @@ def backward(net: Network, theta: Floats, n: int, work: Workspace, gradient: Flo
             W, _ = parameters_of(theta, net, layer)
             below = layer_of(work.deltas, net, layer - 1, n)
             slopes = layer_of(work.slopes, net, layer - 1, n)
-            np.dot(delta, W.T, below)
+            matmul(delta, W.T, below)
             for i in range(n):
                 for j in range(below.shape[1]):
                     below[i, j] *= slopes[i, j]

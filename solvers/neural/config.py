@@ -13,7 +13,7 @@ class NetworkConfig(Config):
         Parameter(
             "hidden",
             "ints",
-            (32, 32),
+            (64, 32),
             "The number of units in each hidden layer. With none, the model is linear.",
             low=1,
         )

@@ -84,7 +84,8 @@ def _start_too_large(
     if not misfit < FAR_OFF:
         size = number(layers[0].gradient_size, 2)
         return Diagnosis(f"Exploding gradients: layer 1's is {size}, as {cause}.", remedy)
-    return None
+    dead = _dead_units(layers)
+    return dead and Diagnosis(f"{dead.message} They died as {cause}.", remedy)
 
 
 def _is_pruned(network: NetworkPredictor) -> bool:

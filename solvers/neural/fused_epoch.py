@@ -41,7 +41,7 @@ def fused_epoch(
     return run_updates
 
 
-@kernel
+@kernel(allocates=False)
 def run_batches(
     net: Network,
     data: Rows,

@@ -1,5 +1,6 @@
 """A network's mean loss plus penalty, as a function of all its weights and biases."""
 
+import math
 from collections.abc import Sequence
 from functools import cached_property
 
@@ -27,6 +28,7 @@ from .structs import Network, Rows, Workspace
 from .target import TargetScale, constant_loss, row_losses
 
 MAX_PARTS = 8  # of a gradient, which are found in parallel and added in order
+SMALL_FIRST_LAYER = 128  # weights
 MAX_FUSED_CELLS = 20_000_000
 SINGLE_PRECISION_UNITS = (1e-4, 1e7)  # of the target, within which squared gradients are in range
 MAX_SINGLE_PRECISION_INPUT = 1e7
@@ -122,14 +124,28 @@ class NetworkObjective(EmpiricalRisk, HasFusedEpoch):
         return theta
 
     def weight_scale(self) -> float:
-        """Makes Adam's rate 0.01, or less where a unit adds up the changes of over 32 weights."""
-        fan_in = max(self.architecture.widths[:-1])
-        return 0.01 / 0.3 * min(1.0, (32 / fan_in) ** 0.5)
+        """A good step for one weight, which is Adam's automatic rate.
+
+        A large first layer takes smaller steps, since their effects add up. In a regression it
+        would also soon fit the noise.
+        """
+        fraction = min(1.0, SMALL_FIRST_LAYER / math.prod(self.architecture.widths[:2]))
+        if self.problem.n_classes:
+            return max(0.002, 0.01 * fraction)
+        return max(0.0004, 0.01 * fraction**2)
 
     def lipschitz(self, batch_size: int) -> float:
         """A typical curvature, and no bound: the automatic rate is halved if it proves too high."""
-        curvature = 2.0 if self.problem.n_classes else 8 * self.unit
-        return curvature * (1 + 8 / batch_size)
+        typical, largest = self._input_squares
+        of_loss = 2.0 if self.problem.n_classes else 8 * self.unit
+        return of_loss * (max(1.0, typical) + (8 + 2 * largest) / batch_size)
+
+    @cached_property
+    @np.errstate(all="ignore")
+    def _input_squares(self) -> tuple[float, float]:
+        """The mean square of the inputs: over all rows, and in the row where it is largest."""
+        squares = np.vecdot(self._rows.X, self._rows.X) / self.architecture.widths[0]
+        return float(squares.mean()), float(squares.max())
 
     @cached_property
     def _constant_loss(self) -> float:

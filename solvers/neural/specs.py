@@ -8,7 +8,7 @@ from ..core.specs import ModelSpec, Spec, StepSpec, lazy
 from .config import NetworkConfig
 
 BATCH_SIZE = 32
-MAX_EPOCHS, MAX_FULL_BATCH_STEPS, MAX_UPDATES = 300, 2000, 20_000
+MAX_EPOCHS, MAX_FULL_BATCH_STEPS, MAX_UPDATES = 200, 2000, 20_000
 PLATEAU = "the recent fall of the objective, as a fraction of the loss with no features"
 
 

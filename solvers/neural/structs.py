@@ -8,6 +8,7 @@ from numpy.typing import DTypeLike
 
 from ..common.data import Floats, Ints
 from ..runtime.compiled import kernel
+from ..runtime.compiled.matrices import as_matrix
 from .architecture import Architecture
 
 RELU, LEAKY_RELU, TANH, SIGMOID, LINEAR = range(5)
@@ -65,12 +66,12 @@ class Workspace(NamedTuple):
 @kernel(inline=True)
 def layer_of(array: Floats, net: Network, layer: int, n_rows: int) -> Floats:
     start, stop = n_rows * net.first_units[layer], n_rows * net.first_units[layer + 1]
-    return array[start:stop].reshape(n_rows, net.widths[layer])
+    return as_matrix(array[start:stop], n_rows, net.widths[layer])
 
 
 @kernel(inline=True)
 def parameters_of(theta: Floats, net: Network, layer: int) -> tuple[Floats, Floats]:
     """The weights into a layer, as inputs by units, and its biases."""
     start, stop, width = net.starts[layer - 1], net.starts[layer], net.widths[layer]
-    weights = theta[start + width : stop].reshape(net.widths[layer - 1], width)
+    weights = as_matrix(theta[start + width : stop], net.widths[layer - 1], width)
     return weights, theta[start : start + width]

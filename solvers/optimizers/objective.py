@@ -97,7 +97,7 @@ class EmpiricalRisk(ABC):
         return None
 
     def weight_scale(self) -> float | None:
-        """Roughly how large an entry of θ will be."""
+        """Roughly how large an entry of θ will be; on a singular objective, a good step."""
         return None
 
     def hessian(self, theta: Floats, stride: int = 1) -> Hessian:

@@ -5,6 +5,7 @@ from typing import Any
 from .model import Model
 
 MAX_TERMS_TO_EXPAND = 40
+MAX_WIDTH = 128
 
 
 def relax_limit(model: Model) -> dict[str, Any]:
@@ -38,6 +39,8 @@ def _more_flexible(model: Model, keys: dict[str, Any]) -> dict[str, Any]:
     alpha, weights = keys.get("regularizer.alpha", 0), model.coefficients
     if alpha > 1 or (alpha and weights is not None and not weights.any()):
         return {"regularizer.alpha": alpha / 10}
+    if "model.hidden" in keys:
+        return _larger_network(keys)
     if keys.get("model.kernel", "rbf") != "rbf":
         return {"model.kernel": "rbf"}
     if "model.gamma" in keys:
@@ -51,6 +54,20 @@ def _more_flexible(model: Model, keys: dict[str, Any]) -> dict[str, Any]:
     if model.settings.model_spec.penalised and len(model.terms) <= MAX_TERMS_TO_EXPAND:
         return {"features.degree": keys["features.degree"] + 1}
     return {}
+
+
+def _larger_network(keys: dict[str, Any]) -> dict[str, Any]:
+    hidden, alpha = keys["model.hidden"], keys.get("regularizer.alpha", 0)
+    if keys["regularizer.name"] != "ridge" and alpha > 1e-4:
+        return {"regularizer.alpha": alpha / 10}
+    activation = {"model.activation": "relu"} if keys["model.activation"] == "linear" else {}
+    if hidden and activation:
+        return activation
+    if "model.inputs" in keys and len(keys["model.inputs"]) == 1:
+        return {"model.inputs": []}
+    wider = [max(8, width if width >= MAX_WIDTH else 2 * width) for width in hidden]
+    larger = wider + wider[-1:] * (len(hidden) == 1) if hidden else [8]
+    return activation | ({"model.hidden": larger} if larger != hidden else {})
 
 
 def _less_flexible(model: Model, keys: dict[str, Any]) -> dict[str, Any]:

@@ -59,7 +59,8 @@ def _automatic_decay(
 def automatic_rate(curvature: Curvature, config: DescentConfig) -> float:
     objective, rule, loss = curvature.objective, config.rule, curvature.objective.properties
     if rule.relative_rate:
-        rate = rule.relative_rate * curvature.weight_scale() * (1 if loss.smooth else 2)
+        relative = rule.singular_rate if loss.singular else rule.relative_rate
+        rate = relative * curvature.weight_scale() * (1 if loss.smooth else 2)
     else:
         rate = 1 / (curvature.lipschitz(config.batch_size) or 1.0)
         if config.n_batches > 1:

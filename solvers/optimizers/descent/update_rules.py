@@ -27,6 +27,8 @@ class UpdateRule(ABC):
     is_plain: ClassVar[bool] = False
     relative_rate: ClassVar[float | None] = None
     """An adaptive rule moves each weight by about η. This is a good η, in units of a weight."""
+    singular_rate: ClassVar[float] = 1.0
+    """The same for a singular objective, in units of a good step."""
     needs_decay: ClassVar[bool] = False
     """Its steps do not shrink as the gradient does."""
 
@@ -77,7 +79,7 @@ class AdaGrad(UpdateRule):
     """AdaGrad: Duchi, Hazan and Singer (2011)."""
 
     formula = ("s ← s + g²", "θ ← θ − η·g / (√s + ε)")
-    relative_rate = 1.0
+    relative_rate, singular_rate = 1.0, 10.0
 
     def update(self, state: DescentState, g: Floats, rate: float, t: int) -> Update:
         s = state.squares[:] = state.squares + g**2
@@ -89,7 +91,7 @@ class RMSProp(UpdateRule):
     """RMSProp: Tieleman and Hinton (2012)."""
 
     formula = ("s ← ρ·s + (1 − ρ)·g²", "θ ← θ − η·g / (√s + ε)", "ρ = {rho:g}")
-    relative_rate, needs_decay = 0.05, True
+    relative_rate, singular_rate, needs_decay = 0.05, 0.5, True
 
     def update(self, state: DescentState, g: Floats, rate: float, t: int) -> Update:
         s = state.squares[:] = self.rho * state.squares + (1 - self.rho) * g**2

@@ -31,7 +31,8 @@ class _Group(NamedTuple):
 
 def has_free_weights(settings: Settings) -> bool:
     """Whether the model has a weight for each term, and no penalty that makes them unique."""
-    return settings.model_spec.penalised and not settings.regularizer.get("alpha")
+    is_linear = settings.model_spec.penalised and not settings.loss_properties.singular
+    return is_linear and not settings.regularizer.get("alpha")
 
 
 @np.errstate(all="ignore")

@@ -22,7 +22,8 @@ def can_memorise(settings: Settings, train: Data) -> bool:
     """False for a linear model with ample rows for its weights, which one row hardly moves."""
     degree = settings.feature_config.degree
     n_weights = math.comb(len(train.columns) + degree, degree)
-    return not settings.model_spec.penalised or len(train) < AMPLE_ROWS_PER_WEIGHT * n_weights
+    is_linear = settings.model_spec.penalised and not settings.loss_properties.singular
+    return not is_linear or len(train) < AMPLE_ROWS_PER_WEIGHT * n_weights
 
 
 def repeated_rows(train: Data, held_out: Data, *, memorises: bool) -> str | None:
