@@ -29,7 +29,7 @@ ACTIVATIONS = {
         "max(0, z)",
         "1 if z > 0, else 0",
         lambda z: np.maximum(z, 0),
-        lambda a: 1.0 * (a > 0),
+        lambda a: np.where(a > 0, 1.0, 0.0),
         is_rectifier=True,
     ),
     "leaky-relu": Activation(

@@ -3,7 +3,10 @@
 It works in single precision, which is twice as fast. Its rounding is far below a batch's noise.
 """
 
+from typing import Any
+
 import numpy as np
+from numpy.typing import NDArray
 
 from ..common.data import Floats, Ints
 from ..optimizers.descent.epoch import DescentConfig, RunUpdates
@@ -27,8 +30,8 @@ def fused_epoch(
     if fused is None:
         return None
     work = Workspace.empty(net, config.batch_size, np.float32)
-    point, *arrays = np.zeros((1 + len(DescentState._fields), len(l1)), np.float32)
-    single = DescentState(*arrays)
+    arrays: NDArray[Any] = np.zeros((1 + len(DescentState._fields), len(l1)), np.float32)
+    point, single = arrays[0], DescentState(*arrays[1:])
     n_used = len(single) if fused.has_l1 else DescentState._fields.index("unshrunk")
 
     def run_updates(state: DescentState, order: Ints, first: int, stop: int) -> None:

@@ -137,7 +137,8 @@ class NetworkObjective(EmpiricalRisk, HasFusedEpoch):
     def lipschitz(self, batch_size: int) -> float:
         """A typical curvature, and no bound: the automatic rate is halved if it proves too high."""
         typical, largest = self._input_squares
-        of_loss = 2.0 if self.problem.n_classes else 8 * self.unit
+        fan_in = self.architecture.widths[-2]  # the output's curvature grows with its inputs
+        of_loss = max(2.0, fan_in / 16) if self.problem.n_classes else (4 + fan_in) * self.unit
         return of_loss * (max(1.0, typical) + (8 + 2 * largest) / batch_size)
 
     @cached_property

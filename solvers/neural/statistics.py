@@ -44,6 +44,6 @@ def layer_statistics(
                 steepest = activation.slope(np.array(sum(activation.bounds) / 2))
                 saturated = (slopes < SATURATED_SLOPE * steepest).mean(axis=0) >= SATURATED_ROWS
             else:
-                dead = ~slopes.any(axis=0)
+                dead = np.count_nonzero(slopes, axis=0) == 0
         found.append(LayerStatistics(float(np.sqrt(squares.mean())), dead, saturated))
     return found

@@ -66,7 +66,8 @@ class Workspace(NamedTuple):
 @kernel(inline=True)
 def layer_of(array: Floats, net: Network, layer: int, n_rows: int) -> Floats:
     start, stop = n_rows * net.first_units[layer], n_rows * net.first_units[layer + 1]
-    return as_matrix(array[start:stop], n_rows, net.widths[layer])
+    matrix: Floats = as_matrix(array[start:stop], n_rows, net.widths[layer])
+    return matrix
 
 
 @kernel(inline=True)
