@@ -13,7 +13,12 @@ PANES = {
     "surface": "The objective over two weights, with the optimizer's path",
     "profile": "The objective along one weight, with its tangent and the steps",
     "norms": "The unit balls of the L1, L2 and L∞ norms",
-    "model": "The weights, tree, members, support vectors, densities or neighbours",
+    "model": "The weights, network, tree, members, support vectors, densities or neighbours",
+    "neuron": "A network's chosen neuron or edge, enlarged, with its numbers",
+    "gradients": "The size of the gradient in each layer of a network",
+    "hidden": "The rows as a network's hidden layer sees them",
+    "weight-images": "A linear model's or a first layer's weights, drawn as images",
+    "drawing": "An image to draw on, with the model's probabilities for it",
     "metrics": "Every score, and the confusion matrix",
     "roc": "The ROC curve",
     "precision-recall": "Precision against recall",
@@ -31,9 +36,9 @@ PANES = {
 TAB_OF_PANE = {
     pane: tab
     for tab, panes in {
-        "fit": "fit loss scores",
+        "fit": "fit loss scores drawing",
         "surface": "surface profile norms",
-        "model": "model",
+        "model": "model neuron gradients hidden weight-images",
         "metrics": "metrics roc precision-recall residuals loss-function",
         "study": "study study-fits study-table",
         "explain": "explain",

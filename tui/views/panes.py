@@ -12,14 +12,19 @@ from .data.columns import data_pane
 from .data.histogram import histogram_pane
 from .data.relation import relation_pane
 from .data.rows import rows_pane
+from .images.drawing import drawing_pane
+from .images.weights import weight_images_pane
 from .metrics.loss_function import loss_function_pane
 from .metrics.residuals import residuals_pane
 from .metrics.roc import precision_recall_pane, roc_pane
 from .metrics.scores import metrics_pane, scores_pane
 from .model.pane import model_pane
 from .model.selection import fit_with_selection
+from .network.neuron import neuron_pane
 from .side_by_side import COMPARABLE, side_by_side
 from .training.explain import explain_pane
+from .training.gradients import gradients_pane
+from .training.hidden_space import hidden_space_pane
 from .training.loss import loss_pane
 from .training.norms import norms_pane
 from .training.profile import profile_pane
@@ -33,6 +38,11 @@ PANES: dict[str, Callable[[ViewContext, int, int], PaneContent]] = {
     "profile": profile_pane,
     "norms": norms_pane,
     "model": model_pane,
+    "neuron": neuron_pane,
+    "gradients": gradients_pane,
+    "hidden": hidden_space_pane,
+    "weight-images": weight_images_pane,
+    "drawing": drawing_pane,
     "metrics": metrics_pane,
     "roc": roc_pane,
     "precision-recall": precision_recall_pane,

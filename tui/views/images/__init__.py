@@ -1,0 +1,1 @@
+"""The panes for data whose features are the pixels of an image."""
