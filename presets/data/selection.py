@@ -103,6 +103,7 @@ def select(table: Table, section: Section) -> LoadedData:
         dropped_rows=n_dropped,
         notes=tuple(notes),
         warnings=tuple(warnings),
+        image=table.image if features == list(table.columns[:-1]) else None,
         reading={
             **table.reading,
             "version": READING_VERSION,

@@ -34,6 +34,22 @@ def _table(name: str, task: Task, credit: str, keys: Section, seed: int) -> Tabl
     return _read(name, task, credit)
 
 
+@cache
+def _read_digits() -> Table:
+    """Read the digits. A row's 64 pixels are counts from 0 to 16, one character each in base 17."""
+    _, *lines = Path(__file__).with_name("digits.csv").read_text("ascii").split()
+    images, digits = zip(*(line.split(",") for line in lines), strict=True)
+    codes = np.frombuffer("".join(images).encode(), np.uint8).reshape(len(images), -1)
+    pixels = np.where(codes >= ord("a"), codes - (ord("a") - 10), codes - ord("0")) / 16
+    columns = [
+        column_from_values(f"pixel_{index // 8}_{index % 8}", ColumnValues(cells))
+        for index, cells in enumerate(pixels.T)
+    ]
+    target = column_from_values("digit", ColumnValues(np.array(digits, np.float64)))
+    credit = "Data: E. Alpaydin and C. Kaynak (1998), UCI Machine Learning Repository; CC BY 4.0."
+    return Table("digits", (*columns, target), "classification", (credit,), image=(8, 8))
+
+
 def _real(name: str, about: str, task: Task, credit: str) -> Dataset:
     return Dataset(name, about, task, partial(_table, name, task, credit))
 
@@ -56,6 +72,12 @@ REAL = (
         "569 tumours, benign or malignant, by 30 measurements of cell nuclei.",
         "classification",
         "Data: Wolberg, Street and Mangasarian, UCI Machine Learning Repository; CC BY 4.0.",
+    ),
+    Dataset(
+        "digits",
+        "1,797 handwritten digits, as images of 8×8 pixels from 0 to 1.",
+        "classification",
+        lambda keys, seed: _read_digits(),
     ),
     _real(
         "penguins",
