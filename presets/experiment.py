@@ -22,6 +22,7 @@ _TABLE_SPECIFIC_KEYS = (
     "file",
     "target",
     "features",
+    "image",
     "task",
     "positive",
     "weights",

@@ -1,12 +1,12 @@
 """From an experiment to arrays and a run. The app and headless mode both come through here."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import cached_property
 from typing import Any
 
 import numpy as np
 
-from fitscope.solvers.common.data import Data, Ints
+from fitscope.solvers.common.data import Data, Ints, Task
 from fitscope.solvers.common.errors import InputError
 from fitscope.solvers.common.parameters import Section
 from fitscope.solvers.core.resolution import resolve
@@ -17,13 +17,16 @@ from fitscope.solvers.training.checks.findings import DataChecks
 from fitscope.solvers.training.loop import Run
 from fitscope.solvers.training.problem import make_problem
 
+from .data.images import image_shape
 from .data.loaded_data import LoadedData, Progress
-from .data.loading import load_data, read_data_section
+from .data.loading import image_size, load_data, read_data_section
 from .data.painting import check_enough_painted
 from .experiment import Experiment
 from .view_section import read_view
 
 SETS = ("train", "validation", "test")
+IMAGE_SCALE = "minmax"
+"""Standard scaling would blow up the pixels that are rarely lit."""
 
 
 @dataclass(frozen=True, eq=False)
@@ -113,11 +116,20 @@ def prepare_loaded(
     if source.limits:
         check_enough_painted(source)
     view = read_view(experiment.section("view"))
-    settings = resolve(experiment.tables, data.task, data.n_classes, seed, scale=True)
+    settings = resolve_settings(experiment, data.task, data.n_classes)
     rows = _split(source, section, seed)
     return PreparedExperiment(
         experiment, source, section, view, settings, dict(zip(SETS, rows, strict=True))
     )
+
+
+def resolve_settings(experiment: Experiment, task: Task, n_classes: int) -> Settings:
+    """Check the settings, with the default scaling that suits the experiment's data."""
+    settings = resolve(experiment.tables, task, n_classes, experiment.seed, scale=True)
+    is_default = settings.scaled and experiment.get("features.scale") is None
+    if is_default and image_shape(image_size(read_data_section(experiment.section("data")))):
+        return replace(settings, features={**settings.features, "scale": IMAGE_SCALE})
+    return settings
 
 
 def _split(source: LoadedData, section: Section, seed: int) -> tuple[Ints, ...]:

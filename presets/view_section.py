@@ -7,7 +7,7 @@ from fitscope.solvers.common.parameters import Parameter, Section, read_section
 
 TABS = ("fit", "surface", "model", "metrics", "study", "explain", "data")
 PANES = {
-    "fit": "The data, with the model's curve or decision regions",
+    "fit": "The data, with the model's curve or decision regions; or images with predictions",
     "loss": "The training and validation loss at each step",
     "scores": "The main scores, beside a baseline's",
     "surface": "The objective over two weights, with the optimizer's path",
@@ -32,6 +32,7 @@ PANES = {
     "histogram": "The chosen column's histogram",
     "relation": "The chosen column against the target",
     "rows": "The table's rows",
+    "mean-images": "The mean image of each class",
 }
 TAB_OF_PANE = {
     pane: tab
@@ -42,7 +43,7 @@ TAB_OF_PANE = {
         "metrics": "metrics roc precision-recall residuals loss-function",
         "study": "study study-fits study-table",
         "explain": "explain",
-        "data": "data histogram relation rows",
+        "data": "data histogram relation rows mean-images",
     }.items()
     for pane in panes.split()
 }
@@ -74,7 +75,7 @@ VIEW = (
         "select",
         "floats",
         (),
-        "The chosen member, support vector or column, from 0; or the branches to a tree's node.",
+        "The chosen member, support vector, column or image's row, from 0; or a node's branches.",
         low=0,
     ),
     Parameter("query", "floats", (), "The point on the fit whose nearest neighbours are shown."),

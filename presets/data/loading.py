@@ -55,6 +55,16 @@ def read_data_section(given: Section) -> dict[str, Any]:
     return origin | read_section("data", data_parameters(given), keys)
 
 
+def image_size(section: Section) -> str:
+    """Return a checked section's data.image, or else the size of its data set's own images."""
+    if section["image"] or "file" in section or not (dataset := _dataset(section)).image:
+        return str(section["image"])
+    # A choice of some pixels, or of one for another role, makes an ordinary table.
+    *pixels, target = (column.name for column in dataset.table(section, 0).columns)
+    has_every_pixel = list(section["features"]) in ([], pixels) and not section["weights"]
+    return dataset.image if has_every_pixel and section["target"].lower() in ("", target) else ""
+
+
 def load_data(section: Section, seed: int, progress: Progress | None = None) -> LoadedData:
     """Load the rows that a checked section describes."""
     if "file" in section:
@@ -92,7 +102,7 @@ def _dataset(section: Section) -> Dataset:
 
 def _built_in(dataset: Dataset, section: Section, seed: int) -> LoadedData:
     table = dataset.table(section, seed)
-    source = select(table, section)
+    source = select(table, {**section, "image": image_size(section)})
     if not dataset.generated:
         return source
     source = replace(source, draw=partial(_draw, dict(section)))

@@ -17,7 +17,8 @@ def painted_rows(dataset: Dataset, section: Section) -> LoadedData:
     """Return the points painted so far, of which there may be none."""
     *features, target = columns = dataset.table(section, 0).columns
     fixed = {"target": ("", target.name), "task": ("auto", dataset.task), "features": ((),)}
-    for key, allowed in (fixed | {"positive": ("",), "weights": ("",)}).items():
+    fixed |= {"positive": ("",), "weights": ("",), "image": ("", "none")}
+    for key, allowed in fixed.items():
         if section[key] not in allowed:
             raise InputError(f"The columns of {dataset.name} are fixed. Remove data.{key}.")
     empty = Data(

@@ -11,6 +11,15 @@ from fitscope.solvers.common.formatting import count
 from fitscope.solvers.common.parameters import Parameter, Section
 from fitscope.solvers.preprocessing.categories import MAX_FILLED_PERCENT, is_often_missing
 
+from .images import (
+    IMAGE,
+    Shape,
+    image_note,
+    image_shape,
+    label_column,
+    pixel_columns,
+    swapped_size_warnings,
+)
 from .loaded_data import ColumnReport, LoadedData, Role
 from .names import find_name, format_names
 from .table import Table, TableColumn, raise_column_errors
@@ -36,6 +45,7 @@ SELECTION = (
         "The column of sample weights. A weight of 2 counts as the row twice.",
         advanced=True,
     ),
+    IMAGE,
 )
 
 READING_VERSION = 2
@@ -49,14 +59,18 @@ _MAX_TINY_ROWS = 4
 def select(table: Table, section: Section) -> LoadedData:
     """Choose the columns as a checked data section asks, and drop the rows that cannot be used."""
     weights = _named_column(table, section["weights"]) if section["weights"] else None
-    target = _choose_target(table, section["target"], weights)
+    image = image_shape(section["image"])
+    target = _choose_target(table, section["target"], weights, image)
     if target.read_labels and (section["task"] == "classification" or section["positive"]):
         labels = replace(target, kind="category", read=target.read_labels, note="")
         table = replace(table, columns=tuple(labels if c is target else c for c in table.columns))
         target = labels
     notes, warnings = list[str](), list(table.warnings)
 
-    features = _choose_features(table, section["features"], target, weights)
+    if image:
+        table, features = _choose_pixels(table, section["features"], target, weights, image)
+    else:
+        features = _choose_features(table, section["features"], target, weights)
     _check_readable([*features, target])
 
     kept = ~np.isnan(target.read().cells)
@@ -90,6 +104,10 @@ def select(table: Table, section: Section) -> LoadedData:
     notes = [*table.notes, *column_notes, *task_notes, *notes]
     notes += _missing_notes(data, by_column)
     warnings += [column.warning for column in table.columns if column in roles and column.warning]
+    if image:
+        notes.append(image_note(image))
+        warnings += swapped_size_warnings(data.X, image)
+    unused = "not a pixel" if image and not section["features"] else "not in data.features"
     return LoadedData(
         table.title,
         data,
@@ -97,13 +115,11 @@ def select(table: Table, section: Section) -> LoadedData:
             ColumnReport(c.name, c.kind, roles.get(c, "ignored"), c.missing, c.detail)
             for c in table.columns
         ),
-        ignored={
-            c.name: c.exclusion or "not in data.features" for c in table.columns if c not in roles
-        },
+        ignored={c.name: c.exclusion or unused for c in table.columns if c not in roles},
         dropped_rows=n_dropped,
         notes=tuple(notes),
         warnings=tuple(warnings),
-        image=table.image if features == list(table.columns[:-1]) else None,
+        image=image,
         reading={
             **table.reading,
             "version": READING_VERSION,
@@ -145,8 +161,12 @@ def _check_readable(columns: Sequence[TableColumn]) -> None:
     raise_column_errors(errors)
 
 
-def _choose_target(table: Table, name: str, weights: TableColumn | None) -> TableColumn:
+def _choose_target(
+    table: Table, name: str, weights: TableColumn | None, image: Shape | None
+) -> TableColumn:
     candidates = [column for column in table.columns if column is not weights] or table.columns
+    if image and not name and (label := label_column(candidates, image)):
+        return label
     last = next((c for c in reversed(candidates) if c.kind != "empty"), candidates[-1])
     target = _named_column(table, name) if name else last
     if target is weights:
@@ -163,6 +183,25 @@ def _choose_target(table: Table, name: str, weights: TableColumn | None) -> Tabl
             f"Set data.target (--target) to {choice}."
         )
     return target
+
+
+def _choose_pixels(
+    table: Table,
+    names: Sequence[str],
+    target: TableColumn,
+    weights: TableColumn | None,
+    image: Shape,
+) -> tuple[Table, list[TableColumn]]:
+    """Return the table with its pixels typed as such, and those columns."""
+    others = [column for column in table.columns if column not in (target, weights)]
+    candidates = _choose_features(table, names, target, weights) if names else others
+    pixels = pixel_columns(candidates, image, are_named=bool(names), target=target.name)
+    columns = tuple(pixels.get(column, column) for column in table.columns)
+    reading = dict(table.reading)
+    worded = [c.name for c, pixel in pixels.items() if pixel.read is not c.read]
+    if worded:  # so that a saved model reads true and false as numbers too
+        reading["units"] = {**reading.get("units", {}), **dict.fromkeys(worded, "booleans")}
+    return replace(table, columns=columns, reading=reading), list(pixels.values())
 
 
 def _choose_features(

@@ -55,8 +55,6 @@ class Table:
     """The file's layout and formats."""
     lines: Sequence[int] = ()
     """For a file, the line on which each row starts."""
-    image: tuple[int, int] | None = None
-    """The height and the width, if the columns before the last are known to be pixels."""
 
     def locate(self, row: int) -> str:
         """Name a row in a message: by its line in the file, or else by its number from 1."""

@@ -46,7 +46,10 @@ def read_target(
     elif task == "auto" and column.kind == "time":
         task = "regression"
     elif task == "auto":
-        task, notes = _infer_task(name, distinct, int(counts.min()), len(cells))
+        # Beside the pixels of a file with no header, whole numbers are labels.
+        is_label = "x" in section["image"] and re.fullmatch(r"column_\d+", name)
+        has_class_name = bool(is_label or _CLASS_NAME.search(name))
+        task, notes = _infer_task(name, distinct, int(counts.min()), len(cells), has_class_name)
 
     if task == "regression":
         return Target(_numeric_target(name, ColumnValues(cells, categories)), Column(name), notes)
@@ -71,7 +74,7 @@ def read_target(
 
 
 def _infer_task(
-    name: str, distinct: Floats, min_count: int, n_samples: int
+    name: str, distinct: Floats, min_count: int, n_samples: int, has_class_name: bool
 ) -> tuple[Task, list[str]]:
     """Take whole numbers as classes when they are few, repeat, and look like codes."""
     n_values = len(distinct)
@@ -85,7 +88,7 @@ def _infer_task(
     if (
         (n_values == 2 and (few or min_count > 1))
         or (few and consecutive)
-        or (n_values < n_samples and _CLASS_NAME.search(name))
+        or (n_values < n_samples and has_class_name)
     ):
         return "classification", [f"{note} classes; data.task = regression overrides that."]
     return "regression", [f"{note} numbers; data.task = classification overrides that."] * few

@@ -3,14 +3,13 @@
 from dataclasses import replace
 
 from fitscope.solvers.common.errors import InputError
-from fitscope.solvers.core.resolution import resolve
 from fitscope.solvers.core.settings import Settings
 from fitscope.solvers.studies import TrialSetup, Values
 from fitscope.solvers.studies.grid import format_values
 
 from ..data.loading import read_data_section
 from ..experiment import Experiment
-from ..preparation import prepare
+from ..preparation import prepare, resolve_settings
 
 
 class SetupFactory:
@@ -74,7 +73,7 @@ def _data_values(values: Values) -> Values:
 
 def _resolve(experiment: Experiment, setup: TrialSetup) -> Settings:
     rows = setup.train
-    return resolve(experiment.tables, rows.task, rows.n_classes, experiment.seed, scale=True)
+    return resolve_settings(experiment, rows.task, rows.n_classes)
 
 
 def _load(experiment: Experiment) -> TrialSetup:

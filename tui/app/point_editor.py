@@ -35,6 +35,13 @@ class PointEditor:
     def act(self, action: CursorAction, cells: tuple[Cell, ...] = ()) -> None:
         """Act at some cells, or else at the cursor. If there is none yet, only place it."""
         plots = self._plots
+        if plots.main_pane == "drawing" and action in ("add", "remove"):
+            self._before_action()
+            plots.toggle_pen(erases=action == "remove")
+            return
+        if plots.main_pane == "drawing" or plots.chosen_image:
+            self._open_drawing(action)
+            return
         if plots.main_pane != ("surface" if action == "start" else "fit"):
             raise InputError("Points are edited on the fit. Press 1 to see it.")
         if self._session.view["compare"]:
@@ -46,3 +53,11 @@ class PointEditor:
         plots.place_cursor()
         if plots.cursor:
             self._session.notify("Move the cursor with the arrows, then press that key again.")
+
+    def _open_drawing(self, action: CursorAction) -> None:
+        """Go from the gallery to the drawing: on the chosen image, or with `add` as it was left."""
+        if action not in ("start", "add"):
+            raise InputError("Images are not edited here. Press a to draw one for the model.")
+        self._before_action()
+        start = list(self._plots.chosen_image) if action == "start" else None
+        self._session.set_view({"view.pane": "drawing", "view.zoom": None, "view.select": start})

@@ -27,8 +27,10 @@ def cropped(chart: ChartDescription) -> ChartDescription:
         return chart
 
     def part_of(shading: Shading) -> Shading:
-        levels = _by_half_cell(chart, shading)[::-1][2 * up.start : 2 * up.stop][::-1]
-        return replace(shading, levels=levels[:, across.start : across.stop])
+        detail = max(shading.levels.shape[1] // chart.cells[0], 1)
+        levels = _by_half_cell(chart, shading, detail)[::-1]
+        levels = levels[2 * detail * up.start : 2 * detail * up.stop][::-1]
+        return replace(shading, levels=levels[:, detail * across.start : detail * across.stop])
 
     return replace(
         chart,
@@ -69,12 +71,14 @@ def _corners(chart: ChartDescription, mark: Mark) -> Floats:
     return places
 
 
-def _by_half_cell(chart: ChartDescription, shading: Shading) -> Ints:
-    """Return the level of each half of each cell, top row first."""
+def _by_half_cell(chart: ChartDescription, shading: Shading, detail: int = 1) -> Ints:
+    """Return the level of each half of each cell, top row first, or of a grid so much finer."""
     down, across = (
         (2 * np.arange(wanted) + 1) * known // (2 * wanted)
         for wanted, known in zip(
-            (2 * chart.cells[1], chart.cells[0]), shading.levels.shape, strict=True
+            (2 * detail * chart.cells[1], detail * chart.cells[0]),
+            shading.levels.shape,
+            strict=True,
         )
     )
     levels: Ints = shading.levels[np.ix_(down, across)]

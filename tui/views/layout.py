@@ -8,7 +8,7 @@ from .tiling import MIN_MAIN_HEIGHT, MIN_PLOT_HEIGHT, Box, above, around_main, b
 
 METRICS_WIDTH = 44
 MIN_TABLE_HEIGHT = 10
-BEFORE_TRAINING = ("fit", "surface", "profile", "norms", "loss-function")
+BEFORE_TRAINING = ("fit", "surface", "profile", "norms", "loss-function", "gradients", "hidden")
 """Besides the Data view's, the panes that have something to show while a question is open."""
 
 
@@ -32,6 +32,9 @@ def arrange(
         return whole
     if panes[0] == "fit" and tab == "fit" and context.prepared.source.limits:
         return whole  # a canvas keeps its size when the first model is fitted to it
+    if panes[0] == "drawing":
+        return whole
+    panes = tuple(pane for pane in panes if pane != "drawing")  # it needs the keys and the mouse
     if context.compared and panes[0] in COMPARABLE:
         return _compared(panes, width, height)
     if tab == "study":
@@ -83,4 +86,4 @@ def _own_panes(context: ViewContext, tab: str) -> tuple[str, ...]:
         case "explain":
             return "explain", "loss", "fit"
         case _:
-            return "fit", "loss", "scores"
+            return "fit", *["drawing"] * bool(context.prepared.source.image), "loss", "scores"

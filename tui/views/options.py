@@ -8,6 +8,22 @@ from ..plots.content import TerminalStyle
 
 
 @dataclass(frozen=True)
+class PenStroke:
+    points: tuple[tuple[float, float], ...]
+    """Across and down, as fractions of the image."""
+    erases: bool = False
+
+
+@dataclass(frozen=True)
+class Drawing:
+    """An image that the user draws. It is only predicted, and never joins the data."""
+
+    start: int | None = None
+    """The row whose image lies under the strokes."""
+    strokes: tuple[PenStroke, ...] = ()
+
+
+@dataclass(frozen=True)
 class ViewOptions:
     """The choices that the panes are drawn with."""
 
@@ -23,6 +39,10 @@ class ViewOptions:
     """The selected one of the main pane's `PaneContent.items`."""
     show_selection: bool = False
     """Mark the selected node, member or support vector on the fit."""
+    selects_image: bool = False
+    """On image data, `selected` is a row of the table, and not a part of the model."""
+    drawing: Drawing | None = None
+    """None until the user draws or clears."""
     query: tuple[float, ...] = ()
     """A point on the fit's axes, whose nearest neighbours are shown."""
     points: str = "auto"
@@ -44,6 +64,7 @@ def options_of(view: Section, terminal: TerminalStyle) -> ViewOptions:
         surface_axes=view["weights"],
         selected=view["select"],
         show_selection=view["tab"] == "model" or bool(view["select"]),
+        selects_image=view["tab"] == "fit" or view["pane"] in ("fit", "drawing"),
         query=view["query"],
         points=view["points"],
         overlays=view["overlays"],

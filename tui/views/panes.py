@@ -1,5 +1,6 @@
 """Every pane of a run, by name."""
 
+import math
 from collections.abc import Callable
 from dataclasses import replace
 
@@ -13,6 +14,8 @@ from .data.histogram import histogram_pane
 from .data.relation import relation_pane
 from .data.rows import rows_pane
 from .images.drawing import drawing_pane
+from .images.gallery import gallery_pane, shows_gallery
+from .images.means import mean_images_pane
 from .images.weights import weight_images_pane
 from .metrics.loss_function import loss_function_pane
 from .metrics.residuals import residuals_pane
@@ -21,7 +24,7 @@ from .metrics.scores import metrics_pane, scores_pane
 from .model.pane import model_pane
 from .model.selection import fit_with_selection
 from .network.neuron import neuron_pane
-from .side_by_side import COMPARABLE, side_by_side
+from .side_by_side import COMPARABLE, MAX_STRETCH, side_by_side
 from .training.explain import explain_pane
 from .training.gradients import gradients_pane
 from .training.hidden_space import hidden_space_pane
@@ -30,8 +33,13 @@ from .training.norms import norms_pane
 from .training.profile import profile_pane
 from .training.surface import surface_pane
 
+
+def _fit_pane(context: ViewContext, width: int, height: int) -> PaneContent:
+    return (gallery_pane if shows_gallery(context) else fit_with_selection)(context, width, height)
+
+
 PANES: dict[str, Callable[[ViewContext, int, int], PaneContent]] = {
-    "fit": fit_with_selection,
+    "fit": _fit_pane,
     "loss": loss_pane,
     "scores": scores_pane,
     "surface": surface_pane,
@@ -53,6 +61,7 @@ PANES: dict[str, Callable[[ViewContext, int, int], PaneContent]] = {
     "histogram": histogram_pane,
     "relation": relation_pane,
     "rows": rows_pane,
+    "mean-images": mean_images_pane,
 }
 STUDY_PANES = ("study", "study-fits", "study-table")
 """The panes that draw a study, and not a run."""
@@ -66,7 +75,9 @@ def draw(pane: str, context: ViewContext, width: int, height: int) -> PaneConten
     """Draw one of `PANES` in so many columns and rows. A pane of text may have more rows."""
     with np.errstate(all="ignore"):  # a diverged model is drawn as far as it can be
         if context.compared and pane in COMPARABLE:
-            content = side_by_side(PANES[pane], context, width, height)
+            # How far gradients differ in size is what their comparison shows.
+            stretch = math.inf if pane == "gradients" else MAX_STRETCH
+            content = side_by_side(PANES[pane], context, width, height, max_stretch=stretch)
         else:
             content = PANES[pane](context, width, height)
     rows = content.rows if content.region else tuple(crop(row, width) for row in content.rows)

@@ -10,7 +10,10 @@ from ..plots.content import PaneContent
 from ..plots.panels import panels
 from .context import OWN_AXES, SHARED_AXES, ViewContext
 
-COMPARABLE = ("fit", "loss", "surface", "profile", "roc", "precision-recall", "residuals")
+COMPARABLE = (
+    *("fit", "loss", "surface", "profile", "roc", "precision-recall", "residuals"),
+    *("gradients", "hidden", "weight-images"),
+)
 MIN_HEIGHT_FOR_TWO_ROWS = 25
 MAX_STRETCH = 2.0
 
@@ -20,6 +23,8 @@ def side_by_side(
     context: ViewContext,
     width: int,
     height: int,
+    *,
+    max_stretch: float = MAX_STRETCH,
 ) -> PaneContent:
     """Draw a pane for each of `context.compared`, with one legend for them all."""
     drawn: list[PaneContent] = []
@@ -37,18 +42,18 @@ def side_by_side(
     grid = [row[:2], row[2:]] if len(row) == 4 and height >= MIN_HEIGHT_FOR_TWO_ROWS else [row]
     lay_out = partial(panels, "", grid, context.text_layout(width), height, legend=None)
     content = lay_out(captions=True)
-    if _share_axes([run for _, run in compared]):
+    if _share_axes([run for _, run in compared], max_stretch):
         drawn.clear()
         content = lay_out(captions=True)
     return replace(content, title=_title([each.title for each in drawn], width))
 
 
-def _share_axes(runs: list[ViewContext]) -> bool:
+def _share_axes(runs: list[ViewContext], max_stretch: float) -> bool:
     """Give the panels the same limits where that suits them all. Return whether any changed."""
     if not all(OWN_AXES in run.cache for run in runs):
         return False
     asked = [run.cache[OWN_AXES] for run in runs]
-    shared = tuple(_common_axis(axes) for axes in zip(*asked, strict=True))
+    shared = tuple(_common_axis(axes, max_stretch) for axes in zip(*asked, strict=True))
     changed = [run for run in runs if run.cache.get(SHARED_AXES, (None, None)) != shared]
     for run in changed:
         run.cache.clear()  # which holds grids that were predicted for the old limits
@@ -56,11 +61,11 @@ def _share_axes(runs: list[ViewContext]) -> bool:
     return bool(changed)
 
 
-def _common_axis(axes: Sequence[Axis]) -> Axis | None:
+def _common_axis(axes: Sequence[Axis], max_stretch: float) -> Axis | None:
     """Span them all, unless they differ in kind or one would shrink until it shows nothing."""
     low, high = min(axis.low for axis in axes), max(axis.high for axis in axes)
     common = {replace(axis, low=low, high=high) for axis in axes}
-    is_fair = all(high - low <= MAX_STRETCH * (axis.high - axis.low) for axis in axes)
+    is_fair = all(high - low <= max_stretch * (axis.high - axis.low) for axis in axes)
     return common.pop() if len(common) == 1 and is_fair else None
 
 

@@ -5,11 +5,10 @@ from dataclasses import dataclass
 from typing import Any
 
 from fitscope.presets.experiment import flatten
-from fitscope.presets.preparation import PreparedExperiment
+from fitscope.presets.preparation import PreparedExperiment, resolve_settings
 from fitscope.presets.view_section import MAX_COMPARED
 from fitscope.solvers.common.errors import InputError
 from fitscope.solvers.common.formatting import count, number
-from fitscope.solvers.core.resolution import resolve
 from fitscope.solvers.training.history import History
 from fitscope.solvers.training.model import Model
 
@@ -110,9 +109,9 @@ def _changes(current: PreparedExperiment, past: PreparedExperiment) -> Keys:
         if f"data.{name}" in now and f"data.{name}" not in then:
             changes[f"data.{name}"] = value if value == "" else []
     # A value that the runs share may be only a default now, which the changes would move.
-    data, tables = past.source.data, current.experiment.with_values(changes).tables
+    data, experiment = past.source.data, current.experiment.with_values(changes)
     with suppress(InputError):  # the comparison reports it
-        settings = resolve(tables, data.task, data.n_classes, past.settings.seed, scale=True)
+        settings = resolve_settings(experiment, data.task, data.n_classes)
         reached = flatten(settings.tables())
         changes |= {k: then[k] for k, value in reached.items() if then.get(k, value) != value}
     return changes

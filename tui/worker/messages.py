@@ -160,6 +160,7 @@ class Loaded:
     title: str
     target: Column
     columns: tuple[ColumnReport, ...]
+    has_images: bool = False
 
 
 @dataclass(frozen=True)

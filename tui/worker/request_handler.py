@@ -214,7 +214,8 @@ class RequestHandler:
 
         section = read_data_section(experiment.section("data"))
         source = load_data(section, experiment.seed, report_loading)
-        self._send(messages.Loaded(self._run_id, source.title, source.data.target, source.columns))
+        described = source.title, source.data.target, source.columns, bool(source.image)
+        self._send(messages.Loaded(self._run_id, *described))
         return section, source
 
     def _seek(self, playback: Playback, step: float) -> None:

@@ -24,6 +24,8 @@ class Dataset:
     """The target without its noise, for generated regression data."""
     limits: tuple[float, float] | None = None
     """For a blank one, the range of each column, within which points are painted."""
+    image: str = ""
+    """Its `data.image`, if the columns before the last are pixels."""
 
     @property
     def generated(self) -> bool:

@@ -47,7 +47,7 @@ def _read_digits() -> Table:
     ]
     target = column_from_values("digit", ColumnValues(np.array(digits, np.float64)))
     credit = "Data: E. Alpaydin and C. Kaynak (1998), UCI Machine Learning Repository; CC BY 4.0."
-    return Table("digits", (*columns, target), "classification", (credit,), image=(8, 8))
+    return Table("digits", (*columns, target), "classification", (credit,))
 
 
 def _real(name: str, about: str, task: Task, credit: str) -> Dataset:
@@ -78,6 +78,7 @@ REAL = (
         "1,797 handwritten digits, as images of 8×8 pixels from 0 to 1.",
         "classification",
         lambda keys, seed: _read_digits(),
+        image="8x8",
     ),
     _real(
         "penguins",

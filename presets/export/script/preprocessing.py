@@ -22,6 +22,15 @@ CLASSES = {
 class RangeScaler(MinMaxScaler):
     def transform(self, X):
         return X * self.scale_  # a shift would act as an intercept""",
+    "SharedScaler": """\
+class SharedScaler(MinMaxScaler):
+    def transform(self, X):
+        low, high = self.data_min_.min(), self.data_max_.max()
+        return (X - low) / (high - low or 1)""",
+    "SharedDivider": """\
+class SharedDivider(MinMaxScaler):
+    def transform(self, X):  # a shift would act as an intercept
+        return X / (self.data_max_.max() - self.data_min_.min() or 1)""",
     "WeightedImputer": """\
 class WeightedImputer(SimpleImputer):
     def fit(self, X, y=None, sample_weight=None):
@@ -108,6 +117,8 @@ def _scaler(settings: Settings, weighted: bool) -> list[str]:
             return [scaler + REQUEST_WEIGHTS if weighted else scaler]
         case "minmax":
             return ["MinMaxScaler()" if centred else "RangeScaler()"]
+        case "shared":
+            return ["SharedScaler()" if centred else "SharedDivider()"]
     return []
 
 

@@ -39,6 +39,7 @@ _CLASSIFICATION = {
 _SKLEARN_LOADERS = {
     "iris": ("load_iris", ""),
     "wine": ("load_wine", ""),
+    "digits": ("load_digits", "\nX = X / 16"),
     "breast-cancer": ("load_breast_cancer", "\ny = 1 - y  # 1 is malignant"),
 }
 

@@ -10,6 +10,7 @@ from .select import Choice, SelectDialog
 
 _FOR_CLASSES = ("roc", "precision-recall", "probabilities")
 _FOR_NUMBERS = ("residuals", "truth")
+_FOR_IMAGES = ("weight-images", "drawing", "mean-images")
 
 
 def pane_dialog(session: Session, current: str, show: Callable[[str], None]) -> Dialog:
@@ -42,6 +43,8 @@ def overlay_dialog(session: Session) -> Dialog:
 
 
 def _wrong_task(name: str, session: Session) -> str:
+    if name in _FOR_IMAGES and session.loaded and not session.loaded.has_images:
+        return "This is for images, such as the data set digits."
     if session.task.n_classes:
         return "This is for regression." * (name in _FOR_NUMBERS)
     return "This is for classification." * (name in _FOR_CLASSES)

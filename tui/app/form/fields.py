@@ -6,7 +6,7 @@ from pathlib import Path
 from typing import Any
 
 from fitscope.presets.data.datasets import DATASETS
-from fitscope.presets.data.loading import data_parameters, read_data_section
+from fitscope.presets.data.loading import data_parameters, image_size, read_data_section
 from fitscope.presets.data.selection import SELECTION
 from fitscope.presets.experiment import Experiment
 from fitscope.solvers.api import SEED
@@ -95,6 +95,7 @@ def field_groups(
 
 def _data(experiment: Experiment, target: str) -> Iterator[Field]:
     section = read_data_section(experiment.section("data"))
+    section["image"] = image_size(section)
     section["target"] = target or section["target"]
     dataset = DATASETS.get(section.get("name", ""))
     name = dataset.name if dataset else Path(section["file"]).name

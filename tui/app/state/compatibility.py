@@ -6,10 +6,10 @@ from dataclasses import dataclass
 from fitscope.presets.data.datasets import DATASETS
 from fitscope.presets.data.loading import read_data_section
 from fitscope.presets.experiment import Experiment
+from fitscope.presets.preparation import resolve_settings
 from fitscope.presets.view_section import read_view
 from fitscope.solvers.common.data import Task
 from fitscope.solvers.common.errors import InputError
-from fitscope.solvers.core.resolution import resolve
 from fitscope.solvers.core.settings import NAMED_SECTIONS, Settings
 
 
@@ -24,7 +24,7 @@ class TaskInfo:
         return "classification" if self.n_classes else "regression"
 
     def settings(self, experiment: Experiment) -> Settings:
-        return resolve(experiment.tables, self.task, self.n_classes, experiment.seed, scale=True)
+        return resolve_settings(experiment, self.task, self.n_classes)
 
     def error(self, experiment: Experiment) -> str:
         """Return why the experiment cannot run on this task, or an empty string if it can."""

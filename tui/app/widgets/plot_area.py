@@ -16,10 +16,12 @@ from fitscope.solvers.common.formatting import number
 
 from ...plots.content import Item, PaneContent, PlotRegion, Span
 from ...plots.ticks import date_text
+from ...views.options import Drawing
 from ...views.tiling import BORDER_ROWS
 from ...worker.messages import FrameReady
 from .. import keys
 from .pane import Pane
+from .pen import Pen, pen_step
 from .stroke import Cell, Stroke
 from .text import literal
 
@@ -41,6 +43,8 @@ class PlotArea(Widget, can_focus=True):
     """A cell of the main pane's content."""
     selected: var[tuple[int, ...]] = var((), init=False)
     """One of the main pane's items, such as a node of a tree."""
+    drawing: var[Drawing | None] = var(None, init=False)
+    """What has been drawn on the drawing pane. It outlasts views and runs."""
 
     class Changed(Message):
         """The size, the cursor or the selection has changed."""
@@ -61,6 +65,7 @@ class PlotArea(Widget, can_focus=True):
         """What a drag leaves on the cells that it passes, until the model is fitted to them."""
         self._stroke: Stroke | None = None
         self._painted: dict[Cell, Span] = {}
+        self._pen = Pen()
         self._first_row = 0
         self._followed_row: int | None = None
 
@@ -77,6 +82,8 @@ class PlotArea(Widget, can_focus=True):
         """The coordinates of the cursor, and what the model predicts there."""
         if not (self.frame and self.cursor and (plot := self._plot)):
             return ""
+        if self.main_pane == "drawing":
+            return self._pen.state
         values = zip(plot.names, plot.value_at(*self.cursor), plot.dates, strict=True)
         position = ", ".join(
             f"{name} {date_text(value) if is_date else number(value, 5)}"
@@ -90,6 +97,18 @@ class PlotArea(Widget, can_focus=True):
         """The values under the cursor, if it is on the fit."""
         plot = self._plot if self.main_pane == "fit" else None
         return plot.value_at(*self.cursor) if plot and self.cursor else ()
+
+    @property
+    def pen_labels(self) -> dict[str, str]:
+        """The footer's labels for the keys that add and remove, on the drawing."""
+        return self._pen.labels
+
+    @property
+    def chosen_image(self) -> Item:
+        """The row that the gallery shows large, if the main pane is the gallery."""
+        if self.main_pane != "fit" or self._plot or not (self._content and self._content.moves):
+            return ()
+        return self.selected if self.selected in self._content.items else self._content.items[0]
 
     @property
     def _content(self) -> PaneContent | None:
@@ -115,11 +134,33 @@ class PlotArea(Widget, can_focus=True):
 
     def check_action(self, action: str, parameters: tuple[object, ...]) -> bool:
         if action == "activate":
-            return self.main_pane == "surface" if "start" in parameters else bool(self.cursor)
+            if "start" in parameters:
+                return self.main_pane == "surface" or bool(self.chosen_image)
+            return bool(self.cursor) or self.main_pane == "drawing"
         return action != "hide_cursor" or bool(self.cursor)
 
     def action_activate(self, action: CursorAction) -> None:
-        self.post_message(self.Activated(action))
+        if self.main_pane == "drawing":  # the key that removes a point clears a drawing
+            self._pen.lift()
+            self.drawing = Drawing()
+        else:
+            self.post_message(self.Activated(action))
+
+    def toggle_pen(self, *, erases: bool) -> None:
+        """Put the pen or the eraser down at the cursor, or lift it. The first press places it."""
+        if self.cursor is None:
+            self.place_cursor()
+        elif self._pen.erases is erases:
+            self._pen.lift()
+        else:
+            self._put_pen_down(erases)
+        self.post_message(self.Changed())
+
+    def _put_pen_down(self, erases: bool) -> None:
+        if (plot := self._plot) and self.cursor and self.frame:
+            start = self.selected[:1] * self.frame.view.options.selects_image
+            drawing = self.drawing or Drawing(*start)
+            self.drawing = self._pen.put_down(drawing, plot.value_at(*self.cursor), erases)
 
     def action_hide_cursor(self) -> None:
         self.cursor = None
@@ -128,6 +169,8 @@ class PlotArea(Widget, can_focus=True):
         """Move the selection if the main pane has items, else the cursor, or else scroll."""
         if self._content and (moves := self._content.moves):
             direction = ("left" if dx < 0 else "right") if dx else ("up" if dy < 0 else "down")
+            if max(abs(dx), abs(dy)) > 1 and f"far {direction}" in moves:
+                direction = f"far {direction}"
             if direction in moves:
                 self.selected = moves[direction]
             else:
@@ -139,7 +182,9 @@ class PlotArea(Widget, can_focus=True):
             if target == index:  # at either end, go on to the text around the items
                 self._scroll_rows(dy)
         elif self._plot and not self.main_pane.startswith("study"):
-            self.place_cursor(self.cursor and (self.cursor[0] + dx, self.cursor[1] + dy))
+            across, down = pen_step(self._plot) if self.main_pane == "drawing" else (1, 1)
+            x, y = self.cursor or (0, 0)
+            self.place_cursor(self.cursor and (x + across * dx, y + down * dy))
         else:
             self._scroll_rows(dy)
 
@@ -157,15 +202,22 @@ class PlotArea(Widget, can_focus=True):
             return
         if not Region(plot.left, plot.top, plot.width, plot.height).contains(x, y):
             return
+        self._pen.lift()
         on_cursor, self.cursor = self.cursor == event.cell, event.cell
         if self.main_pane == "surface":
             self.action_activate("start")
+        elif self.main_pane == "drawing":
+            self._put_pen_down(event.right_button)
         elif self.main_pane == "fit":
             self._stroke = Stroke(event.cell, event.right_button, on_cursor or self.frame.is_canvas)
 
     def on_pane_dragged(self, event: Pane.Dragged) -> None:
         """Paint or erase along a drag, which is one change when the button comes up."""
         event.stop()
+        if self._pen.is_down:
+            self.place_cursor(event.cell)
+            if event.released:
+                self.cursor = None
         if (stroke := self._stroke) is None:
             return
         self.place_cursor(event.cell)
@@ -215,7 +267,14 @@ class PlotArea(Widget, can_focus=True):
             self._painted = {}
             self._update_panes()
 
+    def watch_drawing(self) -> None:
+        self.post_message(self.Changed())
+
     def watch_cursor(self) -> None:
+        if self.cursor is None or self.drawing is None:
+            self._pen.lift()
+        elif self._pen.is_down and (plot := self._plot):
+            self.drawing = self._pen.move(self.drawing, plot.value_at(*self.cursor))
         self._update_panes()
         self.post_message(self.Changed())
 

@@ -38,7 +38,10 @@ def _data(prepared: PreparedExperiment) -> Iterator[Span]:
     for column in source.columns:
         if column.role == "feature":
             kinds.setdefault(column.kind, []).append(column.name)
-    features = (f"{format_names(names, 10)} ({kind})" for kind, names in kinds.items())
+    features = [f"{format_names(names, 10)} ({kind})" for kind, names in kinds.items()]
+    if source.image:
+        first, last = data.columns[0].name, data.columns[-1].name
+        features = [f"{count(len(data.columns), 'pixel')}, from {first} to {last}"]
     yield f"Features: {'; '.join(features)}", ""
     reasons: dict[str, list[str]] = {}
     for name, reason in source.ignored.items():

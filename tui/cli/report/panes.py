@@ -12,6 +12,7 @@ from ...plots.content import PaneContent, Row, TerminalStyle
 from ...plots.text_layout import GAP, TextLayout, beside, spaced
 from ...views.compared import ComparedRuns
 from ...views.context import ViewContext
+from ...views.images.weights import has_weight_images
 from ...views.model.report import model_report
 from ...views.options import options_of
 from ...views.panes import STUDY_PANES, draw
@@ -59,6 +60,7 @@ def plots_of(context: ViewContext, tab: str | None = None) -> list[str]:
     can_predict_grid = not context.is_hurried or n_scored >= MIN_SCORED_FOR_FIT
     shown = {
         "fit": is_usable and can_predict_grid,
+        "weight-images": tab in ("fit", "model", None) and has_weight_images(context),
         "loss": len(history.steps) > 2 or not is_usable or tab is None,
         "surface": tab in ("surface", None) and bool(history.positions) and not context.is_hurried,
         "residuals": is_usable and can_predict_grid and not n_classes,
@@ -78,7 +80,9 @@ def plots(context: ViewContext, layout: TextLayout, tab: str) -> Iterator[list[R
         n_columns = min(len(panes), 1 + abreast)
         column = replace(layout, width=(layout.width - GAP * (n_columns - 1)) // n_columns)
         row, panes = panes[:n_columns], panes[n_columns:]
-        height = 20 if n_columns > 1 or row[0] in ("fit", "surface", chosen) else 13
+        height = (
+            20 if n_columns > 1 or row[0] in ("fit", "surface", "weight-images", chosen) else 13
+        )
         drawn = [_captioned(draw(pane, context, column.width, height), column) for pane in row]
         yield beside(drawn[0], drawn[1], column.width) if n_columns > 1 else drawn[0]
 

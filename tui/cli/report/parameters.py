@@ -43,6 +43,9 @@ def _coefficients(result: Result, layout: TextLayout) -> Iterator[list[Row]]:
     model = result.model
     if (weights := model.own_weights) is None:
         return
+    if result.prepared.source.image:
+        yield layout.paragraph("Each pixel has a weight; --json gives every one.", "dim")
+        return
     names = ["intercept", *model.terms]
     table = np.column_stack([weights.intercepts, weights.coefficients])
     headings = result.parameters.get("classes", ["coefficient"])[:MAX_CLASSES]

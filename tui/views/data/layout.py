@@ -12,11 +12,24 @@ PICTURE_HEIGHT = 18  # a plot under a few rows of figures
 
 def data_panes(context: ViewContext) -> tuple[str, ...]:
     """Name the view's panes, with the main one first."""
-    return "data", "histogram", "relation", "rows"
+    return (
+        "data",
+        *["mean-images"] * bool(context.prepared.source.image),
+        "histogram",
+        "relation",
+        "rows",
+    )
 
 
 def arrange_data(context: ViewContext, width: int, height: int) -> list[Box]:
     """Put the pictures below the list or beside it, and the rows in the room that it leaves."""
+    boxes = _arrange_table(context, width, height)
+    if context.prepared.source.image and len(boxes) > 1:  # one pixel's pictures say little
+        return [*boxes[:-1], boxes[-1]._replace(pane="mean-images")]
+    return boxes
+
+
+def _arrange_table(context: ViewContext, width: int, height: int) -> list[Box]:
     if height >= MIN_LIST_HEIGHT + PICTURE_HEIGHT and width < 5 * height:
         split = height - max(PICTURE_HEIGHT, height * 2 // 5)
         return [*_list_and_rows(context, width, split), *_pictures(0, split, width, height - split)]

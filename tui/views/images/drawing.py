@@ -1,8 +1,125 @@
-"""The drawing pane."""
+"""The drawing pane: an image to draw on, and what the model makes of it."""
 
-from ...plots.content import PaneContent
+from dataclasses import replace
+
+import numpy as np
+
+from fitscope.solvers.common.data import Floats
+
+from ...plots.content import PaneContent, PlotRegion
 from ..context import ViewContext
+from ..formatting import cell_text
+from ..options import Drawing
+from .evidence import draw_bars, evidence_of
+from .grid import rows_of, size_note, sizes
+from .image_chart import ImageChart, Size
+from .pixels import pixel_range, without_images
+from .strokes import with_stroke
+
+MIN_BARS_WIDTH, MAX_BARS_WIDTH = 24, 56
+GAP = 3
+GUIDE_INK = 0.07
+HINT = "drag or a draws · right-drag or d erases · backspace clears"
+SHORT_HINT = "a draws · d erases · backspace clears"
+
+
+def drawing_of(context: ViewContext) -> Drawing:
+    """Return the drawing. Until there is one, it is the selected image, or blank."""
+    options = context.options
+    drawing = options.drawing or Drawing(*options.selected[:1] * options.selects_image)
+    is_row = drawing.start is not None and drawing.start < len(context.prepared.source.data)
+    return drawing if is_row else replace(drawing, start=None)
+
+
+def drawn_row(context: ViewContext) -> Floats:
+    """Return the drawing as a row of features. Pixels that no stroke changed keep their values."""
+    drawing, pixels = drawing_of(context), pixel_range(context)
+    row = pixels.values(np.zeros(pixels.shape))
+    if drawing.start is not None:
+        row = context.prepared.source.data.X[drawing.start]
+    before = pixels.ink(row)
+
+    def with_finished_strokes() -> Floats:
+        ink = before
+        for stroke in drawing.strokes[:-1]:
+            ink = with_stroke(ink, stroke, pixels.stroke_width)
+        return ink
+
+    ink = context.cached("strokes", (drawing.start, drawing.strokes[:-1]), with_finished_strokes)
+    if drawing.strokes:
+        ink = with_stroke(ink, drawing.strokes[-1], pixels.stroke_width)
+    return np.where((ink == before).ravel(), row, pixels.values(ink))
 
 
 def drawing_pane(context: ViewContext, width: int, height: int) -> PaneContent:
-    return PaneContent("Drawing", ())
+    """Draw the image beside a bar for each class. Its region spans it from 0 to 1 each way."""
+    if context.prepared.source.image is None:
+        return without_images(context, "Drawing", width, height)
+    drawing, pixels = drawing_of(context), pixel_range(context)
+    row = context.cached("drawn row", drawing, lambda: drawn_row(context))
+    size = _canvas_size(pixels.shape, width - MIN_BARS_WIDTH - GAP, height)
+    bars_width = min(width - size[1] - GAP, MAX_BARS_WIDTH)
+    left, top = max(width - size[1] - GAP - bars_width, 0) // 2, (height - rows_of(size)) // 2
+
+    chart, ink = ImageChart(context, width, height), pixels.ink(row)
+    is_blank = not ink.any()
+    if pixels.has_background:  # pale where the data has its ink, to show how large to draw
+        ink = np.maximum(ink, GUIDE_INK * (pixels.mean_ink > pixels.mean_ink.max() / 6))
+    chart.image(left, top, ink, size, "ink" if pixels.has_background else "brightness")
+    _draw_answer(
+        chart, context, row, (left + size[1] + GAP, top, bars_width, height - top), is_blank
+    )
+
+    title = "Your drawing" if drawing.strokes else "Draw here, and fill the paler area"
+    if drawing.start is not None:
+        data = context.prepared.source.data
+        origin = f"{drawing.start + 1:,} ({cell_text(data.y[drawing.start], data.target)})"
+        title = f"Your drawing, on row {origin}" if drawing.strokes else f"Draw on row {origin}"
+    content = chart.render(", ".join(filter(None, (title, size_note(pixels.shape, size)))))
+    columns, rows = size[1], rows_of(size)
+    x, y = (0.5 / columns, 1 - 0.5 / columns), ((2 * rows - 1) / size[0], 1 / size[0])
+    region = PlotRegion(left, top, columns, rows, x, y)
+    return replace(
+        content,
+        region=region if min(width, height) >= 2 else None,
+        hint=HINT if width >= len(HINT) + 4 else SHORT_HINT,
+    )
+
+
+def _canvas_size(shape: Size, width: int, height: int) -> Size:
+    return next(sizes(shape, max(width, 1), max(height, 1)))
+
+
+def _draw_answer(
+    chart: ImageChart,
+    context: ViewContext,
+    row: Floats,
+    cells: tuple[int, int, int, int],
+    is_blank: bool,
+) -> None:
+    (left, top, width, height), model, muted = cells, context.model, context.palette.muted
+
+    def explain(text: str, first_row: int) -> None:
+        for line, part in enumerate(context.text_layout(width).wrapped(text, width), first_row):
+            chart.text(left, line, part, muted)
+
+    if context.is_untrained:
+        return explain("The model has not been trained yet.", top)
+    if model.status == "diverged":
+        return explain("The run diverged, so it predicts nothing. Lower the learning rate.", top)
+    evidence = context.cached(
+        "drawing's evidence",
+        (model.steps, model.status, row.tobytes()),
+        lambda: evidence_of(model, row[None], model.predict_encoded(row[None])),
+    )
+    answer = cell_text(evidence.predicted[0], model.target)
+    chart.text(left, top, f"Predicts {answer}{' for a blank image' * is_blank}", "bold", width)
+    n_classes = len(model.target.categories)
+    if evidence.by_class is None:
+        return explain("This model gives no probabilities or scores." * bool(n_classes), top + 2)
+    has_heading = evidence.name == "score" or height != n_classes + 1
+    if has_heading:
+        which = "each class" if n_classes <= height - 2 else f"the top {height - 2} of {n_classes}"
+        chart.text(left, top + 1, f"The {evidence.name} of {which}", muted, width)
+    used = 1 + has_heading + (height > n_classes + 2)
+    return draw_bars(chart, context, evidence, 0, (left, top + used, width, height - used))

@@ -1,0 +1,130 @@
+"""A diagram of images, text and bars, placed by cells. A cell is one pixel wide and two high."""
+
+from dataclasses import replace
+from functools import cache, lru_cache
+from typing import Literal
+
+import numpy as np
+
+from fitscope.solvers.common.data import Floats, Ints
+
+from ...plots.axis import Axis
+from ...plots.chart import Chart
+from ...plots.content import PaneContent, TerminalStyle
+from ...plots.marks import Shade, Shading
+from ...plots.palette import palette
+from ..context import ViewContext
+
+Tone = Literal["ink", "mistake", "brightness", "signed"]
+"""How values become shades. Signed ones run from −1 to 1, and the others from 0 to 1."""
+Size = tuple[int, int]
+"""A height and a width in pixels."""
+
+TONES: tuple[Tone, ...] = ("ink", "mistake", "brightness", "signed")
+LEVELS = 17
+FIGURE_DETAIL = 4  # a figure's pixels along each of the terminal's
+
+
+class ImageChart:
+    """Collects images, text and bars. Without enough colours, images are drawn in characters."""
+
+    def __init__(self, context: ViewContext, width: int, height: int) -> None:
+        self.width, self.height = max(width, 2), max(height, 2)
+        self._terminal, self._layout = context.options.terminal, context.text_layout(width)
+        x, y = Axis(0, self.width - 1), Axis(1 - self.height, 0)
+        self._chart = Chart(self._terminal, width, height, x, y, shape="diagram")
+        self._is_shaded = (
+            self._terminal.colours in ("truecolor", "256") and not self._terminal.ascii
+        )
+        self._images: list[tuple[int, int, Floats, Size, Tone]] = []
+
+    def image(self, left: int, top: int, values: Floats, size: Size, tone: Tone = "ink") -> None:
+        """Draw an image at a size, from a cell. A pixel that stands for several is their mean."""
+        if self._is_shaded:
+            self._images.append((left, top, values, size, tone))
+            return
+        lines = _characters(resized(values, size), tone == "signed", ascii=self._terminal.ascii)
+        self._chart.text(left, -top, lines, palette(self._terminal).bad * (tone == "mistake"))
+
+    def text(self, left: int, top: int, text: str, style: str = "", width: int = 0) -> None:
+        """Write from a cell, in at most `width` cells if that is given."""
+        shown = self._layout.truncate(text, min(width or self.width, self.width - left))
+        if shown:
+            self._chart.text(left, -top, shown, style)
+
+    def bar(self, start: float, end: float, row: int, style: str) -> None:
+        """Fill the middle of a row between two distances from the left edge."""
+        self._chart.bars([start - 0.5, end - 0.5], [-row - 0.28, -row + 0.22], style)
+
+    def render(self, title: str, caption: str = "") -> PaneContent:
+        if not self._images:
+            return self._chart.render(title, caption)
+        shades = _shades(self._terminal)
+        self._chart.shade(self._levels(1), shades)
+        content = self._chart.render(title, caption)
+        if all(size[0] >= len(values) for _, _, values, size, _ in self._images):
+            return content
+        # A figure can show the pixels that the terminal had to average.
+        ((chart,),) = content.charts
+        marks = (*chart.marks[:-1], Shading(self._levels(FIGURE_DETAIL), shades))
+        return replace(content, charts=((replace(chart, marks=marks),),))
+
+    def _levels(self, detail: int) -> Ints:
+        levels = np.zeros((2 * detail * self.height, detail * self.width), np.int64)
+        for left, top, values, (height, width), tone in self._images:
+            shown = resized(values, (detail * height, detail * width))
+            fractions = (shown + 1) / 2 if tone == "signed" else shown
+            area = levels[2 * detail * top :, detail * left :][: len(shown), : shown.shape[1]]
+            steps = np.round(np.clip(fractions, 0, 1) * (LEVELS - 1))
+            area[:] = 1 + LEVELS * TONES.index(tone) + steps[: len(area), : area.shape[1]]
+        return levels
+
+
+def resized(image: Floats, size: Size) -> Floats:
+    """Give each new pixel the mean of the area that it covers."""
+    if image.shape == size:
+        return image
+    return _coverage(size[0], len(image)) @ image @ _coverage(size[1], image.shape[1]).T
+
+
+@lru_cache(maxsize=64)
+def _coverage(n_new: int, n_old: int) -> Floats:
+    """Return the fraction of each new pixel that each old one covers."""
+    edges = np.arange(n_old + 1) * n_new / n_old - np.arange(n_new)[:, None]
+    return np.diff(np.clip(edges, 0, 1), axis=1)
+
+
+@cache
+def _shades(terminal: TerminalStyle) -> tuple[Shade, ...]:
+    """Return a clear shade, and then `LEVELS` for each tone."""
+    colours, fractions = palette(terminal), np.linspace(0, 1, LEVELS).tolist()
+    blank = colours.tint(colours.strong, 0.09)
+    if terminal.colours == "256":  # among which the nearest to a bluish grey is no grey
+        blank = "#262626" if terminal.dark else "#e4e4e4"
+
+    def towards(colour: str, fraction: float, start: str = blank) -> str:
+        pairs = zip(bytes.fromhex(start[1:]), bytes.fromhex(colour[1:]), strict=True)
+        return "#" + bytes(round(a + fraction * (b - a)) for a, b in pairs).hex()
+
+    ramps = (
+        [towards(colours.strong, f) for f in fractions],
+        [towards(colours.bad, f) for f in fractions],
+        [towards("#ffffff", f, "#000000") for f in fractions],
+        [towards(colours.colour(f > 0.5), abs(2 * f - 1)) for f in fractions],
+    )
+    return Shade(), *(Shade(colour) for ramp in ramps for colour in ramp)
+
+
+def _characters(image: Floats, is_signed: bool, *, ascii: bool) -> list[str]:
+    """Give each cell a character for its two pixels."""
+    paired = np.vstack([image, image[-1:] * is_signed]) if len(image) % 2 else image
+    upper, lower = paired[::2], paired[1::2]
+    mean = (upper + lower) / 2
+    if is_signed:
+        cells = np.array(list("=-.+#"))[np.digitize(mean, (-0.5, -0.15, 0.15, 0.5))]
+    else:
+        ramp, (top, bottom) = (".:+#@", '"o') if ascii else ("·░▒▓█", "▀▄")
+        cells = np.array(list(ramp))[np.digitize(mean, (0.15, 0.35, 0.55, 0.75))]
+        cells[(upper > 0.45) & (lower < upper / 2.5)] = top
+        cells[(lower > 0.45) & (upper < lower / 2.5)] = bottom
+    return ["".join(row) for row in cells.tolist()]
