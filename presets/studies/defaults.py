@@ -25,6 +25,7 @@ OPTIMIZERS = ("batch-gd", "mini-batch", "momentum", "adam", "lbfgs")
 MODELS = ("linear", "logistic", "naive-bayes", "knn", "svm", "tree", "forest", "gradient-boosting")
 
 GridLists = dict[str, list[Any]]
+WIDTHS = (1, 2, 4, 8, 16, 32, 64)
 
 
 def default_grid(kind: str, factory: SetupFactory) -> GridLists:
@@ -39,6 +40,10 @@ def default_grid(kind: str, factory: SetupFactory) -> GridLists:
         return {
             "model.gamma": _usual_values(model["gamma"], 5),
             "model.C": _usual_values(model["C"], 6),
+        }
+    if isinstance(hidden := settings.model.get("hidden"), tuple) and hidden:
+        return {
+            "model.hidden": [[width] * len(hidden) if hidden[1:] else width for width in WIDTHS]
         }
     model.pop("threshold", None)
     if name := next((name for name in (*COMPLEXITY_KEYS, *model) if name in model), None):

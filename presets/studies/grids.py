@@ -43,7 +43,7 @@ def read_grid(given: Mapping[str, Any], factory: SetupFactory) -> dict[str, list
     chosen = {key: values[0] for key, values in lists.items()}
     for key, (low, high, n_values) in ranges.items():
         parameter = _parameter(key, chosen, factory)
-        whole = key == "seed" or (parameter is not None and parameter.kind == "int")
+        whole = key == "seed" or (parameter is not None and parameter.kind in ("int", "ints"))
         lists[key] = spaced_values(low, high, n_values, log=True, whole=whole)
     return {key: list({repr(v): v for v in lists[key]}.values()) for key in given}
 
@@ -107,6 +107,8 @@ def _log_range(key: str, text: object) -> tuple[float, float, int] | None:
 def _read_list(key: str, values: Any) -> list[Any]:
     if isinstance(values, str):
         whole = read_assignment(f"{key}=[{values}]")[1] if values.startswith(("{", "[")) else None
+        if whole and len(whole) == 1 and _is_list_of_lists(whole[0]):  # [[4], [8, 8]], as in TOML
+            whole = whole[0]
         items = [item for item in values.split(",") if item.strip()]
         values = whole or [read_assignment(f"{key}={item}")[1] for item in items]
     values = list(values) if isinstance(values, list | tuple) else [values]
@@ -114,6 +116,10 @@ def _read_list(key: str, values: Any) -> list[Any]:
         raise InputError(f"The grid gives {key} no values. List some, as in [1, 10].")
     # JSON has no infinity, and the keys that take it know it as a word.
     return [str(v) if isinstance(v, float) and not math.isfinite(v) else v for v in values]
+
+
+def _is_list_of_lists(value: Any) -> bool:
+    return isinstance(value, list) and bool(value) and all(isinstance(v, list) for v in value)
 
 
 def _parameter(key: str, chosen: Values, factory: SetupFactory) -> Parameter | None:

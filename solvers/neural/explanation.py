@@ -5,7 +5,7 @@ from collections.abc import Iterator, Sequence
 import numpy as np
 
 from ..common.data import Floats
-from ..common.formatting import count, number
+from ..common.formatting import number
 from ..core.capabilities import ExplanationSection
 from ..core.contract import Problem
 from .activations import ACTIVATIONS
@@ -20,15 +20,15 @@ MAX_NAME_LENGTH = 16
 
 
 def network_notes(shape: Architecture, dropout: float, target: TargetScale) -> list[str]:
-    notes = [f"θ is the {count(shape.size, 'weight')} of a {shape} network, with the biases."]
+    notes = [f"θ holds the {shape.size:,} weights and biases of a {shape} network."]
     if dropout:
         notes.append(
             f"Each update zeroes a hidden output with chance {number(dropout)}, and divides the "
             f"rest by {number(1 - dropout)}. J, the row above and predictions use every unit."
         )
     if target.offset or target.unit != 1:
-        offset, unit = number(target.offset, 6), number(target.unit)
-        notes.append(f"In θ the last layer is rescaled: ŷ = {offset} + {unit} × its output.")
+        offset = f"{number(target.offset, 6)} + " * bool(target.offset)
+        notes.append(f"In θ the last layer is rescaled: ŷ = {offset}{number(target.unit)} × out.")
     return notes
 
 
@@ -57,8 +57,8 @@ class _WorkedRow:
         self._p = 0.0 if probabilities is None else float(probabilities[0, column])
 
     def forward(self) -> Iterator[str]:
-        inputs = [f"{self._name(0, j)} = {_number(x)}" for j, x in enumerate(self._a[0][:4])]
-        yield f"{', '.join(inputs)}{', …' * (len(self._a[0]) > 4)};  {self._target()}"
+        inputs = [f"{self._name(0, j)} = {_number(x)}" for j, x in enumerate(self._a[0][:3])]
+        yield f"{', '.join(inputs)}{', …' * (len(self._a[0]) > 3)};  {self._target()}"
         for layer, unit in self._hidden_units():
             if unit < 0:
                 yield "…"

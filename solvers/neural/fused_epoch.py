@@ -22,6 +22,8 @@ from ..runtime.compiled import kernel
 from .backpropagation import batch_gradient
 from .structs import Network, Rows, Workspace
 
+NEGLIGIBLE = 1e-30
+
 
 def fused_epoch(
     net: Network, data: Rows, loss_factor: float, config: DescentConfig, l1: Floats, l2: Floats
@@ -36,12 +38,19 @@ def fused_epoch(
 
     def run_updates(state: DescentState, order: Ints, first: int, stop: int) -> None:
         for double, copy in zip(state[:n_used], single, strict=False):
-            copy[:] = double
+            to_single(double, copy)
         run_batches(net, data, loss_factor, fused, work, point, single, order, first, stop)
         for double, copy in zip(state[:n_used], single, strict=False):
             double[:] = copy
 
     return run_updates
+
+
+@kernel(allocates=False)
+def to_single(double: Floats, single: Floats) -> None:
+    """A dead unit's averages decay into subnormal numbers, on which some processors crawl."""
+    for j in range(len(double)):
+        single[j] = 0.0 if abs(double[j]) < NEGLIGIBLE else double[j]
 
 
 @kernel(allocates=False)

@@ -19,7 +19,10 @@ def random_weights(shape: Architecture, random: np.random.Generator, method: str
     for index, (weights, biases) in enumerate(layers):
         fan_in, fan_out = weights.shape
         is_hidden = index < len(shape.hidden)
-        uses_he = method == "he" or (method != "glorot" and is_rectifier and is_hidden)
+        # He's factor of 2 makes up for a rectifier below. In the first and the last layer it would
+        # only start from a rougher function, which generalises less well.
+        suits_he = is_rectifier and is_hidden and index > 0
+        uses_he = method == "he" or (method != "glorot" and suits_he)
         variance = 2 / fan_in if uses_he else 2 / (fan_in + fan_out)
         bound = np.sqrt(3 * variance)  # the variance of U(−r, r) is r²/3
         weights *= bound

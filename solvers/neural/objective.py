@@ -14,7 +14,9 @@ from ..core.settings import Settings
 from ..evaluation.losses import Logistic, Softmax, Squared
 from ..optimizers.descent.epoch import DescentConfig, HasFusedEpoch, RunUpdates
 from ..optimizers.objective import EmpiricalRisk
+from ..runtime.pausing import checkpoint
 from ..runtime.threads import in_parallel
+from .activations import ACTIVATIONS
 from .architecture import MAX_WEIGHTS, Architecture, WeightNames
 from .backpropagation import batch_gradient
 from .config import NetworkConfig
@@ -28,7 +30,8 @@ from .structs import Network, Rows, Workspace
 from .target import TargetScale, constant_loss, row_losses
 
 MAX_PARTS = 8  # of a gradient, which are found in parallel and added in order
-SMALL_FIRST_LAYER = 128  # weights
+SMALL_NETWORK, SMALL_FIRST_LAYER = 200, 128  # weights
+FEW_INPUTS = 8
 MAX_FUSED_CELLS = 20_000_000
 SINGLE_PRECISION_UNITS = (1e-4, 1e7)  # of the target, within which squared gradients are in range
 MAX_SINGLE_PRECISION_INPUT = 1e7
@@ -90,6 +93,7 @@ class NetworkObjective(EmpiricalRisk, HasFusedEpoch):
             work = Workspace.empty(self._net, min(block, len(chosen)), np.float64)
             total, part = np.zeros(self.size), np.empty(self.size)
             for start in starts:
+                checkpoint()
                 batch = chosen[start : start + block]
                 batch_gradient(self._net, theta, self._rows, batch, factor, t, work, part)
                 total += part
@@ -129,6 +133,8 @@ class NetworkObjective(EmpiricalRisk, HasFusedEpoch):
         A large first layer takes smaller steps, since their effects add up. In a regression it
         would also soon fit the noise.
         """
+        if self.size <= SMALL_NETWORK and self.architecture.widths[0] <= FEW_INPUTS:
+            return 0.03
         fraction = min(1.0, SMALL_FIRST_LAYER / math.prod(self.architecture.widths[:2]))
         if self.problem.n_classes:
             return max(0.002, 0.01 * fraction)
@@ -139,6 +145,8 @@ class NetworkObjective(EmpiricalRisk, HasFusedEpoch):
         typical, largest = self._input_squares
         fan_in = self.architecture.widths[-2]  # the output's curvature grows with its inputs
         of_loss = max(2.0, fan_in / 16) if self.problem.n_classes else (4 + fan_in) * self.unit
+        if ACTIVATIONS[self.architecture.activation].bounds and self.architecture.hidden:
+            of_loss /= 3  # their outputs are smaller, and a long step cannot kill them
         return of_loss * (max(1.0, typical) + (8 + 2 * largest) / batch_size)
 
     @cached_property

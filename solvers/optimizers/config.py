@@ -14,8 +14,8 @@ class StartConfig(Config):
             "choice",
             "auto",
             "The starting weights. auto is zero, with the intercept at a target that is far from "
-            "zero; for the wave it is the best of a coarse scan; for a network it is he with a "
-            "ReLU, and otherwise glorot.",
+            "zero; for the wave it is the best of a coarse scan; for a network it is he between "
+            "ReLU layers, and otherwise glorot.",
             words=("auto", "zero", "random", "he", "glorot", "given"),
             advanced=True,
         )

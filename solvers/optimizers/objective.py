@@ -81,7 +81,7 @@ class EmpiricalRisk(ABC):
 
     def scaled_start(self, random: np.random.Generator, method: str, scale: float) -> Floats:
         """A random start by `optimizer.init`, for which a model counts as a single layer."""
-        n_inputs = self.problem.design.shape[1]
+        n_inputs = max(1, self.problem.design.shape[1])
         n_outputs = max(1, self.size // (n_inputs + 1))
         variance = {"he": 2 / n_inputs, "glorot": 2 / (n_inputs + n_outputs)}.get(method, 1.0)
         return scale * float(np.sqrt(variance)) * self.random_start(random)

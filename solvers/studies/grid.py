@@ -50,7 +50,7 @@ def format_value(value: object) -> str:
     if isinstance(value, Mapping):
         return " ".join(format_value(item) for item in value.values())
     if isinstance(value, list | tuple):
-        return "+".join(map(format_value, value))
+        return "+".join(map(format_value, value)) or "none"
     if isinstance(value, bool):
         return str(value).lower()
     return number(value, 3) if isinstance(value, float) else str(value)
