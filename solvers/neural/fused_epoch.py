@@ -37,11 +37,15 @@ def fused_epoch(
     n_used = len(single) if fused.has_l1 else DescentState._fields.index("unshrunk")
 
     def run_updates(state: DescentState, order: Ints, first: int, stop: int) -> None:
-        for double, copy in zip(state[:n_used], single, strict=False):
-            to_single(double, copy)
+        # A long epoch comes in slices, between which nothing else reads or writes the state.
+        pairs = list(zip(state[:n_used], single, strict=False))
+        if config.by_update or first % config.n_batches == 0:
+            for double, copy in pairs:
+                to_single(double, copy)
         run_batches(net, data, loss_factor, fused, work, point, single, order, first, stop)
-        for double, copy in zip(state[:n_used], single, strict=False):
-            double[:] = copy
+        if config.by_update or stop % config.n_batches == 0:
+            for double, copy in pairs:
+                double[:] = copy
 
     return run_updates
 

@@ -108,9 +108,8 @@ class NetworkObjective(EmpiricalRisk, HasFusedEpoch):
 
     def fused_epoch(self, config: DescentConfig) -> RunUpdates | None:
         low, high = SINGLE_PRECISION_UNITS
-        sample = self._rows.X[:: 1 + self.n_samples // 100]
         is_in_range = low <= self.target.unit <= high
-        is_in_range &= bool(np.abs(sample).max() < MAX_SINGLE_PRECISION_INPUT)
+        is_in_range &= self._input_squares[1] < MAX_SINGLE_PRECISION_INPUT**2
         is_small = config.batch_size * sum(self.architecture.widths) <= MAX_FUSED_CELLS
         if config.n_batches == 1 or not (is_in_range and is_small):
             return None

@@ -75,6 +75,9 @@ class DescentMonitor:
         return f"Diverged after {count(steps, noun)}: {diagnosis.message[:-1]}; set {advice}."
 
     def rate_too_large(self, config: DescentConfig) -> Diagnosis:
+        fault = self._objective.fault(self._origin)
+        if fault and fault.remedy.keys() & {"optimizer.init_scale", "features.scale"}:
+            return fault
         rate, limit = config.schedule.rate, stable_limit(self._curvature, config)
         if limit is None or rate <= limit:
             cause = f"η = {number(rate)} is too large"

@@ -78,3 +78,9 @@ def test_units_that_have_no_slope_are_marked(activation, mark):
     hidden, _ = objective.predictor(theta).statistics(X, y)
     assert getattr(hidden, mark).tolist() == [False, True, False]
     assert hidden.dead.sum() + hidden.saturated.sum() == 1
+
+
+def test_a_start_that_overflows_is_blamed_for_the_divergence():
+    model, diagnosis, _ = outcome({"model.hidden": [8] * 20, "optimizer.init_scale": 1000})
+    assert model.status == "diverged" and "Exploding gradients" in model.message
+    assert diagnosis.remedy == {"optimizer.init_scale": 1}

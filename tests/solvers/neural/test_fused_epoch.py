@@ -7,6 +7,7 @@ from support.networks import reference_gradient, rows, task_of
 
 from fitscope.solvers import fit
 from fitscope.solvers.neural.objective import NetworkObjective
+from fitscope.solvers.runtime import pausing
 
 RULES = [
     {"name": "mini-batch"},
@@ -57,11 +58,13 @@ def test_adam_from_given_weights_follows_a_plain_numpy_version(batch_size, toler
     assert found.predictor.theta == approx(theta, abs=tolerance)
 
 
-def test_an_epoch_is_the_same_taken_update_by_update():
+def test_an_epoch_is_the_same_taken_update_by_update_or_in_slices(monkeypatch):
     def theta(step, n_steps):
         optimizer = {"batch_size": 5, "step": step}
         model, stop = {"name": "mlp", "hidden": [4], "dropout": 0.2}, {"max_steps": n_steps}
         keys = {"model": model, "optimizer": optimizer, "stop": stop}
         return fit(*rows(2), task="classification", **keys).predictor.theta
 
-    assert np.array_equal(theta("epoch", 3), theta("update", 15))
+    whole = theta("epoch", 3)
+    monkeypatch.setattr(pausing, "SLICE_OPERATIONS", 1)
+    assert np.array_equal(theta("update", 15), whole) and np.array_equal(theta("epoch", 3), whole)
