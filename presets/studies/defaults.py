@@ -41,7 +41,7 @@ def default_grid(kind: str, factory: SetupFactory) -> GridLists:
             "model.gamma": _usual_values(model["gamma"], 5),
             "model.C": _usual_values(model["C"], 6),
         }
-    if isinstance(hidden := settings.model.get("hidden"), tuple) and hidden:
+    if settings.loss_properties.singular and (hidden := settings.model.get("hidden")):
         return {
             "model.hidden": [[width] * len(hidden) if hidden[1:] else width for width in WIDTHS]
         }

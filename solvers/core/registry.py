@@ -9,6 +9,8 @@ from ..common.errors import unknown
 from .specs import ModelSpec, OptimizerSpec, RegularizerSpec, Spec
 
 GROUP = "fitscope.solvers"
+LATER_MODELS = ("mlp",)
+"""The first release left these names free, so a plugin that has one keeps it."""
 
 
 @dataclass
@@ -49,18 +51,23 @@ class Registry:
 
 @cache
 def registry() -> Registry:
-    found = Registry()
+    found, later = Registry(), {}
     # The built-in solvers go first, so that no plugin can take one of their names.
     for entry in sorted(entry_points(group=GROUP), key=lambda e: (e.name != "fitscope", e.name)):
         try:
             loaded = entry.load()
             for spec in loaded if isinstance(loaded, list | tuple) else [loaded]:
-                found.add(spec)
+                if entry.name == "fitscope" and spec.name in LATER_MODELS:
+                    later[spec.name] = spec
+                else:
+                    found.add(spec)
         except (Exception, SystemExit) as error:
             found.errors.append(
                 f"The plugin {entry.name!r} ({entry.value}) did not load: "
                 f"{type(error).__name__}: {error}. Fix or uninstall it."
             )
+    for name, model in later.items():
+        found.models.setdefault(name, model)
     for model in list(found.models.values()):
         if not model.optimizers or not found.optimizers.keys() >= set(model.optimizers):
             del found.models[model.name]

@@ -39,7 +39,7 @@ def _more_flexible(model: Model, keys: dict[str, Any]) -> dict[str, Any]:
     alpha, weights = keys.get("regularizer.alpha", 0), model.coefficients
     if alpha > 1 or (alpha and weights is not None and not weights.any()):
         return {"regularizer.alpha": alpha / 10}
-    if "model.hidden" in keys:
+    if model.settings.loss_properties.singular and "model.hidden" in keys:
         return _larger_network(keys)
     if keys.get("model.kernel", "rbf") != "rbf":
         return {"model.kernel": "rbf"}

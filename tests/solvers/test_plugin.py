@@ -4,8 +4,12 @@ import shutil
 import subprocess
 import sys
 from pathlib import Path
+from types import SimpleNamespace
 
 import pytest
+
+from fitscope.solvers.core import registry
+from fitscope.solvers.plugin import ModelSpec
 
 DOCS = Path(__file__).parents[2] / "docs"
 FITSCOPE = ("-c", "from fitscope.tui.cli import main; main()")
@@ -104,3 +108,12 @@ def test_broken_plugins_are_reported_and_the_rest_works(tmp_path):
 def test_declarations_import_no_numba(tmp_path):
     code = "import sys, fitscope.solvers.plugin, fitscope.solvers.builtin; print(*sys.modules)"
     assert "numba" not in python(tmp_path, "-c", code).stdout.split()
+
+
+def test_a_plugin_keeps_a_name_that_the_first_release_left_free(monkeypatch):
+    own = ModelSpec("mlp", "A network of my own.", objective=lambda *_: None)
+    plugin = SimpleNamespace(name="mine", load=lambda: own)
+    installed = [*registry.entry_points(group=registry.GROUP), plugin]
+    monkeypatch.setattr(registry, "entry_points", lambda group: installed)
+    found = registry.registry.__wrapped__()
+    assert found.models["mlp"] is own and not found.errors
