@@ -11,6 +11,7 @@ from fitscope.solvers.common.parameters import Section
 from fitscope.solvers.core.settings import NAMED_SECTIONS, declared
 from fitscope.solvers.core.settings import SECTIONS as SOLVER_SECTIONS
 
+from .data.datasets import DATASETS
 from .data.loading import data_parameters
 
 SECTIONS = ("data", *SOLVER_SECTIONS, "study", "view")
@@ -123,6 +124,16 @@ def _assign(tables: dict[str, Any], key: str, value: Any) -> None:
         tables[last] = value
 
 
+def _toy_features(name: Any) -> int | None:
+    """Count the features of a generated or blank set, if the count is fixed: x1 and x2, or x."""
+    dataset = DATASETS.get(str(name).strip().lower())
+    if dataset is None or not (dataset.generated or dataset.limits):
+        return None
+    if any(parameter.name == "columns" for parameter in dataset.parameters):
+        return None
+    return 2 if dataset.task == "classification" else 1
+
+
 def _drop_outdated(tables: dict[str, Any], key: str, value: Any) -> None:
     section, _, name = key.partition(".")
     if key in ("data.name", "data.file"):
@@ -130,6 +141,11 @@ def _drop_outdated(tables: dict[str, Any], key: str, value: Any) -> None:
         keep -= set(_TABLE_SPECIFIC_KEYS)
         for view_key in ("axes", "weights", "query"):
             _assign(tables, f"view.{view_key}", None)
+        earlier = tables.get("data", {})
+        if "inputs" in tables.get("model", {}) and (earlier.get("name") or earlier.get("file")):
+            features = _toy_features(value) if name == "name" else None
+            if not features or features != _toy_features(earlier.get("name")):
+                _assign(tables, "model.inputs", None)
     elif section in NAMED_SECTIONS and name == "name":
         keep = set() if value == "auto" else {p.name for p in declared(section, value)}
     else:

@@ -25,8 +25,6 @@ from .experiment import Experiment
 from .view_section import read_view
 
 SETS = ("train", "validation", "test")
-IMAGE_SCALE = "minmax"
-"""Standard scaling would blow up the pixels that are rarely lit."""
 
 
 @dataclass(frozen=True, eq=False)
@@ -67,6 +65,7 @@ class PreparedExperiment:
             held_out,
             shuffled=shuffled,
             generated=bool(self.source.draw or self.source.limits),
+            image=self.source.image is not None,
         )
         validation = self.sets.get("validation")
         return Run(self.settings, problem, validation, history=history, checks=checks)
@@ -128,7 +127,9 @@ def resolve_settings(experiment: Experiment, task: Task, n_classes: int) -> Sett
     settings = resolve(experiment.tables, task, n_classes, experiment.seed, scale=True)
     is_default = settings.scaled and experiment.get("features.scale") is None
     if is_default and image_shape(image_size(read_data_section(experiment.section("data")))):
-        return replace(settings, features={**settings.features, "scale": IMAGE_SCALE})
+        # A scale for each pixel would blow up those that are rarely lit. Powers need their own.
+        scale = "shared" if settings.feature_config.degree == 1 else "minmax"
+        return replace(settings, features={**settings.features, "scale": scale})
     return settings
 
 

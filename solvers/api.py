@@ -51,7 +51,7 @@ def fit(
             The default is "linear" or "logistic".
         regularizer: The same for the penalty, such as {"name": "ridge", "alpha": 1}.
         optimizer: The same for the optimizer. The default is the most exact one that applies.
-        features: "standard" or "minmax", or a dictionary with "degree" and "scale".
+        features: "standard", "minmax" or "shared", or a dictionary with "degree" and "scale".
         stop: A dictionary with "max_steps", "tolerance", "patience" or "seconds".
         validation: (X, y) or (X, y, sample_weight), the rows that early stopping watches.
         seed: Fixes every random draw.

@@ -86,6 +86,7 @@ def _load(experiment: Experiment) -> TrialSetup:
         sets.get("test"),
         prepared.data_section["shuffle"],
         generated=source.draw is not None,
+        image=source.image is not None,
     )
     if source.unedited is not None:  # a fresh sample would lack the edits
         return setup

@@ -21,7 +21,7 @@ from .categories import (
     with_reference,
 )
 from .imputation import column_means
-from .scaling import learn_scaling
+from .scaling import learn_scaling, shared_scaling
 
 MAX_TERMS = 20_000
 MAX_CELLS = 250_000_000
@@ -45,8 +45,8 @@ class FeatureConfig(Config):
             "scale",
             "choice",
             "none",
-            "Rescale each term: to mean 0 and deviation 1, or to the range 0 to 1.",
-            words=("none", "standard", "minmax"),
+            "Rescale each term to mean 0 and deviation 1, or to 0–1; or all by one shared range.",
+            words=("none", "standard", "minmax", "shared"),
         )
     )
 
@@ -217,8 +217,11 @@ def learn_preprocessing(
     if features.scale == "none":
         return preprocessor, base, terms
 
-    shift, scale = learn_scaling(terms, features.scale, data.sample_weight)
     categorical = [i for i, (column, _) in enumerate(preprocessor.sources) if column in seen]
+    if features.scale == "shared":
+        shift, scale = shared_scaling(terms, categorical)
+    else:
+        shift, scale = learn_scaling(terms, features.scale, data.sample_weight)
     shift[categorical], scale[categorical] = 0.0, 1.0
     preprocessor = replace(preprocessor, shift=shift * centre, scale=scale)
     design = preprocessor.rescale(terms)

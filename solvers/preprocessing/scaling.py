@@ -27,6 +27,18 @@ def learn_scaling(terms: Floats, method: str, weights: Floats | None) -> tuple[F
     return np.where(constant, low, shift), np.where(constant, 1.0, scale)
 
 
+def shared_scaling(terms: Floats, left_out: list[int]) -> tuple[Floats, Floats]:
+    """Return one shift and one scale for every term, which bring them all into 0 to 1 together.
+
+    This suits pixels: one that is rarely lit is not blown up. Terms `left_out` do not count.
+    """
+    low = np.delete(terms.min(axis=0), left_out).min(initial=np.inf)
+    high = np.delete(terms.max(axis=0), left_out).max(initial=-np.inf)
+    with np.errstate(over="ignore"):
+        scale = high - low if high > low else 1.0
+    return np.full(terms.shape[1], low), np.full(terms.shape[1], scale)
+
+
 def _moments(terms: Floats, weights: Floats | None) -> tuple[Floats, Floats]:
     """Each term's mean and standard deviation. The terms are overwritten."""
     mean = np.average(terms, axis=0, weights=weights)

@@ -50,9 +50,10 @@ def check_rows(kind: str, setup: TrialSetup, folds: Folds, *, one_model: bool) -
     memorises = not one_model or can_memorise(setup.settings, setup.train)
     repeats = (repeated_rows(*pair, memorises=memorises) for pair in splits)
     leak = None if setup.generated else leaking_columns(setup.train)
-    extreme = None if setup.generated else extreme_cell(setup.train)
-    collinear = _collinear(setup) if one_model else None
-    return Findings(leak, untrained, next(filter(None, repeats), None), collinear, extreme)
+    extreme = None if setup.generated else extreme_cell(setup.train, image=setup.image)
+    collinear = _collinear(setup) if one_model and not setup.image else None
+    repeated = next(filter(None, repeats), None)
+    return Findings(leak, untrained, repeated, collinear, extreme, setup.image)
 
 
 def _collinear(setup: TrialSetup) -> str | None:

@@ -29,6 +29,8 @@ class TrialSetup:
     noise_variance: float | None = None
     generated: bool = False
     """The rows come from a formula, even if some were then edited."""
+    image: bool = False
+    """The features are the pixels of an image."""
 
     @property
     def pool(self) -> Data:

@@ -16,7 +16,7 @@ from ..plots.marks import ChartDescription, Label, Shading
 FORMATS = ("png", "svg", "pdf")
 HOW_TO_INSTALL = 'Run: pip install matplotlib, or in a clone of fitscope: pip install ".[figures]"'
 
-STYLE = TerminalStyle(dark=False)
+STYLE = TerminalStyle(dark=False, is_figure=True)
 FINE_CELLS = 200, 56
 """A slide in cells so small that boundaries are smooth and few points share a cell."""
 READABLE_CELLS = 100, 28

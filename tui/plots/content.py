@@ -20,6 +20,8 @@ class TerminalStyle:
     dark: bool = True
     colours: Literal["truecolor", "256", "16", "none"] = "truecolor"
     ascii: bool = False
+    is_figure: bool = False
+    """It stands for a figure, which can show detail finer than its cells."""
 
 
 @dataclass(frozen=True)
@@ -59,7 +61,8 @@ class PaneContent:
     items: tuple[Item, ...] = ()
     """What can be selected in it, in order: for a tree, the path to each node."""
     moves: Mapping[str, Item] = field(default_factory=dict)
-    """Where "left", "right", "up" and "down" lead from the selected item, if not along `items`."""
+    """Where "left", "right", "up" and "down" lead from the selected item, if not along `items`.
+    With shift or the page keys, "far left" and the like are tried first."""
     targets: tuple[tuple[int, int, int, int, Item], ...] = ()
     """The left, top, width and height of the cells where a click selects each item."""
     caption: str = ""

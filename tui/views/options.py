@@ -54,6 +54,11 @@ class ViewOptions:
     is_panel: bool = False
     """The pane is one of several runs side by side, so it is narrow and shares a legend."""
 
+    @property
+    def selected_image(self) -> int | None:
+        """The row of the table whose image is selected."""
+        return self.selected[0] if self.selected and self.selects_image else None
+
 
 def options_of(view: Section, terminal: TerminalStyle) -> ViewOptions:
     """Return the options that a checked [view] section asks for."""

@@ -21,6 +21,7 @@ _MODULES = {
     "make_pipeline": "sklearn.pipeline",
     "make_column_transformer": "sklearn.compose",
     "SimpleImputer": "sklearn.impute",
+    "FunctionTransformer": "sklearn.preprocessing",
     **dict.fromkeys(
         ("StandardScaler", "MinMaxScaler", "PolynomialFeatures", "OneHotEncoder", "OrdinalEncoder"),
         "sklearn.preprocessing",

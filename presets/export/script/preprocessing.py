@@ -22,15 +22,6 @@ CLASSES = {
 class RangeScaler(MinMaxScaler):
     def transform(self, X):
         return X * self.scale_  # a shift would act as an intercept""",
-    "SharedScaler": """\
-class SharedScaler(MinMaxScaler):
-    def transform(self, X):
-        low, high = self.data_min_.min(), self.data_max_.max()
-        return (X - low) / (high - low or 1)""",
-    "SharedDivider": """\
-class SharedDivider(MinMaxScaler):
-    def transform(self, X):  # a shift would act as an intercept
-        return X / (self.data_max_.max() - self.data_min_.min() or 1)""",
     "WeightedImputer": """\
 class WeightedImputer(SimpleImputer):
     def fit(self, X, y=None, sample_weight=None):
@@ -58,7 +49,7 @@ def preprocessing_code(prepared: PreparedExperiment, problem: Problem) -> Prepro
     columns, categorical, degree = range(X.shape[1]), preprocessor.seen, preprocessor.degree
     numeric = [column for column in columns if column not in categorical]
     fill = [_mean_imputer(weighted)] if np.isnan(X[:, numeric]).any() else []
-    scale = _scaler(prepared.settings, weighted)
+    scale = _scaler(prepared.settings, preprocessor, weighted)
     centre, caveats = _centring(prepared.settings, problem, weighted)
     if not categorical:
         expand = [f"PolynomialFeatures({degree}, include_bias=False)"] if degree > 1 else []
@@ -109,7 +100,7 @@ def _centring(
     return [], (f"The powers of {column} are so alike that scikit-learn may miss the optimum.",)
 
 
-def _scaler(settings: Settings, weighted: bool) -> list[str]:
+def _scaler(settings: Settings, preprocessor: Preprocessor, weighted: bool) -> list[str]:
     centred = settings.model.get("intercept", True)  # a shift would act as an intercept
     match settings.feature_config.scale:
         case "standard":
@@ -118,8 +109,19 @@ def _scaler(settings: Settings, weighted: bool) -> list[str]:
         case "minmax":
             return ["MinMaxScaler()" if centred else "RangeScaler()"]
         case "shared":
-            return ["SharedScaler()" if centred else "SharedDivider()"]
+            return _shared_scaler(preprocessor)
     return []
+
+
+def _shared_scaler(preprocessor: Preprocessor) -> list[str]:
+    """Write the training rows' range as numbers, since no scaler of scikit-learn shares one."""
+    assert preprocessor.shift is not None and preprocessor.scale is not None
+    numeric = [i for i, (c, _) in enumerate(preprocessor.sources) if c not in preprocessor.seen]
+    if not numeric:
+        return []
+    shift, scale = float(preprocessor.shift[numeric[0]]), float(preprocessor.scale[numeric[0]])
+    shifted = f"(X {'-+'[shift < 0]} {abs(shift)!r})" if shift else "X"
+    return [f"FunctionTransformer(lambda X: {shifted} / {scale!r})"]
 
 
 def _encoder(preprocessor: Preprocessor, X: Floats, index: int) -> list[str]:

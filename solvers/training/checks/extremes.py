@@ -15,12 +15,27 @@ SAMPLE_ROWS = 200
 
 
 @np.errstate(all="ignore")
-def extreme_cell(train: Data) -> str | None:
+def extreme_cell(train: Data, *, image: bool = False) -> str | None:
     """A warning that names the first such cell. Of a large table, only the target is checked."""
     found = _extreme(train.y[:, None], [train.target.name])
     if not found and train.X.size <= MAX_CELLS:
-        found = _extreme(train.X, [column.name for column in train.columns])
+        names = [column.name for column in train.columns]
+        found = _extreme_pixel(train.X, names) if image else _extreme(train.X, names)
     return found
+
+
+def _extreme_pixel(pixels: Floats, names: list[str]) -> str | None:
+    """Judge a pixel by all the images, since one near the edge is nearly always blank."""
+    sizes = np.nan_to_num(np.abs(pixels))
+    usual = np.median(sizes.max(axis=1))
+    row, column = np.unravel_index(sizes.argmax(), sizes.shape)
+    if not 0 < MAX_DISTANCE * usual < sizes[row, column]:
+        return None
+    return (
+        f"{name_list([names[column]])} holds {number(pixels[row, column], 3)}, while most images "
+        f"stay within {number(usual, 3)}, so the fit may ignore the rest. If that value means "
+        "missing, leave its cell empty."
+    )
 
 
 def _extreme(cells: Floats, names: list[str]) -> str | None:

@@ -27,6 +27,8 @@ class Findings:
     repeats: str | None = None
     collinear: str | None = None
     extreme: str | None = None
+    image: bool = False
+    """The features are pixels, of which some are always constant or collinear."""
 
     @property
     def warnings(self) -> list[str]:
@@ -35,7 +37,8 @@ class Findings:
 
     def beyond(self, solver_warnings: Sequence[str]) -> list[str]:
         """The solver's warnings, without those that these findings replace."""
-        kept = (text for text in solver_warnings if not (self.collinear and DEPENDENT in text))
+        is_covered = self.collinear or self.image
+        kept = (text for text in solver_warnings if not (is_covered and DEPENDENT in text))
         return [self.without_ridge_advice(text) for text in kept]
 
     def without_ridge_advice(self, text: str) -> str:
@@ -54,6 +57,7 @@ class DataChecks:
         held_out: The validation and test sets.
         shuffled: Whether the rows were shuffled before they were split.
         generated: The rows come from a formula, which has no leak however well it can be learned.
+        image: The features are pixels, so collinear terms are no fault.
     """
 
     def __init__(
@@ -65,10 +69,11 @@ class DataChecks:
         *,
         shuffled: bool = True,
         generated: bool = False,
+        image: bool = False,
     ) -> None:
         self._settings, self._preprocessor = settings, preprocessor
         self._sets = [train, *held_out]
-        self._shuffled, self._generated = shuffled, generated
+        self._shuffled, self._generated, self._image = shuffled, generated, image
 
     @cached_property
     def findings(self) -> Findings:
@@ -79,8 +84,9 @@ class DataChecks:
             None if self._generated else leaking_columns(train),
             untrained_classes(train, held_out, shuffled=self._shuffled),
             next(filter(None, repeats), None),
-            collinear_terms(settings, self._preprocessor, train),
-            None if self._generated else extreme_cell(train),
+            None if self._image else collinear_terms(settings, self._preprocessor, train),
+            None if self._generated else extreme_cell(train, image=self._image),
+            self._image,
         )
 
     def reworded(self, message: str) -> str:

@@ -78,3 +78,11 @@ def test_overflowing_powers_and_infinity_are_refused():
         learn([[1e200], [2e200]], degree=2)
     with pytest.raises(InputError, match="x0 holds infinity"):
         learn([[np.inf], [1]])
+
+
+def test_a_shared_scale_keeps_the_ratios_of_numbers_and_ignores_categories():
+    X = np.array([[10.0, 20, 0], [10, 50, 1], [10, 30, 1]])
+    columns = (Column("a"), Column("b"), Column("c", ("no", "yes")))
+    data = Data(X, np.zeros(3), columns, Column("y"))
+    _, _, design = learn_preprocessing(data, FeatureConfig(1, "shared"), "codes")
+    np.testing.assert_array_equal(design, [[0, 0.25, 0], [0, 1, 1], [0, 0.5, 1]])

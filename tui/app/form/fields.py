@@ -16,6 +16,7 @@ from fitscope.solvers.core.registry import registry
 from fitscope.solvers.core.settings import Settings
 
 UNLIMITED_STEPS = 10**6
+EMPTY_MEANS_ALL = ("data.features", "model.inputs")
 LABELS = {"stop.patience": "early stop"}
 
 
@@ -52,7 +53,7 @@ class Field:
             return "auto"
         if self.key == "stop.patience" and not self.value:
             return "off"
-        return format_value(self.value) or ("all" if self.key == "data.features" else "none")
+        return format_value(self.value) or ("all" if self.key in EMPTY_MEANS_ALL else "none")
 
 
 def format_value(value: Any, digits: int = 4) -> str:

@@ -158,8 +158,7 @@ class PlotArea(Widget, can_focus=True):
 
     def _put_pen_down(self, erases: bool) -> None:
         if (plot := self._plot) and self.cursor and self.frame:
-            start = self.selected[:1] * self.frame.view.options.selects_image
-            drawing = self.drawing or Drawing(*start)
+            drawing = self.drawing or Drawing(self.frame.view.options.selected_image)
             self.drawing = self._pen.put_down(drawing, plot.value_at(*self.cursor), erases)
 
     def action_hide_cursor(self) -> None:

@@ -58,11 +58,12 @@ def plots_of(context: ViewContext, tab: str | None = None) -> list[str]:
     shows_curves = is_usable and tab in ("metrics", None)
     n_scored = len(context.result.prepared.train) if context.result else 0
     can_predict_grid = not context.is_hurried or n_scored >= MIN_SCORED_FOR_FIT
+    has_path = bool(history.positions or history.checkpoints)
     shown = {
         "fit": is_usable and can_predict_grid,
         "weight-images": tab in ("fit", "model", None) and has_weight_images(context),
         "loss": len(history.steps) > 2 or not is_usable or tab is None,
-        "surface": tab in ("surface", None) and bool(history.positions) and not context.is_hurried,
+        "surface": tab in ("surface", None) and has_path and not context.is_hurried,
         "residuals": is_usable and can_predict_grid and not n_classes,
         "roc": shows_curves and n_classes > 0,
         "precision-recall": shows_curves and n_classes > 0,

@@ -24,9 +24,13 @@ def data_panes(context: ViewContext) -> tuple[str, ...]:
 def arrange_data(context: ViewContext, width: int, height: int) -> list[Box]:
     """Put the pictures below the list or beside it, and the rows in the room that it leaves."""
     boxes = _arrange_table(context, width, height)
-    if context.prepared.source.image and len(boxes) > 1:  # one pixel's pictures say little
-        return [*boxes[:-1], boxes[-1]._replace(pane="mean-images")]
-    return boxes
+    pictures = [box for box in boxes if box.pane in ("histogram", "relation")]
+    if not (context.prepared.source.image and pictures):
+        return boxes
+    # One pixel's histogram says little, so it waits until a pixel is chosen.
+    first, last = pictures[-1 if context.options.selected else 0], pictures[-1]
+    size = last.left + last.width - first.left, last.top + last.height - first.top
+    return [*boxes[: boxes.index(first)], Box("mean-images", first.left, first.top, *size)]
 
 
 def _arrange_table(context: ViewContext, width: int, height: int) -> list[Box]:

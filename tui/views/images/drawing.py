@@ -11,10 +11,10 @@ from ..context import ViewContext
 from ..formatting import cell_text
 from ..options import Drawing
 from .evidence import draw_bars, evidence_of
-from .grid import rows_of, size_note, sizes
-from .image_chart import ImageChart, Size
+from .grid import rows_of, sizes
+from .image_chart import ImageChart
 from .pixels import pixel_range, without_images
-from .strokes import with_stroke
+from .strokes import centred, with_stroke
 
 MIN_BARS_WIDTH, MAX_BARS_WIDTH = 24, 56
 GAP = 3
@@ -26,7 +26,7 @@ SHORT_HINT = "a draws · d erases · backspace clears"
 def drawing_of(context: ViewContext) -> Drawing:
     """Return the drawing. Until there is one, it is the selected image, or blank."""
     options = context.options
-    drawing = options.drawing or Drawing(*options.selected[:1] * options.selects_image)
+    drawing = options.drawing or Drawing(options.selected_image)
     is_row = drawing.start is not None and drawing.start < len(context.prepared.source.data)
     return drawing if is_row else replace(drawing, start=None)
 
@@ -57,25 +57,31 @@ def drawing_pane(context: ViewContext, width: int, height: int) -> PaneContent:
         return without_images(context, "Drawing", width, height)
     drawing, pixels = drawing_of(context), pixel_range(context)
     row = context.cached("drawn row", drawing, lambda: drawn_row(context))
-    size = _canvas_size(pixels.shape, width - MIN_BARS_WIDTH - GAP, height)
+    size = next(sizes(pixels.shape, max(width - MIN_BARS_WIDTH - GAP, 1), max(height, 1)))
     bars_width = min(width - size[1] - GAP, MAX_BARS_WIDTH)
     left, top = max(width - size[1] - GAP - bars_width, 0) // 2, (height - rows_of(size)) // 2
 
     chart, ink = ImageChart(context, width, height), pixels.ink(row)
     is_blank = not ink.any()
-    if pixels.has_background:  # pale where the data has its ink, to show how large to draw
+    centre = pixels.centre if drawing.start is None else None
+    if centre is not None:
+        row = pixels.values(centred(ink, centre))
+    if pixels.has_background:  # shaded where the data has its ink, to show how large to draw
         ink = np.maximum(ink, GUIDE_INK * (pixels.mean_ink > pixels.mean_ink.max() / 6))
-    chart.image(left, top, ink, size, "ink" if pixels.has_background else "brightness")
+    chart.image(left, top, ink, size, pixels.tone())
     _draw_answer(
         chart, context, row, (left + size[1] + GAP, top, bars_width, height - top), is_blank
     )
 
-    title = "Your drawing" if drawing.strokes else "Draw here, and fill the paler area"
+    title = "Your drawing" if drawing.strokes else "Draw here"
+    if is_blank and chart.is_shaded and pixels.has_background:
+        title = "Draw here, as tall as the shaded area"
     if drawing.start is not None:
         data = context.prepared.source.data
         origin = f"{drawing.start + 1:,} ({cell_text(data.y[drawing.start], data.target)})"
         title = f"Your drawing, on row {origin}" if drawing.strokes else f"Draw on row {origin}"
-    content = chart.render(", ".join(filter(None, (title, size_note(pixels.shape, size)))))
+    notes = ["centred for the model"] * (centre is not None and not is_blank)
+    content = chart.render(", ".join([title, *notes, *chart.size_notes(pixels.shape, size)]))
     columns, rows = size[1], rows_of(size)
     x, y = (0.5 / columns, 1 - 0.5 / columns), ((2 * rows - 1) / size[0], 1 / size[0])
     region = PlotRegion(left, top, columns, rows, x, y)
@@ -84,10 +90,6 @@ def drawing_pane(context: ViewContext, width: int, height: int) -> PaneContent:
         region=region if min(width, height) >= 2 else None,
         hint=HINT if width >= len(HINT) + 4 else SHORT_HINT,
     )
-
-
-def _canvas_size(shape: Size, width: int, height: int) -> Size:
-    return next(sizes(shape, max(width, 1), max(height, 1)))
 
 
 def _draw_answer(

@@ -12,15 +12,15 @@ from ...plots.content import Item, PaneContent
 from ..context import ViewContext
 from ..fit.caption import caption
 from ..metrics.evaluation import sample_note
-from .evidence import draw_bars
-from .grid import Grid, grid_for, rows_of, size_note, sizes
-from .image_chart import ImageChart, Tone
+from .detail import draw_detail, width_for_detail
+from .grid import Grid, grid_for, rows_of
+from .image_chart import ImageChart
 from .pixels import pixel_range
 from .ranking import Ranking, ranking
 
 WANTED_IMAGES = 12
 MIN_WIDTH_FOR_DETAIL = 60
-MIN_BARS_WIDTH, MIN_BAR_ROWS = 15, 2
+NUMBERS_MEASURED = 20
 MAX_LABEL_WIDTH = 14
 HINT = "a or enter draws"
 
@@ -35,28 +35,26 @@ def shows_gallery(context: ViewContext) -> bool:
 def gallery_pane(context: ViewContext, width: int, height: int) -> PaneContent:
     """Draw the page that holds the selected image. An item is a row of the table."""
     ranked, options, pixels = ranking(context), context.options, pixel_range(context)
-    n_images, selected = len(ranked.order), options.selected * options.selects_image
-    rank = (ranked.rank_of(selected[0]) if selected else 0) or 0
+    n_images, selected = len(ranked.order), options.selected_image
+    rank = 0 if selected is None else ranked.rank_of(selected) or 0
     has_detail = options.selects_image and not options.is_panel and width >= MIN_WIDTH_FOR_DETAIL
-    detail_width = max(28, width // 3) if has_detail else 0
+    detail_width = width_for_detail(pixels.shape, width, height) if has_detail else 0
     room = width - (detail_width + 3) * has_detail
-    label_width, label_rows = _label_size(context, ranked)
-    wanted = min(WANTED_IMAGES, n_images)
-    grid = grid_for(pixels.shape, room, height, wanted, label_width, label_rows)
+    grid = _grid(context, ranked, room, height)
     page = grid.page(rank, n_images)
 
     chart = ImageChart(context, width, height)
     for at in page:
-        is_chosen = at == rank and (has_detail or bool(selected))
+        is_chosen = at == rank and (has_detail or selected is not None)
         _draw_tile(chart, context, ranked, grid, at, is_chosen)
     if has_detail:
         cells = width - detail_width, 0, detail_width, height
-        _draw_detail(chart, context, ranked, int(ranked.order[rank]), cells)
+        draw_detail(chart, context, ranked, int(ranked.order[rank]), cells)
 
     def item(at: int) -> Item:
         return (int(ranked.table_rows[ranked.order[at]]),)
 
-    notes = [size_note(pixels.shape, grid.size)] * bool(size_note(pixels.shape, grid.size))
+    notes = chart.size_notes(pixels.shape, grid.size)
     title = _title(context, ranked, page, notes, width)
     if not options.selects_image or options.is_panel:
         return chart.render(title, caption(context, notes * options.is_panel, width))
@@ -79,7 +77,7 @@ def _title(context: ViewContext, ranked: Ranking, page: range, notes: list[str],
         subject = "The run diverged" if context.model.status == "diverged" else "Data"
         wordings = [f"{subject}: {name} images {place}{sample}", f"Images {place}"]
     elif ranked.data.n_classes:
-        mistakes = count(np.count_nonzero(ranked.evidence.predicted != ranked.data.y), "mistake")
+        mistakes = count(int(np.sum(ranked.evidence.predicted != ranked.data.y)), "mistake")
         wordings = [
             f"{name.title()} images {place}{sample}, {mistakes} first (✗ true→predicted)",
             f"{name.title()} {place}{sample}, {mistakes} first (✗ true→predicted)",
@@ -98,26 +96,22 @@ def _title(context: ViewContext, ranked: Ranking, page: range, notes: list[str],
     return next((title for title in titles if len(title) <= width - 2), titles[-1])
 
 
-def _label_size(context: ViewContext, ranked: Ranking) -> tuple[int, int]:
-    """Return the width and the rows of a label. Long names each get a row."""
-    text, target = context.text_layout(0).text, ranked.data.target
-    if not target.categories:
-        return 8, 2
-    longest = max(cell_len(text(name)) for name in target.categories)
-    if longest <= 2:
-        return 2 * longest + len(text("✗ →")), 1
-    return min(longest + len(text("✗ ")), MAX_LABEL_WIDTH), 2
-
-
-def _value_text(ranked: Ranking, value: float) -> str:
-    target = ranked.data.target
-    return target.categories[int(value)] if target.categories else number(value, 3)
-
-
-def _tone(context: ViewContext, ranked: Ranking, index: int) -> Tone:
-    if not pixel_range(context).has_background:
-        return "brightness"
-    return "mistake" if ranked.is_mistake(index) else "ink"
+def _grid(context: ViewContext, ranked: Ranking, width: int, height: int) -> Grid:
+    """Put a label in one row under its image, or if long in two; in a low pane, beside it."""
+    text, data, shape = context.text_layout(0).text, ranked.data, pixel_range(context).shape
+    if data.n_classes:
+        longest = max(cell_len(text(name)) for name in data.target.categories)
+        in_one_row, in_two = 2 * longest + len(text("✗ →")), longest + 2
+    else:
+        longest = max(len(number(value, 3)) for value in data.y[:NUMBERS_MEASURED])
+        in_one_row, in_two = longest + len(text("→-0.12")), max(longest + 2, 7)
+    in_two, wanted = min(in_two, MAX_LABEL_WIDTH), min(WANTED_IMAGES, len(data))
+    label = (in_one_row, 1) if in_one_row <= 8 else (in_two, 2)
+    grid = grid_for(shape, width, height, wanted, label)
+    if grid.n_down > 1 or rows_of(grid.size) < 2:
+        return grid
+    beside = grid_for(shape, width, height, wanted, (grid.size[1] + 1 + in_two, 0))
+    return beside if beside.size == grid.size and beside.capacity > grid.capacity else grid
 
 
 def _draw_tile(
@@ -125,45 +119,16 @@ def _draw_tile(
 ) -> None:
     index, (left, top, width, _) = int(ranked.order[at]), grid.cells(at)
     ink = pixel_range(context).ink(ranked.data.X[index])
-    chart.image(left, top, ink, grid.size, _tone(context, ranked, index))
-    truth, style = _value_text(ranked, ranked.data.y[index]), context.palette.muted
+    chart.image(left, top, ink, grid.size, pixel_range(context).tone(ranked.is_mistake(index)))
+    truth, style = ranked.text(ranked.data.y[index]), context.palette.muted
     lines = [truth]
     if ranked.evidence:
-        predicted = _value_text(ranked, ranked.evidence.predicted[index])
+        predicted = ranked.text(ranked.evidence.predicted[index])
         if ranked.is_mistake(index):
             lines, style = [f"✗ {truth}", f"→{predicted}"], f"bold {context.palette.bad}".strip()
         else:
             lines = [f"✓ {truth}"] if ranked.data.n_classes else [truth, f"→{predicted}"]
     style = f"reverse {style}".strip() if is_chosen else style
+    across, down = (0, rows_of(grid.size)) if grid.label_rows else (grid.size[1] + 1, 0)
     for row, line in enumerate(["".join(lines)] if grid.label_rows == 1 else lines):
-        chart.text(left, top + rows_of(grid.size) + row, line, style, width)
-
-
-def _draw_detail(
-    chart: ImageChart,
-    context: ViewContext,
-    ranked: Ranking,
-    index: int,
-    cells: tuple[int, int, int, int],
-) -> None:
-    """Draw one image large, with its bars below it, or beside it if that leaves it larger."""
-    (left, top, width, height), pixels, evidence = cells, pixel_range(context), ranked.evidence
-    heading = f"Row {ranked.table_rows[index] + 1:,}: {_value_text(ranked, ranked.data.y[index])}"
-    if evidence:
-        heading += f", predicted {_value_text(ranked, evidence.predicted[index])}"
-    if cell_len(heading) > width:
-        heading = heading.replace(", predicted ", "→")
-    chart.text(left, top, heading, "bold", width)
-    top, height = top + 1, height - 1
-    has_bars = evidence is not None and evidence.by_class is not None
-    # The image comes first up to its own size, and beyond that the bars do.
-    spare = max(height - max(rows_of(pixels.shape), 8), MIN_BAR_ROWS)
-    bar_rows = min(ranked.data.n_classes, spare) * has_bars
-    size = next(sizes(pixels.shape, width, height - bar_rows))
-    bars = left, top + rows_of(size), width, height - rows_of(size)
-    narrow = next(sizes(pixels.shape, width - MIN_BARS_WIDTH + 3, height))
-    if has_bars and narrow >= size and bars[3] < min(ranked.data.n_classes, 4):
-        size, bars = narrow, (left + narrow[1] + 1, top, width - narrow[1] - 1, height)
-    chart.image(left, top, pixels.ink(ranked.data.X[index]), size, _tone(context, ranked, index))
-    if evidence:
-        draw_bars(chart, context, evidence, index, bars, int(ranked.data.y[index]))
+        chart.text(left + across, top + down + row, line, style, width - across)

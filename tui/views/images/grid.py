@@ -27,11 +27,6 @@ def rows_of(size: Size) -> int:
     return math.ceil(size[0] / 2)
 
 
-def size_note(shape: Size, size: Size) -> str:
-    """Say that the images on the screen are not the whole data, if they are not."""
-    return f"averaged to {size[0]}×{size[1]}" if size[0] < shape[0] or size[1] < shape[1] else ""
-
-
 @dataclass(frozen=True)
 class Grid:
     """Places for images, row after row. `width` is the room for one's label."""
@@ -67,15 +62,23 @@ class Grid:
 
 
 def grid_for(
-    shape: Size, width: int, height: int, wanted: int, label_width: int, label_rows: int = 1
+    shape: Size,
+    width: int,
+    height: int,
+    wanted: int,
+    label: tuple[int, int],
+    min_side: int = MIN_READABLE_SIDE,
 ) -> Grid:
-    """Choose the largest images of which `wanted` fit, or else the smallest that can be read."""
-    label_width = min(label_width, max(width, 1))
+    """Choose the largest images of which `wanted` fit, or else the smallest that can be read.
+
+    `label` is the width and the rows of the label under each.
+    """
+    label_width, label_rows = min(label[0], max(width, 1)), label[1]
     for size in sizes(shape, width, height - label_rows):
         each_width, each_height = max(size[1], label_width), rows_of(size) + label_rows
         n_across = max((width + 1) // (each_width + 1), 1)
         n_down = max(height // each_height, 1)
-        if n_across * n_down >= wanted or max(size) <= min(MIN_READABLE_SIDE, max(shape)):
+        if n_across * n_down >= wanted or math.prod(size) <= min(min_side**2, math.prod(shape)):
             break
     # Spare cells become gaps, which tie each label to the image above it.
     n_spaced = (height + 1) // (each_height + 1)

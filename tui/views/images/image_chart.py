@@ -1,6 +1,5 @@
 """A diagram of images, text and bars, placed by cells. A cell is one pixel wide and two high."""
 
-from dataclasses import replace
 from functools import cache, lru_cache
 from typing import Literal
 
@@ -11,7 +10,7 @@ from fitscope.solvers.common.data import Floats, Ints
 from ...plots.axis import Axis
 from ...plots.chart import Chart
 from ...plots.content import PaneContent, TerminalStyle
-from ...plots.marks import Shade, Shading
+from ...plots.marks import Shade
 from ...plots.palette import palette
 from ..context import ViewContext
 
@@ -33,14 +32,13 @@ class ImageChart:
         self._terminal, self._layout = context.options.terminal, context.text_layout(width)
         x, y = Axis(0, self.width - 1), Axis(1 - self.height, 0)
         self._chart = Chart(self._terminal, width, height, x, y, shape="diagram")
-        self._is_shaded = (
-            self._terminal.colours in ("truecolor", "256") and not self._terminal.ascii
-        )
+        self.is_shaded = self._terminal.colours in ("truecolor", "256") and not self._terminal.ascii
+        self._detail = FIGURE_DETAIL if self._terminal.is_figure else 1
         self._images: list[tuple[int, int, Floats, Size, Tone]] = []
 
     def image(self, left: int, top: int, values: Floats, size: Size, tone: Tone = "ink") -> None:
         """Draw an image at a size, from a cell. A pixel that stands for several is their mean."""
-        if self._is_shaded:
+        if self.is_shaded:
             self._images.append((left, top, values, size, tone))
             return
         lines = _characters(resized(values, size), tone == "signed", ascii=self._terminal.ascii)
@@ -57,17 +55,14 @@ class ImageChart:
         self._chart.bars([start - 0.5, end - 0.5], [-row - 0.28, -row + 0.22], style)
 
     def render(self, title: str, caption: str = "") -> PaneContent:
-        if not self._images:
-            return self._chart.render(title, caption)
-        shades = _shades(self._terminal)
-        self._chart.shade(self._levels(1), shades)
-        content = self._chart.render(title, caption)
-        if all(size[0] >= len(values) for _, _, values, size, _ in self._images):
-            return content
-        # A figure can show the pixels that the terminal had to average.
-        ((chart,),) = content.charts
-        marks = (*chart.marks[:-1], Shading(self._levels(FIGURE_DETAIL), shades))
-        return replace(content, charts=((replace(chart, marks=marks),),))
+        if self._images:
+            self._chart.shade(self._levels(self._detail), _shades(self._terminal))
+        return self._chart.render(title, caption)
+
+    def size_notes(self, shape: Size, size: Size) -> list[str]:
+        """Say that images of a shape lose detail at a size, if they do."""
+        height, width = self._detail * size[0], self._detail * size[1]
+        return [f"averaged to {height}×{width}"] * (height < shape[0] or width < shape[1])
 
     def _levels(self, detail: int) -> Ints:
         levels = np.zeros((2 * detail * self.height, detail * self.width), np.int64)

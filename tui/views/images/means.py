@@ -10,7 +10,7 @@ from fitscope.solvers.common.formatting import number
 from ...plots.content import PaneContent
 from ..context import ViewContext
 from ..formatting import class_label
-from .image_chart import ImageChart, Tone
+from .image_chart import ImageChart
 from .pixels import pixel_range, without_images
 from .tiles import draw_tiles
 
@@ -24,7 +24,7 @@ def mean_images_pane(context: ViewContext, width: int, height: int) -> PaneConte
     if context.prepared.source.image is None:
         return without_images(context, "Mean images", width, height)
     images, labels = context.cached("mean images", None, lambda: _means(context))
-    tone: Tone = "ink" if pixel_range(context).has_background else "brightness"
+    tone = pixel_range(context).tone()
     chart = ImageChart(context, width, height)
     tiles = draw_tiles(chart, context, images, labels, tone, (FIRST_ITEM,), height)
     title = f"Mean image by {context.model.target.name}"

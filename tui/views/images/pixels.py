@@ -4,16 +4,18 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from fitscope.solvers.common.data import Floats
+from fitscope.solvers.common.data import Floats, Ints
 from fitscope.solvers.core.capabilities import HasLayers
 
 from ...plots.content import PaneContent
 from ...plots.text_layout import notice
 from ..context import ViewContext
 from ..sampling import sample_rows
+from .image_chart import Tone
 
 SAMPLE_ROWS = 300
 MIN_BACKGROUND = 0.3  # of the pixels, for the images to be strokes and not photographs
+MAX_OFF_CENTRE = 0.02  # of a side: the deviation of the centres of mass of images that were centred
 
 
 def as_image(context: ViewContext, values: Floats) -> Floats | None:
@@ -31,7 +33,7 @@ def as_image(context: ViewContext, values: Floats) -> Floats | None:
     return image.reshape(shape)
 
 
-def _pixel_inputs(context: ViewContext) -> tuple[int, np.ndarray, np.ndarray]:
+def _pixel_inputs(context: ViewContext) -> tuple[int, Ints, Ints]:
     """Count the model's inputs, and return those that are plain pixels, and which pixels."""
     model, predictor = context.model, context.model.predictor
     columns, terms = model.preprocessor.columns, model.preprocessor.terms
@@ -55,6 +57,14 @@ class PixelRange:
     stroke_width: float
     """In pixels."""
     mean_ink: Floats
+    centre: Floats | None
+    """The row and the column of every image's centre of mass, if they were centred like MNIST."""
+
+    def tone(self, is_mistake: bool = False) -> Tone:
+        """Choose the shades. A photograph must not become its negative in the light theme."""
+        if not self.has_background:
+            return "brightness"
+        return "mistake" if is_mistake else "ink"
 
     def ink(self, rows: Floats) -> Floats:
         """Turn rows of features into images of ink. A missing pixel is blank."""
@@ -88,7 +98,18 @@ def _measure(context: ViewContext) -> PixelRange:
     padded = np.pad(ink, ((0, 0), (1, 1), (1, 1)))
     outline = np.hypot(np.diff(padded, axis=1)[:, :, 1:], np.diff(padded, axis=2)[:, 1:]).sum()
     width = np.clip(2 * ink.sum() / max(outline, 1e-9), 1, max(min(shape) / 4, 1))
-    return PixelRange(shape, float(blank), float(full), has_background, float(width), ink.mean(0))
+    centres = centre_of_mass(ink)
+    is_centred = has_background and (centres.std(axis=0) < MAX_OFF_CENTRE * np.array(shape)).all()
+    centre = centres.mean(axis=0) if is_centred else None
+    ends = float(blank), float(full)
+    return PixelRange(shape, *ends, has_background, float(width), ink.mean(axis=0), centre)
+
+
+def centre_of_mass(ink: Floats) -> Floats:
+    """Return the row and the column of the centre of an image's ink, or of each of several."""
+    moments = np.einsum("...ij,kij->...k", ink, np.indices(ink.shape[-2:]))
+    centres: Floats = moments / np.maximum(ink.sum(axis=(-2, -1)), 1e-9)[..., None]
+    return centres
 
 
 def without_images(context: ViewContext, title: str, width: int, height: int) -> PaneContent:

@@ -5,6 +5,7 @@ from dataclasses import dataclass
 import numpy as np
 
 from fitscope.solvers.common.data import Data, Ints
+from fitscope.solvers.common.formatting import number
 
 from ..context import ViewContext
 from ..metrics.evaluation import MAX_SAMPLE_ROWS, evaluated_prediction, evaluated_rows
@@ -26,6 +27,10 @@ class Ranking:
         if self.evidence is None or not self.data.n_classes:
             return False
         return bool(self.evidence.predicted[index] != self.data.y[index])
+
+    def text(self, value: float) -> str:
+        """Format a true or a predicted value."""
+        return self.data.target.categories[int(value)] if self.data.n_classes else number(value, 3)
 
     def rank_of(self, table_row: int) -> int | None:
         found = np.flatnonzero(self.table_rows[self.order] == table_row)

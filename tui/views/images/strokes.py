@@ -5,6 +5,7 @@ import numpy as np
 from fitscope.solvers.common.data import Floats
 
 from ..options import PenStroke
+from .pixels import centre_of_mass
 
 ERASER_WIDTH = 1.5  # in widths of the pen
 
@@ -23,3 +24,13 @@ def with_stroke(ink: Floats, stroke: PenStroke, pen_width: float) -> Floats:
     covered = np.clip(radius + 0.5 - distance, 0, 1)
     result: Floats = np.minimum(ink, 1 - covered) if stroke.erases else np.maximum(ink, covered)
     return result
+
+
+def centred(ink: Floats, centre: Floats) -> Floats:
+    """Shift by whole pixels to bring the centre of mass nearest a point, without losing any ink."""
+    if not ink.any():
+        return ink
+    inked = np.argwhere(ink)
+    wanted = np.round(centre - centre_of_mass(ink))
+    shift = np.clip(wanted, -inked.min(axis=0), np.array(ink.shape) - 1 - inked.max(axis=0))
+    return np.roll(ink, shift.astype(np.int64).tolist(), axis=(0, 1))

@@ -9,10 +9,12 @@ from fitscope.solvers.common.data import Floats
 
 from ...plots.content import Item
 from ..context import ViewContext
-from .grid import grid_for, rows_of, size_note
+from .grid import grid_for, rows_of
 from .image_chart import ImageChart, Tone
 
 MAX_LABEL_WIDTH = 14
+MAX_SHRUNK_IMAGES = 12  # so few are worth averaging further, to see them all together
+MIN_SIDE_FOR_ALL, MIN_SIDE_FOR_PAGES = 8, 12
 
 
 class Tiles(NamedTuple):
@@ -35,7 +37,10 @@ def draw_tiles(
     """Draw the page that holds the selected image. An item is `prefix` and the image's number."""
     n_images, shape, selected = len(images), images.shape[1:], context.options.selected
     longest = max(cell_len(context.text_layout(0).text(label)) for label in labels)
-    grid = grid_for(shape, chart.width, height, n_images, min(longest, MAX_LABEL_WIDTH))
+    label = min(longest, MAX_LABEL_WIDTH), 1
+    grid = grid_for(shape, chart.width, height, n_images, label, MIN_SIDE_FOR_ALL)
+    if grid.capacity < n_images or n_images > MAX_SHRUNK_IMAGES:
+        grid = grid_for(shape, chart.width, height, n_images, label, MIN_SIDE_FOR_PAGES)
     is_chosen = len(selected) > len(prefix) and selected[: len(prefix)] == prefix
     chosen = min(selected[len(prefix)], n_images - 1) if is_chosen else 0
     page = grid.page(chosen, n_images)
@@ -53,7 +58,7 @@ def draw_tiles(
         style = "reverse" if index == chosen and is_paged else ""
         chart.text(left, top + rows_of(grid.size), labels[index], style, width)
         targets.append((left, top, width, rows, (*prefix, index)))
-    notes = [size_note(shape, grid.size)] * bool(size_note(shape, grid.size))
+    notes = chart.size_notes(shape, grid.size)
     if not is_paged:
         return Tiles(notes)
     return Tiles(

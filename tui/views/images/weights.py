@@ -92,7 +92,7 @@ def _names(context: ViewContext, n_images: int) -> tuple[str, list[str]]:
 def _draw_legend(chart: ImageChart, context: ViewContext, limit: float, row: int) -> None:
     low, high = f"-{number(limit, 2)}", f"+{number(limit, 2)}"
     if chart.width >= 60:
-        low, high = f"lowers the score  {low}", f"{high}  raises it"
+        low, high = f"a pixel lowers the sum  {low}", f"{high}  raises it"
     left = max((chart.width - len(low) - len(high) - LEGEND_CELLS - 2) // 2, 0)
     chart.text(left, row, low, context.palette.muted)
     ramp = np.linspace(-1, 1, LEGEND_CELLS)[None]

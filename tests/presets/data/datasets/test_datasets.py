@@ -67,3 +67,10 @@ def test_the_rows_are_the_published_ones(public_data, name, file):
 def test_refusals(keys, message):
     with pytest.raises(InputError, match=message):
         load(**keys)
+
+
+def test_the_digits_are_those_of_scikit_learn():
+    theirs, ours = datasets.load_digits(), load(name="digits")
+    np.testing.assert_array_equal(ours.data.X, theirs.data / 16)
+    np.testing.assert_array_equal(ours.data.y, theirs.target)
+    assert ours.image == theirs.images.shape[1:]
