@@ -3,6 +3,7 @@
 from dataclasses import dataclass, field
 
 from ..common.data import Floats
+from .checkpoints import Checkpoint
 
 
 @dataclass
@@ -20,6 +21,10 @@ class History:
     """Empty if no rows are held out."""
     positions: list[Floats] = field(default_factory=list)
     """θ at each step; empty unless an optimizer moves few enough weights to keep."""
+    checkpoints: list[Checkpoint] = field(default_factory=list, compare=False)
+    """For a network of any size, θ at the first step, the last and some between."""
+    is_complete: bool = field(default=False, compare=False)
+    """The run has ended by itself, so there will be no more steps."""
 
     def next_step(self, step: int) -> int:
         """The first step after this one that is recorded."""

@@ -10,12 +10,13 @@ from numpy.typing import NDArray
 from ..common.data import Data
 from ..common.errors import InputError
 from ..common.formatting import count, number
-from ..core.capabilities import HasObjective, Pausable
+from ..core.capabilities import HasLayers, HasObjective, Pausable
 from ..core.contract import Predictor, Problem, Status, Termination
 from ..core.settings import Settings
 from ..runtime.blas import single_threaded_blas
 from ..runtime.clock import compiling, solver_time
 from ..runtime.pausing import Work, checkpoint, finish
+from .checkpoints import add_checkpoint
 from .checks.findings import DataChecks
 from .history import History
 from .loss_monitor import LossMonitor
@@ -270,7 +271,7 @@ class Run:
             kept = f"{self.settings.steps.noun} {self.best_step:,} ({best})"
             message = f"{ending.message.rstrip('.')}; kept the best model, from {kept}."
             ending = replace(ending, message=message)
-        self.ending = ending
+        self.ending, self.history.is_complete = ending, ending.status != "interrupted"
 
     def _record(self) -> Work[None]:
         history = self.history
@@ -289,6 +290,8 @@ class Run:
             position = self.stepper.position()
             if len(position) <= HISTORY_WEIGHTS:
                 history.positions.append(position)
+            if history.checkpoints or (not self.steps and isinstance(model.predictor, HasLayers)):
+                add_checkpoint(history.checkpoints, self.stepper)
 
     def _model(
         self, predictor: Predictor, objective: float = math.nan, warnings: tuple[str, ...] = ()

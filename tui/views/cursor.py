@@ -9,12 +9,18 @@ from .context import ViewContext
 from .editing import nearest_rows
 from .fit.feature_slice import feature_slice_of
 from .formatting import cell_text
+from .training.gradients import layer_readout
+from .training.network_plane import has_plane, plane_of
 from .training.objective_slice import objective_slice_of
 
 
 def readout(pane: str, context: ViewContext, region: PlotRegion, cell: tuple[int, int]) -> str:
     """Describe the model's exact values at a cell of a pane."""
     x, y = (np.array([value]) for value in region.value_at(*cell))
+    if pane == "surface" and has_plane(context):
+        return f"objective on the plane {number(plane_of(context).objective.values(x, y)[0])}"
+    if pane == "gradients":
+        return layer_readout(context, float(x[0]))
     if pane == "surface" and (surface := objective_slice_of(context)):
         return f"objective {number(float(surface.values(x, y)[0]), 6)}"
     if pane == "loss":

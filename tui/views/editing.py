@@ -14,6 +14,7 @@ from ..plots.content import PlotRegion
 from .context import ViewContext
 from .fit.feature_slice import FeatureSlice, feature_slice_of, snap_to_categories
 from .fit.points import shown_rows
+from .training.network_plane import has_plane, plane_of
 from .training.objective_slice import objective_slice_of
 
 Action = Literal["add", "remove", "relabel", "start"]
@@ -23,6 +24,7 @@ Edit = dict[str, Any]
 
 MAX_DISTANCE = 4  # in cells, from a click to the point that it acts on
 ERASER_RADIUS = 1.2
+MAX_START_WEIGHTS = 10_000
 
 
 def change_at(
@@ -138,9 +140,22 @@ def _preset_value(value: float, column: Column) -> str | float:
 
 def _start_at(context: ViewContext, x: Floats, y: Floats) -> dict[str, Any]:
     """Return the keys that start the optimizer from a point on the surface."""
-    slice_, spec = objective_slice_of(context), context.run.settings.optimizer_spec
-    if slice_ is None or not any(parameter.name == "weights" for parameter in spec.parameters):
+    spec = context.run.settings.optimizer_spec
+    if has_plane(context):
+        theta = _network_start(context, x[0], y[0])
+    else:
+        slice_ = objective_slice_of(context)
+        theta = slice_.thetas(x, y)[0].tolist() if slice_ else []
+    if not theta or not any(parameter.name == "weights" for parameter in spec.parameters):
         raise InputError(f"{spec.name} takes no starting point. Choose an iterative optimizer.")
-    return {"optimizer.name": spec.name, "optimizer.init": "given"} | {
-        "optimizer.weights": slice_.thetas(x, y)[0].tolist()
-    }
+    return {"optimizer.name": spec.name, "optimizer.init": "given", "optimizer.weights": theta}
+
+
+def _network_start(context: ViewContext, x: float, y: float) -> list[float]:
+    plane = plane_of(context)
+    if (size := plane.basis.shape[1]) > MAX_START_WEIGHTS:
+        raise InputError(
+            f"A start here would write {size:,} weights into the settings, and the limit is "
+            f"{MAX_START_WEIGHTS:,}. Press R for another random start, or use a smaller network."
+        )
+    return [float(f"{weight:.6g}") for weight in plane.theta_at(x, y)]

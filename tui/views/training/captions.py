@@ -1,5 +1,7 @@
 """Captions and titles that adapt to a pane's width."""
 
+from collections.abc import Sequence
+
 from ..context import ViewContext
 
 BORDER_PADDING = 2
@@ -13,3 +15,15 @@ def first_that_fits(context: ViewContext, width: int, *texts: str) -> str:
 
 def capitalised(text: str) -> str:
     return text[:1].upper() + text[1:]
+
+
+def with_notes(
+    context: ViewContext, width: int, subjects: Sequence[str], notes: Sequence[str]
+) -> str:
+    """Make a title. Its subject shortens before a note is dropped, from the last."""
+    titles = [
+        ": ".join(filter(None, (subject, "; ".join(notes[:count]))))
+        for count in range(len(notes), -1, -1)
+        for subject in subjects
+    ]
+    return first_that_fits(context, width, *titles)

@@ -13,9 +13,9 @@ from fitscope.presets.preparation import PreparedExperiment
 from fitscope.solvers.common.data import Floats
 from fitscope.solvers.core.capabilities import HasObjective
 from fitscope.solvers.core.contract import Stepper
-from fitscope.solvers.optimizers.multistart import MultiStart
 from fitscope.solvers.runtime.blas import single_threaded_blas
 from fitscope.solvers.runtime.clock import solver_time
+from fitscope.solvers.training.checkpoints import starts_of
 from fitscope.solvers.training.history import History
 
 from ..context import Trace, ViewContext
@@ -85,12 +85,8 @@ def _paths(prepared: PreparedExperiment, history: History, has_batches: bool) ->
     return _REPLAYS[prepared].paths(history)
 
 
-def _starts(stepper: Stepper) -> list[Stepper]:
-    return list(stepper.starts()) if isinstance(stepper, MultiStart) else [stepper]
-
-
 def _updates_per_epoch(stepper: Stepper) -> int:
-    first = _starts(stepper)[0]
+    first = starts_of(stepper)[0]
     return first.updates_per_epoch() if isinstance(first, _HasUpdates) else 1
 
 
@@ -116,7 +112,7 @@ class _Replay:
         self._made: tuple[int, list[Path]] = -1, []
 
     def _positions(self) -> list[Floats]:
-        starts: list[HasObjective] = _starts(self._stepper)  # type: ignore[assignment]
+        starts: list[HasObjective] = starts_of(self._stepper)
         return [start.position() for start in starts]
 
     def paths(self, history: History) -> list[Path]:

@@ -17,6 +17,8 @@ from ..context import ViewContext
 from .captions import first_that_fits
 from .drawn_paths import DrawnRun, mark_steps, other_runs
 from .framing import framed_part
+from .network_plane import has_plane
+from .network_profile import network_profile
 from .no_weights import in_place_of
 from .objective_slice import Landscape, landscape_of
 from .paths import recorded_path
@@ -40,6 +42,8 @@ class _Profile:
 
 def profile_pane(context: ViewContext, width: int, height: int) -> PaneContent:
     """Draw the objective along one weight. Each step is at the objective that it really had."""
+    if has_plane(context):
+        return network_profile(context, width, height)
     if (landscape := landscape_of(context)) is None:
         return in_place_of("profile", context, width, height)
     palette, run = context.palette, context.run

@@ -11,10 +11,12 @@ from fitscope.solvers.core.capabilities import HasObjective
 from ...plots.axis import spanning
 from ...plots.content import PaneContent
 from ..context import ViewContext
-from .captions import first_that_fits
+from .captions import first_that_fits, with_notes
 from .contours import CONTOUR, DEEPEST_SHADE, draw_contours
 from .drawn_paths import DrawnRun, draw_runs, other_runs
 from .framing import close_up, has_round_contours, whole_frame
+from .network_plane import has_plane
+from .network_surface import network_surface
 from .no_weights import in_place_of
 from .objective_slice import ObjectiveSlice, landscape_of, objective_slice_of
 from .paths import Path, own_paths, trace_paths
@@ -37,6 +39,8 @@ class _Frame:
 
 def surface_pane(context: ViewContext, width: int, height: int) -> PaneContent:
     """Draw the objective's contours, the optimum, the paths and the penalty's ball."""
+    if has_plane(context):
+        return network_surface(context, width, height)
     if (slice_ := objective_slice_of(context)) is None:
         if landscape_of(context):
             return profile_pane(context, width, height)
@@ -91,8 +95,7 @@ def surface_pane(context: ViewContext, width: int, height: int) -> PaneContent:
 
     notes = _notes(context, slice_, [*paths, *_pinned(others)], is_zoomed=bool(zoom))
     name = "Loss and penalty" if constraint else "Objective"
-    titles = [": ".join(filter(None, (name, "; ".join(notes[:n])))) for n in (4, 3, 2, 1, 0)]
-    title = first_that_fits(context, width, *titles)
+    title = with_notes(context, width, [name], notes)
     return chart.render(title, _caption(context, slice_, now, width))
 
 
