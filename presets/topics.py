@@ -91,5 +91,10 @@ TOPICS = {
         "sine-boosting",
         "classifiers-on-moons",
     ),
+    "Neural networks": (
+        "playground",
+        "spirals-network",
+        "digits-network",
+    ),
     "Data of your own": ("paint",),
 }
