@@ -16,6 +16,8 @@ RUNS = 5
 MOONS = ["--preset", "moons-svm", "--tui"]
 ENDLESS = ["--data", "moons", "--optimizer", "sgd", "--set", "features.degree=3"]
 ENDLESS += ["--set", "stop.tolerance=0", "--set", "stop.max_steps=1000000000"]
+NETWORK = ["--data", "spirals", "--model", "mlp", "--set", "view.tab=model"]
+NETWORK += ["--set", "stop.tolerance=0", "--set", "stop.max_steps=1000000000"]
 
 
 def report(what, values, unit, target, *, at_least=False, summary=statistics.median):
@@ -182,6 +184,17 @@ def training():
         report("CPU use while paused", [10 * (processor_seconds(processes) - before)], "%", 1)
 
 
+def network():
+    for hidden in ("4,2", "8,8,8,8,8,8", "64,32"):
+        with Terminal(*NETWORK, "--set", f"model.hidden={hidden}", size=(120, 40)) as app:
+            until_written(app, "gradient")
+            app.type(*"++++")
+            drain(app, 2)
+            rates = [frames_in(drain(app, 2)) / 2 for _ in range(RUNS)]
+            what = f"Redraws at 120×40 with the diagram of the layers {hidden}"
+            report(what, rates, "a second", 20, at_least=True)
+
+
 def frames_in(output):
     """Each frame rewrites the step's number in the timeline."""
     return len(set(re.findall(rb"epoch ([\d,]+)", output)))
@@ -202,6 +215,6 @@ def bandwidth():
 if __name__ == "__main__":
     subprocess.run([FITSCOPE, "warmup"], check=True, stdout=subprocess.DEVNULL)
     print("| What | Measured | Range | Target | |\n|---|---|---|---|---|")
-    for measure in (commands, launches, keys, changes, training, bandwidth):
+    for measure in (commands, launches, keys, changes, training, network, bandwidth):
         if len(sys.argv) < 2 or measure.__name__ in sys.argv:
             measure()

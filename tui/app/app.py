@@ -28,6 +28,7 @@ from .appearance import filters_for, theme_for
 from .dialogs.help import help_dialog
 from .input_queue import InputQueue
 from .main_screen import MainScreen
+from .network_editor import is_network
 from .palette import BindingsProvider, Palette
 from .state.bandwidth import BandwidthLimiter
 from .state.connection import WorkerConnection, WorkerReply
@@ -162,7 +163,8 @@ class FitscopeApp(App[None]):
 
     def action_help(self) -> None:
         lessons = {"Lessons": (*keys.LESSONS, *lesson_keys.ANSWERS)}
-        self.push_screen(help_dialog({**keys.HELP_SECTIONS, **lessons}))
+        network = {"Network": keys.NETWORK} if is_network(self.session) else {}
+        self.push_screen(help_dialog({**network, **keys.HELP_SECTIONS, **lessons}))
 
     def action_suspend_process(self) -> None:
         if not self.is_headless:

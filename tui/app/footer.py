@@ -22,6 +22,8 @@ def footer_labels(workspace: Workspace) -> dict[str, str]:
         labels["zoom"] = _zoom_label(workspace, frame.pane_names)
     if workspace.session.view["compare"]:
         labels = {"side by side": "one run", **labels}
+    if workspace.plots.main_pane == "drawing":
+        labels |= workspace.plots.pen_labels
     return labels
 
 
@@ -41,6 +43,11 @@ def _ranked(workspace: Workspace) -> Iterator[str]:
             if workspace.editor.class_to_add
             else ("add", "undo", "settings")
         )
+    elif plots.main_pane == "drawing":
+        yield from ("add", "remove", "done", "settings")
+    elif workspace.shows_diagram:
+        yield from ("settings", "units", "layers", "inputs")
+        yield from (*["done"] * bool(plots.selected), "zoom", "play/pause")
     elif plots.cursor and plots.main_pane == "fit":
         yield from ("add", "remove", "relabel")
         yield from ("class", "undo", "done") if workspace.editor.class_to_add else ("undo", "done")

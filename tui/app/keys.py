@@ -9,6 +9,7 @@ from textual.binding import Binding
 from fitscope.presets.view_section import TABS
 
 _NUDGE, _STEP, _THRESHOLD = map(Binding.Group, ("nudge", "step", "threshold"))
+_UNITS, _LAYERS = map(Binding.Group, ("units", "layers"))
 _ARROWS = {"left": (-1, 0), "right": (1, 0), "up": (0, -1), "down": (0, 1)}
 
 # FieldList
@@ -28,9 +29,16 @@ FORM = (
 
 # PlotArea
 PLOT = (
-    Binding("enter", "activate('start')", "start here", tooltip="On the surface, start from here"),
+    Binding(
+        "enter",
+        "activate('start')",
+        "start here",
+        tooltip="On the surface, start from here; on an image, draw on it",
+    ),
     Binding("escape", "hide_cursor", "done", tooltip="Hide the cursor"),
-    Binding("backspace,delete", "activate('remove')"),
+    Binding(
+        "backspace,delete", "activate('remove')", tooltip="Remove a point, or clear the drawing"
+    ),
     *(Binding(key, f"move({x}, {y})") for key, (x, y) in _ARROWS.items()),
     *(Binding(f"shift+{key}", f"move({5 * x}, {3 * y})") for key, (x, y) in _ARROWS.items()),
     Binding("pageup", "move(0, -10)"),
@@ -56,12 +64,35 @@ VIEW = (
     Binding("K", "clear_pins", tooltip="Clear the pinned and previous runs"),
 )
 POINTS = (
-    Binding("a", "at_cursor('add')", "add", tooltip="Add a point (or drag, to paint many)"),
+    Binding(
+        "a",
+        "at_cursor('add')",
+        "add",
+        tooltip="Add a point (or drag, to paint many); on images, draw",
+    ),
     Binding(
         "d", "at_cursor('remove')", "remove", tooltip="Remove the nearest point (or right-drag)"
     ),
     Binding("t", "at_cursor('relabel')", "relabel", tooltip="Relabel the nearest point"),
     Binding("b", "next_class", "class", tooltip="Change the class that is added"),
+)
+NETWORK = (
+    Binding(
+        "(",
+        "change_units(-1)",
+        "units",
+        tooltip="Remove a unit from the chosen layer",
+        group=_UNITS,
+    ),
+    Binding(
+        ")", "change_units(1)", "units", tooltip="Add a unit to the chosen layer", group=_UNITS
+    ),
+    Binding("{", "change_layers(-1)", "layers", tooltip="Remove the chosen layer", group=_LAYERS),
+    Binding(
+        "}", "change_layers(1)", "layers", tooltip="Add a layer after the chosen one", group=_LAYERS
+    ),
+    Binding("I", "pick_inputs", "inputs", tooltip="Switch the network's inputs on and off"),
+    Binding("escape", "clear_choice", "done", tooltip="Choose no neuron or edge"),
 )
 OPEN_FORM = Binding("tab,shift+tab,f", "focus_form", "settings", tooltip="Go to the settings")
 CANCEL_STUDY = Binding("escape", "cancel_study", tooltip="Cancel the study")

@@ -43,7 +43,7 @@ class BindingsProvider(Provider):
         active_by_tooltip: dict[str, ActiveBinding] = {}
         for active in self.screen.active_bindings.values():
             active_by_tooltip.setdefault(active.tooltip, active)
-        for binding in chain(*keys.HELP_SECTIONS.values()):
+        for binding in chain(keys.NETWORK, *keys.HELP_SECTIONS.values()):
             if (
                 binding.tooltip
                 and binding.tooltip in active_by_tooltip

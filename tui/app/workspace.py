@@ -14,13 +14,14 @@ from textual.widgets import Tabs
 
 from fitscope.presets.view_section import TAB_OF_PANE
 
-from ..plots.content import TerminalStyle
+from ..plots.content import Item, TerminalStyle
 from ..plots.palette import palette
 from ..views.options import ViewOptions, options_of
 from ..worker import messages
-from . import keys
+from . import keys, network_editor
 from .dialogs.pickers import axes_dialog
 from .dialogs.pictures import overlay_dialog, pane_dialog
+from .form.editing import inputs_editor
 from .form.field_list import FieldList
 from .form.settings_form import SettingsForm
 from .point_editor import PointEditor
@@ -30,6 +31,7 @@ from .widgets.timeline import Slider, Timeline
 from .widgets.view_tabs import ViewTabs
 
 MIN_WIDTH_FOR_FORM = 110  # on a narrower screen the form shows only while it has the focus
+NETWORK_PANES = ("model", "neuron", "hidden", "weight-images")
 POINT_STYLES = {
     "auto": "The points shrink to dots where they would hide the model.",
     "hidden": "The points are hidden. Press h for dots.",
@@ -44,6 +46,7 @@ class Workspace(Horizontal):
     BINDINGS: ClassVar[list[BindingType]] = [
         keys.OPEN_FORM,
         keys.CANCEL_STUDY,
+        *keys.NETWORK,
         *keys.VIEW,
         *keys.POINTS,
     ]
@@ -84,6 +87,8 @@ class Workspace(Horizontal):
         if replaced or picture != self._picture:
             self._picture = picture
             self.plots.reset(view["select"])
+            if view["pane"] == "drawing" and view["select"]:  # it names the image to start from
+                self.plots.drawing = None
             self.zoom = 0 if view["zoom"] else None
             if view["zoom"]:
                 self._focus(form=False)
@@ -133,6 +138,7 @@ class Workspace(Horizontal):
             options_of(saved, self.options.terminal),
             show_objective=self.options.show_objective,
             selected=plots.selected,
+            drawing=plots.drawing,
             query=plots.cursor_values or saved["query"],
             concealed=self.session.conceals_outcome,
         )
@@ -171,6 +177,10 @@ class Workspace(Horizontal):
     def check_action(self, action: str, parameters: tuple[object, ...]) -> bool:
         if action == "cancel_study":
             return self.session.is_studying
+        if action in ("change_units", "change_layers", "pick_inputs"):
+            return network_editor.is_network(self.session)
+        if action == "clear_choice":
+            return self.shows_diagram and bool(self.plots.selected)
         return action != "leave_zoom" or self.zoom is not None
 
     def action_show_tab(self, tab: str) -> None:
@@ -242,6 +252,29 @@ class Workspace(Horizontal):
     def action_clear_pins(self) -> None:
         self.session.send(messages.Pin(keep=False))
         self.session.notify("Cleared the other runs.")
+
+    # A network ------------------------------------------------------------------------------------
+
+    @property
+    def shows_diagram(self) -> bool:
+        return self.plots.main_pane == "model" and network_editor.is_network(self.session)
+
+    @property
+    def _chosen_in_network(self) -> Item:
+        """The selection, if it is one whose first number is a layer."""
+        return self.plots.selected if self.plots.main_pane in NETWORK_PANES else ()
+
+    def action_change_units(self, step: int) -> None:
+        network_editor.change_units(self.session, self._chosen_in_network, step)
+
+    def action_change_layers(self, step: int) -> None:
+        network_editor.change_layers(self.session, self._chosen_in_network, step)
+
+    def action_pick_inputs(self) -> None:
+        self.app.push_screen(inputs_editor(self.session))
+
+    def action_clear_choice(self) -> None:
+        self.plots.reset()
 
     # At the cursor --------------------------------------------------------------------------------
 

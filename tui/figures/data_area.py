@@ -8,12 +8,22 @@ from typing import Any
 
 import numpy as np
 from matplotlib.axes import Axes
-from matplotlib.collections import PolyCollection
+from matplotlib.collections import LineCollection, PolyCollection
 from matplotlib.lines import Line2D
 
 from fitscope.solvers.common.data import Floats
 
-from ..plots.marks import Bars, Boundaries, ChartDescription, Contours, Label, Line, Points, Shading
+from ..plots.marks import (
+    Bars,
+    Boundaries,
+    ChartDescription,
+    Contours,
+    Label,
+    Line,
+    Points,
+    Segments,
+    Shading,
+)
 from .fields import draw_boundaries, draw_contours, draw_shading
 from .labels import draw_labels
 from .page import PIXELS_PER_POINT, Page
@@ -41,6 +51,8 @@ def draw_area(page: Page, axes: Axes, chart: ChartDescription, font_size: float)
                 draw_shading(axes, chart, mark)
             case Bars():
                 _draw_bars(axes, chart, mark)
+            case Segments():
+                _draw_segments(axes, chart, mark, width)
             case Boundaries():
                 draw_boundaries(axes, chart, mark, _line_width(mark.style, width))
     _draw_lines(axes, chart, [m for m in chart.marks if isinstance(m, Line)], width)
@@ -94,6 +106,18 @@ def _draw_lines(axes: Axes, chart: ChartDescription, lines: list[Line], width: f
     ]
     if len(solid) <= MAX_HEAVY_LINES:
         _take_turns(axes, solid)
+
+
+def _draw_segments(axes: Axes, chart: ChartDescription, mark: Segments, width: float) -> None:
+    ends = in_cells(chart, mark.x.ravel(), mark.y.ravel()).reshape(-1, 2, 2)
+    lines = LineCollection(
+        list(ends),
+        colors=paint_of(mark.style).colour,
+        linewidths=0.5 * width * mark.thickness,
+        linestyles=[DASHES] if mark.dashed else "-",
+        zorder=2,
+    )
+    axes.add_collection(lines, autolim=False)
 
 
 def _n_pieces(values: Floats) -> int:

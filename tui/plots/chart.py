@@ -144,6 +144,13 @@ class Chart:
         self._marks.append(marks.Line(*_arrays(x, y), style, dashed, behind, ruled))
         self.add_legend(self.palette.line_sample(dashed=dashed), style, label)
 
+    def segments(
+        self, x: ArrayLike, y: ArrayLike, style: str, thickness: int = 1, *, dashed: bool = False
+    ) -> None:
+        """Draw `marks.Segments`, which cover the earlier ones. Both ends must lie on the plot."""
+        across, up = (ends.reshape(-1, 2) for ends in _arrays(x, y))
+        self._marks.append(marks.Segments(across, up, style, thickness, dashed))
+
     def points(self, x: ArrayLike, y: ArrayLike, marker: str, style: str, label: str = "") -> None:
         """Draw a marker at each point that lies on the plot, or with "", the smallest dot."""
         self._marks.append(marks.Points(*_arrays(x, y), marker, style))

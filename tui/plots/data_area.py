@@ -17,8 +17,19 @@ from .braille import DOTS_ACROSS, DOTS_DOWN, packed
 from .canvas import Canvas
 from .content import Row, TerminalStyle
 from .grids import edges, resampled
-from .marks import Bars, Boundaries, ChartDescription, Contours, Label, Line, Points, Shading
+from .marks import (
+    Bars,
+    Boundaries,
+    ChartDescription,
+    Contours,
+    Label,
+    Line,
+    Points,
+    Segments,
+    Shading,
+)
 from .plotext_guard import MAX_STYLES, Signal, plot
+from .segments import segment_dots
 
 Kind = TypeVar("Kind")
 
@@ -47,6 +58,9 @@ class _Area:
         for mark in chart.marks:
             if isinstance(mark, Contours | Boundaries):
                 self._contours(mark)
+            elif isinstance(mark, Segments):
+                dots = packed(segment_dots(chart, mark, ascii=self.ascii))
+                self.canvas.draw(dots, self.canvas.style_index(mark.style))
         self._layer(
             signal
             for bars in self._marks(Bars)

@@ -63,6 +63,18 @@ class Line:
 
 
 @dataclass(frozen=True, eq=False)
+class Segments:
+    """Many straight lines. Each row of `x` and `y` holds the two ends of one."""
+
+    x: Floats
+    y: Floats
+    style: str
+    thickness: int = 1
+    """In a terminal's dots."""
+    dashed: bool = False
+
+
+@dataclass(frozen=True, eq=False)
 class Points:
     x: Floats
     y: Floats
@@ -93,7 +105,7 @@ class Label:
     """A figure frames it, as a node of a diagram."""
 
 
-Mark = Shading | Contours | Boundaries | Line | Points | Bars | Label
+Mark = Shading | Contours | Boundaries | Line | Segments | Points | Bars | Label
 
 
 class LegendEntry(NamedTuple):

@@ -3,6 +3,8 @@
 from .context import ViewContext
 from .data.layout import arrange_data, data_panes
 from .model.layout import arrange_model, model_panes
+from .network.layout import arrange_network, network_panes
+from .network.reader import network_of
 from .side_by_side import COMPARABLE
 from .tiling import MIN_MAIN_HEIGHT, MIN_PLOT_HEIGHT, Box, above, around_main, beside
 
@@ -18,6 +20,7 @@ def panes_of(context: ViewContext, tab: str, main: str = "auto") -> tuple[str, .
     panes = panes if main == "auto" else tuple(dict.fromkeys((main, *panes)))
     if context.is_untrained:
         possible = (*BEFORE_TRAINING, *data_panes(context))
+        possible += ("model", "neuron") if network_of(context) else ()
         return tuple(dict.fromkeys((panes[0] if panes[0] in possible else "fit", "fit")))
     return panes
 
@@ -45,6 +48,8 @@ def arrange(
         return above(panes[0], panes[1:2], width, height, split) if has_room else whole
     if panes[0] == _own_panes(context, tab)[0]:
         match tab:
+            case "model" if network := network_of(context):
+                return arrange_network(network, width, height)
             case "model":
                 return arrange_model(context, width, height)
             case "data":
@@ -65,6 +70,8 @@ def _compared(panes: tuple[str, ...], width: int, height: int) -> list[Box]:
 
 def _own_panes(context: ViewContext, tab: str) -> tuple[str, ...]:
     match tab:
+        case "model" if network := network_of(context):
+            return network_panes(network)
         case "model":
             return model_panes(context)
         case "data":

@@ -24,6 +24,8 @@ from .metrics.scores import metrics_pane, scores_pane
 from .model.pane import model_pane
 from .model.selection import fit_with_selection
 from .network.neuron import neuron_pane
+from .network.pane import network_pane
+from .network.reader import network_of
 from .side_by_side import COMPARABLE, MAX_STRETCH, side_by_side
 from .training.explain import explain_pane
 from .training.gradients import gradients_pane
@@ -38,6 +40,12 @@ def _fit_pane(context: ViewContext, width: int, height: int) -> PaneContent:
     return (gallery_pane if shows_gallery(context) else fit_with_selection)(context, width, height)
 
 
+def _model_pane(context: ViewContext, width: int, height: int) -> PaneContent:
+    if network := network_of(context):
+        return network_pane(network, width, height)
+    return model_pane(context, width, height)
+
+
 PANES: dict[str, Callable[[ViewContext, int, int], PaneContent]] = {
     "fit": _fit_pane,
     "loss": loss_pane,
@@ -45,7 +53,7 @@ PANES: dict[str, Callable[[ViewContext, int, int], PaneContent]] = {
     "surface": surface_pane,
     "profile": profile_pane,
     "norms": norms_pane,
-    "model": model_pane,
+    "model": _model_pane,
     "neuron": neuron_pane,
     "gradients": gradients_pane,
     "hidden": hidden_space_pane,

@@ -15,6 +15,7 @@ from ..dialogs.input import InputDialog
 from ..dialogs.multi_select import MultiSelectDialog
 from ..dialogs.pickers import table_dialog
 from ..dialogs.select import Choice, SelectDialog
+from ..network_editor import inputs_dialog, inputs_in_use, offered_inputs, set_inputs
 from ..state.changes import apply_change
 from ..state.session import Session
 from .fields import Field, format_value
@@ -39,8 +40,27 @@ def nudge(session: Session, field: Field, direction: int) -> None:
         index = names.index(current) + direction if current in names else 0
         if names and (name := names[index % len(names)]) != current:
             _choose(session, field, name)
+    elif field.key == "model.inputs":
+        _nudge_inputs(session, direction)
     elif (value := nudged(field.parameter, field.value, direction)) != field.value:
-        session.change({field.key: value})
+        session.change({field.key: list(value) if isinstance(value, tuple) else value})
+
+
+def _nudge_inputs(session: Session, direction: int) -> None:
+    """Switch on the next input that is off, or switch off the last one but keep one."""
+    if not (offered := offered_inputs(session)):
+        raise InputError("Press enter to type the inputs for this data.")
+    in_use = inputs_in_use(session)
+    unused = [text for text in offered if text not in in_use]
+    if (inputs := in_use + unused[:1] if direction > 0 else in_use[:-1]) and inputs != in_use:
+        set_inputs(session, inputs)
+
+
+def inputs_editor(session: Session) -> Dialog:
+    """Return the list of a network's inputs to tick, or for a wider table, a line to type them."""
+    parameter = next(p for p in session.settings.applicable("model") if p.name == "inputs")
+    field = Field("model.inputs", parameter, session.settings.model["inputs"])
+    return inputs_dialog(session) or _input_dialog(session, field)
 
 
 def edit(session: Session, field: Field) -> Dialog | None:
@@ -61,7 +81,12 @@ def edit(session: Session, field: Field) -> Dialog | None:
         return SelectDialog(
             title, choices, lambda name: _choose(session, field, name), _current_choice(field)
         )
-    note = f"{field.parameter.help} Type {field.parameter.accepts}. Empty is the default."
+    return _input_dialog(session, field)
+
+
+def _input_dialog(session: Session, field: Field) -> Dialog:
+    accepts = field.parameter.accepts + ", or none" * (field.parameter.kind == "ints")
+    note = f"{field.parameter.help} Type {accepts}. Empty is the default."
     return InputDialog(field.key, note, _as_text(field), lambda text: _parse(session, field, text))
 
 
@@ -84,13 +109,23 @@ def _choose(session: Session, field: Field, name: str) -> Dialog | None:
 
 def _parse(session: Session, field: Field, text: str) -> None:
     key, value = read_assignment(f"{field.key}={text}")
+    is_list = field.parameter.kind == "ints" or key == "model.inputs"
+    if is_list and text.strip().lower() == Field(key, field.parameter, ()).text:
+        value = []  # the word that the form shows for an empty list
+    elif field.parameter.kind == "ints" and isinstance(value, str):
+        value = ",".join(value.split())
     if value is not None:
-        field.parameter.read(value, key.rpartition(".")[0])
+        checked = field.parameter.read(value, key.rpartition(".")[0])
+        value = list(checked) if is_list else value
     session.change({key: value})
 
 
 def _as_text(field: Field) -> str:
     if field.parameter.kind == "models":
+        return format_value(field.value)
+    if field.parameter.kind == "ints":
+        return field.text
+    if field.key == "model.inputs" and not any("," in text for text in field.value):
         return format_value(field.value)
     return assignment(field.key, field.value).partition("=")[2] if field.value != "" else ""
 
@@ -103,13 +138,20 @@ def _choices(session: Session, field: Field) -> Iterator[Choice]:
         yield Choice(OWN_TABLE, "A CSV or TSV file, or an Excel workbook.")
     elif field.is_name:
         if section == "optimizer":
-            yield Choice("auto", "The most exact one for the model and the penalty.")
+            yield Choice("auto", _auto_help(session))
         for spec in registry().section(section).values():
             yield Choice(spec.name, spec.help, error=_error(session, field.key, spec.name))
     elif field.parameter.kind == "choice":
         yield from (Choice(word, details=field.parameter.help) for word in field.parameter.words)
     elif session.loaded:
         yield from _choices_from_data(session.loaded, field)
+
+
+def _auto_help(session: Session) -> str:
+    spec = session.settings.model_spec
+    if not spec.auto_keys:
+        return "The most exact one for the model and the penalty."
+    return f"For this model, {spec.auto_optimizers[0]} with {format_value(spec.auto_keys)}."
 
 
 def _choices_from_data(loaded: Loaded, field: Field) -> Iterator[Choice]:

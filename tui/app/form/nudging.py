@@ -7,6 +7,7 @@ from fitscope.solvers.common.parameters import Parameter
 
 MANTISSAS = (1, 1.5, 2, 3, 5, 7)
 WIDE_MANTISSAS = (1, 3)  # for a range of very many decades
+SIZES = (*range(1, 9), 12, 16, 24, 32, 48, 64, 96, 128, 192, 256, 384, 512, 768, 1024)
 UNLIMITED = ("none", "inf", "all")  # words that lie beyond the largest number
 
 
@@ -36,6 +37,8 @@ def nudged(parameter: Parameter, value: Any, direction: int) -> Any:
         return not value
     if parameter.kind == "choice":
         return parameter.words[(parameter.words.index(value) + direction) % len(parameter.words)]
+    if parameter.kind == "ints":
+        return _nudged_sizes(tuple(value), direction)
     if parameter.kind not in ("int", "float"):
         return value
     unlimited = next((word for word in parameter.words if word in UNLIMITED), None)
@@ -48,6 +51,16 @@ def nudged(parameter: Parameter, value: Any, direction: int) -> Any:
         return min(max(value + direction, parameter.low), parameter.high)
     further = [notch for notch in values[::direction] if (notch - value) * direction > 0]
     return further[0] if further else unlimited if unlimited and direction > 0 else value
+
+
+def _nudged_sizes(sizes: tuple[int, ...], direction: int) -> tuple[int, ...]:
+    """Move every size to the next round one. Below a single 1 lies the empty list."""
+    if sizes in ((), (1,)) and (direction < 0 or not sizes):
+        return (1,) * (direction > 0)
+    return tuple(
+        next((each for each in SIZES[::direction] if (each - size) * direction > 0), size)
+        for size in sizes
+    )
 
 
 def slider_fraction(parameter: Parameter, value: Any) -> float | None:

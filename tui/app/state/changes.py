@@ -36,6 +36,8 @@ def _outdated(experiment: Experiment, values: Mapping[str, Any]) -> list[str]:
     keys = ["title", "about"]
     if any(key in COLUMN_KEYS for key in values):
         keys += ["view.axes", "data.edits"]
+    if "data.target" in values or "data.features" in values:
+        keys += ["model.inputs"] * (experiment.get("model.inputs") is not None)
     if "data.target" in values:
         keys += ["data.task", "data.positive", "data.features"]
         if values["data.target"] == experiment.get("data.weights"):

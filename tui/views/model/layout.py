@@ -33,13 +33,17 @@ def model_panes(context: ViewContext) -> tuple[str, ...]:
     """Name the view's panes, with the main one first. Neighbours follow the cursor on the fit."""
     if isinstance(context.model.predictor, HasNeighbours):
         return "fit", "model", "loss"
+    if context.prepared.source.image and context.model.own_weights:
+        return "weight-images", "fit", "model", "loss"
     return "model", "fit", "loss"
 
 
 def arrange_model(context: ViewContext, width: int, height: int) -> list[Box]:
     """Put the fit next to the model's parts, each with as much room as it can use."""
-    predictor, (first, second, _) = context.model.predictor, model_panes(context)
+    predictor, (first, second, *_) = context.model.predictor, model_panes(context)
     alone = [Box(first, 0, 0, width, height)]
+    if first == "weight-images":
+        return around_main([first, second], width, height)
     if width < MIN_WIDTH_FOR_TWO:
         can_stack = height >= 2 * MIN_PLOT_HEIGHT
         return above(first, [second], width, height, height // 2) if can_stack else alone

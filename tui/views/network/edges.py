@@ -1,0 +1,131 @@
+"""A network's edges: solid if the weight is positive, dashed if not, and thicker if it is large."""
+
+from collections import defaultdict
+from collections.abc import Sequence
+from itertools import pairwise
+from typing import NamedTuple
+
+import numpy as np
+
+from fitscope.solvers.common.data import Floats
+
+from ...plots.content import Item
+from ...plots.palette import Palette
+from .board import NEGATIVE, POSITIVE, Board
+from .choice import Choice
+from .columns import Column
+from .reader import NetworkReader
+
+SIZES = (0.35, 0.7)  # of the layer's largest weight, from which an edge is medium and large
+EDGES_PER_ROW = 1.2  # more would merge into one blot
+MIN_EDGES = 16
+FULL_GAP = 12  # a narrower gap between two layers holds fewer edges, and thinner ones
+BACKGROUND, PLAIN, CHOSEN = range(3)
+
+
+class Look(NamedTuple):
+    """How an edge is drawn. Those that sort later lie on top."""
+
+    emphasis: int
+    size: int
+    """From 0 to 2, or −1 for a weight of exactly zero."""
+    is_positive: bool
+    thickness: int
+
+    def style(self, palette: Palette) -> str:
+        colour = POSITIVE if self.is_positive else NEGATIVE
+        if self.emphasis == CHOSEN:
+            return palette.strong
+        if self.size < 0:
+            return palette.faint
+        if self.emphasis == BACKGROUND:
+            return palette.faded(colour, 0.3)
+        return palette.faded(colour, (0.6, 0.85, 1)[self.size])
+
+
+def draw_edges(
+    board: Board, network: NetworkReader, columns: Sequence[Column], choice: Choice | None
+) -> bool:
+    """Draw the edges between the units that are shown. Return whether any had to be left out."""
+    groups: dict[Look, list[Floats]] = defaultdict(list)
+    drawn: list[tuple[Look, Floats, Item]] = []
+    is_partial = False
+    for before, after in pairwise(columns):
+        whole = np.nan_to_num(network.weights(after.layer))
+        weights = whole[
+            before.units.start : before.units.stop, after.units.start : after.units.stop
+        ]
+        sizes = np.abs(weights) / max(np.abs(whole).max(), np.finfo(float).tiny)
+        emphases = _emphases(before, after, choice)
+        gap = after.left - before.right - 1
+        most = max(MIN_EDGES, EDGES_PER_ROW * board.height) * min(max(gap / FULL_GAP, 0.5), 1)
+        is_shown = np.zeros(weights.shape, bool)
+        is_shown.flat[np.argsort(-sizes, axis=None, kind="stable")[: int(most)]] = True
+        is_shown |= emphases >= PLAIN + (choice is None)
+        is_partial |= not is_shown.all()
+        thickest = 3 if gap >= FULL_GAP and (weights.size <= MIN_EDGES or choice) else 2
+        classes = np.digitize(sizes, SIZES) - (weights == 0)
+        for source, unit in np.argwhere(is_shown).tolist():
+            size, emphasis = int(classes[source, unit]), int(emphases[source, unit])
+            thickness = 1 if emphasis == BACKGROUND else max(emphasis, thickest - 2 + size)
+            look = Look(emphasis, size, bool(weights[source, unit] >= 0), thickness)
+            path = _path(before, after, source, unit)
+            groups[look].append(path)
+            edge = Choice(after.layer, after.units[unit], before.units[source])
+            drawn.append((look, path, edge.item))
+    for look, paths in sorted(groups.items()):
+        ends = np.stack([np.array(paths)[:, :-1], np.array(paths)[:, 1:]], axis=2)
+        style = look.style(board.palette)
+        board.segments(ends[:, 1], style, look.thickness, dashed=not look.is_positive)
+        board.segments(ends[:, ::2], style, 1, dashed=not look.is_positive)
+    _add_targets(board, sorted(drawn, key=lambda edge: edge[0]))
+    return is_partial
+
+
+def _emphases(before: Column, after: Column, choice: Choice | None) -> Floats:
+    """With a choice, only its own edges stand out."""
+    emphases = np.full((len(before.units), len(after.units)), BACKGROUND if choice else PLAIN)
+    if choice is None:
+        return emphases
+    source, unit = choice.unit_in(before.layer), choice.unit_in(after.layer)
+    is_source = np.array(before.units)[:, None] == source
+    is_target = np.array(after.units) == unit
+    if choice.source is None:
+        emphases[is_source | is_target] = PLAIN
+    elif choice.layer == after.layer:
+        emphases[
+            np.broadcast_to(is_source if choice.is_outgoing else is_target, emphases.shape)
+        ] = PLAIN
+        emphases[is_source & is_target] = CHOSEN
+    return emphases
+
+
+def _path(before: Column, after: Column, source: int, unit: int) -> Floats:
+    """Return an edge's four corners. It runs level until it is clear of the other lane."""
+    start, end = before.places[source], after.places[unit]
+    return np.array(
+        [
+            (start.left + start.width - 0.25, start.exit),
+            (before.right + 0.75, start.exit),
+            (after.left - 0.75, end.entry),
+            (end.left - 0.75, end.entry),
+        ]
+    )
+
+
+def _add_targets(board: Board, edges: Sequence[tuple[Look, Floats, Item]]) -> None:
+    """Let a click choose the edge that lies on top in its cell."""
+    if not edges:
+        return
+    ends = np.array([path[1:3] for _, path, _ in edges])
+    along = np.linspace(0, 1, 2 * int(np.abs(np.diff(ends, axis=1)).max()) + 2)[:, None]
+    cells = np.floor(ends[:, :1] + along * (ends[:, 1:] - ends[:, :1]) + 0.5).astype(np.int64)
+    columns, rows = np.clip(cells, 0, (board.width, board.height)).transpose(2, 0, 1)
+    owners = np.full((board.height + 1, board.width + 2), -1)
+    np.maximum.at(owners, (rows, columns), np.arange(len(edges))[:, None])
+    flat = owners.ravel()
+    starts = np.flatnonzero(np.diff(flat, prepend=-1))
+    for start, stop in pairwise(starts.tolist()):
+        if (owner := flat[start]) >= 0:
+            row, column = divmod(start, owners.shape[1])
+            board.target(column, row, stop - start, 1, edges[owner][2])
