@@ -19,7 +19,7 @@ from .table import ColumnValues, TableColumn, column_from_values
 Shape = tuple[int, int]
 """The height and the width."""
 
-_SIZE = re.compile(r"\s*([0-9]{1,6})\s*[x×*,]\s*([0-9]{1,6})\s*", re.IGNORECASE)
+_SIZE = re.compile(r"[\s\[(]*([0-9]{1,6})\s*[x×*,]\s*([0-9]{1,6})[\s\])]*", re.IGNORECASE)
 _NOT_PIXELS = ("identifier", "row number", "free text")
 _SAMPLE_ROWS = 500
 
@@ -132,6 +132,14 @@ def _mismatch(shape: Shape, found: int, others: list[str], are_named: bool) -> s
 
 def image_note(shape: Shape) -> str:
     return f"Each row is an image, {count(shape[0], 'pixel')} high and {shape[1]:,} wide."
+
+
+def image_suggestions(columns: Sequence[TableColumn]) -> list[str]:
+    """Suggest `data.image` for a square number of columns that are named as pixels."""
+    n_pixels = sum(column.name.lower().startswith("pixel") for column in columns)
+    side = round(n_pixels**0.5)
+    note = f"If the rows are images, set data.image = {side}x{side} to see them."
+    return [note] if side > 3 and side**2 == n_pixels else []
 
 
 def swapped_size_warnings(X: Floats, shape: Shape) -> list[str]:

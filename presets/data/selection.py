@@ -16,6 +16,7 @@ from .images import (
     Shape,
     image_note,
     image_shape,
+    image_suggestions,
     label_column,
     pixel_columns,
     swapped_size_warnings,
@@ -107,6 +108,8 @@ def select(table: Table, section: Section) -> LoadedData:
     if image:
         notes.append(image_note(image))
         warnings += swapped_size_warnings(data.X, image)
+    elif not (section["image"] or section["features"]):
+        notes += image_suggestions([column for column in table.columns if column is not target])
     unused = "not a pixel" if image and not section["features"] else "not in data.features"
     return LoadedData(
         table.title,

@@ -40,4 +40,5 @@ def class_label(code: int, target: Column) -> str:
     name = target.categories[code]
     if not name.lstrip("+-").replace(".", "", 1).isdigit():
         return name
-    return f"{target.name if 1 < len(target.name) <= MAX_TARGET_NAME else 'class'} {name}"
+    is_noun = 1 < len(target.name) <= MAX_TARGET_NAME and not target.name[-1].isdigit()
+    return f"{target.name if is_noun else 'class'} {name}"

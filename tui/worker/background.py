@@ -61,6 +61,8 @@ def scoring_task(prepared: PreparedExperiment, run: Run) -> BackgroundTask[Resul
 
 def optimum_task(run: Run) -> BackgroundTask[Objective] | None:
     """Make a copy of the run's objective and find its optimum, if that may take long."""
+    if run.history.checkpoints:  # a network's surface is drawn without an optimum
+        return None
     positions = run.history.positions
     if not positions or len(run.problem.y) * len(positions[0]) <= MAX_INLINE_OPTIMUM:
         return None

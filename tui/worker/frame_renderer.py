@@ -19,7 +19,7 @@ from ..views.cursor import readout
 from ..views.layout import arrange, panes_of
 from ..views.panes import SCORED_PANES, STUDY_PANES, draw
 from ..views.tiling import BORDER_COLUMNS, BORDER_ROWS, Box
-from ..views.training.objective_slice import objective_slice_of
+from ..views.training.weight_choices import weight_choices
 from .background import BackgroundTask, optimum_task, scoring_task
 from .messages import FrameReady, RunStatus, View
 from .playback import Playback
@@ -176,8 +176,8 @@ class FrameRenderer:
         return view.tab == "surface" and self._optimum is not None and self._optimum.value is None
 
     def _status(self, context: ViewContext, view: View, n_pinned: int) -> RunStatus:
-        has_surface = view.tab == "surface" and not self._awaits_optimum(view)
-        slice_ = objective_slice_of(context) if has_surface else None
+        wants_surface = view.tab == "surface" or view.pane in ("surface", "profile")
+        has_surface = wants_surface and not self._awaits_optimum(view)
         status = self._reporter.status(context, view, self.study_for(view))
         is_catching_up = self._compared is not None and self._compared.is_behind(context.run)
         return replace(
@@ -185,5 +185,5 @@ class FrameRenderer:
             status="running" if is_catching_up else status.status,
             warnings=(*filter(None, [self._comparison_error]), *status.warnings),
             n_pinned=n_pinned,
-            parameter_names=tuple(slice_.objective.names()) if slice_ else (),
+            parameter_names=weight_choices(context) if has_surface else (),
         )

@@ -26,7 +26,7 @@ def written(tmp_path):
     return write
 
 
-@pytest.mark.parametrize("size", ["4x16", "4X16", "4×16", " 4 x 16 ", [4, 16]])
+@pytest.mark.parametrize("size", ["4x16", "4X16", "4×16", " 4 x 16 ", "[4, 16]", [4, 16]])
 def test_the_height_comes_first_in_every_spelling(size):
     assert load(name="digits", image=size).image == (4, 16)
 
@@ -111,3 +111,7 @@ def test_an_extreme_pixel_is_judged_against_whole_images(written, cell, is_extre
     data = {"file": written(pixels, Y), "image": "8x8", "validation": 0}
     warnings = prepare(Experiment({"data": data})).start().snapshot().warnings
     assert any("column_1 holds" in text for text in warnings) == is_extreme
+
+
+def test_columns_that_are_named_as_pixels_suggest_the_key(written):
+    assert "data.image = 8x8" in load(file=written(X, Y, header=[*NAMES, "y"])).notes[-1]

@@ -106,9 +106,10 @@ class PlotArea(Widget, can_focus=True):
     @property
     def chosen_image(self) -> Item:
         """The row that the gallery shows large, if the main pane is the gallery."""
-        if self.main_pane != "fit" or self._plot or not (self._content and self._content.moves):
+        content, can_draw = self._content, self.frame and "drawing" in self.frame.pane_names
+        if not (can_draw and self.main_pane == "fit" and content and content.moves):
             return ()
-        return self.selected if self.selected in self._content.items else self._content.items[0]
+        return self.selected if self.selected in content.items else content.items[0]
 
     @property
     def _content(self) -> PaneContent | None:

@@ -19,7 +19,7 @@ from .strokes import centred, with_stroke
 MIN_BARS_WIDTH, MAX_BARS_WIDTH = 24, 56
 GAP = 3
 GUIDE_INK = 0.07
-HINT = "drag or a draws · right-drag or d erases · backspace clears"
+HINT = "drag or a draws · right-drag or d erases · backspace clears · 1 gallery"
 SHORT_HINT = "a draws · d erases · backspace clears"
 
 

@@ -93,7 +93,7 @@ def _title(context: ViewContext, ranked: Ranking, page: range, notes: list[str],
         mark = "✗ " * bool(ranked.data.n_classes)
         return f"{name.title()} images, worst first ({mark}true→predicted)"
     titles = [", ".join([wording, *notes]) for wording in wordings]
-    return next((title for title in titles if len(title) <= width - 2), titles[-1])
+    return next((title for title in titles if len(title) <= width - 4), titles[-1])
 
 
 def _grid(context: ViewContext, ranked: Ranking, width: int, height: int) -> Grid:
