@@ -25,6 +25,7 @@ OPTIMIZERS = ("batch-gd", "mini-batch", "momentum", "adam", "lbfgs")
 MODELS = ("linear", "logistic", "naive-bayes", "knn", "svm", "tree", "forest", "gradient-boosting")
 
 GridLists = dict[str, list[Any]]
+MAX_NETWORK_RATE = 0.1
 WIDTHS = (1, 2, 4, 8, 16, 32, 64)
 
 
@@ -34,14 +35,18 @@ def default_grid(kind: str, factory: SetupFactory) -> GridLists:
     if settings.regularizer["name"] != "none" and "alpha" in settings.regularizer:
         return {ALPHA: default_alphas(factory, {}, n_values)}
     model, optimizer = (_numeric_parameters(factory, section) for section in ("model", "optimizer"))
+    is_network = settings.loss_properties.singular
     if kind == "search" and "learning_rate" in optimizer:
-        return {"optimizer.learning_rate": _usual_values(optimizer["learning_rate"], 9)}
+        n_rates, limit = (7, MAX_NETWORK_RATE) if is_network else (9, math.inf)
+        return {
+            "optimizer.learning_rate": _usual_values(optimizer["learning_rate"], n_rates, limit)
+        }
     if kind == "search" and model.keys() >= {"C", "gamma"}:
         return {
             "model.gamma": _usual_values(model["gamma"], 5),
             "model.C": _usual_values(model["C"], 6),
         }
-    if settings.loss_properties.singular and (hidden := settings.model.get("hidden")):
+    if is_network and (hidden := settings.model.get("hidden")):
         return {
             "model.hidden": [[width] * len(hidden) if hidden[1:] else width for width in WIDTHS]
         }

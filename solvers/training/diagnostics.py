@@ -41,7 +41,7 @@ def diagnose(run: Run, model: Model, sets: dict[str, Data]) -> Diagnosis | None:
     if own:
         return findings.leak if findings.leak and is_about_separation(own.message) else own
     may_overfit = _may_overfit(model, sets) and not findings.leak
-    diagnosis = _unscaled(run) or _unshuffled(run)
+    diagnosis = (None if findings.image else _unscaled(run)) or _unshuffled(run)
     if diagnosis := diagnosis or (_rising_validation(run, sets) if may_overfit else None):
         return diagnosis
     if run.status not in ("running", "interrupted") and not run.within_step:
