@@ -15,7 +15,9 @@ from .inputs import input_values
 from .predictor import NetworkPredictor
 from .target import row_losses
 
+Array = NDArray[Any]
 BLOCK_CELLS = 100_000  # the outputs of one layer for one block of points, which stay in the cache
+MIN_BLOCK_POINTS, MIN_BLOCK_UNITS = 12, 32
 _HIDDEN_UNIT = re.compile(r"h(\d{1,9})\.(\d{1,9})")
 
 
@@ -31,7 +33,7 @@ class PlaneObjective:
         problem: Problem,
         rows: Ints,
         penalties: tuple[Floats, Floats],
-        basis: NDArray[Any],
+        basis: Array,
     ) -> None:
         self._network, self._n_classes, self._basis = network, problem.n_classes, basis
         self._y, weights = problem.y[rows], problem.sample_weight
@@ -51,25 +53,34 @@ class PlaneObjective:
     def values(self, a: Floats, b: Floats) -> Floats:
         points = np.column_stack([np.ones(len(a)), a, b]).astype(self._basis.dtype)
         widest = max(self._network.architecture.widths[1:])
-        block = max(1, BLOCK_CELLS // (len(self._y) * widest))
+        block = max(MIN_BLOCK_POINTS, BLOCK_CELLS // (len(self._y) * widest))
         losses = [self._losses(points[i : i + block]) for i in range(0, len(points), block)]
         values: Floats = np.concatenate(losses) + np.vecdot(points @ self._l2_form, points)
         if self._l1 is not None:
             values += [np.abs(point @ self._basis) @ self._l1 for point in points]
         return values
 
-    def _losses(self, points: NDArray[Any]) -> Floats:
+    def _losses(self, points: Array) -> Floats:
         network = self._network
         activate = ACTIVATIONS[network.architecture.activation].apply
         sums = np.tensordot(points, self._first_sums, 1)  # points by rows by units
         for layer in self._layers:
-            weights = np.tensordot(points, layer, 1)
-            sums = activate(sums) @ weights[:, 1:]
-            sums += weights[:, :1]
+            sums = _weighted_sums(activate(sums), points, layer)
         scores = sums.reshape(-1, sums.shape[-1]).astype(np.float64)
         scores = network.target_offset + network.target_unit * scores
         losses = row_losses(scores, np.tile(self._y, len(points)), self._n_classes)
         return losses.reshape(len(points), -1) @ self._row_weights
+
+
+def _weighted_sums(inputs: Array, points: Array, layer: Array) -> Array:
+    """Apply each point's own weights. A wide layer's are formed a few units at a time."""
+    sums = np.empty((*inputs.shape[:2], layer.shape[2]), inputs.dtype)
+    n_units = max(MIN_BLOCK_UNITS, 4 * BLOCK_CELLS // (len(points) * layer.shape[1]))
+    for first in range(0, layer.shape[2], n_units):
+        units = slice(first, first + n_units)
+        weights = np.tensordot(points, layer[:, :, units], 1)
+        np.add(inputs @ weights[:, 1:], weights[:, :1], out=sums[:, :, units])
+    return sums
 
 
 def operations_per_row(shape: Architecture) -> int:

@@ -140,7 +140,8 @@ def _preset_value(value: float, column: Column) -> str | float:
 
 def _start_at(context: ViewContext, x: Floats, y: Floats) -> dict[str, Any]:
     """Return the keys that start the optimizer from a point on the surface."""
-    spec = context.run.settings.optimizer_spec
+    settings = context.run.settings
+    spec = settings.optimizer_spec
     if has_plane(context):
         theta = _network_start(context, x[0], y[0])
     else:
@@ -148,7 +149,14 @@ def _start_at(context: ViewContext, x: Floats, y: Floats) -> dict[str, Any]:
         theta = slice_.thetas(x, y)[0].tolist() if slice_ else []
     if not theta or not any(parameter.name == "weights" for parameter in spec.parameters):
         raise InputError(f"{spec.name} takes no starting point. Choose an iterative optimizer.")
-    return {"optimizer.name": spec.name, "optimizer.init": "given", "optimizer.weights": theta}
+    # Naming the optimizer would drop what `auto` chose with it, such as a network's batches.
+    kept = {
+        key: settings.optimizer[key]
+        for key in settings.model_spec.auto_keys
+        if key in settings.optimizer
+    }
+    keys = {"name": spec.name, **kept, "init": "given", "weights": theta}
+    return {f"optimizer.{key}": value for key, value in keys.items()}
 
 
 def _network_start(context: ViewContext, x: float, y: float) -> list[float]:

@@ -1,5 +1,7 @@
 """The Explain pane: the objective, the update rule and the last step with its numbers."""
 
+import re
+
 from fitscope.solvers.core.capabilities import ExplanationSection, HasExplanation
 
 from ...plots.content import PaneContent, Row
@@ -32,7 +34,11 @@ def _lines(line: str, layout: TextLayout) -> list[Row]:
     whole: Row = ((" " * INDENT + layout.text(line), ""),)
     if crop(whole, layout.width) == whole:
         return [whole]
-    parts = layout.wrapped(line, layout.width - 2 * INDENT)
+    # Two spaces after a comma separate formulas, which read better whole.
+    room, formulas = layout.width - 2 * INDENT, re.split("(?<=,)  +", line)
+    parts = [part for formula in formulas for part in layout.wrapped(formula, room)]
+    if len(parts) > len(whole_parts := layout.wrapped(line, room)):
+        parts = whole_parts
     return [((" " * INDENT * (1 + (i > 0)) + part, ""),) for i, part in enumerate(parts)]
 
 

@@ -6,6 +6,7 @@ import numpy as np
 
 from fitscope.solvers.common.data import Floats
 from fitscope.solvers.common.formatting import number, times
+from fitscope.solvers.runtime.blas import single_threaded_blas
 
 from ...plots.axis import of_categories
 from ...plots.chart import Chart
@@ -21,6 +22,7 @@ HEADROOM = 0.1  # of the axis, for the counts of units
 MAX_BAR_WIDTH = 14  # in columns
 
 
+@single_threaded_blas
 def gradients_pane(context: ViewContext, width: int, height: int) -> PaneContent:
     """Draw a bar for each layer, with the start's sizes and those of other runs."""
     if (network := network_of(context)) is None:
@@ -33,8 +35,9 @@ def gradients_pane(context: ViewContext, width: int, height: int) -> PaneContent
     depth = max([len(now), *map(len, others.values())])
     marked = [*others.values(), *([] if start is None else [start])]
     y = size_axis(context, network, [now, *marked])
-    y = replace(y, high=y.high + HEADROOM * (y.high - y.low))
-    x = of_categories("layer", (*(f"h{layer}" for layer in range(1, depth)), "out"))
+    room = HEADROOM * (y.high - y.low)
+    y = replace(y, low=y.low - room / 4, high=y.high + room)
+    x = of_categories("layer" * (width >= 50), (*(f"h{layer}" for layer in range(1, depth)), "out"))
     named = ["now", "start", *(trace.label for trace in others if trace.pinned)]
     chart = context.chart(width, height, x, y, named)
 

@@ -8,7 +8,7 @@ from fitscope.solvers.common.data import Floats, Ints
 from fitscope.solvers.common.formatting import number
 
 from ..context import ViewContext
-from ..formatting import class_label
+from ..formatting import MAX_TARGET_NAME, class_label
 
 
 @dataclass(frozen=True, eq=False)
@@ -25,8 +25,9 @@ class Groups:
         """Turn the output layer's sums into groups by rows, of which the highest is predicted."""
         if sums.shape[1] > 1:
             return sums.T
-        # Each group's score passes the one before it at their cut.
-        return np.cumsum([0 * sums[:, 0], *(sums[:, 0] - self.cuts[:, None])], axis=0)
+        # Each group's score passes the one before it at their cut, and wins a tie there.
+        leads = sums[:, 0] - self.cuts[:, None] + 1e-300
+        return np.cumsum([np.zeros(len(sums)), *leads], axis=0)
 
 
 def groups_of(context: ViewContext, y: Floats) -> Groups:
@@ -45,6 +46,7 @@ def groups_of(context: ViewContext, y: Floats) -> Groups:
     cuts = np.unique(np.quantile(y, [1 / 3, 2 / 3]))
     digits = next((n for n in range(2, 12) if len({number(c, n) for c in cuts}) == len(cuts)), 12)
     texts = [number(cut, digits) for cut in cuts]
-    labels = (f"under {texts[0]}", *["between"] * (len(cuts) - 1), f"over {texts[-1]}")
+    name = model.target.name if len(model.target.name) <= MAX_TARGET_NAME else "target"
+    labels = (f"{name} under {texts[0]}", *["between"] * (len(cuts) - 1), f"over {texts[-1]}")
     markers = tuple(palette.marker(index) for index in (4, 0, 1)[:: 3 - len(cuts)])
     return Groups(labels, markers, np.digitize(y, cuts), np.arange(len(labels)), cuts)

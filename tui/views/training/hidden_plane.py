@@ -13,7 +13,7 @@ from ..network.reader import NetworkReader
 
 SUBSPACE, ITERATIONS = 12, 6
 MIN_FILL = 0.45  # of an axis: points that span less get a shorter one
-ROOM = 0.15  # of the points' span, on each side of a new axis
+ROOM = 0.1  # of the points' span, on each side of a new axis
 
 
 @dataclass(frozen=True, eq=False)
@@ -57,7 +57,8 @@ def hidden_plane(
             if len(read)
             else principal_components(scaled)
         )
-        names = "component 1", "component 2"
+        name = "output direction" if len(read) else "component"
+        names = f"{name} 1", f"{name} 2"
     points = scaled @ directions.T
     shares = (points**2).sum(axis=0) / ((scaled**2).sum() or 1)
     last = context.cached("hidden orientation", (layer, len(y)), list[Floats])

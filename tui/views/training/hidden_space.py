@@ -7,6 +7,7 @@ import numpy as np
 
 from fitscope.solvers.common.data import Floats
 from fitscope.solvers.neural.activations import ACTIVATIONS
+from fitscope.solvers.runtime.blas import single_threaded_blas
 
 from ...plots.axis import Axis, of_categories, spanning
 from ...plots.chart import Chart
@@ -27,6 +28,7 @@ JITTER = 0.3  # of the gap between two classes on a strip
 CELLS_PER_MARKER = 1.5  # with fewer for each row, the rows are dots
 
 
+@single_threaded_blas
 def hidden_space_pane(context: ViewContext, width: int, height: int) -> PaneContent:
     """Draw the training rows in a hidden layer's space, over the regions of the later layers."""
     network = network_of(context)
@@ -67,7 +69,8 @@ def hidden_space_pane(context: ViewContext, width: int, height: int) -> PaneCont
             _draw_regions(chart, network, plane, groups)
         _draw_rows(chart, context, groups, x, heights, is_named=not has_own_markers)
     content = chart.render(
-        _title(context, network, plane, width), _caption(context, network, groups, agreement, width)
+        _title(context, network, plane, width),
+        _caption(context, network, plane, groups, agreement, width),
     )
     if network.last <= 2:
         return content
@@ -181,6 +184,7 @@ def _title(context: ViewContext, network: NetworkReader, plane: HiddenPlane, wid
 def _caption(
     context: ViewContext,
     network: NetworkReader,
+    plane: HiddenPlane,
     groups: Groups,
     agreement: float | None,
     width: int,
@@ -194,7 +198,9 @@ def _caption(
     right = f"{np.mean(real == groups.of_rows):.0%}"
     right += " correct" if context.model.target.categories else " in the right third"
     notes = []
-    if agreement is not None and _has_regions(context, agreement):
+    if not np.ptp(plane.points, axis=0).any():
+        notes = ["every row is at the same point", "all at one point"]
+    elif agreement is not None and _has_regions(context, agreement):
         notes = [
             f"the regions hold for {agreement:.0%} of the rows",
             f"regions hold for {agreement:.0%}",

@@ -20,6 +20,7 @@ from .directions import Direction, along_line, along_weight, principal_direction
 
 MAX_ORDINARY_WEIGHTS = 3
 MAX_RISE = 1000  # times the first objective: the rest of a diverging path does not set the plane
+MAX_SINGLE_PRECISION = 1e12  # a higher objective is computed in double precision
 MAX_OPERATIONS = 1.5e9  # for one grid
 GRID_POINTS, MIN_GRID_POINTS = 400, 35
 MAX_ROWS, USUAL_ROWS, MIN_ROWS = 1000, 200, 32
@@ -163,7 +164,9 @@ def _fit(context: ViewContext, history: History, *, for_profile: bool) -> Networ
     if for_profile:
         directions.append(Direction(np.zeros_like(origin), "", None))
     basis = np.array([origin, *(each.vector for each in directions)], np.float32)
-    values = PlaneObjective(network, problem, rows, objective.penalties(), basis)
+    is_in_range = fitted[-1].objectives[start] < MAX_SINGLE_PRECISION * network.target_unit**2
+    precise = basis if is_in_range else basis.astype(np.float64)
+    values = PlaneObjective(network, problem, rows, objective.penalties(), precise)
     first, second = (each._replace(vector=v) for each, v in zip(directions, basis[1:], strict=True))
     return NetworkPlane(basis, (first, second), values, len(rows), n_points, start, fitted)
 

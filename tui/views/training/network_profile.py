@@ -3,6 +3,7 @@
 import numpy as np
 
 from fitscope.solvers.common.formatting import number
+from fitscope.solvers.runtime.blas import single_threaded_blas
 
 from ...plots.axis import spanning
 from ...plots.content import PaneContent
@@ -15,6 +16,7 @@ CURVE_POINTS = 100
 MAX_HEIGHT = 2  # times the path's highest objective: a higher part of the curve goes off the top
 
 
+@single_threaded_blas
 def network_profile(context: ViewContext, width: int, height: int) -> PaneContent:
     """Draw the line from the start to the end (Goodfellow and others, 2015), or along a weight."""
     palette, plane = context.palette, plane_of(context, for_profile=True)
@@ -35,7 +37,7 @@ def network_profile(context: ViewContext, width: int, height: int) -> PaneConten
     )
     heights = np.concatenate([each.objectives for each in framed])
     top = MAX_HEIGHT * np.max(heights, initial=0, where=np.isfinite(heights))
-    up = spanning("objective", heights, np.minimum(curve, top), [0], pad=0.0)
+    up = spanning("objective", heights, np.minimum(curve, top), pad=0.03)
     chart = context.chart(width, height, across, up, ["on the line", "the run", "start", "now"])
 
     style = palette.colour(1)

@@ -4,6 +4,7 @@ import numpy as np
 
 from fitscope.solvers.common.data import Floats
 from fitscope.solvers.common.formatting import number
+from fitscope.solvers.runtime.blas import single_threaded_blas
 
 from ...plots.axis import Axis, spanning
 from ...plots.chart import Chart
@@ -23,13 +24,14 @@ MAX_DECADES = 4
 OFF_LABEL = "off the plane"
 
 
+@single_threaded_blas
 def network_surface(context: ViewContext, width: int, height: int) -> PaneContent:
     """Draw the objective on the plane. Where the path lies far from the plane, it is dashed."""
     palette, plane = context.palette, plane_of(context)
     path, others = plane.shown_path(context), other_paths(context, plane)
     x, y, extent = _frame(context, plane, path, others, width)
     chart = context.chart(width, height, x, y, ["now", *(o.label for o in others if o.is_pinned)])
-    style, ring = palette.colour(1), palette.marker(0, hollow=True)
+    style, ring = palette.colour(1) or palette.strong, palette.marker(0, hollow=True)
     chart.add_legend(ring, style, "start")
     chart.add_legend(palette.marker(0), style, "" if context.is_untrained else "now")
     for other in others:
@@ -113,7 +115,9 @@ def _draw_heights(chart: Chart, context: ViewContext, plane: NetworkPlane) -> No
     logs, bands, levels = context.cached("plane heights", (plane, size), measure)
     chart.shade(bands, [palette.heat(DEEPEST_SHADE * (1 - b / (BANDS - 1))) for b in range(BANDS)])
     texts = [number(level, 6) for level in levels]
-    chart.contours(logs, np.log10(levels).tolist(), palette.muted, texts=texts, dashed=True)
+    chart.contours(
+        logs, np.log10(levels).tolist(), palette.muted or palette.faint, texts=texts, dashed=True
+    )
 
 
 def _round_levels(low: float, high: float) -> list[float]:
