@@ -69,7 +69,7 @@ class PlaneObjective:
         scores = sums.reshape(-1, sums.shape[-1]).astype(np.float64)
         scores = network.target_offset + network.target_unit * scores
         losses = row_losses(scores, np.tile(self._y, len(points)), self._n_classes)
-        return losses.reshape(len(points), -1) @ self._row_weights
+        return np.asarray(losses.reshape(len(points), -1) @ self._row_weights)
 
 
 def _weighted_sums(inputs: Array, points: Array, layer: Array) -> Array:

@@ -8,9 +8,9 @@ from fitscope.solvers.common.formatting import count, number
 from ...plots.axis import spanning
 from ...plots.chart import Chart
 from ...plots.content import PaneContent
+from ..captions import first_that_fits
 from ..context import ViewContext
 from ..sampling import sample_rows
-from ..training.captions import first_that_fits
 from .evaluation import MAX_SAMPLE_ROWS, evaluated_prediction, evaluated_rows, sample_note
 from .row_losses import LossFamily, family_of
 

@@ -8,9 +8,9 @@ from fitscope.solvers.common.formatting import number
 from ...plots.axis import Axis, spanning
 from ...plots.content import PaneContent
 from ...plots.text_layout import notice
+from ..captions import first_that_fits
 from ..context import ViewContext
 from ..sampling import sample_rows
-from ..training.captions import first_that_fits
 from .evaluation import evaluated_prediction, evaluated_rows, sample_note, scores_by_set
 from .limits import steady_limit
 

@@ -16,9 +16,9 @@ from ...plots.axis import Axis
 from ...plots.chart import Chart
 from ...plots.content import PaneContent
 from ...plots.text_layout import notice
+from ..captions import first_that_fits
 from ..context import Trace, ViewContext
 from ..traces import styled_traces
-from ..training.captions import first_that_fits
 from .evaluation import evaluated_prediction, evaluated_rows, sample_note, trace_prediction
 
 MAX_CURVES = 6

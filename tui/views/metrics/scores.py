@@ -10,9 +10,9 @@ from fitscope.solvers.evaluation.metrics import CLASS_METRICS, REGRESSION_METRIC
 from ...plots.content import PaneContent, Row, Span
 from ...plots.text import width_of
 from ...plots.text_layout import BLANK, TextLayout, beside, spaced
+from ..captions import first_that_fits
 from ..context import ViewContext
-from ..training.bars import Bar, bar_chart
-from ..training.captions import first_that_fits
+from ..named_bars import Bar, bar_chart
 from .confusion import confusion_block
 from .evaluation import Scores, sample_note, scores_by_set
 from .tables import MAX_CLASSES, class_rows, score_cell, spread_table, weights_note

@@ -12,10 +12,10 @@ from ...plots.axis import of_categories
 from ...plots.chart import Chart
 from ...plots.content import PaneContent
 from ...plots.text_layout import notice
+from ..captions import first_that_fits
 from ..context import Trace, ViewContext
 from ..network.reader import NetworkReader, network_of
 from ..traces import styled_traces
-from .captions import first_that_fits
 from .gradient_sizes import size_axis, start_sizes, trace_sizes
 
 HEADROOM = 0.1  # of the axis, for the counts of units

@@ -14,9 +14,9 @@ from ...plots.chart import Chart
 from ...plots.content import PaneContent
 from ...plots.grids import resampled
 from ...plots.text_layout import notice
+from ..captions import first_that_fits
 from ..context import ViewContext
 from ..network.reader import NetworkReader, network_of
-from .captions import first_that_fits
 from .hidden_groups import Groups, groups_of
 from .hidden_plane import HiddenPlane, hidden_plane, later_sums, steady_axis
 

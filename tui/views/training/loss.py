@@ -8,10 +8,10 @@ from fitscope.solvers.evaluation.metrics import baseline_prediction, loss
 from fitscope.solvers.training.history import History
 
 from ...plots.content import PaneContent
+from ..captions import capitalised, first_that_fits
 from ..context import Trace, ViewContext
+from ..named_bars import Bar, bar_chart
 from ..traces import comparable_traces, mixes_updates, styled_traces
-from .bars import Bar, bar_chart
-from .captions import capitalised, first_that_fits
 from .loss_axes import Curve, LossAxes, choose_axes, with_step_zero
 
 

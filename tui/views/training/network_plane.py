@@ -58,7 +58,7 @@ class NetworkPlane:
     _places: WeakKeyDictionary[Checkpoint, Floats] = field(default_factory=WeakKeyDictionary)
 
     def theta_at(self, x: float, y: float) -> Floats:
-        return np.array([1, x, y]) @ self.basis
+        return np.asarray(np.array([1, x, y]) @ self.basis)
 
     def place(self, theta: NDArray[Any]) -> Floats:
         """Return the coordinates of a θ, and its distance from the plane."""

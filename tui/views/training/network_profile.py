@@ -7,8 +7,8 @@ from fitscope.solvers.runtime.blas import single_threaded_blas
 
 from ...plots.axis import spanning
 from ...plots.content import PaneContent
+from ..captions import first_that_fits, with_notes
 from ..context import ViewContext
-from .captions import first_that_fits, with_notes
 from .network_paths import other_paths
 from .network_plane import named_weights, plane_notes, plane_of
 

@@ -10,8 +10,8 @@ from ...plots.axis import Axis, spanning
 from ...plots.chart import Chart
 from ...plots.content import PaneContent
 from ...plots.grids import resampled
+from ..captions import first_that_fits, with_notes
 from ..context import ViewContext
-from .captions import first_that_fits, with_notes
 from .contours import BANDS, DEEPEST_SHADE
 from .directions import Direction
 from .drawn_paths import mark_steps

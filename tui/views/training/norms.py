@@ -5,8 +5,8 @@ import numpy as np
 from ...plots.axis import Axis
 from ...plots.chart import Chart
 from ...plots.content import PaneContent
+from ..captions import first_that_fits
 from ..context import ViewContext
-from .captions import first_that_fits
 from .penalty_ball import ball_outline, penalty_name
 
 LIMIT = 1.0

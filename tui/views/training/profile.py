@@ -13,8 +13,8 @@ from fitscope.solvers.training.history import History
 from ...plots.axis import Axis, spanning
 from ...plots.chart import Chart
 from ...plots.content import PaneContent
+from ..captions import first_that_fits
 from ..context import ViewContext
-from .captions import first_that_fits
 from .drawn_paths import DrawnRun, mark_steps, other_runs
 from .framing import framed_part
 from .network_plane import has_plane

@@ -10,8 +10,8 @@ from fitscope.solvers.core.capabilities import HasObjective
 
 from ...plots.axis import spanning
 from ...plots.content import PaneContent
+from ..captions import first_that_fits, with_notes
 from ..context import ViewContext
-from .captions import first_that_fits, with_notes
 from .contours import CONTOUR, DEEPEST_SHADE, draw_contours
 from .drawn_paths import DrawnRun, draw_runs, other_runs
 from .framing import close_up, has_round_contours, whole_frame

@@ -2,7 +2,7 @@
 
 from collections.abc import Sequence
 
-from ..context import ViewContext
+from .context import ViewContext
 
 BORDER_PADDING = 2
 

@@ -7,9 +7,9 @@ import numpy as np
 
 from fitscope.solvers.common.formatting import number
 
-from ...plots.axis import of_categories, spanning
-from ...plots.chart import Chart
-from ..context import ViewContext
+from ..plots.axis import of_categories, spanning
+from ..plots.chart import Chart
+from .context import ViewContext
 
 VALUE_WIDTH = 8
 
