@@ -113,7 +113,9 @@ def _half_width(chart: Chart) -> float:
     """Make a bar an odd number of columns wide, so that it is centred on its tick."""
     spacing = _spacing(chart)
     return (
-        0.5 if spacing < 2 else (max(min(0.6 * spacing, MAX_BAR_WIDTH) - 1, 0) // 2 + 0.5) / spacing
+        0.5
+        if spacing < 2
+        else (max(min(0.61 * spacing, MAX_BAR_WIDTH) - 1, 0) // 2 + 0.5) / spacing
     )
 
 
@@ -203,7 +205,7 @@ def _caption(context: ViewContext, network: NetworkReader, sizes: Floats, width:
         ratios = [f"no gradient reaches {name}", f"none in {name}"]
     else:
         factor = times(max(first, last) / min(first, last))
-        ratios = [f"h1's gradient is {factor} the output's", f"h1 is {factor} out"]
+        ratios = [f"h1's gradient is {factor} the output's", f"h1 is {factor} larger"]
         if factor == "1 times":
             ratios = ["h1's gradient is as large as the output's"]
         elif first < last:

@@ -23,7 +23,7 @@ from .hidden_plane import HiddenPlane, hidden_plane, later_sums, steady_axis
 MAX_GRID_PRODUCTS = 5_000_000  # points times the later layers' weights
 MAX_NAMED_GROUPS = 12
 MIN_AGREEMENT = 0.9
-HINT_WIDTH = 12
+HINT_WIDTH = 16  # which the app adds to the caption
 JITTER = 0.3  # of the gap between two classes on a strip
 CELLS_PER_MARKER = 1.5  # with fewer for each row, the rows are dots
 
@@ -76,7 +76,7 @@ def hidden_space_pane(context: ViewContext, width: int, height: int) -> PaneCont
         return content
     moves = {"left": (max(layer - 1, 1),), "right": (min(layer + 1, network.last - 1),)}
     items = tuple((each,) for each in range(1, network.last))
-    return replace(content, items=items, moves=moves, hint="← → layer")
+    return replace(content, items=items, moves=moves)
 
 
 def _why_not(network: NetworkReader) -> str:
@@ -139,14 +139,13 @@ def _draw_regions(chart: Chart, network: NetworkReader, plane: HiddenPlane, grou
     per_point = sum(each.weights.size for each in later[1:]) + 30 * sum(
         network.widths[plane.layer + 1 :]
     )
-    # The last layer's sums are linear, so interpolation between a few of them is exact.
-    rows, columns = chart.pixel_shape if len(later) > 1 else (4, 4)
+    rows, columns = chart.pixel_shape
     coarser = max(1, math.sqrt(rows * columns * per_point / MAX_GRID_PRODUCTS))
     shape = max(4, int(rows / coarser)), max(4, int(columns / coarser))
     points = np.column_stack([values.ravel() for values in np.meshgrid(*chart.grid(*shape))])
     scores = groups.scores(later_sums(network, plane, points)).reshape(-1, *shape)
     shades = [palette.region(group, 0) for group in groups.predicted.tolist()]
-    chart.shade(resampled(scores, *chart.pixel_shape).argmax(axis=0), shades)
+    chart.shade(resampled(scores, rows, columns).argmax(axis=0), shades)
     chart.boundaries(scores, palette.strong)
 
 

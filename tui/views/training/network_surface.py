@@ -78,6 +78,8 @@ def _frame(
             if not ends[0] <= now <= ends[1]:  # the run has gone past what was known
                 ends[int(now > ends[1])] = now + np.sign(now - ends[0]) * np.ptp(ends) / 3
     across, up = plane.directions
+    if context.options.is_panel:  # their captions give the variance
+        return spanning(across.name, limits[0]), spanning(up.name, limits[1]), extent
     x_name = _name(across, " of the path's variance" * (width >= 70))
     return spanning(x_name, limits[0]), spanning(_name(up, ""), limits[1]), extent
 
@@ -170,6 +172,6 @@ def _caption(context: ViewContext, plane: NetworkPlane, path: Projection, width:
         texts = [
             f"{both} · the plane holds {held} of the path's variance",
             f"{both} · {held} of the variance",
-            *texts,
+            *([f"{held} of the variance"] if context.options.is_panel else texts),
         ]
     return first_that_fits(context, width, *texts)
