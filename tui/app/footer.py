@@ -37,6 +37,7 @@ def _ranked(workspace: Workspace) -> Iterator[str]:
     session, plots = workspace.session, workspace.plots
     if workspace.form.has_focus_within:
         yield from ("nudge", "edit", "plots", "play/pause")
+        yield from ("units", "layers", "inputs") * workspace.shows_diagram
     elif session.frame and session.frame.is_canvas and plots.main_pane == "fit":
         yield from (
             ("add", "class", "undo", "settings")

@@ -31,7 +31,7 @@ from .widgets.timeline import Slider, Timeline
 from .widgets.view_tabs import ViewTabs
 
 MIN_WIDTH_FOR_FORM = 110  # on a narrower screen the form shows only while it has the focus
-NETWORK_PANES = ("model", "neuron", "hidden", "weight-images")
+NETWORK_PANES = ("model", "neuron", "hidden")
 POINT_STYLES = {
     "auto": "The points shrink to dots where they would hide the model.",
     "hidden": "The points are hidden. Press h for dots.",
@@ -262,6 +262,8 @@ class Workspace(Horizontal):
     @property
     def _chosen_in_network(self) -> Item:
         """The selection, if it is one whose first number is a layer."""
+        if self.plots.main_pane == "weight-images":
+            return (1,)
         return self.plots.selected if self.plots.main_pane in NETWORK_PANES else ()
 
     def action_change_units(self, step: int) -> None:

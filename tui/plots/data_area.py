@@ -29,7 +29,7 @@ from .marks import (
     Shading,
 )
 from .plotext_guard import MAX_STYLES, Signal, plot
-from .segments import segment_dots
+from .segments import segment_cells
 
 Kind = TypeVar("Kind")
 
@@ -59,8 +59,8 @@ class _Area:
             if isinstance(mark, Contours | Boundaries):
                 self._contours(mark)
             elif isinstance(mark, Segments):
-                dots = packed(segment_dots(chart, mark, ascii=self.ascii))
-                self.canvas.draw(dots, self.canvas.style_index(mark.style))
+                cells = segment_cells(chart, mark, ascii=self.ascii)
+                self.canvas.draw(cells, self.canvas.style_index(mark.style))
         self._layer(
             signal
             for bars in self._marks(Bars)

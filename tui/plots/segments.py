@@ -1,9 +1,10 @@
 """Many straight lines as dots, all at once. plotext would take a call or more for each."""
 
 import numpy as np
-from numpy.typing import NDArray
 
-from .braille import DOTS_ACROSS, DOTS_DOWN
+from fitscope.solvers.common.data import Ints
+
+from .braille import BITS, BRAILLE, DOTS_ACROSS, DOTS_DOWN
 from .marks import ChartDescription, Segments
 from .signals import in_dots
 
@@ -11,8 +12,8 @@ DASH, GAP = 3, 2  # in dots
 ASCII_DASH, ASCII_GAP = 4, 5  # a gap must empty a whole cell
 
 
-def segment_dots(chart: ChartDescription, mark: Segments, *, ascii: bool) -> NDArray[np.bool_]:
-    """Mask the dots of the segments, top row first. One that leaves the plot is not drawn."""
+def segment_cells(chart: ChartDescription, mark: Segments, *, ascii: bool) -> Ints:
+    """Return each cell's Braille character, or 0. A segment that leaves the plot is not drawn."""
     size = np.array([DOTS_ACROSS, DOTS_DOWN]) * chart.cells
     ends = np.floor(in_dots(chart, mark.x.ravel(), mark.y.ravel()) + 0.5).reshape(-1, 2, 2)
     ends = ends[((ends >= 0) & (ends < size)).all(axis=(1, 2))]
@@ -26,9 +27,10 @@ def segment_dots(chart: ChartDescription, mark: Segments, *, ascii: bool) -> NDA
     dots = starts[which] + spans[which] * (steps / np.maximum(lengths[which], 1))[:, None]
     # A steep line thickens sideways, and a shallow one upwards.
     sideways = np.eye(2)[(np.abs(spans[:, 0]) >= np.abs(spans[:, 1])).astype(np.int64)][which]
-    mask = np.zeros(size[::-1], bool)
-    for offset in range(mark.thickness):
-        moved = np.floor(dots + (offset - mark.thickness // 2) * sideways + 0.5)
-        x, y = np.clip(moved, 0, size - 1).astype(np.int64).T
-        mask[-1 - y, x] = True
-    return mask
+    offsets = (np.arange(mark.thickness) - mark.thickness // 2)[:, None, None]
+    dots = np.clip(np.floor(dots + offsets * sideways + 0.5), 0, size - 1).reshape(-1, 2)
+    columns, across = np.divmod(dots[:, 0].astype(np.int64), DOTS_ACROSS)
+    rows, down = np.divmod(size[1] - 1 - dots[:, 1].astype(np.int64), DOTS_DOWN)
+    characters = np.zeros(chart.cells[::-1], np.int64)
+    np.bitwise_or.at(characters, (rows, columns), BITS[down, across].astype(np.int64) + BRAILLE)
+    return characters

@@ -31,7 +31,8 @@ def arrange(
     """Tile an area with as many of a tab's panes as fit, or with the pane numbered `zoom`."""
     panes = panes_of(context, tab, main)
     whole = [Box(panes[(zoom or 0) % len(panes)], 0, 0, width, height)]
-    if zoom is not None or (context.is_untrained and tab != "data"):
+    # Before training, only a network's diagram is named "model", and it keeps its other panes.
+    if zoom is not None or (context.is_untrained and tab != "data" and panes[0] != "model"):
         return whole
     if panes[0] == "fit" and tab == "fit" and context.prepared.source.limits:
         return whole  # a canvas keeps its size when the first model is fitted to it

@@ -85,7 +85,9 @@ class Board(Diagram):
         y = 0.5 - (place.top + (1 - up) * place.height) / 2
         codes = np.zeros(len(x), np.int64) if classes is None else classes.astype(np.int64)
         has_room = place.width * place.height / 2 >= CELLS_PER_MARKER * len(x)
-        if has_markers := (has_room and classes is not None) or not has_shading(palette):
+        has_room |= palette.terminal.is_figure
+        has_markers = (has_room and classes is not None) or not has_shading(palette)
+        if has_markers and not palette.terminal.is_figure:
             is_inside &= self._chart.majority(x, y, codes)
         for code in np.unique(codes).tolist():
             own = is_inside & (codes == code)

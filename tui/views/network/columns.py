@@ -73,7 +73,7 @@ def lay_out(network: NetworkReader, choice: Choice | None, width: int, height: i
     left, columns = before + max(spare - gaps, 0) // 2, []
     for index, (layer, stack) in enumerate(zip(layers, stacks, strict=True)):
         n_units = network.widths[layer]
-        units = page_around((choice and choice.unit_in(layer)) or 0, n_units, stack.count)
+        units = page_around((choice and choice.unit_in(layer)) or 0, n_units, stack.shown)
         n_rows = len(rows) - (len(units) < n_units)
         at = left + gaps * index // max(n_gaps, 1)
         places = places_in(stack, at, rows.start, n_rows, room.grain)
@@ -91,7 +91,7 @@ def fits_well(network: NetworkReader, width: int, height: int) -> bool:
         return False
     stacks, roomy = (stacks_for(counts, room._replace(width=w)) for w in (room.width, 10 * width))
     is_legible = all(
-        stack.count >= min(best.count, 8) and stack.height >= min(best.height, 4)
+        stack.shown >= min(best.shown, 8) and stack.height >= min(best.height, 4)
         for stack, best in zip(stacks, roomy, strict=True)
     )
     return is_legible and gap_between(stacks, room.width) >= GOOD_GAP - 1

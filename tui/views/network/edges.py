@@ -1,8 +1,7 @@
 """A network's edges: solid if the weight is positive, dashed if not, and thicker if it is large."""
 
-from collections import defaultdict
-from collections.abc import Sequence
-from itertools import pairwise
+from collections.abc import Iterator, Sequence
+from itertools import groupby, pairwise
 from typing import NamedTuple
 
 import numpy as np
@@ -43,43 +42,59 @@ class Look(NamedTuple):
         return palette.faded(colour, (0.6, 0.85, 1)[self.size])
 
 
+class Edge(NamedTuple):
+    look: Look
+    item: Item
+    corners: tuple[tuple[float, float], ...]
+    """Four columns and rows. It runs level at each end, until it is clear of the other lane."""
+
+
 def draw_edges(
     board: Board, network: NetworkReader, columns: Sequence[Column], choice: Choice | None
 ) -> bool:
     """Draw the edges between the units that are shown. Return whether any had to be left out."""
-    groups: dict[Look, list[Floats]] = defaultdict(list)
-    drawn: list[tuple[Look, Floats, Item]] = []
-    is_partial = False
-    for before, after in pairwise(columns):
-        whole = np.nan_to_num(network.weights(after.layer))
-        weights = whole[
-            before.units.start : before.units.stop, after.units.start : after.units.stop
-        ]
-        sizes = np.abs(weights) / max(np.abs(whole).max(), np.finfo(float).tiny)
-        emphases = _emphases(before, after, choice)
-        gap = after.left - before.right - 1
-        most = max(MIN_EDGES, EDGES_PER_ROW * board.height) * min(max(gap / FULL_GAP, 0.5), 1)
-        is_shown = np.zeros(weights.shape, bool)
-        is_shown.flat[np.argsort(-sizes, axis=None, kind="stable")[: int(most)]] = True
-        is_shown |= emphases >= PLAIN + (choice is None)
-        is_partial |= not is_shown.all()
-        thickest = 3 if gap >= FULL_GAP and (weights.size <= MIN_EDGES or choice) else 2
-        classes = np.digitize(sizes, SIZES) - (weights == 0)
-        for source, unit in np.argwhere(is_shown).tolist():
-            size, emphasis = int(classes[source, unit]), int(emphases[source, unit])
-            thickness = 1 if emphasis == BACKGROUND else max(emphasis, thickest - 2 + size)
-            look = Look(emphasis, size, bool(weights[source, unit] >= 0), thickness)
-            path = _path(before, after, source, unit)
-            groups[look].append(path)
-            edge = Choice(after.layer, after.units[unit], before.units[source])
-            drawn.append((look, path, edge.item))
-    for look, paths in sorted(groups.items()):
-        ends = np.stack([np.array(paths)[:, :-1], np.array(paths)[:, 1:]], axis=2)
-        style = look.style(board.palette)
-        board.segments(ends[:, 1], style, look.thickness, dashed=not look.is_positive)
-        board.segments(ends[:, ::2], style, 1, dashed=not look.is_positive)
-    _add_targets(board, sorted(drawn, key=lambda edge: edge[0]))
-    return is_partial
+    pairs = list(pairwise(columns))
+    edges = sorted(e for pair in pairs for e in _edges(network, *pair, choice, board.height))
+    corners = np.array([edge.corners for edge in edges]).reshape(-1, 4, 2)
+    first = 0
+    for look, group in groupby(edge.look for edge in edges):
+        own = corners[first : (first := first + len(list(group)))]
+        style, level = look.style(board.palette), own.reshape(-1, 2, 2)
+        if len(level := level[level[:, 0, 0] != level[:, 1, 0]]):
+            board.segments(level, style, 1, dashed=not look.is_positive)
+        board.segments(own[:, 1:3], style, look.thickness, dashed=not look.is_positive)
+    if edges:
+        _add_targets(board, corners[:, 1:3], [edge.item for edge in edges])
+    return len(edges) < sum(len(before.units) * len(after.units) for before, after in pairs)
+
+
+def _edges(
+    network: NetworkReader, before: Column, after: Column, choice: Choice | None, height: int
+) -> Iterator[Edge]:
+    """Yield as many of the strongest edges between two layers as can be told apart."""
+    whole = network.weights(after.layer)
+    weights = np.nan_to_num(whole[np.ix_(before.units, after.units)])
+    largest = np.nan_to_num(max(whole.max(), -whole.min()))
+    sizes = np.abs(weights) / max(largest, np.finfo(float).tiny)
+    emphases = _emphases(before, after, choice)
+    gap = after.left - before.right - 1
+    most = max(MIN_EDGES, EDGES_PER_ROW * height) * min(max(gap / FULL_GAP, 0.5), 1)
+    is_shown = emphases >= PLAIN + (choice is None)
+    is_shown.flat[np.argsort(-sizes, axis=None, kind="stable")[: int(most)]] = True
+    thickest = 3 if gap >= FULL_GAP and (weights.size <= MIN_EDGES or choice) else 2
+    classes = np.digitize(sizes, SIZES) - (weights == 0)
+    for source, unit in np.argwhere(is_shown).tolist():
+        size, emphasis = int(classes[source, unit]), int(emphases[source, unit])
+        thickness = 1 if emphasis == BACKGROUND else max(emphasis, thickest - 2 + size)
+        start, end = before.places[source], after.places[unit]
+        corners = (
+            (start.left + start.width - 0.25, start.exit),
+            (before.right + 0.75, start.exit),
+            (after.left - 0.75, end.entry),
+            (end.left - 0.75, end.entry),
+        )
+        look = Look(emphasis, size, bool(weights[source, unit] >= 0), thickness)
+        yield Edge(look, (after.layer, after.units[unit], before.units[source]), corners)
 
 
 def _emphases(before: Column, after: Column, choice: Choice | None) -> Floats:
@@ -100,32 +115,16 @@ def _emphases(before: Column, after: Column, choice: Choice | None) -> Floats:
     return emphases
 
 
-def _path(before: Column, after: Column, source: int, unit: int) -> Floats:
-    """Return an edge's four corners. It runs level until it is clear of the other lane."""
-    start, end = before.places[source], after.places[unit]
-    return np.array(
-        [
-            (start.left + start.width - 0.25, start.exit),
-            (before.right + 0.75, start.exit),
-            (after.left - 0.75, end.entry),
-            (end.left - 0.75, end.entry),
-        ]
-    )
-
-
-def _add_targets(board: Board, edges: Sequence[tuple[Look, Floats, Item]]) -> None:
+def _add_targets(board: Board, ends: Floats, items: Sequence[Item]) -> None:
     """Let a click choose the edge that lies on top in its cell."""
-    if not edges:
-        return
-    ends = np.array([path[1:3] for _, path, _ in edges])
     along = np.linspace(0, 1, 2 * int(np.abs(np.diff(ends, axis=1)).max()) + 2)[:, None]
     cells = np.floor(ends[:, :1] + along * (ends[:, 1:] - ends[:, :1]) + 0.5).astype(np.int64)
     columns, rows = np.clip(cells, 0, (board.width, board.height)).transpose(2, 0, 1)
     owners = np.full((board.height + 1, board.width + 2), -1)
-    np.maximum.at(owners, (rows, columns), np.arange(len(edges))[:, None])
+    np.maximum.at(owners, (rows, columns), np.arange(len(items))[:, None])
     flat = owners.ravel()
     starts = np.flatnonzero(np.diff(flat, prepend=-1))
-    for start, stop in pairwise(starts.tolist()):
-        if (owner := flat[start]) >= 0:
+    for (start, stop), owner in zip(pairwise(starts.tolist()), flat[starts].tolist(), strict=False):
+        if owner >= 0:
             row, column = divmod(start, owners.shape[1])
-            board.target(column, row, stop - start, 1, edges[owner][2])
+            board.target(column, row, stop - start, 1, items[owner])

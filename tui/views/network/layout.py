@@ -31,6 +31,7 @@ def arrange_network(network: NetworkReader, width: int, height: int) -> list[Box
     if height >= MIN_DIAGRAM_HEIGHT + MIN_PLOT_HEIGHT:
         helps = {"neuron": is_chosen, "gradients": len(hidden) >= MIN_DEEP, "hidden": 2 in hidden}
         others = ["fit", *filter(helps.get, helps), "loss"][: max(2, width // LOWER_WIDTH)]
+        others = others[: 1 + is_chosen] if network.context.is_untrained else others
         return above("model", others, width, height, height - max(MIN_PLOT_HEIGHT, height * 3 // 8))
     narrowest = width - SIDE_WIDTH
     splits = range(narrowest, width * 3 // 5 - 1, -2)[::-1]

@@ -92,7 +92,7 @@ class SliceMaps(Maps):
         activation, own = self.network.activation(layer), outputs[:, units]
         if activation == "softmax":
             probabilities: Floats = softmax(outputs.T).T[:, units]
-            return probabilities / softmax(self._outputs[layer].T).max()
+            return probabilities / float(softmax(self._outputs[layer].T).max())
         if layer == self.network.last and activation == "sigmoid":
             return np.tanh(own / 2)  # 2p − 1
         if layer == self.network.last:

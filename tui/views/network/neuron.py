@@ -137,7 +137,7 @@ def _draw_weights(
         heading = next((text for text in wordings if len(text) <= width), f"{way}, largest")
     board.text(left, top, heading, palette.muted)
     numbers = [number(weights[unit], 3 if 1 <= sizes[unit] < 1e3 else 2) for unit in shown]
-    number_width = max(map(len, numbers)) + 1
+    number_width = max(map(len, numbers)) + 1 + (width >= 28)
     longest = max(width - number_width, 4) if width < 28 else width // 2
     names = [shortened(board.layout, network.name(layer, unit), longest) for unit in shown]
     end = left + max(map(cell_len, names)) + number_width

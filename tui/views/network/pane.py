@@ -20,7 +20,7 @@ from .reader import NetworkReader
 MIN_DECADES = 3  # that the gradients' bars span
 MAX_LISTED_LAYERS = 8
 HEADING_WIDTH = 9
-MIN_WIDTH_FOR_NOTES, HINT_WIDTH = 60, 20
+MIN_WIDTH_FOR_NOTES, HINT_WIDTH = 60, 26
 
 
 def network_pane(network: NetworkReader, width: int, height: int) -> PaneContent:

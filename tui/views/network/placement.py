@@ -30,8 +30,8 @@ class Stack(NamedTuple):
     width: int
     height: int
     lanes: int
-    count: int
-    """How many are shown at once."""
+    shown: int
+    """How many units are in sight at once."""
 
     @property
     def columns(self) -> int:
@@ -66,10 +66,10 @@ def stacks_for(counts: tuple[int, ...], room: Room) -> tuple[Stack, ...]:
     def merit(stacks: Sequence[Stack]) -> tuple[int, ...]:
         gap = gap_between(stacks, room.width)
         pairs = list(zip(stacks, counts, strict=True))
-        hidden = sum(count - stack.count for stack, count in pairs if count <= MAX_WHOLE)
+        hidden = sum(count - stack.shown for stack, count in pairs if count <= MAX_WHOLE)
         heights = [stack.height for stack in stacks[room.lists_inputs :]]
         needed = max(GOOD_GAP, max(stack.width for stack in stacks) + 1)
-        shown = sum(stack.count for stack in stacks)
+        shown = sum(stack.shown for stack in stacks)
         roomy = min(gap - GOOD_GAP + 1, 0), min(*heights, 4), min(gap - needed, 0)
         return min(gap - MIN_GAP, 0), -hidden, *roomy, shown, sum(heights), gap
 
