@@ -168,7 +168,7 @@ def _write_faults(chart: Chart, places: Floats, network: NetworkReader) -> None:
         return
     word = "dead" if any(layer.dead.any() for layer in layers) else "saturated"
     cross = chart.palette.symbol("×", "x")
-    forms = [f"{{}}/{{}} {word}", f"{{}} {word}", f"{cross}{{}}/{{}}", f"{cross}{{}}", cross]
+    forms = [f"{{}}/{{}} {word}", f"{{}} {word}", "{}/{}", "{}", cross]
     faulty = [
         (at, n, len(layer.dead)) for at, n, layer in zip(places, counts, layers, strict=True) if n
     ]
@@ -182,7 +182,7 @@ def _write_faults(chart: Chart, places: Floats, network: NetworkReader) -> None:
     )
     for place, n_faulty, n_units in faulty:
         chart.text(place, chart.y.value(1), form.format(n_faulty, n_units), style, align="centre")
-    chart.add_legend(cross, style, word * form.startswith(cross))
+    chart.add_legend("", "", f"top row: {word} units" * (word not in form))
 
 
 def _faults(network: NetworkReader, layers: slice, noun: str = "") -> str:
@@ -202,7 +202,7 @@ def _caption(context: ViewContext, network: NetworkReader, sizes: Floats, width:
         ratios = [f"out {number(last, 3)}, and there is no hidden layer", f"out {number(last, 3)}"]
     elif not (first and last):
         name = "h1" if last else "the output"
-        ratios = [f"no gradient reaches {name}", f"none in {name}"]
+        ratios = [f"no gradient reaches {name}", f"{name}'s gradient is 0"]
     else:
         factor = times(max(first, last) / min(first, last))
         ratios = [f"h1's gradient is {factor} the output's", f"h1 is {factor} larger"]
