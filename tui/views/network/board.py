@@ -80,7 +80,8 @@ class Board(Diagram):
 
     def _rows_on(self, place: Place, across: Floats, up: Floats, classes: Floats | None) -> None:
         """Draw the data's rows at fractions of a map, each in its class's colour."""
-        palette, is_inside = self.palette, (np.abs(across - 0.5) < 0.5) & (np.abs(up - 0.5) < 0.5)
+        palette, is_inside = self.palette, (np.abs(across - 0.5) <= 0.5) & (np.abs(up - 0.5) <= 0.5)
+        across, up = np.clip([across, up], 0.001, 0.999)  # a row on the border stays in the map
         x = place.left - 0.5 + across * place.width
         y = 0.5 - (place.top + (1 - up) * place.height) / 2
         codes = np.zeros(len(x), np.int64) if classes is None else classes.astype(np.int64)

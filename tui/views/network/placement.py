@@ -88,7 +88,7 @@ def with_large_output(stacks: tuple[Stack, ...], room: Room) -> tuple[Stack, ...
     for size in OUTPUT_WIDTHS:
         grown = *stacks[:-1], Stack(size, min(size, 2 * room.rows), 1, 1)
         ample = max(GOOD_GAP + 1, *(stack.width + 1 for stack in stacks[:-1]))
-        if size > stacks[-1].width and gap_between(grown, room.width) >= ample:
+        if stacks[-1].width < size <= room.width // 4 and gap_between(grown, room.width) >= ample:
             return grown
     return stacks
 
