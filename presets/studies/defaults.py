@@ -26,6 +26,7 @@ MODELS = ("linear", "logistic", "naive-bayes", "knn", "svm", "tree", "forest", "
 
 GridLists = dict[str, list[Any]]
 MAX_NETWORK_RATE = 0.1
+NETWORK_PATH = "A coefficient here is the length of one input's weights into the first layer."
 WIDTHS = (1, 2, 4, 8, 16, 32, 64)
 
 
@@ -68,13 +69,14 @@ def default_grid(kind: str, factory: SetupFactory) -> GridLists:
 def penalty_for_path(factory: SetupFactory) -> tuple[Values, list[str]]:
     """Return the changes that give the experiment an α, and notes that report them."""
     settings = factory.base.settings
+    notes = [NETWORK_PATH] * settings.loss_properties.singular
     if "alpha" in settings.regularizer:
-        return {}, []
+        return {}, notes
     if settings.model_spec.penalised:
         options = ({"regularizer.name": name} for name in ("lasso", "ridge"))
         changes = next(filter(factory.accepts, options), {"regularizer.name": "ridge"})
         name = changes["regularizer.name"]
-        return changes, [f"No regularizer is chosen, so this is the path of {name}."]
+        return changes, [f"No regularizer is chosen, so this is the path of {name}.", *notes]
     model = DEFAULT_MODEL[settings.task]
     note = f"{settings.model_spec.name} takes no penalty, so this is the lasso path of {model}."
     return _switch_model(factory, model) | {"regularizer.name": "lasso"}, [note]

@@ -86,7 +86,7 @@ class _WorkedRow:
         activation, units = ACTIVATIONS[self._shape.activation], list(self._hidden_units())
         if units:
             formula = activation.slope_formula
-            yield f"A unit's δ = (Σ w·δ of the units that it feeds) × f′,  f′ = {formula}"
+            yield f"A unit's δ = (Σ w·δ of the units it feeds) × f′, f′ = {formula}"
         for layer, unit in sorted(units, key=lambda each: -each[0]):
             if unit < 0:
                 yield "…"

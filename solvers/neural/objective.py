@@ -134,6 +134,8 @@ class NetworkObjective(EmpiricalRisk, HasFusedEpoch):
         """
         if self.size <= SMALL_NETWORK and self.architecture.widths[0] <= FEW_INPUTS:
             return 0.03
+        if not self.architecture.hidden:
+            return 0.01
         fraction = min(1.0, SMALL_FIRST_LAYER / math.prod(self.architecture.widths[:2]))
         if self.problem.n_classes:
             return max(0.002, 0.01 * fraction)

@@ -37,15 +37,20 @@ def _rows_counted(objective: EmpiricalRisk) -> str:
     return f"Σ counts each of the {objective.n_samples:,} rows by its weight; m = {total}"
 
 
-def table(names: Sequence[str], columns: Mapping[str, Floats]) -> tuple[str, ...]:
-    """A row for each of the first entries of θ, and up to four columns."""
+def table(
+    names: Sequence[str], columns: Mapping[str, Floats], *, spread: bool = False
+) -> tuple[str, ...]:
+    """A row for each of the first entries of θ, or of some `spread` over it; up to four columns."""
     n_rows = MAX_ROWS + (len(names) == MAX_ROWS + 1)  # "and 1 more" would take that row's place
+    n_rows = min(n_rows, len(names))
+    entries = np.linspace(0, (len(names) if spread else n_rows) - 1, n_rows).round().astype(int)
     shown = [
-        name if len(name) <= NAME_WIDTH else name[: NAME_WIDTH - 1] + "…" for name in names[:n_rows]
+        name if len(name) <= NAME_WIDTH else name[: NAME_WIDTH - 1] + "…"
+        for name in (names[entry] for entry in entries)
     ]
     width = max(map(len, shown))
     lines = [" " * width + "".join(f"{heading:>12}" for heading in columns)]
-    for name, *cells in zip(shown, *columns.values(), strict=False):
+    for name, *cells in zip(shown, *(each[entries] for each in columns.values()), strict=True):
         lines.append(f"{name:<{width}}" + "".join(f"{number(cell, 5):>12}" for cell in cells))
     if len(names) > n_rows:
         lines.append(f"… and {len(names) - n_rows:,} more")
@@ -56,4 +61,4 @@ def step_table(
     objective: EmpiricalRisk, before: Floats, gradient: Floats, after: Floats
 ) -> tuple[str, ...]:
     columns = {"before": before, "gradient": gradient, "change": after - before, "after": after}
-    return table(objective.names(), columns)
+    return table(objective.names(), columns, spread=objective.properties.singular)

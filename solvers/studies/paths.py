@@ -13,7 +13,7 @@ from ..api import SEED, Choice
 from ..common.data import TASKS, Data, Floats, Task
 from ..common.errors import InputError, unknown
 from ..common.formatting import count
-from ..core.capabilities import Linear
+from ..core.capabilities import HasLayers, Linear
 from ..core.contract import Problem
 from ..core.resolution import resolve
 from ..core.settings import Settings
@@ -172,6 +172,9 @@ def path(build: Build, grid: Grid, metric: str) -> Results:
 
 def _coefficients(model: Model) -> tuple[dict[str, float], dict[str, Any]]:
     """Return the coefficients by name: on the scaled terms, and in the data's own units."""
+    if isinstance(model.predictor, HasLayers):
+        lengths = {} if model.status == "diverged" else _input_lengths(model, model.predictor)
+        return lengths, {f"coefficient.{n}": finite_or_none(v) for n, v in lengths.items()}
     scaled = model.predictor.weights() if isinstance(model.predictor, Linear) else None
     if scaled is None or model.own_weights is None:
         raise InputError(
@@ -192,6 +195,13 @@ def _coefficients(model: Model) -> tuple[dict[str, float], dict[str, Any]]:
     return by_name(scaled.coefficients), {
         f"coefficient.{n}": finite_or_none(v) for n, v in unscaled.items()
     }
+
+
+def _input_lengths(model: Model, network: HasLayers) -> dict[str, float]:
+    """In place of a coefficient, the length of each input's weights into a network."""
+    lengths = np.linalg.norm(network.layers()[0].weights, axis=1).tolist()
+    columns = model.preprocessor.terms, model.target
+    return {network.unit_name(0, j, *columns): length for j, length in enumerate(lengths)}
 
 
 def _conclusion(rows: list[Row], coefficients: list[dict[str, float]]) -> str:

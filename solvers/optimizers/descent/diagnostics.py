@@ -121,7 +121,7 @@ class DescentMonitor:
         if not (objective.uneven_scaling() or self._fault_of_rate(config) or self.alike_powers):
             return None
         reached, scale = objective.value(theta), objective.loss_scale()
-        if not is_quick_to_solve(objective):
+        if objective.properties.singular or not is_quick_to_solve(objective):
             return self.cause_of_stall(config, theta, None) if reached > 0.5 * scale else None
         lowest = lowest_value(objective, theta)
         is_short = reached - lowest > 0.1 * min(abs(lowest), scale) + 1e-4 * scale
@@ -150,6 +150,8 @@ class DescentMonitor:
     @cached_property
     def alike_powers(self) -> str | None:
         """A clause on a column whose powers are nearly collinear, which no scaling changes."""
+        if self._objective.properties.singular:
+            return None  # no exact optimizer would do better
         problem = self._objective.problem
         limit = MAX_CANCELLATION_PER_DEGREE ** min(problem.preprocessor.degree, 100)
         if column := distant_column(problem, limit):
@@ -165,7 +167,9 @@ class DescentMonitor:
         if limit and is_sharp and math.isclose(config.schedule.rate, limit, rel_tol=0.01):
             return "too large to settle"
         ratio = config.schedule.rate / automatic_rate(self._curvature, config)
-        return "far too small" if ratio < 1 / 20 else "too large to settle" if ratio > 4 else None
+        if ratio > 4 and not self._objective.properties.singular:  # that has `overshooting`
+            return "too large to settle"
+        return "far too small" if ratio < 1 / 20 else None
 
     def _better_rate(self, config: DescentConfig) -> float | str:
         """Suggest a round learning rate if a constant one will do, and otherwise auto."""

@@ -46,6 +46,8 @@ def step_section(
         if config.by_update:
             place = f"Number {batch + 1:,} of {config.n_batches:,} in epoch {epoch + 1:,}"
         heading = f"{place}: η = {number(rate)}, on {which}"
+        if len(rows) < config.batch_size:
+            heading += f" (η × {len(rows)}/{config.batch_size})"
     title = f"Update {t + 1:,}" if config.by_update else f"Epoch {epoch + 1:,}"
     lines = step_table(objective, state.before, state.gradient, state.theta)
     return ExplanationSection(title, (heading, *lines))

@@ -84,3 +84,8 @@ def test_a_start_that_overflows_is_blamed_for_the_divergence():
     model, diagnosis, _ = outcome({"model.hidden": [8] * 20, "optimizer.init_scale": 1000})
     assert model.status == "diverged" and "Exploding gradients" in model.message
     assert diagnosis.remedy == {"optimizer.init_scale": 1}
+
+
+def test_a_run_that_only_needs_more_steps_is_not_told_of_an_optimum():
+    _, diagnosis, _ = outcome({"optimizer.learning_rate": 0.15, "stop.max_steps": 1})
+    assert diagnosis is None or diagnosis.remedy.keys() == {"stop.max_steps"}
