@@ -2,6 +2,8 @@
 
 from collections.abc import Mapping, Sequence
 
+import numpy as np
+
 from ..common.data import Floats
 from ..common.formatting import number
 from ..core.capabilities import ExplanationSection
