@@ -93,8 +93,17 @@ TOPICS = {
     ),
     "Neural networks": (
         "playground",
+        "one-neuron",
+        "xor-network",
+        "xor-untangled",
         "spirals-network",
+        "wide-or-deep",
+        "backpropagation",
+        "vanishing-gradients",
+        "dead-units",
+        "weight-decay-and-dropout",
         "digits-network",
+        "digit-weights",
     ),
     "Data of your own": ("paint",),
 }

@@ -15,13 +15,17 @@ SEEDS = (1, 2, 3, 4, 5)
 
 
 class Outcome:
-    """An experiment with some keys changed. Its run and its study happen when first asked for."""
+    """An experiment with some keys changed. Its run and its study happen when first asked for.
 
-    def __init__(self, experiment, changes=None):
+    Without a history of its losses, a network's run takes a third of the time.
+    """
+
+    def __init__(self, experiment, changes=None, *, history=True):
+        self._has_history = history
         self.experiment = experiment.with_values(changes or {})
 
     def changed(self, changes):
-        return Outcome(self.experiment, changes)
+        return Outcome(self.experiment, changes, history=self._has_history)
 
     def seeds(self, seeds=SEEDS):
         """Return this outcome, and the same experiment's with each other seed."""
@@ -36,7 +40,7 @@ class Outcome:
     @cached_property
     def result(self):
         prepared = prepare(self.experiment)
-        run = prepared.start()
+        run = prepared.start(history=self._has_history)
         run.advance()
         return Result(prepared, run)
 
@@ -60,14 +64,14 @@ class Outcome:
         return np.array([row[key] for row in self.study.rows])
 
 
-def answers(lesson):
+def answers(lesson, *, history=True):
     """Return the outcome of each step, as it is once its answer shows."""
-    return [Outcome(step.revealed) for step in load_lesson(lesson).steps]
+    return [Outcome(step.revealed, history=history) for step in load_lesson(lesson).steps]
 
 
-def questions(lesson):
+def questions(lesson, *, history=True):
     """Return the outcome of each step's experiment before `reveal` changes it."""
-    return [Outcome(step.experiment) for step in load_lesson(lesson).steps]
+    return [Outcome(step.experiment, history=history) for step in load_lesson(lesson).steps]
 
 
 def preset(name, changes=None):

@@ -105,7 +105,9 @@ def _describe(expectation: Expectation, value: float | str | None) -> str:
     return f"{name} is {_shown(value, 10 if looks_equal else 3)} (goal: {wanted})"
 
 
-def _shown(value: float | str | None, digits: int = 3) -> str:
+def _shown(value: object, digits: int = 3) -> str:
     if value is None:
         return "undefined"
+    if isinstance(value, list | tuple):
+        return f"[{', '.join(_shown(item, digits) for item in value)}]"
     return number(value, digits) if isinstance(value, float) else str(value)

@@ -13,7 +13,11 @@ from ..state.attempt import Attempt
 
 PROMPT_STYLE, KEY_STYLE = "bold $warning", "bold $primary"
 CHOICE_GAP, LETTER_WIDTH = 4, 3
-_SETTING_NAMES = {"stop": "when to stop", "stop.patience": "early stop"}
+_SETTING_NAMES = {
+    "stop": "when to stop",
+    "stop.patience": "early stop",
+    "model.hidden": "the hidden layers",
+}
 _MARKS = {True: ("✓", "bold $success"), False: ("✗", "bold $error")}
 
 
