@@ -1,6 +1,7 @@
 """A parameter is declared once. The form, flags, validation and reference derive from it."""
 
 import math
+import re
 from collections.abc import Iterable, Mapping
 from dataclasses import dataclass, field
 from numbers import Real
@@ -92,6 +93,9 @@ class Parameter:
                 return _TRUTH[str(value).strip().lower()]
             case "text":
                 return _text(value)
+            case "ints" if isinstance(value, str):  # a study prints [8, 8] as 8+8, and [] as none
+                words = re.sub(r"(?<=\d)[\s+]+(?=\d)", ",", value.lower())
+                return self._convert([] if words.strip() == "none" else _items(words))
             case "ints" | "floats":
                 return tuple(self._number(item) for item in _items(value))
             case "texts":

@@ -18,6 +18,7 @@ SAMPLE_ROWS = 500
 GOOD_FIT, NO_FIT, FAR_OFF = 0.25, 0.8, 10.0
 VANISHING_RATIO = 300
 AMPLE_UNITS = 8
+FAR_FROM_USUAL = 2  # the factor from which the scale of a start is blamed
 USUAL_INPUT_SIZES = (0.05, 20.0)
 
 
@@ -74,7 +75,7 @@ def _symmetric_start(network: NetworkPredictor, settings: Settings) -> Diagnosis
 def _start_too_large(
     layers: Sequence[LayerStatistics], settings: Settings, misfit: float
 ) -> Diagnosis | None:
-    if (scale := settings.optimizer.get("init_scale", 1)) <= 1:
+    if (scale := settings.optimizer.get("init_scale", 1)) < FAR_FROM_USUAL:
         return None
     saturated = np.concatenate([layer.saturated for layer in layers[:-1]])
     cause, remedy = f"the start is {times(scale)} the usual size", {"optimizer.init_scale": 1}
@@ -110,7 +111,7 @@ def _vanishing(layers: Sequence[LayerStatistics], settings: Settings) -> Diagnos
     if not VANISHING_RATIO * first < last:
         return None
     remedy: dict[str, Any] = {"model.hidden": list(settings.model["hidden"][:3])}
-    if settings.optimizer.get("init_scale", 1) < 1:
+    if settings.optimizer.get("init_scale", 1) <= 1 / FAR_FROM_USUAL:
         remedy = {"optimizer.init_scale": 1}
     elif settings.model["activation"] == "sigmoid":
         remedy = {"model.activation": "tanh"}

@@ -58,7 +58,10 @@ class NetworkPredictor:
         return outputs
 
     def statistics(self, design: Floats, y: Floats) -> Sequence[LayerStatistics]:
-        return layer_statistics(self._layers, self.outputs(design), y)
+        """Gradients are measured in the target's unit, so that the layers can be compared."""
+        unscaled = NetworkPredictor(self.architecture, self.theta)
+        y = (y - self.target_offset) / self.target_unit
+        return layer_statistics(unscaled.layers(), unscaled.outputs(design), y)
 
     def scores(self, design: Floats) -> Floats:
         """The last layer's weighted sums, as rows by outputs."""

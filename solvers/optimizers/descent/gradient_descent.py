@@ -28,7 +28,8 @@ from .state import DescentState
 
 MAX_NORM = 1e100
 PYTHON_UPDATE_COST = 30_000  # the plain loop's overhead for each update, in operations
-PLATEAU_EPOCHS, PLATEAU_UPDATES = 5, 100  # the least of each between two checks for a plateau
+PLATEAU_EPOCHS, PLATEAU_UPDATES = 5, 100  # between two checks for a plateau
+MIN_PLATEAU_CHECKS = 8
 MIN_UPDATES_TO_JUDGE = 30
 
 
@@ -101,9 +102,9 @@ class GradientDescent(Optimizer[EmpiricalRisk]):
 
     def _test_plateau(self) -> None:
         """θ never settles on a singular objective, so the value is watched in its place."""
-        risk, tolerance, n_batches = self.risk, self.stop.tolerance, self.config.n_batches
-        epoch = self._n_updates // n_batches
-        interval = max(PLATEAU_EPOCHS, PLATEAU_UPDATES // n_batches)
+        risk, tolerance = self.risk, self.stop.tolerance
+        epoch = self._n_updates // self.config.n_batches
+        interval = self._plateau_interval
         self._is_slowing = (epoch + 1) % interval == 0
         if epoch % interval or not tolerance:
             return
@@ -115,6 +116,12 @@ class GradientDescent(Optimizer[EmpiricalRisk]):
             self._stall()
         elif is_near_bottom(risk, self.theta, tolerance):
             self._converge("the objective has stopped falling")
+
+    @cached_property
+    def _plateau_interval(self) -> int:
+        """Few rows make short epochs, and there must be time for several checks all the same."""
+        longest = self.risk.settings.steps.limit // MIN_PLATEAU_CHECKS
+        return max(PLATEAU_EPOCHS, min(PLATEAU_UPDATES // self.config.n_batches, longest))
 
     def _test_optimality(self, *, is_stuck: bool) -> None:
         value, epoch = self.risk.value(self.theta), self._n_updates // self.config.n_batches

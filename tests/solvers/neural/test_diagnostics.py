@@ -89,3 +89,17 @@ def test_a_start_that_overflows_is_blamed_for_the_divergence():
 def test_a_run_that_only_needs_more_steps_is_not_told_of_an_optimum():
     _, diagnosis, _ = outcome({"optimizer.learning_rate": 0.15, "stop.max_steps": 1})
     assert diagnosis is None or diagnosis.remedy.keys() == {"stop.max_steps"}
+
+
+def test_gradient_sizes_do_not_depend_on_the_targets_unit():
+    (X, y), sizes = rows(0), []
+    for unit in (1, 1e-5, 1e5):
+        objective = objective_for(X, y * unit, 0, {"hidden": [4, 2]})
+        network = objective.predictor(np.random.default_rng(1).normal(size=objective.size))
+        sizes.append([layer.gradient_size for layer in network.statistics(X, y * unit)])
+    assert sizes[1] == approx(sizes[0]) and sizes[2] == approx(sizes[0])
+
+
+def test_a_start_of_nearly_the_usual_size_is_not_blamed():
+    keys = PLAIN | DEEP | {"model.activation": "sigmoid", "optimizer.init_scale": 0.9}
+    assert outcome(keys)[1].remedy == {"model.activation": "tanh"}

@@ -31,9 +31,16 @@ def test_values_are_those_of_the_objective(values, monkeypatch):
     basis = np.array([theta, *random.normal(0, 0.1, (2, len(theta)))])
     a, b = random.normal(size=(2, 15))
     expected = [objective.value(np.array([1, *point]) @ basis) for point in zip(a, b, strict=True)]
-    given = run.stepper.snapshot(), run.problem, np.arange(len(run.problem.y)), objective.penalties()
+    given = (
+        run.stepper.snapshot(),
+        run.problem,
+        np.arange(len(run.problem.y)),
+        objective.penalties(),
+    )
     assert PlaneObjective(*given, basis).values(a, b) == approx(expected, rel=1e-10)
-    assert PlaneObjective(*given, basis.astype(np.float32)).values(a, b) == approx(expected, rel=1e-4)
+    assert PlaneObjective(*given, basis.astype(np.float32)).values(a, b) == approx(
+        expected, rel=1e-4
+    )
 
 
 def test_every_name_leads_back_to_its_weight():

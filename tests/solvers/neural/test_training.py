@@ -153,3 +153,16 @@ def test_a_start_has_its_variance(activation, keys, variance):
 def test_a_refusal_gives_its_cause_and_remedy(model, sections, message):
     with pytest.raises(ValueError, match=message):
         on_moons(model, **sections)
+
+
+def test_rows_that_fill_one_batch_converge_too():
+    X, y = (each[:30] for each in MOONS)
+    assert fit(X, y, task="classification", model="mlp").status == "converged"
+
+
+@pytest.mark.parametrize(
+    ("typed", "hidden"),
+    [("8, 4", (8, 4)), ("8+4", (8, 4)), ("8 4", (8, 4)), ("None", ()), (5, (5,))],
+)
+def test_the_layers_are_read_as_they_are_typed_and_printed(typed, hidden):
+    assert on_moons({"hidden": typed}, stop={"max_steps": 1}).settings.model["hidden"] == hidden
