@@ -1,44 +1,36 @@
 """The panes of a frame, with the cursor and the selection in the first of them."""
 
 from dataclasses import dataclass
-from itertools import zip_longest
 from typing import ClassVar, Literal
 
-from textual.app import ComposeResult
 from textual.binding import BindingType
 from textual.geometry import Region, clamp
 from textual.message import Message
 from textual.reactive import var
-from textual.widget import Widget
-from textual.widgets import Static
 
 from fitscope.solvers.common.formatting import number
 
-from ...plots.content import Item, PaneContent, PlotRegion, Span
+from ...plots.content import Item, Span
 from ...plots.ticks import date_text
 from ...views.options import Drawing
 from ...views.tiling import BORDER_ROWS
 from ...worker.messages import FrameReady
 from .. import keys
+from .frame_view import FrameView
 from .pane import Pane
 from .pen import Pen, pen_step
 from .stroke import Cell, Stroke
-from .text import literal
 
 CursorAction = Literal["add", "remove", "relabel", "start"]
-WHEEL_ROWS = 2
 PAINT_SECONDS = 0.5
 CURSOR, ERASER = ("", "bold reverse"), (" ", "reverse dim")
 
 
-class PlotArea(Widget, can_focus=True):
-    """Shows the latest frame, or a placeholder while there is none."""
+class PlotArea(FrameView, can_focus=True):
+    """Turns keys, clicks and drags on the main pane into a cursor, a selection and strokes."""
 
     BINDINGS: ClassVar[list[BindingType]] = [*keys.PLOT]
 
-    frame: var[FrameReady | None] = var(None, init=False)
-    placeholder = var(("", ""), init=False)
-    """The title and the text that stand in for a frame."""
     cursor: var[tuple[int, int] | None] = var(None, init=False)
     """A cell of the main pane's content."""
     selected: var[tuple[int, ...]] = var((), init=False)
@@ -59,23 +51,11 @@ class PlotArea(Widget, can_focus=True):
 
     def __init__(self) -> None:
         super().__init__()
-        self._placeholder = Static(id="placeholder")
-        self._panes: list[Pane] = []
         self.brush: Span = ("+", "")
         """What a drag leaves on the cells that it passes, until the model is fitted to them."""
         self._stroke: Stroke | None = None
         self._painted: dict[Cell, Span] = {}
         self._pen = Pen()
-        self._first_row = 0
-        self._followed_row: int | None = None
-
-    def compose(self) -> ComposeResult:
-        yield self._placeholder
-
-    @property
-    def main_pane(self) -> str:
-        """The name of the first pane, such as "fit"."""
-        return self.frame.panes[0][0].pane if self.frame else ""
 
     @property
     def readout(self) -> str:
@@ -110,14 +90,6 @@ class PlotArea(Widget, can_focus=True):
         if not (can_draw and self.main_pane == "fit" and content and content.moves):
             return ()
         return self.selected if self.selected in content.items else content.items[0]
-
-    @property
-    def _content(self) -> PaneContent | None:
-        return self.frame.panes[0][1] if self.frame else None
-
-    @property
-    def _plot(self) -> PlotRegion | None:
-        return self._content.region if self._content else None
 
     def reset(self, selected: Item = ()) -> None:
         """Forget the cursor and the scrolling, as for another view."""
@@ -233,33 +205,17 @@ class PlotArea(Widget, can_focus=True):
             if is_drag:
                 self.cursor = None
 
-    def on_mouse_scroll_down(self) -> None:
-        self._scroll_rows(WHEEL_ROWS)
-
-    def on_mouse_scroll_up(self) -> None:
-        self._scroll_rows(-WHEEL_ROWS)
-
     def on_resize(self) -> None:
         self._stroke, self._painted = None, {}  # their cells now mean other values
         self.cursor = None
         self.post_message(self.Changed())
 
-    def watch_placeholder(self, placeholder: tuple[str, str]) -> None:
-        title, text = placeholder
-        self._placeholder.border_title = literal(self, title)
-        self._placeholder.update(literal(self, text), layout=False)
-
     def watch_frame(self, previous: FrameReady | None, frame: FrameReady | None) -> None:
-        if (previous is None) != (frame is None):
-            self._placeholder.display = frame is None
         if self._painted and not self._stroke:
             self.set_timer(PAINT_SECONDS, self._clear_paint)
             if not (frame and previous and frame.run_id == previous.run_id):
                 self._painted = {}
-        if frame:
-            box, content = frame.panes[0]
-            self._follow(content.focus_row, box.height - BORDER_ROWS)
-        self._update_panes()
+        super().watch_frame(previous, frame)
 
     def _clear_paint(self) -> None:
         """Remove the marks of a drag that changed nothing."""
@@ -278,35 +234,8 @@ class PlotArea(Widget, can_focus=True):
         self._update_panes()
         self.post_message(self.Changed())
 
-    def watch_has_focus(self, _has_focus: bool) -> None:
-        super().watch_has_focus(_has_focus)
-        self._update_panes()  # their hints say how to reach them
-
     def watch_selected(self) -> None:
         self.post_message(self.Changed())
 
-    def _follow(self, row: int | None, height: int) -> None:
-        """Scroll to a row that the pane wants in view, once each time that it changes."""
-        if row is not None and row != self._followed_row:
-            self._followed_row = row
-            self._first_row = max(min(self._first_row, row - height // 2), row - height + 2)
-
-    def _scroll_rows(self, n_rows: int) -> None:
-        self._first_row += n_rows
-        self._update_panes()
-
-    def _update_panes(self) -> None:
-        drawn = self.frame.panes if self.frame else ()
-        while len(self._panes) < len(drawn):
-            self._panes.append(Pane(is_main=not self._panes))
-            self.mount(self._panes[-1])
-        overflows = (len(content.rows) - box.height + BORDER_ROWS for box, content in drawn)
-        self._first_row = max(0, min(self._first_row, max(overflows, default=0)))
-        for pane, placed in zip_longest(self._panes, drawn):
-            if placed is None:
-                pane.box = None
-            else:
-                marks = ({self.cursor: CURSOR} if self.cursor else {}) | self._painted
-                is_main_plot = pane.is_main and self._plot is not None
-                box, content = placed
-                pane.show(box, content, self._first_row, marks if is_main_plot else {})
+    def _marks(self) -> dict[Cell, Span]:
+        return ({self.cursor: CURSOR} if self.cursor else {}) | self._painted
