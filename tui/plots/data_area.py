@@ -1,6 +1,6 @@
 """A chart's marks as cells: shading, then contours, bars, lines, markers and labels on top.
 
-plotext draws each group of marks as a layer, so that the groups that did not change are reused.
+plotext draws each group of bars or lines as a layer, so that one that did not change is reused.
 """
 
 from collections.abc import Iterable
@@ -29,6 +29,7 @@ from .marks import (
     Shading,
 )
 from .plotext_guard import MAX_STYLES, Signal, plot
+from .points import point_cells
 from .segments import segment_cells
 
 Kind = TypeVar("Kind")
@@ -85,19 +86,18 @@ class _Area:
         """Number the styles from 1, apart from the shades, which change from frame to frame."""
         return min(self._styles.setdefault(style, len(self._styles) + 1), MAX_STYLES - 1)
 
-    def _layer(
-        self, drawn: Iterable[Signal], shared: Ints | None = None, *, merge: bool = False
-    ) -> None:
+    def _layer(self, drawn: Iterable[Signal], shared: Ints | None = None) -> None:
         """Have plotext draw signals. `shared` gives some cells another style's number."""
         if drawn := tuple(drawn):
             characters, numbers = plot(drawn, *self.chart.cells)
             numbers = numbers if shared is None else np.where(shared > 0, shared, numbers)
             styles = np.array([0, *map(self.canvas.style_index, self._styles)])
-            self.canvas.draw(characters, styles[numbers], merge=merge)
+            self.canvas.draw(characters, styles[numbers])
 
     def _points(self, marks: list[Points], *, merge: bool = False) -> None:
-        drawn = (signals.point_signals(self.chart, m, self._number(m.style)) for m in marks)
-        self._layer((signal for group in drawn for signal in group), merge=merge)
+        if marks:
+            styles = [self.canvas.style_index(mark.style) for mark in marks]
+            self.canvas.draw(*point_cells(self.chart, marks, styles), merge=merge)
 
     def _lines(self, lines: list[Line]) -> None:
         pieces = [signals.pieces_of(self.chart, line) for line in lines]

@@ -1,4 +1,4 @@
-"""Frames, axes, points, lines and bars, drawn by plotext. No other module may import it.
+"""Frames, axes, lines and bars, drawn by plotext. No other module may import it.
 
 Its kernel aborts the process on NaN, on infinity and on points far outside the limits. So it gets
 only whole numbers of dots, and each one is checked here against the size of the plot.

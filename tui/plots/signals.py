@@ -1,4 +1,4 @@
-"""A chart's lines, points and bars as signals for plotext, in dots that lie on the plot."""
+"""A chart's lines and bars as signals for plotext, in dots that lie on the plot."""
 
 from collections.abc import Iterator
 
@@ -8,7 +8,7 @@ from fitscope.solvers.common.data import Floats, Ints
 
 from .braille import DOTS_ACROSS, DOTS_DOWN
 from .clipping import dashes, dots_along, visible_pieces
-from .marks import Bars, ChartDescription, Line, Points
+from .marks import Bars, ChartDescription, Line
 from .plotext_guard import Signal
 
 _DOTS = np.array([DOTS_ACROSS, DOTS_DOWN])
@@ -62,12 +62,6 @@ def rule_signals(
     for code in np.unique((styles * 16 + arms)[arms > 0]).tolist():
         character = (_ASCII_RULES if ascii else _RULES)[code % 16]
         yield _scatter(np.argwhere(styles * 16 + arms == code) * _DOTS, character, code // 16)
-
-
-def point_signals(chart: ChartDescription, points: Points, style: int) -> Iterator[Signal]:
-    if len(dots := visible_dots(chart, points.x, points.y)):
-        corners = dots // _DOTS * _DOTS  # a marker fills its cell, so one to a cell is enough
-        yield _scatter(corners if points.marker else dots, points.marker or "braille", style)
 
 
 def bar_signals(

@@ -64,6 +64,8 @@ def width_of(row: Row) -> int:
 
 def crop(row: Row, width: int, *, pad: bool = False) -> Row:
     """Shorten a row to a width, and with `pad`, fill it up to that width."""
+    if not pad and 0 < cell_len("".join([text for text, _ in row])) <= width:
+        return tuple(row)  # measuring a chart's many spans one by one is slow
     spans: list[Span] = []
     for text, style in row:
         size = cell_len(text)
