@@ -11,6 +11,9 @@ BACKGROUND = {True: "#11151c", False: "#fcfcfa"}
 DEPTHS = 3
 """How many strengths of shading a region has."""
 
+NEGATIVE, POSITIVE = 0, 1
+"""The colours of the two signs: those of the two classes that a score's sign tells apart."""
+
 # Blue and orange come first, as they stay apart in every common kind of colour blindness.
 _DARK = ("#5cb8f0", "#f2a73b", "#3fcb9b", "#e08fc0", "#e8de5a", "#f07a5a", "#a79bf5", "#b8c4cc")
 _LIGHT = ("#0068a8", "#bd5b00", "#007a58", "#a8447f", "#7d7400", "#b8301c", "#5c4bc4", "#4d5a63")

@@ -17,10 +17,16 @@ def model_summary(context: ViewContext) -> str:
     predictor = context.model.predictor
     summary = predictor.summary() if isinstance(predictor, HasSummary) else {}
     return ", ".join(
-        f"{key.replace('_', ' ')} {number(value) if isinstance(value, float) else value}"
+        f"{key.replace('_', ' ')} {_summary_text(value)}"
         for key, value in summary.items()
         if isinstance(value, int | float | str)
     )
+
+
+def _summary_text(value: object) -> str:
+    if isinstance(value, float):
+        return number(value)
+    return f"{value:,}" if type(value) is int else str(value)
 
 
 def cell_text(value: float, column: Column) -> str:

@@ -2,7 +2,7 @@
 
 import math
 from collections.abc import Callable, Iterator
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 from ...plots.content import Item
 from .image_chart import Size
@@ -42,6 +42,12 @@ class Grid:
     @property
     def capacity(self) -> int:
         return self.n_across * self.n_down
+
+    def balanced(self, n_items: int, width: int) -> "Grid":
+        """Spread items that all fit evenly over their rows, as 5 + 5 and not 9 + 1."""
+        n_across = math.ceil(n_items / math.ceil(n_items / self.n_across))
+        gap, left = _spacing(width, n_across, self.width)
+        return replace(self, n_across=n_across, pitch=(self.width + gap, self.pitch[1]), left=left)
 
     def page(self, index: int, n_items: int) -> range:
         """Return the page that holds an item."""
@@ -85,7 +91,12 @@ def grid_for(
     if n_spaced >= 3 and not n_across * n_spaced < wanted <= n_across * n_down:
         n_down = n_spaced
     gap_down = int(n_down * (each_height + 1) - 1 <= height)
-    gap_across = min((width - n_across * each_width) // max(n_across - 1, 1), 3)
-    left = max(width - n_across * (each_width + gap_across) + gap_across, 0) // 2
+    gap_across, left = _spacing(width, n_across, each_width)
     pitch = each_width + gap_across, each_height + gap_down
     return Grid(size, each_width, label_rows, n_across, n_down, pitch, left)
+
+
+def _spacing(width: int, n_across: int, each_width: int) -> tuple[int, int]:
+    """Return the gap between the images of a centred row, and the margin on its left."""
+    gap = min((width - n_across * each_width) // max(n_across - 1, 1), 3)
+    return gap, max(width - n_across * (each_width + gap) + gap, 0) // 2

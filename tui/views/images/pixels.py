@@ -3,6 +3,7 @@
 from dataclasses import dataclass
 
 import numpy as np
+from numpy.typing import NDArray
 
 from fitscope.solvers.common.data import Floats, Ints
 from fitscope.solvers.core.capabilities import HasLayers
@@ -15,6 +16,7 @@ from .image_chart import Tone
 
 SAMPLE_ROWS = 300
 MIN_BACKGROUND = 0.3  # of the pixels, for the images to be strokes and not photographs
+MIN_DEVIATION = 0.4  # of the largest, below which a pixel is rarely lit
 MAX_OFF_CENTRE = 0.02  # of a side: the deviation of the centres of mass of images that were centred
 
 
@@ -59,6 +61,8 @@ class PixelRange:
     mean_ink: Floats
     centre: Floats | None
     """The row and the column of every image's centre of mass, if they were centred like MNIST."""
+    varies: NDArray[np.bool_]
+    """Which pixels differ much from one image to another."""
 
     def tone(self, is_mistake: bool = False) -> Tone:
         """Choose the shades. A photograph must not become its negative in the light theme."""
@@ -101,8 +105,9 @@ def _measure(context: ViewContext) -> PixelRange:
     centres = centre_of_mass(ink)
     is_centred = has_background and (centres.std(axis=0) < MAX_OFF_CENTRE * np.array(shape)).all()
     centre = centres.mean(axis=0) if is_centred else None
-    ends = float(blank), float(full)
-    return PixelRange(shape, *ends, has_background, float(width), ink.mean(axis=0), centre)
+    ends, deviations = (float(blank), float(full)), ink.std(axis=0)
+    varies = deviations >= MIN_DEVIATION * deviations.max()
+    return PixelRange(shape, *ends, has_background, float(width), ink.mean(axis=0), centre, varies)
 
 
 def centre_of_mass(ink: Floats) -> Floats:

@@ -41,21 +41,23 @@ def draw_tiles(
     grid = grid_for(shape, chart.width, height, n_images, label, MIN_SIDE_FOR_ALL)
     if grid.capacity < n_images or n_images > MAX_SHRUNK_IMAGES:
         grid = grid_for(shape, chart.width, height, n_images, label, MIN_SIDE_FOR_PAGES)
+    if grid.capacity >= n_images:
+        grid = grid.balanced(n_images, chart.width)
     is_chosen = len(selected) > len(prefix) and selected[: len(prefix)] == prefix
     chosen = min(selected[len(prefix)], n_images - 1) if is_chosen else 0
     page = grid.page(chosen, n_images)
     is_paged = len(page) < n_images
+    can_choose = is_paged and not context.options.terminal.is_figure
     # A page that is not full is centred.
     last = grid.cells(min(grid.capacity, n_images) - 1)
     down = max(height - last[1] - last[3], 0) // 2
-    across = max(grid.n_across - n_images, 0) * grid.pitch[0] // 2
 
     targets = []
     for index in page:
         left, top, width, rows = grid.cells(index)
-        left, top = left + across, top + down
+        top += down
         chart.image(left, top, images[index], grid.size, tone)
-        style = "reverse" if index == chosen and is_paged else ""
+        style = "reverse" if index == chosen and can_choose else ""
         chart.text(left, top + rows_of(grid.size), labels[index], style, width)
         targets.append((left, top, width, rows, (*prefix, index)))
     notes = chart.size_notes(shape, grid.size)

@@ -3,6 +3,7 @@
 from dataclasses import replace
 
 import numpy as np
+from numpy.typing import NDArray
 
 from fitscope.solvers.common.data import Floats
 from fitscope.solvers.common.formatting import count, number
@@ -13,11 +14,12 @@ from ...plots.text_layout import notice
 from ..context import ViewContext
 from ..formatting import class_label
 from .image_chart import ImageChart
-from .pixels import as_image, without_images
+from .pixels import as_image, pixel_range, without_images
 from .tiles import draw_tiles
 
 TITLE = "Weight images"
 SATURATED = 0.995  # the quantile of the weights' sizes that gets the full colour
+FAR_PAST = 2
 LEGEND_CELLS = 17
 
 
@@ -30,8 +32,7 @@ def weight_images_pane(context: ViewContext, width: int, height: int) -> PaneCon
         return notice(TITLE, problem, context.text_layout(width), height)
     assert weights is not None
     images = np.array([as_image(context, each) for each in weights])
-    sizes = np.abs(images[images != 0])
-    limit = float(np.quantile(sizes, SATURATED)) if len(sizes) else 1.0
+    limit, is_clipped = _colour_limit(images, pixel_range(context).varies)
     is_network = isinstance(context.model.predictor, HasLayers)
     layer: Item = (1,) if is_network else ()
     title, labels = _names(context, len(images))
@@ -42,7 +43,8 @@ def weight_images_pane(context: ViewContext, width: int, height: int) -> PaneCon
     n_others = weights.shape[1] - images[0].size
     notes = [
         *tiles.notes,
-        *["every weight is 0"] * (not len(sizes)),
+        *["every weight is 0"] * (not images.any()),
+        *["rarely lit pixels are clipped"] * is_clipped,
         *[f"{count(n_others, 'other term')} not drawn"] * (n_others > 0),
     ]
     content = chart.render(title, " · ".join(notes))
@@ -51,6 +53,17 @@ def weight_images_pane(context: ViewContext, width: int, height: int) -> PaneCon
 
 def has_weight_images(context: ViewContext) -> bool:
     return bool(context.prepared.source.image) and not _problem(context, _weights(context))
+
+
+def _colour_limit(images: Floats, varies: NDArray[np.bool_]) -> tuple[float, bool]:
+    """Return the weight that gets the full colour, and whether the other pixels' go far past it.
+
+    Without a penalty, a pixel that is lit in a few rows gets a huge weight, which decides little.
+    """
+    sizes = np.abs(images)
+    counted = sizes[:, varies] if sizes[:, varies].any() else sizes
+    limit = float(np.quantile(counted[counted > 0], SATURATED)) if counted.any() else 1.0
+    return limit, bool(sizes[:, ~varies].max(initial=0) > FAR_PAST * limit)
 
 
 def _weights(context: ViewContext) -> Floats | None:

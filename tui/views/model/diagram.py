@@ -12,12 +12,15 @@ from ...plots.text_layout import TextLayout
 from ..context import ViewContext
 
 Align = Literal["left", "centre", "right"]
+MIN_COLUMN_NAME = 4  # with its ellipsis
 BAR_EDGES = (-0.4, 0.24)  # half of a row in a terminal, so that neighbouring bars do not touch
 
 
 def shortened(layout: TextLayout, name: str, width: int) -> str:
     """Cut out the middle of a long name, since related names often differ only at their ends."""
     name, n_last = layout.text(name), width * 2 // 5
+    if "=" in name:  # the terms of one column differ only in their categories
+        n_last = max(n_last, min(len(name) - name.index("="), width - MIN_COLUMN_NAME))
     if len(name) <= width or n_last < 2:
         return layout.truncate(name, width)
     return layout.truncate(name, width - n_last) + name[-n_last:]

@@ -10,6 +10,7 @@ from fitscope.solvers.common.formatting import number
 from fitscope.solvers.core.capabilities import Weights
 
 from ...plots.content import Item, PaneContent
+from ...plots.palette import NEGATIVE, POSITIVE
 from ...plots.text_layout import TextLayout
 from ..context import ViewContext
 from .diagram import Diagram, shortened
@@ -189,6 +190,6 @@ def _draw_weights(
             diagram.text(round(column), row, _earlier_marker(context), palette.strong)
     diagram.lines([[(zero, rows[0]), (zero, rows[-1])]], palette.faint)
     own = sizes[0, output, terms]
-    for side, start, colour in ((own > 0, zero + 1, 0), (own < 0, zero, 1)):
+    for side, start, colour in ((own > 0, zero + 1, POSITIVE), (own < 0, zero, NEGATIVE)):
         ends, at = start + own[side] * per_unit, np.array(rows)[side]
         diagram.bars([start] * len(at), ends.tolist(), at.tolist(), palette.colour(colour))

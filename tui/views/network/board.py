@@ -10,13 +10,12 @@ from fitscope.solvers.common.data import Floats
 
 from ...plots.content import Item, PaneContent
 from ...plots.marks import Shade
-from ...plots.palette import Palette
+from ...plots.palette import NEGATIVE, POSITIVE, Palette
 from ..context import ViewContext
 from ..model.diagram import Diagram
 from .maps import Maps
 from .placement import Place
 
-NEGATIVE, POSITIVE = 0, 1  # the colours of the two classes, which an output's sign tells apart
 STEPS = 5  # of shading, for each sign
 VIVID, SOFT = 0.95, 0.36  # the strongest tint, without and with points on it
 CELLS_PER_MARKER = 4  # with fewer for each row, the rows are dots
@@ -88,12 +87,15 @@ class Board(Diagram):
         has_room = place.width * place.height / 2 >= CELLS_PER_MARKER * len(x)
         has_room |= palette.terminal.is_figure
         has_markers = (has_room and classes is not None) or not has_shading(palette)
-        if has_markers and not palette.terminal.is_figure:
+        # In ASCII, dots that share a cell become slashes, which would be taken for lines.
+        is_ascii = palette.terminal.ascii
+        if (has_markers or is_ascii) and not palette.terminal.is_figure:
             is_inside &= self._chart.majority(x, y, codes)
         for code in np.unique(codes).tolist():
             own = is_inside & (codes == code)
             style = palette.strong if classes is None else palette.colour(code)
-            self._chart.points(x[own], y[own], palette.marker(code) * has_markers, style)
+            marker = palette.marker(code) if has_markers else palette.small_marker(code) * is_ascii
+            self._chart.points(x[own], y[own], marker, style)
 
     def segments(self, ends: Floats, style: str, thickness: int, *, dashed: bool) -> None:
         """Draw straight lines, each given by the column and row of its two ends."""

@@ -9,8 +9,8 @@ import numpy as np
 from fitscope.solvers.common.data import Floats
 
 from ...plots.content import Item
-from ...plots.palette import Palette
-from .board import NEGATIVE, POSITIVE, Board
+from ...plots.palette import NEGATIVE, POSITIVE, Palette
+from .board import Board
 from .choice import Choice
 from .columns import Column
 from .reader import NetworkReader

@@ -1,8 +1,9 @@
 """The panes of a network's Model view, and their places."""
 
+from ..context import ViewContext
 from ..tiling import BORDER_COLUMNS, BORDER_ROWS, MIN_PLOT_HEIGHT, Box, above, around_main
 from .columns import fits_well
-from .reader import NetworkReader
+from .reader import NetworkReader, network_of
 
 SIDE_WIDTH = 32  # the narrowest pane beside the diagram
 LOWER_WIDTH = 45  # of each pane below it
@@ -16,6 +17,12 @@ def network_panes(network: NetworkReader) -> tuple[str, ...]:
         return "weight-images", "fit", "model", "neuron", "loss"
     optional = ["hidden"] * (network.last > 1) + ["weight-images"] * network.reads_image
     return "model", "fit", "neuron", "gradients", *optional, "loss"
+
+
+def has_diagram(context: ViewContext) -> bool:
+    """Whether the model is a network with at least two layers to draw."""
+    network = network_of(context)
+    return network is not None and not _is_one_column(network)
 
 
 def _is_one_column(network: NetworkReader) -> bool:

@@ -9,10 +9,11 @@ from fitscope.solvers.common.data import Floats
 from fitscope.solvers.common.formatting import number
 
 from ...plots.content import PaneContent
+from ...plots.palette import NEGATIVE, POSITIVE
 from ...plots.text_layout import notice
 from ..context import ViewContext
 from ..model.diagram import shortened
-from .board import NEGATIVE, POSITIVE, Board
+from .board import Board
 from .choice import Choice, choice_of, moves_from
 from .maps import maps_of
 from .placement import Place
@@ -68,24 +69,33 @@ def _facts(network: NetworkReader, layer: int, unit: int) -> list[tuple[str, str
     span = f"{number(outputs.min(), 2)} to {number(outputs.max(), 2)}"
     if not layer:
         return [(f"values {span}", "")]
+    bias = f"bias {number(network.layers[layer - 1].biases[unit], 3)}", ""
+    if network.context.is_untrained:  # the open question may ask for what the unit computes
+        return [bias]
     style = network.context.palette.warning if network.fault(layer, unit) else ""
     return [
-        (f"bias {number(network.layers[layer - 1].biases[unit], 3)}", ""),
+        bias,
         (f"{'sum' if layer == network.last else 'output'} {span}", ""),
         *[(f"active on {network.active_fraction(layer, unit):.0%} of rows", style)]
         * (layer < network.last),
     ]
 
 
-def _draw_map(
-    board: Board, network: NetworkReader, layer: int, unit: int, left: int, width: int, rows: int
-) -> tuple[int, str]:
-    """Draw a unit's map with the rows on it. Return the next free column, and what it shows."""
+def _map_size(network: NetworkReader, width: int, rows: int) -> tuple[int, int]:
+    """Return the height and the width, in pixels, of a map in so many cells."""
     width, height = max(width, 1), 2 * max(rows, 1)
     if network.reads_image and (shape := network.context.prepared.source.image):
         scale = min(height / shape[0], width / shape[1])
         scale = int(scale) or scale  # so that the pixels are equally large
         height, width = (max(1, round(scale * size)) for size in shape)
+    return height, width
+
+
+def _draw_map(
+    board: Board, network: NetworkReader, layer: int, unit: int, left: int, width: int, rows: int
+) -> tuple[int, str]:
+    """Draw a unit's map with the rows on it. Return the next free column, and what it shows."""
+    height, width = _map_size(network, width, rows)
     maps, place = maps_of(network, height, width), Place(left, 0, width, height, 0, 0)
     board.map_with_rows(place, maps, layer, unit)
     return left + width, maps.meaning(layer)
@@ -154,12 +164,13 @@ def _draw_edge(
 ) -> tuple[str, str]:
     """Draw the units at the two ends of an edge, above its weight and its gradient."""
     palette, weight = board.palette, network.weights(layer)[source, unit]
-    gradient = network.gradient(layer, unit, source)
     width = (board.width - max(4, board.width // 8)) // 2
     rows = max(min(board.height - 4 - (board.height > 11), width * 3 // 4), 1)
+    rows = (_map_size(network, width, rows)[0] + 1) // 2
     right, meaning = _draw_map(board, network, layer - 1, source, 0, width, rows)
-    _draw_map(board, network, layer, unit, board.width - width, width, rows)
-    middle = (min(rows, right // 2) if network.reads_image else rows) / 2 - 0.5
+    _, other = _draw_map(board, network, layer, unit, board.width - width, width, rows)
+    meaning = meaning if other == meaning else f"{meaning}, then {other.split()[0]}"
+    middle = rows / 2 - 0.5
     ends = np.array([[(right - 0.25, middle), (board.width - width - 0.75, middle)]])
     board.segments(
         ends, palette.colour(POSITIVE if weight >= 0 else NEGATIVE), 2, dashed=weight < 0
@@ -168,8 +179,13 @@ def _draw_edge(
     for left, name in zip((0, board.width - width), names, strict=True):
         board.text(left, rows, shortened(board.layout, name, width), palette.muted)
     board.text(0, rows + 1, f"weight   {number(weight)}", "bold")
-    board.text(0, rows + 2, f"gradient {number(gradient)}", "bold")
+    if not network.context.is_untrained:
+        _draw_gradient(board, network.gradient(layer, unit, source), rows + 2)
+    return f"Edge {names[0]} → {names[1]}", meaning
+
+
+def _draw_gradient(board: Board, gradient: float, row: int) -> None:
+    board.text(0, row, f"gradient {number(gradient)}", "bold")
     if np.isfinite(gradient) and gradient:
         effect = f"A {'lower' if gradient > 0 else 'higher'} weight cuts the loss."
-        board.paragraph(rows + 3 + (board.height > rows + 5), effect, palette.muted)
-    return f"Edge {names[0]} → {names[1]}", meaning
+        board.paragraph(row + 1 + (board.height > row + 3), effect, board.palette.muted)

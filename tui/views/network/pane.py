@@ -48,12 +48,21 @@ def _title(network: NetworkReader, columns: Sequence[Column], is_partial: bool, 
     title = f"Network {widths}" if len(network.widths) <= MAX_LISTED_LAYERS else "Network"
     parts = [title, *[network.activation(1)] * (network.last > 1)]
     if (first, last) != (network.first, network.last):
-        parts.append(f"layers {max(first, 1)}–{min(last, network.last - 1)} of {network.last - 1}")
-    parts += ["overflowed"] * network.has_overflowed
+        parts += _layers_shown(max(first, 1), min(last, network.last - 1), network.last - 1)
+    if network.has_overflowed:
+        parts.append("overflowed")
+    elif network.context.model.status == "diverged":  # a step that overflows is taken back
+        parts.append("last finite weights")
     parts += ["strongest edges" if width >= MIN_WIDTH_FOR_NOTES else "top edges"] * is_partial
     if len(", ".join(parts)) > width - 2 and network.last > 1:
         del parts[1]
     return ", ".join(parts)
+
+
+def _layers_shown(first: int, last: int, n_hidden: int) -> list[str]:
+    if first > last:
+        return []
+    return [f"{f'layers {first}–{last}' if first < last else f'layer {first}'} of {n_hidden}"]
 
 
 def _draw_units(board: Board, maps: Maps, column: Column, choice: Choice | None) -> None:
@@ -179,9 +188,11 @@ def _caption(board: Board, maps: Maps, columns: Sequence[Column]) -> str:
         "+ solid orange, − dashed blue" if is_tinted else "+ solid, − dashed",
         f"maps: {', then '.join(meanings)}",
     ]
-    notes = notes[::-1] if maps.network.reads_image else notes
+    if len(maps.network.context.prepared.train.columns) > 2:  # nothing else says what a map shows
+        notes.reverse()
     notes = ["bars: gradient"] * (columns[0].layer > maps.network.first) + notes
     notes += ["thick is large"]
     while len(notes) > 1 and cell_len(" · ".join(notes)) > board.width - HINT_WIDTH:
         notes.pop()
-    return " · ".join(notes)
+    caption = " · ".join(notes)
+    return caption.removeprefix("maps: ") if cell_len(caption) > board.width - 4 else caption

@@ -38,11 +38,12 @@ def gradients_pane(context: ViewContext, width: int, height: int) -> PaneContent
     room = HEADROOM * (y.high - y.low)
     y = replace(y, low=y.low - room / 4, high=y.high + room)
     x = of_categories("layer" * (width >= 50), (*(f"h{layer}" for layer in range(1, depth)), "out"))
-    named = ["now", "start", *(trace.label for trace in others if trace.pinned)]
+    label = "last finite" if context.model.status == "diverged" else "now"
+    named = [label, "start", *(trace.label for trace in others if trace.pinned)]
     chart = context.chart(width, height, x, y, named)
 
     places = _places(len(now), depth)
-    _draw_bars(chart, places, now, "start" if context.is_untrained else "now")
+    _draw_bars(chart, places, now, "start" if context.is_untrained else label)
     if start is not None:
         ring = palette.marker(0, hollow=True)
         _draw_marks(chart, places, start, ring, palette.strong, "start", side=-1)

@@ -16,6 +16,7 @@ from ...plots.grids import resampled
 from ...plots.text_layout import notice
 from ..captions import first_that_fits
 from ..context import ViewContext
+from ..data.values import without_outliers
 from ..network.reader import NetworkReader, network_of
 from .hidden_groups import Groups, groups_of
 from .hidden_plane import HiddenPlane, hidden_plane, later_sums, steady_axis
@@ -24,6 +25,7 @@ MAX_GRID_PRODUCTS = 5_000_000  # points times the later layers' weights
 MAX_NAMED_GROUPS = 12
 MIN_AGREEMENT = 0.9
 HINT_WIDTH = 16  # which the app adds to the caption
+BORDER = 0.01  # of an axis: a row so far past its end still lies in the last cell
 JITTER = 0.3  # of the gap between two classes on a strip
 CELLS_PER_MARKER = 1.5  # with fewer for each row, the rows are dots
 
@@ -68,6 +70,9 @@ def hidden_space_pane(context: ViewContext, width: int, height: int) -> PaneCont
         if _has_regions(context, agreement):
             _draw_regions(chart, network, plane, groups)
         _draw_rows(chart, context, groups, x, heights, is_named=not has_own_markers)
+    offsets = np.abs([chart.x.fraction(x) - 0.5, chart.y.fraction(heights) - 0.5]).max(axis=0)
+    if n_outside := np.count_nonzero(offsets > 0.5 + BORDER):
+        chart.add_legend("", "", f"{n_outside:,} off the plot")
     content = chart.render(
         _title(context, network, plane, width),
         _caption(context, network, plane, groups, agreement, width),
@@ -98,7 +103,7 @@ def _chosen_layer(context: ViewContext, network: NetworkReader) -> int:
 def _axis(
     context: ViewContext, network: NetworkReader, plane: HiddenPlane, index: int, width: int
 ) -> Axis:
-    layer, values = plane.layer, plane.points[:, index]
+    layer, values = plane.layer, without_outliers(plane.points[:, index])
     if plane.shares is not None:
         share = f" ({plane.shares[index]:.0%}{' of the variance' * (not index)})"
         name = plane.names[index] + share * (width >= 60)

@@ -42,3 +42,16 @@ def test_chosen_inputs_lie_at_their_own_pixels(digits):
     expected = np.zeros((8, 8))
     expected[5, 2], expected[0, 1] = 1, 3
     np.testing.assert_array_equal(as_image(context, np.array([1.0, 2.0, 3.0])), expected)
+
+
+def test_rarely_lit_pixels_do_not_make_the_images_blank(digits):
+    context = digits({"model.name": "logistic"}, terminal=PLAIN)
+    content, sizes = draw("weight-images", context, 76, 16), np.abs(context.model.coefficients)
+    assert sizes.max() > 30 * np.median(sizes)
+    assert content.caption == "rarely lit pixels are clipped"
+    images = [line for line in content.text().splitlines()[:-1] if "digit" not in line]
+    assert sum(character in "=-+#" for character in "".join(images)) > 100  # of 320 cells
+    assert [line.count("digit") for line in content.text().splitlines() if "digit" in line] == [
+        5,
+        5,
+    ]

@@ -51,3 +51,10 @@ def test_weights_take_fewer_columns_where_shortened_names_would_look_alike(tmp_p
     (tmp_path / "t.csv").write_text("\n".join([",".join([*names, "y"]), *rows]))
     context = context_of(values={"data.file": str(tmp_path / "t.csv")})
     assert re.search("^education 03 school ", draw("model", context, 76, 17).text(), re.MULTILINE)
+
+
+def test_a_bar_has_the_colour_of_the_class_that_its_weight_favours():
+    context = context_of(None, {"data.name": "moons"})
+    marks = draw("model", context, 76, 13).charts[0][0].marks
+    bars = sorted((mark for mark in marks if isinstance(mark, Bars)), key=lambda bar: bar.x.mean())
+    assert [bar.style for bar in bars] == [context.palette.colour(0), context.palette.colour(1)]

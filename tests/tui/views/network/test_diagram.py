@@ -157,3 +157,38 @@ def test_any_size_terminal_and_selection_can_be_drawn_even_after_overflow(networ
             assert len(content.rows) == size[1]
             assert all(width_of(row) <= size[0] for row in content.rows)
             assert content.text().isascii() or "terminal" not in options
+
+
+def test_an_open_question_hides_what_a_unit_computes_but_not_its_weights():
+    context = context_of(None, {"data.name": "xor", "model.name": "mlp"}, steps=0)
+
+    def text(selected, concealed):
+        return draw(
+            "neuron", viewed(context, selected=selected, concealed=concealed), 40, 20
+        ).text()
+
+    for selected, given, answers in (
+        ((1, 0), "weights in", ("output", "active")),
+        ((1, 0, 1), "weight", ("gradient", "cuts the loss")),
+    ):
+        assert given in text(selected, True)
+        assert all(a in text(selected, False) and a not in text(selected, True) for a in answers)
+
+
+def test_a_wide_table_names_the_maps_axes_and_its_categories_at_80_columns():
+    content = draw("model", trained("penguins", 64, 32), 76, 17)
+    assert content.caption.startswith("maps: → bill_length ↑ flipper_length")
+    assert "…Torgersen" in content.text() or "…orgersen" in content.text()
+
+
+def test_a_diverged_run_says_which_weights_are_drawn():
+    values = {"data.name": "sine", "model.name": "mlp", "optimizer.learning_rate": 50}
+    context = context_of(None, values | {"optimizer.name": "sgd"})
+    assert "last finite weights" in draw("model", context, 76, 17).title
+    assert "last finite" in draw("gradients", context, 76, 17).text()
+
+
+def test_rows_on_an_ascii_map_do_not_look_like_lines():
+    context = viewed(trained("moons", 4, 2), terminal=TerminalStyle(ascii=True))
+    text = draw("neuron", context, 30, 17).text()
+    assert text.count("+") > 20 and not set(text) & set("/|\\")

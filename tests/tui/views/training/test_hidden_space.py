@@ -87,3 +87,12 @@ def test_one_unit_of_a_regression_has_the_straight_line_of_the_output():
 def test_a_model_without_hidden_layers_is_told_what_to_set():
     assert "model.hidden" in draw("hidden", network("moons", [], steps=0), 76, 17).text()
     assert "mlp" in draw("hidden", context_of(steps=0), 76, 17).text()
+
+
+def test_an_outlier_is_counted_and_does_not_squeeze_the_other_rows():
+    values = {"data.name": "moons", "model.name": "mlp", "model.hidden": [8]}
+    values["data.edits"] = [{"add": {"x1": 60, "x2": 60}, "target": "0"}]
+    content = draw("hidden", context_of(None, values, steps=2), 76, 17)
+    x = np.concatenate([mark.x for mark in marks(content, Points)])
+    assert "1 off the plot" in content.text()
+    assert np.ptp(np.quantile(x, [0.05, 0.95])) > np.ptp(content.region.x) / 3
