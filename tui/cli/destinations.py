@@ -27,7 +27,16 @@ if TYPE_CHECKING:
     from fitscope.presets.studies import StudyResult
 
 MODEL, PRESET, INPUT = "model.fitscope", "preset.toml", "input.txt"
-PLOTS = ("fit", "loss", "surface", "residuals", "roc", "precision-recall")
+PLOTS = (
+    "fit",
+    "loss",
+    "surface",
+    "residuals",
+    "roc",
+    "precision-recall",
+    "network",
+    "weight-images",
+)
 FIGURE_FORMATS = ("png", "pdf")  # a plot's .svg is its picture in the terminal
 STUDY_FILES = tuple(f"study.{form}" for form in ("json", "csv", "txt", "svg", *FIGURE_FORMATS))
 RUN_FILES = (

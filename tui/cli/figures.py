@@ -14,7 +14,7 @@ from ..plots.content import PaneContent
 from ..views.context import ViewContext
 from ..views.layout import panes_of
 from ..views.panes import STUDY_PANES, draw
-from .report.panes import context_of, plots_of
+from .report.panes import context_of, file_stem, plots_of
 
 if TYPE_CHECKING:
     from fitscope.presets.studies import StudyResult
@@ -76,7 +76,7 @@ def plot_figures(result: Result, formats: tuple[str, ...]) -> Iterator[tuple[str
     """Yield the name and content of a figure of each of a run's plots, in each format."""
     context = context_of(result, STYLE)
     for pane in plots_of(context):
-        yield from named_figures(pane, _pane_figure(pane, context), formats)
+        yield from named_figures(file_stem(pane), _pane_figure(pane, context), formats)
 
 
 def named_figures(

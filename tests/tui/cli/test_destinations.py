@@ -99,3 +99,12 @@ def test_a_batch_writes_a_folder_for_each_preset(fitscope):
         for path in Path("out").glob("*/result.json")
     }
     assert seeds == {"line-exact": 42, "line-exact-2": 1}
+
+
+def test_force_leaves_no_picture_of_an_earlier_network(fitscope, no_matplotlib, tmp_path):
+    flags = ("--data", "digits", "--set", "data.positive=0", "--json", "--out", "out", "--force")
+    pictures = [tmp_path / "out" / name for name in ("network.svg", "weight-images.txt")]
+    fitscope(*flags, "--model", "mlp", "--set", "stop.max_steps=1", "--set", "model.hidden=2")
+    assert all(path.exists() for path in pictures)
+    fitscope("--data", "line", *flags[4:])
+    assert not any(path.exists() for path in pictures)

@@ -15,6 +15,11 @@ COLUMN_KEYS = (
 )
 # After one of these, θ may have another length.
 _SHAPE_KEYS = (*COLUMN_KEYS, "data.columns", "data.classes", "features.degree", "model.")
+# After a change of one of its keys, a pane might have nothing to show.
+_PANE_NEEDS: dict[Any, tuple[str, ...]] = {
+    **dict.fromkeys(("drawing", "weight-images", "mean-images"), (*SOURCE_KEYS, "data.image")),
+    **dict.fromkeys(("neuron", "gradients", "hidden"), ("model.name",)),
+}
 
 
 def apply_change(
@@ -42,6 +47,11 @@ def _outdated(experiment: Experiment, values: Mapping[str, Any]) -> list[str]:
         keys += ["data.task", "data.positive", "data.features"]
         if values["data.target"] == experiment.get("data.weights"):
             keys.append("data.weights")
+    pane = experiment.get("view.pane")
+    if any(
+        key in values and values[key] != experiment.get(key) for key in _PANE_NEEDS.get(pane, ())
+    ):
+        keys += ["view.pane", "view.select"]
     reshaped = any(key.startswith(_SHAPE_KEYS) and key != "model.threshold" for key in values)
     if reshaped and experiment.get("optimizer.init") == "given":
         keys += ["optimizer.init", "optimizer.weights"]

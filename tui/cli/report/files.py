@@ -13,7 +13,7 @@ from fitscope.presets.result import Result
 
 from ...plots.content import PaneContent, TerminalStyle
 from ...views.panes import draw
-from .panes import context_of, plots_of
+from .panes import context_of, file_stem, plots_of
 from .run import report
 
 if TYPE_CHECKING:
@@ -32,8 +32,8 @@ def plot_files(result: Result, terminal: TerminalStyle) -> Iterator[tuple[str, s
     """Yield the name and content of each of a run's plots, as text and as SVG."""
     plain, coloured = (context_of(result, each) for each in _file_styles(terminal))
     for pane in plots_of(plain):
-        yield f"{pane}.txt", _text(draw(pane, plain, WIDTH, HEIGHT))
-        yield f"{pane}.svg", _svg(draw(pane, coloured, WIDTH, HEIGHT), terminal)
+        yield f"{file_stem(pane)}.txt", _text(draw(pane, plain, WIDTH, HEIGHT))
+        yield f"{file_stem(pane)}.svg", _svg(draw(pane, coloured, WIDTH, HEIGHT), terminal)
 
 
 def study_plot_files(study: "StudyResult", terminal: TerminalStyle) -> Iterator[tuple[str, str]]:

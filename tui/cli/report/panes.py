@@ -14,6 +14,7 @@ from ...views.compared import ComparedRuns
 from ...views.context import ViewContext
 from ...views.images.weights import has_weight_images
 from ...views.model.report import model_report
+from ...views.network.layout import has_diagram
 from ...views.options import options_of
 from ...views.panes import STUDY_PANES, draw
 from ..scoring import SampledResult
@@ -23,6 +24,7 @@ if TYPE_CHECKING:
 
 MIN_WIDTH_SIDE_BY_SIDE = 120
 TEXT_PANES = ("scores", "model", "metrics", "explain", "data")  # the report has its own
+TALL_PANES = ("fit", "model", "surface", "weight-images")
 MIN_SCORED_FOR_FIT = 1000  # after Ctrl-C, a model too slow for so many rows is too slow to draw
 
 
@@ -61,6 +63,7 @@ def plots_of(context: ViewContext, tab: str | None = None) -> list[str]:
     has_path = bool(history.positions or history.checkpoints)
     shown = {
         "fit": is_usable and can_predict_grid,
+        "model": is_usable and can_predict_grid and has_diagram(context),
         "weight-images": tab in ("fit", "model", None) and has_weight_images(context),
         "loss": len(history.steps) > 2 or not is_usable or tab is None,
         "surface": tab in ("surface", None) and has_path and not context.is_hurried,
@@ -69,6 +72,11 @@ def plots_of(context: ViewContext, tab: str | None = None) -> list[str]:
         "precision-recall": shows_curves and n_classes > 0,
     }
     return [pane for pane, wanted in shown.items() if wanted]
+
+
+def file_stem(pane: str) -> str:
+    """Name a plot's files in --out. The only model that is plotted there is a network."""
+    return "network" if pane == "model" else pane
 
 
 def plots(context: ViewContext, layout: TextLayout, tab: str) -> Iterator[list[Row]]:
@@ -81,9 +89,7 @@ def plots(context: ViewContext, layout: TextLayout, tab: str) -> Iterator[list[R
         n_columns = min(len(panes), 1 + abreast)
         column = replace(layout, width=(layout.width - GAP * (n_columns - 1)) // n_columns)
         row, panes = panes[:n_columns], panes[n_columns:]
-        height = (
-            20 if n_columns > 1 or row[0] in ("fit", "surface", "weight-images", chosen) else 13
-        )
+        height = 20 if n_columns > 1 or row[0] in (*TALL_PANES, chosen) else 13
         drawn = [_captioned(draw(pane, context, column.width, height), column) for pane in row]
         yield beside(drawn[0], drawn[1], column.width) if n_columns > 1 else drawn[0]
 

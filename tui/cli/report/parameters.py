@@ -21,6 +21,8 @@ def format_number(value: Any, digits: int = 6) -> str:
     """Format a value of the result, which may be undefined."""
     if value is None or (isinstance(value, float) and not math.isfinite(value)):
         return "undefined"
+    if type(value) is int:
+        return f"{value:,}"
     return number(value, digits) if isinstance(value, float) else str(value)
 
 

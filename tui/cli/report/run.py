@@ -6,6 +6,7 @@ from typing import TYPE_CHECKING
 from fitscope.presets.export.command import set_flags
 from fitscope.presets.result import Result
 from fitscope.solvers.common.formatting import count, duration
+from fitscope.solvers.core.capabilities import HasLayers
 from fitscope.solvers.core.contract import STALLED
 
 from ...plots.content import Row, TerminalStyle
@@ -31,7 +32,8 @@ def report(
     blocks = [introduction(prepared, layout), *plots(context, layout, tab)]
     if not result.diverged:
         # A model with no coefficients is shown by its tree, its support vectors or its members.
-        if tab == "model" or result.model.coefficients is None:
+        is_drawn = isinstance(result.model.predictor, HasLayers)  # among the plots
+        if (tab == "model" or result.model.coefficients is None) and not is_drawn:
             blocks.append(text_pane("model", context, layout))
         blocks += [parameter_rows(result, layout), score_rows(result, layout)]
     if tab in ("explain", "data"):

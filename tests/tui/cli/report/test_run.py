@@ -73,3 +73,10 @@ def test_a_weighted_report_shows_the_numbers_of_its_json(fitscope, result_of):
     assert "Sample weights: exposure, summing to 75" in report
     assert "accuracy " + " ".join(f"{column['accuracy']:.4f}" for column in columns) in report
     assert "b {:g} {:g}".format(*scores["confusion"][1]) in report
+
+
+def test_a_networks_report_has_its_diagram_and_a_readable_count(fitscope):
+    flags = ("--data", "xor", "--model", "mlp", "--set", "stop.max_steps=2", "--headless")
+    report = fitscope(*flags, "--set", "view.tab=model").stdout
+    assert report.count("Network 2-64-32-1") == 1 and "layer 2" in report
+    assert "weights: 2,305" in report
