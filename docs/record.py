@@ -14,7 +14,9 @@ from support.terminal import Terminal  # noqa: E402
 FRAME_SECONDS = 0.125
 TOUR = (  # keys, and seconds to watch
     ((), 3),
-    (("p", "descent-paths", "enter"), 5),
+    (("p", "playground", "enter"), 5),
+    (("p", "digits-network", "enter"), 3),
+    (("p", "descent-paths", "enter"), 4),
     (("p", "tree-diagram", "enter"), 3),
     (("p", "clouds-of-fits", "enter"), 2.5),
     (("g", "svm", "enter"), 2.5),

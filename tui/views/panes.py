@@ -3,37 +3,24 @@
 import math
 from collections.abc import Callable
 from dataclasses import replace
+from pkgutil import resolve_name
 
 import numpy as np
 
 from ..plots.content import PaneContent
 from ..plots.text import crop
 from .context import ViewContext
-from .data.columns import data_pane
-from .data.histogram import histogram_pane
-from .data.relation import relation_pane
-from .data.rows import rows_pane
-from .images.drawing import drawing_pane
 from .images.gallery import gallery_pane, shows_gallery
-from .images.means import mean_images_pane
-from .images.weights import weight_images_pane
-from .metrics.loss_function import loss_function_pane
-from .metrics.residuals import residuals_pane
-from .metrics.roc import precision_recall_pane, roc_pane
-from .metrics.scores import metrics_pane, scores_pane
 from .model.pane import model_pane
 from .model.selection import fit_with_selection
-from .network.neuron import neuron_pane
-from .network.pane import network_pane
 from .network.reader import network_of
 from .side_by_side import COMPARABLE, MAX_STRETCH, side_by_side
-from .training.explain import explain_pane
-from .training.gradients import gradients_pane
-from .training.hidden_space import hidden_space_pane
 from .training.loss import loss_pane
-from .training.norms import norms_pane
-from .training.profile import profile_pane
-from .training.surface import surface_pane
+
+
+def _lazy(reference: str) -> Callable[..., PaneContent]:
+    """A pane that is imported when it is first drawn, since a report needs only a few."""
+    return lambda *arguments: resolve_name(f"{__package__}.{reference}")(*arguments)
 
 
 def _fit_pane(context: ViewContext, width: int, height: int) -> PaneContent:
@@ -42,34 +29,34 @@ def _fit_pane(context: ViewContext, width: int, height: int) -> PaneContent:
 
 def _model_pane(context: ViewContext, width: int, height: int) -> PaneContent:
     if network := network_of(context):
-        return network_pane(network, width, height)
+        return _lazy("network.pane:network_pane")(network, width, height)
     return model_pane(context, width, height)
 
 
 PANES: dict[str, Callable[[ViewContext, int, int], PaneContent]] = {
     "fit": _fit_pane,
     "loss": loss_pane,
-    "scores": scores_pane,
-    "surface": surface_pane,
-    "profile": profile_pane,
-    "norms": norms_pane,
+    "scores": _lazy("metrics.scores:scores_pane"),
+    "surface": _lazy("training.surface:surface_pane"),
+    "profile": _lazy("training.profile:profile_pane"),
+    "norms": _lazy("training.norms:norms_pane"),
     "model": _model_pane,
-    "neuron": neuron_pane,
-    "gradients": gradients_pane,
-    "hidden": hidden_space_pane,
-    "weight-images": weight_images_pane,
-    "drawing": drawing_pane,
-    "metrics": metrics_pane,
-    "roc": roc_pane,
-    "precision-recall": precision_recall_pane,
-    "residuals": residuals_pane,
-    "loss-function": loss_function_pane,
-    "explain": explain_pane,
-    "data": data_pane,
-    "histogram": histogram_pane,
-    "relation": relation_pane,
-    "rows": rows_pane,
-    "mean-images": mean_images_pane,
+    "neuron": _lazy("network.neuron:neuron_pane"),
+    "gradients": _lazy("training.gradients:gradients_pane"),
+    "hidden": _lazy("training.hidden_space:hidden_space_pane"),
+    "weight-images": _lazy("images.weights:weight_images_pane"),
+    "drawing": _lazy("images.drawing:drawing_pane"),
+    "metrics": _lazy("metrics.scores:metrics_pane"),
+    "roc": _lazy("metrics.roc:roc_pane"),
+    "precision-recall": _lazy("metrics.roc:precision_recall_pane"),
+    "residuals": _lazy("metrics.residuals:residuals_pane"),
+    "loss-function": _lazy("metrics.loss_function:loss_function_pane"),
+    "explain": _lazy("training.explain:explain_pane"),
+    "data": _lazy("data.columns:data_pane"),
+    "histogram": _lazy("data.histogram:histogram_pane"),
+    "relation": _lazy("data.relation:relation_pane"),
+    "rows": _lazy("data.rows:rows_pane"),
+    "mean-images": _lazy("images.means:mean_images_pane"),
 }
 STUDY_PANES = ("study", "study-fits", "study-table")
 """The panes that draw a study, and not a run."""

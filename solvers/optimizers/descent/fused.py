@@ -123,7 +123,8 @@ def apply_update(
 @kernel(inline=True)
 def _momentum(config: FusedConfig, state: DescentState, rate: float) -> None:
     """Plain descent is the case β = 0."""
-    beta, rate = real(state, config.beta), real(state, rate)
+    real = state.theta.dtype.type
+    beta, rate = real(config.beta), real(rate)
     for j in range(len(state.theta)):
         v = state.theta[j] - state.before[j]
         _move(config, state, j, beta * v - rate * state.gradient[j], rate)
@@ -133,8 +134,9 @@ def _momentum(config: FusedConfig, state: DescentState, rate: float) -> None:
 def _adaptive(
     config: FusedConfig, state: DescentState, rate: float, kept: float, added: float
 ) -> None:
-    rate, epsilon = real(state, rate), real(state, config.epsilon)
-    kept, added = real(state, kept), real(state, added)
+    real = state.theta.dtype.type
+    rate, epsilon = real(rate), real(config.epsilon)
+    kept, added = real(kept), real(added)
     for j in range(len(state.theta)):
         g = state.gradient[j]
         s = state.squares[j] = kept * state.squares[j] + added * g * g
@@ -144,22 +146,18 @@ def _adaptive(
 
 @kernel(inner=True)
 def _adam(config: FusedConfig, state: DescentState, rate: float, t: int) -> None:
-    rate, epsilon = real(state, rate), real(state, config.epsilon)
-    beta, rho = real(state, config.beta), real(state, config.rho)
-    of_mean, of_square = real(state, 1 - config.beta), real(state, 1 - config.rho)
-    mean_correction = real(state, 1 / (1 - config.beta ** float(t)))
-    square_correction = real(state, 1 / (1 - config.rho ** float(t)))
+    real = state.theta.dtype.type
+    rate, epsilon = real(rate), real(config.epsilon)
+    beta, rho = real(config.beta), real(config.rho)
+    of_mean, of_square = real(1 - config.beta), real(1 - config.rho)
+    mean_correction = real(1 / (1 - config.beta ** float(t)))
+    square_correction = real(1 / (1 - config.rho ** float(t)))
     for j in range(len(state.theta)):
         g = state.gradient[j]
         v = state.mean[j] = beta * state.mean[j] + of_mean * g
         s = state.squares[j] = rho * state.squares[j] + of_square * g * g
         own_rate = rate / (math.sqrt(s * square_correction) + epsilon)
         _move(config, state, j, -own_rate * (v * mean_correction), own_rate)
-
-
-@kernel(inline=True)
-def real(state: DescentState, value: float) -> float:
-    return state.theta.dtype.type(value)
 
 
 @kernel(inner=True)

@@ -20,7 +20,7 @@ def next_bits(state: State) -> np.uint64:
     return scrambled(state[0])
 
 
-@kernel(inline=True)
+@kernel(inner=True)
 def scrambled(bits: np.uint64) -> np.uint64:
     """A hash in which each bit depends on every bit given."""
     bits = (bits ^ (bits >> np.uint64(30))) * np.uint64(0xBF58476D1CE4E5B9)
