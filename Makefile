@@ -15,9 +15,11 @@ warmup: .venv/installed-dev
 test: warmup
 	$(BIN)/pytest $(PARALLEL) $(ARGS)
 
-# Kernels index without checks, so their tests run once more with them.
+# Kernels index without checks, so their tests run once more with them. The tests that are left
+# out only install plugins and fill caches.
 bounds: .venv/installed-dev
-	NUMBA_BOUNDSCHECK=1 $(BIN)/pytest $(PARALLEL) tests/solvers
+	NUMBA_BOUNDSCHECK=1 $(BIN)/pytest $(PARALLEL) tests/solvers \
+	  --ignore tests/solvers/test_plugin.py --ignore tests/solvers/test_warmup.py
 
 # The tests that lean most on each dependency, with the lowest versions that pyproject.toml allows.
 LOWEST_TESTS ?= tests/solvers/runtime tests/solvers/preprocessing tests/solvers/test_api.py \

@@ -38,6 +38,14 @@ MODELS = {
     "adaboost": {"model.members": 3},
     "gradient-boosting": {"data.target": "height", "model.members": 3},
     "voting": {},
+    "mlp": {"model.hidden": [4, 3]},
+    "mlp-inputs": {
+        "data.target": "height",
+        "model.name": "mlp",
+        "model.hidden": [3],
+        "model.activation": "tanh",
+        "model.inputs": ["length", "length^2", "sin(3*length)"],
+    },
 }
 YEARS = {
     "model.name": "linear",
