@@ -15,7 +15,7 @@ class Activation(NamedTuple):
     formula: str
     slope_formula: str
     apply: Callable[[Floats], Floats]
-    """a = f(z)."""
+    """a = f(z). It may overwrite z."""
     slope: Callable[[Floats], Floats]
     """f′(z), from the output a."""
     bounds: tuple[float, float] | None = None
@@ -28,7 +28,7 @@ ACTIVATIONS = {
     "relu": Activation(
         "max(0, z)",
         "1 if z > 0, else 0",
-        lambda z: np.maximum(z, 0),
+        lambda z: np.maximum(z, 0, out=z),
         lambda a: np.where(a > 0, 1.0, 0.0),
         is_rectifier=True,
     ),

@@ -3,6 +3,7 @@
 from collections.abc import Hashable
 from concurrent.futures import CancelledError
 from dataclasses import replace
+from functools import partial
 from typing import TYPE_CHECKING, Any
 
 from fitscope.presets.preparation import PreparedExperiment
@@ -23,6 +24,7 @@ from ..views.training.weight_choices import weight_choices
 from .background import BackgroundTask, optimum_task, scoring_task
 from .messages import FrameReady, RunStatus, View
 from .playback import Playback
+from .side_panes import SidePaneTurns
 from .status import StatusReporter
 
 if TYPE_CHECKING:
@@ -44,6 +46,7 @@ class FrameRenderer:
         self._optimum = optimum_task(playback.run)
         self._cache: dict[Hashable, Any] = {}
         self._reporter = StatusReporter(playback)
+        self._turns = SidePaneTurns()
 
     def study_for(self, view: View) -> "LiveStudy | None":
         """Return the study, which starts when a view first shows it."""
@@ -145,8 +148,10 @@ class FrameRenderer:
 
     def render_frame(self, run_id: int, view: View, n_pinned: int) -> FrameReady:
         """Draw every pane of the view, with the run's status and the values at the cursor."""
-        context = self.context_for(view)
-        panes = tuple((box, self._shown(box, context, view)) for box in self.boxes(view, context))
+        context, playback = self.context_for(view), self.playback
+        unchanged = (view, playback.run, self.traces) if playback.is_playing else None
+        shown = partial(self._shown, context=context, view=view)
+        panes = self._turns.draw(self.boxes(view, context), unchanged, shown)
         box, content = panes[0]
         at_cursor = ""
         if view.cursor and content.region:
