@@ -15,11 +15,13 @@ warmup: .venv/installed-dev
 test: warmup
 	$(BIN)/pytest $(PARALLEL) $(ARGS)
 
-# Kernels index without checks, so their tests run once more with them. The tests that are left
-# out only install plugins and fill caches.
+# Kernels index without checks, so their tests run once more with them.
+KERNEL_TESTS ?= $(addprefix tests/solvers/,linear wave neural svm naive_bayes neighbours trees \
+  ensembles optimizers/coordinate optimizers/descent/test_fused.py core testing \
+  optimizers/descent/test_step_by_update.py test_api.py test_hard_values.py test_sample_weight.py)
+
 bounds: .venv/installed-dev
-	NUMBA_BOUNDSCHECK=1 $(BIN)/pytest $(PARALLEL) tests/solvers \
-	  --ignore tests/solvers/test_plugin.py --ignore tests/solvers/test_warmup.py
+	NUMBA_BOUNDSCHECK=1 $(BIN)/pytest $(PARALLEL) $(KERNEL_TESTS)
 
 # The tests that lean most on each dependency, with the lowest versions that pyproject.toml allows.
 LOWEST_TESTS ?= tests/solvers/runtime tests/solvers/preprocessing tests/solvers/test_api.py \

@@ -28,3 +28,8 @@ def public_data():
 def own_home(tmp_path, monkeypatch):
     """No test sees or writes the user's presets."""
     monkeypatch.setenv("FITSCOPE_HOME", str(tmp_path / "home"))
+
+
+def pytest_collection_modifyitems(items):
+    """The longest test goes first, so that no worker is left waiting for it at the end."""
+    items.sort(key=lambda item: "thousands_of_random_keys" not in item.name)
