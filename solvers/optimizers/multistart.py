@@ -89,8 +89,8 @@ class MultiStart(BackgroundStepper):
     def position(self) -> Floats:
         return self._best.position()
 
-    def starts(self) -> Sequence[Start]:
-        """The optimizer of each start, for drawing their paths."""
+    def optimizer_of_each_start(self) -> Sequence[Start]:
+        """For drawing their paths."""
         return self._starts
 
     def warnings(self) -> Sequence[str]:

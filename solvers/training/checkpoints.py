@@ -28,7 +28,8 @@ class Checkpoint:
 
 def starts_of(stepper: Any) -> list[Any]:
     """The optimizer of each start."""
-    return list(stepper.starts()) if hasattr(stepper, "starts") else [stepper]
+    of_each = getattr(stepper, "optimizer_of_each_start", None)
+    return list(of_each()) if of_each else [stepper]
 
 
 @np.errstate(over="ignore")

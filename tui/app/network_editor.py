@@ -18,7 +18,8 @@ FREQUENCY = 3  # the terms are standardised, so this gives about two periods ove
 
 
 def is_network(session: Session) -> bool:
-    return bool(session.settings.model["name"] == "mlp")
+    """A plugin may have the name mlp too, with keys of its own."""
+    return session.settings.loss_properties.singular and "hidden" in session.settings.model
 
 
 def change_units(session: Session, selected: Item, step: int) -> None:

@@ -1,5 +1,7 @@
 """A network's run keeps its weights at a bounded number of steps."""
 
+from types import SimpleNamespace
+
 import numpy as np
 from pytest import approx
 
@@ -47,3 +49,8 @@ def test_other_models_and_runs_without_a_history_keep_none():
     ):
         run.advance(2)
         assert not run.history.checkpoints
+
+
+def test_a_plugins_stepper_may_have_its_own_attribute_named_starts():
+    stepper = SimpleNamespace(starts=3)
+    assert checkpoints.starts_of(stepper) == [stepper]

@@ -54,6 +54,6 @@ def test_past_its_budget_a_path_goes_on_by_epochs_and_says_so(
 
 def test_every_start_has_a_path_to_where_it_ended():
     context = context_of("local-minimum", {"optimizer.starts": 8})
-    ends = [start.position() for start in context.run.stepper.starts()]
+    ends = [start.position() for start in context.run.stepper.optimizer_of_each_start()]
     assert np.array([path.thetas[-1] for path in own_paths(context)]) == approx(np.array(ends))
     assert "".join(draw("surface", context, 76, 17).text().splitlines()[1:]).count("○") == 8
