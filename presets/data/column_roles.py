@@ -7,9 +7,8 @@ from fitscope.solvers.common.errors import InputError
 
 from .images import Shape, label_column, pixel_columns
 from .names import find_name, format_names
-from .table import Table, TableColumn
+from .table import IDENTIFIER_KINDS, Table, TableColumn
 
-_IDENTIFIER_KINDS = ("identifier", "row number", "free text")
 _MAX_TINY_ROWS = 4
 """In so few rows, a column may have no repeated value without being an identifier."""
 
@@ -31,7 +30,7 @@ def choose_target(
             f"{target.name} cannot be both the target and the weights. "
             "Choose another data.target or data.weights."
         )
-    is_identifier = not name and len(candidates) > 1 and last.kind in _IDENTIFIER_KINDS
+    is_identifier = not name and len(candidates) > 1 and last.kind in IDENTIFIER_KINDS
     if is_identifier and len(last.read().cells) > _MAX_TINY_ROWS:
         usable = [column.name for column in candidates if not column.exclusion]
         choice = f"one of: {format_names(usable, 12)}" if usable else "the column to predict"
@@ -93,7 +92,7 @@ def choose_features(
     usable = [column for column in others if not column.exclusion]
     usable = usable or [column for column in others if column.kind in ("constant", "row number")]
     if not usable and len(target.read().cells) <= _MAX_TINY_ROWS:
-        usable = [column for column in others if column.kind in _IDENTIFIER_KINDS]
+        usable = [column for column in others if column.kind in IDENTIFIER_KINDS]
     if not usable:
         reasons = "; ".join(f"{column.name} is {column.exclusion}" for column in others[:5])
         raise InputError(

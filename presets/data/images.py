@@ -14,13 +14,12 @@ from fitscope.solvers.common.formatting import count
 from fitscope.solvers.common.parameters import Parameter
 
 from .names import format_names
-from .table import ColumnValues, TableColumn, column_from_values
+from .table import IDENTIFIER_KINDS, ColumnValues, TableColumn, column_from_values
 
 Shape = tuple[int, int]
 """The height and the width."""
 
 _SIZE = re.compile(r"[\s\[(]*([0-9]{1,6})\s*[x×*,]\s*([0-9]{1,6})[\s\])]*", re.IGNORECASE)
-_NOT_PIXELS = ("identifier", "row number", "free text")
 _SAMPLE_ROWS = 500
 
 
@@ -60,7 +59,7 @@ def image_shape(size: str) -> Shape | None:
 
 def label_column(columns: Sequence[TableColumn], shape: Shape) -> TableColumn | None:
     """Find the one column that is not a pixel, by its name or its values, if that is clear."""
-    usable = [column for column in columns if column.kind not in _NOT_PIXELS]
+    usable = [column for column in columns if column.kind not in IDENTIFIER_KINDS]
     if len(usable) != shape[0] * shape[1] + 1 or len(usable) < 4:
         return None
     patterns = [re.sub(r"\d+", "0", column.name) for column in usable]
@@ -90,7 +89,7 @@ def pixel_columns(
 
     With `are_named`, the candidates are those of data.features.
     """
-    usable = [c for c in candidates if are_named or c.kind not in _NOT_PIXELS]
+    usable = [c for c in candidates if are_named or c.kind not in IDENTIFIER_KINDS]
     pixels = {column: pixel for column in usable if (pixel := _as_pixel(column))}
     if are_named and (words := [column.name for column in usable if column not in pixels]):
         raise InputError(
@@ -106,7 +105,10 @@ def pixel_columns(
 def _as_pixel(column: TableColumn) -> TableColumn | None:
     if column.is_date or column.kind == "time":
         return None
-    if column.kind not in ("category", "constant", *_NOT_PIXELS) or not column.read().categories:
+    if (
+        column.kind not in ("category", "constant", *IDENTIFIER_KINDS)
+        or not column.read().categories
+    ):
         return replace(column, kind="pixel", exclusion="")
     cells, categories = column.read()
     if not {name.lower() for name in categories} <= {"true", "false"}:

@@ -15,6 +15,8 @@ from .names import format_names, parse_number
 
 _MAX_COLUMN_ERRORS = 12
 
+IDENTIFIER_KINDS = ("identifier", "row number", "free text")
+
 
 class ColumnValues(NamedTuple):
     cells: Floats

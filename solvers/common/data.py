@@ -56,6 +56,11 @@ def take_weights(weights: Floats | None, rows: Ints | slice) -> Floats | None:
     return None if weights is None else weights[rows]
 
 
+def spaced_rows(n_rows: int, most: int) -> Ints:
+    """Up to so many rows, evenly spaced from the first to the last."""
+    return np.linspace(0, n_rows - 1, min(n_rows, most)).astype(np.int64)
+
+
 def kernel_ready(array: NDArray[np.generic]) -> Floats:
     """Convert to writable C-ordered float64, since Numba compiles again for each other layout."""
     ready = np.ascontiguousarray(array, dtype=np.float64)

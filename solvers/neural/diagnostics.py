@@ -5,6 +5,7 @@ from typing import Any
 
 import numpy as np
 
+from ..common.data import spaced_rows
 from ..common.formatting import number, times
 from ..core.capabilities import LayerStatistics
 from ..core.contract import Diagnosis, Problem
@@ -27,7 +28,7 @@ def find_fault(
     network: NetworkPredictor, problem: Problem, settings: Settings, null_loss: float
 ) -> Diagnosis | None:
     """A network that fits well has no fault, whatever its units do."""
-    rows = np.linspace(0, len(problem.y) - 1, min(len(problem.y), SAMPLE_ROWS)).astype(np.int64)
+    rows = spaced_rows(len(problem.y), SAMPLE_ROWS)
     design, y = problem.design[rows], problem.y[rows]
     weights = None if problem.sample_weight is None else problem.sample_weight[rows]
     losses = row_losses(network.scores(design), y, problem.n_classes)

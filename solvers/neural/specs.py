@@ -13,8 +13,7 @@ PLATEAU = "the recent fall of the objective, as a fraction of the loss with no f
 
 
 def _refuses(settings: Settings) -> str | None:
-    config = NetworkConfig.read(settings.model)
-    if not (config.dropout and config.hidden):
+    if not settings.loss_properties.random:
         return None
     if not settings.optimizer_spec.stochastic:
         return "dropout makes every gradient random; choose adam, or set model.dropout to 0"

@@ -3,7 +3,7 @@
 from ..core.contract import Problem
 from ..core.settings import Settings
 from ..core.specs import SklearnEquivalent
-from ..optimizers.descent.start import described_descent
+from ..optimizers.descent.start import resolved_descent_config
 from ..optimizers.descent.update_rules import Adam, Momentum, Nesterov
 from .inputs import NetworkInput
 from .objective import NetworkObjective
@@ -56,7 +56,7 @@ def to_sklearn(problem: Problem, settings: Settings) -> SklearnEquivalent:
 def _solver(objective: NetworkObjective) -> tuple[list[str], int, list[str]]:
     """The optimizer's arguments, its batch size, and what scikit-learn lacks of it."""
     optimizer, n_steps = objective.settings.optimizer_spec, objective.settings.stopping.max_steps
-    if (config := described_descent(objective)) is None:
+    if (config := resolved_descent_config(objective)) is None:
         missing = [] if optimizer.name == "lbfgs" else [optimizer.name]
         return ['solver="lbfgs"', f"max_iter={n_steps}"], objective.n_samples, missing
     rule, rate, missing = config.rule, config.schedule.rate, []

@@ -4,7 +4,7 @@ import math
 
 import numpy as np
 
-from ..common.data import Data, Floats
+from ..common.data import Data, Floats, spaced_rows
 from ..common.formatting import number, times
 from ..core.capabilities import HasDiagnosis
 from ..core.contract import Diagnosis
@@ -232,4 +232,4 @@ def _neighbours(base: Floats) -> np.ndarray:
 
 
 def _sample(n_samples: int) -> np.ndarray:
-    return np.linspace(0, n_samples - 1, min(n_samples, SAMPLE_ROWS)).astype(np.int64)
+    return spaced_rows(n_samples, SAMPLE_ROWS)

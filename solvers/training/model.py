@@ -135,9 +135,7 @@ class Model:
             raise InputError(f"This {name} model has no decision function. Use {instead}.")
         if len(self.trained_classes) == n_classes:
             return scores
-        every = np.full((len(design), n_classes), -np.inf)
-        every[:, self.trained_classes] = np.c_[-scores, scores] if scores.ndim == 1 else scores
-        return every
+        return expand_scores(scores, self.trained_classes, n_classes)
 
     @property
     def importances(self) -> Floats | None:
@@ -227,6 +225,13 @@ def expand_classes(prediction: Prediction, trained: Ints, n_classes: int) -> Pre
         probabilities[:, trained] = prediction.probabilities
     values = trained[prediction.values.astype(np.int64)].astype(np.float64)
     return Prediction(values, probabilities, None, prediction.carry)
+
+
+def expand_scores(scores: Floats, trained: Ints, n_classes: int) -> Floats:
+    """Give each class of the whole data a column of scores: −∞ if it was never trained on."""
+    every = np.full((len(scores), n_classes), -np.inf)
+    every[:, trained] = np.c_[-scores, scores] if scores.ndim == 1 else scores
+    return every
 
 
 def apply_threshold(prediction: Prediction, threshold: float) -> Prediction:

@@ -25,6 +25,13 @@ def packed(dots: NDArray[np.bool_]) -> Ints:
     return np.where(patterns > 0, BRAILLE + patterns, 0)
 
 
+def set_dots(characters: Ints, x: Ints, y: Ints) -> None:
+    """Add dots, counted from the lower left, to cells that are empty or Braille."""
+    columns, across = np.divmod(x, DOTS_ACROSS)
+    rows, down = np.divmod(DOTS_DOWN * len(characters) - 1 - y, DOTS_DOWN)
+    np.bitwise_or.at(characters, (rows, columns), BITS[down, across].astype(np.int64) + BRAILLE)
+
+
 def is_braille(codes: Ints) -> NDArray[np.bool_]:
     return (codes > BRAILLE) & (codes < BRAILLE + 256)
 

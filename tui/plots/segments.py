@@ -4,7 +4,7 @@ import numpy as np
 
 from fitscope.solvers.common.data import Ints
 
-from .braille import BITS, BRAILLE, DOTS_ACROSS, DOTS_DOWN
+from .braille import DOTS_ACROSS, DOTS_DOWN, set_dots
 from .marks import ChartDescription, Segments
 from .signals import in_dots
 
@@ -29,8 +29,6 @@ def segment_cells(chart: ChartDescription, mark: Segments, *, ascii: bool) -> In
     sideways = np.eye(2)[(np.abs(spans[:, 0]) >= np.abs(spans[:, 1])).astype(np.int64)][which]
     offsets = (np.arange(mark.thickness) - mark.thickness // 2)[:, None, None]
     dots = np.clip(np.floor(dots + offsets * sideways + 0.5), 0, size - 1).reshape(-1, 2)
-    columns, across = np.divmod(dots[:, 0].astype(np.int64), DOTS_ACROSS)
-    rows, down = np.divmod(size[1] - 1 - dots[:, 1].astype(np.int64), DOTS_DOWN)
     characters = np.zeros(chart.cells[::-1], np.int64)
-    np.bitwise_or.at(characters, (rows, columns), BITS[down, across].astype(np.int64) + BRAILLE)
+    set_dots(characters, *dots.astype(np.int64).T)
     return characters

@@ -25,3 +25,11 @@ def styled_traces(context: ViewContext, traces: list[Trace]) -> list[tuple[str, 
         (palette.colour(FIRST_PIN_COLOUR + pinned.index(t)) if t.pinned else palette.faint, t)
         for t in sorted(traces, key=lambda trace: trace.pinned)
     ]
+
+
+def trace_marker(context: ViewContext, trace: Trace) -> str:
+    """Return the marker of a pinned run, which it keeps, or the hollow one of the previous run."""
+    if not trace.pinned:
+        return context.palette.marker(1, hollow=True)
+    pinned = [each for each in context.traces if each.pinned]
+    return context.palette.marker(1 + pinned.index(trace) % 4)

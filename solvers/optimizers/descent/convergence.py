@@ -33,7 +33,7 @@ def lowest_value(risk: EmpiricalRisk, theta: Floats) -> float:
     return min(risk.value(theta), risk.value(probe.position()))
 
 
-def is_near_bottom(risk: EmpiricalRisk, theta: Floats, tolerance: float) -> bool:
+def is_near_minimum(risk: EmpiricalRisk, theta: Floats, tolerance: float) -> bool:
     """Whether a plateau is more than slow progress: L-BFGS gets little further from it either."""
     value, near = risk.value(theta), math.sqrt(tolerance) * risk.loss_scale()
     return 0 <= value <= near or value - lowest_value(risk, theta) <= near

@@ -16,7 +16,7 @@ from ..base import Optimizer
 from ..objective import EmpiricalRisk
 from ..plateau import Plateau
 from . import proximal
-from .convergence import ConvergenceTest, is_near_bottom
+from .convergence import ConvergenceTest, is_near_minimum
 from .curvature import Curvature
 from .diagnostics import DescentMonitor
 from .epoch import DescentConfig, HasFusedEpoch, RunUpdates, run_updates
@@ -114,7 +114,7 @@ class GradientDescent(Optimizer[EmpiricalRisk]):
         self._next_probe = 2 * epoch
         if self._fault():
             self._stall()
-        elif is_near_bottom(risk, self.theta, tolerance):
+        elif is_near_minimum(risk, self.theta, tolerance):
             self._converge("the objective has stopped falling")
 
     @cached_property

@@ -34,7 +34,7 @@ def _is_bounded(objective: EmpiricalRisk, config: DescentConfig) -> bool:
     return bool(config.rule.relative_rate and objective.weight_scale())
 
 
-def described_descent(objective: EmpiricalRisk) -> DescentConfig | None:
+def resolved_descent_config(objective: EmpiricalRisk) -> DescentConfig | None:
     """The settings with the automatic rate worked out; None for another kind of optimizer."""
     if (method := METHODS.get(objective.settings.optimizer_spec.name)) is None:
         return None

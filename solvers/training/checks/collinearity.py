@@ -29,10 +29,13 @@ class _Group(NamedTuple):
     is_exact: bool
 
 
+def is_linear(settings: Settings) -> bool:
+    return settings.model_spec.penalised and not settings.loss_properties.singular
+
+
 def has_free_weights(settings: Settings) -> bool:
     """Whether the model has a weight for each term, and no penalty that makes them unique."""
-    is_linear = settings.model_spec.penalised and not settings.loss_properties.singular
-    return is_linear and not settings.regularizer.get("alpha")
+    return is_linear(settings) and not settings.regularizer.get("alpha")
 
 
 @np.errstate(all="ignore")

@@ -7,6 +7,7 @@ from numpy.typing import NDArray
 
 from ...common.data import Data, Floats, Ints
 from ...core.settings import Settings
+from .collinearity import is_linear
 from .rows import Hashes, random_rows, row_hashes
 
 SAMPLE_ROWS = 400
@@ -22,8 +23,7 @@ def can_memorise(settings: Settings, train: Data) -> bool:
     """False for a linear model with ample rows for its weights, which one row hardly moves."""
     degree = settings.feature_config.degree
     n_weights = math.comb(len(train.columns) + degree, degree)
-    is_linear = settings.model_spec.penalised and not settings.loss_properties.singular
-    return not is_linear or len(train) < AMPLE_ROWS_PER_WEIGHT * n_weights
+    return not is_linear(settings) or len(train) < AMPLE_ROWS_PER_WEIGHT * n_weights
 
 
 def repeated_rows(train: Data, held_out: Data, *, memorises: bool) -> str | None:

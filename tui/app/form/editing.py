@@ -112,8 +112,6 @@ def _parse(session: Session, field: Field, text: str) -> None:
     is_list = field.parameter.kind == "ints" or key == "model.inputs"
     if is_list and text.strip().lower() == Field(key, field.parameter, ()).text:
         value = []  # the word that the form shows for an empty list
-    elif field.parameter.kind == "ints" and isinstance(value, str):
-        value = ",".join(value.split())
     if value is not None:
         checked = field.parameter.read(value, key.rpartition(".")[0])
         value = list(checked) if is_list else value

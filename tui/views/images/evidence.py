@@ -9,7 +9,7 @@ from fitscope.solvers.common.data import Floats
 from fitscope.solvers.common.formatting import number
 from fitscope.solvers.core.capabilities import HasDecisionFunction
 from fitscope.solvers.core.contract import Prediction
-from fitscope.solvers.training.model import Model
+from fitscope.solvers.training.model import Model, expand_scores
 
 from ..context import ViewContext
 from ..data.picture import percent
@@ -44,8 +44,7 @@ def evidence_of(model: Model, X: Floats, prediction: Prediction) -> Evidence:
         scores = model.predictor.decision_function(model.preprocessor.design(X))
     if not n_classes or scores is None:
         return Evidence(prediction.values)
-    by_class = np.full((len(X), n_classes), -np.inf)
-    by_class[:, model.trained_classes] = np.c_[-scores, scores] if scores.ndim == 1 else scores
+    by_class = expand_scores(scores, model.trained_classes, n_classes)
     return Evidence(prediction.values, by_class, "score")
 
 

@@ -6,8 +6,8 @@ from rich.cells import cell_len
 
 from ..model.diagram import shortened
 from ..model.paging import page_around
-from .board import grain_of
 from .choice import Choice
+from .diagram import grain_of
 from .placement import (
     GOOD_GAP,
     Place,

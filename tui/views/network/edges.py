@@ -10,9 +10,9 @@ from fitscope.solvers.common.data import Floats
 
 from ...plots.content import Item
 from ...plots.palette import NEGATIVE, POSITIVE, Palette
-from .board import Board
 from .choice import Choice
 from .columns import Column
+from .diagram import NetworkDiagram
 from .reader import NetworkReader
 
 SIZES = (0.35, 0.7)  # of the layer's largest weight, from which an edge is medium and large
@@ -22,7 +22,7 @@ FULL_GAP = 12  # a narrower gap between two layers holds fewer edges, and thinne
 BACKGROUND, PLAIN, CHOSEN = range(3)
 
 
-class Look(NamedTuple):
+class EdgeStyle(NamedTuple):
     """How an edge is drawn. Those that sort later lie on top."""
 
     emphasis: int
@@ -43,28 +43,33 @@ class Look(NamedTuple):
 
 
 class Edge(NamedTuple):
-    look: Look
+    edge_style: EdgeStyle
     item: Item
     corners: tuple[tuple[float, float], ...]
     """Four columns and rows. It runs level at each end, until it is clear of the other lane."""
 
 
 def draw_edges(
-    board: Board, network: NetworkReader, columns: Sequence[Column], choice: Choice | None
+    diagram: NetworkDiagram,
+    network: NetworkReader,
+    columns: Sequence[Column],
+    choice: Choice | None,
 ) -> bool:
     """Draw the edges between the units that are shown. Return whether any had to be left out."""
     pairs = list(pairwise(columns))
-    edges = sorted(e for pair in pairs for e in _edges(network, *pair, choice, board.height))
+    edges = sorted(e for pair in pairs for e in _edges(network, *pair, choice, diagram.height))
     corners = np.array([edge.corners for edge in edges]).reshape(-1, 4, 2)
     first = 0
-    for look, group in groupby(edge.look for edge in edges):
+    for edge_style, group in groupby(edge.edge_style for edge in edges):
         own = corners[first : (first := first + len(list(group)))]
-        style, level = look.style(board.palette), own.reshape(-1, 2, 2)
+        style, level = edge_style.style(diagram.palette), own.reshape(-1, 2, 2)
         if len(level := level[level[:, 0, 0] != level[:, 1, 0]]):
-            board.segments(level, style, 1, dashed=not look.is_positive)
-        board.segments(own[:, 1:3], style, look.thickness, dashed=not look.is_positive)
+            diagram.segments(level, style, 1, dashed=not edge_style.is_positive)
+        diagram.segments(
+            own[:, 1:3], style, edge_style.thickness, dashed=not edge_style.is_positive
+        )
     if edges:
-        _add_targets(board, corners[:, 1:3], [edge.item for edge in edges])
+        _add_targets(diagram, corners[:, 1:3], [edge.item for edge in edges])
     return len(edges) < sum(len(before.units) * len(after.units) for before, after in pairs)
 
 
@@ -93,8 +98,8 @@ def _edges(
             (after.left - 0.75, end.entry),
             (end.left - 0.75, end.entry),
         )
-        look = Look(emphasis, size, bool(weights[source, unit] >= 0), thickness)
-        yield Edge(look, (after.layer, after.units[unit], before.units[source]), corners)
+        edge_style = EdgeStyle(emphasis, size, bool(weights[source, unit] >= 0), thickness)
+        yield Edge(edge_style, (after.layer, after.units[unit], before.units[source]), corners)
 
 
 def _emphases(before: Column, after: Column, choice: Choice | None) -> Floats:
@@ -115,16 +120,16 @@ def _emphases(before: Column, after: Column, choice: Choice | None) -> Floats:
     return emphases
 
 
-def _add_targets(board: Board, ends: Floats, items: Sequence[Item]) -> None:
+def _add_targets(diagram: NetworkDiagram, ends: Floats, items: Sequence[Item]) -> None:
     """Let a click choose the edge that lies on top in its cell."""
     along = np.linspace(0, 1, 2 * int(np.abs(np.diff(ends, axis=1)).max()) + 2)[:, None]
     cells = np.floor(ends[:, :1] + along * (ends[:, 1:] - ends[:, :1]) + 0.5).astype(np.int64)
-    columns, rows = np.clip(cells, 0, (board.width, board.height)).transpose(2, 0, 1)
-    owners = np.full((board.height + 1, board.width + 2), -1)
+    columns, rows = np.clip(cells, 0, (diagram.width, diagram.height)).transpose(2, 0, 1)
+    owners = np.full((diagram.height + 1, diagram.width + 2), -1)
     np.maximum.at(owners, (rows, columns), np.arange(len(items))[:, None])
     flat = owners.ravel()
     starts = np.flatnonzero(np.diff(flat, prepend=-1))
     for (start, stop), owner in zip(pairwise(starts.tolist()), flat[starts].tolist(), strict=False):
         if owner >= 0:
             row, column = divmod(start, owners.shape[1])
-            board.target(column, row, stop - start, 1, items[owner])
+            diagram.target(column, row, stop - start, 1, items[owner])

@@ -5,7 +5,7 @@ from functools import cached_property
 
 import numpy as np
 
-from fitscope.solvers.common.data import Floats, Ints
+from fitscope.solvers.common.data import Floats, Ints, spaced_rows
 from fitscope.solvers.core.capabilities import HasLayers, LayerStatistics
 from fitscope.solvers.neural.diagnostics import SAMPLE_ROWS
 from fitscope.solvers.neural.statistics import deltas
@@ -54,8 +54,7 @@ class NetworkReader:
     @cached_property
     def rows(self) -> Ints:
         """The training rows that are measured. They are spaced as the diagnoses' are."""
-        n_rows = len(self.context.prepared.train)
-        return np.linspace(0, n_rows - 1, min(n_rows, SAMPLE_ROWS, self.max_rows)).astype(np.int64)
+        return spaced_rows(len(self.context.prepared.train), min(SAMPLE_ROWS, self.max_rows))
 
     @cached_property
     def y(self) -> Floats:

@@ -9,7 +9,7 @@ from fitscope.solvers.common.data import Floats, Ints
 
 from ...plots.chart import Chart
 from ..context import Trace, ViewContext
-from ..traces import styled_traces
+from ..traces import styled_traces, trace_marker
 from .paths import Path
 
 MAX_MARKED_STEPS = 40
@@ -38,17 +38,15 @@ class DrawnRun:
 def other_runs(context: ViewContext, paths_of: Callable[[Trace], list[Path]]) -> list[DrawnRun]:
     """Return the other runs on this objective. Pinned ones keep pace with this run as it plays."""
     palette, run = context.palette, context.run
-    pinned = [trace for trace in context.traces if trace.pinned]
     traces = [t for t in context.traces if t.same_objective and t.history.positions]
     others = []
     for style, trace in styled_traces(context, traces):
+        marker = trace_marker(context, trace)
         if trace.pinned:
-            marker = palette.marker(1 + pinned.index(trace) % 4)
             is_paced = trace.noun in (None, run.settings.steps.noun) and not context.is_untrained
             until = run.steps if is_paced and run.ending is None else np.inf
             others.append(DrawnRun(trace.label, style, marker, paths_of(trace), until, trace))
         elif not context.is_untrained:
-            marker = palette.marker(1, hollow=True)
             others.append(
                 DrawnRun(trace.label, palette.muted, marker, paths_of(trace), np.inf, trace)
             )

@@ -2,7 +2,7 @@
 
 import numpy as np
 
-from fitscope.solvers.common.data import Floats
+from fitscope.solvers.common.data import Floats, spaced_rows
 from fitscope.solvers.core.capabilities import HasLayers, HasObjective
 from fitscope.solvers.core.contract import Predictor
 from fitscope.solvers.training.checkpoints import Checkpoint
@@ -37,8 +37,7 @@ def trace_sizes(context: ViewContext, trace: Trace, n_rows: int) -> Floats | Non
 
     def measure() -> Floats:
         affordable = MAX_PRODUCTS // sum(layer.weights.size for layer in network.layers())
-        count = min(n_rows, len(train), max(affordable, MIN_ROWS))
-        rows = np.linspace(0, len(train) - 1, count).astype(np.int64)
+        rows = spaced_rows(len(train), min(n_rows, max(affordable, MIN_ROWS)))
         y = train.y[rows]
         if train.n_classes:
             y = np.searchsorted(model.trained_classes, y).astype(np.float64)
@@ -78,7 +77,7 @@ def _at(context: ViewContext, network: NetworkReader, kept: Checkpoint, start: i
     stepper = context.run.stepper
     assert isinstance(stepper, HasObjective), "only such a stepper has checkpoints"
     predictor = stepper.landscape().predictor(kept.thetas[start].astype(np.float64))
-    return _sizes(predictor, network.design, context.run.problem.y[network.rows])
+    return _sizes(predictor, network.design, network.y)
 
 
 def _sizes(predictor: Predictor | HasLayers, design: Floats, y: Floats) -> Floats:

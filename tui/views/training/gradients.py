@@ -15,7 +15,7 @@ from ...plots.text_layout import notice
 from ..captions import first_that_fits
 from ..context import Trace, ViewContext
 from ..network.reader import NetworkReader, network_of
-from ..traces import styled_traces
+from ..traces import styled_traces, trace_marker
 from .gradient_sizes import size_axis, start_sizes, trace_sizes
 
 HEADROOM = 0.1  # of the axis, for the counts of units
@@ -47,13 +47,8 @@ def gradients_pane(context: ViewContext, width: int, height: int) -> PaneContent
     if start is not None:
         ring = palette.marker(0, hollow=True)
         _draw_marks(chart, places, start, ring, palette.strong, "start", side=-1)
-    pinned = [trace for trace in context.traces if trace.pinned]
     for style, trace in styled_traces(context, list(others)):
-        marker = (
-            palette.marker(1 + pinned.index(trace) % 4)
-            if trace.pinned
-            else palette.marker(1, hollow=True)
-        )
+        marker = trace_marker(context, trace)
         style = style if trace.pinned else palette.muted
         _draw_marks(
             chart,

@@ -5,7 +5,7 @@ from typing import NamedTuple
 import numpy as np
 
 from ..context import ViewContext
-from ..traces import styled_traces
+from ..traces import styled_traces, trace_marker
 from .network_plane import NetworkPlane, Projection, before_divergence
 
 
@@ -21,8 +21,7 @@ class OtherPath(NamedTuple):
 
 
 def other_paths(context: ViewContext, plane: NetworkPlane) -> list[OtherPath]:
-    palette, run = context.palette, context.run
-    pinned = [trace for trace in context.traces if trace.pinned]
+    run = context.run
     traces = [t for t in context.traces if t.same_objective and t.history.checkpoints]
     others = []
     for style, trace in styled_traces(context, [] if context.is_untrained else traces):
@@ -32,9 +31,7 @@ def other_paths(context: ViewContext, plane: NetworkPlane) -> list[OtherPath]:
         framed = path.until(before_divergence(checkpoints, start)[-1].step)
         if trace.pinned:
             is_paced = trace.noun in (None, run.settings.steps.noun) and run.ending is None
-            marker = palette.marker(1 + pinned.index(trace) % 4)
             path = path.until(run.steps if is_paced else np.inf)
-        else:
-            marker = palette.marker(1, hollow=True)
+        marker = trace_marker(context, trace)
         others.append(OtherPath(trace.label, style, marker, trace.pinned, path, framed))
     return others

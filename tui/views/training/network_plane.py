@@ -105,6 +105,16 @@ def named_weights(context: ViewContext) -> dict[str, int | None]:
     )
 
 
+def spans_named_weight(context: ViewContext) -> bool:
+    return any(index is not None for index in named_weights(context).values())
+
+
+def plane_step_text(context: ViewContext, plane: NetworkPlane) -> str:
+    """Name the step through which the plane passes."""
+    last = plane.fitted[-1].step
+    return f"{context.run.settings.steps.noun} {last:,}" if last else "the start"
+
+
 def plane_of(context: ViewContext, *, for_profile: bool = False) -> NetworkPlane:
     """Return the plane. It keeps still until the run goes well past the part that chose it."""
     history = context.run.history if context.is_untrained else context.whole_history

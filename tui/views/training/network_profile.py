@@ -10,7 +10,7 @@ from ...plots.content import PaneContent
 from ..captions import first_that_fits, with_notes
 from ..context import ViewContext
 from .network_paths import other_paths
-from .network_plane import named_weights, plane_notes, plane_of
+from .network_plane import plane_notes, plane_of, plane_step_text, spans_named_weight
 
 CURVE_POINTS = 100
 MAX_HEIGHT = 2  # times the path's highest objective: a higher part of the curve goes off the top
@@ -22,9 +22,8 @@ def network_profile(context: ViewContext, width: int, height: int) -> PaneConten
     palette, plane = context.palette, plane_of(context, for_profile=True)
     path, others = plane.shown_path(context), other_paths(context, plane)
     whole, name = plane.project(plane.fitted, plane.start), plane.directions[0].name
-    is_weight = any(index is not None for index in named_weights(context).values())
-    last = plane.fitted[-1].step
-    at = f"{context.run.settings.steps.noun} {last:,}" if last else "the start"
+    is_weight = spans_named_weight(context)
+    at = plane_step_text(context, plane)
     # Along the run's own line, the start is at 0 and the end at 1.
     zero, unit = (0.0, 1.0) if name else (whole.x[0], -whole.x[0])
     framed = [whole, *(other.framed for other in others if other.is_pinned)]

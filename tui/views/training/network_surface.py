@@ -16,7 +16,14 @@ from .contours import BANDS, DEEPEST_SHADE
 from .directions import Direction
 from .drawn_paths import mark_steps
 from .network_paths import OtherPath, other_paths
-from .network_plane import NetworkPlane, Projection, named_weights, plane_notes, plane_of
+from .network_plane import (
+    NetworkPlane,
+    Projection,
+    plane_notes,
+    plane_of,
+    plane_step_text,
+    spans_named_weight,
+)
 
 MARGIN = 0.22  # of the path's extent, on each side
 OFF_PLANE = 0.15  # of the path's extent
@@ -66,7 +73,7 @@ def _frame(
     sizes = np.ptp(points, axis=1)
     # A straight path, or a weight that hardly moves, needs some room all the same.
     room = np.maximum(MARGIN * sizes, (sizes.max() / 8 or 1.0) * (sizes <= sizes.max() / 8))
-    if any(index is not None for index in named_weights(context).values()):
+    if spans_named_weight(context):
         room = np.maximum(room, 0.5)
     limits = context.cached(
         "plane limits",
@@ -140,9 +147,8 @@ def _draw_path(chart: Chart, path: Projection, is_off: np.ndarray, style: str) -
 
 
 def _title(context: ViewContext, plane: NetworkPlane, width: int) -> str:
-    last = plane.fitted[-1].step
-    at = f"{context.run.settings.steps.noun} {last:,}" if last else "the start"
-    if any(index is not None for index in named_weights(context).values()):
+    at = plane_step_text(context, plane)
+    if spans_named_weight(context):
         names = f"Objective over 2 of {plane.basis.shape[1]:,} weights, the rest at {at}"
         return with_notes(
             context,

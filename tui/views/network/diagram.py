@@ -35,7 +35,7 @@ def grain_of(palette: Palette) -> int:
     return 1 if has_shading(palette) and not palette.terminal.ascii else 2
 
 
-class Board(Diagram):
+class NetworkDiagram(Diagram):
     """Collects maps as one layer of shading, or as characters where there are few colours."""
 
     def __init__(self, context: ViewContext, width: int, height: int) -> None:
