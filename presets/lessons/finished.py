@@ -31,7 +31,8 @@ def record_finished(name: str) -> None:
     path = finished_file()
     with suppress(OSError):
         path.parent.mkdir(parents=True, exist_ok=True)
-        if path.is_file() or not path.exists():
+        # Opening a pipe would block. In this order, a file that appears between the checks passes.
+        if not path.exists() or path.is_file():
             with path.open("ab") as stream:
                 stream.write(f"\n{name}".encode())  # a damaged last line may have no end
 

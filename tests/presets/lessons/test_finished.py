@@ -1,5 +1,7 @@
 import os
 from concurrent.futures import ThreadPoolExecutor
+from itertools import count
+from pathlib import Path
 
 import pytest
 
@@ -19,6 +21,28 @@ def test_writers_at_once_lose_nothing():
         list(pool.map(record_finished, NAMES))
     assert finished_lessons() == set(NAMES)
     assert next_lesson() == ""
+
+
+@pytest.mark.parametrize("checks_before", [1, 2])
+def test_a_file_that_another_writer_creates_between_two_checks_is_added_to(
+    checks_before, monkeypatch
+):
+    path, checks = finished_file(), count(1)
+    path.parent.mkdir()
+
+    def then_create(check):
+        def checked(asked):
+            answer = check(asked)
+            if asked == path and next(checks) == checks_before:
+                path.write_text(NAMES[0])
+            return answer
+
+        return checked
+
+    for name in ("is_file", "exists"):
+        monkeypatch.setattr(Path, name, then_create(getattr(Path, name)))
+    record_finished(NAMES[1])
+    assert finished_lessons() == set(NAMES[:2])
 
 
 def test_the_next_lesson_is_the_first_unfinished_one_from_here():
