@@ -6,6 +6,7 @@ import unicodedata
 from collections.abc import Iterable, Sequence
 
 from fitscope.solvers.common.errors import unknown
+from fitscope.solvers.common.formatting import short_name
 
 # Control characters are shown as their pictures (␛), so that no terminal obeys a table.
 _VISIBLE: dict[int, int | None] = {code: 0x2400 + code for code in range(1, 32)}
@@ -15,7 +16,7 @@ _TYPOGRAPHIC = str.maketrans("‘’“”–—‐", "''\"\"---")
 
 def format_names(names: Sequence[str], limit: int = 6) -> str:
     """Join the first `limit` names with commas, and say how many more there are."""
-    shown = ", ".join(n if len(n) <= 30 else n[:29] + "…" for n in map(clean_text, names[:limit]))
+    shown = ", ".join(short_name(clean_text(name)) for name in names[:limit])
     return shown + (f" and {len(names) - limit:,} more" if len(names) > limit else "")
 
 

@@ -23,9 +23,13 @@ def count(amount: int, noun: str) -> str:
     return f"{amount:,} {noun}{'es' if noun.endswith('s') else 's'}"
 
 
+def short_name(name: str, length: int = 30) -> str:
+    return name if len(name) <= length else name[: length - 1] + "…"
+
+
 def name_list(names: Sequence[str], limit: int = 6) -> str:
     """Join names as in a sentence, 'a, b and c', with a count of those beyond the limit."""
-    shown = [name if len(name) <= 30 else name[:29] + "…" for name in names[:limit]]
+    shown = [short_name(name) for name in names[:limit]]
     shown += [f"{len(names) - limit:,} more"] * (len(names) > limit)
     return " and ".join(filter(None, [", ".join(shown[:-1]), *shown[-1:]]))
 

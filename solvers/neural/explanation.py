@@ -5,7 +5,7 @@ from collections.abc import Iterator, Sequence
 import numpy as np
 
 from ..common.data import Floats
-from ..common.formatting import number
+from ..common.formatting import number, short_name
 from ..core.capabilities import ExplanationSection
 from ..core.contract import Problem
 from .activations import ACTIVATIONS
@@ -127,7 +127,7 @@ class _WorkedRow:
 
     def _name(self, layer: int, unit: int) -> str:
         name = self._shape.unit_name(layer, unit, self._problem.terms, self._problem.target)
-        return name if len(name) <= MAX_NAME_LENGTH else name[: MAX_NAME_LENGTH - 1] + "…"
+        return short_name(name, MAX_NAME_LENGTH)
 
     def _target(self) -> str:
         classes = self._problem.target.categories

@@ -75,10 +75,13 @@ class NetworkObjective(EmpiricalRisk, HasFusedEpoch):
         if (last := self._last_value) and np.array_equal(last[0], theta):
             return last[1]
         scores = self.predictor(theta).scores(self.problem.design)
-        losses = row_losses(scores, self.problem.y, self.problem.n_classes)
-        value = float(losses @ self._rows.weights) / self.n_samples + self.penalty(theta)
+        value = self._mean_loss(scores) + self.penalty(theta)
         self._last_value = theta.copy(), value
         return value
+
+    def _mean_loss(self, scores: Floats) -> float:
+        losses = row_losses(scores, self.problem.y, self.problem.n_classes)
+        return float(losses @ self._rows.weights) / self.n_samples
 
     def gradient(self, theta: Floats, rows: Ints | None = None) -> Floats:
         return self.gradient_for_update(theta, rows, -1)
@@ -166,8 +169,7 @@ class NetworkObjective(EmpiricalRisk, HasFusedEpoch):
 
     def value_at_zero(self) -> float:
         scores = np.full((self.n_samples, self.architecture.widths[-1]), self.target.offset)
-        losses = row_losses(scores, self.problem.y, self.problem.n_classes)
-        return float(losses @ self._rows.weights) / self.n_samples
+        return self._mean_loss(scores)
 
     def pass_cost(self) -> float:
         units = sum(self.architecture.widths)

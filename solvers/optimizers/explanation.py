@@ -5,7 +5,7 @@ from collections.abc import Mapping, Sequence
 import numpy as np
 
 from ..common.data import Floats
-from ..common.formatting import number
+from ..common.formatting import number, short_name
 from ..core.capabilities import ExplanationSection
 from .objective import EmpiricalRisk
 
@@ -46,10 +46,7 @@ def table(
     n_rows = MAX_ROWS + (len(names) == MAX_ROWS + 1)  # "and 1 more" would take that row's place
     n_rows = min(n_rows, len(names))
     entries = np.linspace(0, (len(names) if spread else n_rows) - 1, n_rows).round().astype(int)
-    shown = [
-        name if len(name) <= NAME_WIDTH else name[: NAME_WIDTH - 1] + "…"
-        for name in (names[entry] for entry in entries)
-    ]
+    shown = [short_name(names[entry], NAME_WIDTH) for entry in entries]
     width = max(map(len, shown))
     lines = [" " * width + "".join(f"{heading:>12}" for heading in columns)]
     for name, *cells in zip(shown, *(each[entries] for each in columns.values()), strict=True):

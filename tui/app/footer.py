@@ -23,7 +23,7 @@ def footer_labels(workspace: Workspace) -> dict[str, str]:
     if workspace.session.view["compare"]:
         labels = {"side by side": "one run", **labels}
     if workspace.plots.main_pane == "drawing":
-        labels |= workspace.plots.pen_labels
+        labels |= {"add": "pen down/up", "remove": "eraser"}
     return labels
 
 

@@ -28,10 +28,6 @@ class Pen:
             return "The eraser is down. The arrows erase, and d lifts it."
         return "The pen is down. The arrows draw, and a lifts it."
 
-    @property
-    def labels(self) -> dict[str, str]:
-        return {"add": "pen down/up", "remove": "eraser"}
-
     def lift(self) -> None:
         self.erases = None
 

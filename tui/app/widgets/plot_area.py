@@ -79,11 +79,6 @@ class PlotArea(FrameView, can_focus=True):
         return plot.value_at(*self.cursor) if plot and self.cursor else ()
 
     @property
-    def pen_labels(self) -> dict[str, str]:
-        """The footer's labels for the keys that add and remove, on the drawing."""
-        return self._pen.labels
-
-    @property
     def chosen_image(self) -> Item:
         """The row that the gallery shows large, if the main pane is the gallery."""
         content, can_draw = self._content, self.frame and "drawing" in self.frame.pane_names

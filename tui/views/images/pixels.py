@@ -72,12 +72,16 @@ class PixelRange:
 
     def ink(self, rows: Floats) -> Floats:
         """Turn rows of features into images of ink. A missing pixel is blank."""
-        ink = np.clip(np.nan_to_num((rows - self.blank) / (self.full - self.blank)), 0, 1)
-        return ink.reshape(*rows.shape[:-1], *self.shape)
+        return _ink(rows, self.shape, self.blank, self.full)
 
     def values(self, ink: Floats) -> Floats:
         """Turn an image of ink into a row of features."""
         return self.blank + (self.full - self.blank) * ink.ravel()
+
+
+def _ink(rows: Floats, shape: tuple[int, int], blank: float, full: float) -> Floats:
+    ink = np.clip(np.nan_to_num((rows - blank) / (full - blank)), 0, 1)
+    return ink.reshape(*rows.shape[:-1], *shape)
 
 
 def pixel_range(context: ViewContext) -> PixelRange:
@@ -97,7 +101,7 @@ def _measure(context: ViewContext) -> PixelRange:
     near_low, near_high = np.mean(known <= low + margin), np.mean(known >= high - margin)
     has_background = bool(max(near_low, near_high) >= MIN_BACKGROUND)
     blank, full = (high, low) if has_background and near_high > near_low else (low, high)
-    ink = np.clip(np.nan_to_num((rows - blank) / (full - blank)), 0, 1).reshape(-1, *shape)
+    ink = _ink(rows, shape, blank, full)
     # A stroke of width w and length l has the area w·l, and an outline of about 2·l.
     padded = np.pad(ink, ((0, 0), (1, 1), (1, 1)))
     outline = np.hypot(np.diff(padded, axis=1)[:, :, 1:], np.diff(padded, axis=2)[:, 1:]).sum()

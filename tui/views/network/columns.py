@@ -87,7 +87,7 @@ def fits_well(network: NetworkReader, width: int, height: int) -> bool:
     """Return whether every layer fits, with maps that can be read and room for the edges."""
     room = _room(network, width - sum(_name_widths(network, width)), height)
     counts = network.widths[network.first :]
-    if len(counts) > max_layers(room.width, room):
+    if len(counts) > max_layers(room):
         return False
     stacks, roomy = (stacks_for(counts, room._replace(width=w)) for w in (room.width, 10 * width))
     is_legible = all(
@@ -106,7 +106,7 @@ def _room(network: NetworkReader, width: int, height: int) -> Room:
 def _shown_layers(network: NetworkReader, choice: Choice | None, room: Room) -> range:
     """Show every layer if they fit at all. A page of them is given more room."""
     layers = range(network.first, network.last + 1)
-    if len(layers) <= (most := max_layers(room.width, room)):
+    if len(layers) <= (most := max_layers(room)):
         return layers
     size = max(2, most * 2 // 3)
     # Pages overlap by one layer, so that every edge is on one.

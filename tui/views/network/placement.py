@@ -53,10 +53,10 @@ class Place(NamedTuple):
         return range(self.top // 2, (self.top + self.height + 1) // 2)
 
 
-def max_layers(width: int, room: Room) -> int:
-    """Return how many layers fit in a width at their smallest."""
+def max_layers(room: Room) -> int:
+    """Return how many layers fit at their smallest."""
     smallest = IMAGE_WIDTH if room.for_images else MAP_WIDTHS[-1]
-    return max(2, (width + MIN_GAP) // (smallest + MIN_GAP))
+    return max(2, (room.width + MIN_GAP) // (smallest + MIN_GAP))
 
 
 @lru_cache(maxsize=64)

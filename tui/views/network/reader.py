@@ -6,7 +6,7 @@ from functools import cached_property
 import numpy as np
 
 from fitscope.solvers.common.data import Floats, Ints, spaced_rows
-from fitscope.solvers.core.capabilities import HasLayers, LayerStatistics
+from fitscope.solvers.core.capabilities import HasLayers, Layer, LayerStatistics
 from fitscope.solvers.neural.diagnostics import SAMPLE_ROWS
 from fitscope.solvers.neural.statistics import deltas
 
@@ -14,6 +14,11 @@ from ..context import ViewContext
 
 MAX_PRODUCTS = 100_000_000  # rows times weights, in one pass
 MIN_ROWS = 16
+
+
+def max_rows_per_frame(layers: Sequence[Layer]) -> int:
+    """Return how many rows a frame has the time to pass through a network."""
+    return max(MIN_ROWS, MAX_PRODUCTS // sum(layer.weights.size for layer in layers))
 
 
 class NetworkReader:
@@ -24,10 +29,7 @@ class NetworkReader:
         self.layers = predictor.layers()
         self.widths = (len(self.layers[0].weights), *(len(layer.biases) for layer in self.layers))
         self.last = len(self.layers)
-        self.max_rows = max(
-            MIN_ROWS, MAX_PRODUCTS // sum(each.weights.size for each in self.layers)
-        )
-        """How many rows a frame has the time to pass through the network."""
+        self.max_rows = max_rows_per_frame(self.layers)
 
     @cached_property
     def reads_image(self) -> bool:

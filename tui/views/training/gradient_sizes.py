@@ -9,7 +9,7 @@ from fitscope.solvers.training.checkpoints import Checkpoint
 
 from ...plots.axis import Axis
 from ..context import Trace, ViewContext
-from ..network.reader import MAX_PRODUCTS, MIN_ROWS, NetworkReader
+from ..network.reader import NetworkReader, max_rows_per_frame
 from .network_plane import before_divergence
 
 NAME = "gradient size"
@@ -36,8 +36,7 @@ def trace_sizes(context: ViewContext, trace: Trace, n_rows: int) -> Floats | Non
         return None
 
     def measure() -> Floats:
-        affordable = MAX_PRODUCTS // sum(layer.weights.size for layer in network.layers())
-        rows = spaced_rows(len(train), min(n_rows, max(affordable, MIN_ROWS)))
+        rows = spaced_rows(len(train), min(n_rows, max_rows_per_frame(network.layers())))
         y = train.y[rows]
         if train.n_classes:
             y = np.searchsorted(model.trained_classes, y).astype(np.float64)
