@@ -6,7 +6,8 @@ import time
 from itertools import pairwise
 
 from measure import machine, with_peak_memory
-from workloads import WORKLOADS
+from synthetic_workloads import WORKLOADS
+from workload import FITSCOPE
 
 
 def measured(call):
@@ -27,14 +28,14 @@ def measured(call):
 
 def main() -> None:
     print(machine(), end="\n\n")
-    for name in sys.argv[1:] or [name for name in WORKLOADS if not name.startswith("small-")]:
+    for name in sys.argv[1:] or [name for name, each in WORKLOADS.items() if each.growth > 1]:
         workload = WORKLOADS[name]
-        call = workload.race(workload.n_samples).calls["fitscope"]
+        call = workload().calls[FITSCOPE]
         call()
         seconds, megabytes, _ = measured(call)
         n_samples = int(workload.n_samples * workload.growth)
         large_seconds, large_megabytes, longest_wait = measured(
-            workload.race(n_samples).calls["fitscope"]
+            workload.race(n_samples).calls[FITSCOPE]
         )
         print(
             f"{name:<18}{n_samples:>11,} rows ({workload.growth:g}×) {large_seconds:7.2f} s "

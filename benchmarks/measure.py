@@ -15,6 +15,8 @@ from fitscope.solvers.runtime.threads import thread_count
 
 SETTLE_SECONDS = 0.15  # BLAS and OpenMP threads spin for a while after a call
 SHORTEST_SAMPLE = 0.05
+LONG_CALL = 2.0  # warming up is nothing beside this
+SECONDS_EACH = 6.0  # a library that has used these gets no more rounds
 
 
 @dataclass
@@ -38,15 +40,18 @@ def interleave(calls: Mapping[str, Callable[[], Any]], rounds: int) -> dict[str,
     measured, repeats = {}, {}
     for name, call in calls.items():
         try:
-            call()
+            result, megabytes, seconds = with_peak_memory(call)
         except ImportError as error:
             print(f"Skipping {name}, which is not installed here: {error}")
             continue
-        result, megabytes, seconds = with_peak_memory(call)
-        measured[name] = Measurement(result, megabytes)
+        if seconds < LONG_CALL:
+            result, megabytes, seconds = with_peak_memory(call)
+        measured[name] = Measurement(result, megabytes, [seconds] if seconds >= LONG_CALL else [])
         repeats[name] = max(1, int(SHORTEST_SAMPLE / seconds))
     for _ in range(rounds):
         for name in measured:
+            if sum(measured[name].samples) > SECONDS_EACH:
+                continue
             time.sleep(SETTLE_SECONDS)
             began = time.perf_counter()
             for _ in range(repeats[name]):

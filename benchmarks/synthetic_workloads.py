@@ -1,36 +1,22 @@
-"""The workloads: their data, the same fit in fitscope and in each peer, and how it is judged."""
+"""Workloads on dense synthetic data, which can be made in any size."""
 
 from collections.abc import Callable
 from dataclasses import dataclass
 from functools import partial
 from pkgutil import resolve_name
-from typing import Any
 
 import numpy as np
 from sklearn.datasets import make_classification
 from sklearn.linear_model import lasso_path
 from sklearn.metrics import log_loss
 from sklearn.preprocessing import scale
+from workload import FITSCOPE, INTELEX, SKLEARN, Race, both, held_out_race, objective_race, peer
 
 from fitscope.solvers import fit
 from fitscope.solvers.runtime.threads import thread_count
 from fitscope.solvers.studies.paths import coefficient_path
 
 HELD_OUT = 10_000
-SKLEARN, INTELEX = "scikit-learn", "intelex"
-
-
-@dataclass
-class Race:
-    calls: dict[str, Callable[[], Any]]
-    """Each returns a fitted model. The first is fitscope's."""
-    quality: Callable[[Any], float]
-    measure: str
-    """The name of the quality, of which less is better."""
-    slack: float
-    """By how much fitscope's may exceed a peer's and still count as equal."""
-    new_rows: Any = None
-    """Rows on which to time `predict`."""
 
 
 @dataclass
@@ -42,6 +28,9 @@ class Workload:
     """The peer that the target names; None for the fastest."""
     growth: float = 10
     """How many times larger the scaling run is."""
+
+    def __call__(self) -> Race:
+        return self.race(self.n_samples)
 
 
 def regression(n_samples, n_features):
@@ -77,11 +66,6 @@ def classification(n_samples, n_features):
     return X[:n_samples], y[:n_samples], X[n_samples:], y[n_samples:]
 
 
-def peer(reference, X, y, **options):
-    """The import waits for the call, so that a missing peer can be named and skipped."""
-    return lambda: resolve_name(reference)(**options).fit(X, y)
-
-
 def squared_error(X, y):
     return lambda model: float(np.mean((model.predict(X) - y) ** 2))
 
@@ -93,11 +77,11 @@ def weights_of(model):
 def least_squares(n_samples):
     X, y = regression(n_samples, 100)
     calls = {
-        "fitscope": partial(fit, X, y, task="regression", model="linear"),
+        FITSCOPE: partial(fit, X, y, task="regression", model="linear"),
         SKLEARN: peer("sklearn.linear_model:LinearRegression", X, y),
         INTELEX: peer("sklearnex.linear_model:LinearRegression", X, y),
     }
-    return Race(calls, squared_error(X, y), "MSE", 1e-9)
+    return objective_race(calls, "MSE", squared_error(X, y), 1e-9)
 
 
 def sgd(n_samples, n_features=50):
@@ -108,12 +92,12 @@ def sgd(n_samples, n_features=50):
     stop = {"max_steps": 10, "tolerance": 0}
     same = {"penalty": None, "learning_rate": "constant", "max_iter": 10, "tol": None}
     calls = {
-        "fitscope": partial(fit, X, y, task="regression", optimizer=optimizer, stop=stop),
+        FITSCOPE: partial(fit, X, y, task="regression", optimizer=optimizer, stop=stop),
         SKLEARN: peer(
             "sklearn.linear_model:SGDRegressor", X, y, eta0=2 * rate, random_state=0, **same
         ),
     }
-    return Race(calls, squared_error(X, y), "MSE", 0.005 if n_samples > 1000 else 0.03)
+    return objective_race(calls, "MSE", squared_error(X, y), 0.005 if n_samples > 1000 else 0.03)
 
 
 def lasso(n_samples):
@@ -121,7 +105,7 @@ def lasso(n_samples):
     alpha = largest / 1000
     penalty = {"name": "lasso", "alpha": alpha}
     calls = {
-        "fitscope": partial(
+        FITSCOPE: partial(
             fit, X, y, task="regression", regularizer=penalty, stop={"tolerance": 1e-6}
         ),
         SKLEARN: peer("sklearn.linear_model:Lasso", X, y, alpha=alpha, tol=1e-6),
@@ -131,7 +115,7 @@ def lasso(n_samples):
     def objective(model):
         return squared_error(X, y)(model) + 2 * alpha * np.abs(weights_of(model)).sum()
 
-    return Race(calls, objective, "objective", 1e-5)
+    return objective_race(calls, "objective", objective, 1e-5)
 
 
 def path(n_samples):
@@ -150,18 +134,18 @@ def path(n_samples):
         return float(np.mean(errors + 2 * alphas * np.abs(weights).sum(axis=0)))
 
     calls = {
-        "fitscope": ours,
+        FITSCOPE: ours,
         SKLEARN: lambda: lasso_path(X, y, alphas=alphas, tol=1e-6)[1],
         "skglm": by_skglm,
     }
-    return Race(calls, objective, "mean objective", 1e-4)
+    return objective_race(calls, "mean objective", objective, 1e-4)
 
 
 def logistic(n_samples):
     X, y, _, _ = classification(n_samples, 50)
     ridge = {"name": "ridge", "alpha": 0.5}
     calls = {
-        "fitscope": partial(fit, X, y, task="classification", model="logistic", regularizer=ridge),
+        FITSCOPE: partial(fit, X, y, task="classification", model="logistic", regularizer=ridge),
         SKLEARN: peer("sklearn.linear_model:LogisticRegression", X, y, C=1),
         INTELEX: peer("sklearnex.linear_model:LogisticRegression", X, y, C=1),
     }
@@ -171,24 +155,25 @@ def logistic(n_samples):
             weights_of(model) ** 2
         )
 
-    return Race(calls, objective, "objective", 1e-6)
+    return objective_race(calls, "objective", objective, 1e-6)
 
 
 def classifiers(model, peers, n_samples, n_features=20):
     X, y, X_new, y_new = classification(n_samples, n_features)
-    calls = {"fitscope": partial(fit, X, y, task="classification", model=model)}
+    calls = {FITSCOPE: partial(fit, X, y, task="classification", model=model)}
     calls |= {name: peer(reference, X, y, **keys) for name, (reference, keys) in peers.items()}
-    # Two standard errors of the difference between two error rates near 15%.
-    return Race(calls, lambda fitted: np.mean(fitted.predict(X_new) != y_new), "error", 0.01, X_new)
-
-
-def both(name, **keys):
-    return {SKLEARN: (f"sklearn.{name}", keys), INTELEX: (f"sklearnex.{name}", keys)}
+    return held_out_race(calls, "classification", dict.fromkeys(calls, X_new), y_new)
 
 
 def svm(n_samples, n_features=20, C=1.0):
     keys = {"C": C, "gamma": 1 / n_features}
     return classifiers({"name": "svm", **keys}, both("svm:SVC", **keys), n_samples, n_features)
+
+
+def svm_at_scale(n_samples):
+    race = svm(n_samples)
+    del race.calls[SKLEARN]  # it takes several minutes
+    return race
 
 
 def tree(n_samples, n_features=20):
@@ -238,12 +223,13 @@ WORKLOADS = {
     "logistic": Workload(logistic, 100_000, 1),
     "svm": Workload(svm, 10_000, 2),
     "svm-c100": Workload(partial(svm, C=100.0), 10_000, 1.2, growth=3),
+    "svm-100k": Workload(svm_at_scale, 100_000, 1.3, growth=1),
     "tree": Workload(tree, 100_000, 4),
     "forest": Workload(forest, 20_000, 2),
     "adaboost": Workload(adaboost, 20_000, 10),
     "gradient-boosting": Workload(gradient_boosting, 100_000, 1),
     "naive-bayes": Workload(naive_bayes, 1_000_000, 3),
 } | {
-    f"small-{race.__name__}": Workload(partial(race, n_features=2), 500, 4, SKLEARN)
+    f"small-{race.__name__}": Workload(partial(race, n_features=2), 500, 4, SKLEARN, growth=1)
     for race in (sgd, svm, tree, forest, adaboost)
 }
