@@ -177,6 +177,11 @@ class HasDecisionFunction(Protocol):
         """A signed score for each row with two classes; with more, rows by classes."""
 
 
+class PredictsValues(Protocol):
+    def predict_values(self, design: Floats) -> Floats:
+        """`predict(design).values`, without the work of the probabilities."""
+
+
 @runtime_checkable
 class HasImportances(Protocol):
     def importances(self) -> Floats | None:

@@ -1,6 +1,7 @@
 """Whether the caller's columns are the model's, and whether X and y list the same rows."""
 
 from collections.abc import Callable, Mapping, Sequence
+from functools import lru_cache
 from itertools import combinations
 from typing import Any
 
@@ -12,13 +13,15 @@ Warn = Callable[[str], None]
 _CONVERSIONS = {"dates": "days since 1899-12-30", "times": "minutes"}
 
 
+@lru_cache(maxsize=8)
 def default_names(n_columns: int) -> tuple[str, ...]:
     return ("x",) if n_columns == 1 else tuple(f"x{i + 1}" for i in range(n_columns))
 
 
 def are_chosen(names: Sequence[str]) -> bool:
     """Whether these names are the user's own, and not those that fitscope or pandas makes up."""
-    return tuple(names) not in (default_names(len(names)), tuple(map(str, range(len(names)))))
+    is_default = tuple(names) == default_names(len(names))
+    return not is_default and any(name != str(i) for i, name in enumerate(names))
 
 
 def match_columns(
@@ -28,10 +31,10 @@ def match_columns(
 
     With `expects_names`, an array gets a warning if the model's columns have names.
     """
-    found = _by_name(given, wanted)
+    found = _by_name(given, wanted) if given else {}
     if len(found) == len(wanted):
         return [found[index] for index in range(len(wanted))]
-    absent = _listed([name for index, name in enumerate(wanted) if index not in found])
+    absent = _listed([name for i, name in enumerate(wanted) if i not in found] if found else wanted)
     misplaced = any(index != position for index, position in found.items())
     if given and are_chosen(wanted) and (misplaced or n_given != len(wanted)):
         raise InputError(

@@ -1,9 +1,10 @@
 """Which categories a column has in the training rows, and how they become numbers."""
 
 from collections.abc import Mapping
-from typing import Literal
+from typing import Any, Literal
 
 import numpy as np
+from numpy.typing import NDArray
 
 from ..common.data import Column, Data, Floats, Ints
 
@@ -37,34 +38,36 @@ def is_often_missing(cells: Floats, weights: Floats | None) -> bool:
 
 def learn_categories(data: Data, index: int) -> tuple[Ints, int]:
     """The codes that occur in a column, and the code of its most frequent named category."""
-    cells = data.X[:, index]
-    present = ~np.isnan(cells)
-    if not present.any():
+    missing, cells = missing_code(data.columns[index]), data.X[:, index]
+    codes = np.fmin(cells, missing).astype(np.int64)  # NaN becomes the missing code
+    totals = np.bincount(codes, data.sample_weight, missing + 1)
+    (seen,) = totals[:missing].nonzero()
+    if not len(seen):
         return np.zeros(1, np.int64), 0
-    ranked = _by_frequency(data, cells, np.flatnonzero(present))
-    seen = np.sort(ranked)
-    if is_often_missing(cells, data.sample_weight):
-        seen = np.append(seen, missing_code(data.columns[index]))
-    return seen, int(ranked[0])
+    most_frequent = _most_frequent(data, codes, totals[:missing])
+    if totals[missing] and is_often_missing(cells, data.sample_weight):
+        seen = np.append(seen, missing)
+    return seen, most_frequent
 
 
-def _by_frequency(data: Data, cells: Floats, rows: Ints) -> Ints:
-    """The codes in these rows, the most frequent first, in an order that no renaming changes.
+def _most_frequent(data: Data, codes: Ints, totals: NDArray[Any]) -> int:
+    """The code with the greatest total, chosen in a way that no renaming changes.
 
     Ties go to the lowest mean target, or to the category whose rows are in the smallest classes.
     Only if those tie too does the order of the rows decide.
     """
-    codes = cells[rows].astype(np.int64)
-    weights = np.ones(len(cells)) if data.sample_weight is None else data.sample_weight
+    (tied,) = (totals == totals.max()).nonzero()
+    if len(tied) == 1:
+        return int(tied[0])
+    weights = np.ones(len(codes)) if data.sample_weight is None else data.sample_weight
     target = data.y
     if data.n_classes:
         classes = data.y.astype(np.int64)
         target = np.bincount(classes, weights).astype(np.float64)[classes]
-    totals = np.bincount(codes, weights[rows])
-    sums = np.bincount(codes, weights[rows] * target[rows])
-    first_rows = np.full(len(totals), len(cells))
-    np.minimum.at(first_rows, codes, rows)
-    return np.lexsort((first_rows, sums, -totals))[: np.count_nonzero(totals)]
+    sums = np.bincount(codes, weights * target)
+    first_rows = np.full(len(sums), len(codes))
+    np.minimum.at(first_rows, codes, np.arange(len(codes)))
+    return int(tied[np.lexsort((first_rows[tied], sums[tied]))[0]])
 
 
 def with_reference(encoding: Encoding, seen: Mapping[int, Ints]) -> frozenset[int]:
@@ -82,6 +85,15 @@ def category_positions(cells: Floats, column: Column, seen: Ints, fill: int) -> 
     missing = missing_code(column)
     positions = np.full(missing + 2, seen.tolist().index(fill))  # the last is for unknown codes
     positions[seen] = np.arange(len(seen))
-    codes = np.where(np.isin(cells, seen), cells, -1)
-    found: Ints = positions[np.where(np.isnan(cells), missing, codes).astype(np.int64)]
+    codes = np.where(np.isnan(cells), missing, cells).clip(-1, missing + 1)
+    whole = codes.astype(np.int64)
+    whole[whole != codes] = -1
+    found: Ints = positions[whole]
     return found
+
+
+def count_unseen(cells: Floats, column: Column, seen: Ints) -> int:
+    """How many cells hold a code that is not in `seen`. Missing ones do not count."""
+    has_every_category = np.searchsorted(seen, missing_code(column)) == len(column.categories)
+    is_unseen = cells < 0 if has_every_category else ~np.isin(cells, seen) & ~np.isnan(cells)
+    return int(np.count_nonzero(is_unseen))

@@ -1,15 +1,17 @@
 """Turn what a Python caller passes (lists, arrays, data frames) into `Data`."""
 
 from collections.abc import Sequence
+from functools import lru_cache
 from typing import Any
 
 import numpy as np
 from numpy.typing import ArrayLike
 
-from ..common.data import Column, Data, Floats, Task
+from ..common.data import Column, Data, Floats, Task, is_surely_finite
 from ..common.errors import InputError
 from .alignment import Warn, check_indexes, check_unit, default_names, match_columns
-from .containers import Cells, RawTable, read_table, read_vector
+from .cells import Cells, ColumnCells
+from .containers import RawTable, read_table, read_vector
 from .labels import category_codes, find_categories, find_classes, numbers_as_text
 from .numbers import as_floats, find_unit
 
@@ -34,10 +36,13 @@ def as_data(
     table, given, weights = _labelled_rows(table, y, sample_weight)
     check_indexes({"X": X, "y": y, "sample_weight": sample_weight}, warn)
     names = table.names or default_names(table.shape[1])
-    columns = tuple(
-        _column(name, cells, table.categorical.get(index), warn)
-        for index, (name, cells) in enumerate(zip(names, table.columns, strict=True))
-    )
+    if _is_numeric(table):
+        columns = _numeric_columns(names)
+    else:
+        columns = tuple(
+            _column(name, cells, table.categorical.get(index), warn)
+            for index, (name, cells) in enumerate(zip(names, table.columns, strict=True))
+        )
     if task == "regression":
         return Data(_encode(table, columns), _numbers(given), columns, Column("y"), weights), None
     labels, codes = find_classes(given)
@@ -56,7 +61,7 @@ def as_held_out(validation: Any, like: Data, labels: Cells | None, warn: Warn) -
         raise InputError("The validation set is empty. Give it rows, or leave it out.")
     table, given, weights = _labelled_rows(table, y, sample_weight)
     check_indexes({"validation X": X, "its y": y, "its sample_weight": sample_weight}, warn)
-    rows = _encode_finite(table, like.columns)
+    rows, _ = _encode_finite(table, like.columns)
     if labels is None:
         return Data(rows, _numbers(given), like.columns, like.target, weights)
     position = {label: code for code, label in enumerate(labels.tolist())}
@@ -69,8 +74,11 @@ def as_held_out(validation: Any, like: Data, labels: Cells | None, warn: Warn) -
 
 def encode_rows(
     X: ArrayLike, columns: Sequence[Column], warn: Warn, *, expects_names: bool
-) -> Floats:
-    """New rows for a fitted model. An unknown category gets the code −1."""
+) -> tuple[Floats, bool]:
+    """New rows for a fitted model, and whether none has a missing cell.
+
+    An unknown category gets the code −1.
+    """
     return _encode_finite(_matched(X, columns, warn, expects_names=expects_names), columns)
 
 
@@ -92,13 +100,18 @@ def _is_numeric(table: RawTable) -> bool:
     return isinstance(table.columns, np.ndarray) and table.columns.dtype.kind in "fiu"
 
 
-def _column(name: str, cells: Cells, declared: Sequence[Any] | None, warn: Warn) -> Column:
+@lru_cache(maxsize=2)  # making a thousand takes as long as a pass over a large table
+def _numeric_columns(names: tuple[str, ...]) -> tuple[Column, ...]:
+    return tuple(map(Column, names))
+
+
+def _column(name: str, cells: ColumnCells, declared: Sequence[Any] | None, warn: Warn) -> Column:
     if categories := find_categories(cells, declared):
         column = Column(name, categories)
         if declared is None and (message := numbers_as_text(column)):
             warn(message)
         return column
-    return Column(name, unit="" if cells.dtype.kind in "fiu" else find_unit(cells) or "")
+    return Column(name, unit=find_unit(cells) or "")
 
 
 def _labelled_rows(
@@ -145,11 +158,12 @@ def _encode(table: RawTable, columns: Sequence[Column]) -> Floats:
     return np.ascontiguousarray(by_column.T)
 
 
-def _encode_finite(table: RawTable, columns: Sequence[Column]) -> Floats:
+def _encode_finite(table: RawTable, columns: Sequence[Column]) -> tuple[Floats, bool]:
     rows = _encode(table, columns)
-    if np.isinf(rows).any():
+    is_complete = is_surely_finite(rows)
+    if not is_complete and np.isinf(rows).any():
         raise InputError("X holds infinity. Replace it, or mark it as missing with NaN.")
-    return rows
+    return rows, is_complete
 
 
 def _numbers(given: Cells) -> Floats:

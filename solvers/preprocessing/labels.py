@@ -9,7 +9,7 @@ import numpy as np
 
 from ..common.data import Column, Floats
 from ..common.errors import InputError
-from .containers import Cells
+from .cells import Cells, CodedCells, ColumnCells, factorize
 from .numbers import is_missing
 
 MAX_CLASSES = 1000
@@ -18,14 +18,15 @@ MAX_STRAY_WORDS = 3
 _INTERVAL = re.compile(r"[(\[][^,]+, [^,]+[)\]]")
 
 
-def find_categories(cells: Cells, declared: Sequence[Any] | None) -> tuple[str, ...]:
+def find_categories(cells: ColumnCells, declared: Sequence[Any] | None) -> tuple[str, ...]:
     """The names of a column's categories, in the declared order or else sorted.
 
     `declared` is None if the column's type is not categorical, and then only text gives categories.
     """
-    if declared is None and not (cells.dtype == object and _holds_labels(cells)):
+    if declared is None and not _holds_labels(cells):
         return ()
-    values = {str(cell): cell for cell in _distinct(cells)[0].values() if not is_missing(cell)}
+    coded = factorize(cells)
+    values = {str(cell): cell for cell in coded.distinct[coded.in_use()] if not is_missing(cell)}
     if declared:
         names = list(map(str, declared))
         codes = category_codes(np.fromiter(values.values(), object), names)
@@ -51,15 +52,17 @@ def numbers_as_text(column: Column) -> str | None:
     )
 
 
-def _holds_labels(cells: Cells) -> bool:
-    kinds = set(map(type, cells))
+def _holds_labels(cells: ColumnCells) -> bool:
+    if isinstance(cells, CodedCells):
+        cells = cells.distinct[cells.in_use()]
+    kinds = set(map(type, cells.tolist())) if cells.dtype == object else set()
     return any(issubclass(kind, str) or kind.__name__ == "Interval" for kind in kinds)
 
 
-def category_codes(cells: Cells, categories: Sequence[str]) -> Floats:
+def category_codes(cells: ColumnCells, categories: Sequence[str]) -> Floats:
     """Each cell's position in `categories`: −1 for an unknown one, and NaN for a missing one."""
     by_name = {name: code for code, name in enumerate(categories)}
-    by_value = {label_value(name): code for name, code in by_name.items()}
+    by_value: dict[Decimal | str, int] = {}
 
     def code(cell: Any) -> float:
         if is_missing(cell):
@@ -67,18 +70,14 @@ def category_codes(cells: Cells, categories: Sequence[str]) -> Floats:
         name = str(cell)
         if name in by_name or (isinstance(cell, str) and not _INTERVAL.fullmatch(name)):
             return by_name.get(name, -1)
+        if not by_value:
+            by_value.update((label_value(known), code) for known, code in by_name.items())
         return by_value.get(label_value(name), -1)
 
-    distinct, keys = _distinct(cells)
-    codes = {key: code(cell) for key, cell in distinct.items()}
-    return np.fromiter(map(codes.__getitem__, keys), np.float64, len(cells))
-
-
-def _distinct(cells: Cells) -> tuple[dict[object, Any], list[object]]:
-    """The different cells by key, and each row's key, so that each is spelled out only once."""
-    objects = list(cells)
-    keys: list[object] = [cell if isinstance(cell, str) else id(cell) for cell in objects]
-    return dict(zip(keys, objects, strict=True)), keys
+    coded = factorize(cells)
+    in_use, codes = coded.in_use(), np.empty(len(coded.distinct))
+    codes[in_use] = [code(cell) for cell in coded.distinct[in_use]]
+    return codes[coded.positions]
 
 
 def label_value(name: str) -> Decimal | str:
@@ -103,6 +102,14 @@ def find_classes(y: Cells) -> tuple[Cells, Floats]:
         if len(labels) == len(counts):  # they are their own codes
             return labels, y.astype(np.float64)
         return labels, (np.cumsum(counts > 0, dtype=np.float64) - 1)[y]
+    if y.dtype == object:  # objects are slow to sort
+        coded = factorize(y)
+        labels, codes = _sorted_classes(coded.distinct)
+        return labels, codes[coded.positions]
+    return _sorted_classes(y)
+
+
+def _sorted_classes(y: Cells) -> tuple[Cells, Floats]:
     try:
         labels = np.unique(y)
     except (TypeError, ValueError, InvalidOperation):

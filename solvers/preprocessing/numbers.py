@@ -7,7 +7,7 @@ import numpy as np
 
 from ..common.data import EPOCH, Floats, Unit
 from ..common.errors import InputError
-from .containers import Cells
+from .cells import Cells, ColumnCells, decoded
 
 _DAY, _MINUTE = timedelta(days=1), timedelta(minutes=1)
 _UNIT_OF_KIND: dict[str, Unit] = {"M": "dates", "m": "times", "b": "booleans"}
@@ -22,16 +22,16 @@ def is_missing(cell: Any) -> bool:
     return cell is None or str(cell) in ("nan", "NaN", "NaT", "<NA>", "--")
 
 
-def find_unit(cells: Cells) -> Unit | None:
+def find_unit(cells: ColumnCells) -> Unit | None:
     """The unit of the first cell that is present; None if that is text, or there is none."""
-    first = next((cell for cell in cells if not is_missing(cell)), None)
+    first = next((cell for cell in decoded(cells) if not is_missing(cell)), None)
     return None if first is None or isinstance(first, str) else _cell_unit(first)
 
 
-def as_floats(cells: Cells, name: str, remedy: str, unit: Unit = "") -> Floats:
+def as_floats(cells: ColumnCells, name: str, remedy: str, unit: Unit = "") -> Floats:
     """The cells as numbers, with NaN for a missing one. `name` begins the error's message."""
     try:
-        return _floats(cells)
+        return _floats(decoded(cells))
     except (OverflowError, FloatingPointError):
         raise InputError(
             f"{name} holds a number beyond the range of floating point, ±1.8e308. "
@@ -42,13 +42,15 @@ def as_floats(cells: Cells, name: str, remedy: str, unit: Unit = "") -> Floats:
 
 
 def _floats(cells: Cells) -> Floats:
+    if cells.dtype == np.float64:
+        return cells
     if cells.dtype.kind == "M":
         return _days(cells)
     if cells.dtype.kind == "m":
         return cells / np.timedelta64(1, "m")
     if cells.dtype.kind not in "OUST":
         with np.errstate(over="raise"):
-            return cells.astype(np.float64, casting="same_kind", copy=False)
+            return cells.astype(np.float64, order="C", casting="same_kind")
     cells = cells.astype(object, copy=False)
     if set(map(type, cells)) <= {float, int, bool, type(None)}:
         return cells.astype(np.float64)

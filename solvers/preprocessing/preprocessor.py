@@ -9,7 +9,7 @@ from itertools import combinations_with_replacement
 import numpy as np
 
 from ..common.config import Config, declare
-from ..common.data import Column, Data, Floats, Ints, kernel_ready
+from ..common.data import Column, Data, Floats, Ints, is_surely_finite, kernel_ready
 from ..common.errors import InputError
 from ..common.formatting import superscript
 from ..common.parameters import Parameter
@@ -17,6 +17,7 @@ from .categories import (
     Encoding,
     category_name,
     category_positions,
+    count_unseen,
     learn_categories,
     with_reference,
 )
@@ -130,27 +131,35 @@ class Preprocessor:
         """Whether that encoding gives the same design. Without categories, every one does."""
         return encoding == self.encoding or not self.seen
 
-    def design(self, X: Floats) -> Floats:
-        return self.rescale(self.expand(self.base(X)))
+    def design(self, X: Floats, *, is_complete: bool = False) -> Floats:
+        return self.rescale(self.expand(self.base(X, is_complete=is_complete)))
 
-    def base(self, X: Floats) -> Floats:
-        filled = np.where(np.isnan(X), self.fill, X) if np.isnan(np.min(X, initial=0)) else X
+    def base(self, X: Floats, *, is_complete: bool = False) -> Floats:
+        """`is_complete` promises that no cell is missing and no category is unseen."""
+        if is_complete and self._keeps_codes:
+            return kernel_ready(X)
+        filled = X if is_complete or is_surely_finite(X) else np.where(np.isnan(X), self.fill, X)
         if not self.seen:
             return kernel_ready(filled)
-        positions = {
-            i: category_positions(X[:, i], self.columns[i], codes, int(self.fill[i]))
-            for i, codes in self.seen.items()
-        }
-        known = {i: self.seen[i][positions[i]] for i in self.seen}
-        base = np.empty((len(X), len(self.sources)))
-        for i, (column, code) in enumerate(self.sources):
-            if column not in known:
-                base[:, i] = filled[:, column]
-            elif code is None:
-                base[:, i] = positions[column]
+        base, term = np.zeros((len(X), len(self.sources))), 0
+        for index, column in enumerate(self.columns):
+            cells, width = filled[:, index], 1
+            if (codes := self.seen.get(index)) is not None:
+                cells = category_positions(X[:, index], column, codes, int(self.fill[index]))
+            if codes is None or self.encoding == "codes":
+                base[:, term] = cells
             else:
-                base[:, i] = known[column] == code
+                first = int(index in self.references)
+                rows, width = np.flatnonzero(cells >= first), len(codes) - first
+                base[rows, term + cells[rows] - first] = 1
+            term += width
         return base
+
+    @cached_property
+    def _keeps_codes(self) -> bool:
+        """Whether each category that training saw has the same code in `base` as in the rows."""
+        has_no_gap = (codes[-1] == len(codes) - 1 for codes in self.seen.values())
+        return self.encodes_as("codes") and all(has_no_gap)
 
     def expand(self, base: Floats) -> Floats:
         if self.degree == 1:
@@ -181,8 +190,8 @@ class Preprocessor:
         """A warning for each column that holds a category that training never saw."""
         warnings = []
         for index, codes in self.seen.items():
-            column, cells = self.columns[index], X[:, index]
-            if n_unseen := np.count_nonzero(~np.isin(cells, codes) & ~np.isnan(cells)):
+            column = self.columns[index]
+            if n_unseen := count_unseen(X[:, index], column, codes):
                 warnings.append(
                     f"{column.name} has a category that training never saw, in {n_unseen:,} of "
                     f"{len(X):,} rows; it is replaced by the most frequent, "
@@ -207,7 +216,7 @@ def learn_preprocessing(
     preprocessor = Preprocessor(data.columns, encoding, features.degree, fill, seen)
     if seen or preprocessor.degree > 1:
         _refuse_if_too_large(preprocessor, len(data))
-    base = kernel_ready(data.X) if complete and not seen else preprocessor.base(data.X)
+    base = preprocessor.base(data.X, is_complete=complete)
     terms = preprocessor.expand(base)
     if terms is not base and not np.isfinite(terms).all():
         raise InputError(

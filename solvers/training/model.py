@@ -4,7 +4,7 @@ import math
 import warnings
 from dataclasses import dataclass, replace
 from functools import cached_property
-from typing import Any
+from typing import Any, cast
 
 import numpy as np
 from numpy.typing import ArrayLike, NDArray
@@ -17,6 +17,7 @@ from ..core.capabilities import (
     HasUnscaledWeights,
     Incremental,
     Linear,
+    PredictsValues,
     Weights,
 )
 from ..core.contract import Prediction, Predictor, Status
@@ -79,8 +80,14 @@ class Model:
             >>> fit([1, 2, 3], [2, 4, 6], task="regression").predict([5]).round(6)
             array([10.])
         """
-        values = self.predict_encoded(self._encode(X)).values
-        return self.classes[values.astype(np.int64)] if self.target.categories else values
+        design = self._design(X)
+        if hasattr(self.predictor, "predict_values") and self.settings.threshold == 0.5:
+            with np.errstate(all="ignore"), single_threaded_blas:
+                values = cast(PredictsValues, self.predictor).predict_values(design)
+            classes = self.classes[self.trained_classes]
+        else:
+            values, classes = self.predict_design(design).values, self.classes
+        return classes[values.astype(np.int64)] if self.target.categories else values
 
     def predict_proba(self, X: ArrayLike) -> Floats:
         """Give each class's probability, as rows by `classes`.
@@ -97,7 +104,7 @@ class Model:
             >>> model.predict_proba([2.5]).round(2)
             array([[0.5, 0.5]])
         """
-        probabilities = self.predict_encoded(self._encode(X)).probabilities
+        probabilities = self.predict_design(self._design(X)).probabilities
         if probabilities is None:
             name = self.settings.model_spec.name
             raise InputError(f"This {name} model gives no probabilities. Use predict.")
@@ -124,7 +131,7 @@ class Model:
             array([-1.36,  1.36])
         """
         n_classes, scores = len(self.target.categories), None
-        design = self.preprocessor.design(self._encode(X))
+        design = self._design(X)
         if n_classes and isinstance(self.predictor, HasDecisionFunction):
             scores = self.predictor.decision_function(design)
         elif n_classes:
@@ -202,16 +209,17 @@ class Model:
         """Whether an array in place of a frame gets a warning."""
         return True
 
-    def _encode(self, X: ArrayLike) -> Floats:
+    def _design(self, X: ArrayLike) -> Floats:
         messages: list[str] = []
         columns = self.preprocessor.columns
-        rows = encode_rows(X, columns, messages.append, expects_names=self._expects_names)
-        messages += self.preprocessor.unseen(rows)
+        warn = messages.append
+        rows, is_complete = encode_rows(X, columns, warn, expects_names=self._expects_names)
+        messages += (unseen := self.preprocessor.unseen(rows))
         if self.status == "diverged":
             messages.append(f"These predictions mean nothing. {self.message}")
         for message in messages:
             warnings.warn(message, stacklevel=3)
-        return rows
+        return self.preprocessor.design(rows, is_complete=is_complete and not unseen)
 
     def __repr__(self) -> str:
         return f"<Model {self.settings.model_spec.name}: {self.status} at step {self.steps}>"

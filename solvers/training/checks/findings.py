@@ -1,7 +1,7 @@
 """All the checks of a run's rows, made when their result is first needed."""
 
 import re
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from dataclasses import dataclass, replace
 from functools import cached_property
 from typing import Any
@@ -13,10 +13,10 @@ from ...preprocessing.preprocessor import Preprocessor
 from .classes import untrained_classes
 from .collinearity import DEPENDENT, collinear_terms
 from .extremes import extreme_cell
-from .leaks import leaking_columns
+from .leaks import SAMPLE_ROWS, leaking_columns, sampled_leak_check
 from .repeats import can_memorise, repeated_rows
 
-MAX_COPIED_CELLS = 2**17
+MAX_COPIED_CELLS = 2**20
 _RIDGE_CLAUSE = re.compile(r"[.;] [^.;]*\bridge\b.*", re.IGNORECASE)
 
 
@@ -73,15 +73,23 @@ class DataChecks:
     ) -> None:
         self._settings, self._preprocessor = settings, preprocessor
         self._sets = [train, *held_out]
+        self._leak_check: Callable[[], Diagnosis | None] | None = None
         self._shuffled, self._generated, self._image = shuffled, generated, image
 
     @cached_property
     def findings(self) -> Findings:
+        findings, leak = self._findings_but_leak, None
+        if not self._generated:
+            leak = self._leak_check() if self._leak_check else leaking_columns(self._sets[0])
+        return replace(findings, leak=leak)
+
+    @cached_property
+    def _findings_but_leak(self) -> Findings:
         settings, (train, *held_out) = self._settings, self._sets
         memorises = can_memorise(settings, train)
         repeats = (repeated_rows(train, rows, memorises=memorises) for rows in held_out)
         return Findings(
-            None if self._generated else leaking_columns(train),
+            None,
             untrained_classes(train, held_out, shuffled=self._shuffled),
             next(filter(None, repeats), None),
             None if self._image else collinear_terms(settings, self._preprocessor, train),
@@ -96,9 +104,13 @@ class DataChecks:
         )
 
     def release_arrays(self) -> None:
-        """Stop using the caller's arrays, which may change: copy small ones, or check them now."""
+        """Stop using the caller's arrays, which may change: copy a little, and check the rest."""
+        train = self._sets[0]
         if sum(rows.X.size for rows in self._sets) <= MAX_COPIED_CELLS:
             self._sets = [replace(rows, X=rows.X.copy(), y=rows.y.copy()) for rows in self._sets]
+        elif train.n_classes and SAMPLE_ROWS * len(train.columns) <= MAX_COPIED_CELLS:
+            _ = self._findings_but_leak
+            self._sets, self._leak_check = [], sampled_leak_check(train)
         else:
             _ = self.findings
             self._sets = []

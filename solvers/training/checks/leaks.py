@@ -5,6 +5,9 @@ the same class, or targets of nearly the same rank (compare Chatterjee, 2021). S
 depends on no unit, offset or monotonic transformation, and a missing value counts as a value.
 """
 
+from collections.abc import Callable
+from functools import partial
+
 import numpy as np
 
 from ...common.data import Data, Floats, Ints
@@ -24,33 +27,48 @@ RESTATED_R2 = 0.9997
 MAX_LISTED_FEATURES = 30
 
 
-@np.errstate(all="ignore")
 def leaking_columns(train: Data) -> Diagnosis | None:
+    return sampled_leak_check(train)()
+
+
+def sampled_leak_check(train: Data) -> Callable[[], Diagnosis | None]:
+    """The check, to be made later. For classes it holds a copy of a sample and no other rows."""
     if len(train.columns) < 2 or len(train) < MIN_ROWS:
-        return None
+        return lambda: None
     rows = _sample(train)
-    sample, columns = train.take(rows), np.arange(len(train.columns))
+    return partial(
+        _find_leaks, train.take(rows), rows, len(train), None if train.n_classes else train
+    )
+
+
+@np.errstate(all="ignore")
+def _find_leaks(sample: Data, rows: Ints, n_samples: int, train: Data | None) -> Diagnosis | None:
+    """`sample` holds these `rows` of `n_samples`. Only a regression needs all of them, `train`."""
+    columns = np.arange(len(sample.columns))
     if len(columns) > MAX_CANDIDATES:
         screened = _unexplained(sample.take(np.arange(min(len(rows), SCREENING_ROWS))), columns, 0)
         columns = np.sort(np.argsort(screened, kind="stable")[:MAX_CANDIDATES])
     unexplained = _unexplained(sample, columns, MIN_CLASS_CHANGES)
-    limit = CLASS_LIMIT if train.n_classes else RANK_LIMIT
+    limit = CLASS_LIMIT if sample.n_classes else RANK_LIMIT
     if (unexplained <= limit).all():
         return None
     runner_up = unexplained[unexplained > limit].min()
 
     leaks, row_numbers, strong = [], [], []
+    in_order = sample.take(np.argsort(rows))
     for column, left in zip(columns.tolist(), unexplained, strict=True):
         if _restates_target(sample, column, left, limit):
             leaks.append(column)
-        elif left <= ROW_NUMBER_LIMIT and _is_row_number(train, rows, column, left <= limit):
+        elif left <= ROW_NUMBER_LIMIT and _is_row_number(
+            in_order, n_samples, column, left <= limit
+        ):
             row_numbers.append(column)
-        elif left <= limit and not _is_curve(train, sample, column):
+        elif left <= limit and not (train and _is_curve(train, sample, column)):
             strong.append(column)
     # Where several columns do nearly as well, the problem is just easy, as with iris setosa.
     if runner_up > (0.15 if len(strong) == 1 else 0.5):
         leaks += strong
-    return _diagnosis(train, sorted(leaks), row_numbers) if leaks or row_numbers else None
+    return _diagnosis(sample, sorted(leaks), row_numbers) if leaks or row_numbers else None
 
 
 def _sample(train: Data) -> Ints:
@@ -58,10 +76,10 @@ def _sample(train: Data) -> Ints:
     rows = random_rows(len(train), ROWS_TO_STRATIFY if train.n_classes else SAMPLE_ROWS)
     if len(rows) <= SAMPLE_ROWS:
         return rows
-    by_class = rows[np.argsort(train.y[rows].astype(np.int32), kind="stable")]
-    classes = train.y[by_class]
-    rank = np.arange(len(rows)) - np.searchsorted(classes, classes)
-    chosen = by_class[np.argsort(rank, kind="stable")[:SAMPLE_ROWS]]
+    classes = train.y[rows].astype(np.uint16)  # NumPy's stable sort is linear for 16 bits
+    by_class, sizes = rows[np.argsort(classes, kind="stable")], np.bincount(classes)
+    rank = np.arange(len(rows)) - np.repeat(np.cumsum(sizes) - sizes, sizes)
+    chosen = by_class[np.argsort(rank.astype(np.uint16), kind="stable")[:SAMPLE_ROWS]]
     return chosen[random_rows(SAMPLE_ROWS, SAMPLE_ROWS)]
 
 
@@ -115,8 +133,6 @@ def _restates_target(sample: Data, column: int, unexplained: float, limit: float
 
 def _is_curve(train: Data, sample: Data, column: int) -> bool:
     """Whether a numeric target rises and falls with the column, or is a trend along even steps."""
-    if train.n_classes:
-        return False
     cells = sample.X[:, column]
     ranks = np.array([np.searchsorted(np.sort(values), values) for values in (cells, sample.y)])
     steps = np.diff(np.sort(train.X[:, column])[:SAMPLE_ROWS])
@@ -124,14 +140,16 @@ def _is_curve(train: Data, sample: Data, column: int) -> bool:
     return bool(is_time or abs(np.corrcoef(ranks)[0, 1]) < 0.9)
 
 
-def _is_row_number(train: Data, rows: Ints, column: int, determines_target: bool) -> bool:
+def _is_row_number(in_order: Data, n_samples: int, column: int, determines_target: bool) -> bool:
     """Whether a column numbers the rows. A year or a date may be a trend, and no leak."""
-    cells = train.X[np.sort(rows), column]
-    if train.columns[column].categories or (cells % 1).any() or len(np.unique(cells)) < len(cells):
+    cells = in_order.X[:, column]
+    if in_order.columns[column].categories or (cells % 1).any():
         return False
-    is_dense = np.ptp(cells) < 3 * len(train)
-    is_from_start = is_dense and 0 <= cells.min() <= max(5, len(train) / 20)
-    if not train.n_classes:
+    if len(np.unique(cells)) < len(cells):
+        return False
+    is_dense = np.ptp(cells) < 3 * n_samples
+    is_from_start = is_dense and 0 <= cells.min() <= max(5, n_samples / 20)
+    if not in_order.n_classes:
         return bool(is_from_start and determines_target)
     return bool(is_from_start or (determines_target and (is_dense or (np.diff(cells) > 0).all())))
 
