@@ -76,7 +76,8 @@ def negative_log_likelihoods(statistics: SufficientStatistics, model: NaiveBayes
     by_feature = (model.class_priors[:, None] * gaussian).sum(axis=0)
     for feature, counts in statistics.counts.items():
         by_feature[feature] = log_loss_of_counts(counts, model.tables[feature])
-    return np.cumsum([log_loss_of_counts(statistics.class_totals, model.class_priors), *by_feature])
+    of_priors = log_loss_of_counts(statistics.class_totals, model.class_priors)
+    return np.concatenate([[of_priors], by_feature]).cumsum()
 
 
 def log_loss_of_counts(counts: Floats, probabilities: Floats) -> float:

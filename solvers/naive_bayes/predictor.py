@@ -1,7 +1,8 @@
 """A fitted naive Bayes model: p(class | x) ∝ p(class) · Π p(xⱼ | class)."""
 
-from collections.abc import Mapping
+from collections.abc import Callable, Mapping
 from dataclasses import dataclass
+from functools import cached_property
 from typing import Any
 
 import numpy as np
@@ -9,14 +10,11 @@ from numpy.typing import NDArray
 
 from ..common.data import Floats, Ints, kernel_ready
 from ..core.contract import Prediction
-from ..evaluation.losses import softmax
-from ..runtime.compiled import FAST, kernel
-from ..runtime.pausing import slice_length
-from ..runtime.threads import over_rows
+from ..runtime.threads import balanced_block, over_rows
+from .kernels import TILE_ROWS, choose_classes, log_gaussians
 
-BLOCK_CELLS = 2**15  # rows × classes, which stay in the processor's cache
-MIN_BLOCK_ROWS = 256
-MAX_DISTANCE = 1e300  # a squared distance is capped, so that a sum of them stays finite
+BLOCK_CELLS = 2**17  # rows × classes, which stay in the processor's cache
+BLOCK_OPERATIONS = 3_000_000  # a smaller block is not worth waking a thread
 
 
 @dataclass(frozen=True, eq=False)
@@ -35,39 +33,60 @@ class NaiveBayes:
         values, probabilities = np.empty(len(design)), np.empty((len(design), n_classes))
         log_odds = np.empty(len(design)) if n_classes == 2 else None
 
-        def fill_block(start: int, stop: int) -> None:
-            scores = self._log_joint(design[start:stop])
-            values[start:stop] = scores.argmax(axis=0)
-            probabilities[start:stop] = softmax(scores).T
+        def fill_block(rows: slice) -> None:
+            scores, best = self._log_joint(design[rows])
+            choose_classes(scores, best, values[rows])
             if log_odds is not None:
-                log_odds[start:stop] = np.nan_to_num(scores[1] - scores[0])
+                log_odds[rows] = np.nan_to_num(scores[1] - scores[0])
+            scores -= best
+            odds = np.exp(scores, out=scores)
+            odds /= odds.sum(axis=0)
+            probabilities[rows] = odds.T
 
-        max_rows = max(slice_length(self.means.size / 4), MIN_BLOCK_ROWS)
-        over_rows(fill_block, len(design), min(1 + BLOCK_CELLS // n_classes, max_rows))
+        self._over_blocks(fill_block, len(design))
         return Prediction(values, probabilities, log_odds)
 
-    def _log_joint(self, design: Floats) -> Floats:
-        """Return log p(class) + Σ log p(xⱼ | class) as classes by rows, less a row's constant."""
-        features = self._informative_gaussians()
-        means = self.means.take(features, axis=1)
-        deviations = np.sqrt(self.variances.take(features, axis=1))
-        with np.errstate(divide="ignore"):
-            log_priors = np.log(self.class_priors)[:, None]
-            at_the_means = log_priors - np.log(deviations).sum(axis=1, keepdims=True)
-            scores = np.repeat(at_the_means, len(design), axis=1)
-            _subtract_distances(kernel_ready(design), features, means, 1 / deviations, scores)
-            for feature in self.tables:
-                if feature < self.n_features_used:
-                    scores += np.log(self.density(feature, design[:, feature]))
-        # Without smoothing a row can be impossible in every class. Then only the priors are left.
-        scores[:, scores.max(axis=0) == -np.inf] = log_priors
-        return scores
+    def predict_values(self, design: Floats) -> Floats:
+        values = np.empty(len(design))
+        self._over_blocks(
+            lambda rows: choose_classes(*self._log_joint(design[rows]), values[rows]), len(design)
+        )
+        return values
 
-    def _informative_gaussians(self) -> Ints:
-        """List the Gaussians that differ by class. The others cancel, but would cost digits."""
+    def _over_blocks(self, work: Callable[[slice], None], n_rows: int) -> None:
+        n_classes, n_features = self.means.shape
+        most = min(BLOCK_CELLS // n_classes, BLOCK_OPERATIONS // ((n_classes + 3) * n_features))
+        block = balanced_block(n_rows, max(most, TILE_ROWS))
+        over_rows(lambda start, stop: work(slice(start, stop)), n_rows, block)
+
+    def _log_joint(self, design: Floats) -> tuple[Floats, Floats]:
+        """Return log p(class) + Σ log p(xⱼ | class) as classes by rows, and each row's highest.
+
+        A constant of each row is left out.
+        """
+        scores = log_gaussians(kernel_ready(design), *self._gaussians)
+        for feature in self.tables:
+            if feature < self.n_features_used:
+                scores += _log(self.density(feature, design[:, feature]))
+        best = scores.max(axis=0)
+        # Without smoothing a row can be impossible in every class. Then only the priors are left.
+        if self.tables and (is_impossible := best == -np.inf).any():
+            log_priors = _log(self.class_priors)
+            scores[:, is_impossible], best[is_impossible] = log_priors[:, None], log_priors.max()
+        return scores, best
+
+    @cached_property
+    def _gaussians(self) -> tuple[Ints, Floats, Floats, Floats]:
+        """The features whose Gaussians differ by class, their μ and 1/σ, and each score at μ.
+
+        The other Gaussians cancel, but would cost digits.
+        """
         differs = ((self.means != self.means[0]) | (self.variances != self.variances[0])).any(0)
         differs[list(self.tables)] = False
-        return np.flatnonzero(differs[: self.n_features_used])
+        features = np.flatnonzero(differs[: self.n_features_used])
+        deviations = np.sqrt(self.variances.take(features, axis=1))
+        peaks = _log(self.class_priors) - np.log(deviations).sum(axis=1)
+        return features, self.means.take(features, axis=1), 1 / deviations, peaks
 
     def priors(self) -> Floats:
         return self.class_priors
@@ -76,7 +95,8 @@ class NaiveBayes:
         if (table := self.tables.get(term)) is not None:
             codes = np.rint(values)
             is_known = (codes >= 0) & (codes < table.shape[1])
-            return np.where(is_known, table[:, np.where(is_known, codes, 0).astype(np.int64)], 0.0)
+            known_codes = np.where(is_known, codes, 0).astype(np.int64)
+            return np.where(is_known, table.take(known_codes, axis=1), 0.0)
         mean, deviation = self.means[:, term, None], np.sqrt(self.variances[:, term, None])
         with np.errstate(over="ignore"):
             gaussian: Floats = np.exp(-0.5 * ((values - mean) / deviation) ** 2)
@@ -96,16 +116,6 @@ class NaiveBayes:
         } | {f"table{feature}": table for feature, table in self.tables.items()}
 
 
-@kernel(fastmath=FAST, allocates=False)
-def _subtract_distances(
-    design: Floats, features: Ints, means: Floats, inverse_deviations: Floats, scores: Floats
-) -> None:
-    """Subtract ½ Σ ((x − μ) / σ)², over these features, from each scores[class, row]."""
-    for row in range(len(design)):
-        for label in range(len(means)):
-            total = 0.0
-            for j in range(len(features)):
-                x = design[row, np.uint64(features[j])]
-                z = (x - means[label, j]) * inverse_deviations[label, j]
-                total += z * z
-            scores[label, row] -= 0.5 * total if total < MAX_DISTANCE else MAX_DISTANCE
+@np.errstate(divide="ignore")
+def _log(probabilities: Floats) -> Floats:
+    return np.log(probabilities)

@@ -1,17 +1,20 @@
 """All that naive Bayes needs from the rows: each class's weight, moments and category counts."""
 
 from dataclasses import dataclass
-from functools import cached_property
+from functools import cached_property, reduce
 
 import numpy as np
 
 from ..common.data import Floats, Ints, kernel_ready
 from ..core.contract import Problem
 from ..runtime.compiled import kernel
+from ..runtime.compiled.prefetch import prefetch_row
 from ..runtime.pausing import checkpoint
-from ..runtime.threads import over_rows
+from ..runtime.threads import balanced_block, over_rows
 
-BLOCK_ROWS = 2**16
+BLOCK_CELLS = 800_000
+MIN_ROWS_PER_CLASS = 32  # in a block, whose own sums then take little memory beside the table
+PREFETCHED_CELLS = 512  # how far ahead; it halves the time on a table that outgrows the cache
 COUNT_OPERATIONS = 20  # the work of counting one cell of a category column, for pausing
 
 
@@ -46,6 +49,8 @@ def collection_operations(problem: Problem) -> int:
 
 def category_sizes(problem: Problem) -> dict[int, int]:
     """Count the values of each categorical feature. In a voting ensemble it may be a 0/1 column."""
+    if not problem.preprocessor.seen:
+        return {}
     sizes = {j: len(term.categories) for j, term in enumerate(problem.terms) if term.categories}
     sources = problem.preprocessor.sources
     return sizes | {j: 2 for j, (_, code) in enumerate(sources) if code is not None}
@@ -68,16 +73,18 @@ def _moments(problem: Problem) -> tuple[Floats, Floats, Floats]:
     mean(x²) − mean(x)² would lose by cancellation.
     """
     design, y, n_classes = problem.design, kernel_ready(problem.y), problem.n_classes
+    n_features = design.shape[1]
     weights = np.zeros(0) if problem.sample_weight is None else kernel_ready(problem.sample_weight)
     origins = design[_heaviest_rows(y, problem.sample_weight, n_classes)]
 
-    def add_block(start: int, stop: int) -> tuple[Floats, Floats, Floats]:
-        moments = np.zeros(n_classes), np.zeros(origins.shape), np.zeros(origins.shape)
-        _add_moments(design[start:stop], y[start:stop], weights[start:stop], origins, *moments)
-        return moments
+    def add_block(start: int, stop: int) -> Floats:
+        of_block = np.zeros((n_classes, 1 + 2 * n_features))
+        _add_moments(design[start:stop], y[start:stop], weights[start:stop], origins, of_block)
+        return of_block
 
-    blocks = over_rows(add_block, len(y), BLOCK_ROWS)
-    totals, sums, squares = (np.sum(parts, axis=0) for parts in zip(*blocks, strict=True))
+    block = balanced_block(len(y), max(BLOCK_CELLS // n_features, MIN_ROWS_PER_CLASS * n_classes))
+    moments = reduce(np.add, over_rows(add_block, len(y), block))
+    totals, sums, squares = moments[:, -1], moments[:, :n_features], moments[:, n_features:-1]
     divisors = np.where(totals > 0, totals, 1)[:, None]  # a bootstrap can give a class no weight
     offsets = sums / divisors
     return totals, origins + offsets, np.maximum(squares / divisors - offsets**2, 0)
@@ -85,23 +92,24 @@ def _moments(problem: Problem) -> tuple[Floats, Floats, Floats]:
 
 @kernel(allocates=False)
 def _add_moments(
-    design: Floats,
-    y: Floats,
-    weights: Floats,
-    origins: Floats,
-    totals: Floats,
-    sums: Floats,
-    squares: Floats,
+    design: Floats, y: Floats, weights: Floats, origins: Floats, moments: Floats
 ) -> None:
-    """Add up w, w·d and w·d² by class, where d is a row less its origin. No weights means all 1."""
+    """Add w·d, w·d² and w to a class's moments, where d is a row less its origin.
+
+    No weights means all 1.
+    """
+    n_features = design.shape[1]
+    ahead = 1 + PREFETCHED_CELLS // n_features
     for row in range(len(design)):
+        prefetch_row(design, row + ahead)
         label = np.uint64(y[row])
         weight = weights[row] if len(weights) else 1.0
-        totals[label] += weight
-        for feature in range(design.shape[1]):
+        sums, squares = moments[label], moments[label, n_features:]
+        for feature in range(n_features):
             offset = design[row, feature] - origins[label, feature]
-            sums[label, feature] += weight * offset
-            squares[label, feature] += weight * offset * offset
+            sums[feature] += weight * offset
+            squares[feature] += weight * offset * offset
+        sums[-1] += weight
 
 
 def _heaviest_rows(y: Floats, weights: Floats | None, n_classes: int) -> Ints:
@@ -115,6 +123,17 @@ def _heaviest_rows(y: Floats, weights: Floats | None, n_classes: int) -> Ints:
 
 
 def _first_rows(y: Floats, n_classes: int) -> Ints:
-    """Find the first row of each class. It is nearly always among the first few."""
-    labels, rows = np.unique(y[: 64 * n_classes], return_index=True)
-    return rows if len(labels) == n_classes else np.unique(y, return_index=True)[1]
+    """Find the first row of each class."""
+    rows = np.full(n_classes, -1)
+    _find_first_rows(y, rows)
+    return rows
+
+
+@kernel(allocates=False)
+def _find_first_rows(y: Floats, rows: Ints) -> None:
+    n_found = 0
+    for row in range(len(y)):
+        if rows[np.uint64(y[row])] < 0:
+            rows[np.uint64(y[row])] = row
+            if (n_found := n_found + 1) == len(rows):
+                return

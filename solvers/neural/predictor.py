@@ -1,6 +1,6 @@
 """A fitted network. It predicts with NumPy, so a saved model needs no compilation."""
 
-from collections.abc import Mapping, Sequence
+from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass
 from functools import cached_property
 from typing import Any
@@ -11,7 +11,7 @@ from ..common.data import Column, Floats
 from ..core.capabilities import Layer, LayerStatistics
 from ..core.contract import Prediction
 from ..evaluation.losses import sigmoid, softmax
-from ..runtime.threads import over_rows
+from ..runtime.threads import balanced_block, over_rows
 from .activations import ACTIVATIONS
 from .architecture import Architecture
 from .inputs import input_values
@@ -65,23 +65,35 @@ class NetworkPredictor:
 
     def scores(self, design: Floats) -> Floats:
         """The last layer's weighted sums, as rows by outputs."""
-        if len(design) <= (block := block_rows(self.architecture)):
-            return self.outputs(design)[-1]
-        blocks = over_rows(lambda i, j: self.outputs(design[i:j])[-1], len(design), block)
-        return np.concatenate(blocks)
+        return self._by_blocks(lambda rows: self.outputs(rows)[-1], design)
+
+    def _by_blocks(self, of_rows: Callable[[Floats], Floats], design: Floats) -> Floats:
+        block = balanced_block(len(design), block_rows(self.architecture))
+        if len(design) <= block:
+            return of_rows(design)
+        return np.concatenate(over_rows(lambda i, j: of_rows(design[i:j]), len(design), block))
 
     def decision_function(self, design: Floats) -> Floats:
         scores = self.scores(design)
         return scores[:, 0] if scores.shape[1] == 1 else scores
 
     def predict(self, design: Floats) -> Prediction:
-        scores = self.decision_function(design)
+        scores = self.scores(design)
+        values = self._values(scores)
         if not self.architecture.n_classes:
-            return Prediction(scores)
-        if scores.ndim == 2:
-            return Prediction(scores.argmax(axis=1).astype(np.float64), softmax(scores.T).T)
-        probabilities = np.column_stack([sigmoid(-scores), sigmoid(scores)])
-        return Prediction((probabilities[:, 1] >= 0.5).astype(np.float64), probabilities, scores)
+            return Prediction(values)
+        if scores.shape[1] > 1:
+            return Prediction(values, softmax(scores.T).T)
+        return Prediction(values, np.hstack([sigmoid(-scores), sigmoid(scores)]), scores[:, 0])
+
+    def predict_values(self, design: Floats) -> Floats:
+        return self._by_blocks(lambda rows: self._values(self.outputs(rows)[-1]), design)
+
+    def _values(self, scores: Floats) -> Floats:
+        if not self.architecture.n_classes:
+            return scores[:, 0]
+        classes = scores.argmax(axis=1) if scores.shape[1] > 1 else sigmoid(scores[:, 0]) >= 0.5
+        return np.asarray(classes, np.float64)
 
     def summary(self) -> Mapping[str, Any]:
         return {"layers": str(self.architecture), "weights": self.architecture.size}

@@ -8,7 +8,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from ..common.errors import InputError
-from .cells import Cells, ColumnCells, decoded, may_be_rounded
+from .cells import Cells, CodedCells, ColumnCells, decoded, may_be_rounded
 from .frames import frame_columns, frame_matrix
 
 
@@ -49,12 +49,13 @@ def read_table(X: Any) -> RawTable:
     return RawTable(cells.T, (len(cells), cells.shape[1]), _names(X))
 
 
-def read_vector(given: Any, n_samples: int, name: str) -> Cells:
+def read_vector(given: Any, n_samples: int, name: str) -> ColumnCells:
     """One value for each row of X."""
     if table := _from_frame(given):
-        cells = (
-            decoded(table.columns[0]) if table.shape[1] == 1 else np.broadcast_to(0, table.shape)
-        )
+        if table.shape == (n_samples, 1) and isinstance(table.columns[0], CodedCells):
+            return table.columns[0]
+        is_single = table.shape[1] == 1
+        cells = decoded(table.columns[0]) if is_single else np.broadcast_to(0, table.shape)
     else:
         try:
             cells = _array(given)

@@ -10,7 +10,7 @@ from typing import Any, NamedTuple
 import numpy as np
 
 from ..common.errors import InputError
-from .cells import Cells, CodedCells, ColumnCells, factorize, may_be_rounded
+from .cells import Cells, CodedCells, ColumnCells, factorize, may_be_rounded, object_cells
 
 
 class FrameColumn(NamedTuple):
@@ -26,10 +26,17 @@ def frame_columns(given: Any) -> list[FrameColumn] | None:
     if pandas := nw.dependencies.get_pandas():
         if isinstance(given, pandas.MultiIndex):
             given = given.to_frame(allow_duplicates=True)
+        elif isinstance(given, pandas.Index | pandas.api.extensions.ExtensionArray):
+            given = pandas.Series(given)
         if isinstance(given, pandas.DataFrame):
             return [_pandas_column(series, pandas) for _, series in given.items()]
-        if isinstance(given, pandas.Series | pandas.Index | pandas.api.extensions.ExtensionArray):
-            return [_pandas_column(pandas.Series(given), pandas)]
+        if isinstance(given, pandas.Series):
+            return [_pandas_column(given, pandas)]
+    if polars := nw.dependencies.get_polars():
+        if isinstance(given, polars.DataFrame):
+            return [_polars_column(series, polars) for series in given.get_columns()]
+        if isinstance(given, polars.Series):
+            return [_polars_column(given, polars)]
     frame = nw.from_native(given, pass_through=True, allow_series=True)
     if isinstance(frame, nw.LazyFrame):
         raise InputError("A lazy frame has no rows yet. Collect it first.")
@@ -71,6 +78,21 @@ def _pandas_column(series: Any, pandas: Any) -> FrameColumn:
     return _column(nw.from_native(series, series_only=True))
 
 
+def _polars_column(series: Any, polars: Any) -> FrameColumn:
+    import narwhals as nw
+
+    dtype = series.dtype
+    if dtype.is_float() or (dtype == polars.Int64 and not series.null_count()):
+        return FrameColumn(series.to_numpy())
+    if dtype not in (polars.String, polars.Categorical, polars.Enum):
+        return _column(nw.from_native(series, series_only=True))
+    texts = series.unique().drop_nulls().cast(polars.String)
+    codes = series.cast(polars.Enum(texts)).to_physical().cast(polars.Int64).fill_null(-1)
+    order = dtype.categories.to_list() if dtype == polars.Enum else ()
+    cells = _coded(codes.to_numpy(), texts.to_list())
+    return FrameColumn(cells, None if dtype == polars.String else order)
+
+
 def _column(series: Any) -> FrameColumn:
     import narwhals as nw
 
@@ -78,29 +100,15 @@ def _column(series: Any) -> FrameColumn:
     is_categorical = dtype in (nw.Categorical, nw.Enum)
     if is_categorical or dtype == nw.String:
         categories = getattr(dtype, "categories", ()) if is_categorical else None
-        if series.implementation.is_polars():
-            return FrameColumn(_polars_text(series.to_native()), categories)
-        return FrameColumn(factorize(_objects(series.to_list())), categories)
+        return FrameColumn(factorize(object_cells(series.to_list())), categories)
     # NumPy has no type for some columns, and turns integers with a missing value into floats.
     if not (dtype.is_nested() or dtype in (nw.Int128, nw.UInt128)):
         cells = series.to_numpy()
         if not (dtype.is_integer() and may_be_rounded(cells)):
             return FrameColumn(cells)
-    return FrameColumn(_objects(series.to_list()))
-
-
-def _polars_text(series: Any) -> CodedCells:
-    import polars as pl
-
-    texts = series.unique().drop_nulls().cast(pl.String)
-    codes = series.cast(pl.Enum(texts)).to_physical().cast(pl.Int64).fill_null(-1)
-    return _coded(codes.to_numpy(), texts.to_list())
+    return FrameColumn(object_cells(series.to_list()))
 
 
 def _coded(codes: Cells, values: list[Any]) -> CodedCells:
     """A code of −1 is a missing cell."""
-    return CodedCells(_objects([None, *values]), np.add(codes, 1, dtype=np.int64))
-
-
-def _objects(values: list[Any]) -> Cells:
-    return np.fromiter(values, object, len(values))
+    return CodedCells(object_cells([None, *values]), np.add(codes, 1, dtype=np.int64))

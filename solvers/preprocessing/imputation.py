@@ -2,14 +2,16 @@
 
 import numpy as np
 
-from ..common.data import Data, Floats, take_weights
+from ..common.data import Data, Floats
 from ..common.errors import InputError
-from ..runtime.threads import over_rows
+from ..runtime.threads import balanced_block, over_rows
+
+BLOCK_CELLS = 1_000_000
 
 
 def column_means(data: Data) -> tuple[Floats, bool]:
     """Each column's mean, and whether no cell is missing. One pass settles the usual case."""
-    X, block = data.X, max(256, 2_000_000 // data.X.shape[1])
+    X, block = data.X, balanced_block(len(data), max(256, BLOCK_CELLS // data.X.shape[1]))
     if data.sample_weight is None and len(X) <= block:
         means: Floats = np.einsum("ij->j", X) / len(X)  # it overflows with no warning
     elif data.sample_weight is None:
@@ -19,16 +21,19 @@ def column_means(data: Data) -> tuple[Floats, bool]:
         means = np.einsum("i,ij->j", data.sample_weight / data.sample_weight.sum(), X)
     (incomplete,) = (~np.isfinite(means)).nonzero()
     for index in incomplete:
-        present = np.flatnonzero(~np.isnan(X[:, index]))
-        cells, weights = X[present, index], take_weights(data.sample_weight, present)
-        if np.isinf(cells).any():
-            name = data.columns[index].name
-            raise InputError(f"The column {name} holds infinity. Replace it or leave it empty.")
-        means[index] = _mean(cells, weights) if len(cells) else 0.0
+        cells = X[:, index].copy()
+        present = ~np.isnan(cells)
+        weights = None if data.sample_weight is None else data.sample_weight[present]
+        means[index] = _mean(cells[present], weights, data.columns[index].name)
     return means, len(incomplete) == 0
 
 
-def _mean(cells: Floats, weights: Floats | None) -> float:
-    mean = np.sum(cells / len(cells)) if weights is None else cells @ (weights / weights.sum())
+def _mean(cells: Floats, weights: Floats | None, name: str) -> float:
+    if not len(cells):
+        return 0.0
+    low, high = cells.min(), cells.max()
+    if low == -np.inf or high == np.inf:
+        raise InputError(f"The column {name} holds infinity. Replace it or leave it empty.")
+    mean = (cells / len(cells)).sum() if weights is None else cells @ (weights / weights.sum())
     # Rounding must not make a constant column vary, since scaling would magnify the difference.
-    return float(np.clip(mean, cells.min(), cells.max()))
+    return float(min(max(mean, low), high))

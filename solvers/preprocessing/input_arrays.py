@@ -10,7 +10,7 @@ from numpy.typing import ArrayLike
 from ..common.data import Column, Data, Floats, Task, is_surely_finite
 from ..common.errors import InputError
 from .alignment import Warn, check_indexes, check_unit, default_names, match_columns
-from .cells import Cells, ColumnCells
+from .cells import Cells, ColumnCells, decoded
 from .containers import RawTable, read_table, read_vector
 from .labels import category_codes, find_categories, find_classes, numbers_as_text
 from .numbers import as_floats, find_unit
@@ -66,7 +66,7 @@ def as_held_out(validation: Any, like: Data, labels: Cells | None, warn: Warn) -
         return Data(rows, _numbers(given), like.columns, like.target, weights)
     position = {label: code for code, label in enumerate(labels.tolist())}
     try:
-        codes = np.array([position[label] for label in given.tolist()], dtype=np.float64)
+        codes = np.array([position[label] for label in decoded(given).tolist()], dtype=np.float64)
     except KeyError as error:
         raise InputError(f"The validation class {error} has no training rows. Add some.") from None
     return Data(rows, codes, like.columns, like.target, weights)
@@ -116,12 +116,12 @@ def _column(name: str, cells: ColumnCells, declared: Sequence[Any] | None, warn:
 
 def _labelled_rows(
     table: RawTable, y: ArrayLike, sample_weight: ArrayLike | None
-) -> tuple[RawTable, Cells, Floats | None]:
+) -> tuple[RawTable, ColumnCells, Floats | None]:
     """Read the target and the weights, and drop the rows of weight 0."""
     given = read_vector(y, table.shape[0], "y")
     if sample_weight is None:
         return table, given, None
-    cells = read_vector(sample_weight, table.shape[0], "sample_weight")
+    cells = decoded(read_vector(sample_weight, table.shape[0], "sample_weight"))
     if cells.dtype.kind == "M":
         raise InputError("sample_weight must hold numbers, not dates. Give one per row of X.")
     weights = as_floats(cells, "sample_weight", "Give one per row of X.").copy()
@@ -146,9 +146,9 @@ def check_weights(weights: Floats, name: str) -> None:
 
 def _encode(table: RawTable, columns: Sequence[Column]) -> Floats:
     remedy = "Convert the other cells, or mark them as missing."
-    is_matrix = isinstance(table.columns, np.ndarray) and table.columns.dtype != object
-    if is_matrix and not any(column.categories for column in columns):
-        return as_floats(np.transpose(table.columns), "X", remedy)
+    matrix, has_categories = table.columns, any(column.categories for column in columns)
+    if isinstance(matrix, np.ndarray) and matrix.dtype != object and not has_categories:
+        return as_floats(matrix.T, "X", remedy)
     by_column = np.empty(table.shape[::-1])
     for values, cells, column in zip(by_column, table.columns, columns, strict=True):
         if column.categories:
@@ -166,7 +166,7 @@ def _encode_finite(table: RawTable, columns: Sequence[Column]) -> tuple[Floats, 
     return rows, is_complete
 
 
-def _numbers(given: Cells) -> Floats:
+def _numbers(given: ColumnCells) -> Floats:
     y = as_floats(given, "For regression y", "Try task='classification'.").copy()
     if not np.isfinite(y).all():
         raise InputError("y holds a missing or infinite value. Drop those rows.")

@@ -9,8 +9,7 @@ import numpy as np
 
 from ..common.data import Column, Floats
 from ..common.errors import InputError
-from .cells import Cells, CodedCells, ColumnCells, factorize
-from .numbers import is_missing
+from .cells import Cells, CodedCells, ColumnCells, factorize, is_missing
 
 MAX_CLASSES = 1000
 MIN_NUMBERS = 20
@@ -94,18 +93,19 @@ def label_value(name: str) -> Decimal | str:
     return number if number.is_finite() else name
 
 
-def find_classes(y: Cells) -> tuple[Cells, Floats]:
+def find_classes(y: ColumnCells) -> tuple[Cells, Floats]:
     """The sorted labels, and each row's position among them."""
+    if isinstance(y, CodedCells) or y.dtype == object:  # objects are slow to sort
+        coded = factorize(y)
+        in_use, codes = coded.in_use(), np.empty(len(coded.distinct))
+        labels, codes[in_use] = _sorted_classes(coded.distinct[in_use])
+        return labels, codes[coded.positions]
     if y.dtype.kind == "i" and y.min() >= 0 and y.max() < MAX_CLASSES:
         counts = np.bincount(y)  # small whole numbers need no sort
         labels = counts.nonzero()[0].astype(y.dtype)
         if len(labels) == len(counts):  # they are their own codes
             return labels, y.astype(np.float64)
         return labels, (np.cumsum(counts > 0, dtype=np.float64) - 1)[y]
-    if y.dtype == object:  # objects are slow to sort
-        coded = factorize(y)
-        labels, codes = _sorted_classes(coded.distinct)
-        return labels, codes[coded.positions]
     return _sorted_classes(y)
 
 

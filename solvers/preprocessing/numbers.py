@@ -7,19 +7,10 @@ import numpy as np
 
 from ..common.data import EPOCH, Floats, Unit
 from ..common.errors import InputError
-from .cells import Cells, ColumnCells, decoded
+from .cells import Cells, ColumnCells, decoded, is_missing
 
 _DAY, _MINUTE = timedelta(days=1), timedelta(minutes=1)
 _UNIT_OF_KIND: dict[str, Unit] = {"M": "dates", "m": "times", "b": "booleans"}
-
-
-def is_missing(cell: Any) -> bool:
-    """Whether a cell is None, NaN, NaT, pandas' NA or masked."""
-    if isinstance(cell, str):
-        return cell in ("nan", "<NA>")  # what they become in an array of text
-    if isinstance(cell, int):
-        return False
-    return cell is None or str(cell) in ("nan", "NaN", "NaT", "<NA>", "--")
 
 
 def find_unit(cells: ColumnCells) -> Unit | None:

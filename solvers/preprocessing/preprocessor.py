@@ -143,16 +143,19 @@ class Preprocessor:
             return kernel_ready(filled)
         base, term = np.zeros((len(X), len(self.sources))), 0
         for index, column in enumerate(self.columns):
-            cells, width = filled[:, index], 1
-            if (codes := self.seen.get(index)) is not None:
-                cells = category_positions(X[:, index], column, codes, int(self.fill[index]))
-            if codes is None or self.encoding == "codes":
-                base[:, term] = cells
+            if (codes := self.seen.get(index)) is None:
+                base[:, term] = filled[:, index]
+                term += 1
+                continue
+            positions = category_positions(X[:, index], column, codes, int(self.fill[index]))
+            if self.encoding == "codes":
+                base[:, term] = positions
+                term += 1
             else:
                 first = int(index in self.references)
-                rows, width = np.flatnonzero(cells >= first), len(codes) - first
-                base[rows, term + cells[rows] - first] = 1
-            term += width
+                rows = np.flatnonzero(positions >= first)
+                base[rows, term + positions[rows] - first] = 1
+                term += len(codes) - first
         return base
 
     @cached_property

@@ -5,11 +5,12 @@ import numpy as np
 from ..common.data import Floats
 
 LARGE_OFFSET = 1e4  # deviations from zero, beyond which the rounding error of a mean matters
+JOINED_ROWS = 32
 
 
 def learn_scaling(terms: Floats, method: str, weights: Floats | None) -> tuple[Floats, Floats]:
     """Return the shift and the scale by which `method`, standard or minmax, rescales each term."""
-    low, high = terms.min(axis=0), terms.max(axis=0)
+    low, high = _ranges(terms)
     if method == "minmax":
         with np.errstate(over="ignore"):
             shift, scale = low, high - low
@@ -37,6 +38,16 @@ def shared_scaling(terms: Floats, left_out: list[int]) -> tuple[Floats, Floats]:
     with np.errstate(over="ignore"):
         scale = high - low if high > low else 1.0
     return np.full(terms.shape[1], low), np.full(terms.shape[1], scale)
+
+
+def _ranges(terms: Floats) -> tuple[Floats, Floats]:
+    """Each term's least and greatest value. NumPy is slow on short rows, so they are joined."""
+    n_terms, n_joined = terms.shape[1], len(terms) - len(terms) % JOINED_ROWS
+    if n_joined:
+        joined = terms[:n_joined].reshape(-1, JOINED_ROWS * n_terms)
+        ends = np.reshape([joined.min(axis=0), joined.max(axis=0)], (-1, n_terms))
+        terms = np.concatenate([ends, terms[n_joined:]])
+    return terms.min(axis=0), terms.max(axis=0)
 
 
 def _moments(terms: Floats, weights: Floats | None) -> tuple[Floats, Floats]:

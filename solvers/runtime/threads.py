@@ -1,13 +1,14 @@
 """One pool of threads for kernels that release the GIL."""
 
+import atexit
+import math
 import os
 import threading
-from collections.abc import Callable, Iterator, Sequence
-from concurrent.futures import ThreadPoolExecutor
-from contextlib import suppress
+from collections import deque
+from collections.abc import Callable, Sequence
 from contextvars import copy_context
-from functools import cache
-from queue import Empty, SimpleQueue
+from functools import cache, partial
+from queue import SimpleQueue
 from typing import Any, TypeVar
 
 from .blas import single_threaded_blas
@@ -36,28 +37,36 @@ def in_parallel(work: Callable[[Item], Result], items: Sequence[Item]) -> list[R
     threads = thread_count() if len(items) > 1 else 1
     if threads == 1 or getattr(_thread_state, "in_parallel", False):
         return [_checked(work, item) for item in items]
-    waiting = SimpleQueue[int]()
-    for index in range(len(items)):
-        waiting.put(index)
-    results: dict[int, Result] = {}
+    waiting, results, errors = deque(enumerate(items)), dict[int, Result](), list[BaseException]()
 
-    @single_threaded_blas  # some builds have a limit for each thread
     def work_through_queue() -> None:
         _thread_state.in_parallel = True
         try:
-            for index in _until_empty(waiting):
-                results[index] = _checked(work, items[index])
+            while entry := _take_next(waiting):
+                results[entry[0]] = _checked(work, entry[1])
         finally:
             _thread_state.in_parallel = False
-            list(_until_empty(waiting))  # after a failure or Ctrl-C, nobody starts on more
+            waiting.clear()  # after a failure or Ctrl-C, nobody starts on more
 
-    pool = _pool(threads - 1, os.getpid())
-    n_helpers = min(threads, len(items)) - 1
-    helpers = [pool.submit(copy_context().run, work_through_queue) for _ in range(n_helpers)]
+    def help_out(lock: threading.Lock) -> None:
+        if lock.acquire(blocking=False):  # or else the caller has finished, and holds it
+            try:
+                with single_threaded_blas:  # some builds have a limit for each thread
+                    work_through_queue()
+            except BaseException as error:
+                errors.append(error)
+            finally:
+                lock.release()
+
+    jobs = _pool(threads - 1, os.getpid())
+    locks = [threading.Lock() for _ in range(min(threads, len(items)) - 1)]
+    for lock in locks:
+        jobs.put(partial(copy_context().run, help_out, lock))
     work_through_queue()
-    for helper in helpers:
-        if not helper.cancel():
-            helper.result()
+    for lock in locks:
+        lock.acquire()
+    if errors:
+        raise errors[0]
     return [results[index] for index in range(len(items))]
 
 
@@ -71,10 +80,11 @@ def alongside(job: Callable[[], Result], other: Callable[[], Any]) -> Result:
     return in_parallel(lambda call: call(), [job, other])[0]
 
 
-def _until_empty(waiting: SimpleQueue[int]) -> Iterator[int]:
-    with suppress(Empty):
-        while True:
-            yield waiting.get_nowait()
+def _take_next(waiting: deque[Item]) -> Item | None:
+    try:
+        return waiting.popleft()
+    except IndexError:
+        return None
 
 
 def over_rows(work: Callable[[int, int], Result], n_rows: int, block: int) -> list[Result]:
@@ -84,7 +94,28 @@ def over_rows(work: Callable[[int, int], Result], n_rows: int, block: int) -> li
     )
 
 
+def balanced_block(n_rows: int, most: int) -> int:
+    """A block of up to so many rows, which gives one block or an even number of equal ones."""
+    return most if n_rows <= most else math.ceil(n_rows / 2 / math.ceil(n_rows / 2 / most))
+
+
 @cache
-def _pool(threads: int, process: int) -> ThreadPoolExecutor:
-    """A forked process inherits no threads, so each process has its own pool."""
-    return ThreadPoolExecutor(threads, thread_name_prefix="fitscope-kernel")
+def _pool(n_threads: int, process: int) -> SimpleQueue[Callable[[], None] | None]:
+    """The queue of jobs for so many threads. A forked process inherits none, so it has its own.
+
+    ThreadPoolExecutor's futures would double the delay of each call.
+    """
+    jobs: SimpleQueue[Callable[[], None] | None] = SimpleQueue()
+
+    def serve() -> None:
+        while job := jobs.get():
+            job()
+            del job  # it holds the caller's arrays
+        jobs.put(None)  # for the next thread
+
+    for _ in range(n_threads):
+        thread = threading.Thread(target=serve, name="fitscope-kernel", daemon=True)
+        thread.start()
+        atexit.register(thread.join)  # a kernel must not be running as Python shuts down
+    atexit.register(jobs.put, None)  # exit functions run last first
+    return jobs

@@ -17,7 +17,7 @@ SAMPLE_ROWS = 200
 @np.errstate(all="ignore")
 def extreme_cell(train: Data, *, image: bool = False) -> str | None:
     """A warning that names the first such cell. Of a large table, only the target is checked."""
-    found = _extreme(train.y[:, None], [train.target.name])
+    found = None if train.n_classes else _extreme(train.y[:, None], [train.target.name])
     if not found and train.X.size <= MAX_CELLS:
         names = [column.name for column in train.columns]
         found = _extreme_pixel(train.X, names) if image else _extreme(train.X, names)

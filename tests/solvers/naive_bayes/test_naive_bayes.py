@@ -188,3 +188,25 @@ def test_the_explanation_works_the_newest_term():
 def test_damaged_arrays_are_refused(damage):
     with pytest.raises(InputError, match="damaged"):
         restored(fit_bayes(*mixed(2)), **damage)
+
+
+@pytest.mark.parametrize(("shape", "n_classes"), [((1301, 700), 2), ((5003, 3), 40), ((65, 9), 3)])
+def test_many_blocks_match_scikit_learn_on_any_number_of_threads(shape, n_classes, monkeypatch):
+    random = np.random.default_rng(0)
+    y = np.sort(random.integers(n_classes, size=shape[0]))
+    X = 1e4 + random.poisson(1 + y[:, None] * random.random(shape[1]) / shape[1])
+    X[:, 1], found = 5, []
+    for threads in "13":
+        monkeypatch.setenv("FITSCOPE_THREADS", threads)
+        model = fit(X, y, task="classification", model="naive-bayes")
+        found.append(model.predict_proba(X))
+        np.testing.assert_array_equal(model.predict(X), found[-1].argmax(axis=1))
+    np.testing.assert_array_equal(*found)
+    np.testing.assert_allclose(found[0], GaussianNB().fit(X, y).predict_proba(X), atol=1e-8)
+
+
+def test_a_tie_goes_to_the_first_class_unless_a_threshold_says_otherwise():
+    X, y, model = [0, 1, 1, 2], list("aabb"), {"name": "naive-bayes"}
+    assert fit(X, y, task="classification", model=model).predict([1, 2]).tolist() == ["a", "b"]
+    model["threshold"] = 0.4
+    assert fit(X, y, task="classification", model=model).predict([1, 0]).tolist() == ["b", "a"]

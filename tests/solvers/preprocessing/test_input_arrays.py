@@ -302,3 +302,44 @@ def test_measurements_that_are_read_as_categories_get_a_warning(cells, held):
 )
 def test_codes_and_declared_categories_get_none(cells):
     assert len(regress(cells, np.arange(30), regularizer="ridge").terms) == len(set(cells))
+
+
+@pytest.mark.parametrize(
+    "make",
+    [
+        lambda cells: np.array(cells, object),
+        lambda cells: pd.Series(cells, dtype=object),
+        lambda cells: pd.Series(cells, dtype="string[python]"),
+        lambda cells: pd.Series(cells, dtype="string[pyarrow]"),
+        lambda cells: pd.Categorical(cells, ["unused", "c", "b", "a", "new"]),
+        lambda cells: pl.Series(cells, dtype=pl.String),
+        lambda cells: pl.Series(cells, dtype=pl.Categorical),
+    ],
+)
+def test_only_the_rows_that_count_give_categories_and_new_rows_have_their_own_codes(make):
+    model = regress(make(["b", "c", "a", "b"]), [2, 9, 1, 2], sample_weight=[1, 0, 1, 1])
+    assert model.preprocessor.columns[0].categories == ("a", "b")
+    assert model.predict(make([None, None])) == pytest.approx([2, 2])
+    with pytest.warns(UserWarning, match="never saw, in 1 of 3 rows"):
+        assert model.predict(make(["new", None, "a"])) == pytest.approx([2, 2, 1])
+
+
+def test_equal_cells_with_different_names_are_different_categories():
+    data, _ = as_data(np.array([1, True, "a", 1, None], object), range(5), "regression")
+    assert data.columns[0].categories == ("1", "True", "a")
+    np.testing.assert_array_equal(data.X[:, 0], [0, 1, 2, 0, NAN])
+
+
+@pytest.mark.parametrize("dtype", [np.float64, np.float32, np.uint8, bool])
+def test_a_frame_of_one_type_is_copied(dtype):
+    cells = np.eye(3, 2, dtype=dtype)
+    data, _ = as_data(pd.DataFrame(cells, copy=False), [1, 2, 3], "regression")
+    cells[:] = 1
+    np.testing.assert_array_equal(data.X, np.eye(3, 2))
+
+
+def test_new_rows_whose_sum_overflows_are_not_taken_for_infinity():
+    model = fit([[0, 0], [1, 1]], [0, 1], task="regression", model="tree")
+    assert model.predict([[1e308, 1e308], [NAN, NAN]])[0] == 1
+    with pytest.raises(ValueError, match="infinity"):
+        model.predict([[np.inf, -np.inf]])

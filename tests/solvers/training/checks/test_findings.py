@@ -1,4 +1,5 @@
 import pickle
+import weakref
 
 import numpy as np
 import pytest
@@ -9,7 +10,7 @@ from fitscope.presets.preparation import prepare
 from fitscope.solvers import fit
 
 
-@pytest.mark.parametrize("n_samples", [100, 100_000])
+@pytest.mark.parametrize("n_samples", [100, 100_000, 400_000])
 def test_warnings_are_of_the_rows_as_they_were_and_a_pickle_holds_no_rows(n_samples):
     X, y = np.split(np.random.default_rng(0).normal(size=(n_samples, 3)), [2], axis=1)
     X = np.c_[X, 2 * X[:, 0]]
@@ -21,6 +22,19 @@ def test_warnings_are_of_the_rows_as_they_were_and_a_pickle_holds_no_rows(n_samp
     X[:] = 0
     assert "x1 and x3" in model.warnings[0]
     assert pickle.loads(pickled).warnings == model.warnings
+
+
+@pytest.mark.parametrize("shape", [(300, 5), (3000, 400), (500, 2200)])
+def test_a_leak_is_found_in_the_rows_as_they_were_and_they_are_not_kept(shape):
+    X = np.random.default_rng(0).random(shape)
+    y = np.arange(len(X)) * 3 // len(X)
+    X[:, 0], X[:, 3] = np.arange(len(X)), 7 * y
+    model, rows = fit(X, y, task="classification", model="naive-bayes"), weakref.ref(X)
+    X[:], y[:] = 0, 0
+    del X
+    assert rows() is None
+    assert "x1 looks like a row number" in model.warnings[0]
+    assert "x4 alone predicts y" in model.warnings[0]
 
 
 @pytest.mark.parametrize("seed", range(3))
