@@ -1,6 +1,6 @@
 """Optional abilities of predictors and steppers. Views are chosen by which ones are present."""
 
-from collections.abc import Mapping, Sequence
+from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass
 from typing import Any, Protocol, runtime_checkable
 
@@ -322,3 +322,8 @@ class HasBoostingWeights(Protocol):
 class HasSplitCandidates(Protocol):
     def candidates(self, node: int) -> Sequence[Split]:
         """The best split of each term at a node of the current tree, best first."""
+
+
+class DefersObjective(Protocol):
+    def deferred_objective(self) -> Callable[[], float]:
+        """A call for this step's objective. It can be pickled, and no later step affects it."""

@@ -1,1 +1,1 @@
-"""k nearest neighbours, for classification and regression. Start with `search.py`."""
+"""k nearest neighbours, for classification and regression. Start with `index.py`."""

@@ -4,47 +4,63 @@ The search compares *reduced* distances, which are in the same order and cheaper
 square of the distance, and otherwise the distance itself.
 """
 
+from typing import Any
+
 import numpy as np
 
 from ..common.data import Floats
 from ..runtime.compiled import kernel
+from .simd import broadcast, load
 
+CHEAP_POWERS = (1, 2, np.inf)
 POWER_OPERATIONS = 100  # the work of one |x − z|^p, where a square takes 1
 
 
 def operations_per_feature(p: float) -> int:
-    return 1 if p in (1, 2, np.inf) else POWER_OPERATIONS
+    return 1 if p in CHEAP_POWERS else POWER_OPERATIONS
+
+
+def from_reduced(distances: Floats, p: float) -> Floats:
+    return np.sqrt(distances) if p == 2 else distances
 
 
 @kernel(inner=True)
-def accumulate(distance: float, difference: float, p: float) -> float:
+def to_points(query: Floats, points: Floats, p: float) -> Any:
+    """Return a vector of the reduced distances to points, which are features by lanes."""
+    distances = broadcast(0.0)
+    for feature in range(len(query)):
+        distances = _accumulate(distances, load(points[feature]) - broadcast(query[feature]), p)
+    return distances
+
+
+@kernel(inner=True)
+def to_boxes(query: Floats, lower: Floats, upper: Floats, p: float) -> Any:
+    """Return a vector of the reduced distances to the nearest point of each box."""
+    distances = broadcast(0.0)
+    for feature in range(len(query)):
+        x = broadcast(query[feature])
+        outside = max(load(lower[feature]) - x, x - load(upper[feature]))
+        distances = _accumulate(distances, max(outside, broadcast(0.0)), p)
+    return distances
+
+
+@kernel(inner=True)
+def _accumulate(distances: Any, differences: Any, p: float) -> Any:
     """Add one feature. For p other than 1, 2 and ∞ the result is only a lower bound: that of ∞."""
     if p == 2:
-        return distance + difference * difference
-    size = abs(difference)
+        return distances + differences * differences
     if p == 1:
-        return distance + size
-    return size if size > distance else distance
-
-
-@kernel(inner=True)
-def box_distance(query: Floats, lower: Floats, upper: Floats, p: float) -> float:
-    """Return a lower bound of the reduced distance to any point in a box."""
-    distance = 0.0
-    for feature in range(len(query)):
-        below, above = lower[feature] - query[feature], query[feature] - upper[feature]
-        outside = below if below > above else above
-        distance = accumulate(distance, outside if outside > 0 else 0.0, p)
-    return distance
+        return distances + abs(differences)
+    return max(distances, abs(differences))
 
 
 @kernel(inline=True)
-def exact_distance(bound: float, points: Floats, slot: int, query: Floats, p: float) -> float:
-    """Turn what `accumulate` found for points[:, slot] into the reduced distance."""
+def exact_distance(bound: float, points: Floats, lane: int, query: Floats, p: float) -> float:
+    """Turn what `to_points` found for points[:, lane] into the reduced distance."""
     if p == 1 or p == 2 or p == np.inf or not 0 < bound < np.inf:
         return bound
     total = 0.0  # in units of the largest difference, no power can overflow
     for feature in range(len(query)):
-        total += (abs(points[feature, slot] - query[feature]) / bound) ** p
+        total += (abs(points[feature, lane] - query[feature]) / bound) ** p
     distance: float = bound * total ** (1 / p)
     return distance

@@ -8,7 +8,7 @@ from ..common.data import Floats
 from ..common.formatting import count, number
 from ..core.capabilities import ExplanationSection
 from ..core.contract import Problem
-from .kd_tree import Neighbours
+from .index import Neighbours
 from .predictor import NearestNeighbours
 
 MAX_NEIGHBOURS_SHOWN = 7
@@ -40,7 +40,7 @@ def first_row(
     model: NearestNeighbours, problem: Problem, neighbours: Neighbours, filled: Floats
 ) -> ExplanationSection:
     """Work through the first query, which is training row 1 with itself left out."""
-    assert model.tree, "a model with neighbours has a tree"
+    assert model.index, "a model with neighbours has an index"
     names, targets, voters = problem.target.categories, model.targets, np.flatnonzero(filled[0])
     distances, rows = neighbours.distances[0, voters], neighbours.rows[0, voters]
     filled = filled[0, voters]
@@ -50,7 +50,7 @@ def first_row(
 
     lines = []
     for distance, row, places in zip(distances, rows[:MAX_NEIGHBOURS_SHOWN], filled, strict=False):
-        line = f"row {row + 1:,} at d = {number(float(distance) * model.tree.unit)}:  "
+        line = f"row {row + 1:,} at d = {number(float(distance) * model.index.training.unit)}:  "
         weight = f", weight {number(places * targets.vote_per_place[row], 3)}"
         lines.append(line + target(targets.y[row]) + weight * (targets.sample_weight is not None))
     if len(rows) > MAX_NEIGHBOURS_SHOWN:

@@ -1,104 +1,107 @@
-"""The training rows, arranged in a k-d tree so that the nearest are found quickly."""
+"""The training rows in a k-d tree, whose search skips the boxes that are too far away."""
 
 from dataclasses import dataclass
-from typing import NamedTuple, Self
+from functools import partial
+from typing import Any, Self
 
 import numpy as np
+from numpy.typing import NDArray
 
-from ..common.data import Floats, Ints, kernel_ready
-from ..runtime.pausing import checkpoint, slice_length
+from ..common.data import Floats, Ints
+from ..runtime.pausing import slice_length
 from ..runtime.threads import over_rows
 from .distance import operations_per_feature
-from .heap import NO_ROW
-from .search import MAX_DEPTH, Nodes, Workspace, find_nearest
+from .heap import NO_ROW, Heaps
+from .leaves import LEAF_SIZE, Leaves, in_lanes
+from .simd import aligned_empty
+from .splitting import split_nodes
+from .training_rows import TrainingRows
+from .tree_search import MAX_DEPTH, Nodes, Workspace, find_nearest
 
 FEW_FEATURES = 6
-SMALL_LEAF, LARGE_LEAF = 32, 256  # among many features a box is seldom far enough to be skipped
-VECTOR_LENGTH = 8
-BLOCK_CELLS = 2**16  # queries × neighbours in one block
-
-
-class Neighbours(NamedTuple):
-    """Both are queries by neighbours."""
-
-    distances: Floats  # in the tree's `unit`
-    rows: Ints
-
-    def first(self, k: int) -> "Neighbours":
-        return Neighbours(self.distances[:, :k], self.rows[:, :k])
-
-    def in_order(self, order: Ints) -> "Neighbours":
-        by_query = np.arange(len(order))[:, None], order
-        return Neighbours(self.distances[by_query], self.rows[by_query])
+SPLIT_BLOCK_ROWS = 2**14
+HARD_QUERY_FACTOR = 32  # a block allows for queries that take this many times the usual work
+MIN_VISITS = 16  # the work of an easy query, with its part of building the tree
+MAX_RELATIVE_RADIUS = 0.25  # to the power p
 
 
 @dataclass(frozen=True, eq=False)
 class KDTree:
     nodes: Nodes
-    unit: float
-    """A power of two near the largest value. Dividing by it is exact, and keeps squares finite."""
+    p: float
 
     @classmethod
-    def build(cls, points: Floats) -> Self:
-        """Split the rows at the median of their widest feature, until a leaf can hold them."""
-        n_samples, n_features = points.shape
-        unit = float(np.ldexp(0.5, np.frexp(max(points.max(), -points.min()))[1]))
-        columns = kernel_ready(points.T / unit)
-        leaf_size = SMALL_LEAF if n_features <= FEW_FEATURES else LARGE_LEAF
-        n_leaves = 2 ** ((n_samples - 1) // leaf_size).bit_length()
-        n_slots = -(-n_samples // n_leaves // VECTOR_LENGTH) * VECTOR_LENGTH
+    def build(cls, training: TrainingRows, p: float) -> Self:
+        leaves = Leaves.gather(training, _leaf_order(training))
         nodes = Nodes(
-            lower=np.empty((2 * n_leaves - 1, n_features)),
-            upper=np.empty((2 * n_leaves - 1, n_features)),
-            leaf_points=np.zeros((n_leaves, n_features, n_slots)),
-            leaf_rows=np.full((n_leaves, n_slots), NO_ROW),
+            lower=_of_inner_nodes(leaves.points, np.minimum, np.inf),
+            upper=_of_inner_nodes(leaves.points, np.maximum, -np.inf),
+            first_row=_of_inner_nodes(leaves.rows, np.minimum, NO_ROW),
+            first_child=_first_children(len(leaves.rows)),
+            leaves=leaves,
         )
+        return cls(nodes, p)
 
-        def split(node: int, rows: Ints) -> None:
-            checkpoint()
-            cells = columns.take(rows, axis=1)
-            lower = cells.min(axis=1, out=nodes.lower[node])
-            upper = cells.max(axis=1, out=nodes.upper[node])
-            if (leaf := node - (n_leaves - 1)) >= 0:
-                nodes.leaf_points[leaf, :, : len(rows)] = cells
-                nodes.leaf_rows[leaf, : len(rows)] = rows
-                return
-            half = len(rows) // 2
-            rows = rows[cells[(upper - lower).argmax()].argpartition(half)]
-            del cells  # or every level would hold its copy
-            split(2 * node + 1, rows[:half])
-            split(2 * node + 2, rows[half:])
+    def search(self, queries: Floats, heaps: Heaps) -> float:
+        """Fill each query's heap, and return the operations that it took."""
+        to_children = aligned_empty((MAX_DEPTH, LEAF_SIZE), np.float64)
+        work = Workspace(np.empty(MAX_DEPTH, np.int64), to_children, np.empty(LEAF_SIZE))
+        n_visited = find_nearest(self.nodes, queries, self.p, work, heaps)
+        return n_visited * _visit_operations(queries.shape[1], self.p)
 
-        split(0, np.arange(n_samples))
-        return cls(nodes, unit)
+    def exhaustive_operations(self) -> float:
+        """Return the work of a query that visits every leaf."""
+        n_leaves, n_features, _ = self.nodes.leaves.points.shape
+        return float(n_leaves * _visit_operations(n_features, self.p))
 
-    def query(self, queries: Floats, k: int, p: float, *, sort: bool) -> Neighbours:
-        """Find the k nearest rows, nearest first if `sort`. Give it at most `block_length` rows."""
-        with np.errstate(over="ignore"):
-            queries = kernel_ready(np.nan_to_num(queries / self.unit, copy=False))
-        distances, rows = np.empty((len(queries), k)), np.empty((len(queries), k), np.int64)
-        n_slots = self.nodes.leaf_rows.shape[1]
-        work = Workspace(np.empty(MAX_DEPTH, np.int64), np.empty(MAX_DEPTH), np.empty(n_slots))
-        find_nearest(self.nodes, queries, p, work, distances, rows)
-        found = Neighbours(distances, rows)
-        if sort:
-            found = found.in_order(np.lexsort((rows, distances)))
-        return Neighbours(np.sqrt(found.distances), found.rows) if p == 2 else found
+    def block_length(self, query_operations: float) -> int:
+        """Choose how many queries to answer between two pauses."""
+        return slice_length(min(HARD_QUERY_FACTOR * query_operations, self.exhaustive_operations()))
 
-    def query_all(self, queries: Floats, k: int, p: float) -> Neighbours:
-        """Find the k nearest rows of any number of queries, nearest first."""
-        blocks = over_rows(
-            lambda start, stop: self.query(queries[start:stop], k, p, sort=True),
-            len(queries),
-            self.block_length(k, p),
-        )
-        return Neighbours._make(map(np.concatenate, zip(*blocks, strict=True)))
 
-    def query_operations(self, p: float) -> float:
-        """Estimate the work of one query at worst, when it looks at every row."""
-        cells, is_wide = self.nodes.leaf_points.size, self.nodes.lower.shape[1] > FEW_FEATURES
-        return cells * (operations_per_feature(p) if is_wide else 1) / 5
+def could_be_quicker(training: TrainingRows, p: float, operations: float, radius: float) -> bool:
+    """Tell, without building it, whether a tree might answer a query in fewer operations.
 
-    def block_length(self, k: int, p: float) -> int:
-        """Choose how many queries to answer in one call, so that Ctrl-C never waits long."""
-        return max(1, min(BLOCK_CELLS // max(k, 16), slice_length(self.query_operations(p))))
+    A leaf's box is narrow in at most one feature for each split above it. So boxes are seldom
+    skipped unless the neighbours' radius is small beside the spread of that many features.
+    """
+    n_leaves = len(training.distinct) // LEAF_SIZE
+    spreads = np.sort(training.sample().std(axis=0))[-n_leaves.bit_length() :]
+    with np.errstate(all="ignore"):
+        skips_boxes = MAX_RELATIVE_RADIUS * ((spreads / radius) ** p).sum() > 1
+    n_visits = MIN_VISITS if skips_boxes else n_leaves
+    return n_visits * _visit_operations(training.points.shape[1], p) < operations
+
+
+def _visit_operations(n_features: int, p: float) -> int:
+    return 80 + 8 * n_features * operations_per_feature(p)
+
+
+def _leaf_order(training: TrainingRows) -> Ints:
+    """Split the distinct rows level by level, until each run of 32 is a leaf."""
+    rows, row_mask = training.distinct.copy(), 2 ** len(training.points).bit_length() - 1
+
+    def split(half: int, start: int, stop: int) -> None:
+        split_nodes(training.points, 1 / training.unit, rows[start:stop], half, row_mask)
+
+    for level in reversed(range(((len(rows) - 1) // LEAF_SIZE).bit_length())):
+        half = LEAF_SIZE << level
+        over_rows(partial(split, half), len(rows), max(2 * half, SPLIT_BLOCK_ROWS))
+    return rows
+
+
+def _of_inner_nodes(of_leaves: NDArray[Any], combine: np.ufunc, empty: float) -> NDArray[Any]:
+    """Combine each node's lanes into one lane of its parent, level by level up to the root."""
+    levels = [in_lanes(combine.reduce(of_leaves, axis=-1), empty)]
+    while len(levels[-1]) > 1:
+        levels.append(in_lanes(combine.reduce(levels[-1], axis=-1), empty))
+    shape = sum(map(len, levels)), *of_leaves.shape[1:]
+    return np.concatenate(levels, out=aligned_empty(shape, of_leaves.dtype))
+
+
+def _first_children(n_leaves: int) -> Ints:
+    levels, start, stop = [], 0, n_leaves
+    while not levels or stop - start > 1:
+        levels.append(np.arange(start, stop, LEAF_SIZE))
+        start, stop = stop, stop + len(levels[-1])
+    return np.concatenate(levels)

@@ -1,38 +1,46 @@
 """The error on a sample of the training rows when no row may be its own neighbour."""
 
 from dataclasses import dataclass
-from typing import Self
 
 import numpy as np
 
 from ..common.data import Floats, Ints
-from .kd_tree import KDTree, Neighbours
+from .index import Index, Neighbours
 from .voting import Targets, fill_places
 
 MAX_SAMPLE_ROWS = 256
 
 
-@dataclass(frozen=True, eq=False)
+@dataclass(eq=False)
 class LeaveOneOut:
     """A row that stands for several copies leaves out one of them, as a repeated row would."""
 
-    neighbours: Neighbours
-    """Those of each sampled row, nearest first."""
-    places: Floats
-    """How many places each of those neighbours can fill."""
+    index: Index
+    targets: Targets
+    k: int
+    """The most neighbours that will be asked for."""
+    _found: tuple[Neighbours, Floats] | None = None
 
-    @classmethod
-    def search(cls, tree: KDTree, points: Floats, targets: Targets, k: int, p: float) -> Self:
+    def search(self) -> tuple[Neighbours, Floats]:
+        """Find the neighbours of each sampled row once, and how many places each can fill."""
+        if self._found:
+            return self._found
+        points, places = self.index.training.points, self.targets.places
         sample = sample_rows(len(points))
-        found = tree.query_all(points[sample], min(k + 1, len(points)), p)
-        is_left_out = (found.rows == sample[:, None]) & (targets.places[sample, None] == 1)
+        found = self.index.query_all(points[sample], min(self.k + 1, len(points)))
+        is_left_out = (found.rows == sample[:, None]) & (places[sample, None] == 1)
         found.distances[is_left_out] = np.inf
         found = found.in_order(np.argsort(is_left_out, axis=1, kind="stable"))  # so it goes last
-        return cls(found, targets.places[found.rows] - (found.rows == sample[:, None]))
+        self._found = found, places[found.rows] - (found.rows == sample[:, None])
+        return self._found
 
     def nearest(self, k: int) -> tuple[Neighbours, Floats]:
         """Return the neighbours that may fill k places, and how many each fills."""
-        return self.neighbours.first(k + 1), fill_places(self.places[:, : k + 1], k)
+        neighbours, places = self.search()
+        return neighbours.first(k + 1), fill_places(places[:, : k + 1], k)
+
+    def error(self, k: int, by_distance: bool) -> float:
+        return error(self.targets, self.targets.vote(*self.nearest(k), by_distance))
 
 
 def sample_rows(n_samples: int) -> Ints:

@@ -1,4 +1,4 @@
-"""A fitted k nearest neighbours model: the training rows, and a tree in which to find them."""
+"""A fitted k nearest neighbours model: the training rows, and an index in which to find them."""
 
 from collections.abc import Mapping
 from dataclasses import dataclass, replace
@@ -12,7 +12,8 @@ from ..core.capabilities import Neighbourhood
 from ..core.contract import Prediction
 from ..runtime.threads import over_rows
 from .config import KnnConfig
-from .kd_tree import FEW_FEATURES, KDTree, Neighbours
+from .index import Index, Neighbours
+from .kd_tree import FEW_FEATURES
 from .voting import Targets, fill_places
 
 MAX_CARRY_CELLS = 2**22  # queries × neighbours that `extend` keeps for later steps
@@ -27,22 +28,20 @@ class NearestNeighbours:
     targets: Targets
     config: KnnConfig
     k: int = 0
-    """The neighbours at this step. With 0, every row votes, and no tree is needed."""
-    tree: KDTree | None = None
+    """The neighbours at this step. With 0, every row votes, and no index is needed."""
+    index: Index | None = None
 
     def predict(self, design: Floats) -> Prediction:
         answers = np.empty((len(design), self.targets.n_classes or 1))
-        tree, n_rows, p = self.tree, min(self.k, len(self.points)), self.config.power
-        if not self.k or tree is None:
+        index, n_rows = self.index, min(self.k, len(self.points))
+        if not self.k or index is None:
             answers[:] = self.targets.vote_of_all()
             return self._prediction(answers)
-        # Places are filled nearest first, and sums must be in the order that `extend` has.
-        sort = self.targets.frequency is not None or self._search_is_costly()
 
         def fill_block(start: int, stop: int) -> None:
-            answers[start:stop] = self._vote(tree.query(design[start:stop], n_rows, p, sort=sort))
+            answers[start:stop] = self._vote(index.query(design[start:stop], n_rows))
 
-        over_rows(fill_block, len(design), tree.block_length(n_rows, p))
+        over_rows(fill_block, len(design), index.block_length(len(design), n_rows))
         return self._prediction(answers)
 
     def extend(self, design: Floats, earlier: Prediction) -> Prediction:
@@ -50,22 +49,24 @@ class NearestNeighbours:
         found: Neighbours = earlier.carry
         ahead = min(max(4 * self.k, MIN_LOOKAHEAD), max(self.config.k, self.k), len(self.points))
         is_worthwhile = self._search_is_costly() and 0 < len(design) * ahead <= MAX_CARRY_CELLS
-        if not self.k or self.tree is None or not is_worthwhile:
+        if not self.k or self.index is None or not is_worthwhile:
             return self.predict(design)
         if found.rows.shape[1] < min(self.k, len(self.points)):
-            found = self.tree.query_all(design, ahead, self.config.power)
+            found = self.index.query_all(design, ahead)
         return replace(self._prediction(self._vote(found.first(self.k))), carry=found)
 
     def neighbours(self, query: Floats) -> Neighbourhood:
         p = self.config.power
-        if not self.k or self.tree is None:
+        if not self.k or self.index is None:
             return Neighbourhood(np.zeros(0, np.int64), np.zeros(0), p)
-        found = self.tree.query(query[None], min(self.k, len(self.points)), p, sort=True)
+        found = self.index.query(query[None], min(self.k, len(self.points)))
         votes = fill_places(self.targets.places[found.rows], self.k) > 0
-        return Neighbourhood(found.rows[votes], found.distances[votes] * self.tree.unit, p)
+        return Neighbourhood(
+            found.rows[votes], found.distances[votes] * self.index.training.unit, p
+        )
 
     def _search_is_costly(self) -> bool:
-        """Tell whether a search is worth keeping, and sorting its result is cheap beside it."""
+        """Tell whether a search is worth keeping for later steps."""
         is_wide = self.points.shape[1] > FEW_FEATURES
         return is_wide and self.points.size > COSTLY_CELLS_PER_NEIGHBOUR * self.k
 

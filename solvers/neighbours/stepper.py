@@ -3,7 +3,7 @@
 The loss curves then show the error for every k up to the chosen one.
 """
 
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from dataclasses import replace
 from functools import partial
 
@@ -14,16 +14,18 @@ from ..core.capabilities import ExplanationSection
 from ..core.contract import Problem, Termination
 from ..core.settings import Settings
 from ..core.stepper import PausableStepper
-from ..runtime.pausing import Work, in_background
+from ..runtime.pausing import Work, in_background, is_long
 from . import explanation, leave_one_out
 from .config import KnnConfig
-from .kd_tree import FEW_FEATURES, KDTree
+from .distance import operations_per_feature
+from .index import Index
+from .kd_tree import FEW_FEATURES
 from .leave_one_out import MAX_SAMPLE_ROWS, LeaveOneOut
 from .predictor import NearestNeighbours
 from .voting import Targets
 
 MAX_ROWS, MAX_ROWS_OF_FEW_FEATURES = 200_000, 2_000_000
-# The work, for pausing, of building the tree for one row or cell, and of keeping one neighbour.
+# The work, for pausing, of building the index for one row or cell, and of keeping one neighbour.
 ROW_OPERATIONS, CELL_OPERATIONS, NEIGHBOUR_OPERATIONS = 600, 40, 400
 
 
@@ -39,14 +41,15 @@ class KnnStepper(PausableStepper):
 
     def _set_up(self) -> Work[None]:
         design, k, p = self._problem.design, self._k, self._config.power
-        operations = ROW_OPERATIONS * len(design) + CELL_OPERATIONS * design.size
-        tree = yield from in_background(partial(KDTree.build, design), operations)
-        points = yield from in_background(design.copy, 2 * design.size)
+        cell_operations = CELL_OPERATIONS * operations_per_feature(p)
+        operations = ROW_OPERATIONS * len(design) + cell_operations * design.size
+        index = yield from in_background(partial(Index.build, design, k, p), operations)
         yield
-        search = partial(LeaveOneOut.search, tree, points, self._targets, k, p)
-        operations = MAX_SAMPLE_ROWS * int(tree.query_operations(p) + NEIGHBOUR_OPERATIONS * k)
-        self._left_out = yield from in_background(search, operations)
-        self._model = replace(self._model, points=points, tree=tree)
+        self._left_out = LeaveOneOut(index, self._targets, k)
+        operations = MAX_SAMPLE_ROWS * int(index.query_operations + NEIGHBOUR_OPERATIONS * k)
+        if is_long(operations):  # a short search waits until the objective is asked for
+            yield from in_background(self._left_out.search, operations)
+        self._model = replace(self._model, points=index.training.points, index=index)
 
     def _step(self) -> Work[None]:
         self.steps = min(self.target_step, self._k)
@@ -60,13 +63,12 @@ class KnnStepper(PausableStepper):
 
     def objective(self) -> float:
         """Return the leave-one-out error rate, or MSE."""
+        return self.deferred_objective()()
+
+    def deferred_objective(self) -> Callable[[], float]:
         if self._has_other_rows():
-            answers = self._targets.vote(
-                *self._left_out.nearest(self.steps), self._config.by_distance
-            )
-        else:
-            answers = self._targets.vote_of_all()
-        return leave_one_out.error(self._targets, answers)
+            return partial(self._left_out.error, self.steps, self._config.by_distance)
+        return partial(leave_one_out.error, self._targets, self._targets.vote_of_all())
 
     def _has_other_rows(self) -> bool:
         return self.steps > 0 and self._targets.total_places > 1

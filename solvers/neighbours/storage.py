@@ -6,7 +6,7 @@ from ..common.data import Floats
 from ..core.array_reader import ArrayReader
 from ..core.settings import Settings
 from .config import MAX_NEIGHBOURS, KnnConfig
-from .kd_tree import KDTree
+from .index import Index
 from .predictor import NearestNeighbours
 from .voting import Targets
 
@@ -21,7 +21,8 @@ def restore(reader: ArrayReader, settings: Settings) -> NearestNeighbours:
     targets = Targets(y, reader.n_classes, *weights)
     k = int(reader.ints("k", (1,), 0, min(targets.total_places, MAX_NEIGHBOURS) + 1)[0])
     config = KnnConfig.read(settings.model)
-    return NearestNeighbours(points, targets, config, k, KDTree.build(points))
+    index = Index.build(points, k, config.power)
+    return NearestNeighbours(index.training.points, targets, config, k, index)
 
 
 def _read_weights(reader: ArrayReader, name: str, n_samples: int) -> Floats | None:

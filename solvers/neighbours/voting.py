@@ -10,7 +10,7 @@ from functools import cached_property
 import numpy as np
 
 from ..common.data import Floats
-from .kd_tree import Neighbours
+from .index import Neighbours
 
 MIN_VOTE = 1e-300  # so that neighbours whose weights have underflowed still have a mean
 

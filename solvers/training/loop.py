@@ -10,7 +10,7 @@ from numpy.typing import NDArray
 from ..common.data import Data
 from ..common.errors import InputError
 from ..common.formatting import count, number
-from ..core.capabilities import HasLayers, HasObjective, Pausable
+from ..core.capabilities import DefersObjective, HasLayers, HasObjective, Pausable
 from ..core.contract import Predictor, Problem, Status, Termination
 from ..core.settings import Settings
 from ..runtime.blas import single_threaded_blas
@@ -18,6 +18,7 @@ from ..runtime.clock import compiling, solver_time
 from ..runtime.pausing import Work, checkpoint, finish
 from .checkpoints import add_checkpoint
 from .checks.findings import DataChecks
+from .deferred import FloatSource
 from .history import History
 from .loss_monitor import LossMonitor
 from .model import Model
@@ -173,8 +174,12 @@ class Run:
     @single_threaded_blas
     def snapshot(self) -> Model:
         """The model now; once an early-stopping run has ended, its best one."""
+        objective: FloatSource
         if self.ending and self._best and self.status != "diverged":
             predictor, objective = self._best.predictor, self._best.objective
+        elif hasattr(self.stepper, "deferred_objective"):
+            predictor = self.stepper.snapshot()
+            objective = cast(DefersObjective, self.stepper).deferred_objective()
         else:
             predictor, objective = self.stepper.snapshot(), self.stepper.objective()
         warnings = self.stepper.warnings() if hasattr(self.stepper, "warnings") else ()
@@ -294,7 +299,10 @@ class Run:
                 add_checkpoint(history.checkpoints, self.stepper)
 
     def _model(
-        self, predictor: Predictor, objective: float = math.nan, warnings: tuple[str, ...] = ()
+        self,
+        predictor: Predictor,
+        objective: FloatSource = math.nan,
+        warnings: tuple[str, ...] = (),
     ) -> Model:
         fitted = self.settings, self.problem.preprocessor, predictor, self._target, self._trained
         message = self.ending.message if self.ending else ""

@@ -1,6 +1,5 @@
 """A model at one step of a run: its preprocessing, its predictor and the run's status."""
 
-import math
 import warnings
 from dataclasses import dataclass, replace
 from functools import cached_property
@@ -26,6 +25,7 @@ from ..preprocessing.input_arrays import encode_rows
 from ..preprocessing.preprocessor import Preprocessor
 from ..runtime.blas import single_threaded_blas
 from .checks.findings import DataChecks, Findings
+from .deferred import DeferredFloat
 
 
 @dataclass(frozen=True, eq=False)
@@ -59,7 +59,7 @@ class Model:
     status: Status = "running"
     message: str = ""
     steps: int = 0
-    objective: float = math.nan
+    objective: DeferredFloat = DeferredFloat()
     solver_warnings: tuple[str, ...] = ()
     labels: NDArray[Any] | None = None  # the classes as the caller gave them, if not as text
     checks: DataChecks | None = None

@@ -1,10 +1,12 @@
+import pickle
 import subprocess
 import sys
+from dataclasses import fields, replace
 
 import numpy as np
 import pytest
 
-from fitscope.solvers import fit, train
+from fitscope.solvers import Model, fit, train
 
 X = np.array([[0.0], [1.0], [2.0], [3.0]])
 
@@ -88,3 +90,24 @@ def test_declarations_import_no_numba():
         "print(sorted({'numba', 'scipy'} & sys.modules.keys()))"
     )
     assert subprocess.check_output([sys.executable, "-c", code], text=True).strip() == "[]"
+
+
+def test_a_deferred_objective_is_that_of_its_own_step_and_rows():
+    X, y = np.random.default_rng(0).normal(size=(40, 30)), np.arange(40.0)
+    nearest = np.linalg.norm(X[:, None] - X, axis=2).argsort(axis=1)[:, 1:]
+    expected = [np.mean((y[nearest[:, :k]].mean(axis=1) - y) ** 2) for k in (1, 2, 3)]
+    models = list(train(X, y, task="regression", model={"name": "knn", "k": 3}))
+    X[:], y[:] = 0, 0
+    assert pickle.loads(pickle.dumps(models[0])).objective == pytest.approx(expected[0])
+    assert [model.objective for model in models] == pytest.approx(expected)
+
+
+def test_a_deferred_objective_is_a_field_like_any_other():
+    model = fit(X, [0, 1, 2, 5], task="regression", model={"name": "knn", "k": 1})
+    values = {field.name: getattr(model, field.name) for field in fields(model)}
+    assert values["objective"] == (1 + 1 + 1 + 9) / 4
+    assert Model(**values).objective == replace(model, steps=0).objective == model.objective
+    assert replace(model, objective=0.5).objective == 0.5
+    assert np.isnan(Model(*list(values.values())[:5]).objective)
+    with pytest.raises(AttributeError):
+        model.objective = 0.5

@@ -8,7 +8,7 @@ from sklearn.model_selection import LeaveOneOut, cross_val_predict
 from support.trees import peer, restored, sample, start, task_of
 
 from fitscope.solvers.common.errors import InputError
-from fitscope.solvers.neighbours.kd_tree import KDTree
+from fitscope.solvers.neighbours.index import Index
 from fitscope.solvers.neighbours.stepper import KnnStepper
 
 
@@ -41,13 +41,13 @@ def test_real_data_matches_scikit_learn(load, n_classes):
 
 
 @given(st.integers(1, 700), st.integers(1, 8), st.sampled_from([1, 2, np.inf]), st.data())
-def test_the_tree_finds_what_sorting_finds_and_ties_go_to_the_first_row(
+def test_the_index_finds_what_sorting_finds_and_ties_go_to_the_first_row(
     n_samples, n_features, p, data
 ):
     random, k = np.random.default_rng(n_samples), data.draw(st.integers(1, n_samples))
     points, queries = (1.0 * random.integers(-4, 5, (n, n_features)) for n in (n_samples, 9))
     expected = cdist(queries, points, "minkowski", p=p).argsort(axis=1, kind="stable")[:, :k]
-    assert (KDTree.build(points).query_all(queries, k, float(p)).rows == expected).all()
+    assert (Index.build(points, k, float(p)).query_all(queries, k).rows == expected).all()
 
 
 @pytest.mark.parametrize("n_classes", [0, 3])
@@ -57,6 +57,28 @@ def test_the_objective_is_the_leave_one_out_error(n_classes):
     predicted = cross_val_predict(peer(run), X, y, cv=LeaveOneOut())
     errors = predicted != y if n_classes else (predicted - y) ** 2
     assert run.stepper.objective() == pytest.approx(errors.mean())
+
+
+def test_a_deferred_objective_searches_when_called_and_keeps_its_step(monkeypatch):
+    X, y = sample(0)
+    expected = knn(X, y, 0, k=2).stepper.objective()
+    searches, query_all = [], Index.query_all
+    monkeypatch.setattr(Index, "query_all", lambda *a: searches.append(a[2]) or query_all(*a))
+    run = start(X, y, "regression", name="knn", k=9)
+    run.advance(2)
+    objective = run.stepper.deferred_objective()
+    run.advance()
+    assert searches == []
+    assert objective() == expected != run.stepper.objective()
+    assert searches == [10]
+
+
+def test_the_model_keeps_its_own_rows():
+    X, y = sample(0)
+    model, queries = knn(X, y, 0).snapshot(), X.copy()
+    before = model.predict(queries)
+    X[:] = 0
+    assert (model.predict(queries) == before).all()
 
 
 def test_each_step_adds_one_neighbour():
@@ -72,8 +94,8 @@ def test_one_search_serves_many_steps_and_changes_no_bit(n_classes, monkeypatch)
     random = np.random.default_rng(0)
     X, y = random.normal(size=(2000, 50)), random.integers(3, size=2000)
     run = start(X, y, task_of(n_classes), name="knn", model={"k": 40, "weights": "distance"})
-    searches, query_all = [], KDTree.query_all
-    monkeypatch.setattr(KDTree, "query_all", lambda *a: searches.append(a[2]) or query_all(*a))
+    searches, query_all = [], Index.query_all
+    monkeypatch.setattr(Index, "query_all", lambda *a: searches.append(a[1:]) or query_all(*a))
     queries = random.normal(size=(20, 50))
     extended = run.snapshot().predict_design(queries)
     while not run.ending:
@@ -82,7 +104,7 @@ def test_one_search_serves_many_steps_and_changes_no_bit(n_classes, monkeypatch)
         fresh = run.snapshot().predict_design(queries)
         assert (extended.values == fresh.values).all()
         assert np.array_equal(extended.probabilities, fresh.probabilities)
-    assert searches == [32, 40]
+    assert [k for rows, k in searches if rows is queries] == [32, 40]
 
 
 def test_a_run_that_is_not_yet_set_up_predicts_the_mean():
