@@ -7,7 +7,8 @@ import numpy as np
 from ..common.data import Floats
 from ..evaluation.losses import Loss
 from ..optimizers.conditioning import sample_of, too_large
-from ..optimizers.objective import Preconditioner, single_row_fraction
+from ..optimizers.conjugate_gradients import Preconditioner
+from ..optimizers.objective import single_row_fraction
 from ..runtime.pausing import checkpoint
 from .design import Design
 from .gram import MAX_QUICK_TERMS

@@ -6,8 +6,11 @@ import numpy as np
 
 from ..common.data import Floats
 from ..core.contract import Problem
+from ..optimizers.conditioning import sample_of
 from ..runtime.products import product
 from .gram import Gram
+
+SAMPLE_CELLS, MIN_SAMPLE_ROWS = 100_000, 200
 
 
 class Design:
@@ -64,6 +67,13 @@ class Design:
         if self.known_gram is None:
             self.known_gram = Gram.of(self.X, self.y, self.sample_weight, self.has_intercept)
         return self.known_gram
+
+    @cached_property
+    def sample_moments(self) -> tuple[Floats, Floats]:
+        """The mean and the variance of each term, over a sample of the rows."""
+        sample = sample_of(self.X)
+        sample = sample[:: 1 + min(sample.size // SAMPLE_CELLS, len(sample) // MIN_SAMPLE_ROWS)]
+        return sample.mean(axis=0), sample.var(axis=0)
 
     @cached_property
     def mean_squares(self) -> Floats:

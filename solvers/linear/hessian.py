@@ -49,23 +49,32 @@ class LinearHessian(Hessian):
         return design.pack(second.sum(axis=1), squares) / design.n_samples + self._ridge
 
     def matrix(self, entries: Ints | None = None) -> Floats:
-        design, stride, ones = self._design, self._stride, self._design.has_intercept
-        chosen = np.arange(len(self._ridge)) if entries is None else entries
-        outputs, columns = np.divmod(chosen, design.width)
+        design, stride = self._design, self._stride
         X, weights = design.X[::stride], design.weights()[::stride]
-        second = self._second * weights
-        matrix = np.zeros((len(chosen), len(chosen)))
+        if entries is None and design.n_outputs == 1:
+            matrix = weighted_gram(X, self._second[0] * weights, design.has_intercept)
+        else:
+            matrix = self._sum(
+                X, weights, np.arange(len(self._ridge)) if entries is None else entries
+            )
+        matrix /= len(X)
+        matrix.flat[:: len(matrix) + 1] += self._ridge if entries is None else self._ridge[entries]
+        return matrix
+
+    def _sum(self, X: Floats, weights: Floats, entries: Ints) -> Floats:
+        """Xᵀ D X among some entries of θ, which may belong to several outputs."""
+        outputs, columns = np.divmod(entries, self._design.width)
+        second, ones = self._second * weights, self._design.has_intercept
+        matrix = np.zeros((len(entries), len(entries)))
         if self._probabilities is not None:  # between classes k and l, D is −pₖ·pₗ
             roots = self._probabilities * np.sqrt(weights)
-            for rows in blocks(len(X), len(chosen)):
+            for rows in blocks(len(X), len(entries)):
                 checkpoint()
                 scaled = with_ones(X[rows], ones)[:, columns] * roots[outputs, rows].T
                 matrix -= cross_product(scaled)
         for output in np.unique(outputs):
             own = slice(*np.searchsorted(outputs, [output, output + 1]))
             matrix[own, own] = weighted_gram(X, second[output], ones, columns[own])
-        matrix /= len(X)
-        matrix[np.diag_indices_from(matrix)] += self._ridge[chosen]
         return matrix
 
     def damped_matrix(self, entries: Ints) -> Floats:

@@ -3,7 +3,9 @@
 from ..core.contract import Problem
 from ..core.settings import Settings
 from ..evaluation.losses import Hinge, Logistic, Softmax
+from ..runtime.clock import compiling
 from .config import regression_loss
+from .cross_entropy.costs import is_large
 from .least_squares.objective import LeastSquaresObjective
 from .objective import LinearObjective
 from .predictor import HingePredictor, LinearPredictor, LogisticPredictor
@@ -18,7 +20,12 @@ def regression(problem: Problem, settings: Settings) -> LinearObjective:
 
 def logistic(problem: Problem, settings: Settings) -> LinearObjective:
     loss = Softmax() if problem.n_classes > 2 else Logistic()
-    return LinearObjective(problem, settings, loss, LogisticPredictor)
+    is_exact_and_smooth = settings.optimizer_spec.exact and not settings.penalty.lasso
+    if not (is_exact_and_smooth and is_large(problem)):
+        return LinearObjective(problem, settings, loss, LogisticPredictor)
+    with compiling:
+        from .cross_entropy.objective import CrossEntropyObjective  # which imports Numba
+    return CrossEntropyObjective(problem, settings, loss, LogisticPredictor)
 
 
 def linear_svm(problem: Problem, settings: Settings) -> LinearObjective:

@@ -15,13 +15,15 @@ from ..evaluation.losses import Loss
 from ..optimizers.base import Optimizer
 from ..optimizers.conditioning import sample_of, target_offset, uneven_scales
 from ..optimizers.config import StartConfig
+from ..optimizers.conjugate_gradients import Preconditioner
 from ..optimizers.descent.epoch import DescentConfig, HasFusedEpoch, RunUpdates
-from ..optimizers.objective import EmpiricalRisk, Preconditioner
+from ..optimizers.hessian import Hessian
+from ..optimizers.objective import EmpiricalRisk
 from ..optimizers.optimum import is_quick_to_solve, solve_exactly
 from ..runtime.clock import compiling
 from . import curvature, separation
 from .basis.basis import Basis
-from .basis.choice import MAX_WHITENED_TERMS, choose_basis, lost_precision
+from .basis.choice import MAX_WHITENED_TERMS, choose_basis, lost_precision, ridge_suffices
 from .config import LinearConfig
 from .design import Design
 from .duality_gap import duality_gap
@@ -117,12 +119,15 @@ class LinearObjective(EmpiricalRisk, HasFusedEpoch):
         errors = None if self.problem.n_classes else y if offset is None else y - offset[0]
         return curvature.LinearCurvature(self.design, self.loss, self.ridge, errors)
 
-    def hessian(self, theta: Floats, stride: int = 1) -> LinearHessian:
+    def hessian(self, theta: Floats, stride: int = 1) -> Hessian:
         scores = self._mean_loss.at(theta).scores
         return LinearHessian(self.design, self.loss, scores, 2 * self.l2, stride)
 
     def hessian_stride(self) -> int:
         return sampling_stride(self.design) if self.properties.flattens else 1
+
+    def has_strong_ridge(self) -> bool:
+        return ridge_suffices(self.design, self.ridge)
 
     # A better basis -------------------------------------------------------------------------------
 

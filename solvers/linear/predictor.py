@@ -75,22 +75,33 @@ class LinearClassifier(LinearPredictor):
         scores = self.scores(design)
         return scores[0] if len(scores) == 1 else scores.T.copy()
 
+    def predict_values(self, design: Floats) -> Floats:
+        return self._classes(self.scores(design))
+
+    def _classes(self, scores: Floats) -> Floats:
+        classes = scores.argmax(axis=0) if len(scores) > 1 else self._is_second_class(scores[0])
+        return np.asarray(classes, np.float64)
+
+    def _is_second_class(self, scores: Floats) -> NDArray[np.bool_]:
+        return scores > 0
+
 
 class LogisticPredictor(LinearClassifier):
     def predict(self, design: Floats) -> Prediction:
         scores = self.scores(design)
         if len(scores) > 1:
-            return Prediction(scores.argmax(axis=0).astype(np.float64), softmax(scores).T.copy())
+            return Prediction(self._classes(scores), softmax(scores).T.copy())
         probabilities = np.column_stack([sigmoid(-scores[0]), sigmoid(scores[0])])
-        return Prediction((probabilities[:, 1] >= 0.5).astype(np.float64), probabilities, scores[0])
+        return Prediction(self._classes(scores), probabilities, scores[0])
+
+    def _is_second_class(self, scores: Floats) -> NDArray[np.bool_]:
+        return sigmoid(scores) >= 0.5
 
 
 class HingePredictor(LinearClassifier):
     def predict(self, design: Floats) -> Prediction:
         scores = self.scores(design)
-        if len(scores) > 1:
-            return Prediction(scores.argmax(axis=0).astype(np.float64))
-        return Prediction((scores[0] > 0).astype(np.float64), scores=scores[0])
+        return Prediction(self._classes(scores), scores=scores[0] if len(scores) == 1 else None)
 
     def margin(self) -> float:
         return 1.0

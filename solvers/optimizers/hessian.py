@@ -9,13 +9,11 @@ import numpy as np
 
 from ..common.data import Floats, Ints
 from ..runtime.blas import single_threaded_blas
-from ..runtime.clock import compiling
-from ..runtime.pausing import checkpoint
 from .conditioning import too_large
+from .conjugate_gradients import TOLERANCE, Preconditioner, conjugate_gradients
 
 MAX_DENSE_SIZE = 600
-MAX_CG_ITERATIONS = 250
-CG_TOLERANCE = 0.03
+USUAL_PRODUCTS = 8  # that conjugate gradients take for a step, until a run has counted them
 FLAT = 1e-15  # of the largest eigenvalue
 MIN_RISE = 1e-16  # of the objective; a difference that raises it less keeps under half its digits
 MAX_STEP = 1e150
@@ -26,6 +24,8 @@ class NewtonStep(NamedTuple):
     """−H⁻¹g, without the directions in which H is flat."""
     expected_decrease: float
     """½gᵀH⁻¹g. A slope along a flat direction makes it large, although the step leaves that out."""
+    n_products: int = 0
+    """The products with H that conjugate gradients took, if they found the step."""
 
 
 class Hessian(ABC):
@@ -40,6 +40,12 @@ class Hessian(ABC):
         """The diagonal, if it is cheaper than the matrix."""
         return None
 
+    def preconditioner(self, n_products: int) -> Preconditioner:
+        """An approximation of H⁻¹ that takes less work than this many products with H."""
+        diagonal = self.diagonal()
+        divisors = 1.0 if diagonal is None else positive_diagonal(diagonal)
+        return lambda gradient: gradient / divisors
+
     def damped_matrix(self, entries: Ints) -> Floats:
         """`matrix`, with enough added to its diagonal that no direction is quite flat."""
         return self.matrix(entries)
@@ -50,28 +56,16 @@ class Hessian(ABC):
             return dense_newton_step(self.matrix(entries), gradient[entries])
         if len(gradient) <= MAX_DENSE_SIZE:
             return dense_newton_step(self.matrix(), gradient)
-        solution = self._conjugate_gradients(gradient)
-        return NewtonStep(-solution, float(gradient @ solution) / 2)
+        return self.truncated_step(
+            gradient, self.preconditioner(USUAL_PRODUCTS), lambda _: TOLERANCE
+        )
 
-    def _conjugate_gradients(self, gradient: Floats) -> Floats:
-        """Approximate H⁻¹g by conjugate gradients, with H scaled to a unit diagonal."""
-        with compiling:
-            from scipy.sparse.linalg import LinearOperator, cg  # slow to import
-
-        diagonal, size = self.diagonal(), len(gradient)
-        scale = np.ones(size) if diagonal is None else np.sqrt(np.where(diagonal > 0, diagonal, 1))
-        if not np.isfinite(scale).all():
-            raise too_large()
-
-        def times(vector: Floats) -> Floats:
-            checkpoint()
-            return self.times(vector / scale) / scale
-
-        scaled = LinearOperator((size, size), times, dtype=np.float64)
-        solution, _ = cg(scaled, gradient / scale, rtol=CG_TOLERANCE, maxiter=MAX_CG_ITERATIONS)
-        # Along a flat or concave direction the method breaks down, and the gradient must do.
-        is_descent = np.isfinite(solution).all() and (solution / scale) @ gradient > 0
-        return np.asarray(solution if is_descent else gradient / scale) / scale
+    def truncated_step(
+        self, gradient: Floats, precondition: Preconditioner, tolerance: Callable[[float], float]
+    ) -> NewtonStep:
+        """The step by conjugate gradients."""
+        solution, n_products = conjugate_gradients(self.times, precondition, gradient, tolerance)
+        return NewtonStep(-solution, float(gradient @ solution) / 2, n_products)
 
 
 class DenseHessian(Hessian):
@@ -126,20 +120,34 @@ class NumericalHessian(Hessian):
         return (self._gradient(self._theta + h * vector) - self._here) / h
 
 
+def positive_diagonal(diagonal: Floats) -> Floats:
+    """A Hessian's diagonal, with 1 wherever it could not be divided by."""
+    if not np.isfinite(diagonal).all():
+        raise too_large()
+    return np.where(diagonal > 0, diagonal, 1)
+
+
+@single_threaded_blas
 def positive_definite(matrix: Floats) -> Floats:
     """The matrix with negative curvature reflected and zero curvature raised a little.
 
     Newton's direction is then a descent direction even where the objective is not convex.
     """
-    scale, values, vectors = _scaled_eigensystem(matrix)
+    scale, scaled = _unit_diagonal(matrix)
+    values, vectors = np.linalg.eigh(scaled)
     values = np.maximum(np.abs(values), 1e-10 * np.abs(values).max(initial=1))
     return np.asarray((vectors * values) @ vectors.T * np.outer(scale, scale))
 
 
+@single_threaded_blas
 def dense_newton_step(matrix: Floats, gradient: Floats) -> NewtonStep:
     if not np.isfinite(gradient).all():
         raise too_large()
-    scale, values, vectors = _scaled_eigensystem(matrix)
+    scale, scaled = _unit_diagonal(matrix)
+    if _is_well_conditioned(scaled):
+        direction = -np.linalg.solve(scaled, gradient / scale) / scale
+        return NewtonStep(direction, -float(gradient @ direction) / 2)
+    values, vectors = np.linalg.eigh(scaled)
     slopes, floor = (gradient / scale) @ vectors, FLAT * max(values[-1], 1)
     curved = values > floor
     direction = -vectors[:, curved] @ (slopes[curved] / values[curved]) / scale
@@ -165,18 +173,26 @@ def solve_by_root(root: Floats, vector: Floats) -> Floats:
     return solution
 
 
+@single_threaded_blas
 def is_ill_conditioned(matrix: Floats) -> bool:
     """Whether solving with this semidefinite matrix loses more than half of the digits."""
-    _, values, _ = _scaled_eigensystem(matrix)
+    values = np.linalg.eigvalsh(_unit_diagonal(matrix)[1])
     return bool(values[0] < 1e-8 * values[-1])
 
 
-def _scaled_eigensystem(matrix: Floats) -> tuple[Floats, Floats, Floats]:
-    """The scales that give the matrix a unit diagonal, and then its eigenvalues and vectors."""
+def _is_well_conditioned(scaled: Floats) -> bool:
+    """Whether no eigenvalue is near zero. Cholesky tells this far sooner than `eigh` does."""
+    try:
+        np.linalg.cholesky(scaled - 1e-8 * np.eye(len(scaled)))
+    except np.linalg.LinAlgError:
+        return False
+    return True
+
+
+def _unit_diagonal(matrix: Floats) -> tuple[Floats, Floats]:
+    """The scales that give the matrix a unit diagonal, and the matrix so scaled."""
     if not np.isfinite(matrix).all():
         raise too_large()
     scale = np.sqrt(np.abs(matrix.diagonal()))
     scale = np.where(scale > 0, scale, 1)
-    with single_threaded_blas:
-        values, vectors = np.linalg.eigh(matrix / scale / scale[:, None])
-    return scale, values, vectors
+    return scale, matrix / scale / scale[:, None]

@@ -23,11 +23,12 @@ def armijo(
 ) -> tuple[float, float]:
     """Armijo backtracking. Returns the step size, or 0 if none will do, and the new objective.
 
-    `decrease` is what the linear model predicts for a whole step.
+    `decrease` is what the linear model predicts for a whole step. The objective is evaluated at
+    the canonical θ, where the next iteration will find its gradient cached.
     """
     step_size = 1.0
     while step_size > 1e-20 and step_size * decrease > 1e-17 * abs(value):
-        reached = objective.value(theta + step_size * direction)
+        reached = objective.value(objective.canonical(theta + step_size * direction))
         if reached <= value - ARMIJO_C1 * step_size * decrease:
             if objective.properties.linear_tails:
                 return _halve_while_lower(objective, theta, direction, step_size, reached)

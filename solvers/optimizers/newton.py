@@ -1,21 +1,26 @@
-"""Newton's method with Armijo backtracking: θ ← θ − t·H⁻¹g (Nocedal and Wright, chapter 3)."""
+"""Newton's method with Armijo backtracking: θ ← θ − t·H⁻¹g (Nocedal and Wright, chapter 3).
+
+On a large problem, conjugate gradients find H⁻¹g without forming H (their section 7.1).
+"""
 
 from collections.abc import Sequence
 
 import numpy as np
 
 from ..common.data import Floats
-from ..common.formatting import number
+from ..common.formatting import count, number
 from ..core.capabilities import ExplanationSection
 from ..core.contract import Problem
 from ..core.settings import Settings
 from .base import require_no_l1
 from .exact import ExactOptimizer
 from .explanation import step_table
+from .hessian import MAX_DENSE_SIZE, NewtonStep
 from .line_search import armijo
 from .objective import EmpiricalRisk
 from .plugin_objective import objective_of
 from .starting_point import starting_point
+from .truncated_newton import TruncatedNewton
 
 RULE = (
     "g = the gradient, H = the Hessian: the matrix of second derivatives",
@@ -39,6 +44,9 @@ class Newton(ExactOptimizer[EmpiricalRisk]):
         """½gᵀH⁻¹g, half the squared Newton decrement: the decrease that H predicts."""
         self._stride = risk.hessian_stride()
         """On many rows a sample gives the Hessian nearly as well. The gradient is always exact."""
+        self._truncated: TruncatedNewton | None = TruncatedNewton()
+        """None once the steps are solved exactly."""
+        self._n_products = 0
 
     def _prepare(self) -> None:
         self._evaluate_start()
@@ -46,7 +54,7 @@ class Newton(ExactOptimizer[EmpiricalRisk]):
     def _iterate(self) -> None:
         risk, theta, value = self.risk, self.theta, self.objective()
         gradient = risk.gradient(theta)
-        direction, expected = risk.hessian(theta, self._stride).newton_step(gradient)
+        direction, expected, self._n_products = self._newton_step(gradient)
         self._direction = direction
         step_size, reached = armijo(risk, theta, value, direction, -float(gradient @ direction))
         if not step_size and expected > 1e-6 * abs(value) and not risk.properties.quadratic:
@@ -57,22 +65,35 @@ class Newton(ExactOptimizer[EmpiricalRisk]):
         self._before, self._gradient, self._step_size = theta, gradient, step_size
         self._test_convergence(expected, is_still=reached >= value)
 
+    def _newton_step(self, gradient: Floats) -> NewtonStep:
+        """Solve H·d = −g by conjugate gradients for as long as they are the cheaper way."""
+        risk, hessian = self.risk, self.risk.hessian(self.theta, self._stride)
+        state = self._truncated
+        if state is None or state.max_products > risk.products_per_solve(self._stride):
+            return hessian.newton_step(gradient)
+        step, self._truncated = state.step(hessian, gradient, self.objective(), self.stop.tolerance)
+        return step
+
     def _steepest_descent(self, gradient: Floats) -> Floats:
         """The fallback direction, for where the objective is too flat to trust H."""
         return -gradient / (self.risk.lipschitz(self.risk.n_samples) or 1.0)
 
     def _test_convergence(self, expected: float, *, is_still: bool) -> None:
         # A sample underrates the decrement by at most the stride, unless it misses a direction
-        # altogether, which ridge rules out.
+        # altogether, as conjugate gradients also may. A strong ridge rules that out.
         bound = self._stride * expected
         is_within = bound <= self.stop.tolerance * abs(self.objective())
         settled = is_still or (is_within and self._is_negligible(bound))
-        if settled and (self._stride == 1 or (self.risk.has_l2 and not is_still)):
+        has_matrix = self.risk.size <= MAX_DENSE_SIZE
+        is_estimate = self._stride > 1 or (self._n_products > 0 and has_matrix)
+        if settled and is_estimate and (is_still or not self.risk.has_strong_ridge()):
+            self._stride, self._truncated = 1, None
+        elif settled:
             self._end_at_standstill(
                 np.inf if self.risk.lost_precision() else bound,
                 "no step can lower the objective by more than the tolerance",
             )
-        elif settled or self._step_size < 1 or expected > self._expected / 2:
+        elif self._step_size < 1 or expected > self._expected / 2:
             self._stride = 1  # the sample has stopped being good enough
         self._expected = expected
         self._stop_if_separated()
@@ -91,4 +112,7 @@ class Newton(ExactOptimizer[EmpiricalRisk]):
         expected = f"expected decrease ½gᵀH⁻¹g = {number(self._expected)}"
         lines = step_table(self.risk, self._before, self._gradient, self.theta)
         heading = f"t = {number(self._step_size)}; {expected}"
+        if self._n_products:
+            products = count(self._n_products, "product")
+            lines = (f"Conjugate gradients found H⁻¹g from {products} with H.", *lines)
         return rule, ExplanationSection(f"Iteration {self.steps:,}", (heading, *lines))

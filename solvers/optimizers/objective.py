@@ -1,7 +1,7 @@
 """The objective of the optimizers: mean loss plus penalty, as a function of a flat vector θ."""
 
 from abc import ABC, abstractmethod
-from collections.abc import Callable, Mapping, Sequence
+from collections.abc import Mapping, Sequence
 from typing import Any, Self
 
 import numpy as np
@@ -10,10 +10,8 @@ from ..common.data import Floats, Ints
 from ..core.capabilities import ExplanationSection, Objective
 from ..core.contract import Diagnosis, Predictor, Problem
 from ..core.settings import Settings
+from .conjugate_gradients import Preconditioner
 from .hessian import Hessian, NumericalHessian
-
-Preconditioner = Callable[[Floats], Floats]
-"""Multiplies a gradient by a rough approximation of the inverse Hessian."""
 
 
 class EmpiricalRisk(ABC):
@@ -107,6 +105,14 @@ class EmpiricalRisk(ABC):
     def hessian_stride(self) -> int:
         """The largest stride that still estimates the Hessian well."""
         return 1
+
+    def products_per_solve(self, stride: int) -> float:
+        """How many products with the Hessian cost as much as solving with its matrix does."""
+        return 0.0
+
+    def has_strong_ridge(self) -> bool:
+        """Whether the ridge gives every direction enough curvature that no estimate misses one."""
+        return False
 
     def preconditioner(self) -> Preconditioner:
         return lambda gradient: gradient

@@ -32,20 +32,21 @@ MAX_GRAM_OPERATIONS = 2e7  # beyond this, a sample of the rows is examined first
 
 def choose_basis(problem: Problem, design: Design, l1: float, l2: float) -> Basis | None:
     """The basis for a model with these penalties, or None if the design will do."""
-    sample, centres, offset = sample_of(design.X), np.zeros(design.n_features), 0.0
+    (means, variances), centres, offset = design.sample_moments, np.zeros(design.n_features), 0.0
     if design.has_intercept:
         offset = target_offset(problem)
-        if (np.abs(sample.mean(axis=0)) > MAX_OFFSET * sample.std(axis=0)).any():
-            centres = np.median(sample, axis=0)  # unlike the mean, it leaves a constant term at 0
+        if (np.abs(means) > MAX_OFFSET * np.sqrt(variances)).any():
+            # Unlike the mean, the median leaves a constant term at 0.
+            centres = np.median(sample_of(design.X), axis=0)
     basis = Basis(design.X - centres if centres.any() else design.X, centres, offset, centres)
 
-    if not l1 and design.n_features <= MAX_WHITENED_TERMS and not _ridge_suffices(design, l2):
+    if not l1 and design.n_features <= MAX_WHITENED_TERMS and not ridge_suffices(design, l2):
         if distant_column(problem, MAX_CANCELLATION):
             if whitened := _from_centred_powers(problem, design, l2, offset):
                 return whitened
         elif _is_nearly_dependent(basis.X, design, l2):
             shift, scale = raw_scaling(problem)
-            rounding = np.abs(sample.mean(axis=0) + shift / scale)
+            rounding = np.abs(means + shift / scale)
             return _whitened(basis, design, np.eye(design.n_features), rounding, l2)
     return basis if centres.any() or offset else None
 
@@ -53,7 +54,7 @@ def choose_basis(problem: Problem, design: Design, l1: float, l2: float) -> Basi
 def cancelling_column(problem: Problem, design: Design, l2: float) -> str | None:
     """The name of a column whose raw powers are too alike to fit with this ridge."""
     column = distant_column(problem, MAX_CANCELLATION)
-    return column if column and not _ridge_suffices(design, l2) else None
+    return column if column and not ridge_suffices(design, l2) else None
 
 
 def lost_precision(problem: Problem, design: Design, l1: float, l2: float) -> Diagnosis | None:
@@ -66,12 +67,12 @@ def lost_precision(problem: Problem, design: Design, l1: float, l2: float) -> Di
     return powers_cancel(problem, column)
 
 
-def _ridge_suffices(design: Design, l2: float) -> bool:
+def ridge_suffices(design: Design, l2: float) -> bool:
     """Whether the ridge is strong enough that no dependence among the terms matters."""
     if not l2:
         return False
-    sample = sample_of(design.X)
-    sizes = sample.var(axis=0) if design.has_intercept else np.mean(sample**2, axis=0)
+    means, variances = design.sample_moments
+    sizes = variances if design.has_intercept else variances + means**2
     return bool(l2 > MIN_RIDGE * sizes.max())
 
 

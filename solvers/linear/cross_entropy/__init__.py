@@ -1,0 +1,1 @@
+"""Logistic and softmax regression on large tables: compiled passes and truncated Newton steps."""

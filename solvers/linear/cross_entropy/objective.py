@@ -1,0 +1,73 @@
+"""The objective of logistic and softmax regression, with compiled passes over the rows."""
+
+from functools import cached_property, partial
+from typing import NamedTuple
+
+import numpy as np
+
+from ...common.data import Floats, Ints, kernel_ready
+from ...optimizers.hessian import MAX_DENSE_SIZE, Hessian
+from ..objective import LinearObjective
+from .costs import solve_cost
+from .hessian import CrossEntropyHessian
+from .parts import Parts
+from .passes import add_gradient
+
+
+class Evaluation(NamedTuple):
+    """The results of one pass over the rows at a given θ."""
+
+    key: bytes
+    loss: float
+    gradient: Floats
+    curvature: Floats
+
+
+class CrossEntropyObjective(LinearObjective):
+    _last: Evaluation | None = None
+
+    @np.errstate(all="ignore")
+    def value(self, theta: Floats) -> float:
+        return self._at(theta).loss + self.penalty(theta)
+
+    @np.errstate(all="ignore")
+    def gradient(self, theta: Floats, rows: Ints | None = None) -> Floats:
+        if rows is not None:
+            return super().gradient(theta, rows)
+        return self._at(theta).gradient + 2 * self.l2 * theta
+
+    def hessian(self, theta: Floats, stride: int = 1) -> Hessian:
+        exact = partial(super().hessian, theta, stride)
+        return CrossEntropyHessian(
+            self._parts(stride), self._at(theta).curvature, 2 * self.l2, exact
+        )
+
+    def products_per_solve(self, stride: int) -> float:
+        if self.size > MAX_DENSE_SIZE:
+            return np.inf
+        parts = self._parts(stride)
+        return solve_cost(parts.n_rows, self.size) / parts.product_cost
+
+    def _at(self, theta: Floats) -> Evaluation:
+        """Evaluate at θ, and cache the result for the value, the gradient and the Hessian."""
+        key, last = theta.tobytes(), self._last
+        if last is None or last.key != key:
+            design, parts = self.design, self._parts(1)
+            table, y = kernel_ready(theta).reshape(-1, design.width), kernel_ready(design.y)
+            curvature = np.empty((design.n_outputs, design.n_samples))
+            gradient, losses = parts.mean(
+                lambda rows, totals: add_gradient(rows, table, y, parts.weights, curvature, totals),
+                parts.exact,
+                table.shape,
+            )
+            last = self._last = Evaluation(key, sum(losses) / len(y), gradient.ravel(), curvature)
+        return last
+
+    def _parts(self, stride: int) -> Parts:
+        if stride not in self._parts_by_stride:
+            self._parts_by_stride[stride] = Parts(self.design, stride)
+        return self._parts_by_stride[stride]
+
+    @cached_property
+    def _parts_by_stride(self) -> dict[int, Parts]:
+        return {}
