@@ -1,6 +1,8 @@
 """The loops over rows that ensembles run between their members."""
 
-from ..common.data import Floats
+import numpy as np
+
+from ..common.data import Floats, Ints
 from ..runtime.compiled import kernel
 from ..runtime.compiled.random import State, below
 from ..trees.kernels.structs import Indices
@@ -31,6 +33,20 @@ def accumulate(values: Floats, rows: Indices, weight: float, column: int, totals
             totals[rows[i], int(values[i])] += weight
         else:
             totals[rows[i], column] += weight * values[i]
+
+
+@kernel(allocates=False)
+def accumulate_leaves(
+    leaves: Indices, values: Floats, weights: Floats, columns: Ints, totals: Floats
+) -> None:
+    """`accumulate` for each of several trees, whose rows have reached these leaves."""
+    for tree in range(len(leaves)):
+        weight, column = weights[tree], columns[tree]
+        for i in range(len(totals)):
+            if column == VOTE:
+                totals[i, np.uint32(values[leaves[tree, i]])] += weight
+            else:
+                totals[i, np.uint32(column)] += weight * values[leaves[tree, i]]
 
 
 @kernel(allocates=False)

@@ -3,19 +3,23 @@
 from abc import ABC, abstractmethod
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, replace
+from functools import cached_property
 from typing import Any
 
 import numpy as np
 from numpy.typing import NDArray
 
-from ..common.data import Floats, kernel_ready
+from ..common.data import Floats, Ints, kernel_ready
 from ..core.capabilities import HasImportances, Member
 from ..core.contract import Prediction, Predictor
 from ..evaluation.losses import sigmoid, softmax
 from ..trees.kernels.structs import Indices
-from ..trees.predictor import Tree, in_blocks, normalised
-from .kernels import VOTE, accumulate
+from ..trees.packed_trees import PackedTrees
+from ..trees.predictor import Tree, normalised
+from .kernels import VOTE, accumulate, accumulate_leaves
 from .members import Estimator, FittedMember, label, unwrapped
+
+TREES_PER_CALL = 64
 
 
 @dataclass(frozen=True, eq=False)
@@ -30,8 +34,8 @@ class _AdditivePredictor(ABC):
     def _initial_totals(self, n_samples: int) -> Floats: ...
 
     @abstractmethod
-    def _add_member(self, index: int, design: Floats, rows: Indices, totals: Floats) -> None:
-        """Add one member's predictions for a block of consecutive rows."""
+    def _columns(self) -> Ints:
+        """For each member, the column of the totals that it adds to, or VOTE."""
 
     @abstractmethod
     def from_totals(self, totals: Floats) -> Prediction: ...
@@ -46,17 +50,33 @@ class _AdditivePredictor(ABC):
         return self._predict_from(n_added, totals.copy(), design)
 
     def _predict_from(self, first: int, totals: Floats, design: Floats) -> Prediction:
-        design, new = kernel_ready(design), range(first, len(self.estimators))
+        self._add_members(first, kernel_ready(design), totals)
+        return replace(self.from_totals(totals), carry=(len(self.estimators), totals))
+
+    def _add_members(self, first: int, design: Floats, totals: Floats) -> None:
+        """Add the predictions of the members from `first` on."""
+        weights, columns = self.estimator_weights[first:], self._columns()[first:]
+        packed = _packed_if_trees(self.estimators[first:]) if first else self._packed
+        if packed is None:
+            rows = np.arange(len(design), dtype=np.uint32)
+            for member, weight, column in zip(
+                self.estimators[first:], weights, columns, strict=True
+            ):
+                accumulate(member.predict_rows(design, rows), rows, weight, column, totals)
+            return
 
         def add(rows: Indices) -> None:
-            for index in new:
-                self._add_member(index, design, rows, totals)
+            block = totals[rows[0] : rows[-1] + 1]
+            for start in range(0, len(weights), TREES_PER_CALL):
+                trees = slice(start, start + TREES_PER_CALL)
+                leaves = packed.leaves(design, rows, trees)
+                accumulate_leaves(leaves, packed.values, weights[trees], columns[trees], block)
 
-        if all(isinstance(self.estimators[index], Tree) for index in new):
-            in_blocks(add, len(design))
-        elif len(design):  # other models use the cores in their own way
-            add(np.arange(len(design), dtype=np.uint32))
-        return replace(self.from_totals(totals), carry=(len(self.estimators), totals))
+        packed.in_blocks(add, len(design))
+
+    @cached_property
+    def _packed(self) -> PackedTrees | None:
+        return _packed_if_trees(self.estimators)
 
     def members(self) -> Sequence[Member]:
         pairs = zip(self.estimators, self.estimator_weights.tolist(), strict=True)
@@ -87,14 +107,17 @@ class VotingPredictor(_AdditivePredictor):
     def _initial_totals(self, n_samples: int) -> Floats:
         return np.zeros((n_samples, len(self.prior)))
 
-    def _add_member(self, index: int, design: Floats, rows: Indices, totals: Floats) -> None:
-        estimator, weight = self.estimators[index], self.estimator_weights[index]
-        if self.is_soft:
-            block = slice(rows[0], rows[-1] + 1)
-            add_vote(estimator.predict(design[block]), weight, self.n_classes, True, totals[block])
-        else:
-            column = VOTE if self.n_classes else 0
-            accumulate(estimator.predict_rows(design, rows), rows, weight, column, totals)
+    def _columns(self) -> Ints:
+        return np.full(len(self.estimators), VOTE if self.n_classes else 0)
+
+    def _add_members(self, first: int, design: Floats, totals: Floats) -> None:
+        if not self.is_soft:
+            super()._add_members(first, design, totals)
+        elif len(design):
+            for member, weight in zip(
+                self.estimators[first:], self.estimator_weights[first:], strict=True
+            ):
+                add_vote(member.predict(design), weight, self.n_classes, True, totals)
 
     def from_totals(self, totals: Floats) -> Prediction:
         # Added up in the same order as the totals, so that a unanimous vote is exactly 1.
@@ -147,9 +170,15 @@ class BoostedTrees(_AdditivePredictor):
     def _initial_totals(self, n_samples: int) -> Floats:
         return np.tile(self.prior, (n_samples, 1))
 
-    def _add_member(self, index: int, design: Floats, rows: Indices, totals: Floats) -> None:
-        values = self.estimators[index].predict_rows(design, rows)
-        accumulate(values, rows, self.estimator_weights[index], index % len(self.prior), totals)
+    def _columns(self) -> Ints:
+        return np.arange(len(self.estimators)) % len(self.prior)
+
+    def predict_values(self, design: Floats) -> Floats:
+        totals = self._initial_totals(len(design))
+        self._add_members(0, kernel_ready(design), totals)
+        if self.n_classes > 2:
+            return totals.argmax(axis=1).astype(np.float64)
+        return (totals[:, 0] >= 0).astype(np.float64) if self.n_classes else totals[:, 0]
 
     def from_totals(self, totals: Floats) -> Prediction:
         if self.n_classes > 2:
@@ -179,6 +208,11 @@ class BoostedTrees(_AdditivePredictor):
             return super().summary()
         n_trees = len(self.estimators)
         return {**super().summary(), "members": n_trees // len(self.prior), "trees": n_trees}
+
+
+def _packed_if_trees(members: Sequence[Estimator]) -> PackedTrees | None:
+    trees = [member for member in members if isinstance(member, Tree)]
+    return PackedTrees(trees) if len(trees) == len(members) else None
 
 
 def add_vote(

@@ -1,14 +1,16 @@
 """The tree builder. A single tree steps through it, and an ensemble reuses it for each member."""
 
+import numpy as np
+
 from ..common.data import Floats
 from ..common.errors import InputError
 from ..runtime.compiled.random import State
 from ..runtime.threads import in_parallel
 from .grower import TreeGrower
-from .kernels.histograms import fill_histogram
 from .kernels.partition import select_rows
-from .kernels.statistics import fill_sample_stats
-from .kernels.structs import NO_ROUTES, Records
+from .kernels.statistics import NO_CLASS, fill_sample_stats
+from .kernels.structs import ENTROPY, NO_ROUTES, Bits
+from .kernels.subtraction import fill_histogram
 from .kernels.traversal import add_leaf_values
 from .parallel_subtrees import grow_in_parallel, second_grower
 from .predictor import Tree, copy_records
@@ -27,13 +29,17 @@ class TreeBuilder(TreeGrower):
         self._built_growth = self.work.growth
         """The growth records of the last tree that was built, numbered as its nodes are."""
         self._second: TreeGrower | None = None
+        self._indicated_class = NO_CLASS
+        if setup.params.n_classes:
+            self._indicated_class = int(next(iter(setup.data.class_order), 0))
+        self._shares = _shares(setup.n_features, 2 if self._is_large else 1)
 
     def set_targets(
         self, y: Floats, weights: Floats, counts: Floats, multiplicity: Floats | None = None
     ) -> None:
         """Set the rows to learn from, as in `Samples`. Rows of weight 0 are left out."""
         y = self.setup.target_scale.apply(y)
-        fill_sample_stats(y, self.setup.params.n_classes, weights, counts, self.work.sample_stats)
+        fill_sample_stats(y, self._indicated_class, weights, counts, self.work.sample_stats)
         if self._has_categories:
             self.work.multiplicity[:] = counts if multiplicity is None else multiplicity
 
@@ -54,7 +60,7 @@ class TreeBuilder(TreeGrower):
     def reset(self, random: State | None = None) -> None:
         """Forget the tree. The next growth starts a new one from the rows of `set_targets`."""
         work, order = self.work, self.setup.data.order
-        n_samples = select_rows(order, work.sample_stats, work.branch_of_row, work.order)
+        n_samples = select_rows(order, work.sample_stats, work.leaf_start, work.order)
         if n_samples == 0:
             raise InputError("Every row has the weight 0. Give some a positive weight.")
         self.progress["n_samples"], self.progress["n_nodes"] = n_samples, 0
@@ -79,12 +85,19 @@ class TreeBuilder(TreeGrower):
         add_leaf_values(tree.nodes, self._built_growth, self.work.order[0], scale, totals)
 
     def _fill_root_histogram(self, n_samples: int) -> None:
-        work, data = self.work, self.setup.data
+        work, data, params = self.work, self.setup.data, self.setup.params
         work.histogram_in_use[:], work.histogram_in_use[0] = False, True
-        rows, half = work.order[0, :n_samples], len(data.features) // 2
+        rows, stats, root = work.order[0, :n_samples], work.sample_stats, work.histograms[0]
+        by_label = params.n_classes > 2 or params.criterion == ENTROPY
 
-        def fill(features: Records) -> None:
-            fill_histogram(features, data.codes, rows, work.sample_stats, work.histograms[0])
+        def fill(skipped: Bits) -> None:
+            scratch = np.empty_like(work.spare_rows)
+            fill_histogram(data, rows, stats, work.leaf_start, skipped, by_label, scratch, root)
 
-        halves = [data.features[:half], data.features[half:]]
-        in_parallel(fill, halves if self._is_large else [data.features])
+        in_parallel(fill, self._shares)
+
+
+def _shares(n_features: int, n_threads: int) -> list[Bits]:
+    """For each thread, a bit for each feature that it leaves to the others."""
+    owners = np.arange(-(-n_features // 64) * 64) * n_threads // n_features
+    return [np.packbits(owners != own, bitorder="little").view("<u8") for own in range(n_threads)]

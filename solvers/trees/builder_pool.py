@@ -10,13 +10,13 @@ from .tree_setup import TreeSetup
 
 Result = TypeVar("Result")
 
-THREADS_THRESHOLD = 2000  # rows
+THREADS_THRESHOLD = 300_000  # operations for a tree
 
 
 class BuilderPool:
     def __init__(self, setup: TreeSetup) -> None:
         self._setup, self._idle = setup, SimpleQueue[TreeBuilder]()
-        self.n_threads = thread_count() if setup.n_samples >= THREADS_THRESHOLD else 1
+        self.n_threads = thread_count() if setup.operations_per_tree >= THREADS_THRESHOLD else 1
 
     def map(
         self, build: Callable[[TreeBuilder, int], Result], indices: Sequence[int]

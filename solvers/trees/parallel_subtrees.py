@@ -29,9 +29,11 @@ def second_grower(main: TreeGrower) -> TreeGrower:
         sample_stats=shared.sample_stats,
         multiplicity=shared.multiplicity,
         order=shared.order,
+        leaf_start=shared.leaf_start,
         nodes=shared.nodes,
         growth=shared.growth,
         node_stats=shared.node_stats,
+        exhausted=shared.exhausted,
         histograms=shared.histograms,
     )
     return TreeGrower(main.setup, work)

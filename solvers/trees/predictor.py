@@ -1,6 +1,6 @@
 """A finished decision tree."""
 
-from collections.abc import Callable, Mapping
+from collections.abc import Mapping
 from dataclasses import dataclass, replace
 from functools import cached_property
 from typing import Any, Self
@@ -11,13 +11,11 @@ from numpy.typing import NDArray
 from ..common.data import Floats, Ints, kernel_ready
 from ..core.capabilities import Node, Split
 from ..core.contract import Prediction
-from ..runtime.threads import over_rows
 from .kernels.pruning import prune
 from .kernels.statistics import COUNT, SUMS, WEIGHT
 from .kernels.structs import Flags, Indices, Record, Records
-from .kernels.traversal import BATCH, find_leaves
+from .packed_trees import PackedTrees
 
-BLOCK_ROWS = 4096
 SAVED_NAMES = {
     "value": "value",
     "impurity": "impurity",
@@ -46,28 +44,34 @@ class Tree:
     """0 if every threshold was tried."""
 
     def predict(self, design: Floats) -> Prediction:
-        design = kernel_ready(design)
-        leaves, values = np.empty(len(design), np.uint32), np.empty(len(design))
-
-        def fill(rows: Indices) -> None:
-            block = slice(rows[0], rows[-1] + 1)
-            leaves[block], values[block] = self._find_leaves(design, rows)
-
-        in_blocks(fill, len(design))
+        leaves = self._leaves(design)
+        values = self._packed.values.take(leaves)
         if not self.n_classes:
             return Prediction(values)
-        fractions = self.stats[:, SUMS : SUMS + self.n_classes] / self.stats[:, WEIGHT, None]
-        return Prediction(values, fractions.take(leaves, axis=0))
+        stats = self.stats.take(leaves, axis=0)
+        return Prediction(values, stats[:, SUMS : SUMS + self.n_classes] / stats[:, WEIGHT, None])
+
+    def predict_values(self, design: Floats) -> Floats:
+        return self._packed.values.take(self._leaves(design))
 
     def predict_rows(self, design: Floats, rows: Indices) -> Floats:
         """Predict the number or class of some rows of a kernel-ready design."""
-        return self._find_leaves(design, rows)[1]
+        packed = PackedTrees([self])  # not kept, as an ensemble packs its members together
+        return packed.values.take(packed.leaves(design, rows)[0])
 
-    def _find_leaves(self, design: Floats, rows: Indices) -> tuple[Indices, Floats]:
-        leaves, values = np.empty(len(rows), np.uint32), np.empty(len(rows))
-        scratch, stack = np.empty(2 * len(rows), np.uint32), np.empty(len(rows), BATCH)
-        find_leaves(self.nodes, self.routes, design, rows, scratch, stack, leaves, values)
-        return leaves, values
+    @cached_property
+    def _packed(self) -> PackedTrees:
+        return PackedTrees([self])
+
+    def _leaves(self, design: Floats) -> Indices:
+        design, packed = kernel_ready(design), self._packed
+        leaves = np.empty(len(design), np.uint32)
+
+        def fill(rows: Indices) -> None:
+            leaves[rows[0] : rows[-1] + 1] = packed.leaves(design, rows)[0]
+
+        packed.in_blocks(fill, len(design))
+        return leaves
 
     def node(self, index: int) -> Node:
         node, stats = self.nodes[index], self.stats[index].tolist()
@@ -159,10 +163,3 @@ def copy_records(records: Records) -> Records:
 def normalised(gains: Floats) -> Floats | None:
     total = gains.sum()
     return gains / total if 0 < total < np.inf else None
-
-
-def in_blocks(work: Callable[[Indices], object], n_samples: int) -> None:
-    """Call `work` with each block of row numbers, on all cores."""
-    over_rows(
-        lambda start, stop: work(np.arange(start, stop, dtype=np.uint32)), n_samples, BLOCK_ROWS
-    )

@@ -1,57 +1,95 @@
 """Sort or bin each feature once, for any number of trees."""
 
+import math
 from collections.abc import Sequence
 
 import numpy as np
 
 from ..common.data import Column, Floats
-from ..runtime.threads import in_parallel
+from ..runtime.threads import in_parallel, thread_count
 from .kernels.binning import bin_feature
-from .kernels.structs import FEATURE, PresortedFeatures, Records
+from .kernels.exact_bins import bin_by_rank, bin_few_values, find_modes
+from .kernels.structs import FEATURE, NO_MODE, Indices, PresortedFeatures
 
-THREADS_THRESHOLD = 50_000  # cells of the design
+LARGE_DESIGN = 10_000  # cells
+"""A smaller one is only sorted unless it needs codes, whose kernels take longer to compile."""
+MAX_EXACT_BINS, MIN_ROWS_PER_VALUE = 4096, 8
+"""A feature has few values, and so a bin for each, within both of these limits."""
+THREADS_THRESHOLD = 50_000  # cells
+GROUP_CELLS, MIN_GROUP = 100_000, 8
+"""Neighbouring columns share cache lines, so a group of them is read together."""
+BLOCK_ROWS = 2048
 
 
 def presort(
-    design: Floats, terms: Sequence[Column], n_bins: int, counts: Floats | None = None
+    design: Floats,
+    terms: Sequence[Column],
+    n_bins: int,
+    counts: Floats | None = None,
+    *,
+    keeps_order: bool = True,
 ) -> PresortedFeatures:
-    """Sort the numeric features, or bin them if `n_bins` is not 0. Categories keep their codes."""
-    features, n_coded = _describe(terms, n_bins)
-    order = np.empty((1 + len(terms) - n_coded, len(design)), np.uint32)
-    order[0] = np.arange(len(design))
-    codes = np.zeros((n_coded, len(design)), np.uint16)
-    lowest, highest = np.zeros((2, n_bins, len(terms))) if n_bins else (design, design)
-    n_codes, positions = features["n_codes"], features["position"]
+    """Give codes to the categories, and to each value of a numeric feature that has few.
 
-    def prepare(f: int) -> None:
-        values = np.ascontiguousarray(design[:, f])
-        if terms[f].categories:
-            codes[positions[f]] = values
-        elif n_bins:
-            low, high = bin_feature(values, counts, n_bins, codes[positions[f]])
-            lowest[: len(low), f], highest[: len(low), f], n_codes[f] = low, high, len(low)
-        else:
-            order[positions[f]] = values.argsort()
+    The other features get `n_bins` quantile bins. If that is 0, they are sorted; or, unless the
+    tree `keeps_order` in every feature, they too get a bin for each value.
+    """
+    (n_samples, n_features), is_large = design.shape, design.size >= LARGE_DESIGN
+    by_rank = is_large and not n_bins and not keeps_order
+    max_values = n_bins or is_large * min(MAX_EXACT_BINS, n_samples // MIN_ROWS_PER_VALUE)
+    features = np.zeros(n_features, FEATURE)
+    n_codes = features["n_codes"]
+    n_codes[:] = [len(term.categories) for term in terms]
+    features["is_categorical"], features["mode"] = n_codes > 0, NO_MODE
+    # These have room for every feature. Memory that is never touched costs nothing.
+    code_type = np.uint32 if by_rank and n_samples > 2**16 else np.uint16
+    codes = np.empty((n_features, n_samples), code_type)
+    lowest = np.zeros((n_features, n_samples if by_rank else max_values))
+    highest = np.zeros(lowest.shape) if n_bins else lowest
+    off_mode_rows = np.empty((n_features, n_samples // 2 + 1), np.uint32)
+    orders: dict[int, Indices] = {}
 
-    if design.size >= THREADS_THRESHOLD:
-        in_parallel(prepare, range(len(terms)))
-    else:
-        for f in range(len(terms)):
-            prepare(f)
-    if n_coded:
-        features["histogram_offset"] = np.cumsum(n_codes) - n_codes
-    return PresortedFeatures(features, order, codes, lowest, highest)
+    def prepare(group: slice) -> None:
+        columns = _transposed(design[:, group])
+        if max_values:
+            bin_few_values(columns, max_values, features[group], codes[group], lowest[group])
+        if n_bins:
+            highest[group] = lowest[group]
+        for f, values in enumerate(columns, group.start):
+            if terms[f].categories:
+                codes[f] = values
+            elif n_codes[f]:
+                continue
+            elif n_bins:
+                low, high = bin_feature(values, counts, n_bins, codes[f])
+                lowest[f, : len(low)], highest[f, : len(low)], n_codes[f] = low, high, len(low)
+            elif by_rank:
+                order = values.argsort().astype(np.uint32)
+                n_codes[f] = bin_by_rank(values, order, codes[f], lowest[f])
+            else:
+                orders[f] = values.argsort().astype(np.uint32)
+        if is_large and n_codes[group].any():
+            find_modes(features[group], codes[group], off_mode_rows[group])
+
+    in_parallel(prepare, _groups(n_samples, n_features))
+    is_sorted = n_codes == 0
+    features["position"] = np.cumsum(is_sorted) * is_sorted
+    features["histogram_offset"] = np.cumsum(n_codes) - n_codes
+    order = np.array([np.arange(n_samples, dtype=np.uint32), *map(orders.get, sorted(orders))])
+    codes = codes[:0] if is_sorted.all() else codes
+    off_mode_rows = off_mode_rows if features["mode"].max() > NO_MODE else off_mode_rows[:0]
+    return PresortedFeatures(features, order, codes, design, lowest, highest, off_mode_rows)
 
 
-def _describe(terms: Sequence[Column], n_bins: int) -> tuple[Records, int]:
-    """A record for each feature, and how many of them have codes."""
-    features, n_coded = np.zeros(len(terms), FEATURE), 0
-    for f, term in enumerate(terms):
-        if term.categories:
-            features[f]["n_codes"], features[f]["is_categorical"] = len(term.categories), True
-        if term.categories or n_bins:
-            features["position"][f] = n_coded
-            n_coded += 1
-        else:
-            features["position"][f] = 1 + f - n_coded
-    return features, n_coded
+def _groups(n_samples: int, n_features: int) -> list[slice]:
+    size = n_features
+    if n_samples * n_features >= THREADS_THRESHOLD:
+        size = min(max(MIN_GROUP, GROUP_CELLS // n_samples), math.ceil(n_features / thread_count()))
+    return [slice(first, first + size) for first in range(0, n_features, size)]
+
+
+def _transposed(table: Floats) -> Floats:
+    columns = np.empty(table.shape[::-1])
+    for start in range(0, len(table), BLOCK_ROWS):
+        columns[:, start : start + BLOCK_ROWS] = table[start : start + BLOCK_ROWS].T
+    return columns

@@ -8,8 +8,16 @@ from ..common.data import kernel_ready
 from ..core.contract import Problem
 from ..runtime.pausing import Work, checkpoint, in_background
 from .config import TreeConfig
-from .kernels.statistics import stats_length
-from .kernels.structs import ENTROPY, GINI, SQUARED_ERROR, UNLIMITED, PresortedFeatures, SplitParams
+from .kernels.statistics import LANES, stats_length
+from .kernels.structs import (
+    ENTROPY,
+    GINI,
+    NO_MODE,
+    SQUARED_ERROR,
+    UNLIMITED,
+    PresortedFeatures,
+    SplitParams,
+)
 from .presort import presort
 from .samples import total_count
 from .target_scale import TargetScale
@@ -17,9 +25,14 @@ from .tie_order import category_ranks, class_order
 
 # Rough costs, which decide when to pause and never change a result.
 SORT_OPERATIONS = 20  # for each cell of the design
-BINNED_OPERATIONS = 0.5  # for each of a row's stats, in the search of one binned feature
-SORTED_OPERATIONS = 4  # the same for a sorted feature
-LOGARITHM_OPERATIONS = 16  # the same with entropy
+BINNED_OPERATIONS = 3  # for a row, in the search of one binned feature
+SORTED_OPERATIONS = 16  # the same for a sorted feature
+LOGARITHM_OPERATIONS = 64  # the same with entropy
+
+MAX_FEATURES_PER_SEARCHED = 3
+"""Beyond this, keeping every feature's rows in order costs more than ordering the searched ones."""
+MIN_ROWS_PER_BIN = 1.5
+"""A kept histogram must hold this many rows in its average bin, or subtracting it does not pay."""
 
 
 class TreeSetup:
@@ -35,10 +48,10 @@ class TreeSetup:
         self.target_scale = target_scale
         self.n_samples, self.n_features = len(data.order[0]), len(data.features)
 
-        n_sorted, n_binned = len(data.order) - 1, min(len(data.codes), params.max_features)
+        n_sorted = len(data.order) - 1
+        n_binned = min(self.n_features - n_sorted, params.max_features)
         per_sorted = LOGARITHM_OPERATIONS if params.criterion == ENTROPY else SORTED_OPERATIONS
-        per_stat = (1 + n_binned) * BINNED_OPERATIONS + n_sorted * per_sorted
-        self.operations_per_sample = stats_length(params.n_classes) * per_stat
+        self.operations_per_sample = (2 + n_binned) * BINNED_OPERATIONS + n_sorted * per_sorted
         """Roughly the work that splitting a node takes for each of its rows."""
         depth = min(params.max_depth, 2 * math.log2(self.n_samples))
         self.operations_per_tree = self.n_samples * self.operations_per_sample * depth
@@ -77,15 +90,30 @@ def set_up_trees(
     """Sort or bin the features, and choose the target's scale and the order of ties."""
     design, n_bins = kernel_ready(problem.design), config.n_bins(total_count(problem))
     counts = None if problem.frequency is None else problem.frequency.clip(min=1.0)
-    data = yield from in_background(
-        lambda: _with_tie_order(presort(design, problem.terms, n_bins, counts), problem, params),
-        SORT_OPERATIONS * design.size,
-    )
+    keeps_order = design.shape[1] <= MAX_FEATURES_PER_SEARCHED * params.max_features
+
+    def prepare() -> PresortedFeatures:
+        data = presort(design, problem.terms, n_bins, counts, keeps_order=keeps_order)
+        return _with_tie_order(data, problem, params)
+
+    data = yield from in_background(prepare, SORT_OPERATIONS * design.size)
     yield
+    # Keeping histograms pays only if every node searches every feature.
+    if len(data.codes) and params.max_features >= design.shape[1]:
+        params = params._replace(min_histogram_rows=_min_histogram_rows(data, params))
     scale = TargetScale() if problem.n_classes else TargetScale.of(problem.y)
     if fits_residuals:  # they lie around 0 already
         scale = TargetScale(unit=scale.unit)
     return TreeSetup(data, params, n_bins, config.pruning, scale)
+
+
+def _min_histogram_rows(data: PresortedFeatures, params: SplitParams) -> int:
+    features = data.features[data.features["n_codes"] > 0]
+    added = np.where(
+        features["mode"] == NO_MODE, 1, (features["n_off_mode"] + 1) / len(data.design)
+    )
+    size = features["n_codes"].sum() * stats_length(params.n_classes) / LANES
+    return min(math.ceil(MIN_ROWS_PER_BIN * size / added.sum()), UNLIMITED)
 
 
 def _with_tie_order(

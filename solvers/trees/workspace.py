@@ -5,7 +5,7 @@ import math
 import numpy as np
 
 from ..common.data import Floats
-from .kernels.statistics import stats_length
+from .kernels.statistics import LANES, stats_length
 from .kernels.structs import (
     GROWING_NODE,
     NODE,
@@ -27,29 +27,35 @@ def allocate(data: PresortedFeatures, params: SplitParams) -> Workspace:
     n_samples, n_features = data.order.shape[1], len(data.features)
     n_stats, n_codes = stats_length(params.n_classes), data.features["n_codes"].tolist()
     n_histograms = 0
-    # Keeping histograms pays only if every node searches every feature, and all of them by bin.
-    if min(n_codes) > 0 and params.max_features >= n_features:
+    if n_samples >= params.min_histogram_rows:
         n_histograms = min(MAX_HISTOGRAMS, MAX_HISTOGRAM_BYTES // (8 * n_stats * sum(n_codes)))
     return Workspace(
-        sample_stats=_aligned_zeros(n_samples, n_stats),
+        sample_stats=_aligned_zeros(n_samples, LANES),
         multiplicity=np.empty(n_samples),
         order=np.empty_like(data.order),
+        leaf_start=np.empty(n_samples, np.uint32),
         progress=np.zeros(1, PROGRESS),
         nodes=np.empty(2 * n_samples, NODE),
         growth=np.empty(2 * n_samples, GROWING_NODE),
         node_stats=np.empty((2 * n_samples, n_stats)),
+        exhausted=np.empty((2 * n_samples, -(-len(data.codes) // 64)), np.uint64),
         routes=np.empty(2 * n_samples, ROUTE),
         queue=np.empty(n_samples, QUEUE_ENTRY),
         random=np.zeros(1, np.uint64),
         feature_order=np.arange(n_features),
         histograms=_aligned_zeros(n_histograms, sum(n_codes), n_stats),
         histogram_in_use=np.zeros(n_histograms, np.bool_),
-        branch_of_row=np.empty(n_samples, np.uint16),
-        spare_rows=np.empty(n_samples, np.uint32),
+        branch_of_row=np.empty(n_samples, data.codes.dtype),
+        spare_rows=np.empty(n_samples + n_features + 1, np.uint32),
+        row_values=np.empty(n_samples),
+        right_costs=np.empty(n_samples),
+        classes=np.empty(params.n_classes, np.uint32),
         bin_stats=_aligned_zeros(max(n_codes), n_stats),
+        bin_sizes=np.zeros(max(n_codes), np.uint32),
         bin_bits=np.zeros(max(n_codes) // 64 + 1, np.uint64),
-        bin_list=np.empty(max(*n_codes, 2), np.uint32),
-        side_stats=np.empty((2, n_stats)),
+        bin_list=np.empty(max(n_codes) + 2, np.uint32),
+        spare_bins=np.empty(max(n_codes) + 1, np.uint32),
+        side_stats=np.empty((3, n_stats)),
     )
 
 

@@ -13,11 +13,12 @@ SAMPLES_PER_BIN = 100
 def bin_feature(
     values: Floats, counts: Floats | None, n_bins: int, codes: Codes
 ) -> tuple[Floats, Floats]:
-    """Write each value's bin in `codes`, which starts as zeros, and return the bins' extremes.
+    """Write each value's bin in `codes`, and return the bins' extremes.
 
-    If there are few enough different values, each has its own bin. A row with a count of 2 gives
-    the same bins as that row twice.
+    There are more different values than bins. A row with a count of 2 gives the same bins as that
+    row twice.
     """
+    codes[:] = 0
     highest = _upper_edges(values, counts, n_bins)
     depth = (len(highest) - 1).bit_length()
     padded = np.append(highest, np.full(2**depth - len(highest), np.inf))
@@ -32,8 +33,6 @@ def _upper_edges(values: Floats, counts: Floats | None, n_bins: int) -> Floats:
     ends = None
     if len(_distinct(ranked)) <= n_bins:  # the sample may have missed rare values
         ranked = np.sort(values)
-        if len(distinct := _distinct(ranked)) <= n_bins:
-            return distinct
         ends = None if counts is None else np.cumsum(counts[values.argsort()])
     steps = np.arange(1, n_bins)
     if ends is None:

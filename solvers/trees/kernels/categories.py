@@ -4,36 +4,33 @@ import numpy as np
 
 from ...common.data import Floats, Ints
 from ...runtime.compiled import kernel
-from .criteria import class_cost, tie_margin
+from .criteria import class_cost
 from .statistics import COUNT, SUMS, WEIGHT
-from .structs import Indices, Record, Records, SplitParams
-from .thresholds import best_cut
+from .structs import GINI, Indices, Record, Records, SplitParams
+from .thresholds import Target, best_cut_of_bins
 
 
 @kernel(inner=True)
 def best_category_split(
     stats: Floats,
     categories: Indices,
-    no_values: Floats,
-    total: Floats,
-    cost: float,
+    target: Target,
     params: SplitParams,
     gain_to_beat: float,
     sides: Floats,
     max_branches: int,
     routes: Records,
-    ties: tuple[Ints, Ints],
+    ranks: Ints,
 ) -> tuple[float, int]:
     """Return the best gain and its number of branches, or 0 branches if none is better.
 
     Each category has its own branch if the limits allow that. Otherwise the categories are sorted
     by their mean target and cut in two, which finds the best two groups for numbers and for two
     classes (Breiman et al., 1984). With more classes, the order by each class is tried.
-    `ties` holds the order of the classes and the ranks of the categories, which settle ties.
+    The ranks of the categories settle ties.
     """
-    class_order, ranks = ties
     if 2 <= len(categories) <= max_branches:
-        gain = _multiway_gain(stats, categories, total, cost, params)
+        gain = _multiway_gain(stats, categories, target, params)
         if gain > gain_to_beat:
             # Of two groups, the one with the lowest rank comes first, even if each is one category.
             is_swapped = params.max_branches == 2 and ranks[categories[0]] > ranks[categories[1]]
@@ -44,12 +41,12 @@ def best_category_split(
         if gain > -np.inf:
             return 0.0, 0
     best_gain, n_branches = 0.0, 0
-    for place in range(params.n_classes if params.n_classes > 2 else 1):
-        column = SUMS + (class_order[place] if params.n_classes else 0)
+    for place in range(len(target.classes) if len(target.classes) > 2 else 1):
+        column = SUMS + (target.classes[place] if len(target.classes) else 0)
         _sort_by_mean(stats, categories, column, ranks)
-        gain, cut = best_cut(stats, categories, no_values, total, cost, params, gain_to_beat, sides)
+        gain, cut = best_cut_of_bins(stats, categories, target, params, gain_to_beat, sides)
         if cut >= 0:
-            best_gain, n_branches, gain_to_beat = gain, 2, gain + tie_margin(cost, total, params)
+            best_gain, n_branches, gain_to_beat = gain, 2, gain + target.margin
             _route_two_groups(stats, categories, cut, routes, ranks)
     return best_gain, n_branches
 
@@ -71,20 +68,20 @@ def branch_of_category(node: Record, routes: Records, category: float) -> int:
 
 @kernel(inner=True)
 def _multiway_gain(
-    stats: Floats, categories: Indices, total: Floats, cost: float, params: SplitParams
+    stats: Floats, categories: Indices, target: Target, params: SplitParams
 ) -> float:
     """The gain with a branch for each category, or −∞ if a branch would be too small."""
-    gain = cost if params.n_classes else 0.0
+    total, gain = target.total, target.cost if len(target.classes) else 0.0
     for i in range(len(categories)):
         category = categories[i]
         weight = stats[category, WEIGHT]
         if stats[category, COUNT] < params.min_leaf or weight <= params.min_weight:
             return -np.inf
-        if params.n_classes:
-            gain -= class_cost(stats, category, params.criterion, params.n_classes)
+        if len(target.classes):
+            gain -= class_cost(stats, category, params.criterion, target.classes)
         else:
             deviation = stats[category, SUMS] / weight - total[SUMS] / total[WEIGHT]
-            gain += weight * deviation * deviation
+            gain += weight * deviation * deviation * (2 if params.criterion == GINI else 1)
     return gain
 
 

@@ -2,10 +2,12 @@
 
 import math
 
+import numpy as np
+
 from ...common.data import Floats, Ints
 from ...runtime.compiled import kernel
-from .statistics import COUNT, LANES, SUMS, TARGET, WEIGHT
-from .structs import ENTROPY, Indices, Record, Records, SplitParams
+from .statistics import COUNT, SUMS, TARGET, WEIGHT
+from .structs import ENTROPY, Indices, Record, SplitParams
 
 TIE_TOLERANCE = 1e-11
 """Gains tie within this fraction of a node's cost, and classes within this one of its weight."""
@@ -26,11 +28,11 @@ def tie_margin(cost: float, total: Floats, params: SplitParams) -> float:
 
 
 @kernel(inner=True)
-def class_cost(stats: Floats, i: int, criterion: int, n_classes: int) -> float:
+def class_cost(stats: Floats, i: int, criterion: int, classes: Indices) -> float:
     """The weight times the impurity of `stats[i]`: Gini Σ p(1 − p), or entropy −Σ p log₂ p."""
     weight, cost = stats[i, WEIGHT], 0.0
-    for k in range(SUMS, SUMS + n_classes):
-        class_weight = stats[i, k]
+    for k in range(len(classes)):
+        class_weight = stats[i, SUMS + classes[k]]
         if criterion != ENTROPY:
             cost += class_weight * (weight - class_weight)
         elif 0 < class_weight < weight:
@@ -39,49 +41,63 @@ def class_cost(stats: Floats, i: int, criterion: int, n_classes: int) -> float:
 
 
 @kernel(inner=True)
-def evaluate_node(
-    nodes: Records,
-    index: int,
-    parent: int,
-    rows: Indices,
-    stats: Floats,
-    node_stats: Floats,
-    params: SplitParams,
-    class_order: Ints,
-) -> bool:
-    """Set a leaf's stats, value and impurity, and return whether its rows all have one target."""
-    node, total = nodes[index], node_stats[index]
-    if not params.n_classes:
-        # Squares about the parent's mean lose no digits, however far from zero the target lies.
-        centre = nodes[parent]["value"] if index else stats[rows[0], TARGET]
-        return _evaluate_numbers(node, total, rows, stats, centre)
+def has_labels(params: SplitParams) -> bool:
+    """Whether the search needs a sum for each class, and not just that of a number.
 
-    _add_stats(total, rows, stats)
+    With two classes, Gini is twice the squared error of a 0/1 indicator.
+    """
+    return params.n_classes > 2 or params.criterion == ENTROPY
+
+
+@kernel(inner=True)
+def add_up_classes(total: Floats, rows: Indices, stats: Floats, n_classes: int) -> None:
+    for k in range(len(total)):
+        total[k] = 0
+    count = weight = first = second = 0.0
+    for i in range(len(rows)):
+        row = rows[i]
+        count, weight = count + stats[row, COUNT], weight + stats[row, WEIGHT]
+        if n_classes == 2:  # two sums can stay in registers
+            first += stats[row, WEIGHT] * (1 - stats[row, TARGET])
+            second += stats[row, WEIGHT] * stats[row, TARGET]
+        else:
+            total[SUMS + np.uint32(stats[row, TARGET])] += stats[row, WEIGHT]
+    total[COUNT], total[WEIGHT] = count, weight
+    total[SUMS] += first
+    total[SUMS + 1] += second
+
+
+@kernel(inner=True)
+def list_classes(total: Floats, n_classes: int, class_order: Ints, classes: Indices) -> int:
+    """List the classes that a node holds, in `class_order` if there is one, and count them."""
+    n_present = 0
+    for place in range(n_classes):
+        classes[n_present] = k = class_order[place] if len(class_order) else place
+        n_present += total[SUMS + k] > 0
+    return n_present
+
+
+@kernel(inner=True)
+def evaluate_classes(
+    node: Record, node_stats: Floats, index: int, classes: Indices, params: SplitParams
+) -> bool:
+    """Set a leaf's class and impurity from its stats, and return whether it is pure."""
+    total = node_stats[index]
     majority, to_beat = 0, -1.0
-    for place in range(params.n_classes):
-        k = place if params.first_class_wins else class_order[place]
+    for place in range(params.n_classes if params.first_class_wins else len(classes)):
+        k = place if params.first_class_wins else np.int64(classes[place])
         if total[SUMS + k] > to_beat:
             majority, to_beat = k, total[SUMS + k] + TIE_TOLERANCE * total[WEIGHT]
-    cost = class_cost(node_stats, index, params.criterion, params.n_classes)
+    cost = class_cost(node_stats, index, params.criterion, classes)
     node["value"], node["impurity"] = majority, cost / total[WEIGHT]
     return not cost > 0
 
 
 @kernel(inner=True)
-def _add_stats(total: Floats, rows: Indices, stats: Floats) -> None:
-    for k in range(0, len(total), LANES):
-        a = b = c = d = 0.0  # four sums stay in registers
-        for i in range(len(rows)):
-            row = rows[i]
-            a, b = a + stats[row, k], b + stats[row, k + 1]
-            c, d = c + stats[row, k + 2], d + stats[row, k + 3]
-        total[k], total[k + 1], total[k + 2], total[k + 3] = a, b, c, d
-
-
-@kernel(inner=True)
-def _evaluate_numbers(
+def evaluate_numbers(
     node: Record, total: Floats, rows: Indices, stats: Floats, centre: float
 ) -> bool:
+    """Set a leaf's stats, mean and impurity, and return whether its rows all have one target."""
     first = stats[rows[0], TARGET]
     count = weight = target_sum = squares = 0.0
     varies = False

@@ -1,103 +1,116 @@
-"""Histograms: the stats of a node's rows, added up by bin or category."""
+"""Histograms: the stats of a node's rows, added up by bin or category.
+
+If most rows share one code, as with word counts or pixels, only the others are added up. The bin of
+that mode is what remains of the node's total.
+"""
 
 import numpy as np
-from numba.cpython.unsafe.numbers import trailing_zeros
-from numpy.typing import NDArray
 
 from ...common.data import Floats
 from ...runtime.compiled import kernel
-from .statistics import COUNT, LANES, add_lanes
-from .structs import NO_HISTOGRAM, Codes, Flags, Indices, Record, Records, Workspace, n_samples_at
-
-SUBTRACTION_THRESHOLD = 400
-"""With fewer rows than this, adding them up again is quicker than subtracting histograms."""
-
-
-@kernel(inner=True)
-def add_to_bins(codes: Codes, rows: Indices, sample_stats: Floats, bin_stats: Floats) -> None:
-    for k in range(0, sample_stats.shape[1], LANES):
-        for i in range(len(rows)):
-            row = rows[i]
-            add_lanes(bin_stats, codes[row], sample_stats, row, k)
+from .ordering import sort_bins
+from .statistics import COUNT, LANES, SUMS, WEIGHT, add_lanes, lanes_of
+from .structs import Codes, Indices, Record, Workspace
+from .thresholds import Target
 
 
 @kernel(inner=True)
-def occupied_bins(
-    codes: Codes, rows: Indices, bin_stats: Floats, bits: NDArray[np.uint64], bins: Indices
+def select_off_mode(
+    feature: Record,
+    column: Codes,
+    off_mode_rows: Indices,
+    rows: Indices,
+    leaf_start: Indices,
+    selected: Indices,
 ) -> int:
-    """List in order the bins that hold rows, and return how many there are.
-
-    A node with few rows marks its bins in a bit set instead of looking at every bin.
-    """
-    n_occupied = 0
-    if 2 * len(rows) > len(bin_stats):
-        for code in range(len(bin_stats)):
-            bins[n_occupied] = code
-            n_occupied += bin_stats[code, COUNT] > 0
-        return n_occupied
-    for i in range(len(rows)):
-        code = codes[rows[i]]
-        bits[code >> 6] |= np.uint64(1) << np.uint64(code & 63)
-    for position in range((len(bin_stats) + 63) >> 6):
-        word, bits[position] = bits[position], 0
-        while word:
-            bins[n_occupied] = 64 * position + np.int64(trailing_zeros(word))
-            n_occupied += 1
-            word &= word - np.uint64(1)
-    return n_occupied
+    """List the rows of a leaf that are off a feature's mode, from the shorter list of the two."""
+    n_selected = np.uint64(0)
+    if feature["n_off_mode"] < len(rows):
+        start = leaf_start[rows[0]]
+        for i in range(feature["n_off_mode"]):
+            selected[n_selected] = row = off_mode_rows[i]
+            n_selected += np.uint64(leaf_start[row] == start)
+    else:
+        mode = feature["mode"]
+        for i in range(len(rows)):
+            selected[n_selected] = row = rows[i]
+            n_selected += np.uint64(column[row] != mode)
+    return np.int64(n_selected)  # type: ignore[return-value]
 
 
 @kernel(inner=True)
-def clear_bins(bin_stats: Floats, bins: Indices) -> None:
-    for k in range(0, bin_stats.shape[1], LANES):
-        for i in range(len(bins)):
-            code = bins[i]
-            for lane in range(LANES):
-                bin_stats[code, np.uint64(k + lane)] = 0
-
-
-@kernel(allocates=False)
-def fill_histogram(
-    features: Records, codes: Codes, rows: Indices, sample_stats: Floats, histogram: Floats
+def add_to_bins(
+    column: Codes, rows: Indices, sample_stats: Floats, by_label: bool, bin_stats: Floats
 ) -> None:
-    for f in range(len(features)):
-        bin_stats = histogram[features[f]["histogram_offset"] :][: features[f]["n_codes"]]
-        for i in range(bin_stats.size):
-            bin_stats.flat[i] = 0
-        add_to_bins(codes[features[f]["position"]], rows, sample_stats, bin_stats)
+    for i in range(len(rows)):
+        _add_row(sample_stats, rows[i], by_label, bin_stats, column[rows[i]])
 
 
 @kernel(inner=True)
-def pass_histogram_down(features: Records, codes: Codes, work: Workspace, parent: int) -> None:
-    """Make the histograms of the two children of a node that kept its own.
-
-    Only the smaller child is added up. The larger one's histogram is the parent's minus that.
-    """
-    inherited, free = work.growth[parent]["histogram"], NO_HISTOGRAM
-    for other in range(len(work.histogram_in_use) - 1, -1, -1):
-        if not work.histogram_in_use[other]:
-            free = other
-    if free == NO_HISTOGRAM or work.nodes[parent]["n_children"] != 2:
-        work.histogram_in_use[inherited] = False
-        return
-
-    left = work.nodes[parent]["first_child"] + 0
-    smaller, larger = work.growth[left], work.growth[left + 1]
-    if n_samples_at(work.growth, left) > n_samples_at(work.growth, left + 1):
-        smaller, larger = larger, smaller
-    smaller["histogram"], larger["histogram"], work.histogram_in_use[free] = free, inherited, True
-    whole, part = work.histograms[inherited], work.histograms[free]
-    rows = work.order[0][smaller["start"] : smaller["stop"]]
-    fill_histogram(features, codes, rows, work.sample_stats, part)
-    for i in range(whole.size):
-        whole.flat[i] -= part.flat[i]
+def add_to_few_bins(
+    column: Codes, rows: Indices, by_label: bool, bin_stats: Floats, work: Workspace
+) -> int:
+    """`add_to_bins` and `list_occupied` for a small node, without looking at every bin."""
+    n_occupied = np.uint64(0)
+    for i in range(len(rows)):
+        work.spare_bins[n_occupied] = code = column[rows[i]]
+        n_occupied += np.uint64(bin_stats[code, COUNT] == 0)
+        _add_row(work.sample_stats, rows[i], by_label, bin_stats, code)
+    sort_bins(work.spare_bins[:n_occupied], len(bin_stats), work.bin_bits, work.bin_list)
+    return np.int64(n_occupied)  # type: ignore[return-value]
 
 
 @kernel(inner=True)
-def release_histogram(growing: Record, in_use: Flags, max_depth: int) -> None:
-    """Free the histogram of a leaf that has been searched, unless its children will gain by it."""
-    is_large = growing["stop"] - growing["start"] >= SUBTRACTION_THRESHOLD
-    is_useful = is_large and growing["n_branches"] and growing["depth"] + 1 < max_depth
-    if growing["histogram"] != NO_HISTOGRAM and not is_useful:
-        in_use[growing["histogram"]] = False
-        growing["histogram"] = NO_HISTOGRAM
+def _add_row(sample_stats: Floats, row: int, by_label: bool, bin_stats: Floats, code: int) -> None:
+    if by_label:
+        count, weight, _, label = lanes_of(sample_stats, row)
+        add_lanes(bin_stats, code, (count, weight))
+        bin_stats[code, SUMS + np.uint32(label)] += weight
+    else:
+        add_lanes(bin_stats, code, lanes_of(sample_stats, row))
+
+
+@kernel(inner=True)
+def list_occupied(bin_stats: Floats, bins: Indices) -> int:
+    """List in order the bins that hold rows, and return how many there are."""
+    n_occupied = np.uint64(0)
+    for code in range(len(bin_stats)):
+        bins[n_occupied] = code
+        n_occupied += np.uint64(bin_stats[code, COUNT] > 0)
+    return np.int64(n_occupied)  # type: ignore[return-value]
+
+
+@kernel(inner=True)
+def add_mode(bin_stats: Floats, mode: int, target: Target, bins: Indices, n_bins: int) -> int:
+    """Give the mode what the listed bins leave of the total, list it too, and count the bins."""
+    total = target.total
+    count, weight, first = total[COUNT], total[WEIGHT], total[SUMS]
+    for i in range(n_bins):
+        count -= bin_stats[bins[i], COUNT]
+        weight -= bin_stats[bins[i], WEIGHT]
+        first -= bin_stats[bins[i], SUMS]
+    if not count:
+        return n_bins
+    bin_stats[mode, COUNT], bin_stats[mode, WEIGHT], bin_stats[mode, SUMS] = count, weight, first
+    for k in range(len(target.classes)):
+        column = SUMS + target.classes[k]
+        remainder = total[column]
+        for i in range(n_bins):
+            remainder -= bin_stats[bins[i], column]
+        bin_stats[mode, column] = remainder
+
+    carried = np.uint32(mode)
+    for i in range(n_bins):
+        bins[i], carried = min(bins[i], carried), max(bins[i], carried)
+    bins[n_bins] = carried
+    return n_bins + 1
+
+
+@kernel(inner=True)
+def clear_bins(bin_stats: Floats, bins: Indices, classes: Indices) -> None:
+    for i in range(len(bins)):
+        code = bins[i]
+        for lane in range(LANES):
+            bin_stats[code, lane] = 0
+        for k in range(len(classes)):
+            bin_stats[code, SUMS + classes[k]] = 0

@@ -4,26 +4,37 @@ A node's rows are one range of each list in `Workspace.order`. Partitions are st
 child's range is still sorted, and no feature is ever sorted again.
 """
 
+import numpy as np
+
 from ...common.data import Floats, Ints
 from ...runtime.compiled import kernel
-from .categories import branch_of_category
-from .histograms import pass_histogram_down
 from .statistics import COUNT
-from .structs import NO_HISTOGRAM, Codes, Indices, PresortedFeatures, Record, SplitParams, Workspace
+from .structs import (
+    NO_HISTOGRAM,
+    NO_LEAF,
+    Codes,
+    Indices,
+    PresortedFeatures,
+    Record,
+    Records,
+    SplitParams,
+    Workspace,
+)
+from .subtraction import pass_histogram_down
 
 
 @kernel(allocates=False)
-def select_rows(order: Indices, stats: Floats, is_counted: Codes, selected: Indices) -> int:
+def select_rows(order: Indices, stats: Floats, leaf_start: Indices, selected: Indices) -> int:
     """Copy each list without the rows that are not counted, and return how many rows are left."""
     for row in range(len(stats)):
-        is_counted[row] = stats[row, COUNT] > 0
-    n_selected = 0
+        leaf_start[row] = 0 if stats[row, COUNT] > 0 else NO_LEAF
+    n_selected = np.uint64(0)
     for position in range(len(order)):
-        n_selected = 0
+        n_selected = np.uint64(0)
         for i in range(order.shape[1]):
-            selected[position, n_selected] = order[position, i]
-            n_selected += is_counted[order[position, i]]
-    return n_selected
+            selected[position, n_selected] = row = order[position, i]
+            n_selected += np.uint64(leaf_start[row] == 0)
+    return int(n_selected)
 
 
 @kernel(inner=True)
@@ -52,44 +63,43 @@ def partition(
     """Make the split that `find_best_split` recorded, and return the children's numbers."""
     node, growing, progress = work.nodes[leaf], work.growth[leaf], work.progress[0]
     start, stop, n_branches = growing["start"], growing["stop"], growing["n_branches"]
-    rows, feature = work.order[0][start:stop], data.features[node["feature"]]
-    branch_of_row, ends, depth = (
-        work.branch_of_row,
-        work.bin_list[:n_branches],
-        growing["depth"] + 1,
-    )
+    f, depth = node["feature"], growing["depth"] + 1
+    rows, feature = work.order[0][start:stop], data.features[f]
+    routes = work.routes[node["first_route"] :][: node["n_routes"]]
 
+    # Rows are partitioned by their bin, or else by their branch.
+    keys, last_left, ends = work.branch_of_row, 0, work.bin_list[:n_branches]
     if codes is not None and feature["is_categorical"]:
-        column = codes[feature["position"]]
+        for i in range(len(routes)):
+            work.spare_bins[routes[i]["category"]] = routes[i]["branch"]
         for i in range(len(rows)):
-            branch_of_row[rows[i]] = branch_of_category(node, work.routes, float(column[rows[i]]))
+            keys[rows[i]] = work.spare_bins[codes[f, rows[i]]]
     elif codes is not None and feature["n_codes"]:
-        column, last_left_bin = codes[feature["position"]], growing["last_left_bin"]
-        for i in range(len(rows)):
-            branch_of_row[rows[i]] = column[rows[i]] > last_left_bin
+        keys, last_left = codes[f], growing["last_left_bin"]
     else:
-        for i in range(len(rows)):
-            branch_of_row[rows[i]] = data.lowest[rows[i], node["feature"]] > node["threshold"]
+        in_order, threshold = work.order[feature["position"]][start:stop], node["threshold"]
+        _mark_sorted_rows(in_order, data.design[:, f], threshold, keys)
 
     # Children that will not be searched need their rows, but not in every feature's order.
     for position in range(len(work.order) if depth < params.max_depth else 1):
+        listed = work.order[position][start:stop]
         if codes is None or n_branches == 2:
-            _partition_in_two(
-                work.order[position][start:stop], branch_of_row, work.spare_rows, ends
-            )
+            _partition_in_two(listed, keys, last_left, work.spare_rows, ends)
         else:
-            _counting_sort(work.order[position][start:stop], branch_of_row, work.spare_rows, ends)
+            _counting_sort(listed, keys, work.spare_rows, ends)
 
     node["first_child"], node["n_children"] = progress["n_nodes"], n_branches
     for branch in range(n_branches):
         child, first = node["first_child"] + branch, start + (ends[branch - 1] if branch else 0)
         _reset_leaf(work.nodes[child], work.growth[child], first, start + ends[branch], leaf, depth)
+        if codes is not None and branch and len(data.off_mode_rows):
+            for row in work.order[0][first : start + ends[branch]]:
+                work.leaf_start[row] = first
     if codes is not None and feature["is_categorical"]:
-        column = codes[feature["position"]]
         ranks = data.category_ranks[feature["histogram_offset"] :]
-        node["default_branch"] = _largest_branch(rows, ends, work.multiplicity, column, ranks)
+        node["default_branch"] = _largest_branch(rows, ends, work.multiplicity, routes, ranks)
     if codes is not None and growing["histogram"] != NO_HISTOGRAM:
-        pass_histogram_down(data.features, codes, work, leaf)
+        pass_histogram_down(data, work, params, leaf)
     progress["n_nodes"] += n_branches
     progress["n_leaves"] += n_branches - 1
     progress["last_split"] = leaf
@@ -109,17 +119,31 @@ def _reset_leaf(
 
 
 @kernel(inner=True)
-def _partition_in_two(rows: Indices, branch_of_row: Codes, spare: Indices, ends: Indices) -> None:
-    """Like `_counting_sort`, in one pass. Writing each row to both sides avoids a jump."""
-    n_left = n_right = 0
+def _mark_sorted_rows(rows: Indices, values: Floats, threshold: float, branches: Codes) -> None:
+    """A binary search finds the cut, so few of the values are read."""
+    low, high = 0, len(rows)
+    while low < high:
+        middle = (low + high) // 2
+        if values[rows[middle]] > threshold:
+            high = middle
+        else:
+            low = middle + 1
     for i in range(len(rows)):
-        row = rows[i]
-        goes_right = branch_of_row[row]
-        rows[n_left] = spare[n_right] = row
-        n_left += 1 - goes_right
-        n_right += goes_right
+        branches[rows[i]] = i >= low
+
+
+@kernel(inner=True)
+def _partition_in_two(
+    rows: Indices, keys: Codes, last_left: int, spare: Indices, ends: Indices
+) -> None:
+    """Like `_counting_sort`, in one pass. Writing each row to both sides avoids a jump."""
+    n_left = n_right = np.uint64(0)  # unsigned, which spares Numba its test for a negative index
+    for i in range(len(rows)):
+        rows[n_left] = spare[n_right] = row = rows[i]
+        goes_right = np.uint64(keys[row] > last_left)
+        n_left, n_right = n_left + np.uint64(1) - goes_right, n_right + goes_right
     right = rows[n_left:]
-    for i in range(n_right):
+    for i in range(len(right)):
         right[i] = spare[i]
     ends[0], ends[1] = n_left, len(rows)
 
@@ -142,15 +166,18 @@ def _counting_sort(rows: Indices, branch_of_row: Codes, spare: Indices, ends: In
 
 @kernel(inner=True)
 def _largest_branch(
-    rows: Indices, ends: Indices, multiplicity: Floats, categories: Codes, ranks: Ints
+    rows: Indices, ends: Indices, multiplicity: Floats, routes: Records, ranks: Ints
 ) -> int:
     """The branch with the most rows; of equal ones, that with the category of the lowest rank."""
     largest, largest_size, its_rank = 0, 0.0, 0
     for branch in range(len(ends)):
         size, rank = 0.0, len(ranks)
-        for i in range(ends[branch - 1] if branch else 0, ends[branch]):
-            size += multiplicity[rows[i]]
-            rank = min(rank, ranks[categories[rows[i]]])
+        for row in rows[ends[branch - 1] if branch else 0 : ends[branch]]:
+            size += multiplicity[row]
+        # With more than two branches, each has the one route of its own number.
+        for route in routes if len(ends) == 2 else routes[branch : branch + 1]:
+            if route["branch"] == branch:
+                rank = min(rank, ranks[route["category"]])
         if size > largest_size or (size == largest_size and rank < its_rank):
             largest, largest_size, its_rank = branch, size, rank
     return largest

@@ -1,87 +1,93 @@
 """The search for a leaf's best split, over every feature or a random few."""
 
-from ...common.data import Ints
+from ...common.data import Floats, Ints
 from ...runtime.compiled import kernel
 from ...runtime.compiled.random import State, below
 from .categories import best_category_split
-from .criteria import tie_margin
-from .histograms import add_to_bins, clear_bins, occupied_bins
-from .statistics import WEIGHT
-from .structs import NO_HISTOGRAM, Codes, PresortedFeatures, SplitParams, Workspace
-from .thresholds import best_cut, midpoint
+from .criteria import has_labels, tie_margin
+from .histograms import (
+    add_mode,
+    add_to_bins,
+    add_to_few_bins,
+    clear_bins,
+    list_occupied,
+    select_off_mode,
+)
+from .ordering import sort_rows
+from .statistics import COUNT, SUMS, TARGET, WEIGHT
+from .structs import (
+    ENTROPY,
+    NO_HISTOGRAM,
+    NO_MODE,
+    Codes,
+    Indices,
+    PresortedFeatures,
+    SplitParams,
+    Workspace,
+    has_bit,
+    set_bit,
+)
+from .thresholds import Target, best_cut_of_bins, best_cut_of_labels, best_cut_of_numbers, midpoint
+
+MAX_CELLS_PER_ROW = 6
+"""With more bins times classes than this for each row, sorting the rows beats a histogram."""
+INDICATOR = 2  # the row of `side_stats` that holds its total
 
 
 @kernel(inner=True)
 def find_best_split(
-    data: PresortedFeatures, codes: Codes | None, work: Workspace, params: SplitParams, leaf: int
+    data: PresortedFeatures,
+    codes: Codes | None,
+    work: Workspace,
+    params: SplitParams,
+    leaf: int,
+    classes: Indices,
 ) -> bool:
     """Record a leaf's best split in its node, and return whether it has one."""
     node, growing, total = work.nodes[leaf], work.growth[leaf], work.node_stats[leaf]
-    progress, sides = work.progress[0], work.side_stats
-    start, stop = growing["start"], growing["stop"]
+    rows, exhausted = work.order[0][growing["start"] : growing["stop"]], work.exhausted[leaf]
+    for word in range(len(exhausted)):
+        exhausted[word] = work.exhausted[growing["parent"], word] if leaf else 0
     cost = node["impurity"] * total[WEIGHT]
-    growing["n_branches"] = node["n_routes"] = 0
-    to_beat = -1.0 - cost  # even a split that gains nothing is made: XOR starts with one
+    margin = tie_margin(cost, total, params)
+    has_class_histogram = has_labels(params) and growing["histogram"] != NO_HISTOGRAM
+    if len(classes) == 2 and params.criterion != ENTROPY and not has_class_histogram:
+        _indicate_class(classes[0], rows, total, work, params)
+        total, classes = work.side_stats[INDICATOR], classes[:0]
+    target = Target(total, classes, cost, margin)
 
+    to_beat = -1.0 - cost  # even a split that gains nothing is made: XOR starts with one
+    is_perfect = False
     for n_tried in range(len(work.feature_order)):
         if n_tried >= params.max_features and growing["n_branches"]:
             break
         if params.max_features < len(work.feature_order):
             _draw_feature(work.feature_order, n_tried, work.random)
         f = work.feature_order[n_tried]
-        feature = data.features[f]
-
-        # The items to cut between are the occupied bins or categories, or else the sorted rows.
-        if codes is not None and feature["n_codes"]:
-            column, rows = codes[feature["position"]], work.order[0][start:stop]
-            if growing["histogram"] == NO_HISTOGRAM:
-                stats = work.bin_stats[: feature["n_codes"]]
-                add_to_bins(column, rows, work.sample_stats, stats)
-            else:
-                histogram = work.histograms[growing["histogram"]]
-                stats = histogram[feature["histogram_offset"] :][: feature["n_codes"]]
-            n_occupied = occupied_bins(column, rows, stats, work.bin_bits, work.bin_list)
-            items, values = work.bin_list[:n_occupied], data.lowest[:0, f]
-        else:
-            stats, values = work.sample_stats, data.lowest[:, f]
-            items = work.order[feature["position"]][start:stop]
-
-        if codes is not None and feature["is_categorical"]:
-            max_branches = min(params.max_branches, params.max_leaves - progress["n_leaves"] + 1)
-            routes = work.routes[progress["n_routes"] :]
-            ties = data.class_order, data.category_ranks[feature["histogram_offset"] :]
-            gain, n_branches = best_category_split(
-                stats,
-                items,
-                values,
-                total,
-                cost,
-                params,
-                to_beat,
-                sides,
-                max_branches,
-                routes,
-                ties,
-            )
-            if n_branches:
-                node["n_routes"] = len(items)
-        else:
-            gain, cut = best_cut(stats, items, values, total, cost, params, to_beat, sides)
-            n_branches = 2 if cut >= 0 else 0
-            if n_branches:
-                below_cut, above_cut = data.highest[items[cut], f], data.lowest[items[cut + 1], f]
-                node["threshold"], node["n_routes"] = midpoint(below_cut, above_cut), 0
-                growing["last_left_bin"] = items[cut]
+        if is_perfect or (codes is not None and has_bit(exhausted, f)):
+            continue
+        gain, n_branches = _search_feature(data, codes, work, params, leaf, f, target, to_beat)
         if n_branches:
             node["feature"], node["gain"] = f, max(gain, 0.0) / total[WEIGHT]
-            growing["n_branches"], to_beat = n_branches, gain + tie_margin(cost, total, params)
+            growing["n_branches"], to_beat = n_branches, gain + margin
+            is_perfect = to_beat >= cost if params.n_classes else len(rows) == 2
 
-        if codes is not None and feature["n_codes"] and growing["histogram"] == NO_HISTOGRAM:
-            clear_bins(stats, items)
-
-    node["first_route"] = progress["n_routes"]
-    progress["n_routes"] += node["n_routes"]
+    node["first_route"] = work.progress[0]["n_routes"]
+    work.progress[0]["n_routes"] += node["n_routes"]
     return bool(growing["n_branches"])
+
+
+@kernel(inner=True)
+def _indicate_class(
+    label: int, rows: Indices, total: Floats, work: Workspace, params: SplitParams
+) -> None:
+    """Let a node of two classes be searched as a number, which is 1 for one of them."""
+    stats, of_indicator = work.sample_stats, work.side_stats[INDICATOR]
+    of_indicator[COUNT], of_indicator[WEIGHT] = total[COUNT], total[WEIGHT]
+    of_indicator[SUMS] = total[SUMS + label]
+    if params.n_classes > 2:  # otherwise the rows have had it from the start
+        for i in range(len(rows)):
+            stats[rows[i], SUMS] = stats[rows[i], WEIGHT] * (stats[rows[i], TARGET] == label)
 
 
 @kernel(inner=True)
@@ -89,3 +95,108 @@ def _draw_feature(features: Ints, n_drawn: int, random: State) -> None:
     """One step of a Fisher–Yates shuffle: move a random one of the remaining features up."""
     drawn = n_drawn + below(random, len(features) - n_drawn)
     features[n_drawn], features[drawn] = features[drawn], features[n_drawn]
+
+
+@kernel(inline=True)
+def _search_feature(
+    data: PresortedFeatures,
+    codes: Codes | None,
+    work: Workspace,
+    params: SplitParams,
+    leaf: int,
+    f: int,
+    target: Target,
+    to_beat: float,
+) -> tuple[float, int]:
+    """Record one feature's best split if it is better, and return its gain and its branches."""
+    node, growing, feature = work.nodes[leaf], work.growth[leaf], data.features[f]
+    start, stop, n_codes = growing["start"], growing["stop"], feature["n_codes"]
+    rows, values = work.order[feature["position"]][start:stop], data.design[:, f]
+
+    if codes is not None and n_codes:
+        added = rows
+        if growing["histogram"] == NO_HISTOGRAM and feature["mode"] != NO_MODE:
+            n_added = select_off_mode(
+                feature, codes[f], data.off_mode_rows[f], rows, work.leaf_start, work.spare_rows
+            )
+            if not n_added:
+                set_bit(work.exhausted[leaf], f)
+                return 0.0, 0
+            added = work.spare_rows[:n_added]
+        n_cells = min(n_codes, len(added)) * len(target.classes)
+        cells_per_row = 2 if params.criterion == ENTROPY else MAX_CELLS_PER_ROW
+        has_few_cells = n_cells <= cells_per_row * len(rows)
+        if has_few_cells or feature["is_categorical"] or growing["histogram"] != NO_HISTOGRAM:
+            return _search_bins(data, work, params, leaf, f, added, target, to_beat)
+        sort_rows(codes[f], rows, n_codes, work)
+        rows, values = work.spare_rows[: len(rows)], work.row_values
+
+    stats = work.sample_stats
+    if len(target.classes):
+        gain, cut = best_cut_of_labels(
+            stats, rows, values, target, params, to_beat, work.side_stats, work.right_costs
+        )
+    else:
+        gain, cut = best_cut_of_numbers(stats, rows, values, target, params, to_beat)
+    if cut < 0:
+        return 0.0, 0
+    below_cut, above_cut = values[rows[cut]], values[rows[cut + 1]]
+    if codes is not None and n_codes:
+        growing["last_left_bin"] = int(below_cut)
+        below_cut, above_cut = data.highest[f, int(below_cut)], data.lowest[f, int(above_cut)]
+    node["threshold"], node["n_routes"] = midpoint(below_cut, above_cut), 0
+    return gain, 2
+
+
+@kernel(inner=True)
+def _search_bins(
+    data: PresortedFeatures,
+    work: Workspace,
+    params: SplitParams,
+    leaf: int,
+    f: int,
+    added: Indices,
+    target: Target,
+    to_beat: float,
+) -> tuple[float, int]:
+    """`_search_feature` by a histogram: the one that the leaf keeps, or one of the added rows."""
+    node, growing, feature = work.nodes[leaf], work.growth[leaf], data.features[f]
+    is_kept, mode = growing["histogram"] != NO_HISTOGRAM, feature["mode"]
+    stats, by_label = work.bin_stats[: feature["n_codes"]], len(target.classes) > 0
+    if is_kept:
+        stats = work.histograms[growing["histogram"]][feature["histogram_offset"] :][: len(stats)]
+    if is_kept or len(added) > len(stats):
+        if not is_kept:
+            add_to_bins(data.codes[f], added, work.sample_stats, by_label, stats)
+        n_bins = list_occupied(stats, work.bin_list)
+    else:
+        n_bins = add_to_few_bins(data.codes[f], added, by_label, stats, work)
+    if mode != NO_MODE:
+        n_bins = add_mode(stats, mode, target, work.bin_list, n_bins)
+    bins = work.bin_list[:n_bins]
+
+    gain, n_branches = 0.0, 0
+    most_in_a_bin = stats[bins[0] if mode == NO_MODE else mode, COUNT]
+    if target.total[COUNT] - most_in_a_bin < params.min_leaf:
+        set_bit(work.exhausted[leaf], f)
+    elif feature["is_categorical"]:
+        progress, ranks = work.progress[0], data.category_ranks[feature["histogram_offset"] :]
+        max_branches = min(params.max_branches, params.max_leaves - progress["n_leaves"] + 1)
+        routes = work.routes[progress["n_routes"] :]
+        gain, n_branches = best_category_split(
+            stats, bins, target, params, to_beat, work.side_stats, max_branches, routes, ranks
+        )
+        if n_branches:
+            node["n_routes"] = n_bins
+    else:
+        gain, cut = best_cut_of_bins(stats, bins, target, params, to_beat, work.side_stats)
+        if cut >= 0:
+            threshold = midpoint(data.highest[f, bins[cut]], data.lowest[f, bins[cut + 1]])
+            node["threshold"], node["n_routes"], n_branches = threshold, 0, 2
+            growing["last_left_bin"] = bins[cut]
+
+    if not is_kept:
+        clear_bins(stats, bins, target.classes)
+    elif mode != NO_MODE:
+        stats[mode, COUNT] = 0
+    return gain, n_branches

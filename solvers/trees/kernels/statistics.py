@@ -1,8 +1,11 @@
 """The sufficient statistics of a set of rows, from which its impurity follows.
 
 A vector of *stats* holds the rows' count, their weight, and then the weight of each class or the
-weighted sum of the target. Stats add up, so the same vector serves a row, a bin, one side of a
-split and a node. It is a vector and not a record because its length depends on the classes.
+weighted sum of the target. Stats add up, so the same vector serves a bin and a node. It is a vector
+and not a record because its length depends on the classes.
+
+A single row has four stats, however many classes there are: its count, its weight, its weighted
+target and its target. Between two classes, the weighted target is that of a 0/1 indicator.
 """
 
 from typing import Any
@@ -17,9 +20,11 @@ from ...runtime.compiled import kernel
 
 COUNT, WEIGHT, SUMS = 0, 1, 2
 TARGET = 3
-"""The stats of a single row in regression hold the target itself in their spare place."""
 LANES = 4
 """The length of the stats is a multiple of this, so that they are added four at a time."""
+NO_CLASS = -1
+
+Lanes = tuple[float, float, float, float]
 
 
 def stats_length(n_classes: int) -> int:
@@ -28,36 +33,35 @@ def stats_length(n_classes: int) -> int:
 
 @kernel(allocates=False)
 def fill_sample_stats(
-    y: Floats, n_classes: int, weights: Floats, counts: Floats, stats: Floats
+    y: Floats, indicated_class: int, weights: Floats, counts: Floats, stats: Floats
 ) -> None:
     """Write the stats of each row. A row without weight is not counted."""
     for i in range(len(y)):
         weight = weights[i]
+        number = y[i] if indicated_class == NO_CLASS else 1.0 * (y[i] == indicated_class)
         stats[i, COUNT], stats[i, WEIGHT] = counts[i] if weight > 0 else 0.0, weight
-        if n_classes:
-            stats[i, SUMS + int(y[i])] = weight
-        else:
-            stats[i, SUMS], stats[i, TARGET] = weight * y[i], y[i]
+        stats[i, SUMS], stats[i, TARGET] = weight * number, y[i]
+
+
+@kernel(inner=True)
+def lanes_of(stats: Floats, i: int) -> Lanes:
+    return stats[i, COUNT], stats[i, WEIGHT], stats[i, SUMS], stats[i, TARGET]
 
 
 @intrinsic  # type: ignore[untyped-decorator]
-def add_lanes(_: Any, target: Any, i: Any, source: Any, j: Any, k: Any) -> Any:
-    """target[i, k:k + 4] += source[j, k:k + 4] in one instruction, which Numba cannot find."""
+def add_lanes(_: Any, target: Any, i: Any, lanes: Any) -> Any:
+    """target[i, :len(lanes)] += lanes in one instruction, which Numba cannot find."""
 
     def generate(context: Any, builder: Any, signature: Any, values: Any) -> None:
-        def address(array: int, row: int) -> Any:
-            kind = signature.args[array]
-            index = [
-                context.cast(builder, values[n], signature.args[n], types.intp) for n in (row, 4)
-            ]
-            table = context.make_array(kind)(context, builder, values[array])
-            pointer = cgutils.get_item_pointer(
-                context, builder, kind, table, index, boundscheck=context.enable_boundscheck
-            )
-            return builder.bitcast(pointer, ir.VectorType(ir.DoubleType(), LANES).as_pointer())
+        index = [context.cast(builder, values[1], i, types.intp), cgutils.intp_t(0)]
+        table = context.make_array(target)(context, builder, values[0])
+        pointer = cgutils.get_item_pointer(
+            context, builder, target, table, index, boundscheck=context.enable_boundscheck
+        )
+        vector = ir.VectorType(ir.DoubleType(), len(lanes))(ir.Undefined)
+        for k, lane in enumerate(cgutils.unpack_tuple(builder, values[2])):
+            vector = builder.insert_element(vector, lane, cgutils.int32_t(k))
+        into = builder.bitcast(pointer, vector.type.as_pointer())
+        builder.store(builder.fadd(builder.load(into, align=8), vector), into, align=8)
 
-        into = address(0, 1)
-        total = builder.fadd(builder.load(into, align=8), builder.load(address(2, 3), align=8))
-        builder.store(total, into, align=8)
-
-    return types.void(target, i, source, j, k), generate
+    return types.void(target, i, lanes), generate

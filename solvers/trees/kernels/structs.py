@@ -10,7 +10,8 @@ from ...runtime.compiled import kernel
 from ...runtime.compiled.random import State
 
 Indices = NDArray[np.uint32]
-Codes = NDArray[np.uint16]
+Codes = NDArray[np.uint16 | np.uint32]
+Bits = NDArray[np.uint64]
 Flags = NDArray[np.bool_]
 Records = NDArray[Any]
 """An array of one of the structured types below."""
@@ -19,7 +20,8 @@ Record = Any
 
 SQUARED_ERROR, GINI, ENTROPY = 0, 1, 2
 UNLIMITED = 2**30
-NO_HISTOGRAM = -1
+NO_HISTOGRAM = NO_MODE = -1
+NO_LEAF = 2**32 - 1
 
 
 def _record(**fields: type) -> np.dtype[Any]:
@@ -62,8 +64,10 @@ PROGRESS = _record(
 )
 FEATURE = _record(
     n_codes=np.int32,  # its bins or categories; 0 if it is sorted instead
-    position=np.int32,  # in `PresortedFeatures.codes` if it has codes, otherwise in `order`
-    histogram_offset=np.int32,
+    position=np.int32,  # in `PresortedFeatures.order`, if it is sorted
+    histogram_offset=np.int64,
+    mode=np.int32,  # a code that half of the rows have, or NO_MODE
+    n_off_mode=np.int32,  # the rows that have another
     is_categorical=np.bool_,
 )
 
@@ -75,10 +79,13 @@ class PresortedFeatures(NamedTuple):
     order: Indices
     """The row numbers in their own order, and then sorted by each feature that has no codes."""
     codes: Codes
-    """Each row's bin or category, for each of the other features."""
+    """Each row's bin or category, as features by rows. It is empty if every feature is sorted."""
+    design: Floats
     lowest: Floats
     highest: Floats
-    """The extremes of each bin, as bins by features. Without bins, both are the design itself."""
+    """The extremes of each bin, as features by bins."""
+    off_mode_rows: Indices
+    """For each feature that has a mode, the rows with another code."""
     class_order: Ints = np.zeros(0, np.int64)
     """The classes in the order in which they win a tie."""
     category_ranks: Ints = np.zeros(0, np.int64)
@@ -98,6 +105,8 @@ class SplitParams(NamedTuple):
     best_first: bool
     first_class_wins: bool
     """A tied leaf predicts its first class, instead of the first in `class_order`."""
+    min_histogram_rows: int = UNLIMITED
+    """With fewer rows than this, adding them up again is quicker than subtracting histograms."""
 
 
 class Workspace(NamedTuple):
@@ -108,11 +117,15 @@ class Workspace(NamedTuple):
     """How many different rows each row stands for; copies made by a bootstrap count once."""
     order: Indices
     """Like `PresortedFeatures.order`, with every list kept grouped by node."""
+    leaf_start: Indices
+    """The `start` of each row's leaf, or NO_LEAF. It is kept only if some feature has a mode."""
 
     progress: Records
     nodes: Records
     growth: Records
     node_stats: Floats
+    exhausted: Bits
+    """For each node, a bit for each feature that is known to allow no split there or below."""
     routes: Records
     queue: Records
 
@@ -125,14 +138,29 @@ class Workspace(NamedTuple):
 
     branch_of_row: Codes
     spare_rows: Indices
+    row_values: Floats
+    right_costs: Floats
+    classes: Indices
     bin_stats: Floats
     """The stats of one feature's bins. All zero between searches."""
-    bin_bits: NDArray[np.uint64]
-    """A bit for each bin. All zero between searches."""
+    bin_sizes: Indices
+    bin_bits: Bits
+    """A number and a bit for each bin. All zero between searches."""
     bin_list: Indices
+    spare_bins: Indices
     side_stats: Floats
 
 
 @kernel(inner=True)
 def n_samples_at(growth: Records, node: int) -> int:
     return int(growth[node]["stop"] - growth[node]["start"])
+
+
+@kernel(inner=True)
+def has_bit(bits: Bits, position: int) -> bool:
+    return bool(bits[position >> 6] >> np.uint64(position & 63) & np.uint64(1))
+
+
+@kernel(inner=True)
+def set_bit(bits: Bits, position: int) -> None:
+    bits[position >> 6] |= np.uint64(1) << np.uint64(position & 63)

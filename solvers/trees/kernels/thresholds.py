@@ -1,9 +1,20 @@
-"""The best place to cut an ordered list in two. The items are sorted rows, bins or categories."""
+"""The best place to cut an ordered list in two. The items are sorted rows, bins or categories.
+
+A cost is weight times impurity, and a gain is a decrease in cost. Each search returns the best gain
+and the position of the last item on the left, or −1 if no cut beats `gain_to_beat`. Of tied cuts,
+the earlier wins. If the items are rows, `values` holds their feature, so that equal values stay
+together.
+"""
+
+import math
+from typing import NamedTuple
+
+import numpy as np
 
 from ...common.data import Floats
 from ...runtime.compiled import kernel
-from .criteria import class_cost, tie_margin
-from .statistics import COUNT, LANES, SUMS, WEIGHT, add_lanes
+from .criteria import class_cost
+from .statistics import COUNT, SUMS, TARGET, WEIGHT
 from .structs import ENTROPY, GINI, Indices, SplitParams
 
 NEGLIGIBLE_WEIGHT = 1e-14
@@ -11,66 +22,187 @@ NEGLIGIBLE_WEIGHT = 1e-14
 LEFT, RIGHT = 0, 1
 
 
+class Target(NamedTuple):
+    """What a node's search predicts: a number, or one of some classes."""
+
+    total: Floats
+    """The node's stats."""
+    classes: Indices
+    """Empty for a number."""
+    cost: float
+    margin: float
+    """How much a gain must exceed an earlier one by."""
+
+
 @kernel(inner=True)
-def best_cut(
+def best_cut_of_bins(
     stats: Floats,
-    items: Indices,
-    values: Floats,
-    total: Floats,
-    cost: float,
+    bins: Indices,
+    target: Target,
     params: SplitParams,
     gain_to_beat: float,
     sides: Floats,
 ) -> tuple[float, int]:
-    """Return the best gain and the position of the last item on the left, or −1 if none is better.
+    if len(target.classes):
+        return _best_cut_of_class_bins(stats, bins, target, params, gain_to_beat, sides)
+    return best_cut_of_numbers(stats, bins, stats[:0, 0], target, params, gain_to_beat)
 
-    A cost is weight times impurity, and a gain is a decrease in cost. `total` and `cost` are the
-    node's. If the items are rows, `values` holds their feature, so that equal values stay together.
-    Of tied cuts, the earlier wins.
-    """
-    total_count, total_weight = total[COUNT], total[WEIGHT]
-    min_weight = max(params.min_weight, NEGLIGIBLE_WEIGHT * total_weight)
-    # The gain in squared error is W·(Σ w(y − ȳ) on the left)² / (W_left·W_right). With two
-    # classes, Gini is twice the squared error of a 0/1 target, so the same one sum decides it.
-    by_squared_error = params.criterion != ENTROPY and params.n_classes <= 2
-    mean = total[SUMS] / total_weight
+
+@kernel(inner=True)
+def best_cut_of_numbers(
+    stats: Floats,
+    items: Indices,
+    values: Floats,
+    target: Target,
+    params: SplitParams,
+    gain_to_beat: float,
+) -> tuple[float, int]:
+    """The gain in squared error is W·(Σ w(y − ȳ) on the left)² / (W_left·W_right)."""
+    total_count, total_weight = target.total[COUNT], target.total[WEIGHT]
+    mean = target.total[SUMS] / total_weight
     scale = total_weight * (2 if params.criterion == GINI else 1)
-    for k in range(len(total)):
-        sides[LEFT, k] = 0
-
-    best_gain, best_position, margin = 0.0, -1, tie_margin(cost, total, params)
-    left_count = left_weight = left_residual = 0.0
+    best_gain, best_position = 0.0, -1
+    left_count = left_weight = residual = 0.0
     for i in range(len(items) - 1):
         item = items[i]
         left_count += stats[item, COUNT]
         left_weight += stats[item, WEIGHT]
+        residual += stats[item, SUMS] - mean * stats[item, WEIGHT]
         right_weight = total_weight - left_weight
-        if by_squared_error:
-            left_residual += stats[item, SUMS] - mean * stats[item, WEIGHT]
-            if scale * left_residual * left_residual <= gain_to_beat * left_weight * right_weight:
-                continue  # most cuts need no division
-        else:
-            for k in range(0, len(total), LANES):
-                add_lanes(sides, LEFT, stats, item, k)
-
-        if min(left_count, total_count - left_count) < params.min_leaf:
-            continue
-        if min(left_weight, right_weight) < min_weight:
+        if scale * residual * residual <= gain_to_beat * left_weight * right_weight:
+            continue  # most cuts need no division
+        if not _is_allowed(left_count, left_weight, total_count, total_weight, params):
             continue
         if len(values) and values[item] == values[items[i + 1]]:
             continue
-
-        if by_squared_error:
-            gain = scale * left_residual * left_residual / (left_weight * right_weight)
-        else:
-            for k in range(len(total)):
-                sides[RIGHT, k] = total[k] - sides[LEFT, k]
-            gain = cost
-            for side in range(len(sides)):
-                gain -= class_cost(sides, side, params.criterion, params.n_classes)
+        gain = scale * residual * residual / (left_weight * right_weight)
         if gain > gain_to_beat:
-            best_gain, best_position, gain_to_beat = gain, i, gain + margin
+            best_gain, best_position, gain_to_beat = gain, i, gain + target.margin
     return best_gain, best_position
+
+
+@kernel(inner=True)
+def _best_cut_of_class_bins(
+    stats: Floats,
+    bins: Indices,
+    target: Target,
+    params: SplitParams,
+    gain_to_beat: float,
+    sides: Floats,
+) -> tuple[float, int]:
+    """Gini is the sum of the squared errors of a 0/1 indicator for each class."""
+    total, classes = target.total, target.classes
+    total_count, total_weight = total[COUNT], total[WEIGHT]
+    for k in range(len(classes)):
+        sides[LEFT, SUMS + classes[k]] = 0
+    best_gain, best_position = 0.0, -1
+    left_count = left_weight = 0.0
+    for i in range(len(bins) - 1):
+        code = bins[i]
+        left_count += stats[code, COUNT]
+        left_weight += stats[code, WEIGHT]
+        squares, left_fraction = 0.0, left_weight / total_weight
+        for k in range(len(classes)):
+            column = SUMS + classes[k]
+            sides[LEFT, column] = left = sides[LEFT, column] + stats[code, column]
+            squares += (left - left_fraction * total[column]) ** 2
+        gain = squares / (left_fraction * (total_weight - left_weight))
+        if params.criterion == ENTROPY:
+            sides[LEFT, WEIGHT] = left_weight
+            gain = _information_gain(sides, target)
+        if gain > gain_to_beat and _is_allowed(
+            left_count, left_weight, total_count, total_weight, params
+        ):
+            best_gain, best_position, gain_to_beat = gain, i, gain + target.margin
+    return best_gain, best_position
+
+
+@kernel(inner=True)
+def _information_gain(sides: Floats, target: Target) -> float:
+    sides[RIGHT, WEIGHT] = target.total[WEIGHT] - sides[LEFT, WEIGHT]
+    for k in range(len(target.classes)):
+        column = SUMS + target.classes[k]
+        sides[RIGHT, column] = target.total[column] - sides[LEFT, column]
+    gain = target.cost
+    for side in (LEFT, RIGHT):
+        gain -= class_cost(sides, side, ENTROPY, target.classes)
+    return gain
+
+
+@kernel(inner=True)
+def best_cut_of_labels(
+    stats: Floats,
+    rows: Indices,
+    values: Floats,
+    target: Target,
+    params: SplitParams,
+    gain_to_beat: float,
+    sides: Floats,
+    right_costs: Floats,
+) -> tuple[float, int]:
+    """A row changes the weight of its own class only, so its time does not grow with the classes.
+
+    The right side is added up first, from the end: taking rows away from it would lose digits.
+    """
+    total_count, total_weight = target.total[COUNT], target.total[WEIGHT]
+    _clear_side(sides, target.classes)
+    weight = running = 0.0
+    for i in range(len(rows) - 1, 0, -1):
+        weight, running, cost = _add_label(stats, rows[i], sides, weight, running, params.criterion)
+        right_costs[i] = cost
+
+    _clear_side(sides, target.classes)
+    best_gain, best_position = 0.0, -1
+    count = weight = running = 0.0
+    for i in range(len(rows) - 1):
+        weight, running, cost = _add_label(stats, rows[i], sides, weight, running, params.criterion)
+        count += stats[rows[i], COUNT]
+        gain = target.cost - cost - right_costs[i + 1]
+        if (
+            gain > gain_to_beat
+            and _is_allowed(count, weight, total_count, total_weight, params)
+            and values[rows[i]] != values[rows[i + 1]]
+        ):
+            best_gain, best_position, gain_to_beat = gain, i, gain + target.margin
+    return best_gain, best_position
+
+
+@kernel(inner=True)
+def _clear_side(side: Floats, classes: Indices) -> None:
+    for k in range(len(classes)):
+        side[0, classes[k]] = side[1, classes[k]] = 0
+
+
+@kernel(inner=True)
+def _add_label(
+    stats: Floats, row: int, side: Floats, weight: float, running: float, criterion: int
+) -> tuple[float, float, float]:
+    """Add a row to one side, and return that side's weight, running sum and cost.
+
+    `side[0]` holds the weight wₖ of each class. For Gini, the cost is Σ wₖ(W − wₖ) / W. For
+    entropy it is W log₂ W − Σ wₖ log₂ wₖ, and `side[1]` holds the terms. The Σ is the running sum.
+    """
+    label, added = np.uint32(stats[row, TARGET]), stats[row, WEIGHT]
+    before, new_weight = side[0, label], weight + added
+    side[0, label] = after = before + added
+    if criterion == GINI:
+        running += 2 * added * (weight - before)
+        return new_weight, running, running / new_weight
+    term = after * math.log2(after)
+    running += term - side[1, label]
+    side[1, label] = term
+    return new_weight, running, new_weight * math.log2(new_weight) - running
+
+
+@kernel(inner=True)
+def _is_allowed(
+    left_count: float, left_weight: float, count: float, weight: float, params: SplitParams
+) -> bool:
+    min_weight = max(params.min_weight, NEGLIGIBLE_WEIGHT * weight)
+    return (
+        min(left_count, count - left_count) >= params.min_leaf
+        and min(left_weight, weight - left_weight) >= min_weight
+    )
 
 
 @kernel(inner=True)

@@ -1,77 +1,102 @@
-"""Prediction: take rows from the root of a finished tree to their leaves."""
+"""Prediction: take rows from the roots of finished trees to their leaves."""
 
 import numpy as np
 
 from ...common.data import Floats
 from ...runtime.compiled import kernel
 from .categories import branch_of_category
-from .structs import Indices, Records
+from .structs import Bits, Indices, Records
 
-BATCH = np.dtype([("node", np.uint32), ("start", np.uint32), ("stop", np.uint32)], align=True)
-"""A range of rows that has reached a node, and waits to go on."""
+TEST = np.dtype([("threshold", np.float64), ("feature", np.uint32), ("first_child", np.uint32)])
+"""What a row needs of a node, in under a third of the space. A leaf is its own first child."""
+MASK_BITS = 63
+"""Categories below this have a bit in a mask. The last bit is for every other value."""
+BLOCK_ROWS = 256
 
 
-@kernel(inner=True)
-def leaf_of(nodes: Records, routes: Records, features: Floats, index: int) -> int:
-    """The leaf that one row reaches from a node."""
-    while nodes[index]["n_children"]:
+@kernel(allocates=False)
+def pack_tests(nodes: Records, root: int, tests: Records, values: Floats) -> None:
+    """Copy one tree's tests and values into arrays of many trees, from `root` on."""
+    for index in range(len(nodes)):
+        node, test = nodes[index], tests[root + index]
+        is_split = node["n_children"] > 0
+        test["threshold"] = node["threshold"] if is_split & (node["n_routes"] == 0) else np.inf
+        test["feature"] = node["feature"]
+        test["first_child"] = root + (node["first_child"] if is_split else index)
+        values[root + index] = node["value"]
+
+
+@kernel(allocates=False)
+def pack_categories(
+    nodes: Records, routes: Records, tests: Records, masks: Bits, wide: Records, n_wide: int
+) -> int:
+    """Give each split of categories a mask, whose bits are the categories of the second branch.
+
+    One that no mask can hold is *wide*: its node is copied to `wide`, its mask is its position
+    there, and its threshold is NaN. Return the new number of wide nodes.
+    """
+    for index in range(len(nodes)):
         node = nodes[index]
-        value = features[node["feature"]]
-        if node["n_routes"]:
-            index = node["first_child"] + branch_of_category(node, routes, value)
-        else:
-            index = node["first_child"] + (value > node["threshold"])
-    return index
+        if not (node["n_children"] and node["n_routes"]):
+            continue
+        mask, fits = np.uint64(-np.int64(node["default_branch"])), node["n_children"] == 2
+        for route in routes[node["first_route"] :][: node["n_routes"]]:
+            fits &= route["category"] < MASK_BITS
+            bit = np.uint64(1) << np.uint64(route["category"] & MASK_BITS)
+            mask = mask | bit if route["branch"] else mask & ~bit
+        masks[index] = mask
+        if not fits:
+            tests[index]["threshold"], masks[index], wide[n_wide] = np.nan, n_wide, node
+            n_wide += 1
+    return n_wide
 
 
 @kernel(allocates=False)
 def find_leaves(
-    nodes: Records,
-    routes: Records,
+    tests: Records,
+    categories: tuple[Bits, Records, Records] | None,
+    roots: Indices,
     design: Floats,
     rows: Indices,
-    scratch: Indices,
-    stack: Records,
+    moving: Indices,
     leaves: Indices,
-    values: Floats,
 ) -> None:
-    """Record each row's leaf and its value. `scratch` is twice as long as `rows`.
+    """Record each row's leaf in each tree, as trees by rows.
 
-    This equals `leaf_of` for each row. The rows go down in batches instead, which are partitioned
-    at each threshold with no jump to mispredict.
+    A block of rows goes down one level at a time, with no jump to mispredict, so the processor
+    works on many rows at once. `moving` lists those that have not reached a leaf.
     """
-    positions, spare = scratch[: len(rows)], scratch[len(rows) :]
-    for i in range(len(rows)):
-        positions[i] = i
-    index, start, stop, n_waiting = 0, 0, len(rows), 0
-    while True:
-        node, batch = nodes[index], positions[start:stop]
-        if node["n_children"] != 2 or node["n_routes"] or len(batch) < 2:
-            for i in batch:
-                leaves[i] = leaf = leaf_of(nodes, routes, design[rows[i]], index)
-                values[i] = nodes[leaf]["value"]
-            if n_waiting == 0:
-                return
-            n_waiting -= 1
-            waiting = stack[n_waiting]
-            index, start, stop = waiting["node"], waiting["start"], waiting["stop"]
-            continue
+    for tree in range(len(roots)):
+        for start in range(0, len(rows), BLOCK_ROWS):
+            block, reached = rows[start : start + BLOCK_ROWS], leaves[tree][start:]
+            for i in range(len(block)):
+                moving[i], reached[i] = i, roots[tree]
+            n_moving = np.uint64(len(block))
+            while n_moving:
+                n_before, n_moving = n_moving, np.uint64(0)
+                for k in range(n_before):
+                    moving[n_moving] = i = moving[k]
+                    index = reached[i]
+                    test = tests[index]
+                    value = design[block[i], test["feature"]]
+                    branch = np.uint32(value > test["threshold"])
+                    if categories is not None:
+                        branch |= _category_branch(categories, index, test["threshold"], value)
+                    reached[i] = test["first_child"] + branch
+                    n_moving += np.uint64(test["first_child"] != index)
 
-        # Unsigned indices spare Numba its test for negative ones.
-        feature, threshold = np.uint64(node["feature"]), node["threshold"]
-        n_left = n_right = np.uint64(0)
-        for k in range(len(batch)):
-            batch[n_left] = spare[n_right] = i = batch[k]
-            goes_right = np.uint64(design[rows[i], feature] > threshold)
-            n_left, n_right = n_left + np.uint64(1) - goes_right, n_right + goes_right
-        for k in range(n_right):
-            batch[n_left + np.uint64(k)] = spare[k]
-        index, middle = node["first_child"], start + np.int64(n_left)
-        if n_right:
-            waiting = stack[n_waiting]
-            waiting["node"], waiting["start"], waiting["stop"] = index + 1, middle, stop
-            n_waiting += 1
-        stop = middle  # type: ignore[assignment]
+
+@kernel(inner=True)
+def _category_branch(
+    categories: tuple[Bits, Records, Records], index: int, threshold: float, value: float
+) -> np.uint32:
+    """0 at a node that does not split categories."""
+    masks, wide, routes = categories
+    if threshold != threshold:
+        return np.uint32(branch_of_category(wide[masks[index]], routes, value))
+    code = np.int64(max(0.0, min(float(MASK_BITS), value)))
+    position = np.uint64(code | MASK_BITS * (code != value))
+    return np.uint32(masks[index] >> position & np.uint64(1))
 
 
 @kernel(allocates=False)

@@ -95,14 +95,15 @@ def test_bins_are_ordered_and_about_equal(bins):
     x = np.random.default_rng(0).lognormal(size=(60_000, 1))
     data = presort(x, [Column("x")], bins)
     codes = data.codes[0]
-    assert (data.lowest[codes] <= x.T).all() and (x.T <= data.highest[codes]).all()
-    assert (data.highest[:-1] < data.lowest[1:]).all()
+    (lowest,), (highest,) = data.lowest, data.highest
+    assert (lowest[codes] <= x.T).all() and (x.T <= highest[codes]).all()
+    assert (highest[:-1] < lowest[1:]).all()
     np.testing.assert_allclose(np.bincount(codes), len(x) / bins, rtol=0.35)
 
 
 def test_a_rare_value_keeps_its_own_bin():
     x = np.repeat([0.0, 1.0, 2.0], [1001, 1, 1000])[:, None]
-    assert presort(x, [Column("x")], 4).highest.tolist() == [0, 1, 2]
+    assert presort(x, [Column("x")], 4).highest[0, :3].tolist() == [0, 1, 2]
 
 
 @pytest.mark.parametrize("bins", [3, 16])
