@@ -6,134 +6,110 @@ row is a candidate if its lower bound is within the k-th least upper bound. The 
 then get the very sum that the k-d tree computes, so both find the same rows, even among ties.
 """
 
-from typing import NamedTuple
+from typing import NamedTuple, Self
 
 import numpy as np
-from numpy.typing import NDArray
 
 from ..common.data import Floats, Ints
 from ..runtime.compiled import kernel
-from ..runtime.compiled.matrices import matmul
 from .heap import Heaps, offer
-from .simd import SINGLE_LANES, broadcast, lanes_at_most, load, lowest_bit, multiply_add, store
-from .terms import Singles, Terms
-
-TILE_SIZE = SINGLE_LANES
+from .simd import aligned_empty, broadcast, lanes_at_most, load, lowest_bit, multiply_add, store
+from .terms import TILE_SIZE, Queries, Singles, Tiles, next_feature
 
 
-class Tiles(NamedTuple):
-    """The distinct training rows, 64 to a tile. A row's slot is 64·tile + lane."""
-
-    terms: Singles  # tiles by terms by lanes
-    rows: Ints  # these three are by slot
-    gaps: Floats
-    off_centre: Ints
-    points: Floats  # by training row, and not yet in the unit
-    scale: float  # 1/unit
-
-
-class SparseRows(NamedTuple):
-    """The cells of a matrix that are not 0, row by row."""
-
-    starts: Ints
-    columns: NDArray[np.uint32]
-    values: Singles
-
-
-class Queries(NamedTuple):
-    points: Floats
-    terms: Terms
-    offsets: Floats  # a product plus this is the lower bound
-    sparse_terms: SparseRows  # empty unless most terms are 0
-
-
-class Candidates(NamedTuple):
+class Workspace(NamedTuple):
     """Each field has a row for each query."""
 
-    upper_bounds: Heaps  # the k least
+    next_cell: Ints  # how far its product with the current tile has got
+    products: Singles  # with that tile's rows
+    upper_bounds: Floats  # the k least so far without the query's gap, greatest first; then −∞
     limits: Singles  # the greatest product that a candidate may have
-    counts: Ints
-    slots: Ints
-    products: Singles
+    n_candidates: Ints
+    candidates: Ints  # 64·tile + lane
+    candidate_products: Singles
+
+    @classmethod
+    def empty(cls, n_queries: int, k: int) -> Self:
+        shape = n_queries, 2 * TILE_SIZE + 8 * k  # seldom full, unless many rows tie
+        upper_bounds = np.full((n_queries, k + 1), np.inf)
+        upper_bounds[:, k] = -np.inf
+        return cls(
+            next_cell=np.empty(n_queries, np.int64),
+            products=aligned_empty((n_queries, TILE_SIZE), np.float32),
+            upper_bounds=upper_bounds,
+            limits=np.full(n_queries, np.inf, np.float32),
+            n_candidates=np.zeros(n_queries, np.int64),
+            candidates=np.empty(shape, np.int64),
+            candidate_products=np.empty(shape, np.float32),
+        )
 
 
 @kernel(allocates=False)
 def search_tiles(
-    tiles: Tiles,
-    start: int,
-    stop: int,
-    queries: Queries,
-    candidates: Candidates,
-    products: Singles,
-    heaps: Heaps,
+    tiles: Tiles, start: int, stop: int, panel: int, queries: Queries, work: Workspace, heaps: Heaps
 ) -> int:
-    """Search some tiles, and count the exact distances. The last tile completes the heaps."""
-    n_queries, n_exact = len(queries.points), 0
+    """Search some tiles, and count the exact distances. The last tile completes the heaps.
+
+    A tile is multiplied `panel` features at a time, so that those stay in the first-level cache.
+    """
+    (n_queries, n_features), n_exact = queries.points.shape, 0
     for tile in range(start, stop):
-        for first in range(0, n_queries, len(products)):
-            batch, limits = products[: n_queries - first], candidates.limits[first:]
-            if len(queries.sparse_terms.starts):
-                _sparse_matmul(queries.sparse_terms, first, tiles.terms[tile], batch)
-            else:
-                matmul(queries.terms.values[first : first + len(batch)], tiles.terms[tile], batch)
-            for at in range(len(batch)):
-                if lanes_at_most(load(batch[at]), limits[at]):
-                    q = first + at
-                    _add_candidates(tiles, tile, queries, q, candidates, batch[at])
-                    if candidates.counts[q] + TILE_SIZE > candidates.slots.shape[1]:
-                        n_exact += _measure_candidates(tiles, queries, q, candidates, heaps)
+        terms = tiles.terms[tile]
+        for first in range(0, n_features, panel):
+            for q in range(np.uint64(n_queries)):
+                at = np.uint64(work.next_cell[q] if first else queries.starts[q])
+                products = load(work.products[q]) if first else load(tiles.norms[tile])
+                while queries.features[at] < first + panel:
+                    of_rows = load(terms[queries.features[at]])
+                    products = multiply_add(broadcast(queries.terms[at]), of_rows, products)
+                    at += np.uint64(1)
+                if first + panel < n_features:
+                    store(work.products[q], products)
+                    work.next_cell[q] = at
+                elif lanes_at_most(products, work.limits[q]):
+                    store(work.products[q], products)
+                    _add_candidates(tiles, tile, queries.gaps[q], work, q)
+                    if work.n_candidates[q] + TILE_SIZE > work.candidates.shape[1]:
+                        n_exact += _measure_candidates(tiles, queries, work, heaps, np.int64(q))
     if stop == len(tiles.terms):
-        for q in range(n_queries):
-            n_exact += _measure_candidates(tiles, queries, q, candidates, heaps)
+        for each in range(n_queries):
+            n_exact += _measure_candidates(tiles, queries, work, heaps, each)
     return n_exact
 
 
-@kernel(inline=True)
-def _sparse_matmul(matrix: SparseRows, first: int, tile: Singles, products: Singles) -> None:
-    starts = matrix.starts[first:]
-    for row in range(len(products)):
-        totals = broadcast(np.float32(0))
-        for at in range(np.uint64(starts[row]), np.uint64(starts[row + 1])):
-            terms = load(tile[matrix.columns[at]])
-            totals = multiply_add(broadcast(matrix.values[at]), terms, totals)
-        store(products[row], totals)
-
-
-@kernel(inline=True)
-def _add_candidates(
-    tiles: Tiles, tile: int, queries: Queries, q: int, candidates: Candidates, products: Singles
-) -> None:
-    lanes = lanes_at_most(load(products), candidates.limits[q])
+@kernel(inner=True)
+def _add_candidates(tiles: Tiles, tile: int, query_gap: float, work: Workspace, q: int) -> None:
+    products, upper_bounds = work.products[q], work.upper_bounds[q]
+    lanes = lanes_at_most(load(products), work.limits[q])
     while lanes:
-        lane, count = lowest_bit(lanes), candidates.counts[q]
-        slot, product = tile * TILE_SIZE + lane, products[lane]
-        candidates.slots[q, count], candidates.products[q, count] = slot, product
-        candidates.counts[q] = count + 1
-        upper_bound = product + queries.offsets[q] + queries.terms.gaps[q] + tiles.gaps[slot]
-        offer(candidates.upper_bounds, q, upper_bound, tiles.rows[slot])
-        candidates.limits[q] = candidates.upper_bounds.distances[q, 0] - queries.offsets[q]
-        lanes &= (lanes - 1) & lanes_at_most(load(products), candidates.limits[q])
+        lane, at = lowest_bit(lanes), work.n_candidates[q]
+        work.candidates[q, at] = tile * TILE_SIZE + lane
+        work.candidate_products[q, at], work.n_candidates[q] = products[lane], at + 1
+        bound = products[lane] + tiles.gaps[tile, lane]
+        for rank in range(len(upper_bounds) - 1):  # an insertion with no branch to mispredict
+            upper_bounds[rank] = min(upper_bounds[rank], max(upper_bounds[rank + 1], bound))
+        work.limits[q] = upper_bounds[0] + query_gap
+        lanes &= (lanes - 1) & lanes_at_most(load(products), work.limits[q])
 
 
 @kernel(inner=True)
 def _measure_candidates(
-    tiles: Tiles, queries: Queries, q: int, candidates: Candidates, heaps: Heaps
+    tiles: Tiles, queries: Queries, work: Workspace, heaps: Heaps, q: int
 ) -> int:
     """Offer those that are still within the limit at their exact distances, and count them."""
     n_exact = 0
-    for at in range(candidates.counts[q]):
-        if candidates.products[q, at] > candidates.limits[q]:
+    for at in range(work.n_candidates[q]):
+        if work.candidate_products[q, at] > work.limits[q]:
             continue
-        slot, distance = candidates.slots[q, at], 0.0
-        point, query = tiles.points[tiles.rows[slot]], queries.points[q]
-        for word in range(tiles.off_centre.shape[1]):  # where both are at the centre, 0 is added
-            features = tiles.off_centre[slot, word] | queries.terms.off_centre[q, word]
-            while features:
-                feature = np.uint64(64 * word + lowest_bit(features))
+        tile, lane = divmod(work.candidates[q, at], TILE_SIZE)
+        point, query, distance = tiles.points[tiles.rows[tile, lane]], queries.points[q], 0.0
+        for word in range(queries.off_centre.shape[1]):  # where both are at the centre, 0 is added
+            bits = tiles.off_centre[tile, lane, word] | queries.off_centre[q, word]
+            while bits:
+                feature, bits = next_feature(word, bits)
                 difference = point[feature] * tiles.scale - query[feature]
                 distance += difference * difference
-                features &= features - 1
-        offer(heaps, q, distance, tiles.rows[slot])
+        offer(heaps, q, distance, tiles.rows[tile, lane])
         n_exact += 1
-    candidates.counts[q] = 0
+    work.n_candidates[q] = 0
     return n_exact
