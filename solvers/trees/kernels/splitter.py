@@ -1,5 +1,7 @@
 """The search for a leaf's best split, over every feature or a random few."""
 
+import numpy as np
+
 from ...common.data import Floats, Ints
 from ...runtime.compiled import kernel
 from ...runtime.compiled.random import State, below
@@ -47,7 +49,7 @@ def find_best_split(
     node, growing, total = work.nodes[leaf], work.growth[leaf], work.node_stats[leaf]
     rows, exhausted = work.order[0][growing["start"] : growing["stop"]], work.exhausted[leaf]
     for word in range(len(exhausted)):
-        exhausted[word] = work.exhausted[growing["parent"], word] if leaf else 0
+        exhausted[word] = work.exhausted[growing["parent"], word] if leaf else np.uint64(0)
     cost = node["impurity"] * total[WEIGHT]
     margin = tie_margin(cost, total, params)
     has_class_histogram = has_labels(params) and growing["histogram"] != NO_HISTOGRAM

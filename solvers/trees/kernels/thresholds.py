@@ -61,14 +61,16 @@ def best_cut_of_numbers(
     total_count, total_weight = target.total[COUNT], target.total[WEIGHT]
     mean = target.total[SUMS] / total_weight
     scale = total_weight * (2 if params.criterion == GINI else 1)
+    # Sums near 0 keep their digits. About a whole centre, those of classes are exact too.
+    centre = np.rint(mean) if params.n_classes else mean
     best_gain, best_position = 0.0, -1
-    left_count = left_weight = residual = 0.0
+    left_count = left_weight = left_sum = 0.0
     for i in range(len(items) - 1):
         item = items[i]
         left_count += stats[item, COUNT]
         left_weight += stats[item, WEIGHT]
-        residual += stats[item, SUMS] - mean * stats[item, WEIGHT]
-        right_weight = total_weight - left_weight
+        left_sum += stats[item, SUMS] - centre * stats[item, WEIGHT]
+        residual, right_weight = left_sum - (mean - centre) * left_weight, total_weight - left_weight
         if scale * residual * residual <= gain_to_beat * left_weight * right_weight:
             continue  # most cuts need no division
         if not _is_allowed(left_count, left_weight, total_count, total_weight, params):
