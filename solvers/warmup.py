@@ -13,7 +13,7 @@ from pathlib import Path
 import numpy as np
 from numba.core.registry import cpu_target
 
-from .common.data import Data
+from .common.data import Column, Data
 from .common.errors import InputError
 from .core.capabilities import (
     BatchObjective,
@@ -85,6 +85,7 @@ def _trials() -> Iterator[tuple[Combination, Data]]:
     yield from ((each, each.sample()) for each in every if each.regularizer != "lasso")
     yield _badly_conditioned()
     yield _large()
+    yield _many_indicators()
     for section in ("model", "optimizer"):
         firsts = {(getattr(each, section), bool(each.classes)): each for each in reversed(every)}
         for (name, _), each in firsts.items():
@@ -105,6 +106,14 @@ def _large() -> tuple[Combination, Data]:
     trial = Combination("linear", "sgd", "none", 0)
     data = trial.sample(plain=True)
     return trial, data.take(np.arange(PREFETCH_THRESHOLD // data.X.shape[1] + 1) % len(data))
+
+
+def _many_indicators() -> tuple[Combination, Data]:
+    """Logistic regression has compiled passes for a large table, and compresses a sparse one."""
+    random = np.random.default_rng(0)
+    X, y = (random.random((1000, 80)) < 0.05).astype(np.float64), np.arange(1000.0) % 2
+    columns = tuple(Column(f"x{j}") for j in range(X.shape[1]))
+    return Combination("logistic", "auto", "ridge", 2), Data(X, y, columns, Column("y", ("0", "1")))
 
 
 def _exercise(trial: Combination, data: Data) -> None:

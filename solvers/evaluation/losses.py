@@ -42,7 +42,10 @@ class Loss(ABC):
         """The derivative with respect to each score."""
 
     def second_derivative(self, scores: Floats, targets: Floats) -> Floats:
-        """The second derivative with respect to each score. It is 0 for a piecewise linear loss."""
+        """The second derivative with respect to each score, if the loss does not couple them.
+
+        It is 0 for a piecewise linear loss.
+        """
         return np.zeros_like(scores)
 
     @abstractmethod
@@ -156,10 +159,6 @@ class Softmax(_CrossEntropy):
 
     def derivative(self, scores: Floats, targets: Floats) -> Floats:
         return softmax(scores) - targets
-
-    def second_derivative(self, scores: Floats, targets: Floats) -> Floats:
-        probabilities = softmax(scores)
-        return probabilities * (1 - probabilities)
 
     def lipschitz(self, mean_error: float) -> float:
         return 0.5

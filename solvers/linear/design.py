@@ -69,6 +69,13 @@ class Design:
         return self.known_gram
 
     @cached_property
+    def weighted_terms(self) -> Floats:
+        """[1 X]ᵀ, with each row scaled by the root of its weight. It is a copy of the design."""
+        terms = np.ones((self.width, self.n_samples))
+        terms[int(self.has_intercept) :] = self.X.T
+        return terms if self.sample_weight is None else terms * np.sqrt(self.sample_weight)
+
+    @cached_property
     def sample_moments(self) -> tuple[Floats, Floats]:
         """The mean and the variance of each term, over a sample of the rows."""
         sample = sample_of(self.X)

@@ -11,7 +11,7 @@ from ..common.data import Floats, Ints
 from ..core.capabilities import Linear, Objective
 from ..core.contract import Diagnosis, Problem
 from ..core.settings import Settings
-from ..evaluation.losses import Loss
+from ..evaluation.losses import Loss, softmax
 from ..optimizers.base import Optimizer
 from ..optimizers.conditioning import sample_of, target_offset, uneven_scales
 from ..optimizers.config import StartConfig
@@ -120,8 +120,11 @@ class LinearObjective(EmpiricalRisk, HasFusedEpoch):
         return curvature.LinearCurvature(self.design, self.loss, self.ridge, errors)
 
     def hessian(self, theta: Floats, stride: int = 1) -> Hessian:
-        scores = self._mean_loss.at(theta).scores
-        return LinearHessian(self.design, self.loss, scores, 2 * self.l2, stride)
+        scores, loss = self._mean_loss.at(theta).scores[:, ::stride], self.loss
+        if loss.couples_outputs:
+            return LinearHessian(self.design, softmax(scores), 2 * self.l2, stride)
+        second = loss.second_derivative(scores, self.design.targets[:, ::stride])
+        return LinearHessian(self.design, second, 2 * self.l2, stride)
 
     def hessian_stride(self) -> int:
         return sampling_stride(self.design) if self.properties.flattens else 1

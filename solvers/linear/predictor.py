@@ -11,6 +11,7 @@ from ..common.data import Floats
 from ..core.capabilities import Weights
 from ..core.contract import Prediction
 from ..evaluation.losses import sigmoid, softmax
+from ..runtime.products import product
 from .centred_powers import CentredPowers
 
 
@@ -36,7 +37,7 @@ class LinearPredictor:
         terms, weights = design, self.weights()
         if self.centred:
             terms, weights = self.centred.powers.expand(design), self.centred.weights
-        scores = weights.coefficients @ terms.T
+        scores = product(weights.coefficients, terms.T)
         scores += weights.intercepts[:, None]
         return scores
 
@@ -79,7 +80,7 @@ class LinearClassifier(LinearPredictor):
         return self._classes(self.scores(design))
 
     def _classes(self, scores: Floats) -> Floats:
-        classes = scores.argmax(axis=0) if len(scores) > 1 else self._is_second_class(scores[0])
+        classes = _highest(scores) if len(scores) > 1 else self._is_second_class(scores[0])
         return np.asarray(classes, np.float64)
 
     def _is_second_class(self, scores: Floats) -> NDArray[np.bool_]:
@@ -105,3 +106,11 @@ class HingePredictor(LinearClassifier):
 
     def margin(self) -> float:
         return 1.0
+
+
+def _highest(scores: Floats) -> NDArray[Any]:
+    """scores.argmax(axis=0), which NumPy would find one row at a time, from a transposed copy."""
+    last = len(scores) - 1
+    from_last = np.arange(last, -1, -1, dtype=np.min_scalar_type(last))[:, None]
+    is_highest = ~(scores < scores.max(axis=0))  # if a score is NaN, all are
+    return np.asarray(last - (is_highest * from_last).max(axis=0))

@@ -13,7 +13,7 @@ from .conditioning import too_large
 from .conjugate_gradients import TOLERANCE, Preconditioner, conjugate_gradients
 
 MAX_DENSE_SIZE = 600
-USUAL_PRODUCTS = 8  # that conjugate gradients take for a step, until a run has counted them
+USUAL_PRODUCTS = 8  # what a hard step takes by conjugate gradients, until a run has counted them
 FLAT = 1e-15  # of the largest eigenvalue
 MIN_RISE = 1e-16  # of the objective; a difference that raises it less keeps under half its digits
 MAX_STEP = 1e150

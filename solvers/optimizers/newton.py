@@ -22,6 +22,7 @@ from .plugin_objective import objective_of
 from .starting_point import starting_point
 from .truncated_newton import TruncatedNewton
 
+FIRST_PRODUCTS = 4  # what conjugate gradients are expected to take for the first step
 RULE = (
     "g = the gradient, H = the Hessian: the matrix of second derivatives",
     "θ ← θ − t·H⁻¹g,  with t = 1, halved until J falls enough",
@@ -47,6 +48,7 @@ class Newton(ExactOptimizer[EmpiricalRisk]):
         self._truncated: TruncatedNewton | None = TruncatedNewton()
         """None once the steps are solved exactly."""
         self._n_products = 0
+        """The products with H in the last step; 0 if it was solved exactly."""
 
     def _prepare(self) -> None:
         self._evaluate_start()
@@ -68,10 +70,12 @@ class Newton(ExactOptimizer[EmpiricalRisk]):
     def _newton_step(self, gradient: Floats) -> NewtonStep:
         """Solve H·d = −g by conjugate gradients for as long as they are the cheaper way."""
         risk, hessian = self.risk, self.risk.hessian(self.theta, self._stride)
-        state = self._truncated
-        if state is None or state.max_products > risk.products_per_solve(self._stride):
+        if (self._n_products or FIRST_PRODUCTS) > risk.products_per_solve(self._stride):
+            self._truncated = None
+        if self._truncated is None:
             return hessian.newton_step(gradient)
-        step, self._truncated = state.step(hessian, gradient, self.objective(), self.stop.tolerance)
+        value, tolerance = self.objective(), self.stop.tolerance
+        step, self._truncated = self._truncated.step(hessian, gradient, value, tolerance)
         return step
 
     def _steepest_descent(self, gradient: Floats) -> Floats:

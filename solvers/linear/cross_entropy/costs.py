@@ -14,7 +14,7 @@ SPARSE_COST = 12
 CALL_COST = 1e6
 """What Python adds to a product with the Hessian, or to a factorisation."""
 MIN_DENSE_OUTPUTS = 4  # with fewer, a product is no quicker, since it waits for the rows
-MAX_SMALL_COST = 3e7  # about a millisecond
+MAX_SMALL_COST = 5e6  # a step this small is quick in NumPy, and needs nothing compiled
 
 
 def is_large(problem: Problem) -> bool:

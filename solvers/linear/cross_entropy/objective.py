@@ -1,6 +1,6 @@
 """The objective of logistic and softmax regression, with compiled passes over the rows."""
 
-from functools import cached_property, partial
+from functools import cached_property
 from typing import NamedTuple
 
 import numpy as np
@@ -37,10 +37,7 @@ class CrossEntropyObjective(LinearObjective):
         return self._at(theta).gradient + 2 * self.l2 * theta
 
     def hessian(self, theta: Floats, stride: int = 1) -> Hessian:
-        exact = partial(super().hessian, theta, stride)
-        return CrossEntropyHessian(
-            self._parts(stride), self._at(theta).curvature, 2 * self.l2, exact
-        )
+        return CrossEntropyHessian(self._parts(stride), self._at(theta).curvature, 2 * self.l2)
 
     def products_per_solve(self, stride: int) -> float:
         if self.size > MAX_DENSE_SIZE:

@@ -15,7 +15,7 @@ from .rows import Rows, dense_rows, in_single_precision, sparse_rows
 
 Result = TypeVar("Result")
 
-MIN_PART_COST = 4e6  # a smaller part takes less time than waking a thread does
+MIN_PART_COST = 2e6  # a smaller part takes less time than waking a thread does
 MAX_PARTS = 16
 DENSITY_SAMPLE_ROWS = 100
 

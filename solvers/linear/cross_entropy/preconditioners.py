@@ -20,6 +20,7 @@ TableSolver = Callable[[Floats], Floats]
 """A preconditioner for a gradient that is given as outputs by entries."""
 
 MIN_ROWS_PER_TERM = 3
+MAX_BLOCK_CELLS = 10_000_000  # of all the blocks together, unless the design is larger
 DAMPING = 1e-10  # of the diagonal, so that every block has a Cholesky factor
 
 
@@ -36,7 +37,8 @@ def preconditioner(
     diagonal = positive_diagonal(squares + ridge)
     n_rows = affordable_rows(n_products * parts.product_cost / n_outputs, width)
     n_rows = int(min(n_rows, MIN_ROWS_PER_TERM * width * n_products, parts.n_rows))
-    if n_rows >= min(MIN_ROWS_PER_TERM * width, parts.n_rows):
+    has_room = n_outputs * width**2 <= max(parts.design.X.size, MAX_BLOCK_CELLS)
+    if has_room and n_rows >= min(MIN_ROWS_PER_TERM * width, parts.n_rows):
         solve = _block_diagonal(parts, curvature, ridge, diagonal, n_rows)
     else:
         solve = _centred_diagonal(sums * parts.design.has_intercept, diagonal)
@@ -65,23 +67,19 @@ def _block_diagonal(
     """Each output's own block of the Hessian, from up to `n_rows` rows."""
     X, is_softmax = kernel_ready(parts.design.X), len(curvature) > 1
 
-    def gram(output: int) -> Floats:
-        sample = np.empty((n_rows, len(ridge)))
-        count = importance_sample(
-            X, parts.stride, parts.weights, curvature[output], is_softmax, sample
-        )
-        return sample[:count].T @ sample[:count]
+    def factor(output: int) -> Floats:
+        sample, own = np.empty((n_rows, len(ridge))), curvature[output]
+        count = importance_sample(X, parts.stride, parts.weights, own, is_softmax, sample)
+        block = sample[:count].T @ sample[:count]
+        block /= parts.n_rows
+        # A term that is seldom nonzero may be missing from the sample.
+        sampled, full = block.diagonal() + ridge, diagonal[output]
+        np.fill_diagonal(block, np.where(sampled < full / 2, full, sampled) * (1 + DAMPING))
+        return np.linalg.cholesky(block).T
 
-    blocks = np.array(in_parallel(gram, range(len(curvature)))) / parts.n_rows
-    entries = np.arange(len(ridge))
-    sampled = blocks[:, entries, entries] + ridge
-    # A term that is seldom nonzero may be missing from the sample.
-    blocks[:, entries, entries] = np.where(sampled < diagonal / 2, diagonal, sampled) * (
-        1 + DAMPING
-    )
-    factors = np.linalg.cholesky(blocks).transpose(0, 2, 1)
+    factors = in_parallel(factor, range(len(curvature)))
     return lambda gradient: np.array(
-        [dpotrs(factor, part)[0] for factor, part in zip(factors, gradient, strict=True)]
+        [dpotrs(upper, part)[0] for upper, part in zip(factors, gradient, strict=True)]
     )
 
 
