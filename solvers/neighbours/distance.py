@@ -10,7 +10,7 @@ import numpy as np
 
 from ..common.data import Floats
 from ..runtime.compiled import kernel
-from .simd import broadcast, load
+from ..runtime.compiled.simd import broadcast, load
 
 CHEAP_POWERS = (1, 2, np.inf)
 POWER_OPERATIONS = 100  # the work of one |x − z|^p, where a square takes 1

@@ -8,12 +8,12 @@ import numpy as np
 from numpy.typing import NDArray
 
 from ..common.data import Floats, Ints
+from ..runtime.compiled.simd import aligned_empty
 from ..runtime.pausing import slice_length
 from ..runtime.threads import over_rows
 from .distance import operations_per_feature
 from .heap import NO_ROW, Heaps
 from .leaves import LEAF_SIZE, Leaves, in_lanes
-from .simd import aligned_empty
 from .splitting import split_nodes
 from .training_rows import TrainingRows
 from .tree_search import MAX_DEPTH, Nodes, Workspace, find_nearest

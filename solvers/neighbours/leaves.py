@@ -7,10 +7,10 @@ from numpy.typing import NDArray
 
 from ..common.data import Floats, Ints
 from ..runtime.compiled import kernel
+from ..runtime.compiled.simd import DOUBLE_LANES, aligned_empty, lanes_at_most, lowest_bit, store
 from ..runtime.threads import over_rows
 from .distance import exact_distance, to_points
 from .heap import NO_ROW, Heaps, offer
-from .simd import DOUBLE_LANES, aligned_empty, lanes_at_most, lowest_bit, store
 from .training_rows import BLOCK_CELLS, TrainingRows
 
 LEAF_SIZE = DOUBLE_LANES

@@ -12,8 +12,16 @@ import numpy as np
 
 from ..common.data import Floats, Ints
 from ..runtime.compiled import kernel
+from ..runtime.compiled.simd import (
+    aligned_empty,
+    broadcast,
+    lanes_at_most,
+    load,
+    lowest_bit,
+    multiply_add,
+    store,
+)
 from .heap import Heaps, offer
-from .simd import aligned_empty, broadcast, lanes_at_most, load, lowest_bit, multiply_add, store
 from .terms import TILE_SIZE, Queries, Singles, Tiles, next_feature
 
 

@@ -17,8 +17,8 @@ from numpy.typing import NDArray
 
 from ..common.data import Floats, Ints
 from ..runtime.compiled import kernel
+from ..runtime.compiled.simd import SINGLE_LANES, aligned_empty, lowest_bit
 from ..runtime.threads import over_rows
-from .simd import SINGLE_LANES, aligned_empty, lowest_bit
 from .training_rows import BLOCK_CELLS, TrainingRows
 
 Singles = NDArray[np.float32]

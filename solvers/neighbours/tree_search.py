@@ -10,10 +10,10 @@ import numpy as np
 
 from ..common.data import Floats, Ints
 from ..runtime.compiled import kernel
+from ..runtime.compiled.simd import lanes_at_most, least, load, lowest_bit, store
 from .distance import to_boxes
 from .heap import Heaps, is_farther
 from .leaves import Leaves, search_leaf
-from .simd import lanes_at_most, least, load, lowest_bit, store
 
 MAX_DEPTH = 8
 
