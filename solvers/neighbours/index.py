@@ -7,7 +7,7 @@ from typing import NamedTuple, Self
 import numpy as np
 
 from ..common.data import Floats, Ints
-from ..runtime.threads import balanced_block, over_rows
+from ..runtime.threads import balanced_block, over_rows, thread_count
 from .direct_scan import DirectScan
 from .distance import CHEAP_POWERS, from_reduced
 from .heap import NO_ROW, Heaps, sort_heaps
@@ -16,8 +16,9 @@ from .product_scan import ProductScan
 from .training_rows import TrainingRows
 
 BLOCK_CELLS = 2**16  # queries × neighbours in one block
-MIN_ROWS_PER_NEIGHBOUR = 64  # with fewer, a filter leaves too many to pay for itself
-MIN_ROWS_TO_PROBE = 1024
+MIN_BLOCK_OPERATIONS = 1_000_000  # a shorter block spends too much of its time in Python
+MIN_ROWS_PER_NEIGHBOUR = 32  # with fewer, a filter leaves too many to pay for itself
+MIN_ROWS_TO_PROBE = 2048  # with fewer, products take no longer than the easiest search of a tree
 PROBE_QUERIES = 16
 
 Method = KDTree | ProductScan | DirectScan
@@ -80,8 +81,10 @@ class Index:
     def block_length(self, n_queries: int, k: int) -> int:
         """Choose how many queries to answer in one call, so that Ctrl-C never waits long."""
         fits_in_memory = max(1, BLOCK_CELLS // max(k, 16))
-        longest = min(fits_in_memory, self.method.block_length(self.query_operations))
-        return balanced_block(n_queries, longest)
+        for_each_thread = math.ceil(n_queries / thread_count())
+        length = min(self.method.block_length(self.query_operations), for_each_thread)
+        length = max(length, int(MIN_BLOCK_OPERATIONS / self.query_operations), 1)
+        return balanced_block(n_queries, min(length, fits_in_memory))
 
 
 def _build_scan(training: TrainingRows, k: int, p: float) -> Method:

@@ -15,8 +15,7 @@ from .training_rows import TrainingRows
 
 PANEL_FEATURES = 96  # of a tile, these take 24 kB
 MIN_PANEL_TERMS = 20  # a query with fewer in each panel spends its time changing panels
-MIN_BLOCK_QUERIES = 128  # these share the cost of fetching a tile
-MIN_BLOCK_OPERATIONS = 1_000_000  # a shorter block spends too much of its time in Python
+BLOCK_QUERIES = 256  # these share the cost of fetching a tile
 
 
 @dataclass(frozen=True, eq=False)
@@ -51,7 +50,7 @@ class ProductScan:
 
     def block_length(self, query_operations: float) -> int:
         """Choose how many queries to answer in one call, which makes its own pauses."""
-        return max(MIN_BLOCK_QUERIES, int(MIN_BLOCK_OPERATIONS / query_operations))
+        return BLOCK_QUERIES
 
     def _product_operations(self, n_terms: float) -> float:
         return len(self.tiles.terms) * (14 + 3.5 * n_terms)

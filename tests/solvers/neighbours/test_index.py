@@ -90,13 +90,13 @@ def test_blocks_pauses_and_threads_change_nothing(kind, monkeypatch):
 @pytest.mark.parametrize(
     ("kind", "n_samples", "n_features", "p", "method"),
     [
-        ("normal", 2000, 3, 2.0, KDTree),
+        ("normal", 2100, 3, 2.0, KDTree),
         ("low rank", 8000, 20, 2.0, KDTree),
         ("low rank", 8000, 20, 1.0, KDTree),
-        ("far clusters", 2000, 20, 2.0, KDTree),
-        ("normal", 2000, 20, 2.0, ProductScan),
-        ("offset", 2000, 20, 2.0, ProductScan),
-        ("normal", 2000, 20, 1.0, DirectScan),
+        ("far clusters", 2100, 20, 2.0, KDTree),
+        ("normal", 2100, 20, 2.0, ProductScan),
+        ("offset", 2100, 20, 2.0, ProductScan),
+        ("normal", 2100, 20, 1.0, DirectScan),
         ("normal", 100, 20, 2.0, DirectScan),
     ],
 )
@@ -107,7 +107,7 @@ def test_the_method_suits_the_rows(kind, n_samples, n_features, p, method):
 @pytest.mark.parametrize("copies", [1, 8])
 def test_no_tree_is_built_where_it_cannot_skip_boxes(copies, monkeypatch):
     monkeypatch.delattr(KDTree, "build")
-    X = rows_of("normal", 1100, 200).repeat(copies, axis=0)
+    X = rows_of("normal", 2100, 200).repeat(copies, axis=0)
     assert isinstance(Index.build(X, 5, 2.0).method, ProductScan)
 
 
