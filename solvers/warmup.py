@@ -24,6 +24,7 @@ from .core.capabilities import (
 )
 from .core.registry import registry
 from .linear.sgd_prefetch import PREFETCH_THRESHOLD
+from .neighbours.training_rows import MIN_ROWS_TO_LINK
 from .runtime.cache import cache_log, cache_root, verified_checksum
 from .testing.cases import Combination, combinations
 from .training.loop import Run
@@ -86,6 +87,7 @@ def _trials() -> Iterator[tuple[Combination, Data]]:
     yield _badly_conditioned()
     yield _large()
     yield _many_indicators()
+    yield from _scanned_neighbours()
     for section in ("model", "optimizer"):
         firsts = {(getattr(each, section), bool(each.classes)): each for each in reversed(every)}
         for (name, _), each in firsts.items():
@@ -114,6 +116,14 @@ def _many_indicators() -> tuple[Combination, Data]:
     X, y = (random.random((1000, 80)) < 0.05).astype(np.float64), np.arange(1000.0) % 2
     columns = tuple(Column(f"x{j}") for j in range(X.shape[1]))
     return Combination("logistic", "auto", "ridge", 2), Data(X, y, columns, Column("y", ("0", "1")))
+
+
+def _scanned_neighbours() -> Iterator[tuple[Combination, Data]]:
+    """Among many features, kNN scans the rows: with products if p = 2, and directly if not."""
+    _, data = _many_indicators()
+    repeated = data.take(np.arange(MIN_ROWS_TO_LINK) % len(data))
+    for p in (2, 1):
+        yield Combination("knn", "auto", "none", 2, {"model.p": p}), repeated
 
 
 def _exercise(trial: Combination, data: Data) -> None:
