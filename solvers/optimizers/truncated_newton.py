@@ -1,5 +1,6 @@
 """Newton steps by conjugate gradients, each prepared by what the earlier ones took."""
 
+import math
 from typing import NamedTuple
 
 from ..common.data import Floats
@@ -31,6 +32,8 @@ class TruncatedNewton(NamedTuple):
             """Far from the minimum a rough step will do, but not for one that may end the run."""
             if decrease <= tolerance * abs(value) or not value:
                 return TOLERANCE
+            if decrease > abs(value):  # no loss can fall so far, so the quadratic model has failed
+                return math.inf
             return min(
                 MAX_FORCING_TERM, max(MIN_FORCING_TERM, float(abs(decrease / value) ** 0.25))
             )
