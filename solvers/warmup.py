@@ -87,6 +87,7 @@ def _trials() -> Iterator[tuple[Combination, Data]]:
     yield _badly_conditioned()
     yield _large()
     yield _many_indicators()
+    yield Combination("svm", "auto", "none", 2), _many_indicators()[1]  # it skips zeros too
     yield from _scanned_neighbours()
     for section in ("model", "optimizer"):
         firsts = {(getattr(each, section), bool(each.classes)): each for each in reversed(every)}

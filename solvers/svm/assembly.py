@@ -22,8 +22,8 @@ def assemble(
     intercepts = np.array([solution.intercept for solution in solutions]) + target_centre(problem)
     coefficients = None
     if training.centre is not None:
-        points = training.points
-        coefficients = np.array([np.einsum("s,sf->f", beta, points[own]) for own, beta in supports])
+        design = training.design
+        coefficients = np.array([np.einsum("s,sf->f", beta, design[own]) for own, beta in supports])
         intercepts -= np.einsum("mf,f->m", coefficients, training.centre)
     return SupportVectorMachine(
         training.kernel,

@@ -8,7 +8,9 @@ from ..core.contract import Diagnosis, Problem
 from ..core.settings import Settings
 from ..runtime.pausing import slice_length
 from .config import MAX_C, SvmConfig
+from .expansion import Expansion
 from .kernel_function import Kernel, LinearKernel, RbfKernel, kernel_operations
+from .points import dense_points
 from .predictor import SupportVectorMachine
 
 SLOW_STEPS = 100_000
@@ -79,7 +81,7 @@ def _constant_kernel(
     with np.errstate(all="ignore"):
         if isinstance(kernel, LinearKernel):
             design = design - design[0]
-        diagonal, to_first = kernel.diagonal(design), kernel.expand(design[:1], np.ones(1), design)
+        diagonal, to_first = kernel.diagonal(design), _total_similarity(kernel, design[:1], design)
         distance = (diagonal[0] + diagonal - 2 * to_first).max()  # squared, in the kernel's space
         target_range = np.ptp(problem.y)
     if distance > MIN_KERNEL_DISTANCE or config.C * problem.total_weight * distance > target_range:
@@ -143,7 +145,7 @@ def _gamma_too_large(
         return None
     if len(model.rows) < 0.9 * len(problem.y):
         return None
-    totals = model.kernel.expand(model.vectors, np.ones(len(model.rows)), _sample(problem, model))
+    totals = _total_similarity(model.kernel, model.vectors, _sample(problem, model))
     if np.median(totals - 1) > 0.1:  # a row's similarity to itself is 1
         return None
     return Diagnosis(
@@ -151,6 +153,14 @@ def _gamma_too_large(
         "the model memorises.",
         {"model.gamma": "scale"},
     )
+
+
+def _total_similarity(kernel: Kernel, vectors: Floats, design: Floats) -> Floats:
+    """Return Σ K(x, z) over the vectors x, for each row z."""
+    rows, ones = np.arange(len(vectors)), np.ones(len(vectors))
+    expansion = Expansion.of_one_machine(kernel, dense_points(vectors), rows, ones)
+    totals: Floats = expansion.at_new_rows(design)[0]
+    return totals
 
 
 def _deviation(values: Floats) -> float:
@@ -169,6 +179,6 @@ def _set_C(value: float) -> dict[str, float]:
 
 def _sample(problem: Problem, model: SupportVectorMachine) -> Floats:
     """Take evenly spaced rows, as many as can be predicted without a pause."""
-    affordable = slice_length(len(model.rows) * kernel_operations(problem.design.shape[1]))
+    affordable = slice_length(len(model.rows) * kernel_operations(dense_points(model.vectors)))
     n_samples = min(max(affordable, MIN_SAMPLE_ROWS), MAX_SAMPLE_ROWS)
     return problem.design[:: 1 + len(problem.y) // n_samples]

@@ -15,6 +15,7 @@ from ..common.data import Floats, Ints
 from ..core.contract import Problem
 from .config import SvmConfig
 from .kernel_function import Kernel, LinearKernel, fit_kernel
+from .points import Points, sparse_origin
 
 COPY_OPERATIONS = 10  # the work of copying or transposing one cell, for pausing
 
@@ -30,19 +31,22 @@ class TrainingPoints:
     """The training rows as the kernel sees them, which all the dual problems share."""
 
     kernel: Kernel
-    points: Floats
+    design: Floats
+    points: Points
     diagonal: Floats
     centre: Floats | None
     """What was subtracted from the rows, for the linear kernel alone."""
 
     @classmethod
     def of(cls, problem: Problem, config: SvmConfig) -> Self:
-        kernel, points, centre = fit_kernel(config, problem), problem.design, None
+        kernel, design, centre = fit_kernel(config, problem), problem.design, None
         if isinstance(kernel, LinearKernel):
             # Since Σ β = 0, a shift changes only the intercept, and it avoids cancellation.
-            centre = np.average(points, axis=0, weights=problem.sample_weight)
-            points = points - centre
-        return cls(kernel, points, kernel.diagonal(points), centre)
+            centre = sparse_origin(design, may_shift=True)
+            if centre is None:
+                centre = np.average(design, axis=0, weights=problem.sample_weight)
+            design = design - centre
+        return cls(kernel, design, kernel.points(design), kernel.diagonal(design), centre)
 
 
 @dataclass(frozen=True, eq=False)

@@ -1,21 +1,27 @@
-"""SMO in progress on one dual problem, with its active set and its kernel cache."""
+"""SMO in progress on one dual problem, and the choice of the subproblem that it works on."""
 
 from typing import NamedTuple
 
 import numpy as np
 
 from ..common.data import Floats, Ints
-from ..runtime.pausing import Work, in_background, slice_length
+from ..runtime.pausing import checkpoint, slice_length
 from . import smo
-from .dual_problem import COPY_OPERATIONS, DualProblem, TrainingPoints
+from .dual_problem import DualProblem, TrainingPoints
 from .intercept import intercept
-from .kernel_cache import empty_cache
-from .kernel_function import kernel_operations
-from .shrinking import ActiveSet
+from .kernel_cache import CacheMemory, RowSource, row_source
+from .kernel_function import RbfKernel, kernel_operations
+from .subproblems import Subproblems, active_set, chunk
+from .whole_matrix import NO_MATRIX, WholeMatrix, whole_matrix
 
 EPSILON = float(np.finfo(np.float64).eps)
-CPU_CACHE_CELLS = 2**19
-MEMORY_SLOWDOWN = 4  # of a step whose arrays do not fit in the processor's cache
+SHRINK_INTERVAL = 1000
+"""Subproblems change at steps that the problem alone decides, so a run's pace has no effect."""
+CHUNK_SIZE = 2048
+"""A problem with over twice as many active variables is solved one chunk at a time."""
+MAX_NARROW_FEATURES = 256  # with more, the size is halved, so that the points stay in the CPU cache
+MAX_CHUNK_STEPS = 4000
+CHUNK_TOLERANCE = 0.2  # relative to its first violation: more precision would soon be lost
 
 
 class Solution(NamedTuple):
@@ -28,63 +34,109 @@ class Solution(NamedTuple):
     objective: float
     violation: float
     converged: bool
-    n_shrunk: int
+    n_fixed: int  # the multipliers outside the present subproblem
     last_update: smo.PairUpdate
 
 
 class DualSolver:
-    step_operations: float
-    """The most work that one step may take: two new rows of the kernel matrix."""
-    _violation: smo.Violation
-
     def __init__(
-        self, dual: DualProblem, training: TrainingPoints, tolerance: float, cache_cells: int
+        self,
+        dual: DualProblem,
+        training: TrainingPoints,
+        tolerance: float,
+        matrix: WholeMatrix,
+        max_matrix_cells: int,
     ) -> None:
         self._dual, self._training, self._tolerance = dual, training, tolerance
+        self._matrix, self._max_matrix_cells = matrix, max_matrix_cells
         self._steps, self._objective, self._last_update = 0, 0.0, smo.NO_UPDATE
-        n_samples = len(dual.y)
-        self._cache_memory = np.empty(min(max(cache_cells, 2 * n_samples), n_samples**2))
-        self._active = ActiveSet(dual, training)
-        self._start_on_active_set(n_open_slots=0, previous_m=0.0)
+        self._subproblems, self._in_chunk = Subproblems(dual, training), False
+        self._source: RowSource | None = None
+        self._violation = smo.select_i(self._subproblems.variables, 0.0)
+        self._inner_tolerance, self._next_review = tolerance, SHRINK_INTERVAL
+        self._chunk_if_large()
 
-    def update_pairs(self, target_step: int) -> None:
-        """Take steps up to the target, or until the active set is optimal."""
-        taken, self._objective, self._violation, self._last_update = smo.optimise(
-            self._active.variables,
-            self._cache,
-            self._violation,
-            self._objective,
-            self._dual.epsilon,
-            self._tolerance,
-            target_step - self._steps,
-        )
-        self._steps += taken
+        self._kernel_operations = kernel_operations(training.points)
+        self.review_operations = len(dual.y) ** 2 * self._kernel_operations
+        """The most work that a change of subproblem may take."""
 
-    def shrink(self) -> Work[None]:
-        yield from in_background(self._shrink, self._gather_operations())
-        yield
+    @property
+    def step_operations(self) -> float:
+        return len(self._subproblems.variables.rows) * (1 + self._kernel_operations)
 
-    def unshrink_if_optimal(self, target_step: int) -> Work[None]:
-        """Check an optimal active set against all variables; if it fails, go on to the target."""
-        if not (self._is_optimal() and self._active.n_shrunk):
-            return
-        operations = self._active.unshrink_operations() + self._gather_operations()
-        yield from in_background(self._unshrink, operations)
-        yield
+    def advance(self, target_step: int, memory: CacheMemory) -> None:
+        """Take steps up to the target, or until the whole problem is solved."""
         while self._steps < target_step and not self._is_optimal():
-            self.update_pairs(min(target_step, self._steps + slice_length(self.step_operations)))
-            yield
+            checkpoint()
+            n_steps = min(target_step, self._next_review) - self._steps
+            taken, self._objective, self._violation, self._last_update = smo.optimise(
+                self._subproblems.variables,
+                memory.cache_for(self._row_source()),
+                self._violation,
+                self._objective,
+                self._dual.epsilon,
+                self._inner_tolerance,
+                min(n_steps, slice_length(self.step_operations)),
+            )
+            self._steps += taken
+            if self._steps == self._next_review or self._is_optimal():
+                self._review()
+
+    def _review(self) -> None:
+        """Leave the subproblems that are finished, and choose the next."""
+        if self._in_chunk:
+            self._leave()
+        while self._is_optimal() and self._subproblems.depth:
+            self._leave()
+        if not self._is_optimal():
+            if (active := active_set(self._subproblems.variables, self._violation)) is not None:
+                self._enter(active)
+            self._next_review = self._steps + SHRINK_INTERVAL
+            self._chunk_if_large()
+
+    def _chunk_if_large(self) -> None:
+        v, violation = self._subproblems.variables, self._violation
+        is_narrow = self._training.points.n_features <= MAX_NARROW_FEATURES
+        size = CHUNK_SIZE if is_narrow else CHUNK_SIZE // 2
+        if len(v.rows) > 2 * size and not self._matrix.holds(v.rows):
+            self._enter(chunk(v, violation, size))
+            self._in_chunk, self._next_review = True, self._steps + MAX_CHUNK_STEPS
+            rough_tolerance = CHUNK_TOLERANCE * (violation.m - violation.M)
+            self._inner_tolerance = max(self._tolerance, rough_tolerance)
+
+    def _enter(self, chosen: Ints) -> None:
+        self._subproblems.enter(chosen)
+        self._change_variables()
+
+    def _leave(self) -> None:
+        self._subproblems.leave()
+        self._in_chunk, self._inner_tolerance = False, self._tolerance
+        self._change_variables()
+
+    def _change_variables(self) -> None:
+        self._violation = smo.select_i(self._subproblems.variables, self._violation.m)
+        self._source = None
+
+    def _row_source(self) -> RowSource:
+        if self._source is None:
+            rows = self._subproblems.variables.rows
+            if not self._matrix.holds(rows):
+                self._matrix = NO_MATRIX  # this frees the old one first
+                self._matrix = whole_matrix(self._training, rows, self._max_matrix_cells)
+            self._source = row_source(self._training, rows, self._matrix)
+        return self._source
 
     def solution(self) -> Solution:
+        v = self._subproblems.variables
         return Solution(
             self._steps,
             self._dual.rows,
-            self._active.all_multipliers(),
-            intercept(self._active.variables, self._violation),
+            self._subproblems.all_multipliers(),
+            intercept(v, self._violation),
             self._objective,
             max(0.0, self._violation.m - self._violation.M),
             self._is_optimal(),
-            self._active.n_shrunk,
+            len(self._dual.y) - len(v.rows),
             self._last_update,
         )
 
@@ -93,43 +145,19 @@ class DualSolver:
 
         Each term βₛ·K(xₛ, xₜ) is rounded, as is each update of βₛ, and |K(xₛ, xₜ)| ≤ √(Kₛₛ·Kₜₜ).
         """
-        beta = self._active.all_multipliers()
+        beta = self._subproblems.all_multipliers()
         support = beta.nonzero()[0]
         if not len(support):
             return 0.0
-        norms = np.sqrt(np.abs(self._training.diagonal[self._dual.rows[support]]))
+        training, rows = self._training, self._dual.rows[support]
+        norms = np.sqrt(np.abs(training.diagonal[rows]))
+        if training.points.is_sparse and isinstance(training.kernel, RbfKernel):
+            # Its distances are differences of squared norms, and share their rounding errors.
+            norms += np.sqrt(training.kernel.gamma * training.points.squared_norms[rows])
         terms = np.abs(beta[support]) * norms
         roundings = 1 + self._steps / len(support)  # they add up like a random walk
         return float(EPSILON * norms.max() * np.hypot.reduce(terms) * np.sqrt(roundings))
 
     def _is_optimal(self) -> bool:
-        return not self._violation.m - self._violation.M > self._tolerance
-
-    def _shrink(self) -> None:
-        if self._active.shrink(self._violation):
-            self._start_on_active_set(self._cache.n_open[0], self._violation.m)
-
-    def _unshrink(self) -> None:
-        self._active.unshrink()
-        self._start_on_active_set(self._cache.n_open[0], self._violation.m)
-
-    def _start_on_active_set(self, n_open_slots: int, previous_m: float) -> None:
-        training, v = self._training, self._active.variables
-        self._cache = empty_cache(
-            training.kernel.parameters,
-            training.points,
-            v.rows,
-            training.diagonal,
-            self._cache_memory,
-            n_open_slots,
-        )
-        self._violation = smo.select_i(v, previous_m)
-
-        n_features, n_samples = self._cache.columns.shape
-        self.step_operations = n_samples * kernel_operations(n_features) / 2
-        if n_samples * (n_features + len(v)) > CPU_CACHE_CELLS:
-            self.step_operations *= MEMORY_SLOWDOWN
-
-    def _gather_operations(self) -> int:
-        n_features: int = self._training.points.shape[1]
-        return COPY_OPERATIONS * len(self._dual.y) * n_features
+        """Whether the innermost subproblem is solved. After a review, that means the whole one."""
+        return not self._violation.m - self._violation.M > self._inner_tolerance

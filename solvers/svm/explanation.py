@@ -76,6 +76,6 @@ def optimality(solutions: Sequence[Solution], tolerance: float) -> ExplanationSe
     if len(solutions) > 1:
         n_converged = sum(solution.converged for solution in solutions)
         lines.append(f"{n_converged:,} of {len(solutions):,} machines have converged.")
-    if n_shrunk := sum(solution.n_shrunk for solution in solutions):
-        lines.append(f"Shrinking skips {count(n_shrunk, 'multiplier')} until the final check.")
+    if n_fixed := sum(solution.n_fixed for solution in solutions):
+        lines.append(f"Shrinking and chunking hold {count(n_fixed, 'multiplier')} fixed for now.")
     return ExplanationSection("Optimality", tuple(lines))

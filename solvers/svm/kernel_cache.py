@@ -1,70 +1,86 @@
-"""A least-recently-used cache of rows of the kernel matrix, which is too large to hold whole.
-
-Most rows are needed only once, and fresh memory is slow to touch. So the cache starts with a part
-of its slots open, and opens more only when a row that it evicted is needed again.
-"""
+"""A least-recently-used cache of rows of the kernel matrix, of which SMO needs only some."""
 
 from typing import NamedTuple
 
 import numpy as np
 
-from ..common.data import Floats, Ints, kernel_ready
+from ..common.data import Floats, Ints
 from ..runtime.compiled import kernel
-from .kernel_matrix import KernelParameters, kernel_row
+from ..runtime.compiled.simd import aligned_empty
+from .dual_problem import TrainingPoints
+from .kernel_matrix import KernelParameters, kernel_block
 from .packed_argmax import LOWEST, pack, unpack_index
+from .points import TILE_ROWS, Points, count_tiles, tiles_of
+from .whole_matrix import WholeMatrix
 
-INITIAL_CELLS = 2**21
-NONE, EVICTED = -1, -2
+NONE = -1
+
+
+class RowSource(NamedTuple):
+    """Gives rows of one subproblem's kernel matrix. Index t stands for point rows[t]."""
+
+    parameters: KernelParameters
+    points: Points
+    rows: Ints
+    diagonal: Floats
+    tiles: Floats  # those points, unless there is a matrix to copy from
+    matrix: Floats  # the kernel matrix of those points and perhaps others, or empty
+    positions: Ints  # for each t, its place in that matrix
 
 
 class KernelCache(NamedTuple):
-    """The kernel matrix of some training rows. Index t stands for `points[rows[t]]`."""
-
-    parameters: KernelParameters
-    points: Floats
-    rows: Ints
-    columns: Floats  # those points, as features by rows
-    diagonal: Floats
-    slots: Floats  # each holds one row of the matrix
-    slot_of: Ints  # for each t, its slot, NONE or EVICTED
+    source: RowSource
+    slots: Floats  # each holds one row of the matrix, padded to whole tiles
+    slot_of: Ints  # for each t, its slot or NONE
     owner: Ints  # for each slot, its t or NONE
     last_use: Ints  # for each slot, the clock when it was last read
     clock: Ints  # one number: the reads so far
-    n_open: Ints  # one number: how many slots may be used
 
 
-def empty_cache(
-    parameters: KernelParameters,
-    points: Floats,
-    rows: Ints,
-    diagonal: Floats,
-    memory: Floats,
-    n_open: int = 0,
-) -> KernelCache:
-    """Make a cache in `memory`, which has room for at least two rows of the matrix."""
-    n_samples = len(rows)
-    n_slots = min(n_samples, len(memory) // n_samples)
-    return KernelCache(
-        parameters,
-        points,
+def row_source(training: TrainingPoints, rows: Ints, matrix: WholeMatrix) -> RowSource:
+    """The matrix must hold these rows, or be empty."""
+    return RowSource(
+        training.kernel.parameters,
+        training.points,
         rows,
-        columns=kernel_ready((points if n_samples == len(points) else points[rows]).T),
-        diagonal=diagonal[rows],
-        slots=memory[: n_slots * n_samples].reshape(n_slots, n_samples),
-        slot_of=np.full(n_samples, NONE),
-        owner=np.full(n_slots, NONE),
-        last_use=np.zeros(n_slots, np.int64),
-        clock=np.zeros(1, np.int64),
-        n_open=np.array([min(max(n_open, INITIAL_CELLS // n_samples, 2), n_slots)]),
+        training.diagonal[rows],
+        tiles=tiles_of(training.points, rows[:0] if len(matrix.rows) else rows),
+        matrix=matrix.values,
+        positions=matrix.rows.searchsorted(rows),
     )
+
+
+class CacheMemory:
+    """Room for one cache, which subproblems use in turn, since fresh memory is slow to touch."""
+
+    def __init__(self, max_cells: int, max_rows: int) -> None:
+        width = count_tiles(max_rows) * TILE_ROWS
+        self._cells = aligned_empty((min(max(max_cells, 2 * width), width**2),), np.float64)
+        self._cache: KernelCache | None = None
+
+    def cache_for(self, source: RowSource) -> KernelCache:
+        """Return the present cache if it has this source, or else replace it by an empty one."""
+        if self._cache is None or self._cache.source is not source:
+            n_samples = len(source.rows)
+            width = count_tiles(n_samples) * TILE_ROWS
+            n_slots = min(n_samples, len(self._cells) // width)
+            slots = self._cells[: n_slots * width].reshape(n_slots, width)
+            self._cache = KernelCache(
+                source,
+                slots,
+                slot_of=np.full(n_samples, NONE),
+                owner=np.full(n_slots, NONE),
+                last_use=np.zeros(n_slots, np.int64),
+                clock=np.zeros(1, np.int64),
+            )
+        return self._cache
 
 
 @kernel(inline=True)
 def cached_row(cache: KernelCache, t: int) -> Floats:
     """Return row t of the kernel matrix. It stays valid while one other row is read."""
-    if cache.slot_of[t] < 0:
-        out = cache.slots[_assign_slot(cache, t)]
-        kernel_row(cache.parameters, cache.points[cache.rows[t]], cache.columns, out)
+    if cache.slot_of[t] == NONE:
+        _load_row(cache, t)
     slot = cache.slot_of[t]
     cache.clock[0] += 1
     cache.last_use[slot] = cache.clock[0]
@@ -73,15 +89,20 @@ def cached_row(cache: KernelCache, t: int) -> Floats:
 
 
 @kernel(inner=True)
-def _assign_slot(cache: KernelCache, t: int) -> int:
-    """Give row t the least recently used slot; of those never used, the first."""
-    if cache.slot_of[t] == EVICTED:
-        cache.n_open[0] = min(cache.n_open[0] + 2, len(cache.slots))
-    last, oldest = cache.n_open[0] - 1, LOWEST
+def _load_row(cache: KernelCache, t: int) -> None:
+    """Put row t in the least recently used slot; of those never used, the first."""
+    last, oldest = len(cache.slots) - 1, LOWEST
     for slot in range(last + 1):
         oldest = max(oldest, pack(-1.0 - cache.last_use[slot], last - slot))
-    chosen: int = last - unpack_index(oldest)
-    if cache.owner[chosen] != NONE:
-        cache.slot_of[cache.owner[chosen]] = EVICTED
-    cache.owner[chosen], cache.slot_of[t] = t, chosen
-    return chosen
+    slot = last - unpack_index(oldest)
+    if cache.owner[slot] != NONE:
+        cache.slot_of[cache.owner[slot]] = NONE
+    cache.owner[slot], cache.slot_of[t] = t, slot
+
+    source, out = cache.source, cache.slots[slot]
+    if len(source.matrix):
+        whole_row = source.matrix[source.positions[t]]
+        for s in range(len(source.rows)):
+            out[s] = whole_row[np.uint64(source.positions[s])]
+    else:
+        kernel_block(source.parameters, source.points, source.rows[t : t + 1], source.tiles, out)

@@ -1,4 +1,4 @@
-"""The kernel functions K(x, z), and sums of them over support vectors."""
+"""The kernel functions K(x, z)."""
 
 from abc import ABC, abstractmethod
 from dataclasses import dataclass, replace
@@ -6,19 +6,20 @@ from typing import ClassVar
 
 import numpy as np
 
-from ..common.data import Floats, Ints, kernel_ready
+from ..common.data import Floats
 from ..common.errors import InputError
 from ..common.formatting import number, superscript
 from ..core.contract import Problem
-from ..runtime.pausing import checkpoint, slice_length
 from . import kernel_matrix
 from .config import SvmConfig
-from .kernel_matrix import KernelParameters, add_expansions
+from .kernel_matrix import KernelParameters
+from .points import Points, cells_per_point, dense_points, sparse_origin, sparse_points
 
 MAX_KERNEL_VALUE = 1e150
 MAX_VARIANCE_RATIO = 100
 """The variance of all cells is taken to be mostly offsets if it is this many times the columns'."""
-TILE_ROWS = 256  # rows evaluated together: they stay in the fastest cache while the vectors pass
+MAX_CANCELLATION = 1e4
+"""‖x‖² + ‖z‖² − 2⟨x, z⟩ multiplies the rounding error of the RBF kernel by about γ‖x‖²."""
 
 
 @dataclass(frozen=True)
@@ -46,30 +47,10 @@ class Kernel(ABC):
     def parameters(self) -> KernelParameters:
         return KernelParameters(self.kind, self.gamma, self.coef0, self.degree)
 
-    def expand(self, vectors: Floats, multipliers: Floats, points: Floats) -> Floats:
-        """Return Σ β·K(vector, point) for each point, given one multiplier for each vector."""
-        machines = np.zeros((len(vectors), 1), np.int64)
-        sums: Floats = self.expand_each(vectors, multipliers[:, None], machines, 1, points)[0]
-        return sums
-
-    def expand_each(
-        self, vectors: Floats, multipliers: Floats, machines: Ints, n_machines: int, points: Floats
-    ) -> Floats:
-        """Return Σ β·K(vector, point) as machines by points; `machines` assigns each β."""
-        parameters, tiles = self.parameters, []
-        length = slice_length(TILE_ROWS * kernel_operations(points.shape[1]))
-        parts = [  # short calls let Ctrl-C in
-            (vectors[s : s + length], multipliers[s : s + length], machines[s : s + length])
-            for s in range(0, len(vectors), length)
-        ]
-        for start in range(0, len(points), TILE_ROWS):
-            columns = kernel_ready(points[start : start + TILE_ROWS].T)
-            scratch, sums = np.empty(columns.shape[1]), np.zeros((n_machines, columns.shape[1]))
-            for part in parts:
-                checkpoint()
-                add_expansions(parameters, *part, columns, scratch, sums)
-            tiles.append(sums)
-        return np.concatenate(tiles, axis=1)
+    def points(self, rows: Floats) -> Points:
+        """Put rows in the quickest form that is accurate for this kernel."""
+        origin = sparse_origin(rows, may_shift=False)
+        return dense_points(rows) if origin is None else sparse_points(rows, origin)
 
 
 class LinearKernel(Kernel):
@@ -102,6 +83,13 @@ class RbfKernel(Kernel):
 
     def bound(self, points: Floats) -> float:
         return 1.0
+
+    def points(self, rows: Floats) -> Points:
+        if (origin := sparse_origin(rows, may_shift=True)) is not None:
+            points = sparse_points(rows, origin)
+            if float(points.squared_norms.max()) <= min(MAX_CANCELLATION / self.gamma, 1e300):
+                return points
+        return dense_points(rows)
 
     def formula(self) -> list[str]:
         return [
@@ -157,15 +145,9 @@ def scale_gamma(config: SvmConfig, problem: Problem) -> float:
     return float(1 / (n_features * variance))
 
 
-def kernel_operations(n_features: int) -> float:
+def kernel_operations(points: Points) -> float:
     """Estimate the work of one K(x, z), allowing for its exponential and for vectorisation."""
-    return (n_features + 12) / 8
-
-
-def rows_per_block(vectors: Floats, max_tiles: int) -> int:
-    """Choose how many points to give a thread at once, so that Ctrl-C never waits long."""
-    n_tiles = slice_length(TILE_ROWS * len(vectors) * kernel_operations(vectors.shape[1]))
-    return TILE_ROWS * max(1, min(n_tiles, max_tiles))
+    return (cells_per_point(points) + 20) / 12
 
 
 def _squared_norms(points: Floats) -> Floats:

@@ -1,15 +1,20 @@
-"""Rows of the kernel matrix, compiled: one point against many, so that the loops vectorise."""
+"""Blocks of the kernel matrix, compiled. One point meets a whole tile of others in registers.
 
-from typing import NamedTuple
+Indices in the inner loops are unsigned, which spares Numba's check for negative ones.
+"""
+
+from typing import Any, NamedTuple
 
 import numpy as np
 
 from ..common.data import Floats, Ints
 from ..runtime.compiled import kernel
 from ..runtime.compiled.exponential import decay
+from ..runtime.compiled.simd import broadcast, load, multiply_add, store
+from .points import TILE_ROWS, Points
 
 LINEAR, POLY, RBF = 0, 1, 2
-_FUSED = frozenset({"contract"})  # no reordering, so a row's value is the same in any position
+BLOCK_FEATURES = 64  # that many lines of a tile stay in the fastest cache while the rows pass
 
 
 class KernelParameters(NamedTuple):
@@ -19,49 +24,64 @@ class KernelParameters(NamedTuple):
     degree: int
 
 
-@kernel(fastmath=_FUSED, allocates=False)
-def kernel_row(parameters: KernelParameters, point: Floats, columns: Floats, out: Floats) -> None:
-    """Set out[t] = K(point, xₜ), where `columns` is features by rows."""
-    if parameters.kind == RBF:
-        _squared_distances(point, columns, out)
-        decay(out, parameters.gamma)
-    else:
-        _dot_products(point, columns, out)
-        if parameters.kind == POLY:
-            _raise_to_degree(parameters, out)
+@kernel(allocates=False)
+def kernel_block(
+    parameters: KernelParameters, points: Points, rows: Ints, tiles: Floats, out: Floats
+) -> None:
+    """Fill `out`, row after row, with K(x, z) for each x of `rows` and each z in the tiles."""
+    is_rbf, width = parameters.kind == RBF, len(tiles) * TILE_ROWS
+    n_at_once = points.n_features if points.is_sparse else BLOCK_FEATURES
+    for t in range(len(tiles)):
+        for first in range(0, points.n_features, n_at_once):
+            lines = tiles[t][first:]
+            for s in range(len(rows)):
+                row, cells = np.uint32(rows[s]), out[np.uint32(s * width + t * TILE_ROWS) :]
+                start = points.starts[row] + first
+                stop = min(start + n_at_once, points.starts[row + 1])
+                sums = load(cells) if first else broadcast(0.0)
+                if is_rbf and not points.is_sparse:
+                    sums = _add_squared_differences(points, start, stop, lines, sums)
+                else:
+                    sums = _add_products(points, start, stop, lines, sums)
+                    if is_rbf:
+                        sums = _squared_distances(points.squared_norms[row], lines[-1], sums)
+                store(cells, sums)
+    if is_rbf:
+        decay(out[: len(rows) * width], parameters.gamma)
+    elif parameters.kind == POLY:
+        _raise_to_degree(parameters, out[: len(rows) * width])
 
 
-@kernel(inline=True)
-def _squared_distances(point: Floats, columns: Floats, out: Floats) -> None:
-    """Sum squared differences, since ‖x‖² − 2⟨x, z⟩ + ‖z‖² loses digits by cancellation."""
-    n_features, n_samples = columns.shape
-    for t in range(n_samples):
-        out[t] = 0.0
-    for f in range(n_features // 4):  # four features per pass save loads and stores of `out`
-        a, b, c, d = point[4 * f], point[4 * f + 1], point[4 * f + 2], point[4 * f + 3]
-        for t in range(n_samples):
-            p, q = columns[4 * f, t] - a, columns[4 * f + 1, t] - b
-            r, s = columns[4 * f + 2, t] - c, columns[4 * f + 3, t] - d
-            out[t] = out[t] + p * p + q * q + r * r + s * s
-    for f in range(n_features - n_features % 4, n_features):
-        a = point[f]
-        for t in range(n_samples):
-            p = columns[f, t] - a
-            out[t] += p * p
+@kernel(inner=True)
+def _add_squared_differences(
+    points: Points, start: int, stop: int, lines: Floats, sums: Any
+) -> Any:
+    """Differences lose no digits, however far the points are from 0."""
+    for k in range(np.uint64(start), np.uint64(stop)):
+        differences = load(lines[k - np.uint64(start)]) - broadcast(points.values[k])
+        sums = multiply_add(differences, differences, sums)
+    return sums
 
 
-@kernel(inline=True)
-def _dot_products(point: Floats, columns: Floats, out: Floats) -> None:
-    n_features, n_samples = columns.shape
-    for t in range(n_samples):
-        out[t] = 0.0
-    for f in range(n_features):
-        a = point[f]
-        for t in range(n_samples):
-            out[t] += a * columns[f, t]
+@kernel(inner=True)
+def _add_products(points: Points, start: int, stop: int, lines: Floats, sums: Any) -> Any:
+    for k in range(np.uint64(start), np.uint64(stop)):
+        line = lines[points.features[k] if points.is_sparse else k - np.uint64(start)]
+        sums = multiply_add(broadcast(points.values[k]), load(line), sums)
+    return sums
 
 
-@kernel(inline=True)
+@kernel(inner=True)
+def _squared_distances(squared_norm: float, squared_norms: Floats, products: Any) -> Any:
+    """‖x − z‖² = ‖x‖² + ‖z‖² − 2⟨x, z⟩, in which the zeros of x cost nothing.
+
+    The `max` keeps the distance to a huge z from becoming ∞ − ∞.
+    """
+    norms = broadcast(squared_norm) + load(squared_norms)
+    return norms + max(broadcast(-2.0) * products, broadcast(-1e308))
+
+
+@kernel(inner=True)
 def _raise_to_degree(parameters: KernelParameters, values: Floats) -> None:
     """Replace each v by (coef0 + γv)^degree, by repeated squaring."""
     for t in range(len(values)):
@@ -71,23 +91,3 @@ def _raise_to_degree(parameters: KernelParameters, values: Floats) -> None:
             power = power * base if parameters.degree >> bit & 1 else power
             base *= base
         values[t] = power
-
-
-@kernel(fastmath=_FUSED, allocates=False)
-def add_expansions(
-    parameters: KernelParameters,
-    vectors: Floats,
-    multipliers: Floats,
-    machines: Ints,
-    columns: Floats,
-    scratch: Floats,
-    sums: Floats,
-) -> None:
-    """Add multipliers[s, k] · K(vectors[s], xₜ) to sums[machines[s, k], t], for all s, k and t."""
-    for s in range(len(vectors)):
-        kernel_row(parameters, vectors[s], columns, scratch)
-        for k in range(multipliers.shape[1]):
-            beta, machine = multipliers[s, k], np.uint64(machines[s, k])
-            if beta != 0:
-                for t in range(len(scratch)):
-                    sums[machine, t] += beta * scratch[t]

@@ -2,6 +2,7 @@
 
 from collections.abc import Callable, Mapping
 from dataclasses import dataclass
+from functools import cached_property
 from typing import Any
 
 import numpy as np
@@ -13,7 +14,8 @@ from ..core.contract import Prediction
 from ..runtime.threads import over_rows
 from .config import SvmConfig
 from .dual_problem import class_pairs
-from .kernel_function import Kernel, rows_per_block
+from .expansion import Expansion, Terms
+from .kernel_function import Kernel
 
 
 @dataclass(frozen=True, eq=False)
@@ -55,18 +57,25 @@ class SupportVectorMachine:
         def fill_block(start: int, stop: int) -> None:
             out[start:stop] = combine(self._scores(design[start:stop]))
 
-        vectors = self.vectors if self.coefficients is None else self.coefficients
-        over_rows(fill_block, len(design), rows_per_block(vectors, 16 // len(self.intercepts)))
+        over_rows(fill_block, len(design), self._expansion.block_length(len(design)))
         return out
 
     def _scores(self, points: Floats) -> Floats:
         """Return h as machines by points."""
-        if self.coefficients is None:
-            terms = self.vectors, self.multipliers, self.machines
-            sums = self.kernel.expand_each(*terms, len(self.intercepts), points)
-        else:
-            sums = np.einsum("mf,tf->mt", self.coefficients, points)
-        return sums + self.intercepts[:, None]
+        return self._expansion.at_new_rows(points) + self.intercepts[:, None]
+
+    @cached_property
+    def _expansion(self) -> Expansion:
+        vectors, multipliers, machines = self.vectors, self.multipliers, self.machines
+        if self.coefficients is not None:  # ⟨w, z⟩ is an expansion with the one vector w
+            vectors, multipliers = self.coefficients, np.ones((len(self.coefficients), 1))
+            machines = np.arange(len(vectors))[:, None]
+        cells = np.flatnonzero(multipliers != 0)
+        starts = cells.searchsorted(np.arange(len(vectors) + 1) * multipliers.shape[1])
+        terms = Terms(
+            np.arange(len(vectors)), starts, multipliers.take(cells), machines.take(cells)
+        )
+        return Expansion(self.kernel, self.kernel.points(vectors), terms, len(self.intercepts))
 
     def _votes(self, scores: Floats) -> Ints:
         """Count the machines that choose each class, as classes by points."""

@@ -66,14 +66,14 @@ def optimise(
     max_steps: int,
 ) -> tuple[int, float, Violation, PairUpdate]:
     """Update pairs until m − M ≤ tolerance, or until `max_steps` are taken."""
-    steps, update = 0, NO_UPDATE
+    steps, update, diagonal = 0, NO_UPDATE, cache.source.diagonal
     while steps < max_steps and violation.m - violation.M > tolerance:
         i = violation.i
         K_i = cached_row(cache, i)
-        j = select_j(v, violation.m, cache.diagonal, cache.diagonal[i], K_i)
+        j = select_j(v, violation.m, diagonal, diagonal[i], K_i)
         K_j = cached_row(cache, j)
 
-        update = solve_pair(v, i, j, cache.diagonal[i] + cache.diagonal[j] - 2 * K_i[j], epsilon)
+        update = solve_pair(v, i, j, diagonal[i] + diagonal[j] - 2 * K_i[j], epsilon)
         update_gradient(v.gradient, update.step_size, K_i, K_j)
         violation = select_i(v, violation.m)
 
@@ -97,7 +97,7 @@ def select_i(v: Variables, previous_m: float) -> Violation:
 def select_j(v: Variables, m: float, diagonal: Floats, K_ii: float, K_i: Floats) -> int:
     """Find the j in I_low that promises the largest decrease together with i: b² / 2a."""
     best = LOWEST
-    for t in range(len(K_i)):
+    for t in range(len(v.gradient)):
         b = m - (v.low_offset[t] - v.gradient[t])
         a = K_ii + diagonal[t] - 2 * K_i[t]
         gain = b * b / (a if a > TAU else TAU)

@@ -11,21 +11,25 @@ from ..core.capabilities import ExplanationSection
 from ..core.contract import Diagnosis, Problem, Termination
 from ..core.settings import Settings
 from ..core.stepper import PausableStepper
-from ..runtime.pausing import Work, checkpoint, in_background, slice_length
+from ..runtime.pausing import Work, in_background, slice_length
 from ..runtime.threads import in_parallel, thread_count
 from . import diagnostics, explanation
 from .assembly import assemble, without_support_vectors
 from .config import MAX_CELLS, MAX_CLASSES, MAX_ROWS, SvmConfig
 from .dual_problem import COPY_OPERATIONS, TrainingPoints, class_pairs, make_dual, target_centre
 from .dual_solver import DualSolver, Solution
+from .kernel_cache import CacheMemory
+from .kernel_function import kernel_operations
 from .predictor import SupportVectorMachine
-from .shrinking import SHRINK_INTERVAL
+from .whole_matrix import whole_matrix
 
-CACHE_BYTES = 256 * 2**20
+CACHE_CELLS = 2**25
+"""The most kernel values in the caches of rows, and again in the whole matrices of wide data."""
+SLICES_PER_UPDATE = 10  # each update of the solutions has a cost for every machine
 MIN_TOLERANCE = 1e-14  # relative to the largest target: a smaller violation is rounding error
 MAX_ROUNDING_ERROR = 1e-3  # relative to the largest target: with more, nothing can be certified
 CALL_OPERATIONS = 25_000  # the fixed cost of calling one machine's solver, for pausing
-THREADS_THRESHOLD = 100_000  # the operations of one call from which threads pay
+THREADS_THRESHOLD = 50_000  # the operations of one call from which threads pay
 
 
 class SmoStepper(PausableStepper):
@@ -39,21 +43,27 @@ class SmoStepper(PausableStepper):
         self._tolerance = _scaled_tolerance(problem, settings.stopping.tolerance)
         self._solutions: list[Solution] = []
         self._unfinished: dict[int, DualSolver] = {}
+        self._idle_memory: list[CacheMemory] = []
         self._rounding_error = 0.0
 
     def _set_up(self) -> Work[None]:
-        problem, solvers = self._problem, []
-        operations = COPY_OPERATIONS * problem.design.size
+        problem, solvers, max_rows = self._problem, [], 0
+        n_samples, pairs = len(problem.y), class_pairs(problem.n_classes)
         prepare = partial(TrainingPoints.of, problem, self._config)
-        self._training = yield from in_background(prepare, operations)
-        cache_cells_per_row = CACHE_BYTES // 8 // (len(problem.y) * max(problem.n_classes - 1, 1))
-        for pair in class_pairs(problem.n_classes):
+        training = yield from in_background(prepare, COPY_OPERATIONS * problem.design.size)
+        share = partial(whole_matrix, training, np.arange(n_samples), CACHE_CELLS)
+        matrix = yield from in_background(share, n_samples**2 * kernel_operations(training.points))
+        for pair in pairs:
             yield
             dual = make_dual(problem, self._config, pair)
-            cache_cells = cache_cells_per_row * len(dual.y)
-            start = partial(DualSolver, dual, self._training, self._tolerance, cache_cells)
-            solver = yield from in_background(start, operations * len(dual.y) / len(problem.y))
-            solvers.append(solver)
+            solvers.append(
+                DualSolver(dual, training, self._tolerance, matrix, CACHE_CELLS // len(pairs))
+            )
+            max_rows = max(max_rows, len(dual.y))
+        self._training = training
+        self._new_memory = partial(
+            CacheMemory, CACHE_CELLS // min(thread_count(), len(pairs)), max_rows
+        )
         self._solutions = [solver.solution() for solver in solvers]
         self._unfinished = dict(enumerate(solvers))
         self._drop_converged()
@@ -61,18 +71,13 @@ class SmoStepper(PausableStepper):
     def _step(self) -> Work[None]:
         """Take a slice of steps. Once begun, it is finished even if `target_step` is lowered."""
         solvers = list(self._unfinished.values())
-        if self.steps and self.steps % SHRINK_INTERVAL == 0:
-            for solver in solvers:
-                yield from solver.shrink()
-
+        step_operations = sum(solver.step_operations for solver in solvers)
         n_threads = min(thread_count(), len(solvers))
-        operations = sum(solver.step_operations for solver in solvers) / n_threads
-        until_shrinking = SHRINK_INTERVAL - self.steps % SHRINK_INTERVAL
-        n_steps = min(self.target_step - self.steps, slice_length(operations), until_shrinking)
+        max_steps = slice_length(step_operations / n_threads / SLICES_PER_UPDATE)
+        n_steps = min(self.target_step - self.steps, max_steps)
+        overhead = sum(CALL_OPERATIONS + solver.review_operations for solver in solvers)
         update = partial(self._update_pairs, solvers, n_steps)
-        yield from in_background(update, max(n_steps * operations, CALL_OPERATIONS * len(solvers)))
-        for solver in solvers:
-            yield from solver.unshrink_if_optimal(self.steps + n_steps)
+        yield from in_background(update, n_steps * step_operations + overhead)
 
         for machine, solver in self._unfinished.items():
             self._solutions[machine] = solver.solution()
@@ -80,19 +85,28 @@ class SmoStepper(PausableStepper):
         self._drop_converged()
 
     def _update_pairs(self, solvers: Sequence[DualSolver], n_steps: int) -> None:
-        target_step = self.steps + n_steps
+        advance = partial(self._advance_machine, self.steps + n_steps)
         if n_steps * solvers[0].step_operations >= THREADS_THRESHOLD:
-            in_parallel(lambda solver: solver.update_pairs(target_step), solvers)
+            in_parallel(advance, solvers)
         else:
             for solver in solvers:
-                checkpoint()
-                solver.update_pairs(target_step)
+                advance(solver)
+
+    def _advance_machine(self, target_step: int, solver: DualSolver) -> None:
+        """Lend the solver a cache. There are only as many as solvers that run at once."""
+        try:
+            memory = self._idle_memory.pop()
+        except IndexError:
+            memory = self._new_memory()
+        solver.advance(target_step, memory)
+        self._idle_memory.append(memory)
 
     def _drop_converged(self) -> None:
         for machine in [each for each in self._unfinished if self._solutions[each].converged]:
             error = self._unfinished.pop(machine).rounding_error()
             self._rounding_error = float(np.maximum(self._rounding_error, error))  # keeps a NaN
         if not self._unfinished:
+            self._idle_memory.clear()
             self.ending = self._final_status()
 
     def _final_status(self) -> Termination:

@@ -23,6 +23,11 @@ def fit_svm(*arguments, **keys):
     return run
 
 
+def mostly_zeros(n_samples, n_features, density):
+    random, shape = np.random.default_rng(0), (n_samples, n_features)
+    return random.normal(size=shape) * (random.random(shape) < density)
+
+
 def kernel_matrix(run, X):
     model = run.snapshot().predictor
     keys = {"gamma": model.kernel.gamma, "coef0": model.config.coef0, "degree": model.config.degree}

@@ -10,7 +10,7 @@ from support.trees import start
 from fitscope.solvers.core import stepper
 from fitscope.solvers.neighbours import kd_tree
 from fitscope.solvers.runtime import pausing
-from fitscope.solvers.svm import kernel_function, smo
+from fitscope.solvers.svm import expansion, smo
 from fitscope.solvers.training import loop
 from fitscope.solvers.trees import grower
 
@@ -27,14 +27,14 @@ class WorkClock:
             monkeypatch.setattr(module, "solver_time", lambda: self.seconds)
         count = partial(self._count, monkeypatch)
         count(smo, "optimise", lambda done, v, *_: done[0] * len(v.beta) / KERNEL_VALUES_PER_SECOND)
-        count(kernel_function, "add_expansions", self._expansion_seconds)
+        count(expansion, "add_terms", self._expansion_seconds)
         count(kd_tree, "find_nearest", lambda _, nodes, rows, *__: len(rows) / QUERIES_PER_SECOND)
         count(grower, "grow", lambda n_splits, *_: n_splits / SPLITS_PER_SECOND)
         count(pausing, "wait", lambda *_: pausing.POLL_SECONDS)
 
     @staticmethod
-    def _expansion_seconds(_, parameters, vectors, multipliers, machines, columns, *__):
-        return len(vectors) * columns.shape[1] / KERNEL_VALUES_PER_SECOND
+    def _expansion_seconds(_, parameters, vectors, terms, points, rows, *__):
+        return len(terms.rows) * len(rows) / KERNEL_VALUES_PER_SECOND
 
     def _count(self, monkeypatch, module, name, cost):
         function = getattr(module, name)

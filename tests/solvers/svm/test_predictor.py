@@ -2,7 +2,7 @@
 
 import numpy as np
 import pytest
-from support.svm import fit_svm
+from support.svm import fit_svm, mostly_zeros
 from support.trees import peer, restored, sample
 
 from fitscope.solvers.common.errors import InputError
@@ -30,6 +30,23 @@ def test_the_decision_function_is_scikit_learns(n_classes, kernel):
     run = fit_svm(X[:150], y[:150], n_classes, {"tolerance": 1e-8}, kernel=kernel)
     expected = peer(run).fit(X[:150], y[:150]).decision_function(X)
     np.testing.assert_allclose(run.snapshot().decision_function(X), expected, atol=1e-3)
+
+
+@pytest.mark.parametrize("kernel", KERNELS)
+@pytest.mark.parametrize(("n_features", "density"), [(100, 1), (100, 0.1), (400, 0.3)])
+def test_wide_and_sparse_rows_score_as_in_scikit_learn(n_features, density, kernel):
+    X = mostly_zeros(200, n_features, density)
+    y = X[:, :40].reshape(-1, 4, 10).sum(axis=2).argmax(axis=1)
+    run = fit_svm(X[:150], y[:150], 4, {"tolerance": 1e-8}, kernel=kernel)
+    expected = peer(run).fit(X[:150], y[:150]).decision_function(X)
+    np.testing.assert_allclose(run.snapshot().decision_function(X), expected, atol=1e-4)
+
+
+def test_a_huge_row_is_far_from_every_sparse_vector():
+    X = mostly_zeros(60, 40, 0.1)
+    model = fit_svm(X, X[:, 0], 0).snapshot().predictor
+    huge = np.repeat([[1e308], [-1e308], [1e200]], 40, axis=1)
+    assert (model.predict(huge).values == model.intercepts[0]).all()
 
 
 def test_predicting_in_short_calls_changes_no_bit(monkeypatch):
