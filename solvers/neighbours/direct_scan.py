@@ -29,7 +29,7 @@ class DirectScan:
 
     def exhaustive_operations(self) -> float:
         n_leaves, n_features, _ = self.leaves.points.shape
-        return n_leaves * (14 + 6 * n_features)
+        return float(n_leaves * (14 + 6 * n_features))
 
     def block_length(self, query_operations: float) -> int:
         """Choose how many queries to answer between two pauses."""

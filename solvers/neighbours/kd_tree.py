@@ -92,15 +92,21 @@ def _leaf_order(training: TrainingRows) -> Ints:
 
 def _of_inner_nodes(of_leaves: NDArray[Any], combine: np.ufunc, empty: float) -> NDArray[Any]:
     """Combine each node's lanes into one lane of its parent, level by level up to the root."""
-    levels = [in_lanes(combine.reduce(of_leaves, axis=-1), empty)]
+
+    def of_parents(level: NDArray[Any]) -> NDArray[Any]:
+        # For so short an axis, reduceat is over twice as quick as reduce.
+        combined = combine.reduceat(level.ravel(), np.arange(0, level.size, LEAF_SIZE))
+        return in_lanes(combined.reshape(level.shape[:-1]), empty)
+
+    levels = [of_parents(of_leaves)]
     while len(levels[-1]) > 1:
-        levels.append(in_lanes(combine.reduce(levels[-1], axis=-1), empty))
+        levels.append(of_parents(levels[-1]))
     shape = sum(map(len, levels)), *of_leaves.shape[1:]
     return np.concatenate(levels, out=aligned_empty(shape, of_leaves.dtype))
 
 
 def _first_children(n_leaves: int) -> Ints:
-    levels, start, stop = [], 0, n_leaves
+    levels, start, stop = list[Ints](), 0, n_leaves
     while not levels or stop - start > 1:
         levels.append(np.arange(start, stop, LEAF_SIZE))
         start, stop = stop, stop + len(levels[-1])

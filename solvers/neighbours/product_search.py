@@ -64,24 +64,25 @@ def search_tiles(
     for tile in range(start, stop):
         terms = tiles.terms[tile]
         for first in range(0, n_features, panel):
-            for q in range(np.uint64(n_queries)):
+            end = first + panel
+            for q in range(n_queries):
                 at = np.uint64(work.next_cell[q] if first else queries.starts[q])
                 products = load(work.products[q]) if first else load(tiles.norms[tile])
-                while queries.features[at] < first + panel:
+                while queries.features[at] < end:
                     of_rows = load(terms[queries.features[at]])
                     products = multiply_add(broadcast(queries.terms[at]), of_rows, products)
                     at += np.uint64(1)
-                if first + panel < n_features:
+                if end < n_features:
                     store(work.products[q], products)
                     work.next_cell[q] = at
                 elif lanes_at_most(products, work.limits[q]):
                     store(work.products[q], products)
                     _add_candidates(tiles, tile, queries.gaps[q], work, q)
                     if work.n_candidates[q] + TILE_SIZE > work.candidates.shape[1]:
-                        n_exact += _measure_candidates(tiles, queries, work, heaps, np.int64(q))
+                        n_exact += _measure_candidates(tiles, queries, work, heaps, q)
     if stop == len(tiles.terms):
-        for each in range(n_queries):
-            n_exact += _measure_candidates(tiles, queries, work, heaps, each)
+        for q in range(n_queries):
+            n_exact += _measure_candidates(tiles, queries, work, heaps, q)
     return n_exact
 
 

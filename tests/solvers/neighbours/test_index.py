@@ -48,7 +48,7 @@ def by_sorting(points, queries, p):
     return distances, totals.argsort(kind="stable")
 
 
-@pytest.mark.parametrize(("p", "n_features"), [(2, 9), (2, 70), (1, 3), (np.inf, 9)])
+@pytest.mark.parametrize(("p", "n_features"), [(2, 9), (2, 130), (1, 3), (np.inf, 9)])
 @pytest.mark.parametrize("kind", KINDS)
 def test_every_method_finds_the_same_rows_at_the_same_distances(kind, p, n_features):
     X = rows_of(kind, 1120, n_features)
@@ -123,6 +123,13 @@ def work_of_queries(X, p=2.0):
 def test_more_copies_take_no_more_work(kind, n_features):
     X = rows_of(kind, 20_000, n_features)
     assert work_of_queries(X) <= work_of_queries(X[:2000])
+
+
+@pytest.mark.parametrize("n_features", [2, 8])
+@pytest.mark.parametrize("k", [3, 400, 2999, 3000])
+def test_copies_come_in_the_order_of_their_rows(k, n_features):
+    X = rows_of("tenths", 3000, n_features).clip(0, 0.1)
+    assert (Index.build(X, 3, 2.0).query(X[:9], k).rows == by_sorting(X, X[:9], 2)[1][:, :k]).all()
 
 
 def test_boxes_that_tie_with_the_neighbours_are_skipped():
