@@ -11,6 +11,7 @@ import numpy as np
 
 from ..common.data import Floats
 from ..evaluation.losses import Logistic, Loss, Softmax, Squared
+from ..runtime.threads import over_rows
 from ..trees.samples import Samples
 from ..trees.target_scale import TargetScale
 from .kernels import log_loss_newton_targets
@@ -20,6 +21,8 @@ MAX_LOG_ODDS_STEP = 5.0
 MIN_LEAF_HESSIAN = 1e-3
 """A leaf needs this much Σ p(1 − p), or its Newton step would divide by nearly nothing."""
 MIN_PRIOR = 1e-300
+BLOCK_SCORES, MIN_BLOCK_ROWS = 32_768, 256
+"""A block of the gradient, with its temporary arrays, stays in a core's cache."""
 MAX_LAZY_SCORES = 2_000_000
 """The loss of more scores than this is found within the step, so that no caller waits for it."""
 
@@ -50,7 +53,14 @@ class BoostingLoss(ABC):
         return float(np.sum(self._loss.values(scores, self._targets) * weights) / weights.sum())
 
     def gradient(self, scores: Floats) -> Floats:
-        return self._loss.derivative(scores, self._targets)
+        gradient, targets = np.empty_like(scores), self._targets
+
+        def fill(start: int, stop: int) -> None:
+            block = np.s_[:, start:stop]
+            gradient[block] = self._loss.derivative(scores[block], targets[block])
+
+        over_rows(fill, scores.shape[1], max(MIN_BLOCK_ROWS, BLOCK_SCORES // len(scores)))
+        return gradient
 
     @abstractmethod
     def newton_targets(self, gradient: Floats) -> tuple[Floats, Floats]:

@@ -69,7 +69,7 @@ class _AdditivePredictor(ABC):
             block = totals[rows[0] : rows[-1] + 1]
             for start in range(0, len(weights), TREES_PER_CALL):
                 trees = slice(start, start + TREES_PER_CALL)
-                leaves = packed.leaves(design, rows, trees)
+                leaves = packed.leaves(design, rows, start, TREES_PER_CALL)
                 accumulate_leaves(leaves, packed.values, weights[trees], columns[trees], block)
 
         packed.in_blocks(add, len(design))

@@ -16,7 +16,7 @@ from .parallel_subtrees import grow_in_parallel, second_grower
 from .predictor import Tree, copy_records
 from .tree_setup import TreeSetup
 
-THREADS_THRESHOLD = 1_000_000  # cells of the design
+THREADS_THRESHOLD = 400_000  # cells of the design, without those at a mode
 
 
 class TreeBuilder(TreeGrower):
@@ -24,7 +24,7 @@ class TreeBuilder(TreeGrower):
 
     def __init__(self, setup: TreeSetup) -> None:
         super().__init__(setup)
-        self._is_large = setup.n_samples * setup.n_features >= THREADS_THRESHOLD
+        self._is_large = setup.n_samples * setup.cells_per_sample >= THREADS_THRESHOLD
         self._has_categories = any(setup.data.features["is_categorical"].tolist())
         self._built_growth = self.work.growth
         """The growth records of the last tree that was built, numbered as its nodes are."""

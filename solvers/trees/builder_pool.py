@@ -10,7 +10,7 @@ from .tree_setup import TreeSetup
 
 Result = TypeVar("Result")
 
-THREADS_THRESHOLD = 300_000  # operations for a tree
+THREADS_THRESHOLD = 500_000  # operations for a tree
 
 
 class BuilderPool:

@@ -18,7 +18,7 @@ from .predictor import copy_records
 from .workspace import allocate
 
 MIN_CELLS = 200_000
-"""A subtree with fewer rows times features than this is not worth a thread."""
+"""A subtree with fewer cells than this is not worth a thread."""
 MAX_IMBALANCE = 2
 
 
@@ -45,7 +45,7 @@ def grow_in_parallel(main: TreeGrower, second: TreeGrower) -> None:
     while n_queued := int(main.progress["n_queued"]):
         checkpoint()
         sizes = [main.n_samples_at(leaf) for leaf in main.work.queue["leaf"][:n_queued]]
-        if max(sizes) * main.setup.n_features < MIN_CELLS:
+        if max(sizes) * main.setup.cells_per_sample < MIN_CELLS:
             return
         if n_queued == 1:
             main.grow_slice(1)

@@ -14,8 +14,11 @@ from ..core.contract import Prediction
 from .kernels.pruning import prune
 from .kernels.statistics import COUNT, SUMS, WEIGHT
 from .kernels.structs import Flags, Indices, Record, Records
+from .kernels.traversal import predict_one_by_one
 from .packed_trees import PackedTrees
 
+MIN_PACKED_ROWS = 400
+"""Fewer rows reach their leaves in less time than it takes to pack a tree."""
 SAVED_NAMES = {
     "value": "value",
     "impurity": "impurity",
@@ -56,8 +59,12 @@ class Tree:
 
     def predict_rows(self, design: Floats, rows: Indices) -> Floats:
         """Predict the number or class of some rows of a kernel-ready design."""
+        if len(rows) < MIN_PACKED_ROWS:
+            values = np.empty(len(rows))
+            predict_one_by_one(self.nodes, self.routes, design, rows, values)
+            return values
         packed = PackedTrees([self])  # not kept, as an ensemble packs its members together
-        return packed.values.take(packed.leaves(design, rows)[0])
+        return packed.values.take(packed.leaves(design, rows)[0, : len(rows)])
 
     @cached_property
     def _packed(self) -> PackedTrees:
@@ -68,7 +75,7 @@ class Tree:
         leaves = np.empty(len(design), np.uint32)
 
         def fill(rows: Indices) -> None:
-            leaves[rows[0] : rows[-1] + 1] = packed.leaves(design, rows)[0]
+            leaves[rows[0] : rows[-1] + 1] = packed.leaves(design, rows)[0, : len(rows)]
 
         packed.in_blocks(fill, len(design))
         return leaves

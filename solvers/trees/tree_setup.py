@@ -4,7 +4,7 @@ import math
 
 import numpy as np
 
-from ..common.data import kernel_ready
+from ..common.data import Floats, kernel_ready
 from ..core.contract import Problem
 from ..runtime.pausing import Work, checkpoint, in_background
 from .config import TreeConfig
@@ -47,6 +47,9 @@ class TreeSetup:
         self.data, self.params, self.n_bins, self.pruning = data, params, n_bins, pruning
         self.target_scale = target_scale
         self.n_samples, self.n_features = len(data.order[0]), len(data.features)
+
+        self.cells_per_sample = float(_added_fractions(data).sum())
+        """How many of its cells an average row has off their features' modes."""
 
         n_sorted = len(data.order) - 1
         n_binned = min(self.n_features - n_sorted, params.max_features)
@@ -108,12 +111,16 @@ def set_up_trees(
 
 
 def _min_histogram_rows(data: PresortedFeatures, params: SplitParams) -> int:
-    features = data.features[data.features["n_codes"] > 0]
-    added = np.where(
-        features["mode"] == NO_MODE, 1, (features["n_off_mode"] + 1) / len(data.design)
-    )
-    size = features["n_codes"].sum() * stats_length(params.n_classes) / LANES
-    return min(math.ceil(MIN_ROWS_PER_BIN * size / added.sum()), UNLIMITED)
+    n_codes = data.features["n_codes"]
+    added = _added_fractions(data)[n_codes > 0].sum()
+    size = n_codes.sum() * stats_length(params.n_classes) / LANES
+    return min(math.ceil(MIN_ROWS_PER_BIN * size / added), UNLIMITED)
+
+
+def _added_fractions(data: PresortedFeatures) -> Floats:
+    """For each feature, about the fraction of the rows that its histogram adds up."""
+    off_mode = (data.features["n_off_mode"] + 1) / len(data.design)
+    return np.where(data.features["mode"] == NO_MODE, 1.0, off_mode)
 
 
 def _with_tie_order(

@@ -42,8 +42,8 @@ def kernel(
     from which its module imports a kernel by name. Take constants and records from those only.
 
     One that neither `allocates` nor returns an array skips reference counting. An `inner` one
-    does too, and only kernels may call it. Both compile sooner. LLVM inlines an `inner` one, since a
-    call copies seven words or more for each array.
+    does too, and only kernels may call it. Both compile sooner. LLVM inlines an `inner` one,
+    since a call copies seven words or more for each array.
     """
 
     def decorate(function: Function) -> Function:

@@ -6,6 +6,7 @@ from llvmlite import ir
 from numba import types
 from numba.core import cgutils
 from numba.extending import intrinsic
+from numpy.typing import NDArray
 
 from ...common.data import Floats
 from .jit import kernel
@@ -43,5 +44,5 @@ def prefetch_row(table: Floats, row: int) -> None:
 
 
 @kernel(inline=True)
-def prefetch_entry(vector: Floats, index: int) -> None:
+def prefetch_entry(vector: NDArray[Any], index: int) -> None:
     _prefetch(vector, index)

@@ -51,12 +51,25 @@ def add_to_few_bins(
     column: Codes, rows: Indices, by_label: bool, bin_stats: Floats, work: Workspace
 ) -> int:
     """`add_to_bins` and `list_occupied` for a small node, without looking at every bin."""
+    stats, bins = work.sample_stats, work.spare_bins
+    if by_label:  # with a constant, each case compiles to a loop of its own
+        n_occupied = _add_and_list(column, rows, stats, True, bin_stats, bins)
+    else:
+        n_occupied = _add_and_list(column, rows, stats, False, bin_stats, bins)
+    sort_bins(bins[:n_occupied], len(bin_stats), work.bin_bits, work.bin_list)
+    return n_occupied
+
+
+@kernel(inner=True)
+def _add_and_list(
+    column: Codes, rows: Indices, stats: Floats, by_label: bool, bin_stats: Floats, bins: Indices
+) -> int:
     n_occupied = np.uint64(0)
     for i in range(len(rows)):
-        work.spare_bins[n_occupied] = code = column[rows[i]]
+        row = rows[i]
+        bins[n_occupied] = code = column[row]
         n_occupied += np.uint64(bin_stats[code, COUNT] == 0)
-        _add_row(work.sample_stats, rows[i], by_label, bin_stats, code)
-    sort_bins(work.spare_bins[:n_occupied], len(bin_stats), work.bin_bits, work.bin_list)
+        _add_row(stats, row, by_label, bin_stats, code)
     return np.int64(n_occupied)  # type: ignore[return-value]
 
 

@@ -26,15 +26,20 @@ from .subtraction import pass_histogram_down
 @kernel(allocates=False)
 def select_rows(order: Indices, stats: Floats, leaf_start: Indices, selected: Indices) -> int:
     """Copy each list without the rows that are not counted, and return how many rows are left."""
+    n_counted = 0
     for row in range(len(stats)):
         leaf_start[row] = 0 if stats[row, COUNT] > 0 else NO_LEAF
-    n_selected = np.uint64(0)
+        n_counted += stats[row, COUNT] > 0
+    if n_counted == len(stats):
+        for i in range(order.size):
+            selected.flat[i] = order.flat[i]
+        return n_counted
     for position in range(len(order)):
         n_selected = np.uint64(0)
         for i in range(order.shape[1]):
             selected[position, n_selected] = row = order[position, i]
             n_selected += np.uint64(leaf_start[row] == 0)
-    return int(n_selected)
+    return n_counted
 
 
 @kernel(inner=True)

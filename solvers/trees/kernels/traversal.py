@@ -4,14 +4,34 @@ import numpy as np
 
 from ...common.data import Floats
 from ...runtime.compiled import kernel
+from ...runtime.compiled.prefetch import prefetch_entry
 from .categories import branch_of_category
 from .structs import Bits, Indices, Records
 
 TEST = np.dtype([("threshold", np.float64), ("feature", np.uint32), ("first_child", np.uint32)])
 """What a row needs of a node, in under a third of the space. A leaf is its own first child."""
 MASK_BITS = 63
-"""Categories below this have a bit in a mask. The last bit is for every other value."""
-BLOCK_ROWS = 256
+"""Categories below this have a bit in a mask. The last bit is for all the others."""
+GROUP_ROWS = 8
+TESTS_IN_A_CACHE_LINE = 4
+MAX_NODES_PER_ROW = 32
+"""Up to this, the rows reach so much of a tree that it is quicker to fetch it whole."""
+
+
+@kernel(allocates=False)
+def predict_one_by_one(
+    nodes: Records, routes: Records, design: Floats, rows: Indices, values: Floats
+) -> None:
+    """Follow the tests from the root to a leaf. The rest of this file does that for many rows."""
+    for i in range(len(rows)):
+        node = nodes[0]
+        while node["n_children"]:
+            value = design[rows[i], node["feature"]]
+            if node["n_routes"]:
+                node = nodes[node["first_child"] + branch_of_category(node, routes, value)]
+            else:
+                node = nodes[node["first_child"] + (value > node["threshold"])]
+        values[i] = node["value"]
 
 
 @kernel(allocates=False)
@@ -54,49 +74,55 @@ def pack_categories(
 @kernel(allocates=False)
 def find_leaves(
     tests: Records,
-    categories: tuple[Bits, Records, Records] | None,
+    masks: Bits | None,
+    wide: tuple[Records, Records] | None,
     roots: Indices,
     design: Floats,
     rows: Indices,
-    moving: Indices,
     leaves: Indices,
 ) -> None:
-    """Record each row's leaf in each tree, as trees by rows.
+    """Record each row's leaf in each tree, as trees by rows. The rows come in whole groups.
 
-    A block of rows goes down one level at a time, with no jump to mispredict, so the processor
-    works on many rows at once. `moving` lists those that have not reached a leaf.
+    A group goes down one level at a time, with no jump to mispredict, so the processor works on
+    all of its rows at once. It has arrived when the sum of its nodes' numbers stops growing.
+    `roots` ends with the number after the last node, and `wide` holds nodes and their routes.
     """
-    for tree in range(len(roots)):
-        for start in range(0, len(rows), BLOCK_ROWS):
-            block, reached = rows[start : start + BLOCK_ROWS], leaves[tree][start:]
-            for i in range(len(block)):
-                moving[i], reached[i] = i, roots[tree]
-            n_moving = np.uint64(len(block))
-            while n_moving:
-                n_before, n_moving = n_moving, np.uint64(0)
-                for k in range(n_before):
-                    moving[n_moving] = i = moving[k]
+    for tree in range(len(leaves)):
+        if roots[tree + 1] - roots[tree] < MAX_NODES_PER_ROW * len(rows):
+            for index in range(roots[tree], roots[tree + 1], TESTS_IN_A_CACHE_LINE):
+                prefetch_entry(tests, index)
+                if masks is not None:
+                    prefetch_entry(masks, index)
+        for start in range(0, len(rows), GROUP_ROWS):
+            group, reached = rows[start:], leaves[tree][start:]
+            for i in range(GROUP_ROWS):
+                reached[i] = roots[tree]
+            before, after = -1, 0
+            while after > before:
+                before, after = after, 0
+                for i in range(GROUP_ROWS):
                     index = reached[i]
                     test = tests[index]
-                    value = design[block[i], test["feature"]]
+                    value = design[group[i], test["feature"]]
                     branch = np.uint32(value > test["threshold"])
-                    if categories is not None:
-                        branch |= _category_branch(categories, index, test["threshold"], value)
+                    if masks is not None:
+                        branch |= _bit_of_category(masks[index], value)
+                        if wide is not None and np.isnan(test["threshold"]):
+                            branch = _wide_branch(wide, masks[index], value)
                     reached[i] = test["first_child"] + branch
-                    n_moving += np.uint64(test["first_child"] != index)
+                    after += np.int64(reached[i])
 
 
 @kernel(inner=True)
-def _category_branch(
-    categories: tuple[Bits, Records, Records], index: int, threshold: float, value: float
-) -> np.uint32:
-    """0 at a node that does not split categories."""
-    masks, wide, routes = categories
-    if threshold != threshold:
-        return np.uint32(branch_of_category(wide[masks[index]], routes, value))
-    code = np.int64(max(0.0, min(float(MASK_BITS), value)))
-    position = np.uint64(code | MASK_BITS * (code != value))
-    return np.uint32(masks[index] >> position & np.uint64(1))
+def _bit_of_category(mask: np.uint64, value: float) -> np.uint32:
+    code = np.int64(max(-1.0, min(float(MASK_BITS), value)))  # −1, for unseen, is the last bit too
+    return np.uint32(mask >> np.uint64(code & MASK_BITS) & np.uint64(1))
+
+
+@kernel(inner=True)
+def _wide_branch(wide: tuple[Records, Records], position: int, value: float) -> np.uint32:
+    nodes, routes = wide
+    return np.uint32(branch_of_category(nodes[position], routes, value))
 
 
 @kernel(allocates=False)
