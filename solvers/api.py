@@ -16,7 +16,7 @@ from .runtime.blas import single_threaded_blas
 from .training.checks.findings import DataChecks
 from .training.loop import Run
 from .training.model import Model
-from .training.problem import make_problem
+from .training.problem import make_problem, with_own_design
 
 Choice = str | Mapping[str, Any] | None
 """A bare name, or the keys of a preset's section."""
@@ -136,7 +136,7 @@ def _start(
     settings = resolve(sections, task, data.n_classes, SEED.read(seed))
     problem = make_problem(settings, data)
     checks = DataChecks(settings, problem.preprocessor, data, [held_out] if held_out else [])
-    checks.release_arrays()
+    problem = with_own_design(problem, data.X, checks.release_arrays())
     return Run(settings, problem, held_out, labels=labels, checks=checks), messages
 
 

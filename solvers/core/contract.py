@@ -36,6 +36,7 @@ class Problem:
         frequency: The user's weights alone, without class weights or boosting's: how many rows each
             row stands for.
         warm_state: What the solver of `warm` kept for the next fit of the same rows.
+        owns_design: `design` is not the caller's array, so a predictor may keep it without a copy.
 
     Example:
         >>> import numpy as np
@@ -52,6 +53,7 @@ class Problem:
     warm: "Predictor | None" = None
     frequency: Floats | None = None
     warm_state: object = None
+    owns_design: bool = False
 
     @property
     def sample_weight(self) -> Floats | None:

@@ -47,9 +47,9 @@ class Index:
     """The usual work of one query."""
 
     @classmethod
-    def build(cls, design: Floats, k: int, p: float) -> Self:
-        """Copy the rows, and arrange them for finding about k neighbours."""
-        training = TrainingRows.copy_of(design)
+    def build(cls, design: Floats, k: int, p: float, *, copy: bool = True) -> Self:
+        """Arrange the rows, or a copy of them, for finding about k neighbours."""
+        training = TrainingRows.of(design, copy=copy)
         # With another p, the tree saves costly powers by finding near rows first.
         scans = design.shape[1] > FEW_FEATURES and p in CHEAP_POWERS
         method = _build_scan(training, k, p) if scans else KDTree.build(training, p)

@@ -43,7 +43,8 @@ class KnnStepper(PausableStepper):
         design, k, p = self._problem.design, self._k, self._config.power
         cell_operations = CELL_OPERATIONS * operations_per_feature(p)
         operations = ROW_OPERATIONS * len(design) + cell_operations * design.size
-        index = yield from in_background(partial(Index.build, design, k, p), operations)
+        build = partial(Index.build, design, k, p, copy=not self._problem.owns_design)
+        index = yield from in_background(build, operations)
         yield
         self._left_out = LeaveOneOut(index, self._targets, k)
         operations = MAX_SAMPLE_ROWS * int(index.query_operations + NEIGHBOUR_OPERATIONS * k)

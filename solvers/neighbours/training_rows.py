@@ -33,19 +33,20 @@ class TrainingRows:
     """For each row, the next identical one, or NO_ROW."""
 
     @classmethod
-    def copy_of(cls, design: Floats) -> Self:
+    def of(cls, design: Floats, *, copy: bool = True) -> Self:
         n_samples, n_features = design.shape
-        points, hashes = np.empty(design.shape), np.empty(n_samples, np.int64)
+        points, hashes = np.empty(design.shape) if copy else design, np.empty(n_samples, np.int64)
         links_copies = n_samples >= MIN_ROWS_TO_LINK
 
-        def copy_block(start: int, stop: int) -> float:
+        def read_block(start: int, stop: int) -> float:
             block = points[start:stop]
-            block[:] = design[start:stop]
+            if copy:
+                block[:] = design[start:stop]
             if links_copies:
                 _hash_rows(block.view(np.uint64), hashes[start:stop])
             return float(max(block.max(), -block.min()))
 
-        largest = max(over_rows(copy_block, n_samples, BLOCK_CELLS // n_features + 1))
+        largest = max(over_rows(read_block, n_samples, BLOCK_CELLS // n_features + 1))
         unit = math.ldexp(0.5, max(math.frexp(largest)[1], MIN_UNIT_EXPONENT))
         next_copy, is_first = np.full(n_samples, NO_ROW), np.ones(n_samples, np.bool_)
         if links_copies:

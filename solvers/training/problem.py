@@ -4,7 +4,7 @@ from dataclasses import replace
 
 import numpy as np
 
-from ..common.data import Column, Data, Ints
+from ..common.data import Column, Data, Floats, Ints
 from ..common.errors import InputError
 from ..common.formatting import count
 from ..core.contract import Problem
@@ -36,6 +36,13 @@ def make_problem(settings: Settings, train: Data) -> Problem:
     )
     y, weights = np.ascontiguousarray(train.y), train.sample_weight
     return Problem(design, y, train.target, base, preprocessor, weights, frequency=weights)
+
+
+def with_own_design(problem: Problem, X: Floats, copy: Floats | None) -> Problem:
+    """Mark a design that the caller cannot change. If it is their X, a copy at hand replaces it."""
+    if problem.design is X and copy is not None:
+        return replace(problem, design=copy, base=copy, owns_design=True)
+    return replace(problem, owns_design=not np.may_share_memory(problem.design, X))
 
 
 def require_weighted(settings: Settings) -> None:

@@ -6,7 +6,7 @@ from dataclasses import dataclass, replace
 from functools import cached_property
 from typing import Any
 
-from ...common.data import Data
+from ...common.data import Data, Floats
 from ...core.contract import Diagnosis
 from ...core.settings import Settings
 from ...preprocessing.preprocessor import Preprocessor
@@ -103,17 +103,22 @@ class DataChecks:
             self.findings.without_ridge_advice(message) if is_about_separation(message) else message
         )
 
-    def release_arrays(self) -> None:
-        """Stop using the caller's arrays, which may change: copy a little, and check the rest."""
+    def release_arrays(self) -> Floats | None:
+        """Stop using the caller's arrays, which may change: copy a little, and check the rest.
+
+        Return the copy of the training rows, if one was made.
+        """
         train = self._sets[0]
         if sum(rows.X.size for rows in self._sets) <= MAX_COPIED_CELLS:
             self._sets = [replace(rows, X=rows.X.copy(), y=rows.y.copy()) for rows in self._sets]
-        elif train.n_classes and SAMPLE_ROWS * len(train.columns) <= MAX_COPIED_CELLS:
+            return self._sets[0].X
+        if train.n_classes and SAMPLE_ROWS * len(train.columns) <= MAX_COPIED_CELLS:
             _ = self._findings_but_leak
             self._sets, self._leak_check = [], sampled_leak_check(train)
         else:
             _ = self.findings
             self._sets = []
+        return None
 
     def __getstate__(self) -> dict[str, Any]:
         """A pickled model holds the findings, and none of the rows."""

@@ -52,7 +52,7 @@ def by_sorting(points, queries, p):
 @pytest.mark.parametrize("kind", KINDS)
 def test_every_method_finds_the_same_rows_at_the_same_distances(kind, p, n_features):
     X = rows_of(kind, 1120, n_features)
-    training = TrainingRows.copy_of(X[:1100])
+    training = TrainingRows.of(X[:1100])
     far = (
         training.unit * np.full((3, n_features), [[1e-30], [1e4], [1e25]]) if kind != "huge" else []
     )
@@ -134,7 +134,7 @@ def test_copies_come_in_the_order_of_their_rows(k, n_features):
 
 def test_boxes_that_tie_with_the_neighbours_are_skipped():
     """By the largest difference, all distinct rows of 0s and 1s are equally far apart."""
-    training = TrainingRows.copy_of(rows_of("tenths", 20_000, 40).clip(0, 0.1))
+    training = TrainingRows.of(rows_of("tenths", 20_000, 40).clip(0, 0.1))
     tree, heaps = KDTree.build(training, np.inf), Heaps.empty(16, 5, training.next_copy)
     assert tree.search(training.sample(16), heaps) < 16 * tree.exhaustive_operations() / 4
 

@@ -7,9 +7,11 @@ from sklearn.datasets import load_breast_cancer, load_diabetes
 from sklearn.model_selection import LeaveOneOut, cross_val_predict
 from support.trees import peer, restored, sample, start, task_of
 
+from fitscope.solvers import fit
 from fitscope.solvers.common.errors import InputError
 from fitscope.solvers.neighbours.index import Index
 from fitscope.solvers.neighbours.stepper import KnnStepper
+from fitscope.solvers.training.checks import findings
 
 
 def knn(X, y, n_classes=2, **keys):
@@ -79,6 +81,18 @@ def test_the_model_keeps_its_own_rows():
     before = model.predict(queries)
     X[:] = 0
     assert (model.predict(queries) == before).all()
+
+
+@pytest.mark.parametrize("features", ["none", "standard"])
+@pytest.mark.parametrize("max_copied_cells", [0, 2**20])
+def test_fit_keeps_none_of_the_callers_rows(features, max_copied_cells, monkeypatch):
+    monkeypatch.setattr(findings, "MAX_COPIED_CELLS", max_copied_cells)
+    X, y = sample(0)
+    model, queries = fit(X, y, task="regression", model="knn", features=features), X.copy()
+    before = model.predict(queries)
+    X[:] = 0
+    assert (model.predict(queries) == before).all()
+    assert (model.predictor.arrays()["points"] == model.preprocessor.design(queries)).all()
 
 
 def test_each_step_adds_one_neighbour():
