@@ -121,7 +121,7 @@ def _many_indicators() -> tuple[Combination, Data]:
 
 def _scanned_neighbours() -> Iterator[tuple[Combination, Data]]:
     """Among many features, kNN scans the rows: with products if p = 2, and directly if not."""
-    _, data = next(_many_indicators())
+    _, data = _many_indicators()
     repeated = data.take(np.arange(MIN_ROWS_TO_LINK) % len(data))
     for p in (2, 1):
         yield Combination("knn", "auto", "none", 2, {"model.p": p}), repeated
