@@ -62,7 +62,9 @@ class DualSolver:
 
     @property
     def step_operations(self) -> float:
-        return len(self._subproblems.variables.rows) * (1 + self._kernel_operations)
+        """Estimate the work of a step. In a chunk, that includes its effect on all other rows."""
+        rows = self._dual.rows if self._in_chunk else self._subproblems.variables.rows
+        return len(rows) * (1 + self._kernel_operations)
 
     def advance(self, target_step: int, memory: CacheMemory) -> None:
         """Take steps up to the target, or until the whole problem is solved."""
@@ -109,7 +111,7 @@ class DualSolver:
         self._change_variables()
 
     def _leave(self) -> None:
-        self._subproblems.leave()
+        self._subproblems.leave(self._matrix)
         self._in_chunk, self._inner_tolerance = False, self._tolerance
         self._change_variables()
 

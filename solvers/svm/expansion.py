@@ -25,7 +25,7 @@ from .points import (
 BLOCK_VECTORS = 32  # their kernel values with one tile stay in the fastest cache
 N_BLOCKS = 16  # enough to share among threads
 MIN_BLOCK_OPERATIONS = 1_000_000  # a shorter block is not worth waking a thread for
-MAX_BLOCK_SUMS = 2**18
+MAX_BLOCK_SUMS = 2**18  # bounds the memory, since there may be thousands of machines
 
 
 class Terms(NamedTuple):
@@ -55,10 +55,8 @@ class Expansion:
         """Return the sums as machines by rows. The points have the form of the vectors."""
         sums = aligned_empty((self.n_machines, count_tiles(len(rows)), TILE_ROWS), np.float64)
         sums.fill(0.0)
-        tile, scratch = (
-            empty_tiles(points, 1),
-            aligned_empty((BLOCK_VECTORS * TILE_ROWS,), np.float64),
-        )
+        tile = empty_tiles(points, 1)
+        scratch = aligned_empty((BLOCK_VECTORS * TILE_ROWS,), np.float64)
         parameters, terms = self.kernel.parameters, self.terms
         length = slice_length(len(rows) * kernel_operations(self.vectors))
         for s in range(0, len(terms.rows), length):  # short calls let Ctrl-C in

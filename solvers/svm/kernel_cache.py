@@ -14,6 +14,7 @@ from .points import TILE_ROWS, Points, count_tiles, tiles_of
 from .whole_matrix import WholeMatrix
 
 NONE = -1
+MAX_COPIED_CELLS = 2**21  # rows of a whole matrix are quick to copy again, so few are kept
 
 
 class RowSource(NamedTuple):
@@ -63,8 +64,9 @@ class CacheMemory:
         if self._cache is None or self._cache.source is not source:
             n_samples = len(source.rows)
             width = count_tiles(n_samples) * TILE_ROWS
-            n_slots = min(n_samples, len(self._cells) // width)
-            slots = self._cells[: n_slots * width].reshape(n_slots, width)
+            cells = self._cells[:MAX_COPIED_CELLS] if len(source.matrix) else self._cells
+            n_slots = min(n_samples, len(cells) // width)
+            slots = cells[: n_slots * width].reshape(n_slots, width)
             self._cache = KernelCache(
                 source,
                 slots,

@@ -51,19 +51,18 @@ class SmoStepper(PausableStepper):
         n_samples, pairs = len(problem.y), class_pairs(problem.n_classes)
         prepare = partial(TrainingPoints.of, problem, self._config)
         training = yield from in_background(prepare, COPY_OPERATIONS * problem.design.size)
-        share = partial(whole_matrix, training, np.arange(n_samples), CACHE_CELLS)
-        matrix = yield from in_background(share, n_samples**2 * kernel_operations(training.points))
+        compute = partial(whole_matrix, training, np.arange(n_samples), CACHE_CELLS)
+        operations = n_samples**2 * kernel_operations(training.points)
+        matrix = yield from in_background(compute, operations)  # for all machines, if it is made
+        cells_per_machine = CACHE_CELLS // len(pairs)
         for pair in pairs:
             yield
             dual = make_dual(problem, self._config, pair)
-            solvers.append(
-                DualSolver(dual, training, self._tolerance, matrix, CACHE_CELLS // len(pairs))
-            )
+            solvers.append(DualSolver(dual, training, self._tolerance, matrix, cells_per_machine))
             max_rows = max(max_rows, len(dual.y))
+        cells_per_thread = CACHE_CELLS // min(thread_count(), len(pairs))
         self._training = training
-        self._new_memory = partial(
-            CacheMemory, CACHE_CELLS // min(thread_count(), len(pairs)), max_rows
-        )
+        self._new_memory = partial(CacheMemory, cells_per_thread, max_rows)
         self._solutions = [solver.solution() for solver in solvers]
         self._unfinished = dict(enumerate(solvers))
         self._drop_converged()

@@ -16,6 +16,7 @@ from .dual_problem import DualProblem, TrainingPoints
 from .expansion import Expansion
 from .intercept import intercept
 from .smo import Variables, Violation
+from .whole_matrix import WholeMatrix
 
 SHRINK_THRESHOLD = 0.75
 """Shrinking empties the cache, so it waits until at most this fraction would stay active."""
@@ -60,23 +61,25 @@ class Subproblems:
         self._levels.append(_Level(self.variables, chosen))
         self.variables = Variables._make(array[chosen] for array in self.variables)
 
-    def leave(self) -> None:
+    def leave(self, matrix: WholeMatrix) -> None:
         """Return to the enclosing problem, whose other gradients grow by K·Δβ."""
-        (outer, chosen), inner, training = self._levels.pop(), self.variables, self._training
+        (outer, chosen), inner = self._levels.pop(), self.variables
         change = inner.beta - outer.beta[chosen]
         moved, others = np.flatnonzero(change), np.delete(np.arange(len(outer.rows)), chosen)
-        expansion = Expansion.of_one_machine(
-            training.kernel, training.points, inner.rows[moved], change[moved]
-        )
-
-        def update_gradient(start: int, stop: int) -> None:
-            block = others[start:stop]
-            outer.gradient[block] += expansion.at(training.points, outer.rows[block])[0]
-
-        over_rows(update_gradient, len(others), expansion.block_length(len(others)))
+        expand = matrix.expand if matrix.holds(outer.rows) else self._expand
+        outer.gradient[others] += expand(inner.rows[moved], change[moved], outer.rows[others])
         for whole, part in zip(outer, inner, strict=True):
             whole[chosen] = part
         self.variables = outer
+
+    def _expand(self, vectors: Ints, beta: Floats, rows: Ints) -> Floats:
+        kernel, points = self._training.kernel, self._training.points
+        expansion = Expansion.of_one_machine(kernel, points, vectors, beta)
+
+        def expand_block(start: int, stop: int) -> Floats:
+            return expansion.at(points, rows[start:stop]).ravel()
+
+        return np.concatenate(over_rows(expand_block, len(rows), expansion.block_length(len(rows))))
 
 
 def active_set(v: Variables, violation: Violation) -> Ints | None:

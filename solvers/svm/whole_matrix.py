@@ -28,6 +28,13 @@ class WholeMatrix(NamedTuple):
             return False
         return bool((self.rows.take(self.rows.searchsorted(rows), mode="clip") == rows).all())
 
+    def expand(self, vectors: Ints, beta: Floats, rows: Ints) -> Floats:
+        """Return Σ β·K(vector, z) for each z of `rows`."""
+        sums = np.zeros(len(self.rows))
+        for position, multiplier in zip(self.rows.searchsorted(vectors), beta, strict=True):
+            sums += multiplier * self.values[position]
+        return sums[self.rows.searchsorted(rows)]
+
 
 NO_MATRIX = WholeMatrix(np.zeros(0, np.int64), np.zeros((0, 0)))
 

@@ -58,9 +58,9 @@ def test_the_room_for_kernel_values_does_not_change_the_fit(monkeypatch, n_featu
     """Wide rows share a whole matrix if it fits."""
     X, y = sample(3)
     X = X @ np.random.default_rng(0).normal(size=(X.shape[1], n_features))
-    expected = fit_svm(X, y, 3, C=100).snapshot().predictor
+    expected = fit_svm(X, y, 3, C=10).snapshot().predictor
     monkeypatch.setattr(stepper, "CACHE_CELLS", 0)
-    assert (fit_svm(X, y, 3, C=100).snapshot().predictor.multipliers == expected.multipliers).all()
+    assert (fit_svm(X, y, 3, C=10).snapshot().predictor.multipliers == expected.multipliers).all()
 
 
 @given(st.lists(st.floats(allow_nan=False, width=32), min_size=1, max_size=20))

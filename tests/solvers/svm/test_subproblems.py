@@ -28,6 +28,16 @@ def test_shrinking_changes_neither_the_optimum_nor_depends_on_the_pace(n_classes
     assert unshrunk.stepper.objective() == pytest.approx(paced.stepper.objective(), rel=1e-6)
 
 
+def test_shrinking_on_a_whole_matrix_reaches_the_optimum(monkeypatch):
+    X, y = sample(2, 200)
+    monkeypatch.setattr(dual_solver, "SHRINK_INTERVAL", 20)
+    run = start_svm(np.tile(X, 100), y, C=10)
+    run.advance(100)
+    assert "Shrinking" in run.stepper.explain()[-1].lines[-1]
+    run.finish()
+    assert_optimal(run, 1e-3)
+
+
 @pytest.fixture
 def small_chunks(monkeypatch):
     monkeypatch.setattr(dual_solver, "CHUNK_SIZE", 64)
@@ -82,7 +92,7 @@ def test_a_pause_between_subproblems_shows_the_last_step(n_classes, C, chunk_siz
     monkeypatch.setattr(dual_solver, "CHUNK_SIZE", chunk_size)
     run, unshrunk = start_svm(X, y, n_classes, C=C), []
     leave = subproblems.Subproblems.leave
-    monkeypatch.setattr(subproblems.Subproblems, "leave", lambda s: unshrunk.append(leave(s)))
+    monkeypatch.setattr(subproblems.Subproblems, "leave", lambda *a: unshrunk.append(leave(*a)))
     monkeypatch.setattr(pausing, "SLICE_OPERATIONS", 20_000)
     monkeypatch.setattr(pausing, "POLL_SECONDS", 1e-5)
     paused, seen = run.stepper, {}
