@@ -14,6 +14,8 @@ from ..evaluation.losses import sigmoid, softmax
 from ..runtime.products import product
 from .centred_powers import CentredPowers
 
+PARALLEL_THRESHOLD = 4_000_000  # multiplications; fewer take less time than waking an idle thread
+
 
 class CentredPolynomial(NamedTuple):
     powers: CentredPowers
@@ -37,7 +39,8 @@ class LinearPredictor:
         terms, weights = design, self.weights()
         if self.centred:
             terms, weights = self.centred.powers.expand(design), self.centred.weights
-        scores = product(weights.coefficients, terms.T)
+        is_large = len(terms) * weights.coefficients.size > PARALLEL_THRESHOLD
+        scores: Floats = (product if is_large else np.matmul)(weights.coefficients, terms.T)
         scores += weights.intercepts[:, None]
         return scores
 

@@ -28,7 +28,8 @@ def refuse_tiny_values(problem: Problem) -> None:
     """Refuse values whose squares underflow, which an optimizer would take for a perfect fit."""
     sample = slice(None, None, 1 + len(problem.y) // 16)
     cells = np.abs(np.concatenate((problem.design[sample], problem.y[sample, None]), axis=1))
-    if any(0 < size < MIN_MAGNITUDE for size in np.maximum.reduce(cells).tolist()):
+    sizes = np.maximum.reduce(cells)
+    if np.count_nonzero(sizes[sizes < MIN_MAGNITUDE]):
         raise InputError(
             "The values are too small for this optimizer: their squares underflow. "
             "Set features.scale to standard, or give the target in smaller units."

@@ -75,7 +75,7 @@ def _block_diagonal(
         # A term that is seldom nonzero may be missing from the sample.
         sampled, full = block.diagonal() + ridge, diagonal[output]
         np.fill_diagonal(block, np.where(sampled < full / 2, full, sampled) * (1 + DAMPING))
-        return np.linalg.cholesky(block).T
+        return np.asarray(np.linalg.cholesky(block).T, np.float64)
 
     factors = in_parallel(factor, range(len(curvature)))
     return lambda gradient: np.array(
