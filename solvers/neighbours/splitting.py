@@ -60,9 +60,9 @@ def _select(keys: Ints, rank: int) -> None:
             keys[at], keys[n_lower] = keys[n_lower], key
             n_lower += np.uint64(key < pivot)
         if np.int64(n_lower) <= rank:
-            start = np.int64(n_lower)
+            start = int(np.int64(n_lower))
         else:
-            stop = np.int64(n_lower)
+            stop = int(np.int64(n_lower))
 
 
 @kernel(inline=True)
