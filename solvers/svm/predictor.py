@@ -13,7 +13,6 @@ from ..core.capabilities import Support, Weights
 from ..core.contract import Prediction
 from ..runtime.threads import over_rows
 from .config import SvmConfig
-from .dual_problem import class_pairs
 from .expansion import Expansion, Terms
 from .kernel_function import Kernel
 
@@ -77,20 +76,24 @@ class SupportVectorMachine:
         )
         return Expansion(self.kernel, self.kernel.points(vectors), terms, len(self.intercepts))
 
-    def _votes(self, scores: Floats) -> Ints:
+    def _votes(self, scores: Floats) -> Floats:
         """Count the machines that choose each class, as classes by points."""
-        votes = np.zeros((self.n_classes, scores.shape[1]), np.int64)
-        for (negative, positive), won in zip(class_pairs(self.n_classes), scores > 0, strict=True):
-            votes[positive] += won
-            votes[negative] += ~won
-        return votes
+        won = scores > 0
+        return self._sum_by_class(~won, won)
+
+    def _sum_by_class(self, negative: NDArray[Any], positive: NDArray[Any]) -> Floats:
+        """Add up what each machine gives to its negative class, and to its positive class."""
+        sums, start = np.zeros((self.n_classes, negative.shape[1])), 0
+        for c in range(self.n_classes - 1):  # its machines against the later classes are in a row
+            stop = start + self.n_classes - 1 - c
+            sums[c] += negative[start:stop].sum(axis=0)
+            sums[c + 1 :] += positive[start:stop]
+            start = stop
+        return sums
 
     def _one_vs_rest(self, scores: Floats) -> Floats:
         """Add each class's summed scores to its votes, squeezed within ±⅓ so as to break ties."""
-        sums = np.zeros((self.n_classes, scores.shape[1]))
-        for (negative, positive), score in zip(class_pairs(self.n_classes), scores, strict=True):
-            sums[positive] += score
-            sums[negative] -= score
+        sums = self._sum_by_class(-scores, scores)
         combined: Floats = self._votes(scores) + sums / (3 * (np.abs(sums) + 1))
         return combined.T
 

@@ -35,7 +35,7 @@ def to_sklearn(problem: Problem, settings: Settings) -> SklearnEquivalent:
 def _check_kernel_range(problem: Problem, config: SvmConfig) -> None:
     if config.kernel == "rbf":
         return
-    largest = np.vecdot(problem.design, problem.design).max()
+    largest = np.einsum("ij,ij->i", problem.design, problem.design).max()
     if config.kernel == "poly":
         gamma = scale_gamma(config, problem) if config.gamma == "scale" else config.gamma
         largest = abs(config.coef0 + gamma * largest) ** config.degree
