@@ -6,11 +6,11 @@ first and growth can stop after any split.
 """
 
 from ..runtime.compiled import kernel
-from .kernels.criteria import add_up_classes, evaluate_classes, evaluate_numbers, list_classes
+from .kernels.leaves import evaluate_leaves, list_classes
 from .kernels.node_queue import next_leaf, pop_leaf, push_leaf
 from .kernels.partition import add_root, has_room_to_split, partition
 from .kernels.splitter import find_best_split
-from .kernels.statistics import COUNT, TARGET, WEIGHT
+from .kernels.statistics import COUNT, WEIGHT
 from .kernels.structs import Codes, PresortedFeatures, SplitParams, Workspace, n_samples_at
 from .kernels.subtraction import children_need_histogram, has_lost_digits, release_histogram
 
@@ -36,7 +36,8 @@ def grow(
     progress, n_splits = work.progress[0], 0
     new_leaves = add_root(work) if progress["n_nodes"] == 0 else range(0)
     while True:
-        # Find the best split of each new leaf.
+        # Give each new leaf its prediction, and find its best split.
+        evaluate_leaves(work, params, data.class_order, new_leaves)
         for leaf in new_leaves:
             _queue_best_split(data, codes, work, params, leaf)
 
@@ -62,25 +63,18 @@ def grow(
 def _queue_best_split(
     data: PresortedFeatures, codes: Codes | None, work: Workspace, params: SplitParams, leaf: int
 ) -> None:
-    """Give a leaf its prediction. If it can be split, find the best way and queue it."""
+    """If a leaf can be split, find the best way and queue it."""
     node, growing, total = work.nodes[leaf], work.growth[leaf], work.node_stats[leaf]
-    rows, stats = work.order[0][growing["start"] : growing["stop"]], work.sample_stats
-    classes = work.classes[:0]
-    if params.n_classes:
-        add_up_classes(total, rows, stats, params.n_classes)
-        n_present = list_classes(total, params.n_classes, data.class_order, work.classes)
-        classes = work.classes[:n_present]
-        is_pure = evaluate_classes(node, work.node_stats, leaf, classes, params)
-    else:
-        # Squares about the parent's mean lose no digits, however far from zero the target lies.
-        centre = work.nodes[growing["parent"]]["value"] if leaf else stats[rows[0], TARGET]
-        is_pure = evaluate_numbers(node, total, rows, stats, centre)
-
+    classes = work.classes[: list_classes(total, params.n_classes, data.class_order, work.classes)]
     growing["n_branches"] = node["n_routes"] = 0
     if codes is not None and leaf and has_lost_digits(work, params, leaf):
         release_histogram(growing, work.histogram_in_use)
     may_split = growing["depth"] < params.max_depth and total[COUNT] >= 2 * params.min_leaf
-    if may_split and not is_pure and find_best_split(data, codes, work, params, leaf, classes):
+    if (
+        may_split
+        and not growing["is_pure"]
+        and find_best_split(data, codes, work, params, leaf, classes)
+    ):
         # Where the order does not matter, depth first suits the processor's cache.
         priority = node["gain"] * total[WEIGHT] if params.best_first else leaf
         push_leaf(work.queue, work.progress[0], leaf, priority)

@@ -10,6 +10,7 @@ target and its target. Between two classes, the weighted target is that of a 0/1
 
 from typing import Any
 
+import numpy as np
 from llvmlite import ir
 from numba import types
 from numba.core import cgutils
@@ -17,12 +18,15 @@ from numba.extending import intrinsic
 
 from ...common.data import Floats
 from ...runtime.compiled import kernel
+from ...runtime.compiled.prefetch import prefetch_entry
+from .structs import Indices
 
 COUNT, WEIGHT, SUMS = 0, 1, 2
 TARGET = 3
 LANES = 4
 """The length of the stats is a multiple of this, so that they are added four at a time."""
 NO_CLASS = -1
+ROWS_AHEAD, MAX_CACHED_ROWS = 48, 30_000
 
 Lanes = tuple[float, float, float, float]
 
@@ -46,6 +50,13 @@ def fill_sample_stats(
 @kernel(inner=True)
 def lanes_of(stats: Floats, i: int) -> Lanes:
     return stats[i, COUNT], stats[i, WEIGHT], stats[i, SUMS], stats[i, TARGET]
+
+
+@kernel(inner=True)
+def fetch_ahead(stats: Floats, rows: Indices, i: int) -> None:
+    """Ask for the stats of a later row. Those of a large node do not fit in the nearest caches."""
+    if i + ROWS_AHEAD < len(rows) and len(stats) > MAX_CACHED_ROWS:
+        prefetch_entry(stats, np.int64(rows[i + ROWS_AHEAD]) * LANES)
 
 
 @intrinsic  # type: ignore[untyped-decorator]

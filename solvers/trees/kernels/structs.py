@@ -52,6 +52,7 @@ GROWING_NODE = _record(
     n_branches=np.int32,  # of its best split; 0 if it has none
     last_left_bin=np.int32,  # of its best split, if the feature is binned
     histogram=np.int32,  # its place in `Workspace.histograms`, or NO_HISTOGRAM
+    is_pure=np.bool_,  # its rows all have one target
 )
 QUEUE_ENTRY = _record(priority=np.float64, leaf=np.int64)
 PROGRESS = _record(

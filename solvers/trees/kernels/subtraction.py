@@ -117,7 +117,7 @@ def pass_histogram_down(
 
 @kernel(inner=True)
 def has_lost_digits(work: Workspace, params: SplitParams, leaf: int) -> bool:
-    """Whether the rounding of the root's sums could choose this leaf's split.
+    """Whether the rounding of the root's sums could choose a leaf's split, or hide its purity.
 
     The relative error of a gain is about ε·√(W_root·Σ_root wy² / (W·cost)). It is large once
     outliers or heavy rows have been subtracted.
@@ -125,7 +125,8 @@ def has_lost_digits(work: Workspace, params: SplitParams, leaf: int) -> bool:
     root = work.nodes[0]
     mean_square = 1.0 if params.n_classes else root["impurity"] + root["value"] ** 2
     fraction = work.node_stats[leaf, WEIGHT] / work.node_stats[0, WEIGHT]
-    return bool(fraction**2 * work.nodes[leaf]["impurity"] < MIN_SIZE_RATIO * mean_square)
+    size = fraction**2 * work.nodes[leaf]["impurity"]
+    return not (fraction > 0 and size > MIN_SIZE_RATIO * mean_square)
 
 
 @kernel(inner=True)

@@ -14,7 +14,7 @@ import numpy as np
 from ...common.data import Floats
 from ...runtime.compiled import kernel
 from .criteria import class_cost
-from .statistics import COUNT, SUMS, TARGET, WEIGHT
+from .statistics import COUNT, SUMS, TARGET, WEIGHT, fetch_ahead
 from .structs import ENTROPY, GINI, Indices, SplitParams
 
 NEGLIGIBLE_WEIGHT = 1e-14
@@ -67,10 +67,15 @@ def best_cut_of_numbers(
     left_count = left_weight = left_sum = 0.0
     for i in range(len(items) - 1):
         item = items[i]
+        if len(values):
+            fetch_ahead(stats, items, i)
         left_count += stats[item, COUNT]
         left_weight += stats[item, WEIGHT]
         left_sum += stats[item, SUMS] - centre * stats[item, WEIGHT]
-        residual, right_weight = left_sum - (mean - centre) * left_weight, total_weight - left_weight
+        residual, right_weight = (
+            left_sum - (mean - centre) * left_weight,
+            total_weight - left_weight,
+        )
         if scale * residual * residual <= gain_to_beat * left_weight * right_weight:
             continue  # most cuts need no division
         if not _is_allowed(left_count, left_weight, total_count, total_weight, params):
@@ -157,6 +162,7 @@ def best_cut_of_labels(
     best_gain, best_position = 0.0, -1
     count = weight = running = 0.0
     for i in range(len(rows) - 1):
+        fetch_ahead(stats, rows, i)
         weight, running, cost = _add_label(stats, rows[i], sides, weight, running, params.criterion)
         count += stats[rows[i], COUNT]
         gain = target.cost - cost - right_costs[i + 1]
