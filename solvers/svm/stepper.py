@@ -26,6 +26,7 @@ from .whole_matrix import whole_matrix
 CACHE_CELLS = 2**25
 """The most kernel values in the caches of rows, and again in the whole matrices of wide data."""
 SLICES_PER_UPDATE = 10  # each update of the solutions has a cost for every machine
+FIRST_SLICE_STEPS = 1000  # enough for most small problems, which then need no background thread
 MIN_TOLERANCE = 1e-14  # relative to the largest target: a smaller violation is rounding error
 MAX_ROUNDING_ERROR = 1e-3  # relative to the largest target: with more, nothing can be certified
 CALL_OPERATIONS = 25_000  # the fixed cost of calling one machine's solver, for pausing
@@ -73,7 +74,7 @@ class SmoStepper(PausableStepper):
         step_operations = sum(solver.step_operations for solver in solvers)
         n_threads = min(thread_count(), len(solvers))
         max_steps = slice_length(step_operations / n_threads / SLICES_PER_UPDATE)
-        n_steps = min(self.target_step - self.steps, max_steps)
+        n_steps = min(self.target_step - self.steps, max_steps, FIRST_SLICE_STEPS + self.steps)
         overhead = sum(CALL_OPERATIONS + solver.review_operations for solver in solvers)
         update = partial(self._update_pairs, solvers, n_steps)
         yield from in_background(update, n_steps * step_operations + overhead)

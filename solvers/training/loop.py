@@ -118,10 +118,11 @@ class Run:
         target_step = limit if steps is None else min(limit, self.steps + steps)
         deadline = solver_time() + seconds
         chunk_seconds = min(seconds, CHUNK_SECONDS, self._stop.seconds / 10 or math.inf)
+        is_timed = seconds < math.inf or self._stop.seconds > 0
         while self.ending is None and (self._monitoring or self.steps < target_step):
             if self._monitoring is None:
                 self._advance_stepper(
-                    min(target_step, self._next_pause()) - self.steps, chunk_seconds
+                    min(target_step, self._next_pause(is_timed)) - self.steps, chunk_seconds
                 )
                 self._monitoring = self._after_step()
             if not _work_until(self._monitoring, deadline):
@@ -204,10 +205,12 @@ class Run:
             monitors["validation"] = LossMonitor(name, *rows, max_rows)
         return monitors
 
-    def _next_pause(self) -> int:
+    def _next_pause(self, is_timed: bool) -> int:
         if self._patience:
             return self.steps + 1
         pause = self.steps + self._chunk
+        if self._pausable and not is_timed:
+            pause = self._stop.max_steps  # it lets Ctrl-C in by itself, and each call has a cost
         return min(pause, self.history.next_step(self.steps)) if self._recording else pause
 
     def _advance_stepper(self, steps: int, seconds: float) -> None:
