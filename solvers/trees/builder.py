@@ -12,6 +12,7 @@ from .kernels.statistics import NO_CLASS, fill_sample_stats
 from .kernels.structs import ENTROPY, NO_ROUTES, Bits
 from .kernels.subtraction import fill_histogram
 from .kernels.traversal import add_leaf_values
+from .parallel_stump import best_feature, half_growers
 from .parallel_subtrees import grow_in_parallel, second_grower
 from .predictor import Tree, copy_records
 from .tree_setup import TreeSetup
@@ -29,6 +30,7 @@ class TreeBuilder(TreeGrower):
         self._built_growth = self.work.growth
         """The growth records of the last tree that was built, numbered as its nodes are."""
         self._second: TreeGrower | None = None
+        self._halves: list[TreeGrower] = []
         self._indicated_class = NO_CLASS
         if setup.params.n_classes:
             self._indicated_class = int(next(iter(setup.data.class_order), 0))
@@ -38,16 +40,23 @@ class TreeBuilder(TreeGrower):
         self, y: Floats, weights: Floats, counts: Floats, multiplicity: Floats | None = None
     ) -> None:
         """Set the rows to learn from, as in `Samples`. Rows of weight 0 are left out."""
-        y = self.setup.target_scale.apply(y)
-        fill_sample_stats(y, self._indicated_class, weights, counts, self.work.sample_stats)
+        y, work = self.setup.target_scale.apply(y), self.work
+        stats, signed = work.sample_stats, work.signed_weights
+        fill_sample_stats(y, self._indicated_class, weights, counts, stats, signed)
         if self._has_categories:
-            self.work.multiplicity[:] = counts if multiplicity is None else multiplicity
+            work.multiplicity[:] = counts if multiplicity is None else multiplicity
 
     def build(self, random: State | None = None) -> Tree:
         """Grow a whole tree and prune it. `random` draws the features, if not all are searched."""
         self.reset(random)
-        # Growing two subtrees at once would change the order of the splits and of the draws.
-        if self._is_large and not self.setup.params.best_first and random is None:
+        params, work = self.setup.params, self.work
+        # Two threads at once would change the order of the draws, and of best-first splits.
+        is_shared = self._is_large and random is None
+        if is_shared and params.max_depth == 1 and not len(work.histograms):
+            self._halves = self._halves or half_growers(self)
+            feature = best_feature(self._halves, int(self.progress["n_samples"]))
+            self.work = work._replace(feature_order=feature)
+        elif is_shared and not params.best_first:
             self._second = self._second or second_grower(self)
             grow_in_parallel(self, self._second)
         self.grow_all()

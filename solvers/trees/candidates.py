@@ -2,21 +2,19 @@
 
 import numpy as np
 
-from ..common.data import Floats
 from ..core.capabilities import Split
 from .builder import TreeBuilder
-from .kernels.structs import Indices
+from .kernels.structs import Indices, Workspace
 from .predictor import split_of
 from .tree_setup import TreeSetup
 
 
-def best_split_of_each_feature(
-    setup: TreeSetup, sample_stats: Floats, rows: Indices
-) -> list[Split]:
+def best_split_of_each_feature(setup: TreeSetup, work: Workspace, rows: Indices) -> list[Split]:
     """Search the rows as the root of a new tree, one feature at a time. The best comes first."""
     stump = setup.params._replace(max_depth=1)
     builder = TreeBuilder(TreeSetup(setup.data, stump, setup.n_bins, 0.0, setup.target_scale))
-    builder.work.sample_stats[rows] = sample_stats.take(rows, axis=0)
+    builder.work.sample_stats[rows] = work.sample_stats.take(rows, axis=0)
+    builder.work.signed_weights[:] = work.signed_weights
     builder.reset()
     splits = []
     for feature in range(setup.n_features):

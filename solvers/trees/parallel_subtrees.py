@@ -27,6 +27,7 @@ def second_grower(main: TreeGrower) -> TreeGrower:
     shared = main.work
     work = allocate(main.setup.data, main.setup.params)._replace(
         sample_stats=shared.sample_stats,
+        signed_weights=shared.signed_weights,
         multiplicity=shared.multiplicity,
         order=shared.order,
         leaf_start=shared.leaf_start,

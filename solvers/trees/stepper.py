@@ -116,7 +116,7 @@ class TreeStepper(PausableStepper):
             work = builder.work
             order = work.order[0] if self._rows is None else self._rows
             rows = order[work.growth[node]["start"] : work.growth[node]["stop"]]
-            found = best_split_of_each_feature(builder.setup, work.sample_stats, rows)
+            found = best_split_of_each_feature(builder.setup, work, rows)
             self._candidates[node] = found
         return self._candidates[node]
 

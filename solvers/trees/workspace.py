@@ -29,8 +29,10 @@ def allocate(data: PresortedFeatures, params: SplitParams) -> Workspace:
     n_histograms = 0
     if n_samples >= params.min_histogram_rows:
         n_histograms = min(MAX_HISTOGRAMS, MAX_HISTOGRAM_BYTES // (8 * n_stats * sum(n_codes)))
+    has_signs = params.n_classes == 2 and params.min_leaf == 1 and len(data.order) > 1
     return Workspace(
         sample_stats=_aligned_zeros(n_samples, LANES),
+        signed_weights=np.empty(n_samples * has_signs),
         multiplicity=np.empty(n_samples),
         order=np.empty_like(data.order),
         leaf_start=np.empty(n_samples, np.uint32),

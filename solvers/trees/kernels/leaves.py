@@ -12,7 +12,7 @@ from .subtraction import has_lost_digits
 MIN_SUBTRACTED_ROWS = 1000
 
 
-@kernel(inner=True)
+@kernel(inline=True)
 def evaluate_leaves(work: Workspace, params: SplitParams, class_order: Ints, new: range) -> None:
     """Evaluate the root, or the children of one node."""
     # Of two children, the smaller goes first, so that the larger can be the parent minus that one.

@@ -61,7 +61,7 @@ def has_room_to_split(work: Workspace) -> bool:
     return bool(work.progress[0]["n_routes"] + len(work.sample_stats) <= len(work.routes))
 
 
-@kernel(inner=True)
+@kernel(inline=True)
 def partition(
     data: PresortedFeatures, codes: Codes | None, work: Workspace, params: SplitParams, leaf: int
 ) -> range:

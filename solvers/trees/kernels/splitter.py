@@ -36,7 +36,7 @@ MAX_CELLS_PER_ROW = 6
 INDICATOR = 2  # the row of `side_stats` that holds its total
 
 
-@kernel(inner=True)
+@kernel(inline=True)
 def find_best_split(
     data: PresortedFeatures,
     codes: Codes | None,
@@ -139,7 +139,9 @@ def _search_feature(
             stats, rows, values, target, params, to_beat, work.side_stats, work.right_costs
         )
     else:
-        gain, cut = best_cut_of_numbers(stats, rows, values, target, params, to_beat)
+        gain, cut = best_cut_of_numbers(
+            stats, work.signed_weights, rows, values, target, params, to_beat
+        )
     if cut < 0:
         return 0.0, 0
     below_cut, above_cut = values[rows[cut]], values[rows[cut + 1]]

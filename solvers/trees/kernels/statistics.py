@@ -37,7 +37,7 @@ def stats_length(n_classes: int) -> int:
 
 @kernel(allocates=False)
 def fill_sample_stats(
-    y: Floats, indicated_class: int, weights: Floats, counts: Floats, stats: Floats
+    y: Floats, indicated_class: int, weights: Floats, counts: Floats, stats: Floats, signed: Floats
 ) -> None:
     """Write the stats of each row. A row without weight is not counted."""
     for i in range(len(y)):
@@ -45,6 +45,8 @@ def fill_sample_stats(
         number = y[i] if indicated_class == NO_CLASS else 1.0 * (y[i] == indicated_class)
         stats[i, COUNT], stats[i, WEIGHT] = counts[i] if weight > 0 else 0.0, weight
         stats[i, SUMS], stats[i, TARGET] = weight * number, y[i]
+        if len(signed):
+            signed[i] = weight * (2 * number - 1)
 
 
 @kernel(inner=True)

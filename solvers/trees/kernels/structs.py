@@ -114,6 +114,12 @@ class Workspace(NamedTuple):
     """A growing tree, and the scratch arrays of its kernels. `statistics.py` describes stats."""
 
     sample_stats: Floats
+    signed_weights: Floats
+    """Each row's weight, negated unless it is of the indicated class; or else empty.
+
+    With two classes and no `min_leaf`, that is all that a scan of sorted rows needs. It is a
+    quarter of the stats, so a larger table stays in the processor's cache.
+    """
     multiplicity: Floats
     """How many different rows each row stands for; copies made by a bootstrap count once."""
     order: Indices

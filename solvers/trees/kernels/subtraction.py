@@ -84,7 +84,7 @@ def _add_four_features(
         add_lanes(of_d, data.codes[d, row], lanes)
 
 
-@kernel(inner=True)
+@kernel(inline=True)
 def pass_histogram_down(
     data: PresortedFeatures, work: Workspace, params: SplitParams, parent: int
 ) -> None:

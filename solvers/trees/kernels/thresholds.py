@@ -14,7 +14,7 @@ import numpy as np
 from ...common.data import Floats
 from ...runtime.compiled import kernel
 from .criteria import class_cost
-from .statistics import COUNT, SUMS, TARGET, WEIGHT, fetch_ahead
+from .statistics import COUNT, SUMS, TARGET, WEIGHT, fetch_ahead, lanes_of
 from .structs import ENTROPY, GINI, Indices, SplitParams
 
 NEGLIGIBLE_WEIGHT = 1e-14
@@ -34,7 +34,7 @@ class Target(NamedTuple):
     """How much a gain must exceed an earlier one by."""
 
 
-@kernel(inner=True)
+@kernel(inline=True)
 def best_cut_of_bins(
     stats: Floats,
     bins: Indices,
@@ -45,12 +45,15 @@ def best_cut_of_bins(
 ) -> tuple[float, int]:
     if len(target.classes):
         return _best_cut_of_class_bins(stats, bins, target, params, gain_to_beat, sides)
-    return best_cut_of_numbers(stats, bins, stats[:0, 0], target, params, gain_to_beat)
+    return best_cut_of_numbers(
+        stats, sides[LEFT][:0], bins, stats[:0, 0], target, params, gain_to_beat
+    )
 
 
 @kernel(inner=True)
 def best_cut_of_numbers(
     stats: Floats,
+    signed_weights: Floats,
     items: Indices,
     values: Floats,
     target: Target,
@@ -67,11 +70,14 @@ def best_cut_of_numbers(
     left_count = left_weight = left_sum = 0.0
     for i in range(len(items) - 1):
         item = items[i]
-        if len(values):
-            fetch_ahead(stats, items, i)
-        left_count += stats[item, COUNT]
-        left_weight += stats[item, WEIGHT]
-        left_sum += stats[item, SUMS] - centre * stats[item, WEIGHT]
+        if len(signed_weights):
+            count, weight, weighted = 1.0, abs(signed_weights[item]), max(signed_weights[item], 0.0)
+        else:
+            count, weight, weighted, _ = lanes_of(stats, item)
+            if len(values):
+                fetch_ahead(stats, items, i)
+        left_count, left_weight = left_count + count, left_weight + weight
+        left_sum += weighted - centre * weight
         residual, right_weight = (
             left_sum - (mean - centre) * left_weight,
             total_weight - left_weight,
