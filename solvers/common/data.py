@@ -1,6 +1,5 @@
 """Rows of raw values, as every solver receives them."""
 
-import math
 from dataclasses import dataclass, field, replace
 from datetime import datetime
 from typing import Literal, Self
@@ -60,11 +59,6 @@ def take_weights(weights: Floats | None, rows: Ints | slice) -> Floats | None:
 def spaced_rows(n_rows: int, most: int) -> Ints:
     """Up to so many rows, evenly spaced from the first to the last."""
     return np.linspace(0, n_rows - 1, min(n_rows, most)).astype(np.int64)
-
-
-def is_surely_finite(X: Floats) -> bool:
-    """Test a matrix in one quick pass. It also fails if the sum of its cells overflows."""
-    return math.isfinite(np.einsum("ij->", X))
 
 
 def kernel_ready(array: NDArray[np.generic]) -> Floats:

@@ -1,4 +1,9 @@
-"""The means that replace missing numbers."""
+"""Whether numbers are missing, and the means that replace them."""
+
+import math
+from collections.abc import Callable
+from functools import partial
+from typing import Any
 
 import numpy as np
 
@@ -6,17 +11,27 @@ from ..common.data import Data, Floats
 from ..common.errors import InputError
 from ..runtime.threads import balanced_block, over_rows
 
-BLOCK_CELLS = 1_000_000
+BLOCK_CELLS, MIN_BLOCK_ROWS = 1_000_000, 32
+
+
+def is_surely_finite(X: Floats) -> bool:
+    """Test a matrix in one quick pass. It also fails if a sum of its cells overflows."""
+    return all(map(math.isfinite, _of_blocks(partial(np.einsum, "ij->"), X)))
+
+
+def _of_blocks(total: Callable[[Floats], Any], X: Floats) -> list[Any]:
+    if X.size <= BLOCK_CELLS:
+        return [total(X)]
+    block = balanced_block(len(X), max(MIN_BLOCK_ROWS, BLOCK_CELLS // X.shape[1]))
+    return over_rows(lambda start, stop: total(X[start:stop]), len(X), block)
 
 
 def column_means(data: Data) -> tuple[Floats, bool]:
     """Each column's mean, and whether no cell is missing. One pass settles the usual case."""
-    X, block = data.X, balanced_block(len(data), max(256, BLOCK_CELLS // data.X.shape[1]))
-    if data.sample_weight is None and len(X) <= block:
-        means: Floats = np.einsum("ij->j", X) / len(X)  # it overflows with no warning
-    elif data.sample_weight is None:
-        sums = over_rows(lambda start, stop: np.einsum("ij->j", X[start:stop]), len(X), block)
-        means = np.einsum("ij->j", sums) / len(X)
+    X = data.X
+    if data.sample_weight is None:
+        sums = _of_blocks(partial(np.einsum, "ij->j"), X)  # it overflows with no warning
+        means: Floats = (sums[0] if len(sums) == 1 else np.einsum("ij->j", sums)) / len(X)
     else:
         means = np.einsum("i,ij->j", data.sample_weight / data.sample_weight.sum(), X)
     (incomplete,) = (~np.isfinite(means)).nonzero()

@@ -7,11 +7,12 @@ from typing import Any
 import numpy as np
 from numpy.typing import ArrayLike
 
-from ..common.data import Column, Data, Floats, Task, is_surely_finite
+from ..common.data import Column, Data, Floats, Task
 from ..common.errors import InputError
 from .alignment import Warn, check_indexes, check_unit, default_names, match_columns
 from .cells import Cells, ColumnCells, decoded
 from .containers import RawTable, read_table, read_vector
+from .imputation import is_surely_finite
 from .labels import category_codes, find_categories, find_classes, numbers_as_text
 from .numbers import as_floats, find_unit
 
@@ -35,10 +36,10 @@ def as_data(
         raise InputError(f"X is empty: its shape is {table.shape}. Give rows and columns.")
     table, given, weights = _labelled_rows(table, y, sample_weight)
     check_indexes({"X": X, "y": y, "sample_weight": sample_weight}, warn)
-    names = table.names or default_names(table.shape[1])
     if _is_numeric(table):
-        columns = _numeric_columns(names)
+        columns = _numeric_columns(table.names, table.shape[1])
     else:
+        names = table.names or default_names(table.shape[1])
         columns = tuple(
             _column(name, cells, table.categorical.get(index), warn)
             for index, (name, cells) in enumerate(zip(names, table.columns, strict=True))
@@ -85,7 +86,9 @@ def encode_rows(
 def _matched(
     X: ArrayLike, columns: Sequence[Column], warn: Warn, *, expects_names: bool
 ) -> RawTable:
-    table, wanted = read_table(X), [column.name for column in columns]
+    if _is_plain(table := read_table(X), columns):
+        return table
+    wanted = [column.name for column in columns]
     positions = match_columns(table.names, table.shape[1], wanted, warn, expects_names)
     matched = table.select(positions)
     if any(column.unit for column in columns) or not _is_numeric(matched):
@@ -101,8 +104,13 @@ def _is_numeric(table: RawTable) -> bool:
 
 
 @lru_cache(maxsize=2)  # making a thousand takes as long as a pass over a large table
-def _numeric_columns(names: tuple[str, ...]) -> tuple[Column, ...]:
-    return tuple(map(Column, names))
+def _numeric_columns(names: tuple[str, ...], n_columns: int) -> tuple[Column, ...]:
+    return tuple(map(Column, names or default_names(n_columns)))
+
+
+def _is_plain(table: RawTable, columns: Sequence[Column]) -> bool:
+    """Whether these are the very columns made for such numbers, so that none needs a look."""
+    return _is_numeric(table) and columns is _numeric_columns(table.names, table.shape[1])
 
 
 def _column(name: str, cells: ColumnCells, declared: Sequence[Any] | None, warn: Warn) -> Column:
@@ -146,7 +154,8 @@ def check_weights(weights: Floats, name: str) -> None:
 
 def _encode(table: RawTable, columns: Sequence[Column]) -> Floats:
     remedy = "Convert the other cells, or mark them as missing."
-    matrix, has_categories = table.columns, any(column.categories for column in columns)
+    matrix = table.columns
+    has_categories = not _is_plain(table, columns) and any(each.categories for each in columns)
     if isinstance(matrix, np.ndarray) and matrix.dtype != object and not has_categories:
         return as_floats(matrix.T, "X", remedy)
     by_column = np.empty(table.shape[::-1])

@@ -9,7 +9,7 @@ from itertools import combinations_with_replacement
 import numpy as np
 
 from ..common.config import Config, declare
-from ..common.data import Column, Data, Floats, Ints, is_surely_finite, kernel_ready
+from ..common.data import Column, Data, Floats, Ints, kernel_ready
 from ..common.errors import InputError
 from ..common.formatting import superscript
 from ..common.parameters import Parameter
@@ -21,7 +21,7 @@ from .categories import (
     learn_categories,
     with_reference,
 )
-from .imputation import column_means
+from .imputation import column_means, is_surely_finite
 from .scaling import learn_scaling, shared_scaling
 
 MAX_TERMS = 20_000

@@ -6,17 +6,21 @@ from dataclasses import dataclass, replace
 from functools import cached_property
 from typing import Any
 
+import numpy as np
+
 from ...common.data import Data, Floats
 from ...core.contract import Diagnosis
 from ...core.settings import Settings
 from ...preprocessing.preprocessor import Preprocessor
+from ...runtime.threads import balanced_block, over_rows
 from .classes import untrained_classes
 from .collinearity import DEPENDENT, collinear_terms
 from .extremes import extreme_cell
-from .leaks import SAMPLE_ROWS, leaking_columns, sampled_leak_check
+from .leaks import leaking_columns, sampled_leak_check
 from .repeats import can_memorise, repeated_rows
 
-MAX_COPIED_CELLS = 2**20
+MAX_COPIED_CELLS, MAX_COPIED_ROWS = 2**20, 1000
+"""A table within either limit is copied. For a wide one, that is quicker than the leak check."""
 _RIDGE_CLAUSE = re.compile(r"[.;] [^.;]*\bridge\b.*", re.IGNORECASE)
 
 
@@ -109,10 +113,10 @@ class DataChecks:
         Return the copy of the training rows, if one was made.
         """
         train = self._sets[0]
-        if sum(rows.X.size for rows in self._sets) <= MAX_COPIED_CELLS:
-            self._sets = [replace(rows, X=rows.X.copy(), y=rows.y.copy()) for rows in self._sets]
+        if sum(map(len, self._sets)) <= max(MAX_COPIED_ROWS, MAX_COPIED_CELLS / train.X.shape[1]):
+            self._sets = [replace(rows, X=_copy(rows.X), y=rows.y.copy()) for rows in self._sets]
             return self._sets[0].X
-        if train.n_classes and SAMPLE_ROWS * len(train.columns) <= MAX_COPIED_CELLS:
+        if train.n_classes:
             _ = self._findings_but_leak
             self._sets, self._leak_check = [], sampled_leak_check(train)
         else:
@@ -123,3 +127,12 @@ class DataChecks:
     def __getstate__(self) -> dict[str, Any]:
         """A pickled model holds the findings, and none of the rows."""
         return {"findings": self.findings}
+
+
+def _copy(X: Floats) -> Floats:
+    """The threads share a large copy, most of whose time goes on first touching its memory."""
+    if X.size <= MAX_COPIED_CELLS:
+        return X.copy()
+    copy, block = np.empty(X.shape), balanced_block(len(X), 1 + MAX_COPIED_CELLS // X.shape[1])
+    over_rows(lambda start, stop: np.copyto(copy[start:stop], X[start:stop]), len(X), block)
+    return copy

@@ -87,6 +87,7 @@ def test_the_model_keeps_its_own_rows():
 @pytest.mark.parametrize("max_copied_cells", [0, 2**20])
 def test_fit_keeps_none_of_the_callers_rows(features, max_copied_cells, monkeypatch):
     monkeypatch.setattr(findings, "MAX_COPIED_CELLS", max_copied_cells)
+    monkeypatch.setattr(findings, "MAX_COPIED_ROWS", 0)
     X, y = sample(0)
     model, queries = fit(X, y, task="regression", model="knn", features=features), X.copy()
     before = model.predict(queries)

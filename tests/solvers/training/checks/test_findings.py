@@ -8,6 +8,7 @@ from fitscope.presets.experiment import Experiment
 from fitscope.presets.files import load_preset
 from fitscope.presets.preparation import prepare
 from fitscope.solvers import fit
+from fitscope.solvers.training.checks import leaks
 
 
 @pytest.mark.parametrize("n_samples", [100, 100_000, 400_000])
@@ -24,7 +25,7 @@ def test_warnings_are_of_the_rows_as_they_were_and_a_pickle_holds_no_rows(n_samp
     assert pickle.loads(pickled).warnings == model.warnings
 
 
-@pytest.mark.parametrize("shape", [(300, 5), (3000, 400), (500, 2200)])
+@pytest.mark.parametrize("shape", [(300, 5), (3000, 400), (500, 2200), (1100, 2200)])
 def test_a_leak_is_found_in_the_rows_as_they_were_and_they_are_not_kept(shape):
     X = np.random.default_rng(0).random(shape)
     y = np.arange(len(X)) * 3 // len(X)
@@ -34,6 +35,19 @@ def test_a_leak_is_found_in_the_rows_as_they_were_and_they_are_not_kept(shape):
     del X
     assert rows() is None
     assert "x1 looks like a row number" in model.warnings[0]
+    assert "x4 alone predicts y" in model.warnings[0]
+
+
+@pytest.mark.parametrize(("task", "n_samples"), [("regression", 500), ("classification", 1100)])
+def test_a_wide_table_is_not_searched_for_leaks_until_its_warnings_are_read(
+    task, n_samples, monkeypatch
+):
+    X = np.random.default_rng(0).random((n_samples, 2200))
+    y = X[:, 3] if task == "regression" else X[:, 3].round()
+    with monkeypatch.context() as patch:
+        patch.delattr(leaks, "_unexplained")
+        model = fit(X, y, task=task, model="knn")
+    X[:] = 0
     assert "x4 alone predicts y" in model.warnings[0]
 
 
