@@ -54,7 +54,7 @@ class LinearObjective(EmpiricalRisk, HasFusedEpoch):
 
     def names(self) -> Sequence[str]:
         terms = [term.name for term in self.problem.terms]
-        if self.basis and self.basis.components is not None:
+        if self.basis and self.basis.has_components:
             terms = [f"component {j + 1}" for j in range(self.design.n_features)]
         names = ["intercept"] * self.design.has_intercept + terms
         if self.design.n_outputs == 1:
@@ -137,13 +137,16 @@ class LinearObjective(EmpiricalRisk, HasFusedEpoch):
     def reparametrised(self) -> Self:
         if self._reparametrised is None:
             problem, other = self.problem, self
-            if basis := choose_basis(problem, self.design, self.lasso, self.ridge):
+            if basis := self._choose_basis():
                 y = problem.y - basis.target_offset
                 other = self._of(replace(problem, design=basis.X, y=y, warm=None, warm_state=None))
                 other.basis, other.is_reparametrised = basis, True
                 other._declared, other._reparametrised = self, other
             self._reparametrised = other
         return self._reparametrised
+
+    def _choose_basis(self) -> Basis | None:
+        return choose_basis(self.problem, self.design, self.lasso, self.ridge)
 
     def _of(self, problem: Problem) -> Self:
         return type(self)(problem, self.settings, self.loss, self._predictor)
@@ -287,6 +290,5 @@ class LinearObjective(EmpiricalRisk, HasFusedEpoch):
         if self.design.n_outputs > 1 and not self.loss.couples_outputs:
             notes.append("Each class has its own θ against the rest; J adds them up.")
         if self.basis:
-            made = "centred" if self.basis.components is None else "centred and decorrelated"
-            notes.append(f"For accuracy, the terms are also {made}; the fit is the same.")
+            notes.append(f"{self.basis.purpose}; the fit is the same.")
         return notes

@@ -28,6 +28,15 @@ class Basis:
     to_design: Floats | None = None
     """The design's terms by components."""
 
+    @property
+    def has_components(self) -> bool:
+        return self.components is not None
+
+    @property
+    def purpose(self) -> str:
+        made = "centred and decorrelated" if self.has_components else "centred"
+        return f"For accuracy, the terms are also {made}"
+
     def design_weights(self, intercepts: Floats, weights: Floats) -> Weights:
         return self._convert(intercepts, weights, self.to_design, self.design_centres)
 

@@ -4,6 +4,7 @@ The unit is one multiplication of a dense matrix product in single precision.
 """
 
 from ...core.contract import Problem
+from ..design import Design
 
 COPY_COST = 60
 """Selecting and scaling one cell."""
@@ -14,6 +15,7 @@ SPARSE_COST = 12
 CALL_COST = 1e6
 """What Python adds to a product with the Hessian, or to a factorisation."""
 MIN_DENSE_OUTPUTS = 4  # with fewer, a product is no quicker, since it waits for the rows
+RUN_PRODUCTS = 200  # what a whole run costs on a wide table, whose rows come from memory
 MAX_SMALL_COST = 5e6  # a step this small is quick in NumPy, and needs nothing compiled
 
 
@@ -27,6 +29,13 @@ def is_large(problem: Problem) -> bool:
 def solve_cost(n_rows: int, size: int) -> float:
     """Making the Hessian of so many weights, and solving with it."""
     return n_rows * size * (size + COPY_COST) + 5 * size**3
+
+
+def row_space_pays(design: Design, product_cost: float) -> bool:
+    """Whether XXᵀ and its factor cost less than a run saves by having one term for each row."""
+    n_rows, n_terms = design.X.shape
+    saved = product_cost - 2 * cell_cost(design.n_outputs, 1.0)[0] * n_rows**2 - CALL_COST
+    return n_rows**2 * (n_terms + 2 * n_rows) < RUN_PRODUCTS * saved
 
 
 def cell_cost(n_outputs: int, density: float) -> tuple[float, bool]:

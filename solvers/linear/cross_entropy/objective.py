@@ -7,8 +7,10 @@ import numpy as np
 
 from ...common.data import Floats, Ints, kernel_ready
 from ...optimizers.hessian import MAX_DENSE_SIZE, Hessian
+from ..basis.basis import Basis
+from ..basis.row_space import row_space
 from ..objective import LinearObjective
-from .costs import solve_cost
+from .costs import row_space_pays, solve_cost
 from .hessian import CrossEntropyHessian
 from .parts import Parts
 from .passes import add_gradient
@@ -44,6 +46,23 @@ class CrossEntropyObjective(LinearObjective):
             return np.inf
         parts = self._parts(stride)
         return solve_cost(parts.n_rows, self.size) / parts.product_cost
+
+    def _choose_basis(self) -> Basis | None:
+        basis = super()._choose_basis()
+        if not self._row_space_pays or (basis and basis.has_components):
+            return basis
+        zeros = np.zeros(self.design.n_features)
+        return row_space(basis or Basis(self.design.X, zeros, 0.0, zeros), self.ridge) or basis
+
+    @cached_property
+    def _row_space_pays(self) -> bool:
+        n_rows, n_terms = self.design.X.shape
+        is_possible = self.has_l2 and n_terms > n_rows
+        return is_possible and row_space_pays(self.design, self._parts(1).product_cost)
+
+    def reparametrisation_cost(self) -> float:
+        inner_products = self._row_space_pays * self.n_samples * self.design.X.size / 10
+        return super().reparametrisation_cost() + inner_products
 
     def _at(self, theta: Floats) -> Evaluation:
         """Evaluate at θ, and cache the result for the value, the gradient and the Hessian."""

@@ -8,6 +8,7 @@ from sklearn.linear_model import LogisticRegression
 from support.linear import objective, penalty, real, started, violation
 
 from fitscope.solvers import fit
+from fitscope.solvers.linear.basis.row_space import RowSpace
 from fitscope.solvers.linear.cross_entropy import costs, parts
 from fitscope.solvers.linear.cross_entropy.objective import CrossEntropyObjective
 
@@ -93,6 +94,29 @@ def test_more_columns_than_rows_reach_the_optimum(kind):
     X, y = table(3, kind, (100, 400))
     model = classify(X, y)
     assert model.status == "converged" and violation("logistic", X, y, model, 0.5) < 1e-7
+
+
+@pytest.mark.parametrize("intercept", [True, False])
+@pytest.mark.parametrize("n_classes", [2, 3])
+def test_the_span_of_weighted_and_repeated_rows_holds_the_optimum(n_classes, intercept):
+    X, y = table(n_classes, shape=(60, 300))
+    X[:10], X[20], weights = X[10:20], 0, 1 + np.arange(60) % 3
+    X[:, :5] += 100 * intercept
+    model = {"name": "logistic", "intercept": intercept}
+    basis = risk_of(X, y, model=model).basis
+    assert isinstance(basis, RowSpace) and basis.X.shape[1] <= 50
+    fitted = classify(X, y, model=model, sample_weight=weights)
+    peer = LogisticRegression(solver="newton-cg", tol=1e-10, fit_intercept=intercept)
+    peer.fit(X, y, weights)
+    assert fitted.predict_proba(X + 0.1) == approx(peer.predict_proba(X + 0.1), abs=1e-5)
+
+
+def test_weights_pass_into_the_span_of_the_rows_and_back():
+    risk = risk_of(*table(3, "offsets", (60, 300)))
+    theta = np.random.default_rng(0).normal(size=risk.size)
+    declared = risk.to_declared(theta)
+    assert risk.size == 3 * 61 and risk.from_declared(declared) == approx(theta, abs=1e-6)
+    assert risk.as_declared().value(declared) == approx(risk.value(theta))
 
 
 @pytest.mark.parametrize("n_classes", SHAPES)
