@@ -10,10 +10,9 @@ from ..common.data import Floats
 from ..runtime.pausing import checkpoint, slice_length
 from .heap import Heaps
 from .product_search import Workspace, search_tiles
-from .terms import TILE_SIZE, Queries, Tiles
-from .training_rows import TrainingRows
+from .terms import MAX_PANEL, MIN_PANEL, TILE_SIZE, Queries, Tiles
+from .training_rows import SAMPLE_ROWS, TrainingRows
 
-PANEL_FEATURES = 96  # of a tile, these take 24 kB
 MIN_PANEL_TERMS = 20  # a query with fewer in each panel spends its time changing panels
 BLOCK_QUERIES = 256  # these share the cost of fetching a tile
 
@@ -26,7 +25,7 @@ class ProductScan:
 
     @classmethod
     def build(cls, training: TrainingRows) -> Self:
-        sample = training.sample()
+        sample = training.sample(min(SAMPLE_ROWS, 15 + len(training.distinct) // TILE_SIZE))
         centre = np.sort(sample, axis=0)[len(sample) // 2].copy()
         return cls(Tiles.of(training, centre), centre)
 
@@ -34,9 +33,9 @@ class ProductScan:
         """Fill each query's heap, and return the operations that it took."""
         tiles, queries = self.tiles, Queries.of(points, self.centre)
         n_features, n_terms = len(self.centre), int(queries.starts[-1]) / len(points)
-        n_panels = math.ceil(min(n_features / PANEL_FEATURES, n_terms / MIN_PANEL_TERMS))
-        panel, work = math.ceil(n_features / n_panels), Workspace.empty(*heaps.rows.shape)
-        n_tiles, n_exact = len(tiles.terms), 0
+        n_panels = math.ceil(min(n_features / MIN_PANEL, n_terms / MIN_PANEL_TERMS))
+        panel = min(math.ceil(n_features / n_panels), MAX_PANEL)
+        n_tiles, n_exact, work = len(tiles.terms), 0, Workspace.empty(*heaps.rows.shape)
         step = slice_length(points.size * TILE_SIZE / 2)  # short, in case all rows are candidates
         for start in range(0, n_tiles, step):
             checkpoint()

@@ -67,11 +67,13 @@ def search_tiles(
             end = first + panel
             for q in range(n_queries):
                 at = np.uint64(work.next_cell[q] if first else queries.starts[q])
-                products = load(work.products[q]) if first else load(tiles.norms[tile])
+                products = broadcast(np.float32(0))
                 while queries.features[at] < end:
                     of_rows = load(terms[queries.features[at]])
                     products = multiply_add(broadcast(queries.terms[at]), of_rows, products)
                     at += np.uint64(1)
+                earlier = load(work.products[q]) if first else load(tiles.norms[tile])
+                products = multiply_add(broadcast(np.float32(1)), earlier, products)
                 if end < n_features:
                     store(work.products[q], products)
                     work.next_cell[q] = at

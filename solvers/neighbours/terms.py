@@ -1,12 +1,13 @@
 """Terms in single precision whose product gives bounds on a squared Euclidean distance.
 
 Let a be a query and b a training row, both less a centre. Their product is (1 − ε)·|b|² − 2·a·b,
-where ε is about 2·(features + 4)·2⁻²⁴. In any order of summation, rounding moves it by less than
-ε·(|a|² + |b|²) (Higham, 2002, section 3.1). So
+where ε is about 2·(n + 4)·2⁻²⁴ if no summand passes through more than n additions. Rounding then
+moves it by less than ε·(|a|² + |b|²) (Higham, 2002, section 3.1). So
 
     product  ≤  |a − b|² − (1 − ε)·|a|²  ≤  product + 2ε·|a|² + 2ε·|b|².
 
 The last two summands are the query's and the row's *gap*. An outlier widens only its own.
+Each *panel* of features is summed by itself, which keeps n small on a wide table.
 """
 
 import math
@@ -24,6 +25,7 @@ from .training_rows import BLOCK_CELLS, TrainingRows
 Singles = NDArray[np.float32]
 
 TILE_SIZE = SINGLE_LANES
+MIN_PANEL, MAX_PANEL = 96, 1024  # of a tile, 96 features take 24 kB
 MAGNIFICATION = 2.0**40  # puts the squares high in the range of single precision
 UNDERFLOW = 2.0**-100  # more than a product can lose below that range
 MAX_SQUARED_NORM = 2.0**140  # a longer query could overflow it
@@ -48,7 +50,7 @@ class Tiles(NamedTuple):
         tiles = cls(
             terms=aligned_empty((n_tiles, n_features, TILE_SIZE), np.float32),
             norms=aligned_empty((n_tiles, TILE_SIZE), np.float32),
-            gaps=np.empty((n_tiles, TILE_SIZE)),
+            gaps=np.zeros((n_tiles, TILE_SIZE)),
             rows=np.resize(order, (n_tiles, TILE_SIZE)),
             off_centre=np.empty((n_tiles, TILE_SIZE, _count_words(n_features)), np.int64),
             points=training.points,
@@ -94,24 +96,30 @@ def _count_words(n_features: int) -> int:
 
 
 def _relative_error(n_features: int) -> float:
-    return math.expm1(2 * (n_features + 4) * 2.0**-24)
+    n_additions = min(n_features, MAX_PANEL) + math.ceil(n_features / MIN_PANEL)
+    return math.expm1(2 * (n_additions + 4) * 2.0**-24)
 
 
 @kernel(allocates=False)
 def _fill_tiles(tiles: Tiles, start: int, stop: int, centre: Floats, epsilon: float) -> None:
+    n_words, step = tiles.off_centre.shape[2], MAX_PANEL // 64
     for tile in range(start, stop):
+        norms = tiles.gaps[tile]  # the gaps replace them at the end
+        for first in range(0, n_words, step):  # so that the terms stay in the cache for every lane
+            for lane in range(TILE_SIZE):
+                point, norm = tiles.points[tiles.rows[tile, lane]], norms[lane]
+                for word in range(first, min(first + step, n_words)):
+                    bits = _off_centre(point, tiles.scale, centre, word)
+                    tiles.off_centre[tile, lane, word] = bits
+                    while bits:
+                        feature, bits = next_feature(word, bits)
+                        b = (point[feature] * tiles.scale - centre[feature]) * MAGNIFICATION
+                        tiles.terms[tile, feature, lane] = b
+                        norm += b * b
+                norms[lane] = norm
         for lane in range(TILE_SIZE):
-            point, norm = tiles.points[tiles.rows[tile, lane]], 0.0
-            for word in range(tiles.off_centre.shape[2]):
-                bits = _off_centre(point, tiles.scale, centre, word)
-                tiles.off_centre[tile, lane, word] = bits
-                while bits:
-                    feature, bits = next_feature(word, bits)
-                    b = (point[feature] * tiles.scale - centre[feature]) * MAGNIFICATION
-                    tiles.terms[tile, feature, lane] = b
-                    norm += b * b
-            tiles.norms[tile, lane] = (1 - epsilon) * norm
-            tiles.gaps[tile, lane] = 2 * epsilon * norm
+            tiles.norms[tile, lane] = (1 - epsilon) * norms[lane]
+            tiles.gaps[tile, lane] = 2 * epsilon * norms[lane]
 
 
 @kernel(allocates=False)

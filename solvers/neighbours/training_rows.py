@@ -19,6 +19,7 @@ from .heap import NO_ROW
 
 BLOCK_CELLS = 2**17  # these stay in the cache from one pass to the next
 MIN_ROWS_TO_LINK = 1024
+SAMPLE_ROWS = 63
 MIN_UNIT_EXPONENT = -900  # so that 1/unit is far from overflowing
 
 
@@ -54,7 +55,7 @@ class TrainingRows:
             _link_copies(points, hashes, table, next_copy, is_first)
         return cls(points, unit, np.flatnonzero(is_first), next_copy)
 
-    def sample(self, max_rows: int = 63) -> Floats:
+    def sample(self, max_rows: int = SAMPLE_ROWS) -> Floats:
         """Return a few evenly spaced distinct rows, in the unit."""
         step = -(-len(self.distinct) // max_rows)
         return self.in_unit(self.points[self.distinct[::step]])

@@ -66,6 +66,13 @@ def test_every_method_finds_the_same_rows_at_the_same_distances(kind, p, n_featu
             assert (found.distances == distances[:, :k]).all()
 
 
+@pytest.mark.parametrize("kind", ["normal", "tenths", "mostly zeros", "far clusters"])
+def test_products_of_very_wide_rows_lose_no_neighbour(kind):
+    X = rows_of(kind, 205, 2500)
+    found = Index.build(X[5:], 5, 2.0).query(X[:5], 5)
+    assert (found.rows == by_sorting(X[5:], X[:5], 2)[1][:, :5]).all()
+
+
 def test_rows_that_single_precision_cannot_tell_apart_are_ordered_exactly():
     random = np.random.default_rng(0)
     directions = random.normal(size=(900, 40))
@@ -94,6 +101,8 @@ def test_blocks_pauses_and_threads_change_nothing(kind, monkeypatch):
         ("low rank", 8000, 20, 2.0, KDTree),
         ("low rank", 8000, 20, 1.0, KDTree),
         ("far clusters", 2100, 20, 2.0, KDTree),
+        ("far clusters", 600, 20, 2.0, DirectScan),
+        ("normal", 600, 20, 2.0, ProductScan),
         ("normal", 2100, 20, 2.0, ProductScan),
         ("offset", 2100, 20, 2.0, ProductScan),
         ("normal", 2100, 20, 1.0, DirectScan),
