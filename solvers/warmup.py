@@ -29,6 +29,7 @@ from .runtime.cache import cache_log, cache_root, verified_checksum
 from .testing.cases import Combination, combinations
 from .training.loop import Run
 from .training.problem import make_problem
+from .trees.kernels.traversal import MASK_BITS
 
 COMMON_MODELS = ("svm", "linear", "logistic", "knn", "naive-bayes", "tree", "forest")
 
@@ -89,6 +90,7 @@ def _trials() -> Iterator[tuple[Combination, Data]]:
     yield _many_indicators()
     yield Combination("svm", "auto", "none", 2), _many_indicators()[1]  # it skips zeros too
     yield from _scanned_neighbours()
+    yield from _large_forests()
     for section in ("model", "optimizer"):
         firsts = {(getattr(each, section), bool(each.classes)): each for each in reversed(every)}
         for (name, _), each in firsts.items():
@@ -125,6 +127,17 @@ def _scanned_neighbours() -> Iterator[tuple[Combination, Data]]:
     repeated = data.take(np.arange(MIN_ROWS_TO_LINK) % len(data))
     for p in (2, 1):
         yield Combination("knn", "auto", "none", 2, {"model.p": p}), repeated
+
+
+def _large_forests() -> Iterator[tuple[Combination, Data]]:
+    """Trees on a large table have modes and ranks, and splits of many categories have no mask."""
+    _, data = _many_indicators()
+    X, row_numbers = data.X.copy(), np.arange(len(data))
+    X[:, 0], X[:, 1] = row_numbers % (2 * MASK_BITS), row_numbers
+    many = Column("x0", tuple(map(str, range(2 * MASK_BITS))))
+    data = replace(data, X=X, columns=(many, *data.columns[1:]))
+    for model in ("forest", "tree"):
+        yield Combination(model, "auto", "none", 2), data
 
 
 def _exercise(trial: Combination, data: Data) -> None:

@@ -177,7 +177,7 @@ class BoostedTrees(_AdditivePredictor):
         totals = self._initial_totals(len(design))
         self._add_members(0, kernel_ready(design), totals)
         if self.n_classes > 2:
-            return totals.argmax(axis=1).astype(np.float64)
+            return np.asarray(totals.argmax(axis=1), np.float64)
         return (totals[:, 0] >= 0).astype(np.float64) if self.n_classes else totals[:, 0]
 
     def from_totals(self, totals: Floats) -> Prediction:

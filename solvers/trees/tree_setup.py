@@ -54,7 +54,10 @@ class TreeSetup:
         n_sorted = len(data.order) - 1
         n_binned = min(self.n_features - n_sorted, params.max_features)
         per_sorted = LOGARITHM_OPERATIONS if params.criterion == ENTROPY else SORTED_OPERATIONS
-        self.operations_per_sample = (2 + n_binned) * BINNED_OPERATIONS + n_sorted * per_sorted
+        # Categories are put in order once for each class.
+        n_orders = min(int(data.features["is_categorical"].sum()), n_binned) * params.n_classes
+        n_passes = 2 + n_binned + (n_orders if params.n_classes > 2 else 0)
+        self.operations_per_sample = n_passes * BINNED_OPERATIONS + n_sorted * per_sorted
         """Roughly the work that splitting a node takes for each of its rows."""
         depth = min(params.max_depth, 2 * math.log2(self.n_samples))
         self.operations_per_tree = self.n_samples * self.operations_per_sample * depth

@@ -66,3 +66,15 @@ def explanation(run):
     lines = [line for section in run.stepper.explain() for line in section.lines]
     assert max(map(len, lines)) < 72
     return "\n".join(lines)
+
+
+def untidy(n_classes, rows=1200, seed=0):
+    """Columns of every kind that the search treats apart: continuous, tied, sparse and constant."""
+    random = np.random.default_rng(seed)
+    X = random.normal(size=(rows, 12))
+    X[:, 2:8] = (X[:, 2:8] * [1, 1, 2, 2, 8, 8]).round()
+    X[:, 7:11] *= random.random((rows, 4)) < [0.4, 0.4, 0.1, 0.01]
+    X[:, 11] = 3
+    y = np.sin(X @ random.normal(0, 0.3, 12)) + random.normal(0, 0.2, rows)
+    cuts = np.quantile(y, np.arange(1, n_classes) / max(n_classes, 1))
+    return X.astype(np.float32).astype(np.float64), np.digitize(y, cuts) if n_classes else y

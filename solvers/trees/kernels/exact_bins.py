@@ -45,15 +45,14 @@ def _number_values(
     column: Floats, max_values: int, table: Indices, codes: Codes, values: Floats
 ) -> int:
     """Number the values as they appear, by a hash table. Return how many, or 0 if too many."""
-    for slot in range(len(table)):
-        table[slot] = max_values  # empty
+    for i in range(len(table)):
+        table[i] = max_values  # empty
     n_values, last_slot = 0, np.uint64(len(table) - 1)
     for i in range(len(column)):
         value = column[i] + 0.0  # −0 becomes 0
-        bits = np.float64(value).view(np.uint64)
-        slot = (bits ^ bits >> np.uint64(32)) * np.uint64(GOLDEN_RATIO) >> np.uint64(40) & last_slot
+        slot = _hash(value) & last_slot
         while table[slot] != max_values and values[table[slot]] != value:
-            slot = slot + np.uint64(1) & last_slot
+            slot = (slot + np.uint64(1)) & last_slot
         if table[slot] == max_values:
             if n_values == max_values:
                 return 0
@@ -61,6 +60,13 @@ def _number_values(
             n_values += 1
         codes[i] = table[slot]
     return n_values
+
+
+@kernel(inner=True)
+def _hash(value: float) -> np.uint64:
+    """Fibonacci hashing. Round numbers differ in their high bits only, so those are folded in."""
+    bits = np.float64(value).view(np.uint64)
+    return np.uint64((bits ^ (bits >> np.uint64(32))) * np.uint64(GOLDEN_RATIO)) >> np.uint64(40)
 
 
 @kernel(inner=True)

@@ -90,7 +90,7 @@ def _evaluate_classes(
     total = node_stats[index]
     majority, to_beat = 0, -1.0
     for place in range(params.n_classes if params.first_class_wins else len(classes)):
-        k = place if params.first_class_wins else np.int64(classes[place])
+        k = place if params.first_class_wins else classes[place]
         if total[SUMS + k] > to_beat:
             majority, to_beat = k, total[SUMS + k] + TIE_TOLERANCE * total[WEIGHT]
     cost = class_cost(node_stats, index, params.criterion, classes)

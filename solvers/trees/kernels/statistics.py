@@ -10,7 +10,6 @@ target and its target. Between two classes, the weighted target is that of a 0/1
 
 from typing import Any
 
-import numpy as np
 from llvmlite import ir
 from numba import types
 from numba.core import cgutils
@@ -58,7 +57,7 @@ def lanes_of(stats: Floats, i: int) -> Lanes:
 def fetch_ahead(stats: Floats, rows: Indices, i: int) -> None:
     """Ask for the stats of a later row. Those of a large node do not fit in the nearest caches."""
     if i + ROWS_AHEAD < len(rows) and len(stats) > MAX_CACHED_ROWS:
-        prefetch_entry(stats, np.int64(rows[i + ROWS_AHEAD]) * LANES)
+        prefetch_entry(stats, rows[i + ROWS_AHEAD] * LANES)
 
 
 @intrinsic  # type: ignore[untyped-decorator]

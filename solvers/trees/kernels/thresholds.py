@@ -6,7 +6,6 @@ the earlier wins. If the items are rows, `values` holds their feature, so that e
 together.
 """
 
-import math
 from typing import NamedTuple
 
 import numpy as np
@@ -14,7 +13,7 @@ import numpy as np
 from ...common.data import Floats
 from ...runtime.compiled import kernel
 from .criteria import class_cost
-from .statistics import COUNT, SUMS, TARGET, WEIGHT, fetch_ahead, lanes_of
+from .statistics import COUNT, SUMS, WEIGHT, fetch_ahead, lanes_of
 from .structs import ENTROPY, GINI, Indices, SplitParams
 
 NEGLIGIBLE_WEIGHT = 1e-14
@@ -84,7 +83,7 @@ def best_cut_of_numbers(
         )
         if scale * residual * residual <= gain_to_beat * left_weight * right_weight:
             continue  # most cuts need no division
-        if not _is_allowed(left_count, left_weight, total_count, total_weight, params):
+        if not is_allowed(left_count, left_weight, total_count, total_weight, params):
             continue
         if len(values) and values[item] == values[items[i + 1]]:
             continue
@@ -123,7 +122,7 @@ def _best_cut_of_class_bins(
         if params.criterion == ENTROPY:
             sides[LEFT, WEIGHT] = left_weight
             gain = _information_gain(sides, target)
-        if gain > gain_to_beat and _is_allowed(
+        if gain > gain_to_beat and is_allowed(
             left_count, left_weight, total_count, total_weight, params
         ):
             best_gain, best_position, gain_to_beat = gain, i, gain + target.margin
@@ -143,75 +142,10 @@ def _information_gain(sides: Floats, target: Target) -> float:
 
 
 @kernel(inner=True)
-def best_cut_of_labels(
-    stats: Floats,
-    rows: Indices,
-    values: Floats,
-    target: Target,
-    params: SplitParams,
-    gain_to_beat: float,
-    sides: Floats,
-    right_costs: Floats,
-) -> tuple[float, int]:
-    """A row changes the weight of its own class only, so its time does not grow with the classes.
-
-    The right side is added up first, from the end: taking rows away from it would lose digits.
-    """
-    total_count, total_weight = target.total[COUNT], target.total[WEIGHT]
-    _clear_side(sides, target.classes)
-    weight = running = 0.0
-    for i in range(len(rows) - 1, 0, -1):
-        weight, running, cost = _add_label(stats, rows[i], sides, weight, running, params.criterion)
-        right_costs[i] = cost
-
-    _clear_side(sides, target.classes)
-    best_gain, best_position = 0.0, -1
-    count = weight = running = 0.0
-    for i in range(len(rows) - 1):
-        fetch_ahead(stats, rows, i)
-        weight, running, cost = _add_label(stats, rows[i], sides, weight, running, params.criterion)
-        count += stats[rows[i], COUNT]
-        gain = target.cost - cost - right_costs[i + 1]
-        if (
-            gain > gain_to_beat
-            and _is_allowed(count, weight, total_count, total_weight, params)
-            and values[rows[i]] != values[rows[i + 1]]
-        ):
-            best_gain, best_position, gain_to_beat = gain, i, gain + target.margin
-    return best_gain, best_position
-
-
-@kernel(inner=True)
-def _clear_side(side: Floats, classes: Indices) -> None:
-    for k in range(len(classes)):
-        side[0, classes[k]] = side[1, classes[k]] = 0
-
-
-@kernel(inner=True)
-def _add_label(
-    stats: Floats, row: int, side: Floats, weight: float, running: float, criterion: int
-) -> tuple[float, float, float]:
-    """Add a row to one side, and return that side's weight, running sum and cost.
-
-    `side[0]` holds the weight wₖ of each class. For Gini, the cost is Σ wₖ(W − wₖ) / W. For
-    entropy it is W log₂ W − Σ wₖ log₂ wₖ, and `side[1]` holds the terms. The Σ is the running sum.
-    """
-    label, added = np.uint32(stats[row, TARGET]), stats[row, WEIGHT]
-    before, new_weight = side[0, label], weight + added
-    side[0, label] = after = before + added
-    if criterion == GINI:
-        running += 2 * added * (weight - before)
-        return new_weight, running, running / new_weight
-    term = after * math.log2(after)
-    running += term - side[1, label]
-    side[1, label] = term
-    return new_weight, running, new_weight * math.log2(new_weight) - running
-
-
-@kernel(inner=True)
-def _is_allowed(
+def is_allowed(
     left_count: float, left_weight: float, count: float, weight: float, params: SplitParams
 ) -> bool:
+    """Whether both sides of a cut are large enough."""
     min_weight = max(params.min_weight, NEGLIGIBLE_WEIGHT * weight)
     return (
         min(left_count, count - left_count) >= params.min_leaf

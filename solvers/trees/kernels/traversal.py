@@ -110,7 +110,7 @@ def find_leaves(
                         if wide is not None and np.isnan(test["threshold"]):
                             branch = _wide_branch(wide, masks[index], value)
                     reached[i] = test["first_child"] + branch
-                    after += np.int64(reached[i])
+                    after += reached[i]
 
 
 @kernel(inner=True)

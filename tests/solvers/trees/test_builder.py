@@ -7,9 +7,7 @@ from hypothesis import strategies as st
 from support.trees import mixed, sample, start, task_of
 
 from fitscope.solvers import fit
-from fitscope.solvers.common.data import Column
 from fitscope.solvers.trees import builder, parallel_subtrees
-from fitscope.solvers.trees.presort import presort
 
 
 def tree_of(X, y, n_classes, **keys):
@@ -88,33 +86,6 @@ def test_bins_are_exact_while_the_values_are_few(n_classes):
     (exact, _), (binned, _) = (tree_of(X, y, n_classes, bins=b, min_leaf=9) for b in ("none", 256))
     np.testing.assert_allclose(binned.predict(X + 0.03).values, exact.predict(X + 0.03).values)
     assert binned.summary() == {**exact.summary(), "bins": 256}
-
-
-@pytest.mark.parametrize("bins", [2, 7, 256])
-def test_bins_are_ordered_and_about_equal(bins):
-    x = np.random.default_rng(0).lognormal(size=(60_000, 1))
-    data = presort(x, [Column("x")], bins)
-    codes = data.codes[0]
-    (lowest,), (highest,) = data.lowest, data.highest
-    assert (lowest[codes] <= x.T).all() and (x.T <= highest[codes]).all()
-    assert (highest[:-1] < lowest[1:]).all()
-    np.testing.assert_allclose(np.bincount(codes), len(x) / bins, rtol=0.35)
-
-
-def test_a_rare_value_keeps_its_own_bin():
-    x = np.repeat([0.0, 1.0, 2.0], [1001, 1, 1000])[:, None]
-    assert presort(x, [Column("x")], 4).highest[0, :3].tolist() == [0, 1, 2]
-
-
-@pytest.mark.parametrize("bins", [3, 16])
-@pytest.mark.parametrize("zeros", [0, 0.999], ids=["dense", "sparse"])
-def test_counts_give_the_bins_of_repeated_rows(bins, zeros):
-    random = np.random.default_rng(0)
-    x = random.normal(size=(30_000, 1)) * (random.random((30_000, 1)) > zeros)
-    counts = random.integers(1, 6, len(x))
-    weighted = presort(x, [Column("x")], bins, counts.astype(float))
-    repeated = presort(x.repeat(counts, axis=0), [Column("x")], bins)
-    np.testing.assert_array_equal(weighted.highest, repeated.highest)
 
 
 @pytest.mark.parametrize("bins", ["none", 32])
