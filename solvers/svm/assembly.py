@@ -9,21 +9,20 @@ from ..common.data import Floats, Ints, take_weights
 from ..core.contract import Problem
 from .config import SvmConfig
 from .dual_problem import TrainingPoints, class_pairs, target_centre
-from .dual_solver import Solution
 from .kernel_function import LinearKernel, make_kernel
 from .predictor import SupportVectorMachine
+from .solution import Solution
 
 
 def assemble(
     problem: Problem, config: SvmConfig, training: TrainingPoints, solutions: Sequence[Solution]
 ) -> SupportVectorMachine:
-    supports = [_support(solution) for solution in solutions]
-    rows, multipliers, machines = _by_other_class(problem, supports)
-    intercepts = np.array([solution.intercept for solution in solutions]) + target_centre(problem)
-    coefficients = None
+    rows, multipliers, machines = _by_other_class(problem, solutions)
+    intercepts, coefficients = np.empty(len(class_pairs(problem.n_classes))), None
+    for solution in solutions:
+        intercepts[solution.dual.machines] = solution.intercepts + target_centre(problem)
     if training.centre is not None:
-        design = training.design
-        coefficients = np.array([np.einsum("s,sf->f", beta, design[own]) for own, beta in supports])
+        coefficients = _coefficients(problem, training, rows, multipliers)
         intercepts -= np.einsum("mf,f->m", coefficients, training.centre)
     return SupportVectorMachine(
         training.kernel,
@@ -59,29 +58,36 @@ def without_support_vectors(problem: Problem, config: SvmConfig) -> SupportVecto
     )
 
 
-def _support(solution: Solution) -> tuple[Ints, Floats]:
-    """Return the training rows of one machine's support vectors, and their multipliers."""
-    (nonzero,) = (solution.beta != 0).nonzero()
-    return solution.rows[nonzero], solution.beta[nonzero]
-
-
-def _by_other_class(
-    problem: Problem, supports: Sequence[tuple[Ints, Floats]]
-) -> tuple[Ints, Floats, Ints]:
+def _by_other_class(problem: Problem, solutions: Sequence[Solution]) -> tuple[Ints, Floats, Ints]:
     """Return all support vectors, each one's β against each other class, and that β's machine."""
-    if len(supports) == 1:
-        rows, beta = supports[0]
-        return rows, beta.reshape(-1, 1), np.zeros((len(rows), 1), np.int64)
-    own_rows, betas = zip(*supports, strict=True)
-    entry_rows, entry_betas = np.concatenate(own_rows), np.concatenate(betas)
-    negative, positive = np.repeat(class_pairs(problem.n_classes), list(map(len, betas)), axis=0).T
-    other_class = np.where(entry_betas > 0, negative, positive - 1)  # its own class is skipped
+    if problem.n_classes <= 2:
+        (solution,) = solutions
+        rows = np.flatnonzero(solution.beta != 0)
+        return rows, solution.beta[rows, None], np.zeros((len(rows), 1), np.int64)
+    multipliers = np.zeros((len(problem.y), problem.n_classes - 1))
+    for solution in solutions:
+        dual = solution.dual
+        negative, positive = class_pairs(problem.n_classes)[dual.machines].T
+        sizes = dual.starts[1:] - dual.starts[:-1]
+        # A row's own class has no column, so the later classes move down by one.
+        columns = np.where(dual.y > 0, negative.repeat(sizes), positive.repeat(sizes) - 1)
+        multipliers[dual.rows, columns] = solution.beta
+    rows = np.flatnonzero(multipliers.any(axis=1))
+    machines = _machines_by_class(problem.n_classes)[problem.y[rows].astype(int)]
+    return rows, multipliers[rows], machines
 
-    is_support = np.bincount(entry_rows, minlength=len(problem.y)) > 0
-    rows, position = np.flatnonzero(is_support), is_support.cumsum() - 1
-    multipliers = np.zeros((len(rows), problem.n_classes - 1))
-    multipliers[position[entry_rows], other_class] = entry_betas
-    return rows, multipliers, _machines_by_class(problem.n_classes)[problem.y[rows].astype(int)]
+
+def _coefficients(
+    problem: Problem, training: TrainingPoints, rows: Ints, multipliers: Floats
+) -> Floats:
+    """Return each machine's w = Σ βᵢ xᵢ. The vectors of a class serve all its machines at once."""
+    if problem.n_classes <= 2:
+        return multipliers.T @ training.design[rows]
+    coefficients = np.zeros((len(class_pairs(problem.n_classes)), training.design.shape[1]))
+    for label, machines in enumerate(_machines_by_class(problem.n_classes)):
+        own = problem.y[rows] == label
+        coefficients[machines] += multipliers[own].T @ training.design[rows[own]]
+    return coefficients
 
 
 @cache

@@ -21,9 +21,9 @@ COPY_OPERATIONS = 10  # the work of copying or transposing one cell, for pausing
 
 
 @cache
-def class_pairs(n_classes: int) -> tuple[tuple[int, int], ...]:
+def class_pairs(n_classes: int) -> Ints:
     """List the negative and the positive class of each machine. Regression has one machine too."""
-    return tuple(combinations(range(max(n_classes, 2)), 2))
+    return np.array(list(combinations(range(max(n_classes, 2)), 2)))
 
 
 @dataclass(frozen=True, eq=False)
@@ -51,6 +51,11 @@ class TrainingPoints:
 
 @dataclass(frozen=True, eq=False)
 class DualProblem:
+    """The problem of one machine, or those of several, one after another."""
+
+    machines: Ints
+    starts: Ints
+    """The kth of them has the multipliers from starts[k] up to starts[k + 1]."""
     rows: Ints
     """The training row of each multiplier."""
     y: Floats
@@ -64,15 +69,20 @@ def target_centre(problem: Problem) -> float:
     return 0.0 if problem.n_classes else float(problem.y.min() / 2 + problem.y.max() / 2)
 
 
-def make_dual(problem: Problem, config: SvmConfig, pair: tuple[int, int]) -> DualProblem:
+def make_dual(problem: Problem, config: SvmConfig, machines: Ints) -> DualProblem:
     y, weights = problem.y, problem.sample_weight
     if problem.n_classes > 2:
-        rows = np.flatnonzero((y == pair[0]) | (y == pair[1]))
+        labels = y.astype(np.int8)  # bytes are the quickest to compare
+        negative, positive = class_pairs(problem.n_classes)[machines].astype(np.int8).T
+        is_member = (labels == negative[:, None]) | (labels == positive[:, None])
+        owners, rows = np.divmod(np.flatnonzero(is_member), len(y))
+        starts = owners.searchsorted(np.arange(len(machines) + 1))
+        is_positive = labels[rows] == positive[owners]
     else:
-        rows = np.arange(len(y))
+        rows, starts, is_positive = np.arange(len(y)), np.array([0, len(y)]), y == 1
     box = np.full(len(rows), config.C) if weights is None else config.C * weights[rows]
     if not problem.n_classes:
-        return DualProblem(rows, y - target_centre(problem), -box, box, config.epsilon)
-    is_positive = y[rows] == pair[1]
+        centred = y - target_centre(problem)
+        return DualProblem(machines, starts, rows, centred, -box, box, config.epsilon)
     upper = box * is_positive
-    return DualProblem(rows, 2.0 * is_positive - 1, upper - box, upper, 0.0)
+    return DualProblem(machines, starts, rows, 2.0 * is_positive - 1, upper - box, upper, 0.0)

@@ -1,20 +1,18 @@
 """SMO in progress on one dual problem, and the choice of the subproblem that it works on."""
 
-from typing import NamedTuple
-
 import numpy as np
 
-from ..common.data import Floats, Ints
+from ..common.data import Ints
 from ..runtime.pausing import checkpoint, slice_length
 from . import smo
 from .dual_problem import DualProblem, TrainingPoints
 from .intercept import intercept
 from .kernel_cache import CacheMemory, RowSource, row_source
-from .kernel_function import RbfKernel, kernel_operations
+from .kernel_function import kernel_operations
+from .solution import Solution
 from .subproblems import Subproblems, active_set, chunk
 from .whole_matrix import NO_MATRIX, WholeMatrix, whole_matrix
 
-EPSILON = float(np.finfo(np.float64).eps)
 SHRINK_INTERVAL = 1000
 """Subproblems change at steps that the problem alone decides, so a run's pace has no effect."""
 CHUNK_SIZE = 2048
@@ -22,20 +20,6 @@ CHUNK_SIZE = 2048
 MAX_NARROW_FEATURES = 256  # with more, the size is halved, so that the points stay in the CPU cache
 MAX_CHUNK_STEPS = 4000
 CHUNK_TOLERANCE = 0.2  # relative to its first violation: more precision would soon be lost
-
-
-class Solution(NamedTuple):
-    """One dual problem after a completed step. Later steps do not change it."""
-
-    steps: int
-    rows: Ints
-    beta: Floats
-    intercept: float
-    objective: float
-    violation: float
-    converged: bool
-    n_fixed: int  # the multipliers outside the present subproblem
-    last_update: smo.PairUpdate
 
 
 class DualSolver:
@@ -131,34 +115,16 @@ class DualSolver:
     def solution(self) -> Solution:
         v = self._subproblems.variables
         return Solution(
-            self._steps,
-            self._dual.rows,
+            self._dual,
             self._subproblems.all_multipliers(),
-            intercept(v, self._violation),
+            np.array([self._steps]),
+            np.array([intercept(v, self._violation)]),
             self._objective,
             max(0.0, self._violation.m - self._violation.M),
-            self._is_optimal(),
-            len(self._dual.y) - len(v.rows),
-            self._last_update,
+            n_unfinished=int(not self._is_optimal()),
+            n_fixed=len(self._dual.y) - len(v.rows),
+            last_update=self._last_update,
         )
-
-    def rounding_error(self) -> float:
-        """Estimate the error in the gradient Kβ − y of a support vector, and so in the violation.
-
-        Each term βₛ·K(xₛ, xₜ) is rounded, as is each update of βₛ, and |K(xₛ, xₜ)| ≤ √(Kₛₛ·Kₜₜ).
-        """
-        beta = self._subproblems.all_multipliers()
-        support = beta.nonzero()[0]
-        if not len(support):
-            return 0.0
-        training, rows = self._training, self._dual.rows[support]
-        norms = np.sqrt(np.abs(training.diagonal[rows]))
-        if training.points.is_sparse and isinstance(training.kernel, RbfKernel):
-            # Its distances are differences of squared norms, and share their rounding errors.
-            norms += np.sqrt(training.kernel.gamma * training.points.squared_norms[rows])
-        terms = np.abs(beta[support]) * norms
-        roundings = 1 + self._steps / len(support)  # they add up like a random walk
-        return float(EPSILON * norms.max() * np.hypot.reduce(terms) * np.sqrt(roundings))
 
     def _is_optimal(self) -> bool:
         """Whether the innermost subproblem is solved. After a review, that means the whole one."""

@@ -7,9 +7,9 @@ from ..core.capabilities import ExplanationSection
 from ..core.contract import Problem
 from .config import SvmConfig
 from .dual_problem import class_pairs, target_centre
-from .dual_solver import Solution
 from .kernel_function import Kernel
 from .smo import TAU
+from .solution import Solution
 
 
 def method(problem: Problem, config: SvmConfig, kernel: Kernel | None) -> list[ExplanationSection]:
@@ -49,9 +49,10 @@ def method(problem: Problem, config: SvmConfig, kernel: Kernel | None) -> list[E
 
 
 def last_step(problem: Problem, solutions: Sequence[Solution], step: int) -> ExplanationSection:
-    """Work through the pair update of the first machine that took this step."""
-    machine = next(index for index, solution in enumerate(solutions) if solution.steps == step)
-    update, lines = solutions[machine].last_update, []
+    """Work through the pair update of a machine that took this step."""
+    solution = next(each for each in solutions if each.steps.max() == step)
+    machine = solution.dual.machines[solution.steps.argmax()]
+    update, lines = solution.last_update, []
     if names := problem.target.categories:
         negative, positive = class_pairs(problem.n_classes)[machine]
         lines.append(f"y = −1 is {names[negative]:.24}, y = +1 is {names[positive]:.24}")
@@ -73,9 +74,9 @@ def last_step(problem: Problem, solutions: Sequence[Solution], step: int) -> Exp
 def optimality(solutions: Sequence[Solution], tolerance: float) -> ExplanationSection:
     violation = max(solution.violation for solution in solutions)
     lines = [f"The largest rᵢ − rⱼ is {number(violation)}; it stops at {number(tolerance)}."]
-    if len(solutions) > 1:
-        n_converged = sum(solution.converged for solution in solutions)
-        lines.append(f"{n_converged:,} of {len(solutions):,} machines have converged.")
+    if (n_machines := sum(len(solution.steps) for solution in solutions)) > 1:
+        n_converged = n_machines - sum(solution.n_unfinished for solution in solutions)
+        lines.append(f"{n_converged:,} of {n_machines:,} machines have converged.")
     if n_fixed := sum(solution.n_fixed for solution in solutions):
         lines.append(f"Shrinking and chunking hold {count(n_fixed, 'multiplier')} fixed for now.")
     return ExplanationSection("Optimality", tuple(lines))

@@ -10,7 +10,7 @@ from ..runtime.compiled.simd import aligned_empty
 from .dual_problem import TrainingPoints
 from .kernel_matrix import KernelParameters, kernel_block
 from .packed_argmax import LOWEST, pack, unpack_index
-from .points import TILE_ROWS, Points, count_tiles, tiles_of
+from .points import TILE_ROWS, Points, count_tiles, fill_tiles, tiles_of
 from .whole_matrix import WholeMatrix
 
 NONE = -1
@@ -38,14 +38,16 @@ class KernelCache(NamedTuple):
     clock: Ints  # one number: the reads so far
 
 
-def row_source(training: TrainingPoints, rows: Ints, matrix: WholeMatrix) -> RowSource:
-    """The matrix must hold these rows, or be empty."""
+def row_source(
+    training: TrainingPoints, rows: Ints, matrix: WholeMatrix, max_rows: int | None = None
+) -> RowSource:
+    """The matrix must hold these rows, or be empty. For a batch, `max_rows` limits the tiles."""
     return RowSource(
         training.kernel.parameters,
         training.points,
         rows,
         training.diagonal[rows],
-        tiles=tiles_of(training.points, rows[:0] if len(matrix.rows) else rows),
+        tiles=tiles_of(training.points, rows[: 0 if len(matrix.rows) else max_rows]),
         matrix=matrix.values,
         positions=matrix.rows.searchsorted(rows),
     )
@@ -62,20 +64,45 @@ class CacheMemory:
     def cache_for(self, source: RowSource) -> KernelCache:
         """Return the present cache if it has this source, or else replace it by an empty one."""
         if self._cache is None or self._cache.source is not source:
-            n_samples = len(source.rows)
-            width = count_tiles(n_samples) * TILE_ROWS
-            cells = self._cells[:MAX_COPIED_CELLS] if len(source.matrix) else self._cells
-            n_slots = min(n_samples, len(cells) // width)
-            slots = cells[: n_slots * width].reshape(n_slots, width)
-            self._cache = KernelCache(
-                source,
-                slots,
-                slot_of=np.full(n_samples, NONE),
-                owner=np.full(n_slots, NONE),
-                last_use=np.zeros(n_slots, np.int64),
-                clock=np.zeros(1, np.int64),
-            )
+            return self.empty_cache(source, len(source.rows))
         return self._cache
+
+    def empty_cache(self, source: RowSource, n_samples: int) -> KernelCache:
+        width = count_tiles(n_samples) * TILE_ROWS
+        cells = self._cells[:MAX_COPIED_CELLS] if len(source.matrix) else self._cells
+        n_slots = min(n_samples, len(cells) // width)
+        self._cache = KernelCache(
+            source,
+            slots=cells[: n_slots * width].reshape(n_slots, width),
+            slot_of=np.full(n_samples, NONE),
+            owner=np.full(n_slots, NONE),
+            last_use=np.zeros(n_slots, np.int64),
+            clock=np.zeros(1, np.int64),
+        )
+        return self._cache
+
+
+@kernel(inline=True)
+def cache_of_part(cache: KernelCache, start: int, stop: int) -> KernelCache:
+    """Empty the cache of a batch, and give it to the machine that has these of its rows."""
+    whole, n_samples = cache.source, stop - start
+    source = RowSource(
+        whole.parameters,
+        whole.points,
+        whole.rows[start:stop],
+        whole.diagonal[start:stop],
+        whole.tiles[: -(-n_samples // TILE_ROWS)],
+        whole.matrix,
+        whole.positions[start:stop],
+    )
+    if not len(source.matrix):
+        fill_tiles(source.points, source.rows, source.tiles)
+    for t in range(n_samples):
+        cache.slot_of[t] = NONE
+    slots = cache.slots[:n_samples]
+    for slot in range(len(slots)):
+        cache.owner[slot], cache.last_use[slot] = NONE, 0
+    return KernelCache(source, slots, cache.slot_of, cache.owner, cache.last_use, cache.clock)
 
 
 @kernel(inline=True)

@@ -5,6 +5,7 @@ from functools import partial
 
 import numpy as np
 
+from ..common.data import Ints
 from ..common.errors import InputError
 from ..common.formatting import count, number
 from ..core.capabilities import ExplanationSection
@@ -15,12 +16,14 @@ from ..runtime.pausing import Work, in_background, slice_length
 from ..runtime.threads import in_parallel, thread_count
 from . import diagnostics, explanation
 from .assembly import assemble, without_support_vectors
+from .batch_solver import BatchSolver
 from .config import MAX_CELLS, MAX_CLASSES, MAX_ROWS, SvmConfig
 from .dual_problem import COPY_OPERATIONS, TrainingPoints, class_pairs, make_dual, target_centre
-from .dual_solver import DualSolver, Solution
+from .dual_solver import DualSolver
 from .kernel_cache import CacheMemory
 from .kernel_function import kernel_operations
 from .predictor import SupportVectorMachine
+from .solution import Solution, rounding_error
 from .whole_matrix import whole_matrix
 
 CACHE_CELLS = 2**25
@@ -29,8 +32,12 @@ SLICES_PER_UPDATE = 10  # each update of the solutions has a cost for every mach
 FIRST_SLICE_STEPS = 1000  # enough for most small problems, which then need no background thread
 MIN_TOLERANCE = 1e-14  # relative to the largest target: a smaller violation is rounding error
 MAX_ROUNDING_ERROR = 1e-3  # relative to the largest target: with more, nothing can be certified
-CALL_OPERATIONS = 25_000  # the fixed cost of calling one machine's solver, for pausing
+CALL_OPERATIONS = 25_000  # the fixed cost of calling one solver, for pausing
 THREADS_THRESHOLD = 50_000  # the operations of one call from which threads pay
+MAX_SMALL_ROWS = 400  # a larger machine is solved on its own, with shrinking
+BATCH_MACHINES = 128
+
+Solver = DualSolver | BatchSolver
 
 
 class SmoStepper(PausableStepper):
@@ -43,25 +50,28 @@ class SmoStepper(PausableStepper):
         self._config = SvmConfig.read(settings.model)
         self._tolerance = _scaled_tolerance(problem, settings.stopping.tolerance)
         self._solutions: list[Solution] = []
-        self._unfinished: dict[int, DualSolver] = {}
+        self._unfinished: dict[int, Solver] = {}
         self._idle_memory: list[CacheMemory] = []
         self._rounding_error = 0.0
 
     def _set_up(self) -> Work[None]:
-        problem, solvers, max_rows = self._problem, [], 0
-        n_samples, pairs = len(problem.y), class_pairs(problem.n_classes)
+        problem, tolerance, n_samples = self._problem, self._tolerance, len(self._problem.y)
         prepare = partial(TrainingPoints.of, problem, self._config)
         training = yield from in_background(prepare, COPY_OPERATIONS * problem.design.size)
         compute = partial(whole_matrix, training, np.arange(n_samples), CACHE_CELLS)
         operations = n_samples**2 * kernel_operations(training.points)
         matrix = yield from in_background(compute, operations)  # for all machines, if it is made
-        cells_per_machine = CACHE_CELLS // len(pairs)
-        for pair in pairs:
+        groups, max_rows = _group_machines(problem)
+        cells_per_machine = CACHE_CELLS // len(class_pairs(problem.n_classes))
+        solvers: list[Solver] = []
+        for machines in groups:
             yield
-            dual = make_dual(problem, self._config, pair)
-            solvers.append(DualSolver(dual, training, self._tolerance, matrix, cells_per_machine))
-            max_rows = max(max_rows, len(dual.y))
-        cells_per_thread = CACHE_CELLS // min(thread_count(), len(pairs))
+            dual = make_dual(problem, self._config, machines)
+            if len(machines) > 1:
+                solvers.append(BatchSolver(dual, training, tolerance, matrix))
+            else:
+                solvers.append(DualSolver(dual, training, tolerance, matrix, cells_per_machine))
+        cells_per_thread = CACHE_CELLS // min(thread_count(), len(solvers))
         self._training = training
         self._new_memory = partial(CacheMemory, cells_per_thread, max_rows)
         self._solutions = [solver.solution() for solver in solvers]
@@ -79,20 +89,20 @@ class SmoStepper(PausableStepper):
         update = partial(self._update_pairs, solvers, n_steps)
         yield from in_background(update, n_steps * step_operations + overhead)
 
-        for machine, solver in self._unfinished.items():
-            self._solutions[machine] = solver.solution()
-        self.steps = max(self._solutions[machine].steps for machine in self._unfinished)
+        for index, solver in self._unfinished.items():
+            self._solutions[index] = solver.solution()
+        self.steps = max(int(self._solutions[index].steps.max()) for index in self._unfinished)
         self._drop_converged()
 
-    def _update_pairs(self, solvers: Sequence[DualSolver], n_steps: int) -> None:
-        advance = partial(self._advance_machine, self.steps + n_steps)
+    def _update_pairs(self, solvers: Sequence[Solver], n_steps: int) -> None:
+        advance = partial(self._advance_solver, self.steps + n_steps)
         if n_steps * solvers[0].step_operations >= THREADS_THRESHOLD:
             in_parallel(advance, solvers)
         else:
             for solver in solvers:
                 advance(solver)
 
-    def _advance_machine(self, target_step: int, solver: DualSolver) -> None:
+    def _advance_solver(self, target_step: int, solver: Solver) -> None:
         """Lend the solver a cache. There are only as many as solvers that run at once."""
         try:
             memory = self._idle_memory.pop()
@@ -102,8 +112,9 @@ class SmoStepper(PausableStepper):
         self._idle_memory.append(memory)
 
     def _drop_converged(self) -> None:
-        for machine in [each for each in self._unfinished if self._solutions[each].converged]:
-            error = self._unfinished.pop(machine).rounding_error()
+        for index in [each for each in self._unfinished if not self._solutions[each].n_unfinished]:
+            del self._unfinished[index]
+            error = rounding_error(self._solutions[index], self._training)
             self._rounding_error = float(np.maximum(self._rounding_error, error))  # keeps a NaN
         if not self._unfinished:
             self._idle_memory.clear()
@@ -149,6 +160,17 @@ class SmoStepper(PausableStepper):
         return diagnostics.slow_convergence(
             self._problem, self._settings, self._training.kernel, self.steps, violation
         )
+
+
+def _group_machines(problem: Problem) -> tuple[list[Ints], int]:
+    """Batch the small machines and leave each other alone. Return the largest one's rows too."""
+    if problem.n_classes <= 2:
+        return [np.zeros(1, np.int64)], len(problem.y)
+    sizes = np.bincount(problem.y.astype(int))[class_pairs(problem.n_classes)].sum(axis=1)
+    is_small = sizes <= MAX_SMALL_ROWS
+    small, large = np.flatnonzero(is_small), np.flatnonzero(~is_small)
+    batches = [small[k : k + BATCH_MACHINES] for k in range(0, len(small), BATCH_MACHINES)]
+    return [*large[:, None], *batches], int(sizes.max())
 
 
 def _half_range(problem: Problem) -> float:

@@ -33,15 +33,7 @@ class Subproblems:
     def __init__(self, dual: DualProblem, training: TrainingPoints) -> None:
         self._training = training
         self._levels: list[_Level] = []
-        self.variables = Variables(
-            dual.rows,
-            beta=np.zeros(len(dual.y)),
-            lower=dual.lower,
-            upper=dual.upper,
-            gradient=-dual.y,
-            up_offset=np.where(dual.upper > 0, -dual.epsilon, -np.inf),
-            low_offset=np.where(dual.lower < 0, dual.epsilon, np.inf),
-        )
+        self.variables = initial_variables(dual)
         """Those of the innermost subproblem."""
 
     @property
@@ -80,6 +72,18 @@ class Subproblems:
             return expansion.at(points, rows[start:stop]).ravel()
 
         return np.concatenate(over_rows(expand_block, len(rows), expansion.block_length(len(rows))))
+
+
+def initial_variables(dual: DualProblem) -> Variables:
+    return Variables(
+        dual.rows,
+        beta=np.zeros(len(dual.y)),
+        lower=dual.lower,
+        upper=dual.upper,
+        gradient=-dual.y,
+        up_offset=np.where(dual.upper > 0, -dual.epsilon, -np.inf),
+        low_offset=np.where(dual.lower < 0, dual.epsilon, np.inf),
+    )
 
 
 def active_set(v: Variables, violation: Violation) -> Ints | None:
