@@ -17,11 +17,10 @@ from .training_rows import TrainingRows
 class DirectScan:
     leaves: Leaves
     p: float
-    query_operations: float
 
     @classmethod
     def build(cls, training: TrainingRows, p: float) -> Self:
-        return cls(Leaves.gather(training, training.shuffled()), p, direct_operations(training))
+        return cls(Leaves.gather(training, training.shuffled()), p)
 
     def search(self, queries: Floats, heaps: Heaps) -> float:
         """Fill each query's heap, and return the operations that it took."""
@@ -29,17 +28,12 @@ class DirectScan:
         return len(queries) * self.exhaustive_operations()
 
     def exhaustive_operations(self) -> float:
-        return self.query_operations
+        n_leaves, n_features, _ = self.leaves.points.shape
+        return float(n_leaves * (14 + 6 * n_features))
 
     def block_length(self, query_operations: float) -> int:
         """Choose how many queries to answer between two pauses."""
         return slice_length(self.exhaustive_operations())
-
-
-def direct_operations(training: TrainingRows) -> float:
-    """Return the work of one query."""
-    n_leaves = -(-len(training.distinct) // LEAF_SIZE)
-    return float(n_leaves * (14 + 6 * training.points.shape[1]))
 
 
 @kernel(allocates=False)

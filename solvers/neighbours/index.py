@@ -8,7 +8,7 @@ import numpy as np
 
 from ..common.data import Floats, Ints
 from ..runtime.threads import balanced_block, over_rows, thread_count
-from .direct_scan import DirectScan, direct_operations
+from .direct_scan import DirectScan
 from .distance import CHEAP_POWERS, from_reduced
 from .heap import NO_ROW, Heaps, sort_heaps
 from .kd_tree import FEW_FEATURES, KDTree, could_be_quicker
@@ -18,7 +18,7 @@ from .training_rows import TrainingRows
 BLOCK_CELLS = 2**16  # queries × neighbours in one block
 MIN_BLOCK_OPERATIONS = 1_000_000  # a shorter block spends too much of its time in Python
 MIN_ROWS_PER_NEIGHBOUR = 32  # with fewer, a filter leaves too many to pay for itself
-MIN_ROWS_FOR_TREE = 2048  # with fewer, a scan takes no longer than the easiest search of a tree
+MIN_ROWS_TO_PROBE = 2048  # with fewer, a scan takes no longer than the easiest search of a tree
 ROWS_PER_PROBE_QUERY, MAX_PROBE_QUERIES = 256, 16
 
 Method = KDTree | ProductScan | DirectScan
@@ -53,18 +53,12 @@ class Index:
         # With another p, the tree saves costly powers by finding near rows first.
         scans = design.shape[1] > FEW_FEATURES and p in CHEAP_POWERS
         method = _build_scan(training, k, p) if scans else KDTree.build(training, p)
-        n_rows, multiplies = len(training.distinct), isinstance(method, ProductScan)
-        if n_rows < (ROWS_PER_PROBE_QUERY if multiplies else MIN_ROWS_FOR_TREE):
+        # Products are probed on fewer rows, since they fail within clusters that lie far apart.
+        min_rows = ROWS_PER_PROBE_QUERY if isinstance(method, ProductScan) else MIN_ROWS_TO_PROBE
+        if len(training.distinct) < min_rows:
             return cls(training, method, p, method.exhaustive_operations())
         operations, radius = _probe(method, training, k, p)
-        # Single precision cannot tell apart the rows of a cluster that is far from the centre.
-        if multiplies and operations > 2 * direct_operations(training):
-            method, operations = DirectScan.build(training, p), direct_operations(training)
-        if (
-            scans
-            and n_rows >= MIN_ROWS_FOR_TREE
-            and could_be_quicker(training, p, operations, radius)
-        ):
+        if scans and could_be_quicker(training, p, operations, radius):
             tree = KDTree.build(training, p)
             if (tree_operations := _probe(tree, training, k, p)[0]) < operations:
                 method, operations = tree, tree_operations

@@ -66,11 +66,13 @@ def could_be_quicker(training: TrainingRows, p: float, operations: float, radius
     skipped unless the neighbours' radius is small beside the spread of that many features.
     """
     n_leaves = len(training.distinct) // LEAF_SIZE
+    n_visits = operations / _visit_operations(training.points.shape[1], p)
+    if n_visits <= min(MIN_VISITS, n_leaves):
+        return False
     spreads = np.sort(training.sample().std(axis=0))[-n_leaves.bit_length() :]
     with np.errstate(all="ignore"):
         skips_boxes = MAX_RELATIVE_RADIUS * ((spreads / radius) ** p).sum() > 1
-    n_visits = MIN_VISITS if skips_boxes else n_leaves
-    return n_visits * _visit_operations(training.points.shape[1], p) < operations
+    return bool(skips_boxes or n_leaves < n_visits)
 
 
 def _visit_operations(n_features: int, p: float) -> int:

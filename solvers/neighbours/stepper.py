@@ -47,17 +47,18 @@ class KnnStepper(PausableStepper):
         index = yield from in_background(build, operations)
         yield
         self._left_out = LeaveOneOut(index, self._targets, k)
-        operations = MAX_SAMPLE_ROWS * int(index.query_operations + NEIGHBOUR_OPERATIONS * k)
-        if is_long(operations):  # a short search waits until the objective is asked for
-            yield from in_background(self._left_out.search, operations)
         self._model = replace(self._model, points=index.training.points, index=index)
 
     def _step(self) -> Work[None]:
+        # A caller that takes a step at a time reads each objective, which has no way to pause.
+        if not self.steps and self.target_step <= self._k:
+            each = self._left_out.index.query_operations + NEIGHBOUR_OPERATIONS * self._k
+            if is_long(operations := MAX_SAMPLE_ROWS * int(each)):
+                yield from in_background(self._left_out.search, operations)
         self.steps = min(self.target_step, self._k)
         if self.steps == self._k:
             stored, used = count(len(self._problem.y), "row"), count(self.steps, "neighbour")
             self.ending = Termination("converged", f"Stored {stored}; each prediction asks {used}.")
-        yield from ()
 
     def snapshot(self) -> NearestNeighbours:
         return replace(self._model, k=self.steps)

@@ -101,7 +101,7 @@ def test_blocks_pauses_and_threads_change_nothing(kind, monkeypatch):
         ("low rank", 8000, 20, 2.0, KDTree),
         ("low rank", 8000, 20, 1.0, KDTree),
         ("far clusters", 2100, 20, 2.0, KDTree),
-        ("far clusters", 600, 20, 2.0, DirectScan),
+        ("far clusters", 600, 20, 2.0, KDTree),
         ("normal", 600, 20, 2.0, ProductScan),
         ("normal", 2100, 20, 2.0, ProductScan),
         ("offset", 2100, 20, 2.0, ProductScan),

@@ -9,6 +9,7 @@ from support.trees import peer, restored, sample, start, task_of
 
 from fitscope.solvers import fit
 from fitscope.solvers.common.errors import InputError
+from fitscope.solvers.neighbours import stepper
 from fitscope.solvers.neighbours.index import Index
 from fitscope.solvers.neighbours.stepper import KnnStepper
 from fitscope.solvers.training.checks import findings
@@ -94,6 +95,16 @@ def test_fit_keeps_none_of_the_callers_rows(features, max_copied_cells, monkeypa
     X[:] = 0
     assert (model.predict(queries) == before).all()
     assert (model.predictor.arrays()["points"] == model.preprocessor.design(queries)).all()
+
+
+def test_fit_leaves_even_a_long_search_for_the_objective_until_that_is_read(monkeypatch):
+    X, y = sample(0)
+    expected = fit(X, y, task="regression", model="knn").objective
+    monkeypatch.setattr(stepper, "is_long", lambda operations: True)
+    with monkeypatch.context() as patch:
+        patch.delattr(stepper.LeaveOneOut, "search")
+        model = fit(X, y, task="regression", model="knn")
+    assert model.objective == expected
 
 
 def test_each_step_adds_one_neighbour():
