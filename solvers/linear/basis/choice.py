@@ -11,7 +11,7 @@ import numpy as np
 
 from ...common.data import Floats
 from ...core.contract import Diagnosis, Problem
-from ...optimizers.conditioning import sample_of, target_offset
+from ...optimizers.conditioning import target_offset
 from ...optimizers.hessian import is_ill_conditioned
 from ...runtime.products import product
 from ...training.powers import MAX_CANCELLATION, distant_column, powers_cancel
@@ -25,6 +25,7 @@ from .basis import Basis
 from .whitening import whiten, whiten_with_ridge
 
 MAX_OFFSET = 10  # standard deviations from zero, beyond which a term is centred
+MEDIAN_ROWS = 128  # a centre need only lie among the values
 MAX_WHITENED_TERMS = 2000
 MIN_RIDGE = 1e-8  # of the largest variance; a stronger ridge keeps the Hessian well conditioned
 MAX_GRAM_OPERATIONS = 2e7  # beyond this, a sample of the rows is examined first
@@ -37,7 +38,7 @@ def choose_basis(problem: Problem, design: Design, l1: float, l2: float) -> Basi
         offset = target_offset(problem)
         if (np.abs(means) > MAX_OFFSET * np.sqrt(variances)).any():
             # Unlike the mean, the median leaves a constant term at 0.
-            centres = np.median(sample_of(design.X), axis=0)
+            centres = np.median(design.X[:: 1 + design.n_samples // MEDIAN_ROWS], axis=0)
     basis = Basis(design.X - centres if centres.any() else design.X, centres, offset, centres)
 
     if not l1 and design.n_features <= MAX_WHITENED_TERMS and not ridge_suffices(design, l2):

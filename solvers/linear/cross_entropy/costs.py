@@ -35,7 +35,7 @@ def row_space_pays(design: Design, product_cost: float) -> bool:
     """Whether XXᵀ and its factor cost less than a run saves by having one term for each row."""
     n_rows, n_terms = design.X.shape
     saved = product_cost - 2 * cell_cost(design.n_outputs, 1.0)[0] * n_rows**2 - CALL_COST
-    return n_rows**2 * (n_terms + 2 * n_rows) < RUN_PRODUCTS * saved
+    return bool(n_rows**2 * (n_terms + 2 * n_rows) < RUN_PRODUCTS * saved)
 
 
 def cell_cost(n_outputs: int, density: float) -> tuple[float, bool]:
