@@ -111,7 +111,10 @@ def make_kernel(config: SvmConfig, gamma: float) -> Kernel:
 
 def fit_kernel(config: SvmConfig, problem: Problem) -> Kernel:
     """Make the kernel for these training rows, or refuse them if it would overflow."""
-    gamma = scale_gamma(config, problem) if config.gamma == "scale" else config.gamma
+    if config.kernel == "linear":
+        gamma = 1.0  # it has no effect
+    else:
+        gamma = scale_gamma(config, problem) if config.gamma == "scale" else config.gamma
     kernel = make_kernel(config, gamma)
     if not (0 < kernel.gamma < np.inf and kernel.bound(problem.design) < MAX_KERNEL_VALUE):
         raise InputError(

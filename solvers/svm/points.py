@@ -52,8 +52,9 @@ def sparse_origin(rows: Floats, may_shift: bool) -> Floats | None:
     if rows.shape[1] < MIN_SPARSE_FEATURES or not len(rows):
         return None
     sample = rows[:: 1 + len(rows) // SAMPLE_ROWS]
-    medians = np.sort(sample, axis=0)[len(sample) // 2]
-    origin = medians.copy() if may_shift else np.zeros_like(medians)
+    origin = np.zeros(rows.shape[1])
+    if may_shift:
+        origin[:] = np.sort(sample, axis=0)[len(sample) // 2]
     is_sparse = np.count_nonzero(sample != origin) <= MAX_SPARSE_DENSITY * sample.size
     return origin if is_sparse else None
 

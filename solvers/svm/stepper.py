@@ -1,5 +1,6 @@
 """Train a kernel SVM. With several classes, a step updates a pair in every unfinished machine."""
 
+import math
 from collections.abc import Sequence
 from functools import partial
 
@@ -22,9 +23,10 @@ from .dual_problem import COPY_OPERATIONS, TrainingPoints, class_pairs, make_dua
 from .dual_solver import DualSolver
 from .kernel_cache import CacheMemory
 from .kernel_function import kernel_operations
+from .pilot import PILOT_ROWS, has_many_support_vectors
 from .predictor import SupportVectorMachine
 from .solution import Solution, rounding_error
-from .whole_matrix import whole_matrix
+from .whole_matrix import is_wide, whole_matrix
 
 CACHE_CELLS = 2**25
 """The most kernel values in the caches of rows, and again in the whole matrices of wide data."""
@@ -35,7 +37,7 @@ MAX_ROUNDING_ERROR = 1e-3  # relative to the largest target: with more, nothing 
 CALL_OPERATIONS = 25_000  # the fixed cost of calling one solver, for pausing
 THREADS_THRESHOLD = 50_000  # the operations of one call from which threads pay
 MAX_SMALL_ROWS = 400  # a larger machine is solved on its own, with shrinking
-BATCH_MACHINES = 128
+BATCH_ROWS, MAX_BATCHES = 2000, 32  # several batches can share the threads
 
 Solver = DualSolver | BatchSolver
 
@@ -58,13 +60,14 @@ class SmoStepper(PausableStepper):
         problem, tolerance, n_samples = self._problem, self._tolerance, len(self._problem.y)
         prepare = partial(TrainingPoints.of, problem, self._config)
         training = yield from in_background(prepare, COPY_OPERATIONS * problem.design.size)
-        compute = partial(whole_matrix, training, np.arange(n_samples), CACHE_CELLS)
+        sizes = _machine_sizes(problem)
+        max_cells = yield from self._matrix_cells(training, sizes)
+        compute = partial(whole_matrix, training, np.arange(n_samples), max_cells)
         operations = n_samples**2 * kernel_operations(training.points)
         matrix = yield from in_background(compute, operations)  # for all machines, if it is made
-        groups, max_rows = _group_machines(problem)
-        cells_per_machine = CACHE_CELLS // len(class_pairs(problem.n_classes))
+        cells_per_machine = max_cells // len(sizes)
         solvers: list[Solver] = []
-        for machines in groups:
+        for machines in _group_machines(sizes):
             yield
             dual = make_dual(problem, self._config, machines)
             if len(machines) > 1:
@@ -73,10 +76,19 @@ class SmoStepper(PausableStepper):
                 solvers.append(DualSolver(dual, training, tolerance, matrix, cells_per_machine))
         cells_per_thread = CACHE_CELLS // min(thread_count(), len(solvers))
         self._training = training
-        self._new_memory = partial(CacheMemory, cells_per_thread, max_rows)
+        self._new_memory = partial(CacheMemory, cells_per_thread, int(sizes.max()))
         self._solutions = [solver.solution() for solver in solvers]
         self._unfinished = dict(enumerate(solvers))
         self._drop_converged()
+
+    def _matrix_cells(self, training: TrainingPoints, sizes: Ints) -> Work[int]:
+        """Allow whole kernel matrices only where SMO would read much of them."""
+        if not is_wide(training.points):
+            return 0
+        largest = make_dual(self._problem, self._config, np.array([sizes.argmax()]))
+        pilot = partial(has_many_support_vectors, largest, training, self._problem.n_classes)
+        pays = yield from in_background(pilot, PILOT_ROWS**2 * kernel_operations(training.points))
+        return CACHE_CELLS if pays else 0
 
     def _step(self) -> Work[None]:
         """Take a slice of steps. Once begun, it is finished even if `target_step` is lowered."""
@@ -162,15 +174,20 @@ class SmoStepper(PausableStepper):
         )
 
 
-def _group_machines(problem: Problem) -> tuple[list[Ints], int]:
-    """Batch the small machines and leave each other alone. Return the largest one's rows too."""
+def _machine_sizes(problem: Problem) -> Ints:
     if problem.n_classes <= 2:
-        return [np.zeros(1, np.int64)], len(problem.y)
-    sizes = np.bincount(problem.y.astype(int))[class_pairs(problem.n_classes)].sum(axis=1)
-    is_small = sizes <= MAX_SMALL_ROWS
-    small, large = np.flatnonzero(is_small), np.flatnonzero(~is_small)
-    batches = [small[k : k + BATCH_MACHINES] for k in range(0, len(small), BATCH_MACHINES)]
-    return [*large[:, None], *batches], int(sizes.max())
+        return np.array([len(problem.y)])
+    sizes: Ints = np.bincount(problem.y.astype(int))[class_pairs(problem.n_classes)].sum(axis=1)
+    return sizes
+
+
+def _group_machines(sizes: Ints) -> list[Ints]:
+    """Put the small machines in batches, and each of the others in a group of its own."""
+    if len(sizes) == 1:
+        return [np.array([0])]
+    small, large = np.flatnonzero(sizes <= MAX_SMALL_ROWS), np.flatnonzero(sizes > MAX_SMALL_ROWS)
+    n_batches = min(math.ceil(sizes[small].sum() / BATCH_ROWS), MAX_BATCHES)
+    return [*large[:, None], *(np.array_split(small, n_batches) if n_batches else ())]
 
 
 def _half_range(problem: Problem) -> float:

@@ -13,7 +13,7 @@ from ..runtime.compiled.simd import aligned_empty
 from ..runtime.threads import in_parallel
 from .dual_problem import TrainingPoints
 from .kernel_matrix import kernel_block
-from .points import TILE_ROWS, cells_per_point, count_tiles, tiles_of
+from .points import TILE_ROWS, Points, cells_per_point, count_tiles, tiles_of
 
 WIDE_THRESHOLD = 96  # cells in a point: with fewer, computing only the rows needed is quicker
 STRIP_ROWS = 2 * TILE_ROWS
@@ -39,10 +39,14 @@ class WholeMatrix(NamedTuple):
 NO_MATRIX = WholeMatrix(np.zeros(0, np.int64), np.zeros((0, 0)))
 
 
+def is_wide(points: Points) -> bool:
+    return cells_per_point(points) >= WIDE_THRESHOLD
+
+
 def whole_matrix(training: TrainingPoints, rows: Ints, max_cells: int) -> WholeMatrix:
-    """Compute the matrix if the points are wide and it has at most `max_cells`; else NO_MATRIX."""
+    """Compute the matrix if it has at most `max_cells`, or else return NO_MATRIX."""
     parameters, points = training.kernel.parameters, training.points
-    if cells_per_point(points) < WIDE_THRESHOLD or len(rows) ** 2 > max_cells:
+    if len(rows) ** 2 > max_cells:
         return NO_MATRIX
     tiles, values = tiles_of(points, rows), np.empty((len(rows), len(rows)))
 

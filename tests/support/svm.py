@@ -23,6 +23,11 @@ def fit_svm(*arguments, **keys):
     return run
 
 
+def shown(stepper):
+    arrays = stepper.snapshot().arrays().values()
+    return stepper.objective(), stepper.explain(), [array.tobytes() for array in arrays]
+
+
 def mostly_zeros(n_samples, n_features, density):
     random, shape = np.random.default_rng(0), (n_samples, n_features)
     return random.normal(size=shape) * (random.random(shape) < density)

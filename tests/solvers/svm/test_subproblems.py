@@ -4,7 +4,7 @@ import math
 
 import numpy as np
 import pytest
-from support.svm import assert_optimal, fit_svm, mostly_zeros, start_svm
+from support.svm import assert_optimal, fit_svm, mostly_zeros, shown, start_svm
 from support.trees import restored, sample
 
 from fitscope.solvers.runtime import pausing
@@ -77,11 +77,6 @@ def test_chunking_depends_on_neither_the_pace_nor_the_threads(n_classes, monkeyp
     monkeypatch.setattr(expansion, "MIN_BLOCK_OPERATIONS", 0)
     monkeypatch.setattr(stepper, "THREADS_THRESHOLD", 0)
     assert shown(fit_svm(X, y, n_classes).stepper) == shown(paced.stepper)
-
-
-def shown(stepper):
-    arrays = stepper.snapshot().arrays().values()
-    return stepper.objective(), stepper.explain(), [array.tobytes() for array in arrays]
 
 
 @pytest.mark.parametrize(
