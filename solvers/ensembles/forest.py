@@ -2,6 +2,7 @@
 
 import math
 from collections import deque
+from itertools import chain
 
 from ..core.contract import Problem
 from ..core.settings import Settings
@@ -16,8 +17,10 @@ from .bagging import BaggingBase, BaggingStepper
 from .config import BaggingConfig, ForestConfig, plain_tree_config
 from .out_of_bag import BaggedMember
 from .resampling import DRAW_OPERATIONS
+from .small_trees import are_small, grow_small_trees
 
 MAX_TREES_PER_THREAD = 16  # in one batch
+SMALL_TREES_PER_CALL = 32
 SLICES_PER_BATCH = 4
 
 
@@ -54,7 +57,17 @@ class ForestStepper(BaggingBase):
         params = split_params(config, problem.n_classes, max_features=self._max_features)
         setup = yield from set_up_trees(problem, config, params)
         self._operations = setup.operations_per_tree + DRAW_OPERATIONS * self._resampler.n_units
-        self._builders = BuilderPool(setup)
+        self._is_small = are_small(setup) and problem.frequency is None
+        self._builders = BuilderPool(setup, SMALL_TREES_PER_CALL if self._is_small else 1)
+
+    def _grow_trees(self, builder: TreeBuilder, indices: range) -> list[BaggedMember]:
+        grown: list[BaggedMember] = []
+        while rest := indices[len(grown) :]:
+            if self._is_small:
+                grown += grow_small_trees(builder, self._samples, self._settings.seed, rest)
+            if len(grown) < len(indices):
+                grown.append(self._grow_tree(builder, indices[len(grown)]))
+        return grown
 
     def _grow_tree(self, builder: TreeBuilder, index: int) -> BaggedMember:
         resampler, random = self._resampler, new_state(self._settings.seed, index)
@@ -70,11 +83,14 @@ class ForestStepper(BaggingBase):
     def _next_member(self) -> Work[BaggedMember]:
         """A tree depends on its index alone, so the cores can grow a batch ahead of its steps."""
         if not self._grown:
-            batch = self._next_batch()
-            self._grown += yield from in_background(
-                lambda: self._builders.map(self._grow_tree, batch),
-                len(batch) * self._operations / self._builders.n_threads,
+            batch, n_threads = self._next_batch(), self._builders.n_threads
+            size = math.ceil(len(batch) / n_threads) if self._is_small else 1
+            calls = [batch[start : start + size] for start in range(0, len(batch), size)]
+            grown = yield from in_background(
+                lambda: self._builders.map(self._grow_trees, calls),
+                len(batch) * self._operations / n_threads,
             )
+            self._grown += chain.from_iterable(grown)
         return self._grown.popleft()
 
     def _next_batch(self) -> range:
@@ -82,6 +98,6 @@ class ForestStepper(BaggingBase):
         per_thread = min(
             math.ceil((self.target_step - self.steps) / n_threads),
             slice_length(self._operations / SLICES_PER_BATCH),
-            MAX_TREES_PER_THREAD,
+            SMALL_TREES_PER_CALL if self._is_small else MAX_TREES_PER_THREAD,
         )
         return range(self.steps, min(self.steps + per_thread * n_threads, self._n_steps))

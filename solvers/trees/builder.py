@@ -31,9 +31,9 @@ class TreeBuilder(TreeGrower):
         """The growth records of the last tree that was built, numbered as its nodes are."""
         self._second: TreeGrower | None = None
         self._halves: list[TreeGrower] = []
-        self._indicated_class = NO_CLASS
+        self.indicated_class = NO_CLASS
         if setup.params.n_classes:
-            self._indicated_class = int(next(iter(setup.data.class_order), 0))
+            self.indicated_class = int(next(iter(setup.data.class_order), 0))
         self._shares = _shares(setup.n_features, 2 if self._is_large else 1)
 
     def set_targets(
@@ -42,7 +42,7 @@ class TreeBuilder(TreeGrower):
         """Set the rows to learn from, as in `Samples`. Rows of weight 0 are left out."""
         y, work = self.setup.target_scale.apply(y), self.work
         stats, signed = work.sample_stats, work.signed_weights
-        fill_sample_stats(y, self._indicated_class, weights, counts, stats, signed)
+        fill_sample_stats(y, self.indicated_class, weights, counts, stats, signed)
         if self._has_categories:
             work.multiplicity[:] = counts if multiplicity is None else multiplicity
 
@@ -75,7 +75,7 @@ class TreeBuilder(TreeGrower):
         self.progress["n_samples"], self.progress["n_nodes"] = n_samples, 0
         if random is not None:
             work.random[0] = random[0]
-            work.feature_order.sort()
+            work.feature_order[:] = np.arange(len(work.feature_order))
         if len(work.histograms):
             self._fill_root_histogram(n_samples)
 

@@ -16,6 +16,7 @@ class TreeGrower:
         self.setup = setup
         self.work = work or allocate(setup.data, setup.params)
         self.progress: Record = self.work.progress[0]
+        self.codes = setup.data.codes if len(setup.data.codes) else None
         self.samples_per_slice = slice_length(setup.operations_per_sample)
 
     @property
@@ -29,9 +30,8 @@ class TreeGrower:
     def grow_slice(self, max_splits: int = UNLIMITED) -> int:
         """Make at least one split if that is allowed and possible, and return how many."""
         data, params, max_splits = self.setup.data, self.setup.params, min(max_splits, UNLIMITED)
-        codes = data.codes if len(data.codes) else None
         while True:
-            n_splits = grow(data, codes, self.work, params, max_splits, self.samples_per_slice)
+            n_splits = grow(data, self.codes, self.work, params, max_splits, self.samples_per_slice)
             if n_splits or not max_splits or self.is_finished:
                 return n_splits
             routes = self.work.routes  # the kernel stopped for want of room

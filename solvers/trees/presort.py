@@ -47,35 +47,31 @@ def presort(
     lowest = np.zeros((n_features, n_samples if by_rank else max_values))
     highest = np.zeros(lowest.shape) if n_bins else lowest
     off_mode_rows = np.empty((n_features, n_samples // 2 + 1), np.uint32)
-    orders: dict[int, Indices] = {}
 
-    def prepare(group: slice) -> None:
-        columns = _transposed(design[:, group])
+    def prepare(group: slice) -> Indices:
+        """Give codes to a group of features, and return the orders of those that get none."""
+        columns, own, own_codes = _transposed(design[:, group]), features[group], codes[group]
+        own_codes[own["is_categorical"]] = columns[own["is_categorical"]]
         if max_values:
-            bin_few_values(columns, max_values, features[group], codes[group], lowest[group])
+            bin_few_values(columns, max_values, own, own_codes, lowest[group])
+        (rest,) = np.nonzero(own["n_codes"] == 0)
         if n_bins:
             highest[group] = lowest[group]
-        for f, values in enumerate(columns, group.start):
-            if terms[f].categories:
-                codes[f] = values
-            elif n_codes[f]:
-                continue
-            elif n_bins:
-                low, high = bin_feature(values, counts, n_bins, codes[f])
+            for f in (rest + group.start).tolist():
+                low, high = bin_feature(columns[f - group.start], counts, n_bins, codes[f])
                 lowest[f, : len(low)], highest[f, : len(low)], n_codes[f] = low, high, len(low)
-            elif by_rank:
-                order = values.argsort().astype(np.uint32)
-                n_codes[f] = bin_by_rank(values, order, codes[f], lowest[f])
-            else:
-                orders[f] = values.argsort().astype(np.uint32)
-        if is_large and n_codes[group].any():
-            find_modes(features[group], codes[group], off_mode_rows[group])
+        orders = columns[rest[:0] if n_bins else rest].argsort()
+        if by_rank:
+            bin_by_rank(columns, rest, orders, own, own_codes, lowest[group])
+        if is_large and own["n_codes"].any():
+            find_modes(own, own_codes, off_mode_rows[group])
+        return orders[: 0 if by_rank else None].astype(np.uint32)
 
-    in_parallel(prepare, _groups(n_samples, n_features))
+    orders = in_parallel(prepare, _groups(n_samples, n_features))
     is_sorted = n_codes == 0
     features["position"] = np.cumsum(is_sorted) * is_sorted
     features["histogram_offset"] = np.cumsum(n_codes) - n_codes
-    order = np.array([np.arange(n_samples, dtype=np.uint32), *map(orders.get, sorted(orders))])
+    order = np.concatenate([np.arange(n_samples, dtype=np.uint32)[None], *orders])
     codes = codes[:0] if is_sorted.all() else codes
     off_mode_rows = off_mode_rows if features["mode"].max() > NO_MODE else off_mode_rows[:0]
     return PresortedFeatures(features, order, codes, design, lowest, highest, off_mode_rows)

@@ -1,7 +1,5 @@
 """Splits of a categorical feature: a branch for each category, or two groups of categories."""
 
-import numpy as np
-
 from ...common.data import Floats, Ints
 from ...runtime.compiled import kernel
 from .criteria import class_cost
@@ -29,17 +27,16 @@ def best_category_split(
     classes (Breiman et al., 1984). With more classes, the order by each class is tried.
     The ranks of the categories settle ties.
     """
-    if 2 <= len(categories) <= max_branches:
-        gain = _multiway_gain(stats, categories, target, params)
-        if gain > gain_to_beat:
-            # Of two groups, the one with the lowest rank comes first, even if each is one category.
-            is_swapped = params.max_branches == 2 and ranks[categories[0]] > ranks[categories[1]]
-            for i in range(len(categories)):
-                routes[i]["category"] = categories[i]
-                routes[i]["branch"] = 1 - i if is_swapped else i
-            return gain, len(categories)
-        if gain > -np.inf:
-            return 0.0, 0
+    gain, is_allowed = _multiway_gain(stats, categories, target, params)
+    if gain <= gain_to_beat:  # no two groups gain more than that
+        return 0.0, 0
+    if is_allowed and len(categories) <= max_branches:
+        # Of two groups, the one with the lowest rank comes first, even if each is one category.
+        is_swapped = params.max_branches == 2 and ranks[categories[0]] > ranks[categories[1]]
+        for i in range(len(categories)):
+            routes[i]["category"] = categories[i]
+            routes[i]["branch"] = 1 - i if is_swapped else i
+        return gain, len(categories)
     best_gain, n_branches = 0.0, 0
     for place in range(len(target.classes) if len(target.classes) > 2 else 1):
         column = SUMS + (target.classes[place] if len(target.classes) else 0)
@@ -69,20 +66,20 @@ def branch_of_category(node: Record, routes: Records, category: float) -> int:
 @kernel(inner=True)
 def _multiway_gain(
     stats: Floats, categories: Indices, target: Target, params: SplitParams
-) -> float:
-    """The gain with a branch for each category, or −∞ if a branch would be too small."""
+) -> tuple[float, bool]:
+    """The gain with a branch for each category, and whether every branch is large enough."""
+    is_allowed = True
     total, gain = target.total, target.cost if len(target.classes) else 0.0
     for i in range(len(categories)):
         category = categories[i]
         weight = stats[category, WEIGHT]
-        if stats[category, COUNT] < params.min_leaf or weight <= params.min_weight:
-            return -np.inf
+        is_allowed &= stats[category, COUNT] >= params.min_leaf and weight > params.min_weight
         if len(target.classes):
             gain -= class_cost(stats, category, params.criterion, target.classes)
         else:
             deviation = stats[category, SUMS] / weight - total[SUMS] / total[WEIGHT]
             gain += weight * deviation * deviation * (2 if params.criterion == GINI else 1)
-    return gain
+    return gain, is_allowed
 
 
 @kernel(inner=True)

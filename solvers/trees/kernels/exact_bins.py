@@ -2,7 +2,7 @@
 
 import numpy as np
 
-from ...common.data import Floats
+from ...common.data import Floats, Ints
 from ...runtime.compiled import kernel
 from .structs import NO_MODE, Codes, Indices, Records
 
@@ -87,14 +87,17 @@ def _sort_values(values: Floats, order: Indices) -> bool:
 
 
 @kernel(allocates=False)
-def bin_by_rank(column: Floats, order: Indices, codes: Codes, values: Floats) -> int:
-    """Give each value its rank among the different ones, and return how many there are."""
-    rank, previous = 0, column[order[0]]
-    for i in range(len(order)):
-        value = column[order[i]]
-        rank += value != previous
-        codes[order[i]], values[rank], previous = rank, value, value
-    return rank + 1
+def bin_by_rank(
+    columns: Floats, chosen: Ints, orders: Ints, features: Records, codes: Codes, values: Floats
+) -> None:
+    """Give each value of some columns its rank among the different ones, from their orders."""
+    for position, f in enumerate(chosen):
+        rank, previous = 0, columns[f, orders[position, 0]]
+        for row in orders[position]:
+            rank += columns[f, row] != previous
+            previous = columns[f, row]
+            codes[f, row], values[f, rank] = rank, previous
+        features[f]["n_codes"] = rank + 1
 
 
 @kernel(allocates=False)

@@ -111,8 +111,8 @@ def _search_bins(
     bins = work.bin_list[:n_bins]
 
     gain, n_branches = 0.0, 0
-    most_in_a_bin = stats[bins[0] if mode == NO_MODE else mode, COUNT]
-    if target.total[COUNT] - most_in_a_bin < params.min_leaf:
+    n_off_mode = target.total[COUNT] - stats[bins[0] if mode == NO_MODE else mode, COUNT]
+    if n_bins == 1 or n_off_mode < params.min_leaf:
         set_bit(work.exhausted[leaf], f)
     elif feature["is_categorical"]:
         progress, ranks = work.progress[0], data.category_ranks[feature["histogram_offset"] :]

@@ -55,6 +55,16 @@ def test_codes_give_the_trees_of_sorted_rows(monkeypatch, n_classes, keys, model
     assert_same(coded, trees_of(X, y, n_classes, members=2, **model, **keys))
 
 
+@pytest.mark.parametrize("n_classes", [0, 2, 6])
+@pytest.mark.parametrize("categories", ["each", "two-way"])
+def test_a_common_category_changes_no_tree(monkeypatch, n_classes, categories):
+    X, y = untidy(n_classes, seed=2)
+    X = [[*row[:7], *(f"c{value}" for value in row[7:])] for row in (X.round() + 0).tolist()]
+    coded = trees_of(X, y, n_classes, name="tree", categories=categories)
+    monkeypatch.setattr(presort, "LARGE_DESIGN", 10**6)
+    assert_same(coded, trees_of(X, y, n_classes, name="tree", categories=categories))
+
+
 def test_exhausted_features_are_passed_down_beyond_the_first_64(monkeypatch):
     random = np.random.default_rng(0)
     X = 1.0 * (random.random((800, 150)) < random.random(150) ** 2 / 2)
