@@ -16,10 +16,11 @@ PILOT_ROWS = 256
 PILOT_STEPS = 1000
 PILOT_TOLERANCE = 0.1  # relative to the largest target
 SUPPORT_THRESHOLD = 0.6  # the fraction of the sample from which a matrix pays for two classes
+MAX_SHARING = 4  # how many times smaller that fraction may be when machines share the matrix
 
 
 def has_many_support_vectors(dual: DualProblem, training: TrainingPoints, n_classes: int) -> bool:
-    """Fit a sample of one machine. With more classes fewer suffice, since machines share rows."""
+    """Fit a sample of this one machine, and judge all the machines by it."""
     if len(dual.y) <= 2 * PILOT_ROWS:
         return True  # the pilot would cost more than it could save
     evenly = np.linspace(0, len(dual.y) - 1, PILOT_ROWS, dtype=int)
@@ -36,4 +37,5 @@ def has_many_support_vectors(dual: DualProblem, training: TrainingPoints, n_clas
     solver = DualSolver(sample, training, tolerance, NO_MATRIX, n_cells)
     solver.advance(PILOT_STEPS, CacheMemory(n_cells, PILOT_ROWS))
     fraction = np.count_nonzero(solver.solution().beta) / PILOT_ROWS
-    return bool(fraction * max(n_classes - 1, 1) >= SUPPORT_THRESHOLD)
+    sharing = min(max(n_classes - 1, 1), MAX_SHARING)
+    return bool(fraction * sharing >= SUPPORT_THRESHOLD)

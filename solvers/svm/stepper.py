@@ -31,12 +31,13 @@ from .whole_matrix import is_wide, whole_matrix
 CACHE_CELLS = 2**25
 """The most kernel values in the caches of rows, and again in the whole matrices of wide data."""
 SLICES_PER_UPDATE = 10  # each update of the solutions has a cost for every machine
+MIN_SLICE_STEPS = 200  # machines share the caches, so each slice computes its rows anew
 FIRST_SLICE_STEPS = 1000  # enough for most small problems, which then need no background thread
 MIN_TOLERANCE = 1e-14  # relative to the largest target: a smaller violation is rounding error
 MAX_ROUNDING_ERROR = 1e-3  # relative to the largest target: with more, nothing can be certified
 CALL_OPERATIONS = 25_000  # the fixed cost of calling one solver, for pausing
 THREADS_THRESHOLD = 50_000  # the operations of one call from which threads pay
-MAX_SMALL_ROWS = 400  # a larger machine is solved on its own, with shrinking
+MAX_SMALL_ROWS = 300  # a larger machine is solved on its own, with shrinking
 BATCH_ROWS, MAX_BATCHES = 2000, 32  # several batches can share the threads
 
 Solver = DualSolver | BatchSolver
@@ -96,6 +97,8 @@ class SmoStepper(PausableStepper):
         step_operations = sum(solver.step_operations for solver in solvers)
         n_threads = min(thread_count(), len(solvers))
         max_steps = slice_length(step_operations / n_threads / SLICES_PER_UPDATE)
+        if self._problem.n_classes > 2:
+            max_steps = max(max_steps, MIN_SLICE_STEPS)
         n_steps = min(self.target_step - self.steps, max_steps, FIRST_SLICE_STEPS + self.steps)
         overhead = sum(CALL_OPERATIONS + solver.review_operations for solver in solvers)
         update = partial(self._update_pairs, solvers, n_steps)
