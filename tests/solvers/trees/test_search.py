@@ -60,9 +60,10 @@ def test_codes_give_the_trees_of_sorted_rows(monkeypatch, n_classes, keys, model
 def test_a_common_category_changes_no_tree(monkeypatch, n_classes, categories):
     X, y = untidy(n_classes, seed=2)
     X = [[*row[:7], *(f"c{value}" for value in row[7:])] for row in (X.round() + 0).tolist()]
-    coded = trees_of(X, y, n_classes, name="tree", categories=categories)
+    keys = {"name": "forest", "members": 2, "max_features": "all", "categories": categories}
+    coded = trees_of(X, y, n_classes, **keys)
     monkeypatch.setattr(presort, "LARGE_DESIGN", 10**6)
-    assert_same(coded, trees_of(X, y, n_classes, name="tree", categories=categories))
+    assert_same(coded, trees_of(X, y, n_classes, **keys))
 
 
 def test_exhausted_features_are_passed_down_beyond_the_first_64(monkeypatch):
