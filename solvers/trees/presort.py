@@ -36,7 +36,8 @@ def presort(
     """
     (n_samples, n_features), is_large = design.shape, design.size >= LARGE_DESIGN
     by_rank = is_large and not n_bins and not keeps_order
-    max_values = n_bins or is_large * min(MAX_EXACT_BINS, n_samples // MIN_ROWS_PER_VALUE)
+    few = min(MAX_EXACT_BINS, n_samples // MIN_ROWS_PER_VALUE) if is_large else 0
+    max_values = min(n_bins, n_samples) or few
     features = np.zeros(n_features, FEATURE)
     n_codes = features["n_codes"]
     n_codes[:] = [len(term.categories) for term in terms]

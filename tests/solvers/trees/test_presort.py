@@ -12,7 +12,7 @@ def test_bins_are_ordered_and_about_equal(bins):
     data = presort(x, [Column("x")], bins)
     codes = data.codes[0]
     (lowest,), (highest,) = data.lowest, data.highest
-    assert (lowest[codes] <= x.T).all() and (x.T <= highest[codes]).all()
+    assert (lowest[codes] <= x.T).all() and (highest[codes] >= x.T).all()
     assert (highest[:-1] < lowest[1:]).all()
     np.testing.assert_allclose(np.bincount(codes), len(x) / bins, rtol=0.35)
 
