@@ -65,18 +65,15 @@ def _queue_best_split(
 ) -> None:
     """If a leaf can be split, find the best way and queue it."""
     node, growing, total = work.nodes[leaf], work.growth[leaf], work.node_stats[leaf]
-    classes = work.classes[: list_classes(total, params.n_classes, data.class_order, work.classes)]
     growing["n_branches"] = node["n_routes"] = 0
     if codes is not None and leaf and has_lost_digits(work, params, leaf):
         release_histogram(growing, work.histogram_in_use)
     may_split = growing["depth"] < params.max_depth and total[COUNT] >= 2 * params.min_leaf
-    if (
-        may_split
-        and not growing["is_pure"]
-        and find_best_split(data, codes, work, params, leaf, classes)
-    ):
-        # Where the order does not matter, depth first suits the processor's cache.
-        priority = node["gain"] * total[WEIGHT] if params.best_first else leaf
-        push_leaf(work.queue, work.progress[0], leaf, priority)
+    if may_split and not growing["is_pure"]:
+        n_present = list_classes(total, params.n_classes, data.class_order, work.classes)
+        if find_best_split(data, codes, work, params, leaf, work.classes[:n_present]):
+            # Where the order does not matter, depth first suits the processor's cache.
+            priority = node["gain"] * total[WEIGHT] if params.best_first else leaf
+            push_leaf(work.queue, work.progress[0], leaf, priority)
     if codes is not None and not children_need_histogram(growing, params):
         release_histogram(growing, work.histogram_in_use)
