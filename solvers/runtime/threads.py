@@ -37,13 +37,15 @@ def in_parallel(work: Callable[[Item], Result], items: Sequence[Item]) -> list[R
     threads = thread_count() if len(items) > 1 else 1
     if threads == 1 or getattr(_thread_state, "in_parallel", False):
         return [_checked(work, item) for item in items]
-    waiting, results, errors = deque(enumerate(items)), dict[int, Result](), list[BaseException]()
+    # The queue and the results end up empty, so a helper that wakes late holds no caller's array.
+    waiting = deque((index, work, item) for index, item in enumerate(items))
+    results, errors = dict[int, Result](), list[BaseException]()
 
     def work_through_queue() -> None:
         _thread_state.in_parallel = True
         try:
             while entry := _take_next(waiting):
-                results[entry[0]] = _checked(work, entry[1])
+                results[entry[0]] = _checked(*entry[1:])
         finally:
             _thread_state.in_parallel = False
             waiting.clear()  # after a failure or Ctrl-C, nobody starts on more
@@ -67,7 +69,7 @@ def in_parallel(work: Callable[[Item], Result], items: Sequence[Item]) -> list[R
         lock.acquire()
     if errors:
         raise errors[0]
-    return [results[index] for index in range(len(items))]
+    return [results.pop(index) for index in range(len(items))]
 
 
 def _checked(work: Callable[[Item], Result], item: Item) -> Result:
@@ -110,7 +112,7 @@ def _pool(n_threads: int, process: int) -> SimpleQueue[Callable[[], None] | None
     def serve() -> None:
         while job := jobs.get():
             job()
-            del job  # it holds the caller's arrays
+            del job  # a failed one holds the caller's arrays
         jobs.put(None)  # for the next thread
 
     for _ in range(n_threads):

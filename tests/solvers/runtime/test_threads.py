@@ -1,5 +1,7 @@
 import threading
+import weakref
 
+import numpy as np
 import pytest
 
 from fitscope.solvers.runtime.threads import balanced_block, in_parallel
@@ -42,6 +44,10 @@ def test_a_caller_does_not_wait_for_helpers_that_are_busy_with_other_work():
     other.start()
     started.wait()
     assert set(in_parallel(lambda _: threading.get_ident(), range(9))) == {threading.get_ident()}
+    rows = np.zeros(3)
+    in_parallel(rows.view, [float, int])
+    rows = weakref.ref(rows)
+    assert rows() is None  # the helpers' jobs are still queued, but hold nothing
     assert other.is_alive()
     finished.set()
     other.join()
