@@ -3,7 +3,6 @@
 from abc import ABC, abstractmethod
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, replace
-from functools import cached_property
 from typing import Any
 
 import numpy as np
@@ -14,7 +13,7 @@ from ..core.capabilities import HasImportances, Member
 from ..core.contract import Prediction, Predictor
 from ..evaluation.losses import sigmoid, softmax
 from ..trees.kernels.structs import Indices
-from ..trees.packed_trees import PackedTrees
+from ..trees.packed_trees import PackedTrees, packed
 from ..trees.predictor import Tree, normalised
 from .kernels import VOTE, accumulate, accumulate_leaves
 from .members import Estimator, FittedMember, label, unwrapped
@@ -56,27 +55,23 @@ class _AdditivePredictor(ABC):
     def _add_members(self, first: int, design: Floats, totals: Floats) -> None:
         """Add the predictions of the members from `first` on."""
         weights, columns = self.estimator_weights[first:], self._columns()[first:]
-        packed = _packed_if_trees(self.estimators[first:]) if first else self._packed
-        if packed is None:
+        members = self.estimators[first:]
+        trees = [member for member in members if isinstance(member, Tree)]
+        if len(trees) < len(members):
             rows = np.arange(len(design), dtype=np.uint32)
-            for member, weight, column in zip(
-                self.estimators[first:], weights, columns, strict=True
-            ):
+            for member, weight, column in zip(members, weights, columns, strict=True):
                 accumulate(member.predict_rows(design, rows), rows, weight, column, totals)
             return
+        pack = PackedTrees(trees) if first else packed(self, trees)
 
         def add(rows: Indices) -> None:
             block = totals[rows[0] : rows[-1] + 1]
             for start in range(0, len(weights), TREES_PER_CALL):
-                trees = slice(start, start + TREES_PER_CALL)
-                leaves = packed.leaves(design, rows, start, TREES_PER_CALL)
-                accumulate_leaves(leaves, packed.values, weights[trees], columns[trees], block)
+                some = slice(start, start + TREES_PER_CALL)
+                leaves = pack.leaves(design, rows, start, TREES_PER_CALL)
+                accumulate_leaves(leaves, pack.values, weights[some], columns[some], block)
 
-        packed.in_blocks(add, len(design))
-
-    @cached_property
-    def _packed(self) -> PackedTrees | None:
-        return _packed_if_trees(self.estimators)
+        pack.in_blocks(add, len(design))
 
     def members(self) -> Sequence[Member]:
         pairs = zip(self.estimators, self.estimator_weights.tolist(), strict=True)
@@ -208,11 +203,6 @@ class BoostedTrees(_AdditivePredictor):
             return super().summary()
         n_trees = len(self.estimators)
         return {**super().summary(), "members": n_trees // len(self.prior), "trees": n_trees}
-
-
-def _packed_if_trees(members: Sequence[Estimator]) -> PackedTrees | None:
-    trees = [member for member in members if isinstance(member, Tree)]
-    return PackedTrees(trees) if len(trees) == len(members) else None
 
 
 def add_vote(

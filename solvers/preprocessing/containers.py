@@ -101,6 +101,8 @@ def _from_frame(given: Any) -> RawTable | None:
 
 
 def _names(X: Any) -> tuple[str, ...]:
+    if hasattr(type(X), "levels"):  # a pandas MultiIndex, whose levels are the columns
+        X = X[:0].to_frame(allow_duplicates=True)
     # An Arrow table's `columns` are its data. A pandas frame's attributes include its columns.
     attribute = "column_names" if hasattr(type(X), "column_names") else "columns"
     return tuple(map(str, getattr(X, attribute, ())))

@@ -51,12 +51,12 @@ class TreeBuilder(TreeGrower):
         self.reset(random)
         params, work = self.setup.params, self.work
         # Two threads at once would change the order of the draws, and of best-first splits.
-        is_shared = self._is_large and random is None
-        if is_shared and params.max_depth == 1 and not len(work.histograms):
+        uses_two_threads = self._is_large and random is None
+        if uses_two_threads and params.max_depth == 1 and not len(work.histograms):
             self._halves = self._halves or half_growers(self)
             feature = best_feature(self._halves, int(self.progress["n_samples"]))
             self.work = work._replace(feature_order=feature)
-        elif is_shared and not params.best_first:
+        elif uses_two_threads and not params.best_first:
             self._second = self._second or second_grower(self)
             grow_in_parallel(self, self._second)
         self.grow_all()

@@ -1,8 +1,10 @@
 """Trees in the compact form in which one kernel call takes rows through many of them."""
 
+import threading
 from collections.abc import Callable, Sequence
 from itertools import accumulate
 from typing import Protocol
+from weakref import WeakKeyDictionary
 
 import numpy as np
 
@@ -14,6 +16,10 @@ from .kernels.traversal import GROUP_ROWS, TEST, find_leaves, pack_categories, p
 MAX_TASK_ROWS = 4096
 MIN_TASK_LEAVES = 6000
 """Finding fewer leaves than this is not worth a thread."""
+MAX_KEPT_PACKS = 4
+
+_recent: "WeakKeyDictionary[object, PackedTrees]" = WeakKeyDictionary()
+_lock = threading.Lock()
 
 
 class HasNodes(Protocol):
@@ -21,6 +27,22 @@ class HasNodes(Protocol):
     def nodes(self) -> Records: ...
     @property
     def routes(self) -> Records: ...
+
+
+def packed(owner: object, trees: Sequence[HasNodes]) -> "PackedTrees":
+    """The trees of a predictor, packed once for as long as it is among the last few to be used.
+
+    Snapshots of one ensemble share their trees. Were each to keep its own pack, their memory would
+    grow with the square of the members.
+    """
+    with _lock:
+        pack = _recent.pop(owner, None)
+    pack = pack or PackedTrees(trees)
+    with _lock:
+        _recent[owner] = pack
+        for older in list(_recent)[:-MAX_KEPT_PACKS]:
+            del _recent[older]
+    return pack
 
 
 class PackedTrees:

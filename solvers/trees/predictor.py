@@ -15,7 +15,7 @@ from .kernels.pruning import prune
 from .kernels.statistics import COUNT, SUMS, WEIGHT
 from .kernels.structs import Flags, Indices, Record, Records
 from .kernels.traversal import predict_one_by_one
-from .packed_trees import PackedTrees
+from .packed_trees import PackedTrees, packed
 
 MIN_PACKED_ROWS = 400
 """Fewer rows reach their leaves in less time than it takes to pack a tree."""
@@ -47,15 +47,14 @@ class Tree:
     """0 if every threshold was tried."""
 
     def predict(self, design: Floats) -> Prediction:
-        leaves = self._leaves(design)
-        values = self._packed.values.take(leaves)
+        leaves, values = self._find_leaves(design)
         if not self.n_classes:
             return Prediction(values)
         stats = self.stats.take(leaves, axis=0)
         return Prediction(values, stats[:, SUMS : SUMS + self.n_classes] / stats[:, WEIGHT, None])
 
     def predict_values(self, design: Floats) -> Floats:
-        return self._packed.values.take(self._leaves(design))
+        return self._find_leaves(design)[1]
 
     def predict_rows(self, design: Floats, rows: Indices) -> Floats:
         """Predict the number or class of some rows of a kernel-ready design."""
@@ -63,22 +62,18 @@ class Tree:
             values = np.empty(len(rows))
             predict_one_by_one(self.nodes, self.routes, design, rows, values)
             return values
-        packed = PackedTrees([self])  # not kept, as an ensemble packs its members together
-        return packed.values.take(packed.leaves(design, rows)[0, : len(rows)])
+        pack = PackedTrees([self])  # not kept, as an ensemble packs its members together
+        return pack.values.take(pack.leaves(design, rows)[0, : len(rows)])
 
-    @cached_property
-    def _packed(self) -> PackedTrees:
-        return PackedTrees([self])
-
-    def _leaves(self, design: Floats) -> Indices:
-        design, packed = kernel_ready(design), self._packed
+    def _find_leaves(self, design: Floats) -> tuple[Indices, Floats]:
+        design, pack = kernel_ready(design), packed(self, [self])
         leaves = np.empty(len(design), np.uint32)
 
         def fill(rows: Indices) -> None:
-            leaves[rows[0] : rows[-1] + 1] = packed.leaves(design, rows)[0, : len(rows)]
+            leaves[rows[0] : rows[-1] + 1] = pack.leaves(design, rows)[0, : len(rows)]
 
-        packed.in_blocks(fill, len(design))
-        return leaves
+        pack.in_blocks(fill, len(design))
+        return leaves, pack.values.take(leaves)
 
     def node(self, index: int) -> Node:
         node, stats = self.nodes[index], self.stats[index].tolist()

@@ -85,6 +85,7 @@ class DataChecks:
         findings, leak = self._findings_but_leak, None
         if not self._generated:
             leak = self._leak_check() if self._leak_check else leaking_columns(self._sets[0])
+        self._sets, self._leak_check = [], None
         return replace(findings, leak=leak)
 
     @cached_property
@@ -112,6 +113,8 @@ class DataChecks:
 
         Return the copy of the training rows, if one was made.
         """
+        if not self._sets:
+            return None
         train = self._sets[0]
         if sum(map(len, self._sets)) <= max(MAX_COPIED_ROWS, MAX_COPIED_CELLS / train.X.shape[1]):
             self._sets = [replace(rows, X=_copy(rows.X), y=rows.y.copy()) for rows in self._sets]
@@ -121,7 +124,6 @@ class DataChecks:
             self._sets, self._leak_check = [], sampled_leak_check(train)
         else:
             _ = self.findings
-            self._sets = []
         return None
 
     def __getstate__(self) -> dict[str, Any]:

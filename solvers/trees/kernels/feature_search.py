@@ -12,7 +12,7 @@ from .histograms import (
 )
 from .label_thresholds import best_cut_of_labels
 from .ordering import sort_rows
-from .statistics import COUNT
+from .statistics import COUNT, WEIGHT
 from .structs import (
     ENTROPY,
     NO_HISTOGRAM,
@@ -24,6 +24,7 @@ from .structs import (
     Workspace,
     set_bit,
 )
+from .subtraction import has_lost_weight
 from .thresholds import Target, best_cut_of_bins, best_cut_of_numbers, midpoint
 
 MAX_CELLS_PER_ROW = 6
@@ -115,6 +116,12 @@ def _search_bins(
     if n_bins == 1 or n_off_mode < params.min_leaf:
         set_bit(work.exhausted[leaf], f)
     elif feature["is_categorical"]:
+        if (is_kept or mode != NO_MODE) and has_lost_weight(
+            stats, bins, work.node_stats[0, WEIGHT]
+        ):
+            rows = work.order[0][growing["start"] : growing["stop"]]
+            clear_bins(stats, bins, target.classes)
+            add_to_bins(data.codes[f], rows, work.sample_stats, by_label, stats)
         progress, ranks = work.progress[0], data.category_ranks[feature["histogram_offset"] :]
         max_branches = min(params.max_branches, params.max_leaves - progress["n_leaves"] + 1)
         routes = work.routes[progress["n_routes"] :]

@@ -25,6 +25,7 @@ from .structs import (
 BLOCK_ROWS = 2048
 """The stats of so many rows stay in the processor's cache from one feature to the next."""
 MIN_SIZE_RATIO = 1e-8
+"""A difference this much smaller than the root's sums has lost too many digits."""
 
 
 @kernel(allocates=False)
@@ -127,6 +128,15 @@ def has_lost_digits(work: Workspace, params: SplitParams, leaf: int) -> bool:
     fraction = work.node_stats[leaf, WEIGHT] / work.node_stats[0, WEIGHT]
     size = fraction**2 * work.nodes[leaf]["impurity"]
     return not (fraction > 0 and size > MIN_SIZE_RATIO * mean_square)
+
+
+@kernel(inner=True)
+def has_lost_weight(bin_stats: Floats, categories: Indices, root_weight: float) -> bool:
+    """Whether some category is too light to be found by subtraction. Its mean divides by that."""
+    lightest = root_weight
+    for i in range(len(categories)):
+        lightest = min(lightest, bin_stats[categories[i], WEIGHT])
+    return lightest < MIN_SIZE_RATIO * root_weight
 
 
 @kernel(inner=True)

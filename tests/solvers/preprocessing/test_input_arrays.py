@@ -343,3 +343,11 @@ def test_new_rows_whose_sum_overflows_are_not_taken_for_infinity():
     assert model.predict([[1e308, 1e308], [NAN, NAN]])[0] == 1
     with pytest.raises(ValueError, match="infinity"):
         model.predict([[np.inf, -np.inf]])
+
+
+def test_a_multi_index_is_matched_by_its_names():
+    frame = pd.DataFrame({"a": [0.0, 1, 2, 4], "b": [1.0, 0, 3, 1]})
+    model = fit(pd.MultiIndex.from_frame(frame), frame.a - 2 * frame.b, task="regression")
+    assert model.terms == ["a", "b"]
+    swapped = pd.MultiIndex.from_frame(frame[["b", "a"]])
+    np.testing.assert_allclose(model.predict(swapped), frame.a - 2 * frame.b)

@@ -1,7 +1,11 @@
+import pickle
+
 import numpy as np
 import pytest
-from support.trees import start
+from support.trees import sample, start
 
+from fitscope.solvers import train
+from fitscope.solvers.trees import packed_trees
 from fitscope.solvers.trees.packed_trees import PackedTrees
 
 
@@ -34,3 +38,14 @@ def test_packed_trees_lead_to_the_leaves_that_their_nodes_do(n_categories, categ
         assert (leaves[: len(rows)] - root).tolist() == expected
         assert tree.predict_rows(design, rows).tolist() == tree.nodes["value"][expected].tolist()
         root += len(tree.nodes)
+
+
+def test_snapshots_neither_keep_nor_pickle_a_pack_each():
+    X, y = sample(0)
+    models = list(train(X, y, task="regression", model={"name": "forest", "members": 12}))
+    sizes = [len(pickle.dumps(model.predictor)) for model in models]
+    assert len({model.predict(X[:1])[0] for model in models}) > packed_trees.MAX_KEPT_PACKS
+    assert list(packed_trees._recent) == [model.predictor for model in models[-4:]]
+    assert [len(pickle.dumps(model.predictor)) for model in models] == sizes
+    del models
+    assert not packed_trees._recent

@@ -66,6 +66,17 @@ def test_a_common_category_changes_no_tree(monkeypatch, n_classes, categories):
     assert_same(coded, trees_of(X, y, n_classes, **keys))
 
 
+@pytest.mark.parametrize("n_classes", [0, 3])
+def test_a_common_category_of_almost_no_weight_keeps_its_branch(n_classes):
+    for seed in range(6):
+        random = np.random.default_rng(seed)
+        codes = random.choice(4, 4000, p=[0.7, 0.1, 0.1, 0.1])
+        X = [[f"c{code}", *random.normal(size=2)] for code in codes]
+        weights = random.random(len(X)) * np.array([1e-20, 1, 1, 1])[codes]
+        (tree,) = trees_of(X, codes % 3, n_classes, weights, name="tree", max_depth=1)
+        assert tree.node(0).split.branches == ((0,), (1,), (2,), (3,))
+
+
 def test_exhausted_features_are_passed_down_beyond_the_first_64(monkeypatch):
     random = np.random.default_rng(0)
     X = 1.0 * (random.random((800, 150)) < random.random(150) ** 2 / 2)
