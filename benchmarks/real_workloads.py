@@ -70,8 +70,16 @@ def boosting(data):
 
 
 def adaboost(data):
+    """The classes are numbered so that both libraries settle a tied leaf alike.
+
+    scikit-learn takes the first class; fitscope the commoner, and then the one with the lower mean
+    in the first column. One tie changes every later stump, and so the error.
+    """
+    X, y = data.codes.X, data.codes.y
+    ranks = np.lexsort((np.bincount(y, X[:, 0]), -np.bincount(y))).argsort()
+    codes = replace(data.codes, y=ranks[y], y_new=ranks[data.codes.y_new])
     peers = {SKLEARN: ("sklearn.ensemble:AdaBoostClassifier", {"random_state": 0})}
-    return race(data, data.codes, data.codes, peers, model="adaboost")
+    return race(data, codes, codes, peers, model="adaboost")
 
 
 def knn(data):
