@@ -1,5 +1,7 @@
 """The tree builder. A single tree steps through it, and an ensemble reuses it for each member."""
 
+from functools import lru_cache
+
 import numpy as np
 
 from ..common.data import Floats
@@ -34,7 +36,6 @@ class TreeBuilder(TreeGrower):
         self.indicated_class = NO_CLASS
         if setup.params.n_classes:
             self.indicated_class = int(next(iter(setup.data.class_order), 0))
-        self._shares = _shares(setup.n_features, 2 if self._is_large else 1)
 
     def set_targets(
         self, y: Floats, weights: Floats, counts: Floats, multiplicity: Floats | None = None
@@ -103,9 +104,10 @@ class TreeBuilder(TreeGrower):
             scratch = np.empty_like(work.spare_rows)
             fill_histogram(data, rows, stats, work.leaf_start, skipped, by_label, scratch, root)
 
-        in_parallel(fill, self._shares)
+        in_parallel(fill, _shares(len(data.features), 2 if self._is_large else 1))
 
 
+@lru_cache(maxsize=8)
 def _shares(n_features: int, n_threads: int) -> list[Bits]:
     """For each thread, a bit for each feature that it leaves to the others."""
     owners = np.arange(-(-n_features // 64) * 64) * n_threads // n_features

@@ -52,10 +52,11 @@ def presort(
     def prepare(group: slice) -> Indices:
         """Give codes to a group of features, and return the orders of those that get none."""
         columns, own, own_codes = _transposed(design[:, group]), features[group], codes[group]
-        own_codes[own["is_categorical"]] = columns[own["is_categorical"]]
+        for f in own["is_categorical"].nonzero()[0]:
+            own_codes[f] = columns[f]
         if max_values:
             bin_few_values(columns, max_values, own, own_codes, lowest[group])
-        (rest,) = np.nonzero(own["n_codes"] == 0)
+        (rest,) = (own["n_codes"] == 0).nonzero()
         if n_bins:
             highest[group] = lowest[group]
             for f in (rest + group.start).tolist():
@@ -70,11 +71,12 @@ def presort(
 
     orders = in_parallel(prepare, _groups(n_samples, n_features))
     is_sorted = n_codes == 0
-    features["position"] = np.cumsum(is_sorted) * is_sorted
-    features["histogram_offset"] = np.cumsum(n_codes) - n_codes
+    features["position"] = is_sorted.cumsum() * is_sorted
+    features["histogram_offset"] = n_codes.cumsum() - n_codes
     order = np.concatenate([np.arange(n_samples, dtype=np.uint32)[None], *orders])
-    codes = codes[:0] if is_sorted.all() else codes
-    off_mode_rows = off_mode_rows if features["mode"].max() > NO_MODE else off_mode_rows[:0]
+    codes = codes[:0] if len(order) > n_features else codes
+    has_modes = is_large and features["mode"].max() > NO_MODE
+    off_mode_rows = off_mode_rows if has_modes else off_mode_rows[:0]
     return PresortedFeatures(features, order, codes, design, lowest, highest, off_mode_rows)
 
 

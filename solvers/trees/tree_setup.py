@@ -48,14 +48,16 @@ class TreeSetup:
         self.target_scale = target_scale
         self.n_samples, self.n_features = len(data.order[0]), len(data.features)
 
-        self.cells_per_sample = float(_added_fractions(data).sum())
+        has_modes = len(data.off_mode_rows) > 0
+        self.cells_per_sample = _added_fractions(data).sum() if has_modes else self.n_features
         """How many of its cells an average row has off their features' modes."""
 
         n_sorted = len(data.order) - 1
         n_binned = min(self.n_features - n_sorted, params.max_features)
         per_sorted = LOGARITHM_OPERATIONS if params.criterion == ENTROPY else SORTED_OPERATIONS
         # Categories are put in order once for each class.
-        n_orders = min(int(data.features["is_categorical"].sum()), n_binned) * params.n_classes
+        n_categorical = np.count_nonzero(data.features["is_categorical"])
+        n_orders = min(int(n_categorical), n_binned) * params.n_classes
         n_passes = 2 + n_binned + (n_orders if params.n_classes > 2 else 0)
         self.operations_per_sample = n_passes * BINNED_OPERATIONS + n_sorted * per_sorted
         """Roughly the work that splitting a node takes for each of its rows."""
