@@ -67,7 +67,7 @@ def presort(
             bin_by_rank(columns, rest, orders, own, own_codes, lowest[group])
         if is_large and own["n_codes"].any():
             find_modes(own, own_codes, off_mode_rows[group])
-        return orders[: 0 if by_rank else None].astype(np.uint32)
+        return np.asarray(orders[:0] if by_rank else orders, np.uint32)
 
     orders = in_parallel(prepare, _groups(n_samples, n_features))
     is_sorted = n_codes == 0
