@@ -171,18 +171,22 @@ class BoostedTrees(_AdditivePredictor):
     def predict_values(self, design: Floats) -> Floats:
         totals = self._initial_totals(len(design))
         self._add_members(0, kernel_ready(design), totals)
+        return self._values(totals)
+
+    def _values(self, totals: Floats) -> Floats:
         if self.n_classes > 2:
             return np.asarray(totals.argmax(axis=1), np.float64)
-        return (totals[:, 0] >= 0).astype(np.float64) if self.n_classes else totals[:, 0]
+        return (totals[:, 0] >= 0).astype(np.float64) if self.n_classes else totals[:, 0].copy()
 
     def from_totals(self, totals: Floats) -> Prediction:
+        values = self._values(totals)
         if self.n_classes > 2:
-            return Prediction(totals.argmax(axis=1).astype(np.float64), softmax(totals.T).T.copy())
-        scores = totals[:, 0].copy()
+            return Prediction(values, softmax(totals.T).T.copy())
         if not self.n_classes:
-            return Prediction(scores)
+            return Prediction(values)
+        scores = totals[:, 0].copy()
         probabilities = np.column_stack([sigmoid(-scores), sigmoid(scores)])
-        return Prediction((scores >= 0).astype(np.float64), probabilities, scores)
+        return Prediction(values, probabilities, scores)
 
     def stage(self, n_members: int) -> Predictor:
         trees, rates = self.estimators[:n_members], self.estimator_weights[:n_members]

@@ -13,7 +13,6 @@ from ..runtime.compiled import kernel
 from ..runtime.compiled.random import State, new_state
 from ..trees.builder import TreeBuilder
 from ..trees.growth import grow
-from ..trees.kernels.criteria import has_labels
 from ..trees.kernels.partition import select_rows
 from ..trees.kernels.statistics import fill_sample_stats
 from ..trees.kernels.structs import (
@@ -123,8 +122,8 @@ def _grow(
             rows, skipped = work.order[0][: progress["n_samples"]], work.exhausted[0]
             for word in range(len(skipped)):
                 skipped[word] = 0
-            root, by_label = work.histograms[0], has_labels(params)
-            fill_histogram(data, rows, stats, leaf_start, skipped, by_label, work.spare_rows, root)
+            root = work.histograms[0]
+            fill_histogram(data, rows, stats, leaf_start, skipped, params, work.spare_rows, root)
 
         unlimited = UNLIMITED + 0 * tree  # for a constant, Numba would compile `grow` again
         grow(data, codes, work, params, unlimited, unlimited)

@@ -3,11 +3,12 @@
 from typing import Any, NamedTuple, Self
 
 import numpy as np
+from numba.cpython.unsafe.numbers import trailing_zeros
 from numpy.typing import NDArray
 
 from ..common.data import Floats, Ints
 from ..runtime.compiled import kernel
-from ..runtime.compiled.simd import DOUBLE_LANES, aligned_empty, lanes_at_most, lowest_bit, store
+from ..runtime.compiled.simd import DOUBLE_LANES, aligned_empty, lanes_at_most, store
 from ..runtime.threads import over_rows
 from .distance import exact_distance, to_points
 from .heap import NO_ROW, Heaps, offer
@@ -50,7 +51,7 @@ def search_leaf(
     store(scratch, distances)
     lanes = lanes_at_most(distances, heaps.distances[q, 0])
     while lanes:
-        lane = lowest_bit(lanes)
+        lane = trailing_zeros(lanes)
         distance = exact_distance(scratch[lane], points, lane, query, p)
         offer(heaps, q, distance, leaves.rows[leaf, lane])
         lanes &= (lanes - 1) & lanes_at_most(distances, heaps.distances[q, 0])

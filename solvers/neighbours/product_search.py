@@ -9,6 +9,7 @@ then get the very sum that the k-d tree computes, so both find the same rows, ev
 from typing import NamedTuple, Self
 
 import numpy as np
+from numba.cpython.unsafe.numbers import trailing_zeros
 
 from ..common.data import Floats, Ints
 from ..runtime.compiled import kernel
@@ -17,7 +18,6 @@ from ..runtime.compiled.simd import (
     broadcast,
     lanes_at_most,
     load,
-    lowest_bit,
     multiply_add,
     store,
 )
@@ -93,7 +93,7 @@ def _add_candidates(tiles: Tiles, tile: int, query_gap: float, work: Workspace, 
     products, upper_bounds = work.products[q], work.upper_bounds[q]
     lanes = lanes_at_most(load(products), work.limits[q])
     while lanes:
-        lane, at = lowest_bit(lanes), work.n_candidates[q]
+        lane, at = trailing_zeros(lanes), work.n_candidates[q]
         work.candidates[q, at] = tile * TILE_SIZE + lane
         work.candidate_products[q, at], work.n_candidates[q] = products[lane], at + 1
         bound = products[lane] + tiles.gaps[tile, lane]

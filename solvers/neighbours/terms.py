@@ -14,11 +14,12 @@ import math
 from typing import NamedTuple, Self
 
 import numpy as np
+from numba.cpython.unsafe.numbers import trailing_zeros
 from numpy.typing import NDArray
 
 from ..common.data import Floats, Ints
 from ..runtime.compiled import kernel
-from ..runtime.compiled.simd import SINGLE_LANES, aligned_empty, lowest_bit
+from ..runtime.compiled.simd import SINGLE_LANES, aligned_empty
 from ..runtime.threads import over_rows
 from .training_rows import BLOCK_CELLS, TrainingRows
 
@@ -151,4 +152,4 @@ def _off_centre(point: Floats, scale: float, centre: Floats, word: int) -> int:
 @kernel(inner=True)
 def next_feature(word: int, bits: int) -> tuple[np.uint64, int]:
     """Return the feature of the lowest bit, and the other bits."""
-    return np.uint64(64 * word + lowest_bit(bits)), bits & (bits - 1)
+    return np.uint64(64 * word + trailing_zeros(bits)), bits & (bits - 1)

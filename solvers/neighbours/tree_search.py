@@ -7,10 +7,11 @@ away than the k-th nearest row so far. Of rows at the same distance, the earlier
 from typing import NamedTuple
 
 import numpy as np
+from numba.cpython.unsafe.numbers import trailing_zeros
 
 from ..common.data import Floats, Ints
 from ..runtime.compiled import kernel
-from ..runtime.compiled.simd import lanes_at_most, least, load, lowest_bit, store
+from ..runtime.compiled.simd import lanes_at_most, least, load, store
 from .distance import to_boxes
 from .heap import Heaps, is_farther
 from .leaves import Leaves, search_leaf
@@ -51,7 +52,7 @@ def find_nearest(nodes: Nodes, queries: Floats, p: float, work: Workspace, heaps
             if not nearest <= distances[0]:
                 depth -= 1
                 continue
-            lane = lowest_bit(lanes_at_most(to_children, nearest))
+            lane = trailing_zeros(lanes_at_most(to_children, nearest))
             work.to_children[depth, lane] = np.nan
             if not is_farther(distances[0], rows[0], nearest, nodes.first_row[node, lane]):
                 continue

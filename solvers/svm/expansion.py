@@ -7,7 +7,14 @@ import numpy as np
 
 from ..common.data import Floats, Ints
 from ..runtime.compiled import kernel
-from ..runtime.compiled.simd import aligned_empty, broadcast, load, multiply_add, store
+from ..runtime.compiled.simd import (
+    aligned_empty,
+    aligned_zeros,
+    broadcast,
+    load,
+    multiply_add,
+    store,
+)
 from ..runtime.pausing import checkpoint, slice_length
 from ..runtime.threads import balanced_block
 from .kernel_function import Kernel, kernel_operations
@@ -53,8 +60,7 @@ class Expansion:
 
     def at(self, points: Points, rows: Ints) -> Floats:
         """Return the sums as machines by rows. The points have the form of the vectors."""
-        sums = aligned_empty((self.n_machines, count_tiles(len(rows)), TILE_ROWS), np.float64)
-        sums.fill(0.0)
+        sums = aligned_zeros((self.n_machines, count_tiles(len(rows)), TILE_ROWS), np.float64)
         tile = empty_tiles(points, 1)
         scratch = aligned_empty((BLOCK_VECTORS * TILE_ROWS,), np.float64)
         parameters, terms = self.kernel.parameters, self.terms

@@ -7,6 +7,7 @@ from dataclasses import replace
 
 import numpy as np
 
+from ..common.data import spaced_rows
 from .dual_problem import DualProblem, TrainingPoints
 from .dual_solver import DualSolver
 from .kernel_cache import CacheMemory
@@ -23,7 +24,7 @@ def has_many_support_vectors(dual: DualProblem, training: TrainingPoints, n_clas
     """Fit a sample of this one machine, and judge all the machines by it."""
     if len(dual.y) <= 2 * PILOT_ROWS:
         return True  # the pilot would cost more than it could save
-    evenly = np.linspace(0, len(dual.y) - 1, PILOT_ROWS, dtype=int)
+    evenly = spaced_rows(len(dual.y), PILOT_ROWS)
     chosen = np.sort(dual.y.argsort(kind="stable")[evenly])  # both classes are among them
     sample = replace(
         dual,

@@ -10,7 +10,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from ..common.data import Floats, Ints
+from ..common.data import Floats, Ints, spaced_rows
 from ..runtime.threads import over_rows
 from .dual_problem import DualProblem, TrainingPoints
 from .expansion import Expansion
@@ -106,6 +106,6 @@ def chunk(v: Variables, violation: Violation, size: int) -> Ints:
         # Where violators are few, those that come closest fill the chunk.
         n_candidates = max(int(np.count_nonzero(excess > 0)), n_each)
         candidates = np.sort(np.argpartition(excess, -n_candidates)[-n_candidates:])
-        is_chosen[candidates[np.linspace(0, n_candidates - 1, n_each, dtype=int)]] = True
+        is_chosen[candidates[spaced_rows(n_candidates, n_each)]] = True
         is_chosen[excess.argmax()] = True
     return np.flatnonzero(is_chosen)

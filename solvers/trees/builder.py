@@ -11,7 +11,7 @@ from ..runtime.threads import in_parallel
 from .grower import TreeGrower
 from .kernels.partition import select_rows
 from .kernels.statistics import NO_CLASS, fill_sample_stats
-from .kernels.structs import ENTROPY, NO_ROUTES, Bits
+from .kernels.structs import NO_ROUTES, Bits
 from .kernels.subtraction import fill_histogram
 from .kernels.traversal import add_leaf_values
 from .parallel_stump import best_feature, half_growers
@@ -98,11 +98,10 @@ class TreeBuilder(TreeGrower):
         work, data, params = self.work, self.setup.data, self.setup.params
         work.histogram_in_use[:], work.histogram_in_use[0] = False, True
         rows, stats, root = work.order[0, :n_samples], work.sample_stats, work.histograms[0]
-        by_label = params.n_classes > 2 or params.criterion == ENTROPY
 
         def fill(skipped: Bits) -> None:
             scratch = np.empty_like(work.spare_rows)
-            fill_histogram(data, rows, stats, work.leaf_start, skipped, by_label, scratch, root)
+            fill_histogram(data, rows, stats, work.leaf_start, skipped, params, scratch, root)
 
         in_parallel(fill, _shares(len(data.features), 2 if self._is_large else 1))
 

@@ -8,6 +8,8 @@ from .kernels.structs import UNLIMITED, Record, Workspace
 from .tree_setup import TreeSetup
 from .workspace import allocate
 
+ROW_ARRAYS = ("sample_stats", "signed_weights", "multiplicity", "order", "leaf_start")
+
 
 class TreeGrower:
     """One thread's queue of leaves and scratch arrays. `TreeBuilder` adds rows and results."""
@@ -22,6 +24,12 @@ class TreeGrower:
     @property
     def is_finished(self) -> bool:
         return not self.progress["n_queued"] and bool(self.progress["n_nodes"])
+
+    def sharing(self, *arrays: str) -> "TreeGrower":
+        """A grower for another thread, which shares this one's rows and the named arrays."""
+        shared = {name: getattr(self.work, name) for name in (*ROW_ARRAYS, *arrays)}
+        work = allocate(self.setup.data, self.setup.params)._replace(**shared)
+        return TreeGrower(self.setup, work)
 
     def n_samples_at(self, node: int) -> int:
         growing = self.work.growth[node]

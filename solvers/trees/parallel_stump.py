@@ -9,19 +9,16 @@ from ..common.data import Ints
 from ..runtime.threads import in_parallel
 from .grower import TreeGrower
 from .kernels.criteria import TIE_TOLERANCE
-from .workspace import allocate
-
-SHARED = ("sample_stats", "signed_weights", "order", "leaf_start")
 
 
 def half_growers(main: TreeGrower) -> list[TreeGrower]:
     """Growers that read the main one's rows, and have their own nodes and features."""
-    setup, shared = main.setup, main.work
-    rows = {name: getattr(shared, name) for name in SHARED}
-    return [
-        TreeGrower(setup, allocate(setup.data, setup.params)._replace(**rows, feature_order=half))
-        for half in np.array_split(np.arange(setup.n_features), 2)
-    ]
+    halves = [main.sharing(), main.sharing()]
+    for half, features in zip(
+        halves, np.array_split(np.arange(main.setup.n_features), 2), strict=True
+    ):
+        half.work = half.work._replace(feature_order=features)
+    return halves
 
 
 def best_feature(halves: list[TreeGrower], n_samples: int) -> Ints:

@@ -15,7 +15,6 @@ from ..runtime.threads import alongside
 from .grower import TreeGrower
 from .kernels.structs import NO_HISTOGRAM
 from .predictor import copy_records
-from .workspace import allocate
 
 MIN_CELLS = 200_000
 """A subtree with fewer cells than this is not worth a thread."""
@@ -24,20 +23,7 @@ MAX_IMBALANCE = 2
 
 def second_grower(main: TreeGrower) -> TreeGrower:
     """A grower with the main one's rows, nodes and histograms, and its own queue and scratch."""
-    shared = main.work
-    work = allocate(main.setup.data, main.setup.params)._replace(
-        sample_stats=shared.sample_stats,
-        signed_weights=shared.signed_weights,
-        multiplicity=shared.multiplicity,
-        order=shared.order,
-        leaf_start=shared.leaf_start,
-        nodes=shared.nodes,
-        growth=shared.growth,
-        node_stats=shared.node_stats,
-        exhausted=shared.exhausted,
-        histograms=shared.histograms,
-    )
-    return TreeGrower(main.setup, work)
+    return main.sharing("nodes", "growth", "node_stats", "exhausted", "histograms")
 
 
 def grow_in_parallel(main: TreeGrower, second: TreeGrower) -> None:

@@ -1,10 +1,8 @@
 """Allocate the arrays in which a tree grows."""
 
-import math
-
 import numpy as np
 
-from ..common.data import Floats
+from ..runtime.compiled.simd import aligned_zeros
 from .kernels.statistics import LANES, stats_length
 from .kernels.structs import (
     GROWING_NODE,
@@ -19,7 +17,6 @@ from .kernels.structs import (
 
 MAX_HISTOGRAMS = 16
 MAX_HISTOGRAM_BYTES = 64_000_000
-CACHE_LINE = 64  # bytes
 
 
 def allocate(data: PresortedFeatures, params: SplitParams) -> Workspace:
@@ -31,7 +28,7 @@ def allocate(data: PresortedFeatures, params: SplitParams) -> Workspace:
         n_histograms = min(MAX_HISTOGRAMS, MAX_HISTOGRAM_BYTES // (8 * n_stats * sum(n_codes)))
     has_signs = params.n_classes == 2 and params.min_leaf == 1 and len(data.order) > 1
     return Workspace(
-        sample_stats=_aligned_zeros(n_samples, LANES),
+        sample_stats=aligned_zeros((n_samples, LANES), np.float64),
         signed_weights=np.empty(n_samples * has_signs),
         multiplicity=np.empty(n_samples),
         order=np.empty_like(data.order),
@@ -45,26 +42,17 @@ def allocate(data: PresortedFeatures, params: SplitParams) -> Workspace:
         queue=np.empty(n_samples, QUEUE_ENTRY),
         random=np.zeros(1, np.uint64),
         feature_order=np.arange(n_features),
-        histograms=_aligned_zeros(n_histograms, sum(n_codes), n_stats),
+        histograms=aligned_zeros((n_histograms, sum(n_codes), n_stats), np.float64),
         histogram_in_use=np.zeros(n_histograms, np.bool_),
         branch_of_row=np.empty(n_samples, data.codes.dtype),
         spare_rows=np.empty(n_samples + n_features + 1, np.uint32),
         row_values=np.empty(n_samples),
         right_costs=np.empty(n_samples),
         classes=np.empty(params.n_classes, np.uint32),
-        bin_stats=_aligned_zeros(max(n_codes), n_stats),
+        bin_stats=aligned_zeros((max(n_codes), n_stats), np.float64),
         bin_sizes=np.zeros(max(n_codes), np.uint32),
         bin_bits=np.zeros(max(n_codes) // 64 + 1, np.uint64),
         bin_list=np.empty(max(n_codes) + 2, np.uint32),
         spare_bins=np.empty(max(n_codes) + 1, np.uint32),
         side_stats=np.empty((3, n_stats)),
     )
-
-
-def _aligned_zeros(*shape: int) -> Floats:
-    """Stats that start on a cache line, so that adding four lanes never touches two lines."""
-    if not (size := math.prod(shape)):
-        return np.zeros(shape)
-    block = np.zeros(size + CACHE_LINE // 8)
-    start = -block.ctypes.data % CACHE_LINE // 8
-    return block[start : start + size].reshape(shape)

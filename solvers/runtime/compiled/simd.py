@@ -22,8 +22,18 @@ DOUBLE_LANES, SINGLE_LANES = VECTOR_BYTES // 8, VECTOR_BYTES // 4
 
 def aligned_empty(shape: tuple[int, ...], dtype: DTypeLike) -> NDArray[Any]:
     """Return an array that starts on a cache line, so that no load spans two."""
+    return _aligned(np.empty, shape, dtype)
+
+
+def aligned_zeros(shape: tuple[int, ...], dtype: DTypeLike) -> NDArray[Any]:
+    return _aligned(np.zeros, shape, dtype)
+
+
+def _aligned(
+    allocate: Callable[..., NDArray[Any]], shape: tuple[int, ...], dtype: DTypeLike
+) -> NDArray[Any]:
     n_bytes = math.prod(shape) * np.dtype(dtype).itemsize
-    memory = np.empty(n_bytes + CACHE_LINE_BYTES, np.uint8)
+    memory = allocate(n_bytes + CACHE_LINE_BYTES, np.uint8)
     start = -memory.ctypes.data % CACHE_LINE_BYTES
     return memory[start : start + n_bytes].view(dtype).reshape(shape)
 
@@ -102,16 +112,6 @@ def lanes_at_most(_: Any, vector: Any, limit: Any) -> Any:
         return builder.zext(builder.bitcast(flags, ir.IntType(vector.n_lanes)), ir.IntType(64))
 
     return types.int64(vector, vector.dtype), generate
-
-
-@intrinsic  # type: ignore[untyped-decorator]
-def lowest_bit(_: Any, bits: Any) -> Any:
-    """Return the position of the lowest bit that is set. `bits &= bits - 1` clears that bit."""
-
-    def generate(context: Any, builder: Any, signature: Any, arguments: Any) -> Any:
-        return builder.cttz(arguments[0], cgutils.false_bit)
-
-    return types.int64(types.int64), generate
 
 
 def _address(context: Any, builder: Any, array: Any, value: Any) -> Any:

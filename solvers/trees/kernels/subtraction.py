@@ -35,11 +35,12 @@ def fill_histogram(
     sample_stats: Floats,
     leaf_start: Indices,
     skipped: Bits,
-    by_label: bool,
+    params: SplitParams,
     scratch: Indices,
     histogram: Floats,
 ) -> None:
     """Add up a leaf's rows for each feature that is not skipped."""
+    by_label = has_labels(params)
     n_dense, dense, selected = 0, scratch[: len(data.features)], scratch[len(data.features) :]
     for f in range(len(data.features)):
         feature = data.features[f]
@@ -104,9 +105,9 @@ def pass_histogram_down(
         smaller, larger = larger, smaller
     smaller["histogram"], larger["histogram"], work.histogram_in_use[free] = free, inherited, True
     whole, part, skipped = work.histograms[inherited], work.histograms[free], work.exhausted[parent]
-    rows, by_label = work.order[0][smaller["start"] : smaller["stop"]], has_labels(params)
+    rows = work.order[0][smaller["start"] : smaller["stop"]]
     fill_histogram(
-        data, rows, work.sample_stats, work.leaf_start, skipped, by_label, work.spare_rows, part
+        data, rows, work.sample_stats, work.leaf_start, skipped, params, work.spare_rows, part
     )
     for f in range(len(data.features)):
         if not has_bit(skipped, f):
