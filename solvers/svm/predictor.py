@@ -76,6 +76,10 @@ class SupportVectorMachine:
         )
         return Expansion(self.kernel, self.kernel.points(vectors), terms, len(self.intercepts))
 
+    def __getstate__(self) -> dict[str, Any]:
+        """A pickle leaves out the expansion, which is a second copy of the vectors."""
+        return {name: value for name, value in vars(self).items() if name != "_expansion"}
+
     def _votes(self, scores: Floats) -> Floats:
         """Count the machines that choose each class, as classes by points."""
         won = scores > 0

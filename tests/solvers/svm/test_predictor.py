@@ -1,10 +1,13 @@
 """The fitted SVM's scores, and its saved arrays."""
 
+import pickle
+
 import numpy as np
 import pytest
 from support.svm import fit_svm, mostly_zeros
 from support.trees import peer, restored, sample
 
+from fitscope.solvers import fit
 from fitscope.solvers.common.errors import InputError
 from fitscope.solvers.runtime import pausing
 from fitscope.solvers.svm.config import KERNELS
@@ -78,3 +81,11 @@ def test_damaged_arrays_are_refused(name, damage):
     run = fit_svm(*sample(3, 60), 3, weights=np.ones(60), kernel="linear")
     with pytest.raises(InputError, match="damaged"):
         restored(run, **{name: damage(run.snapshot().predictor.arrays()[name])})
+
+
+def test_predicting_adds_nothing_to_a_pickle():
+    X = np.random.default_rng(0).normal(size=(60, 3))
+    model = fit(X, np.arange(60) % 3, task="classification", model="svm")
+    before, predicted = pickle.dumps(model.predictor), model.predictor.predict(X).values
+    assert len(pickle.dumps(model.predictor)) == len(before)
+    np.testing.assert_array_equal(pickle.loads(before).predict(X).values, predicted)
