@@ -79,6 +79,8 @@ class Parameter:
         if isinstance(value, str | float) and (word := str(value).strip().lower()) in self.words:
             return word
         if self.kind == "choice":
+            if type(value) in (int, float) and f"{value:g}" in self.words:  # as for norm = 2
+                return f"{value:g}"
             raise unknown(key, value, self.words)
         try:
             return self._convert(value)

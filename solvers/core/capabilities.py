@@ -177,6 +177,16 @@ class HasDecisionFunction(Protocol):
         """A signed score for each row with two classes; with more, rows by classes."""
 
 
+@runtime_checkable
+class Differentiable(Protocol):
+    def differentiate(self, design: Floats) -> tuple[Floats, Callable[[Floats], Floats]]:
+        """The scores as rows by outputs, and a function that takes a gradient back through them.
+
+        The function turns each row's gradient by its scores into its gradient by the design. Two
+        classes have one output, which grows toward the second; more have one each.
+        """
+
+
 class PredictsValues(Protocol):
     def predict_values(self, design: Floats) -> Floats:
         """`predict(design).values`, without the work of the probabilities."""

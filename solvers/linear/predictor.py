@@ -1,6 +1,6 @@
 """Fitted linear models."""
 
-from collections.abc import Mapping
+from collections.abc import Callable, Mapping
 from dataclasses import dataclass
 from typing import Any, NamedTuple
 
@@ -46,6 +46,9 @@ class LinearPredictor:
 
     def predict(self, design: Floats) -> Prediction:
         return Prediction(self.scores(design)[0])
+
+    def differentiate(self, design: Floats) -> tuple[Floats, Callable[[Floats], Floats]]:
+        return self.scores(design).T, lambda by_score: by_score @ self.coefficients
 
     def weights(self) -> Weights:
         return Weights(self.intercepts, self.coefficients)

@@ -75,3 +75,17 @@ def read_inputs(texts: Sequence[str], terms: Sequence[Column]) -> tuple[NetworkI
 def input_values(inputs: Sequence[NetworkInput], design: Floats) -> Floats:
     """Rows by inputs. With no inputs chosen, they are the design itself."""
     return np.column_stack([each.of(design) for each in inputs]) if inputs else design
+
+
+def design_gradient(inputs: Sequence[NetworkInput], design: Floats, by_input: Floats) -> Floats:
+    """Take each row's gradient by the inputs back to one by the design."""
+    if not inputs:
+        return by_input
+    gradient = np.zeros_like(design)
+    for (factors, frequency), slope in zip(inputs, by_input.T, strict=True):
+        if frequency:
+            slope = slope * frequency * np.cos(frequency * design[:, factors[0]])
+        for index, term in enumerate(factors):
+            others = [*factors[:index], *factors[index + 1 :]]
+            gradient[:, term] += slope * design[:, others].prod(axis=1)
+    return gradient

@@ -14,7 +14,7 @@ from ..evaluation.losses import sigmoid, softmax
 from ..runtime.threads import balanced_block, over_rows
 from .activations import ACTIVATIONS
 from .architecture import Architecture
-from .inputs import input_values
+from .inputs import design_gradient, input_values
 from .statistics import layer_statistics
 
 BLOCK_CELLS = 250_000  # the outputs of one block of rows, which stay in the cache
@@ -56,6 +56,17 @@ class NetworkPredictor:
             is_hidden = layer is not self._layers[-1]
             outputs.append(ACTIVATIONS[layer.activation].apply(z) if is_hidden else z)
         return outputs
+
+    def differentiate(self, design: Floats) -> tuple[Floats, Callable[[Floats], Floats]]:
+        outputs, layers = self.outputs(design), self._layers
+
+        def backpropagate(delta: Floats) -> Floats:
+            for index in range(len(layers) - 1, 0, -1):
+                slopes = ACTIVATIONS[layers[index - 1].activation].slope(outputs[index])
+                delta = delta @ layers[index].weights.T * slopes
+            return design_gradient(self.architecture.inputs, design, delta @ layers[0].weights.T)
+
+        return outputs[-1], backpropagate
 
     def statistics(self, design: Floats, y: Floats) -> Sequence[LayerStatistics]:
         """Gradients are measured in the target's unit, so that the layers can be compared."""

@@ -36,6 +36,10 @@ class Kernel(ABC):
         """Return K(x, x) for each row."""
 
     @abstractmethod
+    def gradient(self, points: Floats, vectors: Floats, weights: Floats) -> Floats:
+        """Return Σₛ weights[z, s] · ∂K(z, xₛ)/∂z for each point z."""
+
+    @abstractmethod
     def formula(self) -> list[str]:
         """Write the function with its numbers, for the explanation."""
 
@@ -59,6 +63,9 @@ class LinearKernel(Kernel):
     def diagonal(self, points: Floats) -> Floats:
         return _squared_norms(points)
 
+    def gradient(self, points: Floats, vectors: Floats, weights: Floats) -> Floats:
+        return weights @ vectors
+
     def formula(self) -> list[str]:
         return ["K(x, z) = ⟨x, z⟩"]
 
@@ -70,6 +77,10 @@ class PolynomialKernel(Kernel):
     def diagonal(self, points: Floats) -> Floats:
         return (self.coef0 + self.gamma * _squared_norms(points)) ** self.degree
 
+    def gradient(self, points: Floats, vectors: Floats, weights: Floats) -> Floats:
+        lower_power = (self.coef0 + self.gamma * (points @ vectors.T)) ** (self.degree - 1)
+        return self.degree * self.gamma * ((weights * lower_power) @ vectors)
+
     def formula(self) -> list[str]:
         base = f"{number(self.coef0)} + {number(self.gamma)}·⟨x, z⟩"
         return [f"K(x, z) = ({base}){superscript(self.degree)}"]
@@ -80,6 +91,13 @@ class RbfKernel(Kernel):
 
     def diagonal(self, points: Floats) -> Floats:
         return np.ones(len(points))
+
+    def gradient(self, points: Floats, vectors: Floats, weights: Floats) -> Floats:
+        z, x = points - vectors[0], vectors - vectors[0]  # an offset would cancel in the distances
+        squared = _squared_norms(z)[:, None] + _squared_norms(x) - 2 * (z @ x.T)
+        weighted = weights * np.exp(-self.gamma * np.maximum(squared, 0))
+        gradient: Floats = 2 * self.gamma * (weighted @ x - weighted.sum(axis=1)[:, None] * z)
+        return gradient
 
     def bound(self, points: Floats) -> float:
         return 1.0

@@ -14,6 +14,7 @@ from ..core.contract import Prediction
 from ..runtime.threads import over_rows
 from .config import SvmConfig
 from .expansion import Expansion, Terms
+from .input_gradient import expansion_gradient, worst_duels
 from .kernel_function import Kernel
 
 
@@ -49,6 +50,19 @@ class SupportVectorMachine:
         if self.n_classes > 2:
             return self._fill(np.empty((len(design), self.n_classes)), design, self._one_vs_rest)
         return self._fill(np.empty(len(design)), design, lambda h: h[0])
+
+    def differentiate(self, design: Floats) -> tuple[Floats, Callable[[Floats], Floats]]:
+        def by_design(by_machine: Floats) -> Floats:
+            if self.coefficients is not None:
+                return by_machine @ self.coefficients
+            expansion = self.kernel, self.vectors, self.multipliers, self.machines
+            return expansion_gradient(*expansion, design, by_machine)
+
+        h = self._scores(design).T
+        if self.n_classes <= 2:
+            return h, by_design
+        scores, by_machine = worst_duels(h, self.n_classes)
+        return scores, lambda by_class: by_design(by_machine(by_class))
 
     def _fill(self, out: Floats, design: Floats, combine: Callable[[Floats], Any]) -> Floats:
         """Combine the machines' scores block by block, since there may be thousands for a row."""

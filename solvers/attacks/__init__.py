@@ -1,0 +1,1 @@
+"""Attacks on a fitted model: evasion, poisoning, backdoors, membership and extraction."""

@@ -1,0 +1,1 @@
+"""Evasion: the smallest change to an input that makes a classifier get it wrong."""

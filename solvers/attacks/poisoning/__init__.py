@@ -1,0 +1,1 @@
+"""Poisoning: changes to the training rows that make the model worse."""

@@ -1,0 +1,75 @@
+"""The L1, L2 and L∞ balls within which a row may be perturbed. Each array has one row per input."""
+
+import math
+
+import numpy as np
+
+from .data import Floats
+from .parameters import Parameter
+
+NORM = Parameter(
+    "norm",
+    "choice",
+    "inf",
+    "How a change is measured: 1 adds up its sizes, 2 is its length, inf is its largest part.",
+    words=("1", "2", "inf"),
+)
+UNITS = Parameter(
+    "units",
+    "choice",
+    "data",
+    "ε is in the data's own units, or in each feature's standard deviations.",
+    words=("data", "sd"),
+)
+
+
+def norm_name(norm: float) -> str:
+    return "L∞" if norm == math.inf else f"L{norm:g}"
+
+
+def dual(norm: float) -> float:
+    """The q with 1/p + 1/q = 1: the most that gᵀδ can be for ‖δ‖ₚ ≤ 1 is ‖g‖_q."""
+    return {1.0: math.inf, 2.0: 2.0, math.inf: 1.0}[norm]
+
+
+def lengths(deltas: Floats, norm: float) -> Floats:
+    found: Floats = np.linalg.norm(deltas, norm, axis=-1)
+    return found
+
+
+def project(deltas: Floats, radius: Floats | float, norm: float) -> Floats:
+    """The nearest points of the ball. No entry grows or changes its sign."""
+    radii = np.reshape(radius, (-1, 1))
+    if norm == math.inf:
+        return np.clip(deltas, -radii, radii)
+    if norm == 2:
+        length = lengths(deltas, 2)[:, None]
+        return deltas * np.divide(radii, length, out=np.ones_like(length), where=length > radii)
+    # Soft thresholding, by the least amount that reaches the ball (Duchi et al., 2008).
+    sizes = np.abs(deltas)
+    excess = np.cumsum(np.sort(sizes, axis=1)[:, ::-1], axis=1) - radii
+    threshold = (excess / np.arange(1, sizes.shape[1] + 1)).max(axis=1, keepdims=True, initial=0)
+    return np.copysign(np.maximum(sizes - threshold, 0), deltas)
+
+
+def steepest(
+    gradient: Floats, radius: Floats | float, norm: float, room: Floats | float = math.inf
+) -> Floats:
+    """The step of at most this length that raises gᵀδ most.
+
+    Args:
+        room: How far each entry may go in the direction of its gradient.
+    """
+    radii, sizes = np.reshape(radius, (-1, 1)), np.where(room, np.abs(gradient), 0)
+    if norm == math.inf:
+        step = np.minimum(radii, room)
+    elif norm == 2:
+        sizes = sizes / np.maximum(sizes.max(axis=1, keepdims=True), np.finfo(float).tiny)
+        step = np.minimum(sizes * radii / np.maximum(lengths(sizes, 2)[:, None], 1), room)
+    else:  # the steepest entry goes as far as it can, then the next
+        order = np.argsort(-sizes, axis=1, kind="stable")
+        most = np.take_along_axis(np.minimum(np.broadcast_to(room, sizes.shape), radii), order, 1)
+        step = np.empty_like(sizes)
+        np.put_along_axis(step, order, np.clip(radii - (np.cumsum(most, 1) - most), 0, most), 1)
+    found: Floats = np.sign(gradient) * step
+    return found

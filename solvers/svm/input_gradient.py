@@ -1,0 +1,50 @@
+"""The scores of an SVM's classes in a form that has a gradient, which its votes do not."""
+
+from collections.abc import Callable
+
+import numpy as np
+
+from ..common.data import Floats, Ints
+from .kernel_function import Kernel
+
+BLOCK_CELLS = 1_000_000
+
+
+def worst_duels(h: Floats, n_classes: int) -> tuple[Floats, Callable[[Floats], Floats]]:
+    """Score each class by its worst result against another. One above 0 has won every vote.
+
+    Args:
+        h: Rows by machines. Each is positive on the side of the later class of its pair.
+
+    Returns:
+        Rows by classes, and the function from a gradient by those to the gradient by `h`.
+    """
+    earlier, later = np.triu_indices(n_classes, 1)
+    duels = np.full((len(h), n_classes, n_classes), np.inf)
+    duels[:, later, earlier], duels[:, earlier, later] = h, -h
+    rivals = duels.argmin(axis=2)
+
+    def by_machine(by_class: Floats) -> Floats:
+        of_later = by_class[:, later] * (rivals[:, later] == earlier)
+        gradient: Floats = of_later - by_class[:, earlier] * (rivals[:, earlier] == later)
+        return gradient
+
+    return duels.min(axis=2), by_machine
+
+
+def expansion_gradient(
+    kernel: Kernel,
+    vectors: Floats,
+    multipliers: Floats,
+    machines: Ints,
+    points: Floats,
+    by_machine: Floats,
+) -> Floats:
+    """At each point z, the gradient of Σₘ by_machine[m] · Σₛ βₛₘ·K(z, xₛ)."""
+    gradient = np.zeros_like(points)
+    length = max(1, BLOCK_CELLS // max(1, multipliers.size))
+    for start in range(0, len(points) if len(vectors) else 0, length):
+        block = slice(start, start + length)
+        weights = np.vecdot(by_machine[block][:, machines], multipliers)
+        gradient[block] = kernel.gradient(points[block], vectors, weights)
+    return gradient
