@@ -1,7 +1,7 @@
 """Optional abilities of predictors and steppers. Views are chosen by which ones are present."""
 
 from collections.abc import Callable, Mapping, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from typing import Any, Protocol, runtime_checkable
 
 import numpy as np
@@ -73,6 +73,8 @@ class Split:
     """In the design's units: values up to it go to the first child. None for categories."""
     branches: tuple[tuple[int, ...], ...] = ()
     """For a category column, the codes that lead to each child."""
+    default_branch: int = field(default=0, compare=False)
+    """The child for any other code."""
 
 
 @dataclass(frozen=True)

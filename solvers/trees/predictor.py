@@ -145,7 +145,8 @@ def split_of(node: Record, routes: Records) -> Split:
     groups: dict[int, list[int]] = {}
     for category, branch in routes[node["first_route"] :][: node["n_routes"]].tolist():
         groups.setdefault(branch, []).append(category)
-    return Split(feature, gain, branches=tuple(tuple(groups[branch]) for branch in sorted(groups)))
+    branches = tuple(tuple(groups[branch]) for branch in sorted(groups))
+    return Split(feature, gain, branches=branches, default_branch=int(node["default_branch"]))
 
 
 def children_of(nodes: Records, parents: Ints) -> Ints:
