@@ -3,7 +3,7 @@
 import json
 import math
 from collections.abc import Mapping
-from dataclasses import dataclass
+from dataclasses import asdict, dataclass
 from functools import cached_property
 from typing import Any
 
@@ -92,7 +92,10 @@ class Result:
             found["importances"] = importances
         if isinstance(predictor, HasSummary):
             found = {**found, **predictor.summary(), **found}
-        return {**(dict.fromkeys(found) if self.diverged else found), "terms": model.terms}
+        found = dict.fromkeys(found) if self.diverged else found
+        if model.privacy:
+            found["privacy"] = asdict(model.privacy)
+        return {**found, "terms": model.terms}
 
     @property
     def warnings(self) -> list[str]:

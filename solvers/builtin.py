@@ -8,6 +8,8 @@ from .naive_bayes import specs as naive_bayes
 from .neighbours import specs as neighbours
 from .neural import specs as neural
 from .optimizers import specs as optimizers
+from .optimizers.adversarial.specs import ADVERSARIAL
+from .optimizers.privacy.specs import DP_SGD
 from .svm import specs as svm
 from .trees import specs as trees
 from .wave import specs as wave
@@ -29,11 +31,14 @@ SPECS: tuple[Spec, ...] = (
         (_ALPHA, _L1_RATIO),
         "r·2α‖w‖₁ + (1 − r)(α/m)‖w‖²",
     ),
+    ADVERSARIAL,
     *linear.SPECS,
     *wave.SPECS,
     linear.NORMAL_EQUATION,
     *optimizers.SPECS,
     linear.INTERIOR_POINT,
+    linear.SMOOTHED_NEWTON,
+    DP_SGD,
     *svm.SPECS,
     *naive_bayes.SPECS,
     *neighbours.SPECS,

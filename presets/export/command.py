@@ -78,6 +78,7 @@ def _read_value(key: str, text: str) -> Any:
 def _text_kind(key: str) -> str | None:
     kinds = {f"data.{p.name}": str(p.kind) for p in data_parameters({"file": "-"})}
     kinds |= dict.fromkeys((*_PROSE, "data.name", "data.file"), "text")
+    kinds |= dict.fromkeys(("attack.target", "attack.trigger"), "text")
     kinds |= dict.fromkeys(("view.axes", "view.weights"), "texts")
     return kinds[key] if kinds.get(key) in ("text", "texts") else None
 

@@ -18,6 +18,8 @@ class LossProperties:
         singular: Many θ give the same fit, as in a network. The Hessian can then neither guide a
             step nor test for a minimum, and equal weights stay equal, so the start is random.
         random: Each update sees another loss, as under dropout.
+        estimated: Its value comes from an attack that may miss the worst case, so no test can show
+            that it is at a minimum.
 
     Example:
         >>> LossProperties(smooth=False).needs_decay
@@ -32,6 +34,7 @@ class LossProperties:
     rate_multipliers: tuple[float, float] = (0.5, 0.5)
     singular: bool = False
     random: bool = False
+    estimated: bool = False
 
     @property
     def needs_decay(self) -> bool:

@@ -9,7 +9,7 @@ from ..common.parameters import Parameter, Section, read_section
 from ..preprocessing.preprocessor import FEATURES
 from .registry import registry
 from .settings import SECTIONS, STOP, Settings, parameters_of
-from .specs import ModelSpec
+from .specs import ModelSpec, RegularizerSpec
 
 DEFAULT_MODEL: Mapping[Task, str] = {"regression": "linear", "classification": "logistic"}
 MAX_NESTING = 2
@@ -28,21 +28,32 @@ def resolve(
     tables = {section: _table(section, given.get(section)) for section in SECTIONS}
     model = _read_choice("model", tables["model"], DEFAULT_MODEL[task])
     spec = registry().models[model["name"]]
+    features = read_section("features", FEATURES, tables["features"])
+
+    def member(table: Section) -> Settings:
+        """A member's table holds its model's keys, and may hold its own optimizer and the like."""
+        if depth >= MAX_NESTING:
+            raise InputError(f"Ensembles nest at most {MAX_NESTING} deep. Choose a plain model.")
+        own = {key: table[key] for key in ("regularizer", "optimizer", "stop") if key in table}
+        own["model"] = {key: item for key, item in table.items() if key not in own}
+        own["features"] = {"degree": features["degree"]}  # it is given the ensemble's terms
+        return resolve(own, task, n_classes, seed, depth=depth + 1)
+
     for parameter in spec.parameters:
         if parameter.kind in ("model", "models"):
-            value = model[parameter.name]
-            model[parameter.name] = _members(parameter, value, task, n_classes, seed, depth + 1)
+            model[parameter.name] = _members(parameter, model[parameter.name], member)
 
     stop = read_section("stop", STOP, tables["stop"])
-    features = read_section("features", FEATURES, tables["features"])
     regularizer = _read_choice("regularizer", tables["regularizer"], "none")
-    _check_model(spec, task, regularizer["name"])
+    regularizer_spec = registry().regularizers[regularizer["name"]]
+    _check_model(spec, task, regularizer_spec)
 
     def using(optimizer: Section) -> Settings:
         optimizer = _read_choice("optimizer", optimizer, "auto")
         return Settings(task, n_classes, seed, features, model, regularizer, optimizer, stop)
 
-    settings = _choose_optimizer(spec, tables["optimizer"], using)
+    automatic = spec.adversarial_optimizers if regularizer_spec.moves_rows else spec.auto_optimizers
+    settings = _choose_optimizer(spec, automatic, tables["optimizer"], using)
 
     if scale and settings.scaled and "scale" not in tables["features"]:
         features["scale"] = "standard"
@@ -79,17 +90,8 @@ def _read_choice(section: str, given: Section, default: str) -> dict[str, Any]:
 
 
 def _members(
-    parameter: Parameter, value: Any, task: Task, n_classes: int, seed: int, depth: int
+    parameter: Parameter, value: Any, member: Callable[[Section], Settings]
 ) -> Settings | tuple[Settings, ...]:
-    """A member's table holds its model's keys, and may hold its own optimizer and the like."""
-    if depth > MAX_NESTING:
-        raise InputError(f"Ensembles nest at most {MAX_NESTING} deep. Choose a plain model.")
-
-    def member(table: Section) -> Settings:
-        given = {key: table[key] for key in ("regularizer", "optimizer", "stop") if key in table}
-        given["model"] = {key: item for key, item in table.items() if key not in given}
-        return resolve(given, task, n_classes, seed, depth=depth)
-
     if parameter.kind == "models":
         return tuple(member(table) for table in parameter.read(value, "model"))
     default = parameter.read(parameter.default)
@@ -97,34 +99,50 @@ def _members(
     return member(table if "name" in table else default | table)
 
 
-def _check_model(model: ModelSpec, task: Task, regularizer: str) -> None:
+def _check_model(model: ModelSpec, task: Task, regularizer: RegularizerSpec) -> None:
     if task not in model.tasks:
         raise InputError(
             f"The model {model.name} is for {model.tasks[0]}, and this is {task}. "
             f"Choose another, such as {DEFAULT_MODEL[task]}, or set the task."
         )
-    if regularizer != "none" and not model.penalised:
+    if regularizer.moves_rows and not model.adversarial_optimizers:
+        models = registry().models.values()
+        able = [each.name for each in models if each.adversarial_optimizers and task in each.tasks]
         raise InputError(
-            f"The model {model.name} takes no {regularizer} penalty: its own "
+            f"The model {model.name} cannot be trained adversarially: it offers no gradient by its "
+            f"inputs during training. Choose the regularizer none, or one of {', '.join(able)}."
+        )
+    if regularizer.name != "none" and not model.penalised:
+        raise InputError(
+            f"The model {model.name} takes no {regularizer.name} penalty: its own "
             "keys control its complexity. Choose the regularizer none."
         )
 
 
 def _choose_optimizer(
-    model: ModelSpec, given: Section, using: Callable[[Section], Settings]
+    model: ModelSpec,
+    automatic: tuple[str, ...],
+    given: Section,
+    using: Callable[[Section], Settings],
 ) -> Settings:
     name = str(given.get("name", "auto")).strip().lower()
     if name == "auto":
-        tried = (using({**model.auto_keys, "name": name}) for name in model.auto_optimizers)
+        tried = (using({**model.auto_keys, "name": name}) for name in automatic)
         usable = next((choice for choice in tried if not _refusal(choice)), None)
         if usable and given.keys() <= {"name"}:
             return usable
-        name = usable.optimizer["name"] if usable else model.auto_optimizers[0]
+        name = usable.optimizer["name"] if usable else automatic[0]
         given = {**model.auto_keys, **given}
     settings = using({**given, "name": name})
     if reason := _refusal(settings):
         raise InputError(f"Cannot train {model.name} by {name}: {reason}.")
     return settings
+
+
+def _follows_corners(settings: Settings) -> bool:
+    """Whether an exact optimizer is one that some model names for adversarial training."""
+    name = settings.optimizer_spec.name
+    return any(name in model.adversarial_optimizers for model in registry().models.values())
 
 
 def _refusal(settings: Settings) -> str | None:
@@ -134,5 +152,7 @@ def _refusal(settings: Settings) -> str | None:
         if model.objective:
             return "that is another model's own method; choose the optimizer auto"
         return f"it has its own method; choose the optimizer auto or {model.optimizers[0]}"
+    if settings.is_adversarial and optimizer.exact and not _follows_corners(settings):
+        return "the worst-case loss of adversarial training has corners; choose the optimizer auto"
     reasons = (refuses(settings) for refuses in (optimizer.refuses, model.refuses) if refuses)
     return next(filter(None, reasons), None)

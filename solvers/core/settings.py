@@ -1,7 +1,7 @@
 """A checked choice of features, model, regularizer, optimizer and stopping rule."""
 
 from collections.abc import Iterator
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from typing import Any
 
 from ..common.config import Config, declare
@@ -145,7 +145,16 @@ class Settings:
     @property
     def loss_properties(self) -> LossProperties:
         declared = self.model_spec.loss_properties
-        return declared(self) if declared else LossProperties()
+        own = declared(self) if declared else LossProperties()
+        if not self.is_adversarial:
+            return own
+        # The worst case has a formula only for a single score that is linear in the columns.
+        is_estimated = own.singular or self.n_classes > 2 or self.feature_config.degree > 1
+        return replace(own, smooth=False, quadratic=False, estimated=is_estimated)
+
+    @property
+    def is_adversarial(self) -> bool:
+        return self.regularizer_spec.moves_rows
 
     @property
     def invariances(self) -> frozenset[Invariance]:
@@ -183,7 +192,9 @@ class Settings:
             steps = optimizer.steps_for(self)
         else:
             steps = optimizer.steps if optimizer.start else model.steps
-        return model.steps_for(self, steps) if model.steps_for else steps
+        for adapt in (model.steps_for, self.regularizer_spec.steps_for):
+            steps = adapt(self, steps) if adapt else steps
+        return steps
 
     @property
     def starts_at_random(self) -> bool:
@@ -235,6 +246,7 @@ class Settings:
             "classes": self.n_classes,
             "iterative": self.steps.iterative,
             "has a tolerance": self.steps.tolerance is not None,
+            "estimated": self.loss_properties.estimated,
             "starts at random": self.starts_at_random,
         }
         parameters = declared(section, getattr(self, section).get("name"))

@@ -126,6 +126,8 @@ class ModelSpec:
             `check_solver` holds it to them.
         auto_keys: Defaults of the optimizer's keys, for when the optimizer is "auto".
         steps_for: Adapts an optimizer's `StepSpec` to this model, from the settings and that spec.
+        adversarial_optimizers: The candidates for "auto" under the regularizer adversarial. A model
+            that names any makes its `objective` the worst case; the others refuse that regularizer.
 
     Example:
         >>> spec = ModelSpec("poisson", "For counts.", objective=lazy("counts:Objective"))
@@ -153,6 +155,7 @@ class ModelSpec:
     invariances: Callable[[Settings], Collection[Invariance]] | None = None
     auto_keys: Mapping[str, Any] = field(default_factory=dict, hash=False)
     steps_for: Callable[[Settings, StepSpec], StepSpec] | None = None
+    adversarial_optimizers: tuple[str, ...] = ()
 
     @property
     def auto_optimizers(self) -> tuple[str, ...]:
@@ -178,6 +181,7 @@ class OptimizerSpec:
         verified: It says "converged" only at an optimum, whatever the data's offsets and units.
             `check_solver` then holds it to each model's `invariances`.
         stochastic: It trains on an objective's noisy gradient, such as that under dropout.
+        private: It is differentially private, so an objective must learn no scale from the rows.
 
     Example:
         >>> OptimizerSpec("sign-descent", "Follows signs.", start=lazy("signs:Stepper")).steps.noun
@@ -194,6 +198,7 @@ class OptimizerSpec:
     steps_for: Callable[[Settings], StepSpec] | None = None
     verified: bool = False
     stochastic: bool = False
+    private: bool = False
 
 
 @dataclass(frozen=True)
@@ -202,6 +207,9 @@ class RegularizerSpec:
     help: str
     parameters: tuple[Parameter, ...] = ()
     formula: str = ""
+    moves_rows: bool = False
+    """It is no penalty on the weights: it moves each row to where its loss is highest."""
+    steps_for: Callable[[Settings, StepSpec], StepSpec] | None = None
 
 
 Spec = ModelSpec | OptimizerSpec | RegularizerSpec

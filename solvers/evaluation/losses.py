@@ -41,6 +41,10 @@ class Loss(ABC):
     def derivative(self, scores: Floats, targets: Floats) -> Floats:
         """The derivative with respect to each score."""
 
+    def ascent(self, scores: Floats, targets: Floats) -> Floats:
+        """The change of the scores that an attacker follows to raise the loss."""
+        return self.derivative(scores, targets)
+
     def second_derivative(self, scores: Floats, targets: Floats) -> Floats:
         """The second derivative with respect to each score, if the loss does not couple them.
 
@@ -178,6 +182,11 @@ class Hinge(Loss):
     def derivative(self, scores: Floats, targets: Floats) -> Floats:
         sign = 2 * targets - 1
         return np.where(sign * scores < 1, -sign, 0.0)
+
+    def ascent(self, scores: Floats, targets: Floats) -> Floats:
+        """The slope of a rounded hinge, since the true one is flat beyond the margin."""
+        sign = 2 * targets - 1
+        return -sign * sigmoid(1 - sign * scores)
 
     def lipschitz(self, mean_error: float) -> float:
         return 1.0

@@ -20,6 +20,8 @@ from ..optimizers.descent.epoch import DescentConfig, HasFusedEpoch, RunUpdates
 from ..optimizers.hessian import Hessian
 from ..optimizers.objective import EmpiricalRisk
 from ..optimizers.optimum import is_quick_to_solve, solve_exactly
+from ..optimizers.row_gradients import RowwiseRisk
+from ..preprocessing.scaling import learn_scaling
 from ..runtime.clock import compiling
 from . import curvature, separation
 from .basis.basis import Basis
@@ -33,7 +35,7 @@ from .predictor import LinearPredictor
 from .surface import sampled_losses
 
 
-class LinearObjective(EmpiricalRisk, HasFusedEpoch):
+class LinearObjective(RowwiseRisk, HasFusedEpoch):
     knows_curvature = True
 
     def __init__(
@@ -101,6 +103,36 @@ class LinearObjective(EmpiricalRisk, HasFusedEpoch):
         if weights and weights.coefficients.shape == (design.n_outputs, design.n_features):
             return design.pack(weights.intercepts, weights.coefficients)
         return None
+
+    def target_scaling(self) -> tuple[Floats, float, float]:
+        design = self.design
+        mean, deviation = learn_scaling(design.y[:, None], "standard", design.sample_weight)
+        unit = float(deviation[0] if design.has_intercept else np.hypot(mean, deviation)[0])
+        slope = self.loss.derivative(np.full((1, 1), unit / 2), np.zeros((1, 1)))
+        return design.pack(mean, np.zeros((1, design.n_features))), unit, float(slope[0, 0])
+
+    # Row by row -----------------------------------------------------------------------------------
+
+    def row_losses(self, theta: Floats, design: Floats, rows: Ints) -> Floats:
+        return self.loss.values(self.design.apply(theta, design), self.design.targets[:, rows])
+
+    def ascent(self, theta: Floats, design: Floats, rows: Ints) -> Floats:
+        by_score = self.loss.ascent(self.design.apply(theta, design), self.design.targets[:, rows])
+        return by_score.T @ self.design.unpack(theta)[1]
+
+    def _by_score(self, theta: Floats, design: Floats, rows: Ints) -> Floats:
+        return self.loss.derivative(self.design.apply(theta, design), self.design.targets[:, rows])
+
+    def gradient_sum(
+        self, theta: Floats, design: Floats, rows: Ints, factors: Floats, t: int
+    ) -> Floats:
+        by_score = self._by_score(theta, design, rows) * factors
+        return self.design.pack(by_score.sum(axis=1), by_score @ design)
+
+    def gradient_norms(self, theta: Floats, design: Floats, rows: Ints, t: int) -> Floats:
+        """A row's gradient is an outer product, whose length is the product of two lengths."""
+        of_terms = np.sqrt(np.vecdot(design, design) + self.design.has_intercept)
+        return np.asarray(np.linalg.norm(self._by_score(theta, design, rows), axis=0) * of_terms)
 
     # Curvature ------------------------------------------------------------------------------------
 

@@ -31,6 +31,15 @@ def _interior_point_refuses(settings: Settings) -> str | None:
     return None
 
 
+def _smoothed_newton_refuses(settings: Settings) -> str | None:
+    if settings.is_adversarial and not settings.loss_properties.estimated:
+        return None
+    return (
+        "it solves the adversarial training of a linear model of degree 1, for a number or two "
+        "classes; choose the optimizer auto"
+    )
+
+
 def _invariances(settings: Settings) -> list[Invariance]:
     penalty, loss = settings.penalty, settings.loss_properties
     if not (loss.smooth or (settings.n_classes and penalty.ridge)):
@@ -45,6 +54,7 @@ def _invariances(settings: Settings) -> list[Invariance]:
     return found
 
 
+ADVERSARIAL_OPTIMIZERS = ("smoothed-newton", "lbfgs")
 INTERIOR_POINT_STEPS = StepSpec(
     "iteration", 200, 1e-9, "the duality gap, as a fraction of the objective"
 )
@@ -65,6 +75,7 @@ REGRESSION = ModelSpec(
     restore=partial(restore, LinearPredictor),
     equivalent=_lazy("to_sklearn:regression"),
     loss_properties=lambda settings: regression_loss(settings).properties,
+    adversarial_optimizers=ADVERSARIAL_OPTIMIZERS,
 )
 
 SPECS: tuple[Spec, ...] = (
@@ -84,6 +95,7 @@ SPECS: tuple[Spec, ...] = (
         restore=partial(restore, LogisticPredictor),
         equivalent=_lazy("to_sklearn:logistic"),
         loss_properties=lambda _: Logistic.properties,
+        adversarial_optimizers=ADVERSARIAL_OPTIMIZERS,
     ),
     ModelSpec(
         "linear-svm",
@@ -102,6 +114,7 @@ SPECS: tuple[Spec, ...] = (
         restore=partial(restore, HingePredictor),
         equivalent=_lazy("to_sklearn:linear_svm"),
         loss_properties=lambda _: Hinge.properties,
+        adversarial_optimizers=ADVERSARIAL_OPTIMIZERS,
     ),
 )
 
@@ -118,5 +131,15 @@ INTERIOR_POINT = OptimizerSpec(
     "interior-point",
     "Exact for the hinge, absolute and Huber losses: Newton steps within the constraints.",
     refuses=_interior_point_refuses,
+    exact=True,
+)
+SMOOTHED_NEWTON = OptimizerSpec(
+    "smoothed-newton",
+    "Exact for the adversarial training of a linear model: Newton steps on its rounded corners.",
+    start=_lazy("smoothed_newton:start"),
+    steps=StepSpec(
+        "iteration", 500, 1e-7, "the gap to a lower bound, as a fraction of the objective"
+    ),
+    refuses=_smoothed_newton_refuses,
     exact=True,
 )

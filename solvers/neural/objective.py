@@ -12,8 +12,10 @@ from ..core.capabilities import ExplanationSection
 from ..core.contract import Diagnosis, Problem
 from ..core.settings import Settings
 from ..evaluation.losses import Logistic, Softmax, Squared
+from ..optimizers.adversarial.objective import AdversarialRisk
 from ..optimizers.descent.epoch import DescentConfig, HasFusedEpoch, RunUpdates
 from ..optimizers.objective import EmpiricalRisk
+from ..optimizers.row_gradients import RowwiseRisk
 from ..runtime.pausing import checkpoint
 from ..runtime.threads import in_parallel
 from .activations import ACTIVATIONS
@@ -24,7 +26,7 @@ from .diagnostics import find_fault
 from .explanation import network_notes, row_sections
 from .fused_epoch import fused_epoch
 from .initialisation import random_weights
-from .inputs import input_values
+from .inputs import design_gradient, input_values
 from .predictor import NetworkPredictor, block_rows
 from .structs import Network, Rows, Workspace
 from .target import TargetScale, constant_loss, row_losses
@@ -38,12 +40,18 @@ MAX_SINGLE_PRECISION_INPUT = 1e7
 FLOPS_PER_OPERATION = 16  # BLAS does this many in the time of one plain operation
 
 
-class NetworkObjective(EmpiricalRisk, HasFusedEpoch):
+def declare(problem: Problem, settings: Settings) -> EmpiricalRisk:
+    clean = NetworkObjective(problem, settings)
+    return AdversarialRisk(clean) if settings.is_adversarial else clean
+
+
+class NetworkObjective(RowwiseRisk, HasFusedEpoch):
     def __init__(self, problem: Problem, settings: Settings) -> None:
         config = NetworkConfig.read(settings.model)
         self.architecture = shape = Architecture.of(config, problem.terms, problem.n_classes)
         _refuse_too_many_starts(shape, settings.optimizer.get("starts", 1))
-        self.target = target = TargetScale.of(problem)
+        may_scale = not settings.optimizer_spec.private or problem.preprocessor.scale is not None
+        self.target = target = TargetScale.of(problem) if may_scale else TargetScale()
         self.unit = target.unit**2
         loss = {0: Squared, 2: Logistic}.get(problem.n_classes, Softmax)
         self.formula = loss.formula.replace("θᵀx", "ŷ")
@@ -56,10 +64,9 @@ class NetworkObjective(EmpiricalRisk, HasFusedEpoch):
         l1, l2 = settings.penalty.strengths(problem.total_weight)
         super().__init__(problem, settings, l1 * penalised, l2 * penalised**2)
 
-        X, row_weights = input_values(shape.inputs, problem.design), problem.relative_weight
-        row_weights = np.ones(self.n_samples) if row_weights is None else row_weights
+        X = input_values(shape.inputs, problem.design)
         y = (problem.y - target.offset) / target.unit
-        self._rows = Rows(kernel_ready(X), y, row_weights)
+        self._rows = Rows(kernel_ready(X), y, self.relative_weight)
         self._net = Network.of(shape, config.dropout if shape.hidden else 0.0, settings.seed)
         self._last_value: tuple[Floats, float] | None = None
 
@@ -117,6 +124,49 @@ class NetworkObjective(EmpiricalRisk, HasFusedEpoch):
         if config.n_batches == 1 or not (is_in_range and is_small):
             return None
         return fused_epoch(self._net, self._rows, self.unit, config, self.l1, self.l2)
+
+    # Row by row -----------------------------------------------------------------------------------
+
+    def row_losses(self, theta: Floats, design: Floats, rows: Ints) -> Floats:
+        scores = self.predictor(theta).scores(design)
+        return row_losses(scores, self.problem.y[rows], self.problem.n_classes)
+
+    def ascent(self, theta: Floats, design: Floats, rows: Ints) -> Floats:
+        work = self._backpropagate(theta, design, rows, np.ones(len(rows)), -1)[1]
+        weights = self.architecture.split(theta)[0][0]
+        by_input = self._of_layer(work.deltas, 1, len(rows)) @ weights.T
+        return design_gradient(self.architecture.inputs, design, by_input)
+
+    def gradient_sum(
+        self, theta: Floats, design: Floats, rows: Ints, factors: Floats, t: int
+    ) -> Floats:
+        return self._backpropagate(theta, design, rows, factors, t)[0]
+
+    def gradient_norms(self, theta: Floats, design: Floats, rows: Ints, t: int) -> Floats:
+        """In each layer a row's gradient is the outer product of [1, a] and δ (Goodfellow, 2015)."""
+        n_rows = len(rows)
+        work, squares = self._backpropagate(theta, design, rows, np.ones(n_rows), t)[1], 0.0
+        for layer in range(1, len(self.architecture.widths)):
+            a = self._of_layer(work.outputs, layer - 1, n_rows)
+            delta = self._of_layer(work.deltas, layer, n_rows)
+            squares += (1 + np.vecdot(a, a)) * np.vecdot(delta, delta)
+        return np.asarray(np.sqrt(squares))
+
+    def _backpropagate(
+        self, theta: Floats, design: Floats, rows: Ints, factors: Floats, t: int
+    ) -> tuple[Floats, Workspace]:
+        """The gradient of Σ factor·loss, and the outputs and the δ of every layer behind it."""
+        X = kernel_ready(input_values(self.architecture.inputs, design))
+        batch, order = Rows(X, self._rows.y[rows], factors), np.arange(len(rows))
+        work, gradient = Workspace.empty(self._net, len(rows), np.float64), np.empty(self.size)
+        batch_gradient(self._net, kernel_ready(theta), batch, order, self.unit, t, work, gradient)
+        return gradient, work
+
+    def _of_layer(self, cells: Floats, layer: int, n_rows: int) -> Floats:
+        first_units = self._net.first_units
+        return cells[n_rows * first_units[layer] : n_rows * first_units[layer + 1]].reshape(
+            n_rows, -1
+        )
 
     # Where to start, and how fast to go -----------------------------------------------------------
 

@@ -25,6 +25,8 @@ def _refuses(settings: Settings) -> str | None:
 def _steps_for(settings: Settings, steps: StepSpec) -> StepSpec:
     """A network seldom reaches a minimum, so its runs are shorter and their tolerance looser."""
     optimizer = settings.optimizer_spec
+    if optimizer.private:
+        return steps
     if optimizer.exact:
         limit, tolerance = MAX_FULL_BATCH_STEPS, 1e-5
     elif not optimizer.stochastic:
@@ -47,7 +49,7 @@ SPECS: tuple[Spec, ...] = (
         "mlp",
         "A neural network: layers of units, each a weighted sum passed through an activation.",
         parameters=NetworkConfig.parameters(),
-        objective=lazy(f"{__package__}.objective:NetworkObjective"),
+        objective=lazy(f"{__package__}.objective:declare"),
         optimizers=("adam",),
         penalised=True,
         refuses=_refuses,
@@ -58,5 +60,6 @@ SPECS: tuple[Spec, ...] = (
         loss_properties=_loss_properties,
         auto_keys={"batch_size": BATCH_SIZE},
         steps_for=_steps_for,
+        adversarial_optimizers=("adam",),
     ),
 )

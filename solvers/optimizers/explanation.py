@@ -24,6 +24,8 @@ def objective_section(objective: EmpiricalRisk, theta: Floats) -> ExplanationSec
         facts += f", α = {number(regularizer['alpha'])}"
         facts += f", r = {number(regularizer['l1_ratio'])}" if "l1_ratio" in regularizer else ""
         now += f" = {number(value - penalty, 6)} loss + {number(penalty, 6)} penalty"
+    elif parts := objective.breakdown(theta):
+        now += f" = {parts}"
     if objective.gradient_formula:
         lines.append(f"∇loss = {objective.gradient_formula}")
     lines += [facts, now]

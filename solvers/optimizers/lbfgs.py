@@ -52,12 +52,14 @@ class Lbfgs(ExactOptimizer[EmpiricalRisk]):
             raise too_large()
         self._point = self._before = Point(self.theta, value, gradient)
         self._pairs: tuple[CurvaturePair, ...] = ()
-        self._step_size = 0.0
+        self._step_size, self._is_stuck = 0.0, False
         self._steps_below_tol, self._plateau = 0, Plateau()
         self._newton: NewtonStep | None = None
         """The step to take next, after an optimality test that failed."""
 
     def _iterate(self) -> None:
+        if self._is_stuck and not self.stop.tolerance:
+            return  # the same search would fail again
         before = self._before = self._point
         newton, self._newton = self._newton, None
         direction = newton.direction if newton else self._direction(before.gradient)
@@ -65,6 +67,7 @@ class Lbfgs(ExactOptimizer[EmpiricalRisk]):
         if not self._step_size and self._pairs:  # retry with the gradient alone
             self._pairs = ()
             self._step_size, after = wolfe(self.risk, before, self._direction(before.gradient))
+        self._is_stuck = not self._step_size and newton is None
         self._point, self.theta, self.value = after, after.theta, after.value
 
         s, y = after.theta - before.theta, after.gradient - before.gradient

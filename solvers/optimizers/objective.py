@@ -2,6 +2,7 @@
 
 from abc import ABC, abstractmethod
 from collections.abc import Mapping, Sequence
+from functools import cached_property
 from typing import Any, Self
 
 import numpy as np
@@ -57,6 +58,21 @@ class EmpiricalRisk(ABC):
         """The gradient that update number t follows. It may have noise, such as dropout's."""
         return self.gradient(theta, rows)
 
+    def clipped_sum(self, theta: Floats, rows: Ints, clip: float, t: int) -> tuple[Floats, Floats]:
+        """The sum of the rows' loss gradients, each cut to the length `clip`; and their lengths."""
+        total, norms = np.zeros(self.size), np.empty(len(rows))
+        for i in range(len(rows)):
+            gradient = self.gradient_for_update(theta, rows[i : i + 1], t) - 2 * self.l2 * theta
+            norms[i] = np.linalg.norm(gradient)
+            total += gradient * (clip / max(norms[i], clip))
+        return total, norms
+
+    @cached_property
+    def relative_weight(self) -> Floats:
+        """Each row's weight in the loss. They average 1."""
+        weights = self.problem.relative_weight
+        return np.ones(self.n_samples) if weights is None else weights
+
     def penalties(self) -> tuple[Floats, Floats]:
         return self.l1.copy(), self.l2.copy()
 
@@ -83,6 +99,10 @@ class EmpiricalRisk(ABC):
         n_outputs = max(1, self.size // (n_inputs + 1))
         variance = {"he": 2 / n_inputs, "glorot": 2 / (n_inputs + n_outputs)}.get(method, 1.0)
         return scale * float(np.sqrt(variance)) * self.random_start(random)
+
+    def target_scaling(self) -> tuple[Floats, float, float]:
+        """The θ that predicts the target's mean, and the units that it gives θ and the gradient."""
+        return np.zeros(self.size), 1.0, self.unit
 
     def warm_start(self) -> Floats | None:
         """θ from the problem's earlier fit, if it has one that suits."""
@@ -212,6 +232,10 @@ class EmpiricalRisk(ABC):
     def notes(self) -> Sequence[str]:
         """Further lines for the Explain view."""
         return ()
+
+    def breakdown(self, theta: Floats) -> str:
+        """The value as a sum, if it has other parts than the loss and a penalty."""
+        return ""
 
     def explain_row(self, theta: Floats, row: int) -> Sequence[ExplanationSection]:
         """How one training row's loss and gradient are worked out."""

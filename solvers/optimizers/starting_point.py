@@ -9,7 +9,7 @@ from .config import StartConfig
 from .objective import EmpiricalRisk
 
 
-def starting_point(objective: EmpiricalRisk, index: int = 0) -> Floats:
+def starting_point(objective: EmpiricalRisk, index: int = 0, *, may_be_warm: bool = True) -> Floats:
     """θ for the start with this number. All but start 0 are random."""
     config = StartConfig.read(objective.settings.optimizer)
     if index == 0:
@@ -19,7 +19,7 @@ def starting_point(objective: EmpiricalRisk, index: int = 0) -> Floats:
         return objective.scaled_start(random, config.init, config.init_scale if is_random else 1)
     if config.init == "given":
         return _checked(objective, np.array(config.weights, dtype=np.float64))
-    if (warm := objective.warm_start()) is not None:
+    if may_be_warm and (warm := objective.warm_start()) is not None:
         return warm
     return objective.starting_point() if config.init == "auto" else np.zeros(objective.size)
 

@@ -12,6 +12,7 @@ from ..common.errors import InputError
 from ..common.formatting import count, number
 from ..core.capabilities import DefersObjective, HasLayers, HasObjective, Pausable
 from ..core.contract import Predictor, Problem, Status, Termination
+from ..core.privacy import SpendsPrivacy
 from ..core.settings import Settings
 from ..runtime.blas import single_threaded_blas
 from ..runtime.clock import compiling, solver_time
@@ -29,6 +30,10 @@ CHUNK_SECONDS = 0.2  # how long a solver may keep Ctrl-C waiting
 PAUSE_SECONDS = 0.04  # between the yields of `Run.work`
 HISTORY_ROWS = 2000
 HISTORY_WEIGHTS = 256
+PRIVATE_MEMBERS = (
+    "This ensemble has no privacy budget: a member's ε under dp-sgd covers that member alone. "
+    "Train a single model to get one."
+)
 
 
 class _Best(NamedTuple):
@@ -77,6 +82,8 @@ class Run:
         self._best: _Best | None = None
         self._checked_step = -1
         self._warnings = problem.preprocessor.unseen(validation.X) if validation else []
+        if _has_private_member(settings):
+            self._warnings.append(PRIVATE_MEMBERS)
 
         compiled, began = compiling.seconds, solver_time()
         self.stepper = settings.start(self.problem)
@@ -184,7 +191,11 @@ class Run:
         else:
             predictor, objective = self.stepper.snapshot(), self.stepper.objective()
         warnings = self.stepper.warnings() if hasattr(self.stepper, "warnings") else ()
-        return self._model(predictor, objective, (*self._warnings, *warnings))
+        model = self._model(predictor, objective, (*self._warnings, *warnings))
+        if not hasattr(self.stepper, "privacy"):
+            return model
+        # Early stopping chose among every step, so the best one has spent the whole budget.
+        return replace(model, privacy=cast(SpendsPrivacy, self.stepper).privacy())
 
     def _loss_name(self) -> str:
         n_classes, name = len(self._target.categories), self.settings.model_spec.loss
@@ -314,6 +325,11 @@ class Run:
 
     def _steps_text(self) -> str:
         return count(self.steps, self.settings.steps.noun)
+
+
+def _has_private_member(settings: Settings) -> bool:
+    members = settings.members
+    return any(each.optimizer_spec.private or _has_private_member(each) for each in members)
 
 
 def _work_until(work: Work[None], deadline: float) -> bool:

@@ -20,6 +20,7 @@ from ..core.capabilities import (
     Weights,
 )
 from ..core.contract import Prediction, Predictor, Status
+from ..core.privacy import Privacy
 from ..core.settings import Settings
 from ..preprocessing.input_arrays import encode_rows
 from ..preprocessing.preprocessor import Preprocessor
@@ -43,6 +44,7 @@ class Model:
         terms: The names of the columns after encoding and expansion.
         intercept, coefficients: In the data's own units; None for a model with no weights.
         importances: Each term's fraction of a tree model's total gain; otherwise None.
+        privacy: The `epsilon` and `delta` that dp-sgd has spent; None for any other optimizer.
 
     Example:
         >>> from fitscope.solvers import fit
@@ -63,6 +65,7 @@ class Model:
     solver_warnings: tuple[str, ...] = ()
     labels: NDArray[Any] | None = None  # the classes as the caller gave them, if not as text
     checks: DataChecks | None = None
+    privacy: Privacy | None = None
 
     @cached_property
     def warnings(self) -> tuple[str, ...]:

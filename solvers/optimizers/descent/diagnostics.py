@@ -181,7 +181,7 @@ class DescentMonitor:
 
     def warnings(self, config: DescentConfig) -> list[str]:
         found = []
-        if not self._objective.properties.smooth:
+        if not self._objective.properties.smooth and self._objective.approximation_warning:
             found.append(self._objective.approximation_warning)
         if config.ignores_batch_size:
             found.append(FULL_BATCH_ONLY)

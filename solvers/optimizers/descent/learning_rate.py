@@ -49,6 +49,9 @@ def _automatic_decay(
     objective: EmpiricalRisk, kind: type[Schedule], batch_size: int, n_batches: int
 ) -> float:
     """Choose `decay_steps`, with a cap, since many rows average the noise in fewer epochs."""
+    if kind is Exponential and objective.properties.estimated and not objective.properties.singular:
+        steps = objective.settings.steps  # the run is short, and should end at a hundredth
+        return steps.limit * (1 if steps.noun == "update" else n_batches) / 2
     if kind is Exponential:
         full_batch = 2500 if objective.properties.bounded_gradient else 1000
         return float(full_batch if n_batches == 1 else min(300 * n_batches, 200_000))

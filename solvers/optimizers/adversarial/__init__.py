@@ -1,0 +1,1 @@
+"""Adversarial training: minimise the loss of each row at its worst point within ε."""

@@ -1,0 +1,1 @@
+"""Differentially private training: DP-SGD, and the accountant of its privacy budget."""
