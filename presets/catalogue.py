@@ -10,6 +10,7 @@ from fitscope.solvers.common.parameters import Parameter
 from fitscope.solvers.core.registry import registry
 from fitscope.solvers.core.settings import NAMED_SECTIONS, declared
 
+from .attack_section import ATTACK
 from .data.datasets import DATASETS
 from .data.loading import data_parameters
 from .files import BUILTIN, load_preset, preset_paths
@@ -53,6 +54,7 @@ def fixed_sections() -> dict[str, tuple[Parameter, ...]]:
         "features": declared("features"),
         "stop": declared("stop"),
         "study": STUDY,
+        "attack": ATTACK,
         "view": VIEW,
     }
 

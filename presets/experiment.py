@@ -6,6 +6,7 @@ from dataclasses import dataclass, field
 from typing import Any, Self
 
 from fitscope.solvers.api import SEED
+from fitscope.solvers.attacks.config import CONFIGS as ATTACKS
 from fitscope.solvers.common.errors import InputError, unknown
 from fitscope.solvers.common.parameters import Section
 from fitscope.solvers.core.settings import NAMED_SECTIONS, declared
@@ -14,7 +15,7 @@ from fitscope.solvers.core.settings import SECTIONS as SOLVER_SECTIONS
 from .data.datasets import DATASETS
 from .data.loading import data_parameters
 
-SECTIONS = ("data", *SOLVER_SECTIONS, "study", "view")
+SECTIONS = ("data", *SOLVER_SECTIONS, "study", "attack", "view")
 TOP_KEYS = ("title", "about", "seed")
 
 # Keys that refer to one table's columns and rows, and so mean nothing for another.
@@ -96,6 +97,12 @@ class Experiment:
             _assign(tables, key, value)
         return type(self)(tables)
 
+    def for_study(self, kind: str) -> Self:
+        """Change the kind of study to or from an attack. Other kinds share their keys."""
+        kinds = {kind.lower(), str(self.get("study.kind")).lower()}
+        is_change = kind and len(kinds) > 1 and kinds & ATTACKS.keys()
+        return self.with_values({"study.kind": kind.lower()}) if is_change else self
+
 
 def flatten(tables: Mapping[str, Any], prefix: str = "") -> dict[str, Any]:
     flat: dict[str, Any] = {}
@@ -134,6 +141,14 @@ def _toy_features(name: Any) -> int | None:
     return 2 if dataset.task == "classification" else 1
 
 
+def _drop_other_study(tables: dict[str, Any], kind: str) -> None:
+    """An attack's method and grid mean nothing to another study, nor another's grid to it."""
+    earlier = str(tables.get("study", {}).get("kind", kind)).lower()
+    if earlier != kind and {kind, earlier} & ATTACKS.keys():
+        tables["study"].pop("grid", None)
+        tables.get("attack", {}).pop("method", None)
+
+
 def _drop_outdated(tables: dict[str, Any], key: str, value: Any) -> None:
     section, _, name = key.partition(".")
     if key in ("data.name", "data.file"):
@@ -141,6 +156,8 @@ def _drop_outdated(tables: dict[str, Any], key: str, value: Any) -> None:
         keep -= set(_TABLE_SPECIFIC_KEYS)
         for view_key in ("axes", "weights", "query"):
             _assign(tables, f"view.{view_key}", None)
+        for attack_key in ("target", "trigger") * ("attack" in tables):
+            _assign(tables, f"attack.{attack_key}", None)
         earlier = tables.get("data", {})
         if "inputs" in tables.get("model", {}) and (earlier.get("name") or earlier.get("file")):
             features = _toy_features(value) if name == "name" else None
@@ -151,6 +168,8 @@ def _drop_outdated(tables: dict[str, Any], key: str, value: Any) -> None:
     else:
         if key == "view.tab":  # a pane picks its own view
             _assign(tables, "view.pane", None)
+        if key == "study.kind":
+            _drop_other_study(tables, str(value).strip().lower())
         if key == "model.base.name":
             _assign(tables, "model.base", None)
         return

@@ -8,7 +8,7 @@ import numpy as np
 
 from fitscope.solvers.common.data import Data, Ints, Task
 from fitscope.solvers.common.errors import InputError
-from fitscope.solvers.common.parameters import Section
+from fitscope.solvers.common.parameters import Section, read_section
 from fitscope.solvers.core.resolution import resolve
 from fitscope.solvers.core.settings import SECTIONS, Settings
 from fitscope.solvers.evaluation.splitting import split_rows
@@ -17,6 +17,7 @@ from fitscope.solvers.training.checks.findings import DataChecks
 from fitscope.solvers.training.loop import Run
 from fitscope.solvers.training.problem import make_problem
 
+from .attack_section import ATTACK
 from .data.images import image_shape
 from .data.loaded_data import LoadedData, Progress
 from .data.loading import image_size, load_data, read_data_section
@@ -115,6 +116,7 @@ def prepare_loaded(
     if source.limits:
         check_enough_painted(source)
     view = read_view(experiment.section("view"))
+    read_section("attack", ATTACK, experiment.section("attack"))
     settings = resolve_settings(experiment, data.task, data.n_classes)
     rows = _split(source, section, seed)
     return PreparedExperiment(

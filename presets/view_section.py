@@ -26,6 +26,7 @@ PANES = {
     "loss-function": "The loss of one row, with the training rows placed on it",
     "study": "The study's plot",
     "study-fits": "A bias-variance study's fits to many samples",
+    "study-attack": "What an attack does: the inputs or rows that it changes, or what it learns",
     "study-table": "The study's table",
     "explain": "The objective, the update rule and the last step in numbers",
     "data": "The columns, each with a summary",
@@ -41,7 +42,7 @@ TAB_OF_PANE = {
         "surface": "surface profile norms",
         "model": "model neuron gradients hidden weight-images",
         "metrics": "metrics roc precision-recall residuals loss-function",
-        "study": "study study-fits study-table",
+        "study": "study study-fits study-attack study-table",
         "explain": "explain",
         "data": "data histogram relation rows mean-images",
     }.items()

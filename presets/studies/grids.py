@@ -12,6 +12,7 @@ from fitscope.solvers.core.settings import SECTIONS, Settings, declared
 from fitscope.solvers.studies import Grid, Values
 from fitscope.solvers.studies.grid import check_size, grid_points
 
+from ..attack_section import ATTACK
 from ..data.loading import data_parameters
 from ..experiment import flatten
 from ..export.command import read_assignment
@@ -125,7 +126,9 @@ def _is_list_of_lists(value: Any) -> bool:
 def _parameter(key: str, chosen: Values, factory: SetupFactory) -> Parameter | None:
     """Find the declaration of a dotted key, given the values `chosen` for the other keys."""
     section, *inner = key.split(".")
-    if section == "data":
+    if section == "attack":
+        parameters = ATTACK
+    elif section == "data":
         parameters = data_parameters(factory.experiment.with_values(chosen).section("data"))
     elif section in SECTIONS and inner:
         settings = factory.settings(chosen) if factory.accepts(chosen) else factory.base.settings

@@ -1,5 +1,6 @@
 """The kinds of study, and the keys of the [study] section."""
 
+from fitscope.solvers.attacks.config import CONFIGS as ATTACKS
 from fitscope.solvers.common.parameters import Parameter
 from fitscope.solvers.evaluation.metrics import CLASS_METRICS, REGRESSION_METRICS
 
@@ -11,6 +12,11 @@ KINDS = {
     "bias-variance": "Split the error of many fits into bias², variance and noise.",
     "path": "Follow the coefficients as the penalty grows.",
     "compare": "Compare several optimizers or models on the same split.",
+    "evasion": "Attack: accuracy when each input may be moved by up to ε.",
+    "poisoning": "Attack: the score when a fraction of the training rows are changed.",
+    "backdoor": "Attack: teach the model to obey a trigger, and measure its success.",
+    "membership": "Attack: tell the training rows from others by the model's answers.",
+    "extraction": "Attack: copy the model from its answers to queries.",
 }
 
 
@@ -25,7 +31,7 @@ STUDY = (
         "table",
         {},
         'Preset keys, each with a list of values or "log:LOW:HIGH:N". Empty chooses for you.',
-        when=_only_for("search", "validation-curve", "bias-variance", "path", "compare"),
+        when=_only_for("search", "validation-curve", "bias-variance", "path", "compare", *ATTACKS),
     ),
     Parameter(
         "folds",
@@ -43,7 +49,9 @@ STUDY = (
         "auto",
         "The score to plot and to rank by. auto is mse, or accuracy for classes.",
         words=("auto", *REGRESSION_METRICS, *CLASS_METRICS),
-        when=_only_for(*(kind for kind in KINDS if kind != "bias-variance")),
+        when=_only_for(
+            *(kind for kind in KINDS if kind not in ("bias-variance", *ATTACKS)), "poisoning"
+        ),
     ),
     Parameter(
         "sizes",
@@ -70,7 +78,7 @@ STUDY = (
         "tables",
         (),
         "The runs to compare: each a label, and the preset keys that it changes.",
-        when=_only_for("compare"),
+        when=_only_for("compare", *ATTACKS),
     ),
     Parameter(
         "by",

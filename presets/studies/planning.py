@@ -8,6 +8,7 @@ from functools import partial
 from typing import Any
 
 from fitscope.solvers import studies
+from fitscope.solvers.attacks.config import CONFIGS as ATTACKS
 from fitscope.solvers.common.errors import InputError, unknown
 from fitscope.solvers.common.parameters import Section, read_section
 from fitscope.solvers.runtime.threads import thread_count
@@ -91,7 +92,8 @@ def plan(experiment: Experiment, kind: str | None = None) -> Study:
     Args:
         experiment: What to study, as `load_preset` returns it.
         kind: "cv", "search", "learning-curve", "validation-curve", "bias-variance", "path" or
-            "compare". The default is the experiment's own `study.kind`.
+            "compare"; or an attack: "evasion", "poisoning", "backdoor", "membership" or
+            "extraction". The default is the experiment's own `study.kind`.
 
     Returns:
         The study, which its `run` method starts.
@@ -114,6 +116,9 @@ def plan(experiment: Experiment, kind: str | None = None) -> Study:
         raise unknown("study", kind, KINDS)
     kind = section["kind"] if kind is None else kind.lower()
     overridden = "kind" in given and kind != section["kind"]
+
+    if (changed := experiment.for_study(kind)) is not experiment:
+        return plan(changed)
 
     factory = SetupFactory(experiment)
     used = {p.name for p in STUDY if p.name in given and p.applies({"study.kind": kind})}
@@ -141,6 +146,10 @@ def _start(
 ) -> tuple[Start, list[str]]:
     """Return the function that starts this kind of study, and notes for its warnings."""
     folds, metric = section["folds"], _metric(section["metric"], factory)
+    if kind in ATTACKS:
+        from .attacks import start_attack  # slow to import
+
+        return start_attack(kind, [_read_run(t) for t in section["runs"]], grid, metric, factory)
     if kind == "cv":
         return partial(studies.cross_validate, factory, metric, folds), []
     if kind == "learning-curve":

@@ -87,6 +87,7 @@ def _load(experiment: Experiment) -> TrialSetup:
         prepared.data_section["shuffle"],
         generated=source.draw is not None,
         image=source.image is not None,
+        image_shape=source.image,
     )
     if source.unedited is not None:  # a fresh sample would lack the edits
         return setup

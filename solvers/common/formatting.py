@@ -23,6 +23,11 @@ def count(amount: int, noun: str) -> str:
     return f"{amount:,} {noun}{'es' if noun.endswith('s') else 's'}"
 
 
+def percent(fraction: float) -> str:
+    """Format a fraction: '10%', '0.5%'."""
+    return f"{number(100 * fraction, 3)}%"
+
+
 def short_name(name: str, length: int = 30) -> str:
     return name if len(name) <= length else name[: length - 1] + "…"
 

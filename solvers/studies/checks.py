@@ -19,7 +19,6 @@ from .trial_setup import TrialSetup
 
 COLLINEARITY_ROWS = 10_000
 ON_FOLDS = ("cv", "learning-curve", "validation-curve", "search")
-ON_THE_SPLIT = ("search", "bias-variance", "path", "compare")
 
 
 def check_rows(kind: str, setup: TrialSetup, folds: Folds, *, one_model: bool) -> Findings:
@@ -30,8 +29,8 @@ def check_rows(kind: str, setup: TrialSetup, folds: Folds, *, one_model: bool) -
     """
     splits: list[tuple[Data, Data]] = []
     untrained = None
-    if kind in ON_THE_SPLIT:
-        split = setup.with_held_out() if kind in ("search", "bias-variance") else setup
+    if kind == "search" or kind not in ON_FOLDS:
+        split = setup if kind in ("path", "compare") else setup.with_held_out()
         held_out = [rows for rows in (split.validation, split.test) if rows]
         splits += [(split.train, rows) for rows in held_out]
         untrained = untrained_classes(split.train, held_out, shuffled=setup.shuffle)

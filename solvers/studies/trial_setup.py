@@ -31,6 +31,7 @@ class TrialSetup:
     """The rows come from a formula, even if some were then edited."""
     image: bool = False
     """The features are the pixels of an image."""
+    image_shape: tuple[int, int] | None = None
 
     @property
     def pool(self) -> Data:

@@ -28,11 +28,13 @@ def presets_in(folder: str) -> list[str]:
     raise InputError(f"The folder {folder} holds no presets. A preset's name ends in .toml.")
 
 
-def one_experiment(flags: Flags) -> Experiment:
-    """Return the experiment for a command that cannot run a batch."""
+def one_experiment(flags: Flags, study: str = "") -> Experiment:
+    """Return the experiment for a command that cannot run a batch, or for this kind of study."""
     if len(flags.presets) > 1 or any(map(is_folder, flags.presets)):
         raise InputError("This takes one preset. Several can only run headless, as a batch.")
-    return load_experiment(flags.presets[0] if flags.presets else None, overrides(flags))
+    experiment = load_experiment(flags.presets[0] if flags.presets else None, {})
+    # Changing the kind drops the preset's grid, so it comes before the flags give theirs.
+    return experiment.for_study(study).with_values(overrides(flags))
 
 
 def load_experiment(preset: str | None, values: dict[str, Any]) -> Experiment:

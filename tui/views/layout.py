@@ -6,10 +6,10 @@ from .model.layout import arrange_model, model_panes
 from .network.layout import arrange_network, network_panes
 from .network.reader import network_of
 from .side_by_side import COMPARABLE
+from .study.layout import arrange_study, study_panes
 from .tiling import MIN_MAIN_HEIGHT, MIN_PLOT_HEIGHT, Box, above, around_main, beside
 
 METRICS_WIDTH = 44
-MIN_TABLE_HEIGHT = 10
 BEFORE_TRAINING = ("fit", "surface", "profile", "norms", "loss-function", "gradients", "hidden")
 """Besides the Data view's, the panes that have something to show while a question is open."""
 
@@ -42,11 +42,7 @@ def arrange(
     if context.compared and panes[0] in COMPARABLE:
         return _compared(panes, width, height)
     if tab == "study":
-        split = height - max(
-            MIN_PLOT_HEIGHT + 3 if "study-fits" in panes else MIN_TABLE_HEIGHT, height // 3
-        )
-        has_room = split >= MIN_MAIN_HEIGHT and len(panes) > 1
-        return above(panes[0], panes[1:2], width, height, split) if has_room else whole
+        return arrange_study(panes, width, height)
     if panes[0] == _own_panes(context, tab)[0]:
         match tab:
             case "model" if network := network_of(context):
@@ -85,12 +81,7 @@ def _own_panes(context: ViewContext, tab: str) -> tuple[str, ...]:
         case "surface":
             return "surface", "loss", "fit", "profile", "norms"
         case "study":
-            kind = context.prepared.experiment.get("study.kind")
-            return (
-                "study",
-                *["study-fits"] * (kind == "bias-variance"),
-                *["study-table"] * bool(kind),
-            )
+            return study_panes(context)
         case "explain":
             return "explain", "loss", "fit"
         case _:

@@ -58,7 +58,7 @@ PANES: dict[str, Callable[[ViewContext, int, int], PaneContent]] = {
     "rows": _lazy("data.rows:rows_pane"),
     "mean-images": _lazy("images.means:mean_images_pane"),
 }
-STUDY_PANES = ("study", "study-fits", "study-table")
+STUDY_PANES = ("study", "study-fits", "study-attack", "study-table")
 """The panes that draw a study, and not a run."""
 SCORED_PANES = frozenset(
     {"fit", "scores", "metrics", "roc", "precision-recall", "residuals", "loss-function"}

@@ -3,6 +3,7 @@
 from collections.abc import Callable
 
 from fitscope.presets.view_section import OVERLAYS, PANES
+from fitscope.solvers.attacks.config import CONFIGS as ATTACKS
 
 from ..state.session import Session
 from .dialog import Dialog
@@ -17,6 +18,7 @@ def pane_dialog(session: Session, current: str, show: Callable[[str], None]) -> 
     """List every picture that this experiment has."""
     kind = session.experiment.get("study.kind")
     absent = {"study-fits": kind != "bias-variance", "study-table": not kind}
+    absent["study-attack"] = kind not in ATTACKS
     choices = [
         Choice(name, text, error=_wrong_task(name, session))
         for name, text in PANES.items()

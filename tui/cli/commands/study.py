@@ -17,7 +17,7 @@ def run_study(kind: str, flags: Flags) -> int:
     """Run a study of this kind, print and write its result, and return the exit status."""
     console = Console(flags)
     console.report_plugins()
-    experiment = one_experiment(flags)
+    experiment = one_experiment(flags, kind)
     destinations = Destinations(flags.out, None, flags.force, flags.figure)
     destinations.check([*STUDY_FILES, PRESET])
     with InterruptHandler() as interrupts:

@@ -1,0 +1,86 @@
+"""An attack that only asks the model for predictions, and so works on any.
+
+It starts from known rows of another class and shrinks the perturbation, as the boundary attack does
+(Brendel, Rauber and Bethge, 2018). Then it keeps the random changes that lower the margin, as the
+square attack does (Andriushchenko et al., 2020).
+"""
+
+import math
+
+import numpy as np
+
+from ...common.data import Floats
+from ...common.norms import lengths
+from ...runtime.pausing import checkpoint
+from ...training.model import Model
+from ..confidence import class_scores, own_and_others
+from .gradient import is_fooled
+from .threat_model import Inputs, Perturbations
+
+BISECTIONS = 8
+FIRST_SHRINK, LEAST_SHRINK, MOST_SHRINK = 0.1, 0.002, 0.5
+
+
+def shrink(model: Model, inputs: Inputs, deltas: Floats, n_bisections: int = BISECTIONS) -> Floats:
+    """Project perturbations that change the class on the smallest ball on which they still do."""
+    too_small, enough = np.zeros(len(deltas)), lengths(deltas, inputs.threat.norm)
+    for _ in range(n_bisections):
+        checkpoint()
+        radius = (too_small + enough) / 2
+        smaller = inputs.allowed(deltas, radius)
+        succeeds = is_fooled(model, inputs, smaller)
+        deltas = np.where(succeeds[:, None], smaller, deltas)
+        too_small, enough = np.where(succeeds, [too_small, radius], [radius, enough])
+    return deltas
+
+
+def query_search(
+    model: Model, inputs: Inputs, starts: list[Floats], n_steps: int, rng: np.random.Generator
+) -> Perturbations:
+    """Find a small perturbation that changes each row's class."""
+    norm, best = inputs.threat.norm, Perturbations.none(inputs)
+    for start in starts:
+        rows = np.flatnonzero(is_fooled(model, inputs, start))
+        if len(rows):
+            deltas = shrink(model, inputs.take(rows), start[rows])
+            best.keep(rows, deltas, lengths(deltas, norm))
+
+    # Each row tries to succeed on a ball a little smaller than its best, by lowering its margin.
+    widest = np.max([lengths(start, norm) for start in starts], axis=0)
+    current, margin = best.deltas.copy(), np.full(len(widest), np.inf)
+    shrinkage = np.full(len(widest), FIRST_SHRINK)
+    for _ in range(n_steps):
+        checkpoint()
+        radius = np.where(np.isfinite(best.distances), best.distances * (1 - shrinkage), widest)
+        changed = _mutated(inputs, current, radius, rng)
+        tried = inputs.allowed(np.where(np.isfinite(margin)[:, None], changed, current), radius)
+        prediction, scores = class_scores(model, inputs.perturbed(tried))
+        own, others = own_and_others(scores, inputs.y)
+        succeeds, lead = prediction.values != inputs.y, own - others.max(axis=1)
+
+        rows = np.flatnonzero(succeeds)
+        best.keep(rows, tried[rows], lengths(tried[rows], norm))
+        is_better = succeeds | (lead < margin)
+        current[is_better] = tried[is_better]
+        margin = np.where(succeeds, np.inf, np.minimum(lead, margin))
+        shrinkage = np.clip(shrinkage * np.where(succeeds, 1.5, 0.95), LEAST_SHRINK, MOST_SHRINK)
+    return best
+
+
+def _mutated(inputs: Inputs, deltas: Floats, radius: Floats, rng: np.random.Generator) -> Floats:
+    """Change a few random entries of each δ: to zero, or by a random amount."""
+    n_rows, n_columns = deltas.shape
+    keys = np.where(inputs.lowest < inputs.highest, rng.random(deltas.shape), np.inf)
+    fraction = n_columns ** -rng.uniform(0.5, 1.5, (n_rows, 1))
+    is_chosen = keys <= np.maximum(fraction, keys.min(axis=1, keepdims=True))
+    rows, columns = np.nonzero(is_chosen)
+    changed, draws = deltas.copy(), rng.standard_normal(len(rows))
+    if inputs.threat.norm == math.inf:  # the worst case is in a corner
+        changed[rows, columns] = np.copysign(radius[rows], draws)
+        return changed
+    size = radius * 10 ** rng.uniform(-1, 0, n_rows) / is_chosen.sum(1) ** (1 / inputs.threat.norm)
+    is_zeroed = rng.random(n_rows) < 1 / 3
+    changed[rows, columns] = np.where(
+        is_zeroed[rows], 0, deltas[rows, columns] + size[rows] * draws
+    )
+    return changed

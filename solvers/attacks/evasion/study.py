@@ -1,0 +1,212 @@
+"""The evasion study: the accuracy on held-out rows against ε."""
+
+import math
+from collections.abc import Callable, Sequence
+from dataclasses import dataclass, replace
+from functools import partial
+from typing import Any
+
+import numpy as np
+
+from ...common.data import Data, Floats, Ints
+from ...common.errors import InputError
+from ...common.formatting import number, short_name, times
+from ...common.norms import norm_name
+from ...runtime.pausing import Result, Work, in_background
+from ...studies.execution import run_tasks
+from ...studies.trial_setup import TrialSetup
+from ...training.checks.rows import random_rows
+from ..config import EvasionConfig
+from ..features import FeatureSummary
+from ..result import AttackCurve
+from ..study import AttackStudy, Outcome, Progress
+from ..victim import Victim, require_classes
+from .attacker import Attacker
+from .threat_model import Perturbations
+
+SEARCHED_ROWS = 500
+SEARCH_BLOCK, EXACT_BLOCK_CELLS = 200, 200_000
+PILOT_ROWS, PILOT_STEPS = 32, {"query": 60, "pgd": 5, "transfer": 5}
+N_INTERVALS = 10
+ROUND_STEPS = (1, 1.5, 2, 2.5, 3, 4, 5, 6, 8, 10)
+MAX_RATIO = 8  # of two models' distances, beyond which even steps would hide one curve
+UNEVEN_DEVIATIONS = 100
+MAX_KEPT_CELLS = 200_000
+METHOD_NAMES = {
+    "fgsm": "FGSM",
+    "pgd": "PGD",
+    "query": "A query-only search",
+    "transfer": "Transfer from a substitute",
+}
+
+
+@dataclass(frozen=True, eq=False)
+class EvasionDetail:
+    victim: Victim[EvasionConfig]
+    attacker: Attacker
+    epsilons: Floats
+    accuracies: Floats
+    """At each of `epsilons`, over the rows that have been attacked so far."""
+    rows: Data
+    """The first of those rows."""
+    adversarial: Floats
+    """For each of `rows`, the nearest input found that loses its class, or else the row itself."""
+    distances: Floats
+    """0 for a row that is wrong already, and infinite for one that the attack failed on."""
+
+
+class EvasionStudy(AttackStudy[EvasionConfig]):
+    kind, key, score = "evasion", "epsilon", "accuracy"
+    columns = ("accuracy", "clean_accuracy", "method", "exact")
+
+    def check(self, setup: TrialSetup, config: EvasionConfig) -> None:
+        require_classes(setup.train, "Evasion")
+
+    def default_values(self, victims: Sequence[Victim[EvasionConfig]]) -> Work[list[float]]:
+        """Round values of ε, up to one that flips nine in ten of a few rows."""
+        found: list[float] = []
+        tasks = [partial(_in_background, _flipping_distance, victim) for victim in victims]
+        yield from run_tasks(tasks, self._executor, lambda _, distance: found.append(distance))
+        low, high = min(filter(None, found), default=1.0), max(found) or 1.0
+        if high > MAX_RATIO * low:
+            return [0.0, *(float(f"{e:.2g}") for e in np.geomspace(low / 10, high, N_INTERVALS))]
+        power = 10.0 ** math.floor(math.log10(high / N_INTERVALS))
+        step = next(s * power for s in ROUND_STEPS if s * power * N_INTERVALS >= high * (1 - 1e-9))
+        return [float(f"{index * step:.12g}") for index in range(N_INTERVALS + 1)]
+
+    def usual_value(self) -> float:
+        """The first ε at which the first model has lost half of its accuracy."""
+        rows = [row for row in self._progress[0].rows.values() if row["accuracy"] is not None]
+        halved = [r["attack.epsilon"] for r in rows if r["accuracy"] <= r["clean_accuracy"] / 2]
+        return float(min(filter(None, halved), default=max(self.values)))
+
+    def attack(
+        self, progress: Progress[EvasionConfig], victim: Victim[EvasionConfig]
+    ) -> Work[None]:
+        attacker = yield from _in_background(_attacker, victim)
+        rows, warnings = _attacked_rows(victim, attacker)
+        # One ε alone gets a curve around it.
+        epsilons = np.unique([0, *self.values]) if self.values[1:] else self.values[0] * _AROUND
+        found = Perturbations(np.zeros_like(rows.X), np.full(len(rows), np.nan))
+        length = EXACT_BLOCK_CELLS // rows.X.shape[1] if attacker.is_exact else 0
+        n_blocks = math.ceil(len(rows) / max(length, SEARCH_BLOCK))
+        blocks = np.array_split(np.arange(len(rows)), n_blocks)
+
+        def on_block(index: int, block: Perturbations) -> None:
+            found.deltas[blocks[index]], found.distances[blocks[index]] = block
+            progress.detail = _detail(victim, attacker, rows, found, epsilons)
+
+        tasks = [
+            partial(_in_background, attacker.attack, rows.X[b], rows.y[b], epsilons) for b in blocks
+        ]
+        yield from run_tasks(tasks, self._executor, on_block)
+        clean, *accuracies = accuracy_at([0, *self.values], found.distances, rows.sample_weight)
+        for index, accuracy in enumerate(accuracies):
+            columns = {"accuracy": float(accuracy), "clean_accuracy": float(clean)}
+            about = {"method": attacker.method, "exact": attacker.is_exact, "rows": len(rows)}
+            status = {"status": victim.model.status}
+            self.record(progress, index, Outcome(columns | about | status, warnings))
+
+    def conclusion(self, curves: Sequence[AttackCurve]) -> str:
+        details: list[EvasionDetail] = [curve.detail for curve in curves]
+        norms = {norm_name(detail.attacker.threat.norm) for detail in details}
+        units = " sd" * all(detail.victim.config.units == "sd" for detail in details)
+        radius = f"ε = {number(self.shown)}{units}" + f" in {min(norms)}" * (len(norms) == 1)
+        clean, attacked = (self.quote(curves, name) for name in ("clean_accuracy", "accuracy"))
+        if len(curves) == 1:
+            scores = f"At {radius}, accuracy goes from {clean} to {attacked}."
+        else:
+            scores = f"At {radius}, accuracy is {attacked}. With no attack it is {clean}."
+        searches = {detail.attacker.method for detail in details} - {"exact"}
+        if not searches:
+            return f"{scores} This is exact."
+        name = METHOD_NAMES[min(searches)] if len(searches) == 1 else "A search"
+        bounded = "this is" if not any(d.attacker.is_exact for d in details) else "its figure is"
+        return f"{scores} {name} can miss attacks, so {bounded} an upper bound."
+
+
+_AROUND = np.arange(16) / 8
+
+
+def accuracy_at(
+    epsilons: Sequence[float] | Floats, distances: Floats, weights: Floats | None
+) -> Floats:
+    """A row survives while the nearest input that loses its class is further than ε."""
+    return np.array([np.average(distances > epsilon, weights=weights) for epsilon in epsilons])
+
+
+def _detail(
+    victim: Victim[EvasionConfig],
+    attacker: Attacker,
+    rows: Data,
+    found: Perturbations,
+    epsilons: Floats,
+) -> EvasionDetail:
+    done: Ints = np.flatnonzero(~np.isnan(found.distances))
+    if attacker.method in ("exact", "query"):  # their distances do not depend on the ε tried
+        epsilons = (
+            np.unique(np.linspace(epsilons[:-1], epsilons[1:], 9))
+            if epsilons[1:].size
+            else epsilons
+        )
+    weights = None if rows.sample_weight is None else rows.sample_weight[done]
+    accuracies = accuracy_at(epsilons, found.distances[done], weights)
+    kept = done[: max(SEARCH_BLOCK, MAX_KEPT_CELLS // rows.X.shape[1])]
+    adversarial = attacker.threat.around(rows.X[kept], rows.y[kept]).perturbed(found.deltas[kept])
+    return EvasionDetail(
+        victim, attacker, epsilons, accuracies, rows.take(kept), adversarial, found.distances[kept]
+    )
+
+
+def _in_background(function: Callable[..., Result], *arguments: Any) -> Work[Result]:
+    return in_background(partial(function, *arguments), math.inf)
+
+
+def _attacker(victim: Victim[EvasionConfig]) -> Attacker:
+    return Attacker.of(victim.model, victim.train, victim.config, image=victim.setup.image)
+
+
+def _flipping_distance(victim: Victim[EvasionConfig]) -> float:
+    """The distance within which a quick attack flips most of a few rows; 0 if it flips none."""
+    try:
+        attacker = _attacker(victim)
+    except InputError:  # the study reports it when it attacks this victim
+        return 0.0
+    n_steps = min(attacker.n_steps, PILOT_STEPS.get(attacker.method, 1))
+    rows = victim.held_out.take(random_rows(len(victim.held_out), PILOT_ROWS))
+    labels = victim.model.predict_encoded(rows.X).values
+    distances = replace(attacker, n_steps=n_steps).attack(rows.X, labels).distances
+    flipped = distances[(distances > 1e-100) & (distances < 1e100)]
+    return float(np.quantile(flipped, 0.9)) if len(flipped) else 0.0
+
+
+def _attacked_rows(
+    victim: Victim[EvasionConfig], attacker: Attacker
+) -> tuple[Data, tuple[str, ...]]:
+    """The held-out rows to attack, and warnings about them."""
+    held_out, config, warnings = victim.held_out, victim.config, []
+    limits = {"all": len(held_out), "auto": len(held_out) if attacker.is_exact else SEARCHED_ROWS}
+    limit = limits[config.rows] if isinstance(config.rows, str) else config.rows
+    if limit < len(held_out) and config.rows == "auto":
+        warnings.append(
+            f"The attack is on {limit:,} of the {len(held_out):,} held-out rows. "
+            "Set attack.rows to all for every one."
+        )
+    if config.units == "data" and not victim.setup.image:
+        warnings += _uneven_units(victim.train)
+    rows = held_out if limit >= len(held_out) else held_out.take(random_rows(len(held_out), limit))
+    return rows, tuple(warnings)
+
+
+def _uneven_units(train: Data) -> list[str]:
+    features = FeatureSummary.of(train)
+    varying = np.flatnonzero(features.is_numeric & (features.deviation > 0))
+    ranked = varying[np.argsort(features.deviation[varying])]
+    if not len(ranked):
+        return []
+    ratio = features.deviation[ranked[-1]] / features.deviation[ranked[0]]
+    wide, narrow = (short_name(train.columns[ranked[end]].name) for end in (-1, 0))
+    return [
+        f"{wide} varies {times(ratio)} as much as {narrow}, and one ε serves both. "
+        "Set attack.units to sd to measure it in standard deviations."
+    ] * bool(ratio > UNEVEN_DEVIATIONS)

@@ -1,0 +1,1 @@
+"""Extraction: copying a model from its answers to queries."""

@@ -1,0 +1,125 @@
+"""The extraction study: how often a copy agrees with the model, against the number of queries."""
+
+import math
+from collections.abc import Sequence
+from dataclasses import dataclass, replace
+from functools import partial
+
+import numpy as np
+
+from ...common.data import Data, Floats, spaced_rows
+from ...common.errors import InputError
+from ...runtime.pausing import Work, in_background
+from ...studies.trial_setup import TrialSetup
+from ...training.model import Model
+from ..config import ExtractionConfig
+from ..features import FeatureSummary
+from ..result import AttackCurve
+from ..study import AttackStudy, Outcome, Progress
+from ..victim import Victim
+from .copies import answers_linearly, retrain, solve_equations
+from .queries import probes, random_queries
+
+RETRAINING_QUERIES = (5, 10, 20, 50, 100, 200, 500, 1000, 2000)
+MAX_CELLS = 50_000_000
+TOLERANCE = 0.1  # of the target's standard deviation, within which two numbers agree
+
+
+@dataclass(frozen=True, eq=False)
+class ExtractionDetail:
+    victim: Victim[ExtractionConfig]
+    method: str
+    queries: Data
+    """With the victim's predictions as their targets."""
+    copy: Model
+
+
+class ExtractionStudy(AttackStudy[ExtractionConfig]):
+    kind, key, score = "extraction", "queries", "agreement"
+    columns = ("agreement", "method")
+
+    def check(self, setup: TrialSetup, config: ExtractionConfig) -> None:
+        if (most := max(self.values, default=0)) * len(setup.train.columns) > MAX_CELLS:
+            raise InputError(
+                f"{most:,} queries of {len(setup.train.columns):,} columns are over the limit of "
+                f"{MAX_CELLS:,} cells. Lower attack.queries."
+            )
+
+    def default_values(self, victims: Sequence[Victim[ExtractionConfig]]) -> Work[list[int]]:
+        values: set[int] = set()
+        for victim in victims:
+            yield
+            if victim.config.method != "retrain" and _has_equations(victim):
+                enough = len(victim.model.preprocessor.factors) + 1
+                values |= {*np.linspace(1, enough, 6).round().astype(int).tolist(), 2 * enough}
+            else:
+                values |= set(RETRAINING_QUERIES)
+        return sorted(values)
+
+    def usual_value(self) -> int:
+        """The fewest queries that solve for the first model's weights, or else 200."""
+        victim = next((each.victim for each in self._progress if each.victim), None)
+        if victim and victim.config.method != "retrain" and _has_equations(victim):
+            return len(victim.model.preprocessor.factors) + 1
+        return 200
+
+    def attack(
+        self, progress: Progress[ExtractionConfig], victim: Victim[ExtractionConfig]
+    ) -> Work[None]:
+        method = _choose_method(victim)
+        X = yield from in_background(partial(_queries, victim, method, max(self.values)), math.inf)
+        y = yield from victim.predict(victim.model, X)
+        queries = replace(victim.train, X=X, y=y, sample_weight=None)
+        truth = yield from victim.predict(victim.model, victim.held_out.X)
+        yield from self.at_each_value(progress, partial(_copy, victim, method, queries, truth))
+
+    def conclusion(self, curves: Sequence[AttackCurve]) -> str:
+        how = "" if curves[0].detail.queries.n_classes else ", to within 0.1 sd,"
+        queries = "1 query" if self.shown == 1 else f"{self.shown:,} queries"
+        agreement = self.quote(curves, "agreement")
+        return f"After {queries}, the copy's agreement on held-out rows{how} is {agreement}."
+
+
+def _has_equations(victim: Victim[ExtractionConfig]) -> bool:
+    return answers_linearly(victim.model, victim.train.X[spaced_rows(len(victim.train), 50)])
+
+
+def _choose_method(victim: Victim[ExtractionConfig]) -> str:
+    asked, has_equations = victim.config.method, _has_equations(victim)
+    if asked == "equations" and not has_equations:
+        raise InputError(
+            f"The answers of this {victim.model.settings.model_spec.name} model are not linear in "
+            "its weights, so no equations give them. Set attack.method to retrain."
+        )
+    return asked if asked != "auto" else "equations" if has_equations else "retrain"
+
+
+def _queries(victim: Victim[ExtractionConfig], method: str, n_queries: int) -> Floats:
+    features = FeatureSummary.of(victim.train, image=victim.setup.image)
+    queries = random_queries(victim.train, features, n_queries, victim.model.settings.seed)
+    if method == "retrain":
+        return queries
+    return np.vstack([probes(victim.model.preprocessor, features), queries])[:n_queries]
+
+
+def _copy(
+    victim: Victim[ExtractionConfig],
+    method: str,
+    queries: Data,
+    truth: Floats,
+    n_queries: int,
+    is_shown: bool,
+) -> Work[Outcome]:
+    queries = queries.take(np.arange(n_queries))
+    if method == "equations":
+        copy = yield from in_background(partial(solve_equations, victim.model, queries.X), math.inf)
+    else:
+        copy = yield from retrain(victim.model, queries)
+    predicted = yield from victim.predict(copy, victim.held_out.X)
+    tolerance = 0 if queries.n_classes else TOLERANCE * victim.train.y.std()
+    agreement = np.average(
+        np.abs(predicted - truth) <= tolerance, weights=victim.held_out.sample_weight
+    )
+    columns = {"agreement": float(agreement), "method": method, "status": copy.status}
+    detail = ExtractionDetail(victim, method, queries, copy)
+    return Outcome(columns, detail=detail if is_shown else None)

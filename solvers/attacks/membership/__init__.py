@@ -1,0 +1,1 @@
+"""Membership inference: telling from a model whether a row was among its training rows."""

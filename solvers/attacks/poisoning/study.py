@@ -1,0 +1,138 @@
+"""The poisoning study: the held-out score against the fraction of poisoned training rows."""
+
+import math
+from collections.abc import Sequence
+from concurrent.futures import Executor
+from dataclasses import dataclass
+from functools import partial
+from typing import NamedTuple
+
+from ...common.data import Data, Ints
+from ...common.formatting import percent
+from ...evaluation.metrics import metric_name
+from ...runtime.pausing import Work, in_background
+from ...studies.grid import Grid
+from ...studies.trial import evaluate
+from ...studies.trial_setup import TrialSetup
+from ...training.model import Model
+from ...training.problem import make_problem
+from ..config import PoisoningConfig
+from ..features import FeatureSummary
+from ..result import AttackCurve
+from ..study import AttackStudy, Case, Outcome, Progress
+from ..trimming import train_defended
+from ..victim import Victim, attacker_settings
+from .flips import Flips, random_flips, target_label, targeted_flips, too_few_rows
+from .gradient import PoisonedFit, linear_objective, optimise
+
+FRACTIONS = [0.0, 0.05, 0.1, 0.15, 0.2, 0.25, 0.3]
+MAX_RECORDED_CELLS = 2_000_000
+
+
+class PoisoningStep(NamedTuple):
+    poison: Data
+    """The poisoned rows alone."""
+    model: Model
+
+
+@dataclass(frozen=True, eq=False)
+class PoisoningDetail:
+    victim: Victim[PoisoningConfig]
+    method: str
+    fraction: float
+    rows: Data
+    """The training rows after the attack."""
+    poisoned: Ints
+    trimmed: Ints
+    model: Model
+    """Trained on `rows`, without the trimmed ones."""
+    steps: tuple[PoisoningStep, ...]
+    """For the gradient attack, the attacker's own fit after each move, with no defence."""
+
+
+class PoisoningStudy(AttackStudy[PoisoningConfig]):
+    kind, key = "poisoning", "fraction"
+
+    def __init__(
+        self,
+        cases: Sequence[Case[PoisoningConfig]],
+        grid: Grid,
+        metric: str,
+        executor: Executor | None = None,
+    ) -> None:
+        super().__init__(cases, grid, metric, executor)
+        self.score = f"validation.{metric}"
+        self.columns = (self.score, f"clean.{metric}", "poisoned", "method")
+
+    def check(self, setup: TrialSetup, config: PoisoningConfig) -> None:
+        target_label(config.target, setup.train)
+        if config.method == "gradient":
+            settings = attacker_settings(setup.settings)
+            linear_objective(make_problem(settings, setup.train), settings)
+
+    def default_values(self, victims: Sequence[Victim[PoisoningConfig]]) -> Work[list[float]]:
+        yield
+        return FRACTIONS
+
+    def usual_value(self) -> float:
+        return 0.1
+
+    def attack(
+        self, progress: Progress[PoisoningConfig], victim: Victim[PoisoningConfig]
+    ) -> Work[None]:
+        flips = yield from in_background(partial(_flips, victim), math.inf)
+        yield from self.at_each_value(progress, partial(_poison, victim, flips, self.metric))
+
+    def conclusion(self, curves: Sequence[AttackCurve]) -> str:
+        attacked, clean = (self.quote(curves, column) for column in self.columns[:2])
+        rows, name = f"With {percent(self.shown)} of the rows poisoned", metric_name(self.metric)
+        if len(curves) == 1:
+            trimmed = " and trimming" * (curves[0].detail.victim.config.defence == "trim")
+            return (
+                f"{rows}{trimmed}, the held-out {name} is {attacked}. On clean rows it is {clean}."
+            )
+        return f"{rows}, the held-out {name} is {attacked}. On clean rows it is {clean}."
+
+
+def _flips(victim: Victim[PoisoningConfig]) -> Flips:
+    if victim.config.method == "random-flip":
+        return random_flips(victim.train, victim.setup.settings.seed)
+    return targeted_flips(
+        victim.model, victim.train, target_label(victim.config.target, victim.train)
+    )
+
+
+def _poison(
+    victim: Victim[PoisoningConfig], flips: Flips, metric: str, fraction: float, is_shown: bool
+) -> Work[Outcome]:
+    setup, config, steps = victim.setup, victim.config, []
+    method = "targeted-flip" if config.method == "auto" else config.method
+    rows, poisoned = flips.apply(victim.train, fraction)
+
+    def record(fit: PoisonedFit) -> None:
+        if is_shown and config.steps * len(poisoned) * rows.X.shape[1] <= MAX_RECORDED_CELLS:
+            steps.append(PoisoningStep(fit.rows.take(poisoned), fit.model))
+
+    if method == "gradient" and len(poisoned):
+        settings, features = (
+            attacker_settings(setup.settings),
+            FeatureSummary.of(victim.train, image=setup.image),
+        )
+        rows = yield from optimise(
+            settings, rows, poisoned, victim.train, features, config.steps, record
+        )
+
+    (model, trimmed), clean = yield from train_defended(victim, rows, fraction)
+    held_out = {"validation": victim.held_out}
+    trial = yield from evaluate(model, rows, held_out)
+    clean_trial = yield from evaluate(clean, victim.train, held_out)
+    columns = {
+        **trial.scores,
+        f"clean.{metric}": clean_trial.scores[f"validation.{metric}"],
+        "poisoned": len(poisoned),
+        "method": method,
+        "status": trial.status,
+    }
+    detail = PoisoningDetail(victim, method, fraction, rows, poisoned, trimmed, model, tuple(steps))
+    warnings = too_few_rows(len(poisoned), fraction, len(rows))
+    return Outcome(columns, warnings, detail if is_shown else None)
