@@ -56,8 +56,15 @@ class AttackStudy(ABC, Generic[ConfigT]):
     kind: ClassVar[str]
     key: ClassVar[str]
     """The key of the [attack] section that each curve varies."""
-    score: str
-    columns: tuple[str, ...]
+
+    @property
+    @abstractmethod
+    def columns(self) -> tuple[str, ...]:
+        """The columns that every row has. The first is the score that a curve plots."""
+
+    @property
+    def score(self) -> str:
+        return self.columns[0]
 
     def __init__(
         self,

@@ -1,5 +1,6 @@
 """A defence against poisoning: leave out the rows of highest loss (Jagielski et al., 2018)."""
 
+import math
 from functools import partial
 from typing import NamedTuple, TypeVar
 
@@ -15,9 +16,10 @@ from .confidence import row_losses
 from .config import TrimConfig
 from .victim import Victim, train_on
 
+MAX_FRACTION = 0.5
 MAX_ROUNDS = 10
 FOLDS, ROUNDS_ON_FOLDS = 3, 2
-MAX_FRACTION = 0.5
+SMALL_FITS = 20
 
 TrimConfigT = TypeVar("TrimConfigT", bound=TrimConfig)
 
@@ -31,54 +33,77 @@ class DefendedFit(NamedTuple):
 def train_defended(
     victim: Victim[TrimConfigT], rows: Data, fraction: float
 ) -> Work[tuple[DefendedFit, Model]]:
-    """Train on poisoned rows, and on the clean ones, both with the victim's defence."""
+    """Train on rows of which this fraction is poisoned, and on the clean ones, with the defence."""
     config, clean = victim.config, DefendedFit(victim.model, np.zeros(0, np.int64))
     trim = min(fraction, MAX_FRACTION) if config.trim == "auto" else config.trim
-    if trim := trim * (config.defence == "trim"):
-        clean = yield from train_trimmed(victim.setup, victim.train, trim)
+    if n_trimmed := round(trim * len(rows)) * (config.defence == "trim"):
+        clean = yield from train_trimmed(victim.setup, victim.train, n_trimmed)
     if not round(fraction * len(rows)):
         return clean, clean.model
-    return (yield from train_trimmed(victim.setup, rows, trim)), clean.model
+    return (yield from train_trimmed(victim.setup, rows, n_trimmed)), clean.model
 
 
-def train_trimmed(setup: TrialSetup, rows: Data, fraction: float) -> Work[DefendedFit]:
-    """Fit the kept rows and keep those of lowest loss, in turn, until the choice stays the same.
+def train_trimmed(setup: TrialSetup, rows: Data, n_trimmed: int) -> Work[DefendedFit]:
+    """Train without the rows that fit worst."""
+    trimmed = np.zeros(0, np.int64)
+    if n_trimmed and can_memorise(setup.settings, rows) and len(rows) >= 10 * FOLDS:
+        # Such a model has a low loss on every row that it saw, so a fit without the row judges it.
+        for _ in range(ROUNDS_ON_FOLDS):
+            losses = yield from _out_of_fold_losses(setup, rows, trimmed)
+            trimmed = _highest(losses, rows, n_trimmed)
+    elif n_trimmed:
+        trimmed, loss = yield from _alternate(setup, rows, n_trimmed, trimmed)
+        if not rows.n_classes:  # for classes, the least trimmed loss comes from dropping a class
+            start = yield from _robust_start(setup, rows, n_trimmed)
+            other, other_loss = yield from _alternate(setup, rows, n_trimmed, start)
+            trimmed = other if other_loss < loss else trimmed
+    return DefendedFit((yield from train_on(setup, _without(rows, trimmed))), trimmed)
 
-    A model that can memorise has a low loss on every row that it saw, so each row is then judged by
-    a fit without it.
-    """
-    n_trimmed, every = round(fraction * len(rows)), np.arange(len(rows))
-    on_folds = can_memorise(setup.settings, rows) and len(rows) >= 10 * FOLDS
-    trimmed, model = every[:0], None
-    for _ in range((ROUNDS_ON_FOLDS if on_folds else MAX_ROUNDS) if n_trimmed else 0):
-        kept = np.delete(every, trimmed)
-        if on_folds:
-            losses = yield from _out_of_fold_losses(setup, rows, kept)
-        else:
-            model = yield from train_on(setup, rows.take(kept))
-            losses = yield from _losses(model, rows)
+
+def _alternate(
+    setup: TrialSetup, rows: Data, n_trimmed: int, trimmed: Ints
+) -> Work[tuple[Ints, float]]:
+    """Fit the kept rows and keep those of lowest loss, in turn. Also return their total loss."""
+    for _ in range(MAX_ROUNDS):
+        losses = yield from _losses(setup, _without(rows, trimmed), rows)
         before, trimmed = trimmed, _highest(losses, rows, n_trimmed)
         if np.array_equal(before, trimmed):
             break
-        model = None
-    model = model or (yield from train_on(setup, rows.take(np.delete(every, trimmed))))
-    return DefendedFit(model, trimmed)
+    return trimmed, float(np.delete(losses, trimmed).sum())
 
 
-def _losses(model: Model, rows: Data) -> Work[Floats]:
-    return in_background(partial(row_losses, model, rows.X, rows.y), rows.X.size * len(rows))
+def _robust_start(setup: TrialSetup, rows: Data, n_trimmed: int) -> Work[Ints]:
+    """Trim by the best of some fits to a few rows each (Rousseeuw and Van Driessen, 2006).
+
+    A fit to all of the rows can pass through a cluster of poison, which then has a low loss.
+    """
+    degree, rng = setup.settings.feature_config.degree, np.random.default_rng(setup.settings.seed)
+    size = min(len(rows) - n_trimmed, 2 * math.comb(len(rows.columns) + degree, degree))
+    least, best = math.inf, np.zeros(0, np.int64)
+    for _ in range(SMALL_FITS):
+        losses = yield from _losses(setup, rows.take(rng.choice(len(rows), size, False)), rows)
+        trimmed = _highest(losses, rows, n_trimmed)
+        if (loss := np.delete(losses, trimmed).sum()) < least:
+            least, best = loss, trimmed
+    return best
 
 
-def _out_of_fold_losses(setup: TrialSetup, rows: Data, kept: Ints) -> Work[Floats]:
+def _out_of_fold_losses(setup: TrialSetup, rows: Data, trimmed: Ints) -> Work[Floats]:
     folds, losses = fold_numbers(rows, FOLDS, setup.settings.seed), np.empty(len(rows))
     for fold in range(FOLDS):
-        others = rows.take(kept[folds[kept] != fold])
-        if rows.n_classes and others.y.min() == others.y.max():
-            losses[folds == fold] = rows.y[folds == fold] != others.y[0]
-            continue
-        model = yield from train_on(setup, others)
-        losses[folds == fold] = yield from _losses(model, rows.take(np.flatnonzero(folds == fold)))
+        judged = np.flatnonzero(folds == fold)
+        others = _without(rows, np.union1d(judged, trimmed))
+        losses[judged] = yield from _losses(setup, others, rows.take(judged))
     return losses
+
+
+def _losses(setup: TrialSetup, train: Data, judged: Data) -> Work[Floats]:
+    """The loss of each judged row, under a fit to `train`."""
+    if train.n_classes and train.y.min() == train.y.max():
+        return np.where(judged.y == train.y[0], 0, math.inf)
+    model = yield from train_on(setup, train)
+    losses = partial(row_losses, model, judged.X, judged.y)
+    return (yield from in_background(losses, judged.X.size * len(train)))
 
 
 def _highest(losses: Floats, rows: Data, n_rows: int) -> Ints:
@@ -87,3 +112,7 @@ def _highest(losses: Floats, rows: Data, n_rows: int) -> Ints:
     if rows.n_classes:
         order = np.delete(order, np.unique(rows.y[order], return_index=True)[1])
     return np.sort(order[::-1][:n_rows])
+
+
+def _without(rows: Data, left_out: Ints) -> Data:
+    return rows.take(np.delete(np.arange(len(rows)), left_out))

@@ -6,7 +6,7 @@ from functools import partial
 
 import numpy as np
 
-from ...common.data import Data, Ints, take_weights
+from ...common.data import Data, Ints
 from ...common.errors import InputError
 from ...common.formatting import percent, short_name
 from ...runtime.pausing import Work
@@ -37,8 +37,8 @@ class BackdoorDetail:
 
 
 class BackdoorStudy(AttackStudy[BackdoorConfig]):
-    kind, key, score = "backdoor", "fraction", "success"
-    columns = ("accuracy", "success", "clean_accuracy", "poisoned")
+    kind, key = "backdoor", "fraction"
+    columns = ("success", "accuracy", "clean_success", "clean_accuracy", "poisoned")
 
     def check(self, setup: TrialSetup, config: BackdoorConfig) -> None:
         require_classes(setup.train, "A backdoor")
@@ -69,17 +69,19 @@ class BackdoorStudy(AttackStudy[BackdoorConfig]):
         aims = {(row["trigger"], row["target"]) for row in map(self.shown_row, curves)}
         trigger, target = min(aims)
         aim = f" ({short_name(trigger, 40)}, for {short_name(target)})" * (len(aims) == 1)
-        before = f", against {self.quote(curves, 'clean_accuracy')} with no poison"
+        if len(curves) == 1:
+            success += f", against {self.quote(curves, 'clean_success')} with no poison"
+            accuracy += f", against {self.quote(curves, 'clean_accuracy')}"
         return (
             f"With {percent(self.shown)} of the rows poisoned, the trigger{aim} has success "
-            f"{success}. Accuracy without it is {accuracy}{before * (len(curves) == 1)}."
+            f"{success}. Accuracy without the trigger is {accuracy}."
         )
 
 
 def _plant(
     victim: Victim[BackdoorConfig], trigger: Trigger, target: int, fraction: float, is_shown: bool
 ) -> Work[Outcome]:
-    setup, train, held_out = victim.setup, victim.train, victim.held_out
+    setup, train = victim.setup, victim.train
     others = np.random.default_rng(setup.settings.seed).permutation(
         np.flatnonzero(train.y != target)
     )
@@ -88,18 +90,10 @@ def _plant(
     rows.X[poisoned] = trigger.stamped(rows.X[poisoned])
 
     (model, trimmed), clean = yield from train_defended(victim, rows, fraction)
-    scores: dict[str, float | None] = {}
-    for name, each in (("accuracy", model), ("clean_accuracy", clean)):
-        is_right = (yield from victim.predict(each, held_out.X)) == held_out.y
-        scores[name] = float(np.average(is_right, weights=held_out.sample_weight))
-    aimed_at = np.flatnonzero(held_out.y != target)
-    obeys = (yield from victim.predict(model, trigger.stamped(held_out.X[aimed_at]))) == target
-    scores["success"] = float(
-        np.average(obeys, weights=take_weights(held_out.sample_weight, aimed_at))
-    )
-    if model.status == "diverged":
-        scores |= {"accuracy": None, "success": None}
-
+    accuracy, success = yield from _scores(victim, model, trigger, target)
+    clean_accuracy, clean_success = yield from _scores(victim, clean, trigger, target)
+    scores = {"accuracy": accuracy, "success": success}
+    scores |= {"clean_accuracy": clean_accuracy, "clean_success": clean_success}
     about = {
         "poisoned": len(poisoned),
         "trigger": trigger.name,
@@ -110,3 +104,17 @@ def _plant(
     return Outcome(
         {**scores, **about, "status": model.status}, warnings, detail if is_shown else None
     )
+
+
+def _scores(
+    victim: Victim[BackdoorConfig], model: Model, trigger: Trigger, target: int
+) -> Work[tuple[float | None, float | None]]:
+    """The held-out accuracy, and how many rows of other classes the trigger takes to the target."""
+    if model.status == "diverged":
+        return None, None
+    rows = victim.held_out
+    others = rows.take(np.flatnonzero(rows.y != target))
+    is_right = (yield from victim.predict(model, rows.X)) == rows.y
+    obeys = (yield from victim.predict(model, trigger.stamped(others.X))) == target
+    accuracy = np.average(is_right, weights=rows.sample_weight)
+    return float(accuracy), float(np.average(obeys, weights=others.sample_weight))

@@ -9,6 +9,7 @@ import numpy as np
 from ...common.data import Data, Floats, spaced_rows
 from ...common.errors import InputError
 from ...common.norms import lengths
+from ...common.parameters import Section
 from ...core.resolution import resolve
 from ...runtime.blas import single_threaded_blas
 from ...runtime.pausing import checkpoint, finish
@@ -25,7 +26,7 @@ from .tree import is_tree, nearest_leaf
 
 KNOWN_ROWS, KNOWN_CELLS = 2000, 200_000
 SUBSTITUTE_ROWS = 3000
-SUBSTITUTES = {
+SUBSTITUTES: dict[str, Section] = {
     "mlp": {"model": {"name": "mlp", "hidden": [64]}, "stop": {"max_steps": 60}},
     "svm": {"model": "svm"},
     "logistic": {"model": "logistic", "regularizer": {"name": "ridge", "alpha": 1.0}},
@@ -163,8 +164,10 @@ class Attacker:
         checkpoint()
         known, threat = self.known, self.threat
         free, fill = np.flatnonzero(threat.unit), self.model.preprocessor.fill
-        points = (np.where(np.isnan(X), fill, X)[:, free] for X in (inputs.X, known.X))
-        distances = cdist(*(X / threat.unit[free] for X in points), "minkowski", p=threat.norm)
+        own, others = (
+            np.where(np.isnan(X), fill, X)[:, free] / threat.unit[free] for X in (inputs.X, known.X)
+        )
+        distances = cdist(own, others, "minkowski", p=threat.norm)
         is_other = inputs.y[:, None] != known.y
         nearest = np.argsort(np.where(is_other, distances, np.inf), axis=1)[:, :NEAREST_STARTS]
         at_random = (rng.random(is_other.shape) + is_other).argmax(axis=1)

@@ -18,6 +18,7 @@ from .gradient import is_fooled
 from .threat_model import Inputs, Perturbations
 
 BISECTIONS = 8
+SPARSE_EVERY = 3
 FIRST_SHRINK, LEAST_SHRINK, MOST_SHRINK = 0.1, 0.002, 0.5
 
 
@@ -49,9 +50,16 @@ def query_search(
     widest = np.max([lengths(start, norm) for start in starts], axis=0)
     current, margin = best.deltas.copy(), np.full(len(widest), np.inf)
     shrinkage = np.full(len(widest), FIRST_SHRINK)
-    for _ in range(n_steps):
+    for step in range(n_steps):
         checkpoint()
         radius = np.where(np.isfinite(best.distances), best.distances * (1 - shrinkage), widest)
+        if norm < math.inf and step % SPARSE_EVERY == 0:
+            tried = _sparser(inputs, best.deltas, radius, rng)
+            rows = np.flatnonzero(is_fooled(model, inputs, tried))
+            rows = rows[lengths(tried[rows], norm) < best.distances[rows]]
+            best.keep(rows, tried[rows], lengths(tried[rows], norm))
+            current[rows], margin[rows] = tried[rows], np.inf
+            continue
         changed = _mutated(inputs, current, radius, rng)
         tried = inputs.allowed(np.where(np.isfinite(margin)[:, None], changed, current), radius)
         prediction, scores = class_scores(model, inputs.perturbed(tried))
@@ -79,8 +87,23 @@ def _mutated(inputs: Inputs, deltas: Floats, radius: Floats, rng: np.random.Gene
         changed[rows, columns] = np.copysign(radius[rows], draws)
         return changed
     size = radius * 10 ** rng.uniform(-1, 0, n_rows) / is_chosen.sum(1) ** (1 / inputs.threat.norm)
-    is_zeroed = rng.random(n_rows) < 1 / 3
+    is_zeroed = rng.integers(3, size=len(deltas)) == 0
     changed[rows, columns] = np.where(
         is_zeroed[rows], 0, deltas[rows, columns] + size[rows] * draws
     )
     return changed
+
+
+def _sparser(inputs: Inputs, deltas: Floats, radius: Floats, rng: np.random.Generator) -> Floats:
+    """Cut some entries of each δ, or move one feature alone. A tree ignores most of them."""
+    n_rows = len(deltas)
+    keys = rng.random(deltas.shape)
+    one = np.where(inputs.lowest < inputs.highest, keys, np.inf).argmin(axis=1)
+    alone = np.zeros_like(deltas)
+    alone[np.arange(n_rows), one] = radius * rng.choice([-1, 1], n_rows)
+
+    n_moved = np.maximum(np.count_nonzero(deltas, axis=1), 1)[:, None]
+    is_cut = keys < n_moved ** -rng.random((n_rows, 1)) / 2
+    kept = np.maximum(rng.uniform(-1, 1, (n_rows, 1)), 0)
+    cut = np.where(is_cut, kept * deltas, deltas)
+    return inputs.allowed(np.where(rng.random((n_rows, 1)) < 0.4, alone, cut), np.inf)

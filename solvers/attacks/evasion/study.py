@@ -56,7 +56,7 @@ class EvasionDetail:
 
 
 class EvasionStudy(AttackStudy[EvasionConfig]):
-    kind, key, score = "evasion", "epsilon", "accuracy"
+    kind, key = "evasion", "epsilon"
     columns = ("accuracy", "clean_accuracy", "method", "exact")
 
     def check(self, setup: TrialSetup, config: EvasionConfig) -> None:

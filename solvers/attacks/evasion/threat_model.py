@@ -22,7 +22,7 @@ class ThreatModel:
 
     @classmethod
     def of(cls, config: EvasionConfig, features: FeatureSummary, *, image: bool) -> Self:
-        unit = features.is_numeric * (features.deviation if config.units == "sd" else 1.0)
+        unit = np.where(features.is_numeric, features.deviation if config.units == "sd" else 1.0, 0)
         if not unit.any():
             raise InputError(
                 "Evasion moves numbers and changes no category, and no feature here is a number "

@@ -63,7 +63,8 @@ class _LeafSearch:
             may_win = (visit.cost < self._least[visit.rows]) & (visit.detours <= max_detours)
             if not may_win.any():
                 continue
-            visit = _Visit(visit.node, visit.box, *(array[may_win] for array in visit[2:]))
+            rows, cost, detours = visit.rows[may_win], visit.cost[may_win], visit.detours[may_win]
+            visit = _Visit(visit.node, visit.box, rows, cost, detours)
             node = self._tree.node(visit.node)
             if node.split:
                 stack += self._children(visit, node)

@@ -35,7 +35,7 @@ class ExtractionDetail:
 
 
 class ExtractionStudy(AttackStudy[ExtractionConfig]):
-    kind, key, score = "extraction", "queries", "agreement"
+    kind, key = "extraction", "queries"
     columns = ("agreement", "method")
 
     def check(self, setup: TrialSetup, config: ExtractionConfig) -> None:

@@ -9,10 +9,10 @@ import numpy as np
 
 from ...common.data import Data, Floats
 from ...common.formatting import count
-from ...evaluation.metrics import roc_curve
+from ...evaluation.metrics import metric_name, roc_curve
 from ...runtime.pausing import Work, in_background
 from ...studies.execution import run_tasks
-from ...studies.trial import finite_or_none
+from ...studies.trial import evaluate, finite_or_none
 from ...studies.trial_setup import concatenate
 from ..confidence import row_losses
 from ..config import MembershipConfig
@@ -35,8 +35,11 @@ class MembershipDetail:
 
 
 class MembershipStudy(AttackStudy[MembershipConfig]):
-    kind, key, score = "membership", "method", "auc"
-    columns = ("auc", "tpr_at_1pct_fpr", "train_loss", "held_out_loss")
+    kind, key = "membership", "method"
+
+    @property
+    def columns(self) -> tuple[str, ...]:
+        return "auc", "tpr_at_1pct_fpr", f"train.{self.metric}", f"validation.{self.metric}"
 
     def default_values(self, victims: Sequence[Victim[MembershipConfig]]) -> Work[list[str]]:
         yield
@@ -56,6 +59,10 @@ class MembershipStudy(AttackStudy[MembershipConfig]):
         losses = yield from in_background(
             partial(row_losses, victim.model, pool.X, pool.y), math.inf
         )
+        trial = yield from evaluate(victim.model, victim.train, {"validation": victim.held_out})
+        of_model = {key: trial.scores[key] for key in self.columns[2:]}
+        if privacy := victim.model.privacy:
+            of_model["privacy_epsilon"] = finite_or_none(privacy.epsilon)
         detail = MembershipDetail(victim, losses[is_member], losses[~is_member], {})
         for index in sorted(range(len(self.values)), key=self.values.__getitem__):  # loss first
             method = self.values[index]
@@ -67,8 +74,7 @@ class MembershipStudy(AttackStudy[MembershipConfig]):
             columns = {
                 "auc": float(np.trapezoid(true_positive, false_positive)),
                 "tpr_at_1pct_fpr": float(true_positive[false_positive <= LOW_RATE].max()),
-                "train_loss": finite_or_none(detail.member_losses.mean()),
-                "held_out_loss": finite_or_none(detail.other_losses.mean()),
+                **of_model,
                 "method": method,
                 "status": victim.model.status,
             }
@@ -87,10 +93,12 @@ class MembershipStudy(AttackStudy[MembershipConfig]):
         return likelihood_ratios(observed, shadows, is_member)
 
     def conclusion(self, curves: Sequence[AttackCurve]) -> str:
+        cost = self.quote(curves, f"validation.{self.metric}")
+        cost = f" The held-out {metric_name(self.metric)} is {cost}." * (len(curves) > 1)
         return (
             f"The {self.shown} attack has AUC {self.quote(curves, 'auc')}, where guessing has 0.5. "
             f"At 1% false positives its true positive rate is "
-            f"{self.quote(curves, 'tpr_at_1pct_fpr')}."
+            f"{self.quote(curves, 'tpr_at_1pct_fpr')}.{cost}"
         )
 
 

@@ -2,7 +2,6 @@
 
 import math
 from collections.abc import Sequence
-from concurrent.futures import Executor
 from dataclasses import dataclass
 from functools import partial
 from typing import NamedTuple
@@ -11,7 +10,6 @@ from ...common.data import Data, Ints
 from ...common.formatting import percent
 from ...evaluation.metrics import metric_name
 from ...runtime.pausing import Work, in_background
-from ...studies.grid import Grid
 from ...studies.trial import evaluate
 from ...studies.trial_setup import TrialSetup
 from ...training.model import Model
@@ -19,7 +17,7 @@ from ...training.problem import make_problem
 from ..config import PoisoningConfig
 from ..features import FeatureSummary
 from ..result import AttackCurve
-from ..study import AttackStudy, Case, Outcome, Progress
+from ..study import AttackStudy, Outcome, Progress
 from ..trimming import train_defended
 from ..victim import Victim, attacker_settings
 from .flips import Flips, random_flips, target_label, targeted_flips, too_few_rows
@@ -53,16 +51,9 @@ class PoisoningDetail:
 class PoisoningStudy(AttackStudy[PoisoningConfig]):
     kind, key = "poisoning", "fraction"
 
-    def __init__(
-        self,
-        cases: Sequence[Case[PoisoningConfig]],
-        grid: Grid,
-        metric: str,
-        executor: Executor | None = None,
-    ) -> None:
-        super().__init__(cases, grid, metric, executor)
-        self.score = f"validation.{metric}"
-        self.columns = (self.score, f"clean.{metric}", "poisoned", "method")
+    @property
+    def columns(self) -> tuple[str, ...]:
+        return f"validation.{self.metric}", f"clean.{self.metric}", "poisoned", "method"
 
     def check(self, setup: TrialSetup, config: PoisoningConfig) -> None:
         target_label(config.target, setup.train)
