@@ -84,7 +84,9 @@ def _trials() -> Iterator[tuple[Combination, Data]]:
     for each in every:
         if each.regularizer == "none":
             yield each, each.sample(plain=True)
-    yield from ((each, each.sample()) for each in every if each.regularizer != "lasso")
+    # These two reach no kernel that the other regularizers do not.
+    others = (each for each in every if each.regularizer not in ("lasso", "adversarial"))
+    yield from ((each, each.sample()) for each in others)
     yield _badly_conditioned()
     yield _large()
     yield _many_indicators()

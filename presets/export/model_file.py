@@ -2,7 +2,7 @@
 
 import math
 from collections.abc import Mapping
-from dataclasses import dataclass, field, replace
+from dataclasses import asdict, dataclass, field, replace
 from importlib.metadata import version
 from pathlib import Path
 from typing import Any, TypeVar, get_args
@@ -15,6 +15,7 @@ from fitscope.solvers.common.parameters import Section
 from fitscope.solvers.core.array_reader import ArrayReader
 from fitscope.solvers.core.capabilities import Storable
 from fitscope.solvers.core.contract import Status
+from fitscope.solvers.core.privacy import Privacy
 from fitscope.solvers.core.resolution import resolve
 from fitscope.solvers.core.settings import Settings
 from fitscope.solvers.preprocessing.categories import Encoding, missing_code
@@ -98,6 +99,8 @@ def _packed(model: Model, title: str, reading: Section) -> bytes:
         "target": _column_table(model.target),
         "reading": reading,
     }
+    if model.privacy:
+        header["privacy"] = asdict(model.privacy)
     labels = [] if model.labels is None else model.labels.tolist()
     if labels and _are_labels_of(labels, model.target):
         header["labels"] = labels
@@ -176,8 +179,16 @@ def _model(header: Mapping[str, Any], arrays: Arrays) -> SavedModel:
         steps=_entry(header, "steps", int),
         objective=objective if isinstance(objective, float) else math.nan,
         labels=narrowed(np.array(labels, object)) if labels else None,
+        privacy=_privacy(header["privacy"]) if "privacy" in header else None,
         reading=_entry(header, "reading", dict),
     )
+
+
+def _privacy(table: Any) -> Privacy:
+    delta, noise, rate = (_entry(table, key, float) for key in ("delta", "noise", "sampling_rate"))
+    epsilon = math.inf if table.get("epsilon") is None else _entry(table, "epsilon", float)
+    not_covered = tuple(map(str, _entry(table, "not_covered", list)))
+    return Privacy(epsilon, delta, noise, rate, _entry(table, "updates", int), not_covered)
 
 
 def _preprocessor(header: Mapping[str, Any], reader: ArrayReader, degree: int) -> Preprocessor:

@@ -62,14 +62,14 @@ class LinearCurvature:
         term_size = np.sqrt((design.mean_squares.sum() + design.has_intercept) / design.width)
         return float(self._score_size / term_size) if self._score_size and term_size else 1.0
 
-    def preconditioner(self) -> Preconditioner:
+    def preconditioner(self, added_variances: Floats | float = 0.0) -> Preconditioner:
         """Make a preconditioner that undoes the means and the scales of the terms."""
         design = self._design
         sample = sample_of(design.X)
         means = sample.mean(axis=0) * design.has_intercept
         variances = np.mean((sample - means) ** 2, axis=0)
         variances = np.where(variances > 1e-24 * means**2, variances, 1 + means**2)
-        variances += 2 * self._l2 / self._of_loss
+        variances += 2 * self._l2 / self._of_loss + added_variances
         if not np.isfinite(variances).all():
             raise too_large()
 

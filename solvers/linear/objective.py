@@ -120,6 +120,9 @@ class LinearObjective(RowwiseRisk, HasFusedEpoch):
         by_score = self.loss.ascent(self.design.apply(theta, design), self.design.targets[:, rows])
         return by_score.T @ self.design.unpack(theta)[1]
 
+    def preconditioner_with(self, added_variances: Floats) -> Preconditioner:
+        return self._curvature.preconditioner(added_variances)
+
     def _by_score(self, theta: Floats, design: Floats, rows: Ints) -> Floats:
         return self.loss.derivative(self.design.apply(theta, design), self.design.targets[:, rows])
 

@@ -3,6 +3,7 @@
 from ..core.contract import Problem
 from ..core.settings import Settings
 from ..core.specs import SklearnEquivalent
+from ..optimizers.to_sklearn import defence_caveat
 from .config import LinearConfig, RegressionConfig
 
 TIGHT = "tol=1e-10, max_iter=100_000"
@@ -103,6 +104,7 @@ def _call(
 ) -> SklearnEquivalent:
     if not LinearConfig.read(settings.model).intercept:
         arguments = [*arguments, "fit_intercept=False"]
+    caveat = defence_caveat(settings) or caveat
     if not caveat and not (optimizer := settings.optimizer_spec).exact:
         caveat = (
             f"This finds the optimum that {optimizer.name} approaches, not the point it stops at."

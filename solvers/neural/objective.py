@@ -143,7 +143,7 @@ class NetworkObjective(RowwiseRisk, HasFusedEpoch):
         return self._backpropagate(theta, design, rows, factors, t)[0]
 
     def gradient_norms(self, theta: Floats, design: Floats, rows: Ints, t: int) -> Floats:
-        """In each layer a row's gradient is the outer product of [1, a] and δ (Goodfellow, 2015)."""
+        """In each layer, a row's gradient is the outer product of [1, a] and δ."""
         n_rows = len(rows)
         work, squares = self._backpropagate(theta, design, rows, np.ones(n_rows), t)[1], 0.0
         for layer in range(1, len(self.architecture.widths)):

@@ -5,10 +5,12 @@ from ..core.settings import Settings
 from ..core.specs import SklearnEquivalent
 from ..optimizers.descent.start import resolved_descent_config
 from ..optimizers.descent.update_rules import Adam, Momentum, Nesterov
+from ..optimizers.to_sklearn import defence_caveat
 from .inputs import NetworkInput
 from .objective import NetworkObjective
 
 ACTIVATIONS = {"leaky-relu": "relu", "sigmoid": "logistic", "linear": "identity"}
+SKLEARN_BATCH_SIZE = 200
 WEIGHTED_PIPELINE = '''\
 class WeightedPipeline(Pipeline):
     """A pipeline that hands sample weights to its network."""
@@ -50,6 +52,7 @@ def to_sklearn(problem: Problem, settings: Settings) -> SklearnEquivalent:
     missing += ["L1 penalty"] * objective.has_l1
     caveat = "scikit-learn draws another start and other batches, so its fit will differ."
     caveat += f" It has no {' and no '.join(missing)}." if missing else ""
+    caveat = f"{defence_caveat(settings)} {caveat}".lstrip()
     return SklearnEquivalent(tuple(imports), call, caveat, tuple(definitions))
 
 
@@ -57,6 +60,8 @@ def _solver(objective: NetworkObjective) -> tuple[list[str], int, list[str]]:
     """The optimizer's arguments, its batch size, and what scikit-learn lacks of it."""
     optimizer, n_steps = objective.settings.optimizer_spec, objective.settings.stopping.max_steps
     if (config := resolved_descent_config(objective)) is None:
+        if optimizer.private:  # its few noisy epochs say nothing of how long Adam needs
+            return [], min(SKLEARN_BATCH_SIZE, objective.n_samples), []
         missing = [] if optimizer.name == "lbfgs" else [optimizer.name]
         return ['solver="lbfgs"', f"max_iter={n_steps}"], objective.n_samples, missing
     rule, rate, missing = config.rule, config.schedule.rate, []

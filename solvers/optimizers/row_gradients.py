@@ -5,6 +5,7 @@ from abc import abstractmethod
 import numpy as np
 
 from ..common.data import Floats, Ints
+from .conjugate_gradients import Preconditioner
 from .objective import EmpiricalRisk
 
 
@@ -31,6 +32,10 @@ class RowwiseRisk(EmpiricalRisk):
     @abstractmethod
     def gradient_norms(self, theta: Floats, design: Floats, rows: Ints, t: int) -> Floats:
         """The length of each row's gradient by θ, found without forming it."""
+
+    def preconditioner_with(self, added_variances: Floats) -> Preconditioner:
+        """`preconditioner`, for terms that vary by this much more than they do among the rows."""
+        return self.preconditioner()
 
     def clipped_sum(
         self, theta: Floats, rows: Ints, clip: float, t: int, design: Floats | None = None

@@ -198,7 +198,8 @@ def _observe(stepper: Stepper, problem: Problem) -> tuple[Predictor, Prediction,
 
 def _state(stepper: Stepper, problem: Problem) -> object:
     fingerprint = _fingerprint(stepper.snapshot().predict(problem.design))
-    return stepper.steps, stepper.ending is None, _bytes(stepper.objective()), fingerprint
+    privacy = stepper.privacy() if hasattr(stepper, "privacy") else None
+    return stepper.steps, stepper.ending is None, _bytes(stepper.objective()), fingerprint, privacy
 
 
 def _fingerprint(prediction: Prediction) -> bytes:

@@ -186,6 +186,8 @@ def _poor_fit(run: Run, model: Model, train: Data) -> Diagnosis | None:
         return None  # the fit is meant to neglect some rows, and the neighbours would not
     if run.settings.threshold != 0.5:
         return None  # a moved threshold is meant to trade one kind of error for more of the other
+    if run.settings.is_adversarial or run.settings.optimizer_spec.private:
+        return None  # a defence is meant to cost accuracy, and most remedies would remove it
     if len(rows) < 30 or problem.n_classes != len(model.target.categories):
         return None
     y, name = problem.y[rows], error_name(problem.n_classes)

@@ -73,6 +73,11 @@ def _larger_network(keys: dict[str, Any]) -> dict[str, Any]:
 def _less_flexible(model: Model, keys: dict[str, Any]) -> dict[str, Any]:
     if "regularizer.alpha" in keys:
         return {"regularizer.alpha": max(10 * keys["regularizer.alpha"], 0.01)}
+    if model.settings.is_adversarial:  # ridge would take its place
+        hidden, degree = keys.get("model.hidden", []), keys["features.degree"]
+        if max(hidden, default=0) > 1:
+            return {"model.hidden": [max(1, width // 2) for width in hidden]}
+        return {"features.degree": degree - 1} if degree > 1 else {}
     if model.settings.model_spec.penalised:
         return {"regularizer.name": "ridge", "regularizer.alpha": 1.0}
     if isinstance(gamma := keys.get("model.gamma"), float):

@@ -16,6 +16,9 @@ def model_summary(context: ViewContext) -> str:
     """Return the model's summary, such as its number of leaves, on one line."""
     predictor = context.model.predictor
     summary = predictor.summary() if isinstance(predictor, HasSummary) else {}
+    if privacy := context.model.privacy:
+        spent = number(privacy.epsilon, 3) if privacy.noise else "unbounded"
+        summary = {"privacy ε": spent, **summary}
     return ", ".join(
         f"{key.replace('_', ' ')} {_summary_text(value)}"
         for key, value in summary.items()

@@ -10,6 +10,7 @@ from ...core.contract import Problem
 from ...preprocessing.gradients import base_gradient
 from ...preprocessing.scaling import learn_scaling
 from ...runtime.pausing import checkpoint
+from ..conditioning import sample_of
 from .config import AdversaryConfig
 
 PATH_LENGTH = 2.5  # of all the steps, in radii: enough to cross the ball (Madry et al., 2018)
@@ -24,6 +25,12 @@ class Adversary:
         scale = problem.preprocessor.scale
         self.term_reach = self._reach / (1.0 if scale is None else scale[: len(self._reach)])
         """How far each term of degree 1 may move, in the design's units."""
+
+    def term_variances(self) -> Floats:
+        """The mean square of each term's change, when every column moves as far as it may."""
+        preprocessor, base = self._problem.preprocessor, sample_of(self._problem.base)
+        moved = preprocessor.rescale(preprocessor.expand(base + self._reach))
+        return np.asarray(np.mean((moved - sample_of(self._problem.design)) ** 2, axis=0))
 
     def attack(self, rows: Ints, ascent: Callable[[Floats], Floats]) -> Floats:
         """The design of these rows after projected gradient ascent from where they are."""

@@ -128,7 +128,8 @@ class AdversarialRisk(EmpiricalRisk):
         return self.clean.weight_scale()
 
     def preconditioner(self) -> Preconditioner:
-        return self.clean.preconditioner()
+        """A pixel that is rarely lit must not get long steps, since the attacker can light it."""
+        return self.clean.preconditioner_with(self.adversary.term_variances())
 
     def null_loss(self) -> float:
         return self.clean.null_loss()

@@ -6,7 +6,7 @@ from ...core.settings import Settings
 from ...core.specs import RegularizerSpec, StepSpec
 from .config import AdversaryConfig
 
-MAX_EPOCHS, MAX_FULL_BATCH_STEPS, MAX_ITERATIONS, MAX_UPDATES = 60, 300, 100, 3000
+MAX_EPOCHS, MAX_FULL_BATCH_STEPS, MAX_ITERATIONS, MAX_UPDATES = 100, 300, 100, 3000
 
 
 def _steps_for(settings: Settings, steps: StepSpec) -> StepSpec:

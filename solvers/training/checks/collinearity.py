@@ -35,7 +35,8 @@ def is_linear(settings: Settings) -> bool:
 
 def has_free_weights(settings: Settings) -> bool:
     """Whether the model has a weight for each term, and no penalty that makes them unique."""
-    return is_linear(settings) and not settings.regularizer.get("alpha")
+    strength = settings.regularizer.get("epsilon" if settings.is_adversarial else "alpha")
+    return is_linear(settings) and not strength
 
 
 @np.errstate(all="ignore")
