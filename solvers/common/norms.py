@@ -66,6 +66,8 @@ def steepest(
     elif norm == 2:
         sizes = sizes / np.maximum(sizes.max(axis=1, keepdims=True), np.finfo(float).tiny)
         step = np.minimum(sizes * radii / np.maximum(lengths(sizes, 2)[:, None], 1), room)
+    elif np.all(room >= radii):  # the steepest entry takes the whole step
+        step = radii * (np.arange(sizes.shape[1]) == sizes.argmax(axis=1, keepdims=True))
     else:  # the steepest entry goes as far as it can, then the next
         order = np.argsort(-sizes, axis=1, kind="stable")
         most = np.take_along_axis(np.minimum(np.broadcast_to(room, sizes.shape), radii), order, 1)

@@ -10,7 +10,7 @@ from ..common.formatting import count, number
 from ..core.capabilities import ExplanationSection
 from ..core.contract import Problem, Stepper
 from ..core.settings import Settings
-from .base import require_no_l1
+from .base import VANISHED_LOSS, require_no_l1
 from .conditioning import too_large
 from .exact import ExactOptimizer
 from .explanation import step_table
@@ -23,6 +23,7 @@ from .plugin_objective import objective_of
 
 MEMORY = 30
 PLATEAU_STEPS = 10
+CORNER_TRIALS, CORNER_STEP = 5, 0.3
 RULE = (
     "θ ← θ − t·B·g,  where g is the gradient and B approximates H⁻¹",
     f"B is fitted to how the last {MEMORY} steps changed the gradient.",
@@ -33,7 +34,8 @@ RULE = (
 def start(problem: Problem, settings: Settings) -> Stepper:
     risk = objective_of(problem, settings)
     require_no_l1(risk)
-    return from_each_start(risk, lambda theta, _: Lbfgs(risk, theta))
+    kind = LbfgsAcrossCorners if risk.properties.estimated else Lbfgs
+    return from_each_start(risk, lambda theta, _: kind(risk, theta))
 
 
 class CurvaturePair(NamedTuple):
@@ -52,14 +54,12 @@ class Lbfgs(ExactOptimizer[EmpiricalRisk]):
             raise too_large()
         self._point = self._before = Point(self.theta, value, gradient)
         self._pairs: tuple[CurvaturePair, ...] = ()
-        self._step_size, self._is_stuck = 0.0, False
+        self._step_size = 0.0
         self._steps_below_tol, self._plateau = 0, Plateau()
         self._newton: NewtonStep | None = None
         """The step to take next, after an optimality test that failed."""
 
     def _iterate(self) -> None:
-        if self._is_stuck and not self.stop.tolerance:
-            return  # the same search would fail again
         before = self._before = self._point
         newton, self._newton = self._newton, None
         direction = newton.direction if newton else self._direction(before.gradient)
@@ -67,12 +67,8 @@ class Lbfgs(ExactOptimizer[EmpiricalRisk]):
         if not self._step_size and self._pairs:  # retry with the gradient alone
             self._pairs = ()
             self._step_size, after = wolfe(self.risk, before, self._direction(before.gradient))
-        self._is_stuck = not self._step_size and newton is None
         self._point, self.theta, self.value = after, after.theta, after.value
-
-        s, y = after.theta - before.theta, after.gradient - before.gradient
-        if (sy := float(s @ y)) > 0:
-            self._pairs = (*self._pairs, CurvaturePair(s, y, sy))[-MEMORY:]
+        self._remember(before, after)
 
         if self.risk.properties.singular:
             self._test_plateau()
@@ -82,6 +78,11 @@ class Lbfgs(ExactOptimizer[EmpiricalRisk]):
         if (self._steps_below_tol >= 3 or not self._step_size) and self.stop.tolerance:
             self._test_optimality(is_still=newton is not None and below_tol)
         self._stop_if_separated()
+
+    def _remember(self, before: Point, after: Point) -> None:
+        s, y = after.theta - before.theta, after.gradient - before.gradient
+        if (sy := float(s @ y)) > 0:
+            self._pairs = (*self._pairs, CurvaturePair(s, y, sy))[-MEMORY:]
 
     def _test_plateau(self) -> None:
         if self.steps % PLATEAU_STEPS == 0:
@@ -132,3 +133,30 @@ class Lbfgs(ExactOptimizer[EmpiricalRisk]):
         heading = f"t = {number(self._step_size)}, with {count(len(self._pairs), 'step')} in memory"
         lines = step_table(self.risk, self._before.theta, self._before.gradient, self.theta)
         return rule, ExplanationSection(f"Iteration {self.steps:,}", (heading, *lines))
+
+
+class LbfgsAcrossCorners(Lbfgs):
+    """For an objective that an attack estimates. It takes every step, and reports its best θ.
+
+    At a corner the gradient may point uphill, as it does at θ = 0 under a strong attack. So when
+    a search fails, a short step is taken all the same, as in the subgradient method.
+    """
+
+    _n_failures = 0
+
+    def _iterate(self) -> None:
+        risk, before = self.risk, self._point
+        if before.value <= VANISHED_LOSS * risk.loss_scale():
+            return  # only the weights would grow
+        self._step_size, after = wolfe(
+            risk, before, self._direction(before.gradient), CORNER_TRIALS
+        )
+        if not self._step_size:
+            self._pairs, self._n_failures = (), self._n_failures + 1
+            self._step_size = CORNER_STEP / self._n_failures**0.5
+            theta = before.theta + self._step_size * self._direction(before.gradient)
+            after = Point(theta, risk.value(theta), risk.gradient(theta))
+        self._point = after
+        self._remember(before, after)
+        if after.value < self.objective():
+            self._before, self.theta, self.value = before, after.theta, after.value

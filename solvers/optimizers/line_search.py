@@ -46,14 +46,16 @@ def _halve_while_lower(
     return step_size, value
 
 
-def wolfe(objective: EmpiricalRisk, start: Point, direction: Floats) -> tuple[float, Point]:
+def wolfe(
+    objective: EmpiricalRisk, start: Point, direction: Floats, max_trials: int = MAX_TRIALS
+) -> tuple[float, Point]:
     """Lengthen or bisect the step until it meets the weak Wolfe conditions.
 
     Returns the step size and the new point; 0 and the start if no step lowers the objective.
     """
     slope = float(start.gradient @ direction)
     too_short, too_long, step_size, best = 0.0, np.inf, 1.0, start
-    for _ in range(MAX_TRIALS if slope < 0 else 0):
+    for _ in range(max_trials if slope < 0 else 0):
         theta = start.theta + step_size * direction
         value = objective.value(theta)
         if value <= start.value + ARMIJO_C1 * step_size * slope:
