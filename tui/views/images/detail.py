@@ -48,4 +48,5 @@ def draw_detail(
     tone = pixels.tone(ranked.is_mistake(index))
     chart.image(left, top, pixels.ink(ranked.data.X[index]), size, tone)
     if evidence:
-        draw_bars(chart, context, evidence, index, bars, int(ranked.data.y[index]))
+        names = ranked.data.target.categories
+        draw_bars(chart, names, evidence, index, bars, int(ranked.data.y[index]))

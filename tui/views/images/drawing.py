@@ -61,7 +61,7 @@ def drawing_pane(context: ViewContext, width: int, height: int) -> PaneContent:
     bars_width = min(width - size[1] - GAP, MAX_BARS_WIDTH)
     left, top = max(width - size[1] - GAP - bars_width, 0) // 2, (height - rows_of(size)) // 2
 
-    chart, ink = ImageChart(context, width, height), pixels.ink(row)
+    chart, ink = ImageChart(context.options.terminal, width, height), pixels.ink(row)
     is_blank = not ink.any()
     centre = pixels.centre if drawing.start is None else None
     if centre is not None:
@@ -124,4 +124,5 @@ def _draw_answer(
         which = "each class" if n_classes <= height - 2 else f"the top {height - 2} of {n_classes}"
         chart.text(left, top + 1, f"The {evidence.name} of {which}", muted, width)
     used = 1 + has_heading + (height > n_classes + 2)
-    return draw_bars(chart, context, evidence, 0, (left, top + used, width, height - used))
+    cells = left, top + used, width, height - used
+    return draw_bars(chart, context.model.target.categories, evidence, 0, cells)

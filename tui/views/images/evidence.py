@@ -1,5 +1,6 @@
 """What a model says of some images, and a bar for each class."""
 
+from collections.abc import Sequence
 from dataclasses import dataclass
 
 import numpy as np
@@ -11,7 +12,6 @@ from fitscope.solvers.core.capabilities import HasDecisionFunction
 from fitscope.solvers.core.contract import Prediction
 from fitscope.solvers.training.model import Model, expand_scores
 
-from ..context import ViewContext
 from ..data.picture import percent
 from .image_chart import ImageChart
 
@@ -50,23 +50,23 @@ def evidence_of(model: Model, X: Floats, prediction: Prediction) -> Evidence:
 
 def draw_bars(
     chart: ImageChart,
-    context: ViewContext,
+    names: Sequence[str],
     evidence: Evidence,
     index: int,
     cells: tuple[int, int, int, int],
     true_class: int | None = None,
 ) -> None:
     """Draw one image's bars in (left, top, width, height): every class, or the leading ones."""
-    (left, top, width, height), colours = cells, context.palette
+    (left, top, width, height), colours = cells, chart.palette
     if evidence.by_class is None or height < 1:
         return
-    values, names = evidence.by_class[index], context.model.target.categories
+    values = evidence.by_class[index]
     predicted, shown = evidence.predicted[index], list(range(len(names)))
     if len(shown) > height:
         shown = np.argsort(-values, kind="stable")[:height].tolist()
         if true_class is not None and true_class not in shown and height > 1:
             shown[-1] = true_class
-    longest = max(cell_len(context.text_layout(width).text(name)) for name in names)
+    longest = max(cell_len(chart.layout.text(name)) for name in names)
     name_width = max(min(longest, MAX_NAME_WIDTH, width // 3), 1)
     start, length = left + name_width + VALUE_WIDTH + 4, width - name_width - VALUE_WIDTH - 4
     finite = values[np.isfinite(values)]

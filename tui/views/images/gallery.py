@@ -43,7 +43,7 @@ def gallery_pane(context: ViewContext, width: int, height: int) -> PaneContent:
     grid = _grid(context, ranked, room, height)
     page = grid.page(rank, n_images)
 
-    chart = ImageChart(context, width, height)
+    chart = ImageChart(context.options.terminal, width, height)
     for at in page:
         is_chosen = at == rank and (has_detail or selected is not None)
         _draw_tile(chart, context, ranked, grid, at, is_chosen)

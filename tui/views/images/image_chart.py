@@ -12,7 +12,7 @@ from ...plots.chart import Chart
 from ...plots.content import PaneContent, TerminalStyle
 from ...plots.marks import Shade
 from ...plots.palette import palette
-from ..context import ViewContext
+from ...plots.text_layout import TextLayout
 
 Tone = Literal["ink", "mistake", "brightness", "signed"]
 """How values become shades. Signed ones run from −1 to 1, and the others from 0 to 1."""
@@ -27,9 +27,10 @@ FIGURE_DETAIL = 4  # a figure's pixels along each of the terminal's
 class ImageChart:
     """Collects images, text and bars. Without enough colours, images are drawn in characters."""
 
-    def __init__(self, context: ViewContext, width: int, height: int) -> None:
+    def __init__(self, terminal: TerminalStyle, width: int, height: int) -> None:
         self.width, self.height = max(width, 2), max(height, 2)
-        self._terminal, self._layout = context.options.terminal, context.text_layout(width)
+        self._terminal, self.layout = terminal, TextLayout(terminal, width)
+        self.palette = palette(terminal)
         x, y = Axis(0, self.width - 1), Axis(1 - self.height, 0)
         self._chart = Chart(self._terminal, width, height, x, y, shape="diagram")
         self.is_shaded = self._terminal.colours in ("truecolor", "256") and not self._terminal.ascii
@@ -42,11 +43,11 @@ class ImageChart:
             self._images.append((left, top, values, size, tone))
             return
         lines = _characters(resized(values, size), tone == "signed", ascii=self._terminal.ascii)
-        self._chart.text(left, -top, lines, palette(self._terminal).bad * (tone == "mistake"))
+        self._chart.text(left, -top, lines, self.palette.bad * (tone == "mistake"))
 
     def text(self, left: int, top: int, text: str, style: str = "", width: int = 0) -> None:
         """Write from a cell, in at most `width` cells if that is given."""
-        shown = self._layout.truncate(text, min(width or self.width, self.width - left))
+        shown = self.layout.truncate(text, min(width or self.width, self.width - left))
         if shown:
             self._chart.text(left, -top, shown, style)
 

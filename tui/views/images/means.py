@@ -25,7 +25,7 @@ def mean_images_pane(context: ViewContext, width: int, height: int) -> PaneConte
         return without_images(context, "Mean images", width, height)
     images, labels = context.cached("mean images", None, lambda: _means(context))
     tone = pixel_range(context).tone()
-    chart = ImageChart(context, width, height)
+    chart = ImageChart(context.options.terminal, width, height)
     tiles = draw_tiles(chart, context, images, labels, tone, (FIRST_ITEM,), height)
     title = f"Mean image by {context.model.target.name}"
     content = chart.render(title, " · ".join(tiles.notes))

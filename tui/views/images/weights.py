@@ -37,7 +37,7 @@ def weight_images_pane(context: ViewContext, width: int, height: int) -> PaneCon
     layer: Item = (1,) if is_network else ()
     title, labels = _names(context, len(images))
 
-    chart = ImageChart(context, width, height)
+    chart = ImageChart(context.options.terminal, width, height)
     tiles = draw_tiles(chart, context, images / limit, labels, "signed", layer, height - 1)
     _draw_legend(chart, context, limit, height - 1)
     n_others = weights.shape[1] - images[0].size
