@@ -1,7 +1,7 @@
 """What the forms of the fit share: a chart, and the rows at which they ask for predictions."""
 
 from abc import ABC, abstractmethod
-from collections.abc import Hashable
+from collections.abc import Hashable, Sequence
 from typing import ClassVar
 
 from fitscope.solvers.common.data import Floats
@@ -25,11 +25,18 @@ class Form(ABC):
     overlays: ClassVar[tuple[str, ...]]
     """The overlays that apply to it."""
 
-    def __init__(self, context: ViewContext, slice_: FeatureSlice, width: int, height: int) -> None:
+    def __init__(
+        self,
+        context: ViewContext,
+        slice_: FeatureSlice,
+        width: int,
+        height: int,
+        named: Sequence[str] = (),
+    ) -> None:
         self.context, self.slice, self.width = context, slice_, width
         # A canvas keeps one row of legend, so that its plot does not move once it has a model.
         is_canvas = context.prepared.source.limits is not None
-        named = () if is_canvas else _reserved_labels(context, slice_, height)
+        named = () if is_canvas else [*_reserved_labels(context, slice_, height), *named]
         self.chart: Chart = context.chart(width, height, *self.axes(), named)
 
     @property

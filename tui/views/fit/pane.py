@@ -1,6 +1,6 @@
 """The fit pane, which takes the form that suits the task and the number of drawn columns."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
 
 from ...plots.chart import Chart
 from ...plots.content import PaneContent
@@ -18,14 +18,20 @@ Annotate = Callable[[Chart, ViewContext, FeatureSlice], None]
 
 
 def fit_pane(
-    context: ViewContext, width: int, height: int, annotate: Annotate, *, plain_rows: bool = False
+    context: ViewContext,
+    width: int,
+    height: int,
+    annotate: Annotate,
+    *,
+    plain_rows: bool = False,
+    slice_: FeatureSlice | None = None,
 ) -> PaneContent:
     """Draw the data with the model's curve, decision regions or contours.
 
     With `plain_rows`, every row is a dot, and it is `annotate` that gives some their markers.
     """
-    slice_ = feature_slice_of(context)
-    form = _form_of(context, slice_, width, height)
+    slice_ = slice_ or feature_slice_of(context)
+    form = form_of(context, slice_, width, height)
     prediction = None if context.is_untrained else form.predict()
     lines = form.line_cells(prediction) if prediction else None
 
@@ -47,8 +53,11 @@ def fit_pane(
     return form.chart.render(title, caption(context, notes, width))
 
 
-def _form_of(context: ViewContext, slice_: FeatureSlice, width: int, height: int) -> Form:
-    size = context, slice_, width, height
+def form_of(
+    context: ViewContext, slice_: FeatureSlice, width: int, height: int, named: Sequence[str] = ()
+) -> Form:
+    """Start the chart. Its legend keeps room for `named`, besides the fit's own labels."""
+    size = context, slice_, width, height, named
     if not slice_.columns:
         return AgainstActual(*size)
     if slice_.data.n_classes:

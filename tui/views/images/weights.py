@@ -27,7 +27,7 @@ def weight_images_pane(context: ViewContext, width: int, height: int) -> PaneCon
     """Draw an image for each class or unit, all on one scale. Items are the network diagram's."""
     if context.prepared.source.image is None:
         return without_images(context, TITLE, width, height)
-    weights = _weights(context)
+    weights = input_weights(context)
     if problem := _problem(context, weights):
         return notice(TITLE, problem, context.text_layout(width), height)
     assert weights is not None
@@ -52,7 +52,7 @@ def weight_images_pane(context: ViewContext, width: int, height: int) -> PaneCon
 
 
 def has_weight_images(context: ViewContext) -> bool:
-    return bool(context.prepared.source.image) and not _problem(context, _weights(context))
+    return bool(context.prepared.source.image) and not _problem(context, input_weights(context))
 
 
 def _colour_limit(images: Floats, varies: NDArray[np.bool_]) -> tuple[float, bool]:
@@ -66,7 +66,7 @@ def _colour_limit(images: Floats, varies: NDArray[np.bool_]) -> tuple[float, boo
     return limit, bool(sizes[:, ~varies].max(initial=0) > FAR_PAST * limit)
 
 
-def _weights(context: ViewContext) -> Floats | None:
+def input_weights(context: ViewContext) -> Floats | None:
     """Return classes or units by inputs."""
     predictor = context.model.predictor
     if isinstance(predictor, HasLayers):
