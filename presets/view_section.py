@@ -8,6 +8,7 @@ from fitscope.solvers.common.parameters import Parameter, Section, read_section
 TABS = ("fit", "surface", "model", "metrics", "study", "explain", "data")
 PANES = {
     "fit": "The data, with the model's curve or decision regions; or images with predictions",
+    "attack": "An evasion attack on one point or image, and the rows that flip within ε",
     "loss": "The training and validation loss at each step",
     "scores": "The main scores, beside a baseline's",
     "surface": "The objective over two weights, with the optimizer's path",
@@ -38,7 +39,7 @@ PANES = {
 TAB_OF_PANE = {
     pane: tab
     for tab, panes in {
-        "fit": "fit loss scores drawing",
+        "fit": "fit attack loss scores drawing",
         "surface": "surface profile norms",
         "model": "model neuron gradients hidden weight-images",
         "metrics": "metrics roc precision-recall residuals loss-function",
@@ -76,10 +77,10 @@ VIEW = (
         "select",
         "floats",
         (),
-        "The chosen member, support vector, column or image's row, from 0; or a node's branches.",
+        "The chosen member, support vector, column or row, from 0; or a node's branches.",
         low=0,
     ),
-    Parameter("query", "floats", (), "The point on the fit whose nearest neighbours are shown."),
+    Parameter("query", "floats", (), "The point on the fit to attack, or to show neighbours of."),
     Parameter(
         "compare",
         "tables",

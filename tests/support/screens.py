@@ -94,6 +94,8 @@ async def _settled_screen(user):
         assert not session.failure, session.failure
         if session.progress or session.frame.view != user.workspace.requested_view:
             return False
+        if session.frame.is_provisional:
+            return False
         status = session.run_status.status
         is_over = status != "running" and (status != "paused" or screen.lesson.is_waiting)
         return is_over and not session.is_studying

@@ -35,6 +35,7 @@ def _zoom_label(workspace: Workspace, pane_names: Sequence[str]) -> str:
 
 def _ranked(workspace: Workspace) -> Iterator[str]:
     session, plots = workspace.session, workspace.plots
+    attack = ["attack"] * bool(session.task.n_classes and plots.main_pane == "fit")
     if workspace.form.has_focus_within:
         yield from ("nudge", "edit", "plots", "play/pause")
         yield from ("units", "layers", "inputs") * workspace.shows_diagram
@@ -44,13 +45,15 @@ def _ranked(workspace: Workspace) -> Iterator[str]:
             if workspace.editor.class_to_add
             else ("add", "undo", "settings")
         )
+    elif workspace.shows_attack:
+        yield from ("epsilon", "norm", "attack", "done", "settings")
     elif plots.main_pane == "drawing":
         yield from ("add", "remove", "done", "settings")
     elif workspace.shows_diagram:
         yield from ("settings", "units", "layers", "inputs")
         yield from (*["done"] * bool(plots.selected), "zoom", "play/pause")
     elif plots.cursor and plots.main_pane == "fit":
-        yield from ("add", "remove", "relabel")
+        yield from ("add", "remove", "relabel", *attack)
         yield from ("class", "undo", "done") if workspace.editor.class_to_add else ("undo", "done")
     elif plots.cursor:
         yield from ("start here", "done")
@@ -60,10 +63,12 @@ def _ranked(workspace: Workspace) -> Iterator[str]:
         yield "undo"
     if workspace.tab == "metrics" and session.task.n_classes == 2:
         yield "threshold"
+    yield from attack * bool(plots.chosen_image)
     yield from _BY_TAB.get(workspace.tab, ())
     yield from (
         "presets",
         "lessons",
+        *attack,
         "pictures",
         "step",
         "zoom",

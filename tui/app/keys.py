@@ -10,6 +10,7 @@ from fitscope.presets.view_section import TABS
 
 _NUDGE, _STEP, _THRESHOLD = map(Binding.Group, ("nudge", "step", "threshold"))
 _UNITS, _LAYERS = map(Binding.Group, ("units", "layers"))
+_EPSILON = Binding.Group("epsilon")
 _ARROWS = {"left": (-1, 0), "right": (1, 0), "up": (0, -1), "down": (0, 1)}
 
 # FieldList
@@ -75,6 +76,13 @@ POINTS = (
     ),
     Binding("t", "at_cursor('relabel')", "relabel", tooltip="Relabel the nearest point"),
     Binding("b", "next_class", "class", tooltip="Change the class that is added"),
+)
+ATTACK = (
+    Binding("A", "attack", "attack", tooltip="Attack the point under the cursor, or an image"),
+    Binding("[", "nudge_epsilon(-1)", "epsilon", tooltip="In an attack, lower ε", group=_EPSILON),
+    Binding("]", "nudge_epsilon(1)", "epsilon", tooltip="In an attack, raise ε", group=_EPSILON),
+    Binding("L", "next_norm", "norm", tooltip="Change the attack's norm: L∞, L2 or L1"),
+    Binding("escape", "leave_attack", "done", tooltip="Leave the attack"),
 )
 NETWORK = (
     Binding(
@@ -149,6 +157,7 @@ HELP_SECTIONS = {
     "Experiment": (*EXPERIMENT, CANCEL_STUDY),
     "View": VIEW,
     "At the cursor, which the arrows or a click place": (*POINTS, *PLOT),
+    "Evasion attack": ATTACK,
     "Lessons": LESSONS,
     "Export": EXPORT,
     "App": APP,

@@ -18,7 +18,7 @@ from ..plots.content import Item, TerminalStyle
 from ..plots.palette import palette
 from ..views.options import ViewOptions, options_of
 from ..worker import messages
-from . import keys, network_editor
+from . import attack_controls, keys, network_editor
 from .dialogs.pickers import axes_dialog
 from .dialogs.pictures import overlay_dialog, pane_dialog
 from .form.editing import inputs_editor
@@ -49,6 +49,7 @@ class Workspace(Horizontal):
         *keys.NETWORK,
         *keys.VIEW,
         *keys.POINTS,
+        *keys.ATTACK,
     ]
 
     zoom: var[int | None] = var(None, init=False)
@@ -141,6 +142,8 @@ class Workspace(Horizontal):
             drawing=plots.drawing,
             query=plots.cursor_values or saved["query"],
             concealed=self.session.conceals_outcome,
+            attack=self.session.experiment.section("attack"),
+            n_replays=self.options.n_replays,
         )
         view = messages.View(
             *(self.tab, *plots.size, self.zoom, options, plots.cursor),
@@ -165,6 +168,8 @@ class Workspace(Horizontal):
         self._request_view()
 
     def on_plot_area_changed(self) -> None:
+        if self.shows_attack and self.plots.selected != self.session.view["select"]:
+            self.session.set_view({"view.select": list(self.plots.selected) or None})
         self._request_view()
 
     def on_tabs_tab_activated(self, event: Tabs.TabActivated) -> None:
@@ -179,6 +184,8 @@ class Workspace(Horizontal):
             return self.session.is_studying
         if action in ("change_units", "change_layers", "pick_inputs"):
             return network_editor.is_network(self.session)
+        if action in ("nudge_epsilon", "next_norm", "leave_attack"):
+            return self.shows_attack
         if action == "clear_choice":
             return self.shows_diagram and bool(self.plots.selected)
         return action != "leave_zoom" or self.zoom is not None
@@ -278,11 +285,36 @@ class Workspace(Horizontal):
     def action_clear_choice(self) -> None:
         self.plots.reset()
 
+    # An attack ------------------------------------------------------------------------------------
+
+    @property
+    def shows_attack(self) -> bool:
+        return bool(self.session.view["pane"] == "attack") and not self.zoom
+
+    def action_attack(self) -> None:
+        self._prepare_to_edit()
+        attack_controls.attack(self.session, self.plots)
+        if self.shows_attack and not self.plots.cursor:
+            self.options = replace(self.options, n_replays=self.options.n_replays + 1)
+        self.plots.cursor = None  # which would cover the point
+
+    def action_nudge_epsilon(self, direction: int) -> None:
+        attack_controls.nudge_epsilon(self.session, direction)
+
+    def action_next_norm(self) -> None:
+        attack_controls.next_norm(self.session)
+
+    def action_leave_attack(self) -> None:
+        attack_controls.leave_attack(self.session)
+
     # At the cursor --------------------------------------------------------------------------------
 
     def on_plot_area_activated(self, event: PlotArea.Activated) -> None:
         with self.session.report_errors():
-            self.editor.act(event.action, event.cells)
+            if event.action == "attack":
+                self.action_attack()
+            else:
+                self.editor.act(event.action, event.cells)
 
     def action_at_cursor(self, action: CursorAction) -> None:
         self.editor.act(action)

@@ -73,6 +73,10 @@ class PaneContent:
     """The rows of charts that it shows, from which a figure is drawn. Text has none."""
     legend: tuple[LegendEntry, ...] = ()
     """The legend that several charts share."""
+    cursor: tuple[int, int] | None = None
+    """The cell at which the cursor first appears, if that is not the plot's centre."""
+    epsilon: float | None = None
+    """The ε of the attack that it shows, from which a nudge starts."""
 
     def text(self) -> str:
         """Return the rows as plain text."""

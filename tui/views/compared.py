@@ -28,6 +28,8 @@ class _ComparedRun:
     prepared: PreparedExperiment
     own_options: list[str]
     """The view's options that it sets for itself."""
+    own_attack: Section
+    """The keys of [attack] that it sets for itself."""
     run: Run
     lookahead: History
     cache: dict[Hashable, Any] = field(default_factory=dict)
@@ -102,12 +104,17 @@ def _start(experiment: Experiment, entry: Section) -> _ComparedRun:
     ahead.interrupt()
     own = [option for key, option in _OWN_OPTIONS.items() if key in keys]
     label = str(entry.get("label", described or "this run"))
-    return _ComparedRun(label, prepared, own, run, ahead.history)
+    attack = {
+        k: v for k, v in prepared.experiment.section("attack").items() if f"attack.{k}" in keys
+    }
+    return _ComparedRun(label, prepared, own, attack, run, ahead.history)
 
 
 def _context(each: _ComparedRun, shared: ViewOptions) -> ViewContext:
     own = options_of(each.prepared.view, shared.terminal)
     options = replace(shared, is_panel=True, **{n: getattr(own, n) for n in each.own_options})
+    if shared.attack is not None:
+        options = replace(options, attack={**shared.attack, **each.own_attack})
     lookahead = None if shared.concealed else each.lookahead
     return ViewContext(
         each.prepared, each.run, each.run.snapshot(), options, (), lookahead, cache=each.cache

@@ -1,6 +1,7 @@
 """The state that panes draw from, with a cache of the work that they repeat between frames."""
 
-from collections.abc import Callable, Hashable, Sequence
+from collections import deque
+from collections.abc import Callable, Hashable, Iterable, Sequence
 from dataclasses import dataclass, field, replace
 from typing import Any, TypeVar, cast
 
@@ -18,6 +19,7 @@ from ..plots.chart import Chart, Shape
 from ..plots.palette import Palette, palette
 from ..plots.text_layout import TextLayout
 from .options import ViewOptions
+from .pending import PendingWork
 
 Value = TypeVar("Value")
 
@@ -63,6 +65,8 @@ class ViewContext:
     """Values that panes keep between the frames of one run, with one entry for each name."""
     compared: tuple[tuple[str, "ViewContext"], ...] = ()
     """The runs of `view.compare` with their labels, which are drawn in place of this one."""
+    pending: PendingWork | None = None
+    """Takes slow work off the thread that draws. Without it, a pane waits for its final state."""
 
     @property
     def palette(self) -> Palette:
@@ -92,7 +96,7 @@ class ViewContext:
     def without_cache(self) -> "ViewContext":
         """Return a copy to draw in another style or size, which leaves this one's cache alone."""
         compared = tuple((label, run.without_cache()) for label, run in self.compared)
-        return replace(self, cache={}, compared=compared)
+        return replace(self, cache={}, compared=compared, pending=None)
 
     def text_layout(self, width: int) -> TextLayout:
         return TextLayout(self.options.terminal, width)
@@ -124,6 +128,14 @@ class ViewContext:
     def cached_for_step(self, name: Hashable, make: Callable[[], Value]) -> Value:
         """Return the value of `make()`, calling it again only when the model or result changes."""
         return self.cached(name, (self.model.steps, self.model.status, bool(self.result)), make)
+
+    def latest(
+        self, name: Hashable, request: object, version: object, make: Callable[[], Iterable[Value]]
+    ) -> Value | None:
+        """Return the last value that `make()` yields, or in the app, the latest so far."""
+        if self.pending:
+            return self.pending.latest(name, request, version, make)
+        return self.cached(name, (request, version), lambda: deque(make(), 1)[0])
 
     def predict(self, name: str, depends_on: object, rows: Callable[[], Floats]) -> Prediction:
         """Predict raw rows that stay the same from frame to frame, until `depends_on` changes."""

@@ -30,10 +30,11 @@ def readout(pane: str, context: ViewContext, region: PlotRegion, cell: tuple[int
         curves["objective"] = history.objective
         losses = (f"{name} {number(values[at], 6)}" for name, values in curves.items() if values)
         return f"at {history.steps[at]:,}: {', '.join(losses)}"
-    if pane != "fit" or not (slice_ := feature_slice_of(context)).columns:
+    if pane not in ("fit", "attack") or not (slice_ := feature_slice_of(context)).columns:
         return ""
     parts, data = [], slice_.data
-    if not context.is_untrained:
+    # The attack's slice goes through its own point, where this one would predict something else.
+    if not (context.is_untrained or (pane == "attack" and slice_.is_partial)):
         prediction = context.model.predict_encoded(slice_.rows_at(x, y))
         value = prediction.values[0]
         text = f"predicts {cell_text(value, data.target) if data.n_classes else number(value, 6)}"

@@ -1,5 +1,6 @@
 """The settings that a click, a drag or a key on a plot changes."""
 
+import math
 from collections.abc import Sequence
 from typing import Any, Literal
 
@@ -17,12 +18,13 @@ from .fit.points import shown_rows
 from .training.network_plane import has_plane, plane_of
 from .training.objective_slice import objective_slice_of
 
-Action = Literal["add", "remove", "relabel", "start"]
+Action = Literal["add", "remove", "relabel", "start", "attack"]
 Cells = Sequence[tuple[int, int]]
 """The cell of a click, or the cells that a drag passed through."""
 Edit = dict[str, Any]
 
 MAX_DISTANCE = 4  # in cells, from a click to the point that it acts on
+SNAP_DISTANCE = 1
 ERASER_RADIUS = 1.2
 MAX_START_WEIGHTS = 10_000
 
@@ -41,6 +43,8 @@ def change_at(
     slice_ = feature_slice_of(context)
     if not slice_.columns:
         raise InputError("This plot has no feature on its axes. Choose some with x, to edit.")
+    if action == "attack":
+        return _attack_at(context, slice_, region, cells)
     data = slice_.data
     if action != "remove" and not data.n_classes and len(slice_.columns) > 1:
         raise InputError("The target is not on this plot. Choose one axis with x, to edit points.")
@@ -51,6 +55,20 @@ def change_at(
     else:
         edits = _changes(action, data, nearest_rows(context, slice_, region, cells), y[0])
     return with_edits(context.prepared.source, context.prepared.data_section["edits"], edits)
+
+
+def _attack_at(
+    context: ViewContext, slice_: FeatureSlice, region: PlotRegion, cells: Cells
+) -> dict[str, Any]:
+    """Choose a row at the cell, or else the point there if the plot gives all of its features."""
+    reach = math.inf if slice_.is_partial else SNAP_DISTANCE
+    rows = nearest_rows(context, slice_, region, cells, reach).tolist()
+    point = [float(axis[0]) for axis in _values_at(region, cells)][: len(slice_.columns)]
+    return {
+        "view.pane": "attack",
+        "view.select": rows or None,
+        "view.query": None if rows else point,
+    }
 
 
 def with_edits(source: LoadedData, earlier: Sequence[Section], edits: list[Edit]) -> dict[str, Any]:

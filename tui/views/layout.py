@@ -36,7 +36,7 @@ def arrange(
         return whole
     if panes[0] == "fit" and tab == "fit" and context.prepared.source.limits:
         return whole  # a canvas keeps its size when the first model is fitted to it
-    if panes[0] == "drawing":
+    if panes[0] in ("drawing", "attack"):
         return whole
     panes = tuple(pane for pane in panes if pane != "drawing")  # it needs the keys and the mouse
     if context.compared and panes[0] in COMPARABLE:

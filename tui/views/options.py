@@ -6,6 +6,11 @@ from fitscope.solvers.common.parameters import Section
 
 from ..plots.content import TerminalStyle
 
+NOTHING_TO_FLIP = (
+    "An evasion attack changes the class that a model predicts, and this is regression. "
+    "Choose data with classes, such as moons or digits."
+)
+
 
 @dataclass(frozen=True)
 class PenStroke:
@@ -53,6 +58,12 @@ class ViewOptions:
     """A question about this run is open, so nothing may show how it will go."""
     is_panel: bool = False
     """The pane is one of several runs side by side, so it is narrow and shares a legend."""
+    attack: Section | None = None
+    """The [attack] section, which changes without a new run. None stands for the run's own."""
+    is_attacking: bool = False
+    """Every drawn row is attacked, so the fit draws the same sample of them at any size."""
+    n_replays: int = 0
+    """How often the user has asked to see the attack's path unfold again."""
 
     @property
     def selected_image(self) -> int | None:
@@ -62,15 +73,17 @@ class ViewOptions:
 
 def options_of(view: Section, terminal: TerminalStyle) -> ViewOptions:
     """Return the options that a checked [view] section asks for."""
+    is_attacking = view["pane"] == "attack"
     return ViewOptions(
         terminal,
         axes=view["axes"],
         log_loss=view["log_loss"],
         surface_axes=view["weights"],
         selected=view["select"],
-        show_selection=view["tab"] == "model" or bool(view["select"]),
-        selects_image=view["tab"] == "fit" or view["pane"] in ("fit", "drawing"),
+        show_selection=(view["tab"] == "model" or bool(view["select"])) and not is_attacking,
+        selects_image=view["tab"] == "fit" or view["pane"] in ("fit", "attack", "drawing"),
         query=view["query"],
         points=view["points"],
         overlays=view["overlays"],
+        is_attacking=is_attacking,
     )

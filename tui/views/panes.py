@@ -35,6 +35,7 @@ def _model_pane(context: ViewContext, width: int, height: int) -> PaneContent:
 
 PANES: dict[str, Callable[[ViewContext, int, int], PaneContent]] = {
     "fit": _fit_pane,
+    "attack": _lazy("evasion.pane:attack_pane"),
     "loss": loss_pane,
     "scores": _lazy("metrics.scores:scores_pane"),
     "surface": _lazy("training.surface:surface_pane"),
@@ -72,7 +73,9 @@ def draw(pane: str, context: ViewContext, width: int, height: int) -> PaneConten
         if context.compared and pane in COMPARABLE:
             # How far gradients differ in size is what their comparison shows.
             stretch = math.inf if pane == "gradients" else MAX_STRETCH
-            content = side_by_side(PANES[pane], context, width, height, max_stretch=stretch)
+            content = side_by_side(
+                PANES[pane], context, width, height, max_stretch=stretch, name=pane
+            )
         else:
             content = PANES[pane](context, width, height)
     rows = content.rows if content.region else tuple(crop(row, width) for row in content.rows)

@@ -25,12 +25,13 @@ def side_by_side(
     height: int,
     *,
     max_stretch: float = MAX_STRETCH,
+    name: str,
 ) -> PaneContent:
-    """Draw a pane for each of `context.compared`, with one legend for them all."""
+    """Draw the pane of this name for each of `context.compared`, with one legend for them all."""
     drawn: list[PaneContent] = []
     # Two panes on one screen share different axes, so each keeps its own cache for a run.
     compared = [
-        (label, replace(run, cache=run.cache.setdefault(draw, {})))
+        (label, replace(run, cache=run.cache.setdefault(("panel", name), {})))
         for label, run in context.compared
     ]
 

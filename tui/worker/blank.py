@@ -5,6 +5,7 @@ from dataclasses import dataclass, replace
 from typing import Any
 
 from fitscope.presets.data.loaded_data import LoadedData
+from fitscope.solvers.common.errors import InputError
 from fitscope.solvers.common.parameters import Section
 
 from ..plots.content import PaneContent
@@ -29,6 +30,8 @@ class BlankRenderer:
 
     def change_at(self, request: PlotAction, view: View) -> dict[str, Any]:
         """Return the preset keys that an action on the canvas sets."""
+        if request.action == "attack":
+            raise InputError(f"There is no model to attack yet. {self._advice()}")
         if (region := self._draw(view).region) is None:
             return {}
         edits = edits_on_blank(

@@ -17,7 +17,7 @@ from .playback import MAX_PACED_CELLS, Playback
 
 MAX_PINS = 5
 PREVIOUS = "before: "
-_DISPLAY_KEYS = ("title", "about", "view.", "study.")
+_DISPLAY_KEYS = ("title", "about", "view.", "study.", "attack.")
 _TABLE_KEYS = ("data.name", "data.file", "data.target", "data.task")
 _TRAINING_KEYS = ("optimizer.", "stop.", "model.threshold")
 

@@ -19,6 +19,7 @@ from ..views.context import Trace, ViewContext
 from ..views.cursor import readout
 from ..views.layout import arrange, panes_of
 from ..views.panes import SCORED_PANES, STUDY_PANES, draw
+from ..views.pending import PendingWork
 from ..views.tiling import BORDER_COLUMNS, BORDER_ROWS, Box
 from ..views.training.weight_choices import weight_choices
 from .background import BackgroundTask, optimum_task, scoring_task
@@ -38,6 +39,7 @@ class FrameRenderer:
         self.prepared, self.playback = prepared, playback
         self.traces: tuple[Trace, ...] = ()
         self.study: LiveStudy | None = None
+        self.pending = PendingWork()
         self._compared: ComparedRuns | None = None
         self._compared_entries: tuple[Section, ...] = ()
         self._comparison_error = ""
@@ -59,7 +61,7 @@ class FrameRenderer:
         ):
             from .study import LiveStudy
 
-            study = LiveStudy(self.prepared.experiment)
+            study = LiveStudy(view.with_attack(self.prepared.experiment))
             self.study = study if view.tab == "study" or study.shares_objective else None
         return self.study
 
@@ -115,6 +117,7 @@ class FrameRenderer:
             self._optimum.value if self._optimum else None,
             self._cache,
             compared.contexts(view.options) if compared else (),
+            self.pending,
         )
 
     def boxes(self, view: View, context: ViewContext | None = None) -> list[Box]:

@@ -51,6 +51,11 @@ class View:
     with_result: bool = False
     """Score a finished run, for `RunStatus.result`."""
 
+    def with_attack(self, experiment: Experiment) -> Experiment:
+        """Give a run's experiment the [attack] section, which may have changed since it began."""
+        attack = self.options.attack
+        return experiment if attack is None else Experiment({**experiment.tables, "attack": attack})
+
 
 @dataclass(frozen=True)
 class Pause:
@@ -85,9 +90,9 @@ class Pin:
 
 @dataclass(frozen=True)
 class PlotAction:
-    """Edit points, or choose a starting point, at cells of the first pane."""
+    """Edit points, or choose a point to start from or to attack, at cells of the first pane."""
 
-    action: Literal["add", "remove", "relabel", "start"]
+    action: Literal["add", "remove", "relabel", "start", "attack"]
     cells: tuple[tuple[int, int], ...]
     """The cell of a click, or the cells that a drag passed through."""
     class_index: int = 0
@@ -203,6 +208,8 @@ class FrameReady:
     """Every pane of the tab, in the order in which zoom goes through them."""
     is_canvas: bool = False
     """Every point of this data is painted, so one click adds a point."""
+    is_provisional: bool = False
+    """A search or an animation goes on, so another frame will follow."""
 
 
 @dataclass(frozen=True)

@@ -4,6 +4,7 @@ import math
 from collections.abc import Callable, Iterator, Mapping
 from concurrent.futures import CancelledError
 from contextlib import contextmanager, suppress
+from dataclasses import replace
 from functools import partial
 from time import monotonic
 from typing import Any
@@ -13,6 +14,7 @@ import numpy as np
 from fitscope.presets.data.loaded_data import LoadedData
 from fitscope.presets.data.loading import load_data, read_data_section
 from fitscope.presets.preparation import prepare_loaded
+from fitscope.solvers.attacks.config import CONFIGS as ATTACKS
 from fitscope.solvers.common.errors import InputError
 from fitscope.solvers.common.parameters import Section
 from fitscope.solvers.runtime.clock import compiling
@@ -76,7 +78,8 @@ class RequestHandler:
             return 0
         if is_training or self._is_studying(renderer) or renderer.pending_task(self._view):
             return 0
-        return TICK_SECONDS if playback.is_playing or self._frame_is_wanted() else None
+        is_waiting = playback.is_playing or renderer.pending.is_busy or self._frame_is_wanted()
+        return TICK_SECONDS if is_waiting else None
 
     def _handle(self, request: messages.Request) -> None:
         match request:
@@ -93,6 +96,8 @@ class RequestHandler:
             case messages.PlotAction() if monotonic() < self._hold_actions_until:
                 self._waiting_actions.append(request)
             case messages.View():
+                if self._renderer and request.options.attack != self._view.options.attack:
+                    self._drop_attack_study(self._renderer, request)
                 self._view = request
             case messages.Speed(factor):
                 self._speed = factor
@@ -103,9 +108,19 @@ class RequestHandler:
                     self._send(messages.Notification(describe_error(error), failed=True))
         self._frame_is_stale = True
 
+    def _drop_attack_study(self, renderer: FrameRenderer, view: messages.View) -> None:
+        """Its keys have changed, so it starts again when it is next shown."""
+        kind = str(renderer.prepared.experiment.get("study.kind")).lower()
+        if renderer.study and kind in ATTACKS:
+            renderer.study.cancel()
+            renderer.study = None
+            if view.tab == "study" and not view.options.concealed:
+                renderer.playback.paused = False
+
     def _work(self, renderer: FrameRenderer) -> None:
         playback = renderer.playback
-        playback.speed = self._speed
+        playback.speed = renderer.pending.speed = self._speed
+        self._frame_is_stale |= renderer.pending.has_news
         if playback.is_playing:
             if playback.advance() or not playback.is_playing:
                 self._frame_is_stale = True
@@ -154,12 +169,14 @@ class RequestHandler:
         # A frame is worth dropping once it takes one slice, where a solver's call may take several.
         task = BackgroundTask("Drawing", render, operations * MAX_INLINE_SLICES)
         self._frame_is_stale, self._report_wait_after = False, monotonic() + LONG_WAIT_SECONDS
+        renderer.pending.begin_frame()
         while task.value is None and not self._is_replaced():
             self._report_long_wait(task.label)
             task.wait()
         task.cancel()
         if task.value:
-            self._send(task.value)
+            renderer.pending.end_frame()
+            self._send(replace(task.value, is_provisional=renderer.pending.is_busy))
             self._app_is_ready, self._frame_is_stale, self.has_drawn = False, False, True
 
     def _is_replaced(self) -> bool:
@@ -200,6 +217,7 @@ class RequestHandler:
     def _drop_run(self) -> None:
         renderer, self._renderer, self._blank = self._renderer, None, None
         if renderer:
+            renderer.pending.close()
             renderer.close()
 
     def _load(self, request: messages.Start) -> tuple[Section, LoadedData]:
@@ -246,7 +264,8 @@ class RequestHandler:
             case messages.PlotAction(action, cells, class_index):
                 context, box = renderer.context_for(self._view), renderer.boxes(self._view)[0]
                 if region := renderer.draw_pane(box, context, self._view).region:
-                    self._change_settings(change_at(action, context, region, cells, class_index))
+                    values = change_at(action, context, region, cells, class_index)
+                    self._change_settings(values, starts_run=action != "attack")
             case messages.CompareKept():
                 entries = self._comparison.side_by_side(renderer.prepared)
                 self._change_settings({"view.compare": entries})
@@ -258,10 +277,10 @@ class RequestHandler:
                 done = export(request, renderer.prepared, playback.run, draw_main, self._send)
                 self._send(messages.Notification(done))
 
-    def _change_settings(self, values: Mapping[str, Any]) -> None:
+    def _change_settings(self, values: Mapping[str, Any], *, starts_run: bool = True) -> None:
         """Ask the app for a change. The next action builds on it, so it waits for the new run."""
         self._send(messages.SettingsChanged(self._run_id, values))
-        self._hold_actions_until = monotonic() + ACTION_HOLD_SECONDS
+        self._hold_actions_until = monotonic() + ACTION_HOLD_SECONDS * starts_run
 
     def _report_long_wait(self, label: str) -> None:
         """Tell the app once. It shows the label, with a spinner, until the next frame."""

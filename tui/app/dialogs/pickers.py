@@ -37,9 +37,9 @@ def study_dialog(session: Session) -> Dialog:
     current = session.experiment.get("study.kind", "")
 
     def run_study(kind: str) -> None:
-        if kind != current:
-            session.set_view({"study": None})
-        session.change({"study.kind": kind, "view.tab": "study"})
+        earlier = session.experiment.section("study") if kind != current else {}
+        outdated = dict.fromkeys(f"study.{key}" for key in earlier)
+        session.change(outdated | {"study.kind": kind, "view.tab": "study"})
 
     return SelectDialog("Studies", _catalogue("studies"), run_study, current)
 

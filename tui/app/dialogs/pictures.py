@@ -9,7 +9,7 @@ from ..state.session import Session
 from .dialog import Dialog
 from .select import Choice, SelectDialog
 
-_FOR_CLASSES = ("roc", "precision-recall", "probabilities")
+_FOR_CLASSES = ("attack", "roc", "precision-recall", "probabilities")
 _FOR_NUMBERS = ("residuals", "truth")
 _FOR_IMAGES = ("weight-images", "drawing", "mean-images")
 

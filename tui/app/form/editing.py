@@ -10,6 +10,7 @@ from fitscope.solvers.common.errors import InputError
 from fitscope.solvers.core.registry import registry
 
 from ...worker.messages import Loaded
+from ..attack_controls import nudge_epsilon
 from ..dialogs.dialog import Dialog
 from ..dialogs.input import InputDialog
 from ..dialogs.multi_select import MultiSelectDialog
@@ -33,13 +34,15 @@ def reset(session: Session, field: Field) -> None:
 
 def nudge(session: Session, field: Field, direction: int) -> None:
     """Give the field its next value to the left (-1) or to the right (1)."""
-    if field.is_name or field.key in ("data.target", "data.weights"):
+    if field.is_name or field.key in ("data.target", "data.weights", "attack.target"):
         choices = _choices(session, field)
         names = [c.name for c in choices if not c.error and c.name not in (OWN_TABLE, "auto")]
         current = _current_choice(field)
         index = names.index(current) + direction if current in names else 0
         if names and (name := names[index % len(names)]) != current:
             _choose(session, field, name)
+    elif field.key == "attack.epsilon":
+        nudge_epsilon(session, direction)
     elif field.key == "model.inputs":
         _nudge_inputs(session, direction)
     elif (value := nudged(field.parameter, field.value, direction)) != field.value:
@@ -159,6 +162,9 @@ def _choices_from_data(loaded: Loaded, field: Field) -> Iterator[Choice]:
         yield Choice(NO_WEIGHTS, "Every row counts once.")
         numbers_first = sorted(loaded.columns, key=lambda column: column.kind != "number")
         yield from (_column_choice(c) for c in numbers_first if c.role != "target")
+    elif field.key == "attack.target" and loaded.target.categories:
+        yield Choice("auto", "The rarest class.")
+        yield from map(Choice, loaded.target.categories)
     elif field.key == "data.positive" and not field.is_set:
         yield from map(Choice, loaded.target.categories)
 

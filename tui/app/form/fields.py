@@ -15,6 +15,8 @@ from fitscope.solvers.common.parameters import Parameter, read_section
 from fitscope.solvers.core.registry import registry
 from fitscope.solvers.core.settings import Settings
 
+from ..state.attack_keys import attack_settings
+
 UNLIMITED_STEPS = 10**6
 EMPTY_MEANS_ALL = ("data.features", "model.inputs")
 LABELS = {"stop.patience": "early stop"}
@@ -84,6 +86,8 @@ def field_groups(
     }
     if experiment.get("study.kind"):
         found["Study"] = list(_study(experiment))
+    if attack := attack_settings(experiment):
+        found["Attack"] = [Field(f"attack.{p.name}", p, value) for p, value in attack]
     marked = {
         title: [replace(f, is_set=experiment.get(f.key) is not None) for f in fields]
         for title, fields in found.items()

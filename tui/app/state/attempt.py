@@ -81,7 +81,7 @@ def solution(step: Step) -> str:
 
 def _changes(before: Experiment, after: Experiment) -> dict[str, Any]:
     old, new = run_settings(before), run_settings(after)
-    keys = (key for key in new | old if not key.startswith("study."))
+    keys = (key for key in new | old if not key.startswith(("study.", "attack.")))
     return {key: new.get(key) for key in keys if old.get(key) != new.get(key)}
 
 

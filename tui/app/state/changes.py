@@ -6,6 +6,7 @@ from typing import Any
 from fitscope.presets.experiment import Experiment
 from fitscope.solvers.core.settings import NAMED_SECTIONS
 
+from .attack_keys import attack_config, refused_keys
 from .compatibility import TaskInfo, reconcile, validate
 
 SOURCE_KEYS = ("data.name", "data.file")
@@ -31,14 +32,23 @@ def apply_change(
     raised if the result cannot run.
     """
     changed = experiment.with_values(dict.fromkeys(_outdated(experiment, values)) | dict(values))
+    if "study.kind" in values or any(key.startswith("attack.") for key in values):
+        refused = [key for key in refused_keys(changed) if key not in values]
+        changed = changed.with_values(dict.fromkeys(refused))
+        attack_config(changed)  # which checks the new values
     if sections := [section for section in NAMED_SECTIONS if f"{section}.name" in values]:
         return reconcile(changed, task, sections[0])
     validate(changed, task)
     return changed, ""
 
 
+def only_chooses_picture(values: Mapping[str, Any]) -> bool:
+    """Return whether these keys are all the view's. Runs side by side have to start, though."""
+    return all(key.startswith("view.") and key != "view.compare" for key in values)
+
+
 def _outdated(experiment: Experiment, values: Mapping[str, Any]) -> list[str]:
-    keys = ["title", "about"]
+    keys = ["title", "about"] * (not only_chooses_picture(values))
     if any(key in COLUMN_KEYS for key in values):
         keys += ["view.axes", "data.edits"]
     if "data.target" in values or "data.features" in values:
@@ -52,6 +62,8 @@ def _outdated(experiment: Experiment, values: Mapping[str, Any]) -> list[str]:
         key in values and values[key] != experiment.get(key) for key in _PANE_NEEDS.get(pane, ())
     ):
         keys += ["view.pane", "view.select"]
+    if pane == "attack" and any(key in SOURCE_KEYS for key in values):
+        keys += ["view.select", "attack.epsilon"]  # a row and a length of the old data
     reshaped = any(key.startswith(_SHAPE_KEYS) and key != "model.threshold" for key in values)
     if reshaped and experiment.get("optimizer.init") == "given":
         keys += ["optimizer.init", "optimizer.weights"]

@@ -3,6 +3,7 @@
 from collections.abc import Iterator
 from dataclasses import dataclass
 
+from fitscope.presets.attack_section import ATTACK
 from fitscope.presets.data.datasets import DATASETS
 from fitscope.presets.data.loading import read_data_section
 from fitscope.presets.experiment import Experiment
@@ -10,6 +11,7 @@ from fitscope.presets.preparation import resolve_settings
 from fitscope.presets.view_section import read_view
 from fitscope.solvers.common.data import Task
 from fitscope.solvers.common.errors import InputError
+from fitscope.solvers.common.parameters import read_section
 from fitscope.solvers.core.settings import NAMED_SECTIONS, Settings
 
 
@@ -44,6 +46,7 @@ def validate(experiment: Experiment, likely: TaskInfo | None = None) -> TaskInfo
     if data.get("file") == "-":
         raise InputError("The app reads keys from standard input. Name a file, or add --headless.")
     read_view(experiment.section("view"))
+    read_section("attack", ATTACK, experiment.section("attack"))
     is_regression = "name" in data and DATASETS[data["name"]].task == "regression"
     tasks = [*filter(None, [likely]), *map(TaskInfo, (0, 2) if is_regression else (2, 0))]
     errors = [task.error(experiment) for task in tasks]

@@ -8,6 +8,7 @@ from fitscope.presets.lessons.lesson import Lesson
 from fitscope.presets.lessons.step import Step, run_settings
 
 from ...worker import messages
+from .attack_keys import training_settings
 from .attempt import Attempt, judge, solution
 from .lesson_validation import validate_lesson, validate_step
 from .session import Session
@@ -122,9 +123,9 @@ class LessonProgress:
             if self.step.goal:
                 self.session.notify(f"One solution: {solution(self.step)}. u returns to yours.")
             self.session.change_to(self.step.revealed)
-            return
-        self._reveal_view()
-        if was_waiting:
+        else:
+            self._reveal_view()
+        if was_waiting and _keeps_training(self.step):
             self.session.send(messages.Pause(False))
 
     def _reveal_view(self) -> None:
@@ -144,6 +145,10 @@ class LessonProgress:
 
 def _changes_run(step: Step) -> bool:
     return run_settings(step.revealed) != run_settings(step.experiment)
+
+
+def _keeps_training(step: Step) -> bool:
+    return training_settings(step.revealed) == training_settings(step.experiment)
 
 
 def _view(experiment: Experiment) -> dict[str, object]:

@@ -14,7 +14,8 @@ from fitscope.presets.view_section import read_view
 from fitscope.solvers.common.errors import InputError
 
 from ...worker import messages
-from .changes import COLUMN_KEYS, SOURCE_KEYS, apply_change
+from .attack_keys import training_settings
+from .changes import COLUMN_KEYS, SOURCE_KEYS, apply_change, only_chooses_picture
 from .compatibility import TaskInfo, reconcile, validate
 from .connection import WorkerConnection
 
@@ -102,17 +103,22 @@ class Session:
         self.start(paused=paused, new_experiment=True)
 
     def change(self, values: Mapping[str, Any]) -> None:
-        """Set some keys, and run again. A value of None restores the key's default."""
+        """Set some keys, and run again if they affect the run. None restores a key's default."""
         experiment, note = apply_change(self.experiment, self.task, values)
         self._set_experiment(experiment)
         self._task_may_change |= any(key in COLUMN_KEYS for key in values)
-        self.start(in_place=set(values) == {"model.threshold"})
+        of_run = {key: value for key, value in values.items() if not key.startswith("attack.")}
+        if values and only_chooses_picture(of_run):
+            self._publish()
+        else:
+            self.start(in_place=set(values) == {"model.threshold"})
         self.notify(note)
 
     def change_to(self, experiment: Experiment) -> None:
         """Run a variant of the experiment, with the current run drawn as the previous one."""
+        before = self.experiment
         self._set_experiment(experiment)
-        self.start()
+        self._start_if_changed(before)
 
     def set_view(self, values: Mapping[str, Any]) -> None:
         """Set keys that are saved with the experiment, but do not restart its run."""
@@ -123,9 +129,16 @@ class Session:
         if not self._undo:
             raise InputError("There is no change to undo.")
         view = {key: self.experiment.get(key) for key in ("view.tab", "view.log_loss")}
+        before = self.experiment
         self.experiment, self._task_may_change = self._undo.pop().with_values(view), False
         self.task = validate(self.experiment, self.task)
-        self.start()
+        self._start_if_changed(before)
+
+    def _start_if_changed(self, before: Experiment) -> None:
+        if self.failure or training_settings(before) != training_settings(self.experiment):
+            self.start()
+        else:
+            self._publish()
 
     def start(
         self, *, paused: bool = False, in_place: bool = False, new_experiment: bool = False

@@ -21,7 +21,7 @@ from .pane import Pane
 from .pen import Pen, pen_step
 from .stroke import Cell, Stroke
 
-CursorAction = Literal["add", "remove", "relabel", "start"]
+CursorAction = Literal["add", "remove", "relabel", "start", "attack"]
 PAINT_SECONDS = 0.5
 CURSOR, ERASER = ("", "bold reverse"), (" ", "reverse dim")
 
@@ -93,8 +93,10 @@ class PlotArea(FrameView, can_focus=True):
 
     def place_cursor(self, cell: tuple[int, int] | None = None) -> None:
         """Put the cursor on the nearest cell of the main plot, by default its centre."""
-        if plot := self._plot:
-            x, y = cell or (plot.left + plot.width // 2, plot.top + plot.height // 2)
+        if (content := self._content) and (plot := content.region):
+            x, y = (
+                cell or content.cursor or (plot.left + plot.width // 2, plot.top + plot.height // 2)
+            )
             self.cursor = (
                 clamp(x, plot.left, plot.left + plot.width - 1),
                 clamp(y, plot.top, plot.top + plot.height - 1),
@@ -173,6 +175,8 @@ class PlotArea(FrameView, can_focus=True):
         on_cursor, self.cursor = self.cursor == event.cell, event.cell
         if self.main_pane == "surface":
             self.action_activate("start")
+        elif self.main_pane == "attack":
+            self.action_activate("attack")
         elif self.main_pane == "drawing":
             self._put_pen_down(event.right_button)
         elif self.main_pane == "fit":

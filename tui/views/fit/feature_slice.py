@@ -29,6 +29,11 @@ class FeatureSlice:
     fixed_values: Floats
     """The value of each column that is not drawn: its mean, or its most frequent category."""
 
+    @property
+    def is_partial(self) -> bool:
+        """Whether some features are not drawn."""
+        return len(self.columns) < len(self.data.columns)
+
     def rows_at(self, *values: Floats) -> Floats:
         """Return whole rows that have these values in the drawn columns."""
         rows = np.tile(self.fixed_values, (len(values[0]), 1))

@@ -20,6 +20,7 @@ MAX_NAMED_CLASSES = 8
 
 def shown_rows(context: ViewContext, cells: int) -> dict[str, Ints]:
     """Choose the rows to draw in so many cells, as positions in each set. Edits are all shown."""
+    cells = 0 if context.options.is_attacking else cells
 
     def choose(name: str) -> Ints:
         rows, source = context.prepared.rows[name], context.prepared.source

@@ -76,12 +76,12 @@ class Regions(_OverTwoColumns):
 
     def draw_model(self, prediction: Prediction, *, among_dots: bool) -> None:
         chart, palette, predictor = self.chart, self.context.palette, self.context.model.predictor
-        codes, class_scores = self._class_scores(prediction)
-        ranked = resampled(class_scores, *chart.pixel_shape)
+        codes, scores = self._class_scores(prediction)
+        ranked = resampled(scores, *chart.pixel_shape)
         if prediction.scores is not None and isinstance(predictor, HasMargin):
             depth = self._draw_margin(prediction.scores.reshape(self.shape) / predictor.margin())
         else:
-            lead = np.ptp(np.sort(class_scores, axis=0)[-2:], axis=0) + (len(codes) == 1)
+            lead = np.ptp(np.sort(scores, axis=0)[-2:], axis=0) + (len(codes) == 1)
             depth = np.clip(resampled(lead, *chart.pixel_shape) * DEPTHS, 0, DEPTHS - 1).astype(
                 np.int64
             )
@@ -93,7 +93,7 @@ class Regions(_OverTwoColumns):
         if self.splits:
             self.splits.draw(chart)
         else:
-            chart.boundaries(class_scores, palette.strong)
+            chart.boundaries(scores, palette.strong)
 
     def draw_other(
         self, prediction: Prediction, style: str, label: str, *, dashed: bool = False
@@ -130,28 +130,34 @@ class Regions(_OverTwoColumns):
         return outside * (DEPTHS - 1)
 
     def _class_scores(self, prediction: Prediction) -> tuple[list[int], Floats]:
-        """Return the classes on the grid, each with a smooth score that peaks in its region."""
-        codes = np.unique(prediction.values).astype(np.int64)
-        if prediction.probabilities is not None and prediction.probabilities.shape[1] == 2:
-            probability = prediction.probabilities[:, 1]
-        elif prediction.scores is not None:
-            probability = 0.5 + 0.5 * np.tanh(prediction.scores / 2)
+        return class_scores(prediction, self.context.model.settings.threshold, self.shape)
+
+
+def class_scores(
+    prediction: Prediction, threshold: float, shape: tuple[int, int]
+) -> tuple[list[int], Floats]:
+    """Return the classes on a grid, each with a smooth score that peaks in its region."""
+    codes = np.unique(prediction.values).astype(np.int64)
+    if prediction.probabilities is not None and prediction.probabilities.shape[1] == 2:
+        probability = prediction.probabilities[:, 1]
+    elif prediction.scores is not None:
+        probability = 0.5 + 0.5 * np.tanh(prediction.scores / 2)
+    else:
+        if prediction.probabilities is not None:
+            scores = prediction.probabilities.T[codes]
         else:
-            if prediction.probabilities is not None:
-                scores = prediction.probabilities.T[codes]
-            else:
-                scores = (prediction.values == codes[:, None]).astype(np.float64)
-            return codes.tolist(), scores.reshape(-1, *self.shape)
-        # Each model has its own threshold, which lies between the two classes' probabilities.
-        is_second = prediction.values == 1
-        lowest, highest = (
-            probability[~is_second].max(initial=0),
-            probability[is_second].min(initial=1),
-        )
-        threshold = np.clip(self.context.model.settings.threshold, lowest, highest)
-        # The small offset breaks a tie as the model did, so that rounding draws no edges in it.
-        lead = (probability - threshold + 1e-9 * (2 * prediction.values - 1)).reshape(self.shape)
-        return [0, 1], np.array([-lead, lead])
+            scores = (prediction.values == codes[:, None]).astype(np.float64)
+        return codes.tolist(), scores.reshape(-1, *shape)
+    # Each model has its own threshold, which lies between the two classes' probabilities.
+    is_second = prediction.values == 1
+    lowest, highest = (
+        probability[~is_second].max(initial=0),
+        probability[is_second].min(initial=1),
+    )
+    cut = np.clip(threshold, lowest, highest)
+    # The small offset breaks a tie as the model did, so that rounding draws no edges in it.
+    lead = (probability - cut + 1e-9 * (2 * prediction.values - 1)).reshape(shape)
+    return [0, 1], np.array([-lead, lead])
 
 
 class Contours(_OverTwoColumns):

@@ -5,6 +5,7 @@ from collections.abc import Sequence
 import numpy as np
 
 from fitscope.solvers.common.data import Floats
+from fitscope.solvers.common.formatting import number
 
 from ...plots.content import PaneContent
 from ...plots.text_layout import TextLayout
@@ -15,6 +16,7 @@ from .image_chart import ImageChart, Size, Tone
 GAP = 2  # between two images, for the plus and the equals sign
 MIN_BAR_ROWS = 2
 MAX_BAR_ROWS = 10
+MIN_NAMED_GAIN = 1.5
 
 
 def before_and_after(
@@ -62,8 +64,10 @@ def before_and_after(
         draw_bars(chart, classes, evidence, index, (left, below, width, n_below), true_class)
 
     change = after - before
-    magnified = change / (np.abs(change).max() or 1)
-    _draw_image(chart, (lefts[1], top, width), headings[1], "bold", magnified, size, "signed")
+    gain = 1 / (np.abs(change).max() or 1)
+    heading = f"{headings[1]} (×{number(gain, 2)})"
+    heading = heading if gain >= MIN_NAMED_GAIN and len(heading) <= width else headings[1]
+    _draw_image(chart, (lefts[1], top, width), heading, "bold", gain * change, size, "signed")
     for row, line in enumerate(lines[:n_below]):
         chart.text(lefts[1], below + row, line, chart.palette.muted, width)
     for left, sign in zip(lefts[1:], "+=", strict=True):

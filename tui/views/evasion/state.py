@@ -1,0 +1,110 @@
+"""The attack that the view's keys ask for, as far as it has been worked out."""
+
+from dataclasses import dataclass, replace
+
+import numpy as np
+
+from fitscope.presets.attack_section import evasion_config
+from fitscope.solvers.attacks.config import EvasionConfig
+from fitscope.solvers.common.data import Floats, Ints
+
+from ..context import ViewContext
+from ..fit.feature_slice import feature_slice_of
+from ..fit.points import shown_rows
+from .point import Path, nearest_to, path_within
+from .survey import Survey, surveys
+
+
+@dataclass(frozen=True, eq=False)
+class Evasion:
+    survey: Survey
+    epsilon: float
+    row: int | None
+    x: Floats
+    """The attacked input, which is that row of the table, or else a point of the plot."""
+    drawn: Ints
+    """The rows that the plot shows."""
+    path: Path | None
+    """While the search goes on, it may be of another ε, point or model, or there may be none."""
+
+    @property
+    def own_path(self) -> Path | None:
+        """The path, if it is of this point and this model."""
+        if self.path is None or self.path.nearest.attacker is not self.survey.attacker:
+            return None
+        return self.path if np.array_equal(self.path.nearest.x, self.x, equal_nan=True) else None
+
+
+def shows_images(context: ViewContext) -> bool:
+    """Return whether the attack is drawn as images. Chosen axes ask for the plot."""
+    return bool(context.prepared.source.image) and not context.options.axes
+
+
+def config_of(context: ViewContext) -> EvasionConfig:
+    experiment, given = context.prepared.experiment, context.options.attack
+    kind = str(experiment.get("study.kind")).lower()
+    return evasion_config(experiment.section("attack") if given is None else given, kind)
+
+
+def evasion_of(
+    context: ViewContext, host: ViewContext, leader: Evasion | None = None
+) -> Evasion | None:
+    """Attack a run, or return None until the first rows have been attacked.
+
+    Args:
+        host: The context that keeps the work. For runs side by side it is the main one.
+        leader: The first of those runs. The others take its point, and its automatic ε.
+
+    Raises:
+        InputError: The model or the data cannot be attacked in this way.
+    """
+    prepared, model, config = context.prepared, context.model, config_of(context)
+    drawn, any_epsilon = _drawn_rows(context), replace(config, epsilon="auto")
+    survey = host.latest(
+        ("survey", prepared),
+        (any_epsilon, model.status, drawn.tobytes()),
+        model.steps,
+        lambda: surveys(prepared, model, any_epsilon, prepared.rows[context.held_out], drawn),
+    )
+    if survey is None:
+        return None
+    automatic = leader.epsilon if leader else survey.first_epsilon
+    epsilon = automatic if config.epsilon == "auto" else config.epsilon
+    row, x = _target(context, survey, leader)
+    point, is_surveyed = (row, x.tobytes()), survey.position_of(row) is not None
+    nearest = host.latest(
+        ("nearest", prepared),
+        (point, is_surveyed),
+        survey.attacker,
+        lambda: [nearest_to(survey, row, x)],
+    )
+    path = nearest and host.latest(
+        ("path", prepared), epsilon, nearest, lambda: [path_within(nearest, epsilon)]
+    )
+    return Evasion(survey, epsilon, row, x, drawn, path)
+
+
+def _drawn_rows(context: ViewContext) -> Ints:
+    if shows_images(context):
+        return np.zeros(0, np.int64)
+    shown = shown_rows(context, 0)
+    return np.concatenate([context.prepared.rows[name][at] for name, at in shown.items()])
+
+
+def _target(
+    context: ViewContext, survey: Survey, leader: Evasion | None
+) -> tuple[int | None, Floats]:
+    """Choose the selected row, or else the point of `view.query`, or else a telling row."""
+    options, data = context.options, survey.data
+    if options.selected and options.selected[0] < len(data):
+        row = options.selected[0]
+    elif options.query and not shows_images(context):
+        slice_ = feature_slice_of(context)
+        return None, slice_.rows_at(*np.array(options.query)[:, None])[0]
+    elif leader and leader.row is not None and len(leader.survey.data) == len(data):
+        row = leader.row
+    elif survey.attacker.model.status == "running":  # so that it keeps still during training
+        row = context.cached("attacked row", None, lambda: survey.first_row)
+    else:
+        row = survey.first_row
+    return row, data.X[row]
