@@ -1,6 +1,7 @@
 """Every installed model, optimizer and regularizer, found through one entry-point group."""
 
 from collections.abc import Mapping
+from contextlib import suppress
 from dataclasses import dataclass, field
 from functools import cache
 from importlib.metadata import entry_points
@@ -9,7 +10,7 @@ from ..common.errors import unknown
 from .specs import ModelSpec, OptimizerSpec, RegularizerSpec, Spec
 
 GROUP = "fitscope.solvers"
-LATER_MODELS = ("mlp",)
+LATER_NAMES = ("mlp", "adversarial", "smoothed-newton", "dp-sgd")
 """The first release left these names free, so a plugin that has one keeps it."""
 
 
@@ -51,14 +52,14 @@ class Registry:
 
 @cache
 def registry() -> Registry:
-    found, later = Registry(), {}
+    found, later = Registry(), []
     # The built-in solvers go first, so that no plugin can take one of their names.
     for entry in sorted(entry_points(group=GROUP), key=lambda e: (e.name != "fitscope", e.name)):
         try:
             loaded = entry.load()
             for spec in loaded if isinstance(loaded, list | tuple) else [loaded]:
-                if entry.name == "fitscope" and spec.name in LATER_MODELS:
-                    later[spec.name] = spec
+                if entry.name == "fitscope" and spec.name in LATER_NAMES:
+                    later.append(spec)
                 else:
                     found.add(spec)
         except (Exception, SystemExit) as error:
@@ -66,8 +67,9 @@ def registry() -> Registry:
                 f"The plugin {entry.name!r} ({entry.value}) did not load: "
                 f"{type(error).__name__}: {error}. Fix or uninstall it."
             )
-    for name, model in later.items():
-        found.models.setdefault(name, model)
+    for spec in later:
+        with suppress(ValueError):
+            found.add(spec)
     for model in list(found.models.values()):
         if not model.optimizers or not found.optimizers.keys() >= set(model.optimizers):
             del found.models[model.name]

@@ -13,7 +13,7 @@ from ..common.formatting import number
 from ..core.capabilities import ExplanationSection
 from ..core.contract import Diagnosis, Problem
 from ..core.settings import Settings
-from ..optimizers.base import Optimizer
+from ..optimizers.base import VANISHED_LOSS, Optimizer
 from ..optimizers.conditioning import refuse_tiny_values
 from ..optimizers.explanation import step_table
 from ..optimizers.hessian import dense_newton_step
@@ -72,11 +72,16 @@ class SmoothedNewton(Optimizer[LinearWorstCase]):
         # Newton's estimate of the decrease holds only once it is small beside the corners.
         is_still = not reached < value
         if is_still or expected <= CENTRED * self._width * scale / risk.n_samples:
-            self._lower_bound = max(self._lower_bound, value - 2 * expected)
+            self._lower_bound = max(0.0, min(value, reached) - 2 * expected)
             self._width = max(SHRINK * self._width, MIN_WIDTH)
-        tolerance = self.stop.tolerance
-        allowed = tolerance * min(self.value, scale) + 1e-3 * tolerance * scale
-        if self.value - self._lower_bound <= allowed:
+            self._test_gap(is_still=is_still)
+        elif not self.value:
+            self._converge(self._reason())
+
+    def _test_gap(self, *, is_still: bool) -> None:
+        tolerance, scale = self.stop.tolerance, self.risk.loss_scale()
+        allowed = tolerance * min(self.objective(), scale) + 1e-3 * tolerance * scale
+        if self._gap() <= allowed:
             self._round_to_zero(self._lower_bound + allowed)
             self._converge(self._reason())
         elif is_still and self._width == MIN_WIDTH:
@@ -90,7 +95,7 @@ class SmoothedNewton(Optimizer[LinearWorstCase]):
             self.theta, self.value = theta, value
 
     def _reason(self) -> str:
-        if self.risk.problem.n_classes and not self._lower_bound:
+        if self.risk.problem.n_classes and self.objective() < VANISHED_LOSS:
             return "no training row can be moved across the boundary, and the loss has vanished"
         return f"the objective is within {number(self._gap(), 2)} of a lower bound"
 

@@ -109,8 +109,9 @@ class Optimizer(BackgroundStepper, Generic[ObjectiveT]):
                 "The classes are separable, so with no penalty the weights grow without end.",
                 {"regularizer.name": "ridge", "regularizer.alpha": 0.1},
             )
-        local = self.risk.local_minimum(self.theta) if self.finished else None
-        return local or (self._cause_of_stall() if self.has_stalled else self._fault())
+        risk, theta = self.risk, self.theta
+        final = (risk.local_minimum(theta) or risk.degeneracy(theta)) if self.finished else None
+        return final or (self._cause_of_stall() if self.has_stalled else self._fault())
 
     def _fault(self) -> Diagnosis | None:
         return self.risk.fault(self.theta) if self.steps else None

@@ -64,7 +64,8 @@ class EmpiricalRisk(ABC):
         for i in range(len(rows)):
             gradient = self.gradient_for_update(theta, rows[i : i + 1], t) - 2 * self.l2 * theta
             norms[i] = np.linalg.norm(gradient)
-            total += gradient * (clip / max(norms[i], clip))
+            if np.isfinite(norms[i]):  # a row that overflows must not show in the sum either
+                total += gradient * (clip / max(norms[i], clip))
         return total, norms
 
     @cached_property
@@ -199,6 +200,10 @@ class EmpiricalRisk(ABC):
 
         `newton_step` is the last step, if Newton's method has converged to θ.
         """
+        return None
+
+    def degeneracy(self, theta: Floats) -> Diagnosis | None:
+        """The diagnosis, if the objective itself has led a finished run to a useless θ."""
         return None
 
     def local_minimum(self, theta: Floats) -> Diagnosis | None:

@@ -43,5 +43,5 @@ class RowwiseRisk(EmpiricalRisk):
         design = self.problem.design[rows] if design is None else design
         weights = self.relative_weight[rows]
         norms = weights * self.gradient_norms(theta, design, rows, t)
-        factors = weights * clip / np.maximum(norms, clip)
+        factors = np.where(np.isfinite(norms), weights * clip / np.maximum(norms, clip), 0)
         return self.gradient_sum(theta, design, rows, factors, t), norms

@@ -17,7 +17,7 @@ def model_summary(context: ViewContext) -> str:
     predictor = context.model.predictor
     summary = predictor.summary() if isinstance(predictor, HasSummary) else {}
     if privacy := context.model.privacy:
-        spent = number(privacy.epsilon, 3) if privacy.noise else "unbounded"
+        spent = number(privacy.epsilon, 3) if np.isfinite(privacy.epsilon) else "unbounded"
         summary = {"privacy ε": spent, **summary}
     return ", ".join(
         f"{key.replace('_', ' ')} {_summary_text(value)}"

@@ -9,8 +9,9 @@ import numpy as np
 
 from ...common.data import Floats, Ints, spaced_rows
 from ...common.formatting import count, number
-from ...core.capabilities import ExplanationSection
+from ...core.capabilities import Differentiable, ExplanationSection
 from ...core.contract import Diagnosis, Predictor
+from ..conditioning import sample_of
 from ..conjugate_gradients import Preconditioner
 from ..objective import EmpiricalRisk
 from ..row_gradients import RowwiseRisk
@@ -19,6 +20,7 @@ from .config import AdversaryConfig
 
 BLOCK_CELLS = 30_000  # of the rows that are attacked together, which then stay in the cache
 SURFACE_ROWS = 200
+CONSTANT = 0.05  # the deviation of the scores, in log-odds or as a fraction of the target's
 
 
 class AdversarialRisk(EmpiricalRisk):
@@ -83,6 +85,24 @@ class AdversarialRisk(EmpiricalRisk):
 
     def pass_cost(self) -> float:
         return (1 + self.adversary.config.steps) * 3 * self.clean.pass_cost()
+
+    def degeneracy(self, theta: Floats) -> Diagnosis | None:
+        """Against an attacker who can undo whatever a feature says, a constant is best."""
+        predictor, problem, config = self.predictor(theta), self.problem, self.adversary.config
+        if not (self.adversary.term_reach.any() and isinstance(predictor, Differentiable)):
+            return None
+        scores = predictor.differentiate(sample_of(problem.design))[0]
+        if not scores.std(axis=0).max() < CONSTANT * (1 if problem.n_classes else problem.y.std()):
+            return None
+        if (
+            self.properties.estimated
+            and self.settings.stopping.max_steps < self.settings.steps.limit
+        ):
+            return None  # it may only have had too little time
+        return Diagnosis(
+            f"The model is nearly constant: no feature helps against ε = {number(config.epsilon)}.",
+            {"regularizer.epsilon": config.epsilon / 4},
+        )
 
     def notes(self) -> Sequence[str]:
         return (*self._notes_on_attack(), *self.clean.notes())

@@ -35,8 +35,10 @@ UPDATE_COST = 100_000  # Python's overhead for each update, in operations
 MAX_WEIGHT = 1e100
 RANDOM_STREAM = 15_485_863  # keeps these draws apart from those of a random start
 DECAY_STEPS = 100
+POOR_FIT = 0.9  # of the loss with no features
 MAX_STEP, MAX_NOISE_STEP = 2.0, 0.05
 """How far an automatic rate lets the first update move θ, and its noise move one weight."""
+USUAL_GRADIENT = 4.0  # its length on scaled rows, beyond which a larger clip changes little
 NETWORK_FACTOR, REGRESSION_FACTOR = 0.5, 0.25
 
 
@@ -84,10 +86,12 @@ class DpSgd(Optimizer[EmpiricalRisk]):
         config = self.config
         if config.learning_rate != "auto":
             return Schedule(unit * config.learning_rate, math.inf)
-        step = MAX_STEP / max(1.0, MAX_STEP / MAX_NOISE_STEP * config.noise / self._batch_size)
-        step *= NETWORK_FACTOR if risk.properties.singular else 1
-        step *= 1 if risk.problem.n_classes else REGRESSION_FACTOR
-        return Inverse(unit * step / config.clip, DECAY_STEPS)
+        gradient = min(config.clip, USUAL_GRADIENT)
+        noise = config.noise * config.clip / self._batch_size
+        rate = 1 / max(gradient / MAX_STEP, noise / MAX_NOISE_STEP)
+        rate *= NETWORK_FACTOR if risk.properties.singular else 1
+        rate *= 1 if risk.problem.n_classes else REGRESSION_FACTOR
+        return Inverse(unit * rate, DECAY_STEPS)
 
     def updates_per_epoch(self) -> int:
         return round(1 / self._sampling_rate)
@@ -162,8 +166,8 @@ class DpSgd(Optimizer[EmpiricalRisk]):
 
     def warnings(self) -> Sequence[str]:
         config, n_samples = self.config, self.risk.n_samples
-        if not config.noise:
-            return (self.privacy().describe(),)
+        if not math.isfinite((privacy := self.privacy()).epsilon):
+            return (privacy.describe(),)
         if config.delta * n_samples < 1:
             return ()
         return (
@@ -173,20 +177,27 @@ class DpSgd(Optimizer[EmpiricalRisk]):
 
     @np.errstate(all="ignore")
     def diagnose(self) -> Diagnosis | None:
-        """A run that ends no better than a constant has a cause in its units or in its noise."""
+        """The automatic rate and the clipping norm suit scaled rows, so others may not be fitted."""
         risk, problem = self.risk, self.risk.problem
-        if self.ending or not self.finished or self.objective() < risk.null_loss():
+        if problem.preprocessor.scale is not None or self.ending or not self.finished:
             return None
-        if problem.preprocessor.scale is None and (scaling := risk.uneven_scaling()):
+        if self.objective() < POOR_FIT * risk.null_loss():
+            return None
+        if scaling := risk.uneven_scaling():
             message = f"The features need scaling: {scaling}."
-            return Diagnosis(message, {"features.scale": "standard"})
-        if problem.preprocessor.scale is None and np.abs(problem.y).mean() > 10 > problem.n_classes:
-            message = f"Clipped steps are too short for the values of {problem.target.name}."
-            return Diagnosis(message, {"features.scale": "standard"})
-        return None
+        elif not problem.n_classes and not 0.1 < np.abs(problem.y).mean() < 10:
+            message = f"The clipped steps do not suit the size of {problem.target.name}."
+        else:
+            return None
+        return Diagnosis(message, {"features.scale": "standard"})
+
+    def explain(self) -> Sequence[ExplanationSection]:
+        privacy = self.privacy()
+        budget = tuple(filter(None, (privacy.describe(), privacy.caveat())))
+        return (ExplanationSection("Privacy", budget), *super().explain())
 
     def _explain(self) -> Sequence[ExplanationSection]:
-        privacy, schedule = self.privacy(), self._schedule
+        schedule = self._schedule
         rate = number(schedule.rate)
         rule = [
             f"Each row joins the batch with chance q = {number(self._sampling_rate)}.",
@@ -195,12 +206,8 @@ class DpSgd(Optimizer[EmpiricalRisk]):
             "θ ← θ − η·g" + ",  and then the penalty shrinks θ" * any(self.risk.settings.penalty),
             schedule.formula.format(rate=rate, decay_steps=DECAY_STEPS),
         ]
-        budget = tuple(filter(None, (privacy.describe(), privacy.caveat())))
-        sections = [
-            ExplanationSection("Privacy", budget),
-            ExplanationSection("Update rule", tuple(rule)),
-        ]
-        return [*sections, self._worked(self._last)] if self._last else sections
+        section = ExplanationSection("Update rule", tuple(rule))
+        return (section, self._worked(self._last)) if self._last else (section,)
 
     def _worked(self, last: Update) -> ExplanationSection:
         heading = (

@@ -38,7 +38,7 @@ def parameter_rows(result: Result, layout: TextLayout) -> list[Row]:
         values[model.settings.steps.objective] = model.objective
     line = "; ".join(f"{key}: {format_number(value, 8)}" for key, value in values.items())
     blocks = [*_coefficients(result, layout), layout.paragraph(line)]
-    if (privacy := model.privacy) and privacy.noise:  # without noise there is a warning
+    if (privacy := model.privacy) and math.isfinite(privacy.epsilon):  # or else it is a warning
         budget = layout.paragraph(f"Privacy: {privacy.describe()}")
         blocks.append(budget + layout.paragraph(privacy.caveat(), "dim"))
     return [layout.heading("Parameters"), *spaced(blocks)] if any(blocks) else []

@@ -1,6 +1,6 @@
 """The plane of a network's weights that its surface shows, and the paths projected on it."""
 
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from typing import Any, NamedTuple
 from weakref import WeakKeyDictionary
 
@@ -11,6 +11,7 @@ from fitscope.solvers.common.data import Floats
 from fitscope.solvers.core.capabilities import HasObjective
 from fitscope.solvers.neural.predictor import NetworkPredictor
 from fitscope.solvers.neural.surface import PlaneObjective, operations_per_row, weight_index
+from fitscope.solvers.optimizers.adversarial.objective import AdversarialRisk
 from fitscope.solvers.training.checkpoints import Checkpoint, starts_of
 from fitscope.solvers.training.history import History
 
@@ -176,6 +177,9 @@ def _fit(context: ViewContext, history: History, *, for_profile: bool) -> Networ
     basis = np.array([origin, *(each.vector for each in directions)], np.float32)
     is_in_range = fitted[-1].objectives[start] < MAX_SINGLE_PRECISION * network.target_unit**2
     precise = basis if is_in_range else basis.astype(np.float64)
+    if isinstance(objective, AdversarialRisk):  # an attack at every point would take too long
+        worst = objective.worst_design(path[-1].astype(np.float64), rows)
+        problem, rows = replace(problem.take(rows), design=worst), np.arange(len(rows))
     values = PlaneObjective(network, problem, rows, objective.penalties(), precise)
     first, second = (each._replace(vector=v) for each, v in zip(directions, basis[1:], strict=True))
     return NetworkPlane(basis, (first, second), values, len(rows), n_points, start, fitted)
@@ -190,6 +194,8 @@ def _label(network: NetworkPredictor, name: str, index: int) -> str:
 def plane_notes(context: ViewContext, plane: NetworkPlane) -> list[str]:
     """Say how the picture differs from the whole truth, most important first."""
     notes = [f"there is no weight {n}" for n, i in named_weights(context).items() if i is None]
+    if context.run.settings.is_adversarial:
+        notes.append("attack held fixed")
     if plane.n_rows < (n_samples := len(context.run.problem.y)):
         notes.append(f"{plane.n_rows:,} of {n_samples:,} rows")
     if (n_starts := len(plane.fitted[0].thetas)) > 1:
