@@ -26,6 +26,8 @@ from .scoring import SampledResult
 if TYPE_CHECKING:
     from fitscope.presets.studies import StudyResult
 
+    from .report.study import StudyPanes
+
 MODEL, PRESET, INPUT = "model.fitscope", "preset.toml", "input.txt"
 PLOTS = (
     "fit",
@@ -38,10 +40,14 @@ PLOTS = (
     "weight-images",
 )
 FIGURE_FORMATS = ("png", "pdf")  # a plot's .svg is its picture in the terminal
-STUDY_FILES = tuple(f"study.{form}" for form in ("json", "csv", "txt", "svg", *FIGURE_FORMATS))
+PLOT_FORMATS = ("txt", "svg", *FIGURE_FORMATS)
+STUDY_FILES = (
+    *("study.json", "study.csv"),
+    *(f"{plot}.{form}" for plot in ("study", "study-attack") for form in PLOT_FORMATS),
+)
 RUN_FILES = (
     *("result.json", PRESET, "history.csv", "predictions.csv", "report.txt", MODEL),
-    *(f"{plot}.{form}" for plot in PLOTS for form in ("txt", "svg", *FIGURE_FORMATS)),
+    *(f"{plot}.{form}" for plot in PLOTS for form in PLOT_FORMATS),
 )
 NO_FIGURES = f"With matplotlib, --out also writes figures as PNG and PDF. {HOW_TO_INSTALL}"
 
@@ -128,15 +134,18 @@ class Destinations:
         self, study: "StudyResult", experiment: Experiment, terminal: TerminalStyle, hurry: bool
     ) -> None:
         """Write a study's files to `out`, without figures if in a hurry, and the figure."""
+        if not (self.out or self.figure):
+            return
+        panes = _panes_of(study, experiment)
         if self.out:
-            files = chain(study_files(study, terminal), () if hurry else _figures(None, study))
+            files = chain(study_files(panes, terminal), () if hurry else _figures(None, panes))
             written = self.write(experiment, files)
             for name in set(STUDY_FILES) - written if self.force else ():
                 (self.out / name).unlink(missing_ok=True)
         if self.figure:
             from .figures import study_figure
 
-            write_figure(self.figure, study_figure(study, experiment), self.force)
+            write_figure(self.figure, study_figure(panes), self.force)
 
     def write(self, experiment: Experiment, files: Iterable[File]) -> set[str]:
         """Write the files and their preset to `out`, and return their names."""
@@ -188,28 +197,36 @@ def _run_files(result: Result, outcome: Outcome, terminal: TerminalStyle) -> Ite
     yield "history.csv", history_csv(result.run.history)
     if not (result.diverged or isinstance(result, SampledResult)):
         yield "predictions.csv", predictions_csv(result)
-    if outcome.study:
-        yield from study_files(outcome.study, terminal)
+    study = _panes_of(outcome.study, result.experiment) if outcome.study else None
+    if study:
+        yield from study_files(study, terminal)
     yield "report.txt", report_text(result, outcome.study, terminal)
     yield from plot_files(result, terminal)
     if not outcome.interrupted:  # Ctrl-C does not wait for matplotlib
-        yield from _figures(result, outcome.study)
+        yield from _figures(result, study)
 
 
-def _figures(result: Result | None, study: "StudyResult | None") -> Iterator[File]:
+def _panes_of(study: "StudyResult", experiment: Experiment) -> "StudyPanes":
+    from .report.study import StudyPanes
+
+    return StudyPanes(study, experiment)
+
+
+def _figures(result: Result | None, study: "StudyPanes | None") -> Iterator[File]:
     if has_matplotlib():
         from .figures import named_figures, plot_figures, study_figure
 
         if result:
             yield from plot_figures(result, FIGURE_FORMATS)
         if study:
-            yield from named_figures("study", study_figure(study), FIGURE_FORMATS)
+            for pane in study.plots:
+                yield from named_figures(pane, study_figure(study, pane), FIGURE_FORMATS)
 
 
-def study_files(study: "StudyResult", terminal: TerminalStyle) -> Iterator[File]:
+def study_files(study: "StudyPanes", terminal: TerminalStyle) -> Iterator[File]:
     """Yield the name and content of each of a study's files."""
     from .report.files import study_plot_files
 
-    yield "study.json", json_text(study.as_json(), indented=True) + "\n"
-    yield "study.csv", rows_csv(study.rows)
+    yield "study.json", json_text(study.result.as_json(), indented=True) + "\n"
+    yield "study.csv", rows_csv(study.result.rows)
     yield from study_plot_files(study, terminal)

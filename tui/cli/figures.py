@@ -2,6 +2,7 @@
 
 from collections.abc import Iterator
 from dataclasses import replace
+from functools import partial
 from typing import TYPE_CHECKING
 
 from fitscope.presets.experiment import Experiment
@@ -18,6 +19,8 @@ from .report.panes import context_of, file_stem, plots_of
 
 if TYPE_CHECKING:
     from fitscope.presets.studies import StudyResult
+
+    from .report.study import StudyPanes
 
 
 def study_pane(experiment: Experiment) -> str | None:
@@ -39,7 +42,9 @@ def check_view(experiment: Experiment) -> None:
 def run_figure(result: Result, study: "StudyResult | None") -> PaneContent | None:
     """Draw the view's main pane. There is none if it is a study's that Ctrl-C prevented."""
     if study_pane(result.experiment):
-        return study_figure(study, result.experiment) if study else None
+        from .report.study import StudyPanes
+
+        return study_figure(StudyPanes(study, result.experiment)) if study else None
     view, context = result.prepared.view, context_of(result, STYLE)
     pane = panes_of(context, view["tab"], view["pane"])[0]
     if study and view["tab"] == "surface":  # as in the app, compared runs share the surface
@@ -61,15 +66,11 @@ def _pane_figure(pane: str, context: ViewContext) -> PaneContent:
     return slide_content(lambda _, width, height: draw(pane, context, width, height))
 
 
-def study_figure(study: "StudyResult", experiment: Experiment | None = None) -> PaneContent:
-    """Draw the study's plot, or the other pane of it that the experiment's view asks for."""
-    from ..views.study.pane import draw_study
-    from ..views.study.table import study_table
-
-    pane = (experiment and study_pane(experiment)) or "study"
-    if pane == "study-table":
-        return slide_content(lambda style, width, _: study_table(study, style, width))
-    return slide_content(lambda style, width, height: draw_study(study, style, width, height, pane))
+def study_figure(study: "StudyPanes", pane: str | None = None) -> PaneContent:
+    """Draw one of a study's panes: by default the one that its view asks for, or else its first."""
+    chosen = read_view(study.experiment.section("view"))["pane"]
+    pane = pane or (chosen if chosen in STUDY_PANES else study.plots[0])
+    return slide_content(partial(study.draw, pane))
 
 
 def plot_figures(result: Result, formats: tuple[str, ...]) -> Iterator[tuple[str, bytes]]:

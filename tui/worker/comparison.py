@@ -2,26 +2,29 @@
 
 from contextlib import suppress
 from dataclasses import dataclass
-from typing import Any
 
-from fitscope.presets.experiment import flatten
+from fitscope.presets.experiment import Experiment, flatten
 from fitscope.presets.preparation import PreparedExperiment, resolve_settings
 from fitscope.presets.view_section import MAX_COMPARED
 from fitscope.solvers.common.errors import InputError
-from fitscope.solvers.common.formatting import count, number
 from fitscope.solvers.training.history import History
 from fitscope.solvers.training.model import Model
 
 from ..views.context import Trace
+from .kept_attacks import KeptAttacks
 from .playback import MAX_PACED_CELLS, Playback
+from .run_labels import (
+    MAX_PINS,
+    PREVIOUS,
+    TABLE_KEYS,
+    Keys,
+    chosen_keys,
+    differing_keys,
+    label_of,
+    run_keys,
+)
 
-MAX_PINS = 5
-PREVIOUS = "before: "
-_DISPLAY_KEYS = ("title", "about", "view.", "study.", "attack.")
-_TABLE_KEYS = ("data.name", "data.file", "data.target", "data.task")
 _TRAINING_KEYS = ("optimizer.", "stop.", "model.threshold")
-
-Keys = dict[str, Any]
 
 
 @dataclass(frozen=True, eq=False)
@@ -30,7 +33,7 @@ class _PastRun:
     history: History
     model: Model
     prepared: PreparedExperiment | None
-    has_auto_optimizer: bool
+    experiment: Experiment
 
 
 class Comparison:
@@ -39,6 +42,7 @@ class Comparison:
     def __init__(self) -> None:
         self.pins: list[_PastRun] = []
         self._previous: _PastRun | None = None
+        self.attacks = KeptAttacks()
 
     def remember(self, prepared: PreparedExperiment, playback: Playback) -> None:
         """Keep a run that is being replaced, as the previous run."""
@@ -46,29 +50,29 @@ class Comparison:
 
     def pin(self, prepared: PreparedExperiment, playback: Playback) -> None:
         """Keep a run until the pins are cleared, or `MAX_PINS` newer ones replace it."""
-        keys = _keys(prepared)
+        keys = run_keys(prepared)
         others = [pin for pin in self.pins if pin.keys != keys]
         self.pins = [*others, _past_run(prepared, playback)][-MAX_PINS:]
 
     def forget_previous(self) -> None:
         self._previous = None
+        self.attacks.forget_previous()
 
     def clear(self) -> None:
         self.pins, self._previous = [], None
+        self.attacks.clear()
 
     def traces(self, prepared: PreparedExperiment) -> tuple[Trace, ...]:
         """Return the kept runs on the same table. Another table's losses have other units."""
-        current, runs = _keys(prepared), list(self.pins)
+        current, runs = run_keys(prepared), list(self.pins)
         if self._previous and all(self._previous.keys != pin.keys for pin in self.pins):
             runs.append(self._previous)
         traces = []
         for run in runs:
-            differing = [k for k in run.keys | current if run.keys.get(k) != current.get(k)]
-            if differing and not set(differing) & set(_TABLE_KEYS):
-                # An optimizer that nobody chose changes with the loss, and is not the news.
-                chosen = [k for k in differing if not k.startswith(("optimizer.", "stop."))]
-                is_auto = run.has_auto_optimizer and _has_auto_optimizer(prepared)
-                label = _label(run.keys, current, chosen if is_auto and chosen else differing)
+            differing = differing_keys(run.keys, current)
+            if differing and not set(differing) & set(TABLE_KEYS):
+                chosen = chosen_keys(differing, (run.experiment, prepared.experiment))
+                label = label_of(run.keys, current, chosen)
                 trace = Trace(
                     label if run in self.pins else PREVIOUS + label,
                     run.history,
@@ -103,7 +107,7 @@ class Comparison:
 
 def _changes(current: PreparedExperiment, past: PreparedExperiment) -> Keys:
     """Return the keys that turn the current experiment into a past one on the same table."""
-    now, then = _keys(current), _keys(past)
+    now, then = run_keys(current), run_keys(past)
     changes = {key: value for key, value in then.items() if value != now.get(key)}
     for name, value in past.data_section.items():  # an empty one is not among the resolved keys
         if f"data.{name}" in now and f"data.{name}" not in then:
@@ -120,48 +124,14 @@ def _changes(current: PreparedExperiment, past: PreparedExperiment) -> Keys:
 def _past_run(prepared: PreparedExperiment, playback: Playback) -> _PastRun:
     kept = prepared if prepared.source.data.X.size <= MAX_PACED_CELLS else None
     model = playback.furthest_model()
-    return _PastRun(_keys(prepared), playback.history, model, kept, _has_auto_optimizer(prepared))
-
-
-def _has_auto_optimizer(prepared: PreparedExperiment) -> bool:
-    return bool(prepared.experiment.get("optimizer.name", "auto") == "auto")
+    return _PastRun(run_keys(prepared), playback.history, model, kept, prepared.experiment)
 
 
 def only_edits_differ(before: PreparedExperiment, after: PreparedExperiment) -> bool:
     """Return whether one experiment is the other with points added, removed or relabelled."""
-    old, new = _keys(before), _keys(after)
-    return {key for key in old | new if old.get(key) != new.get(key)} == {"data.edits"}
+    return differing_keys(run_keys(before), run_keys(after)) == ["data.edits"]
 
 
 def keeps_objective(keys: list[str]) -> bool:
     """Return whether changing these keys leaves the objective as it is."""
     return all(key.startswith(_TRAINING_KEYS) for key in keys)
-
-
-def _keys(prepared: PreparedExperiment) -> Keys:
-    return {k: v for k, v in prepared.resolved().flat().items() if not k.startswith(_DISPLAY_KEYS)}
-
-
-def _label(past: Keys, current: Keys, differing: list[str]) -> str:
-    """Name a past run by its values of the keys that differ from the current run's."""
-    # Another model or optimizer brings other keys and limits, and its name says enough.
-    if names := [str(past[key]) for key in differing if key.endswith(".name") and key in past]:
-        return ", ".join(names).replace("none", "no penalty")
-    if "data.edits" in differing:
-        return count(len(past.get("data.edits", ())), "edit")
-    if new := [key for key in differing if key.startswith("data.") and key not in past]:
-        return ", ".join(f"no {key}" for key in new)
-    in_both = [key for key in differing if key in past and key in current]
-    return (
-        ", ".join(
-            f"{key.rpartition('.')[2].replace('_', ' ')} {_format_setting(past[key])}"
-            for key in in_both
-        )
-        or "other settings"
-    )
-
-
-def _format_setting(value: Any) -> str:
-    if isinstance(value, list | tuple):
-        return " ".join(_format_setting(item) for item in value[:3])
-    return number(value, 3) if isinstance(value, float) else str(value)

@@ -6,8 +6,10 @@ from dataclasses import replace
 from functools import partial
 from typing import TYPE_CHECKING, Any
 
+from fitscope.presets.experiment import Experiment
 from fitscope.presets.preparation import PreparedExperiment
 from fitscope.presets.result import Result
+from fitscope.solvers.attacks.config import CONFIGS as ATTACKS
 from fitscope.solvers.common.errors import InputError
 from fitscope.solvers.common.parameters import Section
 
@@ -23,6 +25,7 @@ from ..views.pending import PendingWork
 from ..views.tiling import BORDER_COLUMNS, BORDER_ROWS, Box
 from ..views.training.weight_choices import weight_choices
 from .background import BackgroundTask, optimum_task, scoring_task
+from .kept_attacks import KeptAttacks
 from .messages import FrameReady, RunStatus, View
 from .playback import Playback
 from .side_panes import SidePaneTurns
@@ -35,8 +38,11 @@ if TYPE_CHECKING:
 class FrameRenderer:
     """Draws the frames of one experiment, and starts the work that a view needs."""
 
-    def __init__(self, prepared: PreparedExperiment, playback: Playback) -> None:
+    def __init__(
+        self, prepared: PreparedExperiment, playback: Playback, attacks: KeptAttacks | None = None
+    ) -> None:
         self.prepared, self.playback = prepared, playback
+        self._attacks = attacks or KeptAttacks()
         self.traces: tuple[Trace, ...] = ()
         self.study: LiveStudy | None = None
         self.pending = PendingWork()
@@ -59,11 +65,19 @@ class FrameRenderer:
         if self.study is None and (
             view.tab == "study" or (view.tab == "surface" and is_comparison)
         ):
-            from .study import LiveStudy
-
-            study = LiveStudy(view.with_attack(self.prepared.experiment))
+            study = self._new_study(view.with_attack(self.prepared.experiment))
             self.study = study if view.tab == "study" or study.shares_objective else None
         return self.study
+
+    def _new_study(self, experiment: Experiment) -> "LiveStudy":
+        if experiment.get("study.kind") in ATTACKS:
+            from .attack_study import LiveAttack
+
+            run = self._attacks.begin(self.prepared, experiment)
+            return LiveAttack(run, self._attacks, lambda: self.playback.speed)
+        from .study import LiveStudy
+
+        return LiveStudy(experiment)
 
     def compared_for(self, view: View) -> ComparedRuns | None:
         """Return the runs to draw side by side, which start when a view first asks for them."""
@@ -134,7 +148,7 @@ class FrameRenderer:
         """Draw a pane to fit inside its box's border."""
         width, height = box.inner_size
         if box.pane in STUDY_PANES and (study := self.study_for(view)):
-            return study.draw(box.pane, context.text_layout(width), height)
+            return study.draw(box.pane, context, width, height)
         if box.pane in ("surface", "profile") and self._awaits_optimum(view):
             return notice("Surface", "Finding the optimum…", context.text_layout(width), height)
         return draw(box.pane, context, width, height)
@@ -192,6 +206,6 @@ class FrameRenderer:
             status,
             status="running" if is_catching_up else status.status,
             warnings=(*filter(None, [self._comparison_error]), *status.warnings),
-            n_pinned=n_pinned,
+            n_pinned=max(n_pinned, len(self._attacks.pins)),
             parameter_names=weight_choices(context) if has_surface else (),
         )

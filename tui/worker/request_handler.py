@@ -148,7 +148,7 @@ class RequestHandler:
 
     def _is_studying(self, renderer: FrameRenderer) -> bool:
         study = renderer.study_for(self._view)
-        return study is not None and study.running and not renderer.playback.paused
+        return study is not None and study.has_work and not renderer.playback.paused
 
     def _draw(self, renderer: FrameRenderer) -> None:
         began = monotonic()
@@ -207,7 +207,7 @@ class RequestHandler:
                 raise
             self._blank = BlankRenderer(source, section["edits"], str(error))
             return
-        self._renderer = FrameRenderer(prepared, playback)
+        self._renderer = FrameRenderer(prepared, playback, self._comparison.attacks)
         self._renderer.traces = self._comparison.traces(prepared)
         # Someone who paints points wants their effect, and not the training over again.
         is_edit = before is not None and only_edits_differ(before, prepared)
@@ -258,6 +258,8 @@ class RequestHandler:
             case messages.Pin(keep):
                 if keep:
                     self._comparison.pin(renderer.prepared, playback)
+                    experiment = self._view.with_attack(renderer.prepared.experiment)
+                    self._comparison.attacks.pin(renderer.prepared, experiment)
                 else:
                     self._comparison.clear()
                 renderer.traces = self._comparison.traces(renderer.prepared)

@@ -11,8 +11,8 @@ from fitscope.solvers.common.errors import InputError
 from fitscope.solvers.studies import Values
 
 from ..plots.content import PaneContent
-from ..plots.text_layout import TextLayout, notice
-from ..views.context import Trace
+from ..plots.text_layout import notice
+from ..views.context import Trace, ViewContext
 from ..views.study.menu import study_menu
 from ..views.study.pane import TITLES, draw_study
 from ..views.study.table import study_table
@@ -44,6 +44,11 @@ class LiveStudy:
         keys = [key for run in study.get("runs", ()) for key in flatten(run) if key != "label"]
         keys += study.get("grid", ())
         return study.get("kind") == "compare" and bool(keys) and keeps_objective(keys)
+
+    @property
+    def has_work(self) -> bool:
+        """Whether `advance` has anything left to do."""
+        return self.running
 
     @property
     def progress(self) -> tuple[int, int] | None:
@@ -103,9 +108,9 @@ class LiveStudy:
                     )
         return self._prepared[index]
 
-    def draw(self, pane: str, layout: TextLayout, height: int) -> PaneContent:
+    def draw(self, pane: str, context: ViewContext, width: int, height: int) -> PaneContent:
         """Draw the study's plot, its fits or its table."""
-        kind = self._experiment.get("study.kind")
+        kind, layout = self._experiment.get("study.kind"), context.text_layout(width)
         if not kind:
             return study_menu(layout, height)
         if self._error or self.result is None:

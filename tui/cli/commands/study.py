@@ -34,9 +34,10 @@ def run_study(kind: str, flags: Flags) -> int:
                 console.print_json(result.as_json())
             else:
                 from ...plots.text_layout import TextLayout
-                from ..report.panes import study_rows
+                from ..report.study import StudyPanes
 
-                console.print(study_rows(result, TextLayout(console.terminal, console.width)))
+                layout = TextLayout(console.terminal, console.width)
+                console.print(StudyPanes(result, study.experiment).report(layout))
             destinations.write_study(
                 result, study.experiment, console.terminal, hurry=interrupts.requested
             )

@@ -19,6 +19,8 @@ from .run import report
 if TYPE_CHECKING:
     from fitscope.presets.studies import StudyResult
 
+    from .study import StudyPanes
+
 WIDTH, HEIGHT = 100, 28
 
 
@@ -36,13 +38,12 @@ def plot_files(result: Result, terminal: TerminalStyle) -> Iterator[tuple[str, s
         yield f"{file_stem(pane)}.svg", _svg(draw(pane, coloured, WIDTH, HEIGHT), terminal)
 
 
-def study_plot_files(study: "StudyResult", terminal: TerminalStyle) -> Iterator[tuple[str, str]]:
-    """Yield the name and content of a study's plot, as text and as SVG."""
-    from ...views.study.pane import draw_study
-
-    plain, coloured = (draw_study(study, each, WIDTH, HEIGHT) for each in _file_styles(terminal))
-    yield "study.txt", _text(plain)
-    yield "study.svg", _svg(coloured, terminal)
+def study_plot_files(study: "StudyPanes", terminal: TerminalStyle) -> Iterator[tuple[str, str]]:
+    """Yield the name and content of each of a study's plots, as text and as SVG."""
+    for pane in study.plots:
+        plain, coloured = (study.draw(pane, each, WIDTH, HEIGHT) for each in _file_styles(terminal))
+        yield f"{pane}.txt", _text(plain) + f"{plain.caption}\n" * (len(study.plots) > 1)
+        yield f"{pane}.svg", _svg(coloured, terminal)
 
 
 def _file_styles(terminal: TerminalStyle) -> tuple[TerminalStyle, TerminalStyle]:

@@ -3,13 +3,12 @@
 from collections.abc import Iterator
 from dataclasses import replace
 from functools import lru_cache
-from typing import TYPE_CHECKING
 
 from fitscope.presets.preparation import PreparedExperiment
 from fitscope.presets.result import Result
 
 from ...plots.content import PaneContent, Row, TerminalStyle
-from ...plots.text_layout import GAP, TextLayout, beside, spaced
+from ...plots.text_layout import GAP, TextLayout, beside
 from ...views.compared import ComparedRuns
 from ...views.context import ViewContext
 from ...views.images.weights import has_weight_images
@@ -18,9 +17,6 @@ from ...views.network.layout import has_diagram
 from ...views.options import options_of
 from ...views.panes import STUDY_PANES, draw
 from ..scoring import SampledResult
-
-if TYPE_CHECKING:
-    from fitscope.presets.studies import StudyResult
 
 MIN_WIDTH_SIDE_BY_SIDE = 120
 TEXT_PANES = ("scores", "model", "metrics", "explain", "data")  # the report has its own
@@ -90,11 +86,11 @@ def plots(context: ViewContext, layout: TextLayout, tab: str) -> Iterator[list[R
         column = replace(layout, width=(layout.width - GAP * (n_columns - 1)) // n_columns)
         row, panes = panes[:n_columns], panes[n_columns:]
         height = 20 if n_columns > 1 or row[0] in (*TALL_PANES, chosen) else 13
-        drawn = [_captioned(draw(pane, context, column.width, height), column) for pane in row]
+        drawn = [captioned(draw(pane, context, column.width, height), column) for pane in row]
         yield beside(drawn[0], drawn[1], column.width) if n_columns > 1 else drawn[0]
 
 
-def _captioned(content: PaneContent, layout: TextLayout) -> list[Row]:
+def captioned(content: PaneContent, layout: TextLayout) -> list[Row]:
     return [*layout.titled(content), *layout.paragraph(content.caption, "dim")]
 
 
@@ -103,14 +99,3 @@ def text_pane(pane: str, context: ViewContext, layout: TextLayout) -> list[Row]:
     if pane == "model":
         return layout.titled(model_report(context, layout.width))
     return layout.titled(draw(pane, context, layout.width, 20))
-
-
-def study_rows(study: "StudyResult", layout: TextLayout) -> list[Row]:
-    """Lay out a study's plot, table, message and warnings."""
-    from ...views.study.pane import draw_study
-    from ...views.study.table import study_table
-
-    plot = _captioned(draw_study(study, layout.terminal, layout.width, 20), layout)
-    table = study_table(study, layout.terminal, layout.width).rows
-    warnings = [row for text in study.warnings for row in layout.paragraph(f"Warning: {text}")]
-    return spaced([plot, table, layout.paragraph(study.message), warnings])

@@ -12,7 +12,7 @@ from fitscope.solvers.core.contract import STALLED
 from ...plots.content import Row, TerminalStyle
 from ...plots.text_layout import LABEL_WIDTH, TextLayout, spaced
 from .introduction import introduction
-from .panes import context_of, plots, study_rows, text_pane
+from .panes import context_of, plots, text_pane
 from .parameters import parameter_rows
 from .scores import score_rows
 
@@ -39,8 +39,10 @@ def report(
     if tab in ("explain", "data"):
         blocks.append(text_pane(tab, context, layout))
     if study:
+        from .study import StudyPanes
+
         own = tuple(text for text in study.warnings if text not in result.warnings)
-        blocks.append(study_rows(replace(study, warnings=own), layout))
+        blocks.append(StudyPanes(replace(study, warnings=own), result.experiment).report(layout))
     return spaced([*blocks, _outcome_rows(result, layout)])
 
 

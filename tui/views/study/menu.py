@@ -15,6 +15,11 @@ QUESTIONS = {
     "bias-variance": ("Is the model too rigid, or too flexible?", "bias-variance"),
     "path": ("Which features matter most?", "lasso-path"),
     "compare": ("Which trains fastest, or scores best?", "optimizer-race"),
+    "evasion": ("Can a small change to an input fool the model?", "evasion"),
+    "poisoning": ("Can a few bad training rows spoil the model?", "poisoning"),
+    "backdoor": ("Can the model be taught a hidden trigger?", "backdoor"),
+    "membership": ("Does the model reveal which rows it trained on?", "membership"),
+    "extraction": ("Can the model be copied from its answers?", "extraction"),
 }
 """For each kind of study, the question that it answers and a preset that shows it."""
 

@@ -21,6 +21,11 @@ TITLES = {
     "bias-variance": "Bias and variance",
     "path": "Coefficient path",
     "compare": "Comparison",
+    "evasion": "Evasion",
+    "poisoning": "Poisoning",
+    "backdoor": "Backdoor",
+    "membership": "Membership inference",
+    "extraction": "Extraction",
 }
 _DRAW = {"cv": folds, "bias-variance": bias_and_variance, "path": paths, "compare": comparison_plot}
 

@@ -5,6 +5,7 @@ from typing import Any
 import numpy as np
 from rich.cells import cell_len
 
+from fitscope.solvers.attacks.result import AttackResult
 from fitscope.solvers.common.formatting import count, number
 from fitscope.solvers.evaluation.metrics import CLASS_METRICS, REGRESSION_METRICS, metric_name
 from fitscope.solvers.studies import StudyResult
@@ -20,6 +21,7 @@ from .marks import FAILURES
 
 MAX_ROWS = 40
 MAX_TERMS = 12
+ATTACK_HEADINGS = {"auc": "AUC", "tpr_at_1pct_fpr": "TPR at 1% FPR", "privacy_epsilon": "privacy ε"}
 
 
 def study_table(result: StudyResult, terminal: TerminalStyle, width: int) -> PaneContent:
@@ -70,6 +72,8 @@ def _columns(result: StudyResult) -> tuple[list[str], dict[str, str], dict[str, 
     names = {"cv": ["fold"], "compare": ["run"]}.get(result.kind) or varying_keys(result.grid)
     all_converged = all(row["status"] == "converged" for row in result.rows)
     status_column = {} if all_converged else {"status": "status"}
+    if isinstance(result, AttackResult):
+        return _attack_columns(result, status_column)
     if result.kind == "bias-variance":
         parts = {"bias2": "bias²", "variance": "variance", "noise": "noise", "error": "total"}
         return names, parts, status_column
@@ -97,12 +101,27 @@ def _columns(result: StudyResult) -> tuple[list[str], dict[str, str], dict[str, 
     return names, present(needed), present(extra)
 
 
+def _attack_columns(
+    result: AttackResult, status_column: dict[str, str]
+) -> tuple[list[str], dict[str, str], dict[str, str]]:
+    others = [key for key in varying_keys(result.grid) if key != result.key]
+    names = [*["run"] * ("run" in result.rows[0]), *others, result.key]
+    headings = {
+        key: ATTACK_HEADINGS.get(key, key.replace(".", " ").replace("_", " "))
+        for key in (*result.columns, "privacy_epsilon")
+        if key == result.score or any(row.get(key) is not None for row in result.rows)
+    }
+    return names, {result.score: headings.pop(result.score)}, headings | status_column
+
+
 def _cell(row: ResultRow, key: str, names: list[str]) -> str:
     value: Any = row.get(key, "")
     if value is None:
         return "–"
     if key in names or isinstance(value, str):
         return format_value(value)
+    if isinstance(value, bool):
+        return "yes" if value else "no"
     if key == "seconds":
         return f"{number(1000 * value, 3)} ms" if value < 1 else f"{number(value, 3)} s"
     if key == "steps":
