@@ -39,7 +39,10 @@ def check_invariances(combination: Combination) -> None:
         >>> check_invariances(Combination("tree", "auto", "none", 3, {"model.max_depth": 3}))
     """
     example = _example_for(combination)
-    _check_under_scaling(combination.with_keys({"features.scale": "standard"}), example)
+    scaled = {"features.scale": "standard"}
+    if combination.settings().is_adversarial:  # or else ε is meant to depend on a column's unit
+        scaled["regularizer.units"] = "sd"
+    _check_under_scaling(combination.with_keys(scaled), example)
     _check_declared(combination, example)
 
 

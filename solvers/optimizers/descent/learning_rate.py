@@ -78,14 +78,11 @@ def automatic_rate(curvature: Curvature, config: DescentConfig) -> float:
 
 
 def _multiplier(objective: EmpiricalRisk, config: DescentConfig) -> float:
-    for_single_rows, for_batches = objective.properties.rate_multipliers
+    loss = objective.properties
+    for_single_rows, for_batches = loss.rate_multipliers
     multiplier = for_single_rows if config.batch_size == 1 else for_batches
-    if (
-        config.n_batches == 1
-        and objective.properties.flattens
-        and not objective.properties.estimated
-    ):
-        multiplier = for_single_rows  # a long run decays slowly, and would oscillate until it did
+    if config.n_batches == 1 and loss.flattens and not loss.estimated:
+        multiplier = min(multiplier, 1)  # it decays slowly, and would circle a corner until it had
     is_given = RateConfig.read(objective.settings.optimizer).schedule != "auto"
     return min(multiplier, config.schedule.max_multiplier) if is_given else multiplier
 

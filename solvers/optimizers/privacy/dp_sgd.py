@@ -177,7 +177,7 @@ class DpSgd(Optimizer[EmpiricalRisk]):
 
     @np.errstate(all="ignore")
     def diagnose(self) -> Diagnosis | None:
-        """The automatic rate and the clipping norm suit scaled rows, so others may not be fitted."""
+        """The automatic rate and the clipping norm suit scaled rows, and may fail on others."""
         risk, problem = self.risk, self.risk.problem
         if problem.preprocessor.scale is not None or self.ending or not self.finished:
             return None

@@ -93,7 +93,7 @@ def test_categories_and_booleans_cannot_be_attacked():
 
 @pytest.mark.parametrize("optimizer", ["batch-gd", "adam", "lbfgs"])
 def test_gradient_optimizers_approach_the_same_optimum(optimizer):
-    model = trained(optimizer=optimizer, features="standard", stop={"max_steps": 1500})
+    model = trained(optimizer=optimizer, features="standard")
     assert model.objective == approx(trained().objective, rel=0.01)
 
 

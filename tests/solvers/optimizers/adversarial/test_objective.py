@@ -94,7 +94,7 @@ def test_a_member_is_attacked_through_the_terms_of_its_ensemble():
         fit(*MOONS, task="classification", features={"degree": 3}, **keys)
         for keys in (
             {"regularizer": "adversarial"},
-            {"model": {"name": "voting", "models": [member, member]}},
+            {"model": {"name": "voting", "voters": [member, member]}},
         )
     )
     assert voting.predictor.member(0).coefficients == approx(alone.predictor.coefficients)
