@@ -103,6 +103,8 @@ class AttackStudy(ABC, Generic[ConfigT]):
 
     @property
     def shown(self) -> Any:
+        if self.values == [None]:  # no model could be attacked, so none were chosen
+            return None
         if self._given in self.values or not self.values:
             return self._given
         wanted = self._given if is_number(self._given) else self.usual_value()

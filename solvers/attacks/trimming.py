@@ -18,7 +18,8 @@ from .victim import Victim, train_on
 
 MAX_FRACTION = 0.5
 MAX_ROUNDS = 10
-FOLDS, ROUNDS_ON_FOLDS = 3, 2
+FOLDS, MIN_SPLITS, MAX_SPLITS = 3, 2, 8
+MAX_TIED = 0.25  # of the trimmed rows
 SMALL_FITS = 20
 
 TrimConfigT = TypeVar("TrimConfigT", bound=TrimConfig)
@@ -47,10 +48,7 @@ def train_trimmed(setup: TrialSetup, rows: Data, n_trimmed: int) -> Work[Defende
     """Train without the rows that fit worst."""
     trimmed = np.zeros(0, np.int64)
     if n_trimmed and can_memorise(setup.settings, rows) and len(rows) >= 10 * FOLDS:
-        # Such a model has a low loss on every row that it saw, so a fit without the row judges it.
-        for _ in range(ROUNDS_ON_FOLDS):
-            losses = yield from _out_of_fold_losses(setup, rows, trimmed)
-            trimmed = _highest(losses, rows, n_trimmed)
+        trimmed = yield from _by_other_rows(setup, rows, n_trimmed)
     elif n_trimmed:
         trimmed, loss = yield from _alternate(setup, rows, n_trimmed, trimmed)
         if not rows.n_classes:  # for classes, the least trimmed loss comes from dropping a class
@@ -88,13 +86,23 @@ def _robust_start(setup: TrialSetup, rows: Data, n_trimmed: int) -> Work[Ints]:
     return best
 
 
-def _out_of_fold_losses(setup: TrialSetup, rows: Data, trimmed: Ints) -> Work[Floats]:
-    folds, losses = fold_numbers(rows, FOLDS, setup.settings.seed), np.empty(len(rows))
-    for fold in range(FOLDS):
-        judged = np.flatnonzero(folds == fold)
-        others = _without(rows, np.union1d(judged, trimmed))
-        losses[judged] = yield from _losses(setup, others, rows.take(judged))
-    return losses
+def _by_other_rows(setup: TrialSetup, rows: Data, n_trimmed: int) -> Work[Ints]:
+    """Judge each row by fits without it, since a model that memorises has no loss on its own rows.
+
+    A tree's losses have only two values, so new folds are drawn until few rows tie at the cut.
+    """
+    losses, trimmed = np.zeros(len(rows)), np.zeros(0, np.int64)
+    for split in range(1, MAX_SPLITS + 1):
+        folds = fold_numbers(rows, FOLDS, (setup.settings.seed + split) % 2**32)
+        for fold in range(FOLDS):
+            judged = np.flatnonzero(folds == fold)
+            others = _without(rows, np.union1d(judged, trimmed))
+            losses[judged] += yield from _losses(setup, others, rows.take(judged))
+        trimmed = _highest(losses, rows, n_trimmed)
+        n_tied = np.isclose(losses, losses[trimmed].min(initial=math.inf)).sum()
+        if split >= MIN_SPLITS and n_tied <= 1 + MAX_TIED * n_trimmed:
+            break
+    return trimmed
 
 
 def _losses(setup: TrialSetup, train: Data, judged: Data) -> Work[Floats]:

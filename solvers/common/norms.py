@@ -33,7 +33,9 @@ def dual(norm: float) -> float:
 
 
 def lengths(deltas: Floats, norm: float) -> Floats:
-    found: Floats = np.linalg.norm(deltas, norm, axis=-1)
+    found: Floats = (
+        np.sqrt(np.vecdot(deltas, deltas)) if norm == 2 else np.linalg.norm(deltas, norm, axis=-1)
+    )
     return found
 
 
@@ -60,18 +62,30 @@ def steepest(
     Args:
         room: How far each entry may go in the direction of its gradient.
     """
-    radii, sizes = np.reshape(radius, (-1, 1)), np.where(room, np.abs(gradient), 0)
+    radii, sizes = np.reshape(radius, (-1, 1)), np.abs(gradient) * (np.asarray(room) > 0)
     if norm == math.inf:
         step = np.minimum(radii, room)
     elif norm == 2:
         sizes = sizes / np.maximum(sizes.max(axis=1, keepdims=True), np.finfo(float).tiny)
-        step = np.minimum(sizes * radii / np.maximum(lengths(sizes, 2)[:, None], 1), room)
+        step = sizes * (radii / np.maximum(lengths(sizes, 2)[:, None], 1))
+        while (step > room).any():  # the length that a bound cuts off goes to the free entries
+            step, is_free = np.minimum(step, room), step < room
+            free = step * is_free
+            used, spare = np.vecdot(free, free), radii[:, 0] ** 2 - np.vecdot(step, step)
+            step += (
+                free * (np.sqrt(1 + np.maximum(spare, 0) / np.where(used, used, 1)) - 1)[:, None]
+            )
     elif np.all(room >= radii):  # the steepest entry takes the whole step
         step = radii * (np.arange(sizes.shape[1]) == sizes.argmax(axis=1, keepdims=True))
     else:  # the steepest entry goes as far as it can, then the next
-        order = np.argsort(-sizes, axis=1, kind="stable")
-        most = np.take_along_axis(np.minimum(np.broadcast_to(room, sizes.shape), radii), order, 1)
-        step = np.empty_like(sizes)
-        np.put_along_axis(step, order, np.clip(radii - (np.cumsum(most, 1) - most), 0, most), 1)
+        step, rooms = np.zeros_like(sizes), np.broadcast_to(room, sizes.shape)
+        rows, spare = np.arange(len(sizes)), np.broadcast_to(radii[:, 0], len(sizes))
+        while len(rows):
+            cells = rows, sizes[rows].argmax(axis=1)
+            is_steep = sizes[cells] > 0
+            step[cells] += np.minimum(spare, rooms[cells]) * is_steep
+            sizes[cells], spare = 0, spare - rooms[cells]
+            goes_on = is_steep & (spare > 0)
+            rows, spare = rows[goes_on], spare[goes_on]
     found: Floats = np.sign(gradient) * step
     return found

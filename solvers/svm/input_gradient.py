@@ -41,10 +41,14 @@ def expansion_gradient(
     by_machine: Floats,
 ) -> Floats:
     """At each point z, the gradient of Σₘ by_machine[m] · Σₛ βₛₘ·K(z, xₛ)."""
-    gradient = np.zeros_like(points)
-    length = max(1, BLOCK_CELLS // max(1, multipliers.size))
+    from scipy.sparse import csr_array  # slow to import
+
+    starts = np.arange(len(vectors) + 1) * multipliers.shape[1]
+    shape = len(vectors), by_machine.shape[1]
+    beta = csr_array((multipliers.ravel(), machines.ravel(), starts), shape)
+    gradient, length = np.zeros_like(points), max(1, BLOCK_CELLS // max(1, len(vectors)))
     for start in range(0, len(points) if len(vectors) else 0, length):
         block = slice(start, start + length)
-        weights = np.vecdot(by_machine[block][:, machines], multipliers)
+        weights = (beta @ by_machine[block].T).T
         gradient[block] = kernel.gradient(points[block], vectors, weights)
     return gradient

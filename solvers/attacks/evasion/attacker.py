@@ -45,6 +45,7 @@ class Attacker:
     n_steps: int
     known: Data
     """Some training rows, with the classes that the model gives them."""
+    is_linear: bool
     substitute: Model | None = None
 
     @classmethod
@@ -61,11 +62,12 @@ class Attacker:
         threat = ThreatModel.of(config, FeatureSummary.of(train, image=image), image=image)
         n_known = min(KNOWN_ROWS, max(200, KNOWN_CELLS // len(train.columns)))
         known = _labelled_by(model, train, n_known)
-        method = _choose_method(model, known, config.method)
+        linear = is_linear(model, known.X)
+        method = _choose_method(model, linear or is_tree(model), config.method)
         default = DEFAULT_STEPS.get(method, GRADIENT_STEPS)
         n_steps = default if config.steps == "auto" or method == "fgsm" else config.steps
         substitute = _substitute(model, train, config, image) if method == "transfer" else None
-        return cls(model, threat, method, n_steps, known, substitute)
+        return cls(model, threat, method, n_steps, known, linear, substitute)
 
     @property
     def is_exact(self) -> bool:
@@ -108,18 +110,21 @@ class Attacker:
 
     def _search(self, inputs: Inputs, epsilons: Floats | None) -> Perturbations:
         if self.is_exact:
-            return (nearest_leaf if is_tree(self.model) else nearest_boundary)(self.model, inputs)
+            return (nearest_boundary if self.is_linear else nearest_leaf)(self.model, inputs)
         rng = np.random.default_rng(self.model.settings.seed)
-        starts = self._starts(inputs, rng)
+        # A linear model's loss has no local maxima that another start could escape.
+        needs_starts = self.method == "query" or (self.method == "pgd" and not self.is_linear)
+        starts = self._starts(inputs, rng) if needs_starts or epsilons is None else []
         if self.method == "query":
             return query_search(self.model, inputs, starts, self.n_steps, rng)
+        restarts = [starts[0], starts[-1]] if needs_starts else []
         if epsilons is not None:
             radii = np.broadcast_to(epsilons[epsilons > 0], (len(inputs.X), (epsilons > 0).sum()))
             if self.method != "pgd":
                 return self._at_each(inputs, radii)
-            return self._bisect(inputs, radii, starts)
+            return self._bisect(inputs, radii, restarts)
         farthest = np.max([lengths(start, self.threat.norm) for start in starts], axis=0)
-        found = self._bisect(inputs, np.outer(farthest, RADII), starts)
+        found = self._bisect(inputs, np.outer(farthest, RADII), restarts)
         if len(rows := np.flatnonzero(np.isfinite(found.distances))):
             deltas = shrink(self.model, inputs.take(rows), found.deltas[rows])
             found.keep(rows, deltas, lengths(deltas, self.threat.norm))
@@ -132,7 +137,7 @@ class Attacker:
         while len(rows := np.flatnonzero(succeeded - failed > 1)):
             middle = (failed[rows] + succeeded[rows]) // 2
             radius, some = radii[rows, middle], inputs.take(rows)
-            deltas, fooled = self._within(some, radius, [starts[0][rows], starts[-1][rows]])
+            deltas, fooled = self._within(some, radius, [start[rows] for start in starts])
             found.keep_within(rows[fooled], deltas[fooled], radius[fooled], self.threat.norm)
             succeeded[rows[fooled]], failed[rows[~fooled]] = middle[fooled], middle[~fooled]
         return found
@@ -150,7 +155,7 @@ class Attacker:
 
     def _within(
         self, inputs: Inputs, radius: Floats, starts: list[Floats]
-    ) -> tuple[Floats, np.ndarray]:
+    ) -> tuple[Floats, gradient.Flags]:
         if self.method == "pgd":
             return gradient.pgd(self.model, inputs, radius, self.n_steps, starts)
         steps = gradient.path(self.substitute or self.model, inputs, radius, self.n_steps)
@@ -183,8 +188,7 @@ def _labelled_by(model: Model, train: Data, n_rows: int) -> Data:
     return replace(rows, y=model.predict_encoded(rows.X).values, sample_weight=None)
 
 
-def _choose_method(model: Model, known: Data, asked: str) -> str:
-    has_exact = is_tree(model) or is_linear(model, known.X)
+def _choose_method(model: Model, has_exact: bool, asked: str) -> str:
     has_gradient = gradient.is_differentiable(model)
     best = "exact" if has_exact else "pgd" if has_gradient else "query"
     name = model.settings.model_spec.name

@@ -18,7 +18,7 @@ from .gradient import is_fooled
 from .threat_model import Inputs, Perturbations
 
 BISECTIONS = 8
-SPARSE_EVERY = 3
+JUMP_EVERY = 3
 FIRST_SHRINK, LEAST_SHRINK, MOST_SHRINK = 0.1, 0.002, 0.5
 
 
@@ -53,8 +53,8 @@ def query_search(
     for step in range(n_steps):
         checkpoint()
         radius = np.where(np.isfinite(best.distances), best.distances * (1 - shrinkage), widest)
-        if norm < math.inf and step % SPARSE_EVERY == 0:
-            tried = _sparser(inputs, best.deltas, radius, rng)
+        if step % JUMP_EVERY == 0:
+            tried = _jump(inputs, best.deltas, radius, rng)
             rows = np.flatnonzero(is_fooled(model, inputs, tried))
             rows = rows[lengths(tried[rows], norm) < best.distances[rows]]
             best.keep(rows, tried[rows], lengths(tried[rows], norm))
@@ -94,16 +94,18 @@ def _mutated(inputs: Inputs, deltas: Floats, radius: Floats, rng: np.random.Gene
     return changed
 
 
-def _sparser(inputs: Inputs, deltas: Floats, radius: Floats, rng: np.random.Generator) -> Floats:
-    """Cut some entries of each δ, or move one feature alone. A tree ignores most of them."""
-    n_rows = len(deltas)
-    keys = rng.random(deltas.shape)
-    one = np.where(inputs.lowest < inputs.highest, keys, np.inf).argmin(axis=1)
-    alone = np.zeros_like(deltas)
-    alone[np.arange(n_rows), one] = radius * rng.choice([-1, 1], n_rows)
+def _jump(inputs: Inputs, deltas: Floats, radius: Floats, rng: np.random.Generator) -> Floats:
+    """Cut some entries of each δ, or start afresh with a few features: a tree ignores most."""
+    n_rows, norm = len(deltas), inputs.threat.norm
+    keys = np.where(inputs.lowest < inputs.highest, rng.random(deltas.shape), np.inf)
+    # Features may differ greatly in scale, so half of the fresh tries are much shorter.
+    length = radius[:, None] * 10 ** np.minimum(rng.uniform(-4, 4, (n_rows, 1)), 0)
+    is_moved = keys <= (1 if norm == math.inf else keys.min(axis=1, keepdims=True))
+    fresh = is_moved * length * rng.choice([-1, 1], deltas.shape)
+    if norm == math.inf:  # only the largest entry counts, so a cut gains nothing
+        return inputs.allowed(fresh, np.inf)
 
     n_moved = np.maximum(np.count_nonzero(deltas, axis=1), 1)[:, None]
     is_cut = keys < n_moved ** -rng.random((n_rows, 1)) / 2
-    kept = np.maximum(rng.uniform(-1, 1, (n_rows, 1)), 0)
-    cut = np.where(is_cut, kept * deltas, deltas)
-    return inputs.allowed(np.where(rng.random((n_rows, 1)) < 0.4, alone, cut), np.inf)
+    cut = np.where(is_cut, np.maximum(rng.uniform(-1, 1, (n_rows, 1)), 0) * deltas, deltas)
+    return inputs.allowed(np.where(rng.random((n_rows, 1)) < 0.6, fresh, cut), np.inf)

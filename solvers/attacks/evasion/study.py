@@ -30,6 +30,7 @@ PILOT_ROWS, PILOT_STEPS = 32, {"query": 60, "pgd": 5, "transfer": 5}
 N_INTERVALS = 10
 ROUND_STEPS = (1, 1.5, 2, 2.5, 3, 4, 5, 6, 8, 10)
 MAX_RATIO = 8  # of two models' distances, beyond which even steps would hide one curve
+MAX_MEDIANS = 4  # a few far rows must not squeeze the fall of the curve into one step
 UNEVEN_DEVIATIONS = 100
 MAX_KEPT_CELLS = 200_000
 METHOD_NAMES = {
@@ -63,7 +64,7 @@ class EvasionStudy(AttackStudy[EvasionConfig]):
         require_classes(setup.train, "Evasion")
 
     def default_values(self, victims: Sequence[Victim[EvasionConfig]]) -> Work[list[float]]:
-        """Round values of ε, up to one that flips nine in ten of a few rows."""
+        """Round values of ε, up to one that flips most of a few rows."""
         found: list[float] = []
         tasks = [partial(_in_background, _flipping_distance, victim) for victim in victims]
         yield from run_tasks(tasks, self._executor, lambda _, distance: found.append(distance))
@@ -177,7 +178,9 @@ def _flipping_distance(victim: Victim[EvasionConfig]) -> float:
     labels = victim.model.predict_encoded(rows.X).values
     distances = replace(attacker, n_steps=n_steps).attack(rows.X, labels).distances
     flipped = distances[(distances > 1e-100) & (distances < 1e100)]
-    return float(np.quantile(flipped, 0.9)) if len(flipped) else 0.0
+    if not len(flipped):
+        return 0.0
+    return float(min(np.quantile(flipped, 0.9), MAX_MEDIANS * np.median(flipped)))
 
 
 def _attacked_rows(

@@ -57,12 +57,12 @@ class Inputs(NamedTuple):
     def perturbed(self, deltas: Floats) -> Floats:
         moved = self.X + deltas * self.threat.unit
         # Rounding must not carry a cell past its bound.
-        low, high = np.fmin(self.threat.low, self.X), np.fmax(self.threat.high, self.X)
-        return np.clip(moved, low, high, out=moved)
+        np.maximum(moved, np.minimum(self.threat.low, self.X), out=moved)
+        return np.minimum(moved, np.maximum(self.threat.high, self.X), out=moved)
 
     def room(self, direction: Floats, deltas: Floats | float = 0.0) -> Floats:
         """How much further each entry of δ may go, on the side of this direction."""
-        return np.where(direction > 0, self.highest - deltas, deltas - self.lowest)
+        return np.abs(np.where(direction > 0, self.highest, self.lowest) - deltas)
 
     def allowed(self, deltas: Floats, radius: Floats | float) -> Floats:
         """Bring δ within the bounds, and then within the ball, which keeps it in the bounds."""

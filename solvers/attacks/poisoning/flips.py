@@ -25,6 +25,11 @@ class Flips(NamedTuple):
         n_rows = round(fraction * len(train))
         y = train.y.copy()
         y[self.rows[:n_rows]] = self.labels[:n_rows]
+        if train.n_classes and y.min() == y.max():
+            raise InputError(
+                f"With {percent(fraction)} poisoned, every training row has one class, and no "
+                "model can train. Lower attack.fraction."
+            )
         return replace(train, y=y), self.rows[:n_rows]
 
 
