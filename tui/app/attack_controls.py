@@ -40,11 +40,11 @@ def leave_attack(session: Session) -> None:
 
 def nudge_epsilon(session: Session, direction: int) -> None:
     """Move ε to the next round number. From auto it starts at the value that is shown."""
-    shown = [content.epsilon for _, content in session.frame.panes] if session.frame else []
     given = vars(attack_config(session.experiment))["epsilon"]
     if given == 0 and direction < 0:
         return
-    start = next(filter(None, shown), FIRST_EPSILON) if given in ("auto", 0) else given
+    shown = session.chosen_by_pane("attack.epsilon") or FIRST_EPSILON
+    start = shown if given in ("auto", 0) else given
     session.change({"attack.epsilon": next_round(start, direction)})
 
 

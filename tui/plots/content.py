@@ -2,7 +2,7 @@
 
 from collections.abc import Mapping
 from dataclasses import dataclass, field
-from typing import Literal
+from typing import Any, Literal
 
 from .marks import ChartDescription, LegendEntry
 
@@ -75,8 +75,8 @@ class PaneContent:
     """The legend that several charts share."""
     cursor: tuple[int, int] | None = None
     """The cell at which the cursor first appears, if that is not the plot's centre."""
-    epsilon: float | None = None
-    """The ε of the attack that it shows, from which a nudge starts."""
+    chosen: Mapping[str, Any] = field(default_factory=dict)
+    """The values that it has for preset keys that may be left to it, such as an attack's ε."""
 
     def text(self) -> str:
         """Return the rows as plain text."""

@@ -176,7 +176,8 @@ class RequestHandler:
         task.cancel()
         if task.value:
             renderer.pending.end_frame()
-            self._send(replace(task.value, is_provisional=renderer.pending.is_busy))
+            goes_on = renderer.pending.is_busy or self._is_studying(renderer)
+            self._send(replace(task.value, is_provisional=goes_on))
             self._app_is_ready, self._frame_is_stale, self.has_drawn = False, False, True
 
     def _is_replaced(self) -> bool:

@@ -6,6 +6,7 @@ from rich.cells import cell_len
 from fitscope.solvers.common.formatting import count, number
 
 from ...plots.content import PaneContent
+from ...plots.text_layout import GAP
 from ..context import ViewContext
 from ..fit.feature_slice import FeatureSlice
 from ..formatting import cell_text
@@ -32,11 +33,14 @@ def changes_table(
     room = max(height - len(notes) - 2, 1)
     listed = moved if len(moved) <= room else moved[: room - 1]
     columns, changes = slice_.data.columns, delta * evasion.survey.attacker.threat.unit
-    cells = [
+    cells: list[tuple[str, ...]] = [
         (columns[c].name, cell_text(evasion.x[c], columns[c]), _signed(changes[c])) for c in listed
     ]
-    table = layout.table(("feature", "was", "change"), [[(t, "") for t in row] for row in cells])
-    for top, row in enumerate(table * bool(cells)):
+    cells.insert(0, ("feature", "was", "change"))
+    if sum(max(map(cell_len, texts)) + GAP for texts in zip(*cells, strict=True)) > width + GAP:
+        cells = [row[::2] for row in cells]  # the names matter more than the old values
+    table = layout.table(cells[0], [[(text, "") for text in row] for row in cells[1:]])
+    for top, row in enumerate(table * bool(moved)):
         left = 0
         for text, style in row:  # each cell by itself, since a figure's letters differ in width
             chart.text(left + len(text) - len(text.lstrip()), top, text.strip(), style)

@@ -9,6 +9,7 @@ from fitscope.solvers.common.norms import lengths
 
 from ...plots.chart import Chart
 from ...plots.palette import Palette
+from ..fit.crowding import cells_at, cells_under
 from ..fit.feature_slice import FeatureSlice
 from .state import Evasion
 from .wording import point_name
@@ -41,13 +42,15 @@ def ball_outline(evasion: Evasion, columns: tuple[int, ...]) -> Floats:
     return np.clip(deltas, inputs.lowest, inputs.highest)
 
 
-def mark_flipped(chart: Chart, evasion: Evasion, slice_: FeatureSlice) -> None:
-    """Light up the drawn rows that lose their class within ε."""
+def mark_flipped(chart: Chart, evasion: Evasion, slice_: FeatureSlice, place: Place) -> None:
+    """Light up the drawn rows that lose their class within ε, but leave the ball's edge clear."""
     rows = np.intersect1d(evasion.survey.flipped(evasion.epsilon), evasion.drawn)
     (x, y), codes = slice_.positions(rows), slice_.data.y[rows].astype(np.int64)
     chart.add_legend(FLIPS, f"bold {chart.palette.strong}", FLIPS_LABEL)
+    on_edge = cells_under(chart, *place(ball_outline(evasion, slice_.columns)))
+    is_clear = ~on_edge[cells_at(chart, x, y)[:2]] | (len(slice_.columns) == 1)
     for code in np.unique(codes).tolist():
-        own = codes == code
+        own = is_clear & (codes == code)
         chart.points(x[own], y[own], FLIPS, f"bold {chart.palette.colour(code)}".strip())
 
 

@@ -47,7 +47,7 @@ def attack_on_fit(
         ]
         rows = beside(rows, side_rows, plot_width)
         charts = (replace(charts[0], title=""), *sides[0].charts[0])
-    legend = attack_first(plot.legend, slice_)
+    legend = attack_first(plot.legend, slice_, with_notes=top > 1)
     y_name = layout.truncate(charts[0].y.name, width // 5)
     nearest = evasion.own_path.nearest if evasion.own_path else None
     return PaneContent(
@@ -75,7 +75,7 @@ def attacked_plot(
 
     def annotate(chart: Chart, *_: object) -> None:
         if context.options.points != "hidden":
-            mark_flipped(chart, evasion, slice_)
+            mark_flipped(chart, evasion, slice_, place)
         mark_attack(chart, evasion, slice_.columns, place, progress)
         cursors.append(cells_at(chart, *place(np.zeros((1, len(unit))))))
 
@@ -88,13 +88,16 @@ def attacked_plot(
     return replace(plot, legend=plot.charts[0][0].legend, cursor=cursor)
 
 
-def attack_first(legend: tuple[LegendEntry, ...], slice_: FeatureSlice) -> tuple[LegendEntry, ...]:
+def attack_first(
+    legend: tuple[LegendEntry, ...], slice_: FeatureSlice, *, with_notes: bool
+) -> tuple[LegendEntry, ...]:
     """Put the attack's entries first, and the classes next, since the last may not fit."""
     start = next((i for i, entry in enumerate(legend) if entry.label in (FLIPS_LABEL, BALL)), 0)
     classes = [entry for entry in legend[:start] if entry.label in named_classes(slice_)]
     own = sorted(legend[start:], key=lambda entry: len(entry.sample))
     markers = [entry for entry in own if len(entry.sample) == 1][::-1]
-    return tuple(dict.fromkeys([*markers, *classes, *own, *legend]))
+    ordered = dict.fromkeys([*markers, *classes, *own, *legend])
+    return tuple(entry for entry in ordered if entry.sample or with_notes)
 
 
 def _slice_through(context: ViewContext, evasion: Evasion) -> FeatureSlice:

@@ -1,6 +1,7 @@
 """The attack pane, for one run or for several side by side."""
 
 from dataclasses import replace
+from typing import Any
 
 from fitscope.solvers.common.errors import InputError
 
@@ -32,7 +33,12 @@ def attack_pane(context: ViewContext, width: int, height: int) -> PaneContent:
     draw = attack_on_image if shows_images(context) else attack_on_fit
     own = replace(context, cache=context.cached("attack pane", None, dict))
     content = draw(_as_attacked(own, evasion), evasion, _progress(context, evasion), width, height)
-    return replace(content, epsilon=evasion.epsilon)
+    return replace(content, chosen=_chosen(evasion))
+
+
+def _chosen(evasion: Evasion) -> dict[str, Any]:
+    row = None if evasion.row is None else [evasion.row]
+    return {"attack.epsilon": evasion.epsilon, "view.select": row}
 
 
 def _attacking(context: ViewContext) -> ViewContext:
@@ -87,10 +93,10 @@ def _compared(context: ViewContext, width: int, height: int) -> PaneContent:
     subject = f"Attack on {wording.point_name(leader.row)}"
     title = first_that_fits(context, width, f"{subject} with {' | '.join(radii)}", subject)
     distances = " | ".join(map(_distance_text, outcomes.values()))
-    content = replace(content, title=title, epsilon=leader.epsilon)
+    content = replace(content, title=title, chosen=_chosen(leader))
     if shows_images(context):
         return replace(content, caption=f"nearest flip: {distances}", moves=image_moves(leader))
-    legend = attack_first(content.legend, feature_slice_of(runs[0][1]))
+    legend = attack_first(content.legend, feature_slice_of(runs[0][1]), with_notes=False)
     y_name = content.charts[0][0].y.name if content.charts else ""
     rows = (*legend_rows(y_name, legend, context.text_layout(width)), *content.rows[1:])
     caption = f"distance to {nearest_marker(context.palette)}: {distances}"

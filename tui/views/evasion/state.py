@@ -70,7 +70,7 @@ def evasion_of(
         return None
     automatic = leader.epsilon if leader else survey.first_epsilon
     epsilon = automatic if config.epsilon == "auto" else config.epsilon
-    row, x = _target(context, survey, leader)
+    row, x = _target(context, survey, epsilon, leader)
     point, is_surveyed = (row, x.tobytes()), survey.position_of(row) is not None
     nearest = host.latest(
         ("nearest", prepared),
@@ -92,7 +92,7 @@ def _drawn_rows(context: ViewContext) -> Ints:
 
 
 def _target(
-    context: ViewContext, survey: Survey, leader: Evasion | None
+    context: ViewContext, survey: Survey, epsilon: float, leader: Evasion | None
 ) -> tuple[int | None, Floats]:
     """Choose the selected row, or else the point of `view.query`, or else a telling row."""
     options, data = context.options, survey.data
@@ -104,7 +104,7 @@ def _target(
     elif leader and leader.row is not None and len(leader.survey.data) == len(data):
         row = leader.row
     elif survey.attacker.model.status == "running":  # so that it keeps still during training
-        row = context.cached("attacked row", None, lambda: survey.first_row)
+        row = context.cached("attacked row", None, lambda: survey.first_row(epsilon))
     else:
-        row = survey.first_row
+        row = survey.first_row(epsilon)
     return row, data.X[row]

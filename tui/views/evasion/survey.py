@@ -14,14 +14,14 @@ from fitscope.solvers.common.data import Data, Floats, Ints
 from fitscope.solvers.training.checks.rows import random_rows
 from fitscope.solvers.training.model import Model
 
-from ..round_numbers import next_round
+from ..round_numbers import SMALLEST, next_round
 
 SEARCHED_ROWS, EXACT_CELLS = 500, 2_000_000
-PILOT_ROWS = 32  # the first held-out rows, from which the first point and ε are chosen
 SMALL_TABLE_CELLS = 20_000
-SMALL_TABLE_BLOCK, SEARCH_BLOCK, EXACT_BLOCK_CELLS = 1000, 160, 200_000
+SMALL_TABLE_BLOCK, EXACT_BLOCK_CELLS = 1000, 200_000
+FIRST_SEARCH_BLOCK, SEARCH_BLOCK = 32, 160  # a slow search soon has something to show
 FLIPPED_AT_FIRST = 0.15  # of the correctly classed rows
-OVERSHOOT = 1.1  # so that the first path is seen to cross the boundary
+IDEAL_DISTANCE, TOLERANCE = 0.7, 0.15  # in units of ε, so that a path is seen to cross the boundary
 
 
 @dataclass(frozen=True, eq=False)
@@ -34,6 +34,8 @@ class Survey:
     """The whole table."""
     rows: Ints
     n_held_out: int
+    n_first: int
+    """The rows of the first block. They choose the point and ε, which then keep still."""
     deltas: Floats
     distances: Floats
     """For the rows that have been attacked so far. It is 0 for one that is wrong already."""
@@ -60,39 +62,30 @@ class Survey:
         survives = distances > np.reshape(epsilons, (-1, 1))
         return np.asarray(np.average(survives, axis=1, weights=weights))
 
-    @property
-    def _pilot(self) -> Floats:
-        return self.held_out_distances[:PILOT_ROWS]
-
     @cached_property
-    def first_row(self) -> int:
-        """A correctly classed row, central and fairly near another class. No norm changes it."""
-        rows = self.rows[np.flatnonzero(self._pilot)]
-        if not len(rows):
-            return int(self.rows[0])
-        n_missing = np.isnan(self.data.X[rows]).sum(axis=1)
-        rows, known = rows[n_missing == n_missing.min()], self.attacker.known
-        free, fill = self.attacker.threat.unit > 0, self.attacker.model.preprocessor.fill
-        own, others = (
-            np.where(np.isnan(X), 0, X - fill)[:, free] for X in (self.data.X[rows], known.X)
-        )
-        scale = np.maximum(others.std(axis=0), np.median(others.std(axis=0)) / 1e6) + 1e-300
-        gaps = [
-            np.linalg.norm((others - x)[known.y != y] / scale, axis=1).min(initial=np.inf)
-            for x, y in zip(own, self.data.y[rows], strict=True)
-        ]
-        near = np.argsort(gaps, kind="stable")[len(rows) // 16 : len(rows) // 4 + 1]
-        return int(rows[near[np.abs(own[near] / scale).max(axis=1).argmin()]])
+    def _pilot(self) -> tuple[Ints, Floats]:
+        """The rows of the first block that can be flipped, and their distances."""
+        distances = self.distances[: self.n_first]
+        can_flip = np.flatnonzero((distances > SMALLEST) & np.isfinite(distances))
+        return self.rows[can_flip], distances[can_flip]
 
     @cached_property
     def first_epsilon(self) -> float:
-        """A round ε that flips `first_row`, and a fair part of the others."""
-        pilot = self._pilot
-        is_usable = (pilot > 1e-99) & np.isfinite(pilot)
-        if not is_usable.any():
-            return 1.0
-        own = pilot[is_usable & (self.rows[: len(pilot)] == self.first_row)].max(initial=0)
-        return next_round(max(OVERSHOOT * own, np.quantile(pilot[is_usable], FLIPPED_AT_FIRST)), 1)
+        """A round ε that flips a fair part of the rows."""
+        _, distances = self._pilot
+        return next_round(np.quantile(distances, FLIPPED_AT_FIRST), 1) if len(distances) else 1.0
+
+    def first_row(self, epsilon: float) -> int:
+        """A correctly classed row that flips well within ε: if it can be, held out and central."""
+        rows, distances = self._pilot
+        if not len(rows):
+            return int(self.rows[np.argmax(self.distances[: self.n_first] > 0)])
+        X = self.data.X[rows]
+        ranks = X.argsort(axis=0, kind="stable").argsort(axis=0) / len(rows)
+        off_centre = np.abs(ranks - 0.5).max(axis=1)
+        misfit = np.maximum(np.abs(distances / (epsilon or 1) - IDEAL_DISTANCE), TOLERANCE)
+        is_held_out = np.isin(rows, self.rows[: self.n_held_out])
+        return int(rows[np.lexsort((off_centre, misfit, np.isnan(X).any(1), ~is_held_out))[0]])
 
 
 def surveys(
@@ -107,13 +100,15 @@ def surveys(
     sample = held_out[random_rows(len(held_out), limit)]
     rows = np.concatenate([sample, np.setdiff1d(drawn, sample)])
     if attacker.is_exact:
-        first = block = max(EXACT_BLOCK_CELLS // n_columns, PILOT_ROWS)
+        first = block = max(EXACT_BLOCK_CELLS // n_columns, SEARCH_BLOCK)
     elif train.X.size <= SMALL_TABLE_CELLS:
         first = block = SMALL_TABLE_BLOCK
     else:
-        first, block = PILOT_ROWS, SEARCH_BLOCK
+        first, block = FIRST_SEARCH_BLOCK, SEARCH_BLOCK
     deltas, distances, end = np.zeros((len(rows), n_columns)), np.zeros(len(rows)), 0
     for part in np.split(rows, range(first, len(rows), block)):
         start, end = end, end + len(part)
         deltas[start:end], distances[start:end] = attacker.attack(data.X[part], data.y[part])
-        yield Survey(attacker, config, data, rows, len(sample), deltas[:end], distances[:end])
+        yield Survey(
+            attacker, config, data, rows, len(sample), first, deltas[:end], distances[:end]
+        )

@@ -48,7 +48,8 @@ def title(context: ViewContext, evasion: Evasion, nearest: Nearest | None, width
         width,
         f"{name}: {old} becomes {new} at {norm} distance {distance} ({full})",
         f"{name}: {old} → {new} at {norm} distance {distance} ({full})",
-        f"{name}: {old} → {new} at {norm} distance {distance} ({brief})",
+        f"{name}: {old} → {new} at {distance} in {norm} ({full})",
+        f"{name}: {old} → {new} at {distance} in {norm} ({brief})",
         f"{name}: {old} → {new} at {distance} ({brief})",
         f"{distance} ({brief}): {old} → {new}",
     )
