@@ -92,7 +92,8 @@ def race(values, norm, epsilon):
 def main() -> int:
     warnings.filterwarnings("ignore", module="art")
     print(machine(), end="\n\n")
-    met = all([race(*workload) for workload in WORKLOADS])
+    outcomes = [race(*workload) for workload in WORKLOADS]
+    met = all(outcomes)
     print(f"\nAt least as strong, and {TARGET:g} times as fast: {met}.")
     return 0 if met else 1
 

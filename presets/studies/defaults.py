@@ -35,6 +35,8 @@ def default_grid(kind: str, factory: SetupFactory) -> GridLists:
     settings, n_values = factory.base.settings, 7 if kind == "bias-variance" else 12
     if settings.regularizer["name"] != "none" and "alpha" in settings.regularizer:
         return {ALPHA: default_alphas(factory, {}, n_values)}
+    if strength := _numeric_parameters(factory, "regularizer").get("epsilon"):
+        return {"regularizer.epsilon": _usual_values(strength, n_values)}
     model, optimizer = (_numeric_parameters(factory, section) for section in ("model", "optimizer"))
     is_network = settings.loss_properties.singular
     if kind == "search" and "learning_rate" in optimizer:
@@ -76,7 +78,9 @@ def penalty_for_path(factory: SetupFactory) -> tuple[Values, list[str]]:
         options = ({"regularizer.name": name} for name in ("lasso", "ridge"))
         changes = next(filter(factory.accepts, options), {"regularizer.name": "ridge"})
         name = changes["regularizer.name"]
-        return changes, [f"No regularizer is chosen, so this is the path of {name}.", *notes]
+        chosen = settings.regularizer["name"]
+        reason = "No regularizer is chosen" if chosen == "none" else f"{chosen} has no α"
+        return changes, [f"{reason}, so this is the path of {name}.", *notes]
     model = DEFAULT_MODEL[settings.task]
     note = f"{settings.model_spec.name} takes no penalty, so this is the lasso path of {model}."
     return _switch_model(factory, model) | {"regularizer.name": "lasso"}, [note]

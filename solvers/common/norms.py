@@ -33,10 +33,9 @@ def dual(norm: float) -> float:
 
 
 def lengths(deltas: Floats, norm: float) -> Floats:
-    found: Floats = (
-        np.sqrt(np.vecdot(deltas, deltas)) if norm == 2 else np.linalg.norm(deltas, norm, axis=-1)
-    )
-    return found
+    if norm == 2:
+        return np.asarray(np.sqrt(np.vecdot(deltas, deltas)))
+    return np.asarray(np.linalg.norm(deltas, norm, axis=-1))
 
 
 def project(deltas: Floats, radius: Floats | float, norm: float) -> Floats:
@@ -46,12 +45,13 @@ def project(deltas: Floats, radius: Floats | float, norm: float) -> Floats:
         return np.clip(deltas, -radii, radii)
     if norm == 2:
         length = lengths(deltas, 2)[:, None]
-        return deltas * np.divide(radii, length, out=np.ones_like(length), where=length > radii)
+        factor: Floats = np.divide(radii, length, out=np.ones_like(length), where=length > radii)
+        return deltas * factor
     # Soft thresholding, by the least amount that reaches the ball (Duchi et al., 2008).
     sizes = np.abs(deltas)
     excess = np.cumsum(np.sort(sizes, axis=1)[:, ::-1], axis=1) - radii
     threshold = (excess / np.arange(1, sizes.shape[1] + 1)).max(axis=1, keepdims=True, initial=0)
-    return np.copysign(np.maximum(sizes - threshold, 0), deltas)
+    return np.asarray(np.copysign(np.maximum(sizes - threshold, 0), deltas))
 
 
 def steepest(
@@ -65,27 +65,34 @@ def steepest(
     radii, sizes = np.reshape(radius, (-1, 1)), np.abs(gradient) * (np.asarray(room) > 0)
     if norm == math.inf:
         step = np.minimum(radii, room)
-    elif norm == 2:
-        sizes = sizes / np.maximum(sizes.max(axis=1, keepdims=True), np.finfo(float).tiny)
-        step = sizes * (radii / np.maximum(lengths(sizes, 2)[:, None], 1))
-        while (step > room).any():  # the length that a bound cuts off goes to the free entries
-            step, is_free = np.minimum(step, room), step < room
-            free = step * is_free
-            used, spare = np.vecdot(free, free), radii[:, 0] ** 2 - np.vecdot(step, step)
-            step += (
-                free * (np.sqrt(1 + np.maximum(spare, 0) / np.where(used, used, 1)) - 1)[:, None]
-            )
-    elif np.all(room >= radii):  # the steepest entry takes the whole step
-        step = radii * (np.arange(sizes.shape[1]) == sizes.argmax(axis=1, keepdims=True))
-    else:  # the steepest entry goes as far as it can, then the next
-        step, rooms = np.zeros_like(sizes), np.broadcast_to(room, sizes.shape)
-        rows, spare = np.arange(len(sizes)), np.broadcast_to(radii[:, 0], len(sizes))
-        while len(rows):
-            cells = rows, sizes[rows].argmax(axis=1)
-            is_steep = sizes[cells] > 0
-            step[cells] += np.minimum(spare, rooms[cells]) * is_steep
-            sizes[cells], spare = 0, spare - rooms[cells]
-            goes_on = is_steep & (spare > 0)
-            rows, spare = rows[goes_on], spare[goes_on]
-    found: Floats = np.sign(gradient) * step
-    return found
+    else:
+        step = (_in_proportion if norm == 2 else _steepest_first)(sizes, radii, room)
+    return np.asarray(np.sign(gradient) * step)
+
+
+def _in_proportion(sizes: Floats, radii: Floats, room: Floats | float) -> Floats:
+    """Each entry moves in proportion to its slope. What a bound cuts off goes to the others."""
+    sizes = sizes / np.maximum(sizes.max(axis=1, keepdims=True), np.finfo(float).tiny)
+    step: Floats = sizes * (radii / np.maximum(lengths(sizes, 2)[:, None], 1))
+    while (step > room).any():
+        step, is_free = np.minimum(step, room), step < room
+        free = step * is_free
+        used, spare = np.vecdot(free, free), np.maximum(radii[:, 0] ** 2 - np.vecdot(step, step), 0)
+        step += free * (np.sqrt(1 + spare / np.where(used, used, 1)) - 1)[:, None]
+    return step
+
+
+def _steepest_first(sizes: Floats, radii: Floats, room: Floats | float) -> Floats:
+    """The steepest entry goes as far as it can, then the next."""
+    if np.all(room >= radii):
+        return np.asarray(radii * (np.arange(sizes.shape[1]) == sizes.argmax(1, keepdims=True)))
+    step, rooms = np.zeros_like(sizes), np.broadcast_to(room, sizes.shape)
+    rows, spare = np.arange(len(sizes)), np.broadcast_to(radii[:, 0], len(sizes))
+    while len(rows):
+        cells = rows, sizes[rows].argmax(axis=1)
+        is_steep = sizes[cells] > 0
+        step[cells] += np.minimum(spare, rooms[cells]) * is_steep
+        sizes[cells], spare = 0, spare - rooms[cells]
+        goes_on = is_steep & (spare > 0)
+        rows, spare = rows[goes_on], spare[goes_on]
+    return step

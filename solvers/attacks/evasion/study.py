@@ -2,36 +2,30 @@
 
 import math
 from collections.abc import Callable, Sequence
-from dataclasses import dataclass, replace
+from dataclasses import dataclass
 from functools import partial
 from typing import Any
 
 import numpy as np
 
-from ...common.data import Data, Floats, Ints
+from ...common.data import Data, Floats, take_weights
 from ...common.errors import InputError
-from ...common.formatting import number, short_name, times
+from ...common.formatting import number
 from ...common.norms import norm_name
 from ...runtime.pausing import Result, Work, in_background
 from ...studies.execution import run_tasks
 from ...studies.trial_setup import TrialSetup
 from ...training.checks.rows import random_rows
 from ..config import EvasionConfig
-from ..features import FeatureSummary
 from ..result import AttackCurve
 from ..study import AttackStudy, Outcome, Progress
 from ..victim import Victim, require_classes
 from .attacker import Attacker
+from .epsilons import curve_epsilons, flipping_distance, spanning_epsilons, uneven_units
 from .threat_model import Perturbations
 
 SEARCHED_ROWS = 500
 SEARCH_BLOCK, EXACT_BLOCK_CELLS = 200, 200_000
-PILOT_ROWS, PILOT_STEPS = 32, {"query": 60, "pgd": 5, "transfer": 5}
-N_INTERVALS = 10
-ROUND_STEPS = (1, 1.5, 2, 2.5, 3, 4, 5, 6, 8, 10)
-MAX_RATIO = 8  # of two models' distances, beyond which even steps would hide one curve
-MAX_MEDIANS = 4  # a few far rows must not squeeze the fall of the curve into one step
-UNEVEN_DEVIATIONS = 100
 MAX_KEPT_CELLS = 200_000
 METHOD_NAMES = {
     "fgsm": "FGSM",
@@ -64,16 +58,10 @@ class EvasionStudy(AttackStudy[EvasionConfig]):
         require_classes(setup.train, "Evasion")
 
     def default_values(self, victims: Sequence[Victim[EvasionConfig]]) -> Work[list[float]]:
-        """Round values of ε, up to one that flips most of a few rows."""
         found: list[float] = []
         tasks = [partial(_in_background, _flipping_distance, victim) for victim in victims]
         yield from run_tasks(tasks, self._executor, lambda _, distance: found.append(distance))
-        low, high = min(filter(None, found), default=1.0), max(found) or 1.0
-        if high > MAX_RATIO * low:
-            return [0.0, *(float(f"{e:.2g}") for e in np.geomspace(low / 10, high, N_INTERVALS))]
-        power = 10.0 ** math.floor(math.log10(high / N_INTERVALS))
-        step = next(s * power for s in ROUND_STEPS if s * power * N_INTERVALS >= high * (1 - 1e-9))
-        return [float(f"{index * step:.12g}") for index in range(N_INTERVALS + 1)]
+        return spanning_epsilons(found)
 
     def usual_value(self) -> float:
         """The first ε at which the first model has lost half of its accuracy."""
@@ -86,8 +74,7 @@ class EvasionStudy(AttackStudy[EvasionConfig]):
     ) -> Work[None]:
         attacker = yield from _in_background(_attacker, victim)
         rows, warnings = _attacked_rows(victim, attacker)
-        # One ε alone gets a curve around it.
-        epsilons = np.unique([0, *self.values]) if self.values[1:] else self.values[0] * _AROUND
+        epsilons = curve_epsilons(self.values)
         found = Perturbations(np.zeros_like(rows.X), np.full(len(rows), np.nan))
         length = EXACT_BLOCK_CELLS // rows.X.shape[1] if attacker.is_exact else 0
         n_blocks = math.ceil(len(rows) / max(length, SEARCH_BLOCK))
@@ -126,9 +113,6 @@ class EvasionStudy(AttackStudy[EvasionConfig]):
         return f"{scores} {name} can miss attacks, so {bounded} an upper bound."
 
 
-_AROUND = np.arange(16) / 8
-
-
 def accuracy_at(
     epsilons: Sequence[float] | Floats, distances: Floats, weights: Floats | None
 ) -> Floats:
@@ -143,15 +127,12 @@ def _detail(
     found: Perturbations,
     epsilons: Floats,
 ) -> EvasionDetail:
-    done: Ints = np.flatnonzero(~np.isnan(found.distances))
+    done = np.flatnonzero(~np.isnan(found.distances))
     if attacker.method in ("exact", "query"):  # their distances do not depend on the ε tried
-        epsilons = (
-            np.unique(np.linspace(epsilons[:-1], epsilons[1:], 9))
-            if epsilons[1:].size
-            else epsilons
-        )
-    weights = None if rows.sample_weight is None else rows.sample_weight[done]
-    accuracies = accuracy_at(epsilons, found.distances[done], weights)
+        epsilons = np.unique(np.linspace(epsilons, np.append(epsilons[1:], epsilons[-1]), 9))
+    accuracies = accuracy_at(
+        epsilons, found.distances[done], take_weights(rows.sample_weight, done)
+    )
     kept = done[: max(SEARCH_BLOCK, MAX_KEPT_CELLS // rows.X.shape[1])]
     adversarial = attacker.threat.around(rows.X[kept], rows.y[kept]).perturbed(found.deltas[kept])
     return EvasionDetail(
@@ -168,19 +149,10 @@ def _attacker(victim: Victim[EvasionConfig]) -> Attacker:
 
 
 def _flipping_distance(victim: Victim[EvasionConfig]) -> float:
-    """The distance within which a quick attack flips most of a few rows; 0 if it flips none."""
     try:
-        attacker = _attacker(victim)
+        return flipping_distance(_attacker(victim), victim.held_out)
     except InputError:  # the study reports it when it attacks this victim
         return 0.0
-    n_steps = min(attacker.n_steps, PILOT_STEPS.get(attacker.method, 1))
-    rows = victim.held_out.take(random_rows(len(victim.held_out), PILOT_ROWS))
-    labels = victim.model.predict_encoded(rows.X).values
-    distances = replace(attacker, n_steps=n_steps).attack(rows.X, labels).distances
-    flipped = distances[(distances > 1e-100) & (distances < 1e100)]
-    if not len(flipped):
-        return 0.0
-    return float(min(np.quantile(flipped, 0.9), MAX_MEDIANS * np.median(flipped)))
 
 
 def _attacked_rows(
@@ -196,20 +168,6 @@ def _attacked_rows(
             "Set attack.rows to all for every one."
         )
     if config.units == "data" and not victim.setup.image:
-        warnings += _uneven_units(victim.train)
+        warnings += uneven_units(victim.train)
     rows = held_out if limit >= len(held_out) else held_out.take(random_rows(len(held_out), limit))
     return rows, tuple(warnings)
-
-
-def _uneven_units(train: Data) -> list[str]:
-    features = FeatureSummary.of(train)
-    varying = np.flatnonzero(features.is_numeric & (features.deviation > 0))
-    ranked = varying[np.argsort(features.deviation[varying])]
-    if not len(ranked):
-        return []
-    ratio = features.deviation[ranked[-1]] / features.deviation[ranked[0]]
-    wide, narrow = (short_name(train.columns[ranked[end]].name) for end in (-1, 0))
-    return [
-        f"{wide} varies {times(ratio)} as much as {narrow}, and one ε serves both. "
-        "Set attack.units to sd to measure it in standard deviations."
-    ] * bool(ratio > UNEVEN_DEVIATIONS)

@@ -1,11 +1,21 @@
 """FGSM and PGD against the Adversarial Robustness Toolbox's, on the same logistic model."""
 
+from importlib import import_module
+
 import numpy as np
 import pytest
 from sklearn.linear_model import LogisticRegression
 from support.attacks import adversarial, attacker_of, trained
 
 pytestmark = pytest.mark.filterwarnings("ignore:PyTorch not found")
+
+
+@pytest.fixture(autouse=True)
+def _own_home(monkeypatch, tmp_path):
+    """The toolbox writes its settings there when it is imported."""
+    with monkeypatch.context() as patch:
+        patch.setenv("HOME", str(tmp_path))
+        import_module("art")
 
 
 def _both(data, method, norm, epsilon):
