@@ -1,4 +1,4 @@
-"""A backdoor: the trigger on an image and in the weights, or the region of a table that it opens."""
+"""A backdoor: the trigger on an image and in the weights, or the region that it opens."""
 
 from dataclasses import replace
 
@@ -23,6 +23,7 @@ from .poisoned_rows import mark_poison, poison_labels, unpoisoned
 from .weights import weight_images
 
 MAX_CANDIDATES = 200
+SATURATED = 0.95  # the quantile of the weights' sizes that gets the full colour, at the least
 MIN_HEIGHT_FOR_TWO_ROWS = 28
 
 
@@ -31,8 +32,8 @@ def backdoor_picture(attacked: Attacked[BackdoorDetail]) -> PaneContent:
     rows = attacked.base.cached(("backdoor examples", detail), None, lambda: _examples(detail))
     example = rows.take(np.array([attacked.example % len(rows)]))
     success = f"success {attacked.change('clean_success', 'success')}"
-    accuracy = f"accuracy without it {attacked.change('clean_accuracy', 'accuracy')}"
-    caption = fitting(attacked.layout, f"the trigger's {success}", accuracy)
+    accuracy = f"accuracy {attacked.change('clean_accuracy', 'accuracy')}"
+    caption = fitting(attacked.layout, success, accuracy)
     aim = f"{short_name(detail.trigger.name, 36)} gives {class_name(detail.target, rows.target)}"
     draw = _images if attacked.victim.setup.image_shape else _region
     return draw(attacked, example, f"Trigger: {aim}", attacked.first_that_fits(caption, success))
@@ -71,7 +72,7 @@ def _region(
         "clean fit",
         "backdoored",
         "opened",
-        "a row, triggered",
+        "trigger",
         *poison_labels(detail.trimmed),
     ]
     slice_ = replace(slice_, fixed_values=filled[0])
@@ -108,17 +109,18 @@ def _weight_tiles(attacked: Attacked[BackdoorDetail]) -> list[Tile]:
     """Draw the target's weights, or the unit's that the trigger excites most, in both models."""
     detail, victim = attacked.detail, attacked.victim
     clean, learned = (
-        weight_images(attacked.context(victim.train, model))
-        for model in (victim.model, detail.model)
+        weight_images(attacked.context(rows, model))
+        for rows, model in ((victim.train, victim.model), (detail.rows, detail.model))
     )
     if clean is None or learned is None or clean.shape != learned.shape:
         return []
     index, sign, name = _telling_weights(detail, detail.model, learned)
     images = sign * np.array([clean[index], learned[index]])
-    images /= np.abs(images).max() or 1
+    sizes = np.abs(images[1]).ravel()
+    images /= max(sizes[detail.trigger.columns].max(), np.quantile(sizes, SATURATED)) or 1
     muted = attacked.base.palette.muted
     return [
-        Tile(heading, image, "signed", f"weights of {name}", muted)
+        Tile(heading, image, "signed", f"the weights of {name}", muted)
         for heading, image in zip(("Clean model", "Backdoored model"), images, strict=True)
     ]
 

@@ -94,7 +94,7 @@ class Curves:
 
     def _percent_axis(self) -> Axis:
         fractions = [self.result.grid[self.result.key], *(each.x for each in self.series)]
-        return spanning(POISONED, [0], 100 * np.concatenate(fractions))
+        return spanning(POISONED, [0], 100 * np.concatenate(fractions), pad=0.02)
 
     def _chart(
         self,
@@ -117,10 +117,13 @@ class Curves:
         for index, (each, label) in enumerate(zip(self.series, labels, strict=True)):
             take_turns = len(self.series) > 1 and len(each.x) > 2
             draw_series(chart, factor * each.x, each.y, index, label, take_turns=take_turns)
+            if row := row_at(each.rows, result.key, result.shown):
+                at = factor * result.shown, values_of([row], result.score)
+                chart.points(*at, chart.palette.marker(index), chart.palette.colour(index))
         mark_failures(chart, factor * values_of(result.rows, result.key), result.rows)
-        ends, muted = chart.y.value(np.arange(2)), chart.palette.muted
-        chart.line(factor * result.shown, ends, muted, behind=True)
-        chart.add_legend(chart.palette.symbol("│", "|"), muted, shown)
+        ends, faint = chart.y.value(np.arange(2)), chart.palette.faint
+        chart.line(factor * result.shown, ends, faint, ruled=True)
+        chart.add_legend(chart.palette.symbol("│", "|"), faint, shown)
         return chart
 
     def _column(self, name: str) -> list[Score]:

@@ -22,7 +22,7 @@ from .captions import answer, fitting
 from .context import clean_slice
 from .plane import Plane
 
-MAX_MOVES = 24
+CELLS_PER_MOVE = 80
 MAX_NAME_WIDTH = 24
 
 
@@ -51,7 +51,10 @@ def _summary(attacked: Attacked[EvasionDetail], flipped: Ints) -> str:
     flips = f"{epsilon} flips {len(flipped):,} of {n_right:,}"
     accuracy = f"accuracy {attacked.change('clean_accuracy', 'accuracy')}" * bool(attacked.row)
     return attacked.first_that_fits(
-        ": ".join(filter(None, (f"{flips} correct rows", accuracy))), accuracy or flips
+        ": ".join(
+            filter(None, (flips + " correct rows" * (not shows_one_row(attacked)), accuracy))
+        ),
+        accuracy or flips,
     )
 
 
@@ -66,9 +69,11 @@ def _moves(attacked: Attacked[EvasionDetail], flipped: Ints) -> PaneContent:
     slice_ = clean_slice(attacked.base, victim)
     plane = Plane(context, slice_, attacked.size, [detail.rows, moved], ["move", label])
     plane.draw_rows()
-    plane.form.draw_model(plane.prediction, among_dots=True)
+    plane.draw_model()
 
-    chosen = plane.some(np.arange(len(flipped)), limit=MAX_MOVES)
+    chosen = plane.some(
+        np.arange(len(flipped)), plane.chart.rows * plane.chart.columns // CELLS_PER_MOVE
+    )
     rows, moved = detail.rows.take(flipped[chosen]), moved.take(chosen)
     starts, ends = plane.places(rows), plane.places(moved)
     if len(slice_.columns) == 1:  # moves along one line would cover each other
@@ -102,9 +107,9 @@ def _one_row(attacked: Attacked[EvasionDetail], index: int, flipped: Ints) -> Pa
         evidence,
         model.target.categories,
         true_class=int(detail.rows.y[index]),
-        notes=[f"{size}, magnified"],
+        notes=[size],
         tone=pixels.tone(),
-        title="An adversarial image",
+        title="The smallest change found that flips an image",
         caption=_summary(attacked, flipped),
     )
 

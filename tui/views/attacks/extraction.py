@@ -14,6 +14,7 @@ from ...plots.axis import Axis, of_categories, spanning
 from ...plots.chart import Chart
 from ...plots.content import PaneContent
 from ..fit.feature_slice import JITTER
+from ..images.weights import SATURATED
 from ..sampling import sample_rows
 from .attacked import Attacked
 from .captions import class_name, figure, queries_text
@@ -80,7 +81,7 @@ def _weight_images(attacked: Attacked[ExtractionDetail], caption: str) -> PaneCo
     images = np.array(both)
     n_images = images.shape[1]
     images -= images.mean(axis=1, keepdims=True) * (n_images > 1)
-    images /= np.abs(images[0]).max() or 1
+    images /= np.quantile(np.abs(images[0]), SATURATED) or 1
     n_shown = min(n_images, max(attacked.width // MIN_IMAGE_WIDTH, 1))
     shown = (attacked.example + np.arange(n_shown)) % n_images
     names = [f": {model.target.categories[c]}" for c in model.trained_classes if n_images > 1]
@@ -118,7 +119,7 @@ def _answers(attacked: Attacked[ExtractionDetail], caption: str) -> PaneContent:
 
 
 def _diagonal(attacked: Attacked[ExtractionDetail], axis: Axis, labels: Sequence[str]) -> Chart:
-    """Start a chart of the copy's values against the model's, with the line where they are equal."""
+    """Start a chart of the copy's values against the model's, with the line of equality."""
     x, y = (replace(axis, name=f"{whose} {axis.name}") for whose in ("model's", "copy's"))
     chart = attacked.base.chart(*attacked.size, x, y, [*labels, "equal"])
     ends = [axis.low, axis.high]

@@ -8,8 +8,10 @@ from fitscope.solvers.attacks.membership.study import MembershipDetail
 from fitscope.solvers.common.data import Floats
 from fitscope.solvers.common.formatting import number
 
-from ...plots.axis import Axis
+from ...plots.axis import Axis, spanning
+from ...plots.chart import Chart
 from ...plots.content import PaneContent
+from ...plots.marks import Shade
 from ..data.picture import percent
 from .attacked import Attacked
 
@@ -17,7 +19,8 @@ COLUMNS_PER_BIN = 5
 MAX_BINS = 16
 MAX_DECADES = 8
 LOW_QUANTILE = 0.02
-LABELS = "members (training rows)", "non-members"
+MAX_LINEAR_SHARE, MIN_LOG_SHARE = 50, 0.1  # in percent
+LABELS = "members", "non-members", "threshold"
 
 
 def membership_picture(attacked: Attacked[MembershipDetail]) -> PaneContent:
@@ -32,15 +35,19 @@ def membership_picture(attacked: Attacked[MembershipDetail]) -> PaneContent:
         for losses in groups
     )
     loss = "cross-entropy" if attacked.victim.train.n_classes else "squared error"
-    x, y = Axis(low, high, loss, log=True), Axis(0, max(*members, *others), "% of each group")
-    chart = attacked.base.chart(*attacked.size, x, y, [*LABELS, "threshold"])
+    tallest = max(*members, *others)
+    is_tall = bool(tallest > MAX_LINEAR_SHARE)
+    floor = MIN_LOG_SHARE * is_tall
+    y = spanning("% of each group", [floor, tallest], log=is_tall)
+    chart = attacked.base.chart(*attacked.size, Axis(low, high, loss, log=True), y, LABELS)
     palette = chart.palette
-    bins = np.column_stack([edges[:-1], edges[1:]])
-    chart.bars(bins, np.outer(members, [0, 1]), palette.faded(0, 0.7), LABELS[0])
-    chart.line(np.repeat(edges, 2), np.pad(np.repeat(others, 2), 1), palette.colour(1), LABELS[1])
+    _fill(chart, edges, np.maximum(members, floor), floor)
+    outline = np.maximum(np.pad(np.repeat(others, 2), 1), floor)
+    chart.line(np.repeat(edges, 2), outline, palette.colour(1), LABELS[1])
 
-    threshold = _best_threshold(groups, edges[0])
-    chart.line(threshold, [0, chart.y.high], palette.strong, "threshold", dashed=True)
+    threshold = _best_threshold(groups, edges)
+    chart.line(threshold, chart.y.value(np.arange(2)), palette.muted, ruled=True)
+    chart.add_legend(palette.symbol("│", "|"), palette.muted, LABELS[2])
     inside, outside = (percent(float(np.mean(losses > threshold))) for losses in groups)
     above = f"loss over {number(threshold, 2)}"
     caption = attacked.first_that_fits(
@@ -48,8 +55,22 @@ def membership_picture(attacked: Attacked[MembershipDetail]) -> PaneContent:
         f"{above}: {inside} and {outside}",
     )
     is_clipped = any(np.mean(losses < edges[0]) > 2 * LOW_QUANTILE for losses in groups)
-    title = "Each row's loss, log scale" + " (the first bin holds all below)" * is_clipped
-    return chart.render(title, caption)
+    title = "Losses of training rows and of others, log scale" + "s" * is_tall
+    return chart.render(title + "; lowest pooled" * is_clipped, caption)
+
+
+def _fill(chart: Chart, edges: Floats, heights: Floats, floor: float) -> None:
+    """Draw the members' bars. As a background, they are not broken by the line over them."""
+    palette, terminal = chart.palette, chart.palette.terminal
+    style = palette.faded(0, 0.5)
+    if terminal.is_figure or terminal.colours not in ("truecolor", "256"):
+        ends = np.column_stack([np.full(len(heights), floor), heights])
+        chart.bars(np.column_stack([edges[:-1], edges[1:]]), ends, style, LABELS[0])
+        return
+    x, y = chart.grid(*chart.pixel_shape)
+    tops = np.pad(heights, 1)[np.searchsorted(edges, x)]
+    chart.shade(1 * ((y[:, None] > floor) & (y[:, None] <= tops)), [Shade(), Shade(style)])
+    chart.add_legend(palette.bar_sample, style, LABELS[0])
 
 
 def _exponents(losses: Floats) -> tuple[float, float]:
@@ -59,11 +80,12 @@ def _exponents(losses: Floats) -> tuple[float, float]:
     return min(low, high - 1), min(high, 300)
 
 
-def _best_threshold(groups: list[Floats], lowest: float) -> float:
+def _best_threshold(groups: list[Floats], edges: Floats) -> float:
     """Return the round loss that most members lie below and most others above."""
     quantiles = np.quantile(np.concatenate(groups), np.linspace(0, 1, 201))
-    candidates = np.unique([float(f"{max(loss, lowest):.2g}") for loss in quantiles])
+    candidates = np.unique([float(f"{max(loss, edges[0]):.2g}") for loss in (*quantiles, *edges)])
     members, others = (
         np.searchsorted(np.sort(losses), candidates, "right") / len(losses) for losses in groups
     )
-    return float(candidates[np.argmax(members - others)])
+    best = candidates[members - others == np.max(members - others)]
+    return float(best[len(best) // 2])

@@ -17,6 +17,7 @@ from ..study.marks import FAILURES
 from ..study.pane import TITLES
 from .attacked import Attacked
 from .backdoor import backdoor_picture
+from .captions import fitting
 from .curves import Curves
 from .evasion import evasion_picture, shows_one_row
 from .extraction import extraction_picture
@@ -83,6 +84,7 @@ def draw_picture(
     else:
         grid = [[partial(panel, curve) for curve in page]]
         content = panels("", grid, layout, height, legend=None, captions=True)
+        content = replace(content, caption=_legend_overflow(content, layout))
         title = titles[0] if len(set(titles)) == 1 else TITLES[result.kind]
 
     moves: dict[str, Item] = {}
@@ -93,6 +95,15 @@ def draw_picture(
     if has_examples:
         moves |= {"left": (run, max(example - 1, 0)), "right": (run, example + 1)}
     return _printable(replace(content, title=title, moves=moves), layout)
+
+
+def _legend_overflow(content: PaneContent, layout: TextLayout) -> str:
+    """Explain the markers that a shared legend of one row had no room for."""
+    if layout.terminal.is_figure or not content.rows:
+        return ""
+    shown = "".join(text for text, _ in content.rows[0])
+    markers = (f"{sample} {label}" for sample, _, label in content.legend if len(sample) == 1)
+    return fitting(layout, *(text for text in markers if layout.text(text) not in shown))
 
 
 def _has_examples(attacked: Attacked[Any]) -> bool:

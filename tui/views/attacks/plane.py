@@ -68,6 +68,16 @@ class Plane:
         elif style == "dots":
             scatter.draw(style, self.form.line_cells(self.prediction), is_plain=True)
 
+    def draw_model(self) -> None:
+        """Draw a classifier without its margins or splits, which would pass for moves."""
+        form = self.form
+        if isinstance(form, Regions):
+            form.draw_other(self.prediction, self.palette.strong, "")
+            classes = self.prediction.values.astype(np.int64).reshape(form.shape)
+            self._shade(classes, np.zeros(form.shape, bool), "")
+        else:
+            form.draw_model(self.prediction, among_dots=True)
+
     def draw_both(self, label: str, other: Model, other_label: str, changed_label: str) -> None:
         """Draw the context's model and another, and shade where their classes differ."""
         form, palette = self.form, self.palette

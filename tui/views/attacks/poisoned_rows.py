@@ -4,8 +4,11 @@ import numpy as np
 
 from fitscope.solvers.common.data import Data, Ints
 
+from ..fit.crowding import cells_at
+from ..sampling import sample_rows
 from .plane import Plane
 
+MIN_PILE, MAX_COUNTED = 3, 1000
 LABELS = "poisoned", "poisoned, trimmed", "clean, trimmed"
 
 
@@ -30,7 +33,23 @@ def mark_poison(plane: Plane, rows: Data, poisoned: Ints, trimmed: Ints) -> str:
     plane.mark(lost, None, symbol("ø", "/"), LABELS[2])
     plane.mark(caught, None, symbol("⊗", "@"), LABELS[1], bold=True)
     plane.mark(kept, None, symbol("×", "*"), LABELS[0], highlighted=True)
+    _count_pile(plane, rows.take(poisoned[sample_rows(len(poisoned), MAX_COUNTED)]), len(poisoned))
     return f", {len(shown)} of {len(special):,} marked" * (len(shown) < len(special))
+
+
+def _count_pile(plane: Plane, sample: Data, n_poisoned: int) -> None:
+    """Say how many rows one mark stands for, if much of the poison has gathered there."""
+    chart, (x, y) = plane.chart, plane.places(sample)
+    rows, columns, inside = cells_at(chart, x, y)
+    cells = np.where(inside, 1 + rows * chart.columns + columns, 0)
+    counts = np.bincount(cells, weights=inside, minlength=1)
+    if counts.max() < max(MIN_PILE, len(sample) / 2):
+        return
+    index = int(np.argmax(cells == counts.argmax()))
+    text = "≈" * (len(sample) < n_poisoned) + f"{counts.max() / len(sample) * n_poisoned:,.0f} rows"
+    is_left = columns[index] < chart.columns / 2
+    beside = chart.x.value((columns[index] + (2 if is_left else -2)) / (chart.columns - 1))
+    chart.text(beside, y[index], text, plane.palette.strong, align="left" if is_left else "right")
 
 
 def trimming_note(poisoned: Ints, trimmed: Ints) -> str:

@@ -1,5 +1,7 @@
 """The poisoned rows, and the model that they bend beside the clean one."""
 
+from dataclasses import replace
+
 import numpy as np
 
 from fitscope.solvers.attacks.poisoning.study import PoisoningDetail, PoisoningStep
@@ -12,7 +14,6 @@ from ..images.grid import grid_for
 from ..images.image_chart import ImageChart
 from ..images.pixels import pixel_range
 from ..images.tiles import MIN_SIDE_FOR_PAGES, draw_tiles
-from ..sampling import sample_rows
 from .attacked import Attacked
 from .captions import fitting
 from .context import clean_slice
@@ -34,7 +35,7 @@ def poisoning_picture(attacked: Attacked[PoisoningDetail]) -> PaneContent:
     if victim.setup.image_shape and not attacked.base.options.axes:
         return _images(attacked)
     is_replay = attacked.replayed < 1 and bool(detail.steps)
-    steps = detail.steps[: 1 + int(attacked.replayed * len(detail.steps))]
+    steps = _steps_until(detail.steps, attacked.replayed)
     model = steps[-1].model if is_replay else detail.model
     context = attacked.context(unpoisoned(detail.rows, detail.poisoned), model)
     named = ["clean fit", "poisoned fit", "changed", *poison_labels(detail.trimmed)]
@@ -51,6 +52,19 @@ def poisoning_picture(attacked: Attacked[PoisoningDetail]) -> PaneContent:
     plane.draw_both(named[1], victim.model, named[0], named[2])
     _draw_trails(plane, steps)
     return plane.render(TITLES[detail.method] + note, caption)
+
+
+def _steps_until(steps: tuple[PoisoningStep, ...], fraction: float) -> tuple[PoisoningStep, ...]:
+    """Return the steps so far. The rows of the last are on their way, and its fit is the nearer."""
+    index, part = divmod(fraction * (len(steps) - 1), 1)
+    if fraction >= 1 or len(steps) < 2:
+        return steps
+    start, end = steps[int(index) : int(index) + 2]
+    poison = start.poison
+    X = poison.X + part * (end.poison.X - poison.X)
+    y = poison.y if poison.n_classes else poison.y + part * (end.poison.y - poison.y)
+    moving = PoisoningStep(replace(poison, X=X, y=y), (start, end)[round(part)].model)
+    return *steps[: int(index) + 1], moving
 
 
 def _draw_trails(plane: Plane, steps: tuple[PoisoningStep, ...]) -> None:
@@ -84,7 +98,8 @@ def _images(attacked: Attacked[PoisoningDetail]) -> PaneContent:
 
     pixels, label_size = pixel_range(context), (2 * max(len(name(y)) for y in set(train.y)) + 5, 1)
     grid = grid_for(pixels.shape, *attacked.size, N_IMAGES, label_size, MIN_SIDE_FOR_PAGES)
-    rows = detail.poisoned[sample_rows(len(detail.poisoned), grid.capacity)]
+    first = attacked.example * grid.capacity
+    rows = np.roll(detail.poisoned, -first)[: grid.capacity]
     mark = context.palette.symbol(" ⊗", " @")
     labels = [
         f"{name(train.y[row])} → {name(detail.rows.y[row])}" + mark * (row in detail.trimmed)

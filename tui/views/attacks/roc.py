@@ -1,6 +1,5 @@
 """The ROC curves of membership inference, whole and with their low false-positive end enlarged."""
 
-import math
 from collections.abc import Sequence
 from dataclasses import replace
 from functools import partial
@@ -9,7 +8,7 @@ import numpy as np
 
 from fitscope.solvers.attacks.membership.study import LOW_RATE
 from fitscope.solvers.attacks.result import AttackResult
-from fitscope.solvers.common.data import spaced_rows
+from fitscope.solvers.common.data import Floats, spaced_rows
 from fitscope.solvers.common.formatting import number, percent
 from fitscope.solvers.evaluation.metrics import LOWER_IS_BETTER, metric_name
 
@@ -88,11 +87,7 @@ def _chart(
         style = colours.colour(index)
         chart.add_legend(colours.marker(index), style, labels[index])
         for method, rates in each.roc.items():
-            # The low end has few vertices, and all of them count.
-            kept = np.union1d(*(spaced_rows(n, N_VERTICES) for n in _ends(rates[0])))
-            # A log axis has no 0, so that rate lies on its edge.
-            false, true = (np.maximum(rate[kept], floor) for rate in rates)
-            chart.line(false, true, style, dashed=method != shown)
+            chart.line(*_vertices(*rates, floor), style, dashed=method != shown)
         if shown in each.roc:
             row = row_at(each.rows, result.key, shown)
             at = LOW_RATE if log else (index + 1) / (len(series) + 1)
@@ -103,15 +98,17 @@ def _chart(
             chart.add_legend(colours.line_sample(dashed=method != shown), colours.muted, method)
     chart.line([floor, 1], [floor, 1], colours.faint, "guessing")
     if log:
-        chart.line(LOW_RATE, [floor, 1], colours.faint, dashed=True)
+        chart.line(LOW_RATE, [floor, 1], colours.faint, ruled=True)
     return chart
 
 
-def _ends(false_positive_rates: np.ndarray) -> tuple[int, int]:
-    """Count a curve's vertices up to a few times `LOW_RATE`, and in all."""
-    return int(np.searchsorted(false_positive_rates, math.sqrt(LOW_RATE))), len(
-        false_positive_rates
-    )
+def _vertices(false: Floats, true: Floats, floor: float) -> tuple[Floats, Floats]:
+    """Thin a curve out. Log axes, whose `floor` stands for 0, get steps between thresholds."""
+    if not floor:
+        kept = spaced_rows(len(false), N_VERTICES)
+        return false[kept], true[kept]
+    allowed = np.geomspace(floor, 1, N_VERTICES)
+    return allowed, np.maximum(true[np.searchsorted(false, allowed, "right") - 1], floor)
 
 
 def _label(series: Series) -> str:
