@@ -24,6 +24,7 @@ from .dialogs.pictures import overlay_dialog, pane_dialog
 from .form.editing import inputs_editor
 from .form.field_list import FieldList
 from .form.settings_form import SettingsForm
+from .lesson_guide import highlight_setting
 from .point_editor import PointEditor
 from .state.session import Session
 from .widgets.plot_area import CursorAction, PlotArea
@@ -99,7 +100,10 @@ class Workspace(Horizontal):
             self._tabs.active = self.tab
         self._request_view()
         self.editor.set_brush(palette(self.options.terminal))
+        had_attack = "attack.epsilon" in self.form.field_list.fields
         self.form.update_fields()
+        if self.shows_attack and not (had_attack or replaced or self.form.has_focus_within):
+            highlight_setting(self.form, "attack")  # the last group, and so far down
 
     # Focus and layout -----------------------------------------------------------------------------
 

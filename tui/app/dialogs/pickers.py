@@ -1,5 +1,6 @@
 """The dialogs that choose a preset, a table, a study, a lesson or the plot's axes."""
 
+import re
 from collections.abc import Callable
 
 from fitscope.presets.catalogue import entries
@@ -7,6 +8,7 @@ from fitscope.presets.experiment import Experiment
 from fitscope.presets.files import load_preset
 from fitscope.presets.lessons import Lesson, load_lesson
 from fitscope.presets.lessons.finished import next_lesson
+from fitscope.solvers.attacks.config import CONFIGS as ATTACKS
 from fitscope.solvers.common.errors import InputError
 
 from ..state.session import Session
@@ -18,9 +20,11 @@ AUTOMATIC, NO_SECOND_AXIS, LEAVE_LESSON = "(automatic)", "(none)", "(leave this 
 
 
 def preset_dialog(session: Session) -> Dialog:
-    return SelectDialog(
-        "Presets", _catalogue("presets"), lambda name: session.open(load_preset(name))
-    )
+    choices = [
+        Choice(entry["name"], entry["help"], entry.get("about", ""), group=entry.get("topic", ""))
+        for entry in entries("presets")
+    ]
+    return SelectDialog("Presets", choices, lambda name: session.open(load_preset(name)))
 
 
 def table_dialog(session: Session) -> Dialog:
@@ -41,7 +45,15 @@ def study_dialog(session: Session) -> Dialog:
         outdated = dict.fromkeys(f"study.{key}" for key in earlier)
         session.change(outdated | {"study.kind": kind, "view.tab": "study"})
 
-    return SelectDialog("Studies", _catalogue("studies"), run_study, current)
+    choices = [
+        Choice(
+            entry["name"],
+            re.sub("^Attack: (.)", lambda first: first[1].upper(), entry["help"]),
+            group="Attacks" if entry["name"] in ATTACKS else "Evaluation and tuning",
+        )
+        for entry in entries("studies")
+    ]
+    return SelectDialog("Studies", choices, run_study, current).add_class("-studies")
 
 
 def lesson_dialog(open_lesson: Callable[[Lesson | None], None], in_lesson: bool) -> Dialog:
@@ -89,10 +101,3 @@ def axes_dialog(session: Session, set_axes: Callable[[tuple[str, ...]], None]) -
     return SelectDialog(
         "Horizontal axis", [Choice(AUTOMATIC), *map(Choice, names)], ask_for_y, names[0]
     )
-
-
-def _catalogue(topic: str) -> list[Choice]:
-    return [
-        Choice(entry["name"], entry["help"], entry.get("about", ""), group=entry.get("topic", ""))
-        for entry in entries(topic)
-    ]

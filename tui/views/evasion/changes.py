@@ -20,7 +20,7 @@ def changes_table(
     context: ViewContext, evasion: Evasion, slice_: FeatureSlice, width: int, height: int
 ) -> PaneContent:
     """List the largest changes, in each feature's own units, and say what the plot leaves out."""
-    chart, layout = ImageChart(context.options.terminal, width, height), context.text_layout(width)
+    layout, terminal = context.text_layout(width), context.options.terminal
     path, star = evasion.own_path, nearest_marker(context.palette)
     delta = path.nearest.delta if path else np.zeros(len(evasion.x))
     moved = np.argsort(-np.abs(delta), kind="stable")[: np.count_nonzero(delta)].tolist()
@@ -40,13 +40,17 @@ def changes_table(
     if sum(max(map(cell_len, texts)) + GAP for texts in zip(*cells, strict=True)) > width + GAP:
         cells = [row[::2] for row in cells]  # the names matter more than the old values
     table = layout.table(cells[0], [[(text, "") for text in row] for row in cells[1:]])
-    for top, row in enumerate(table * bool(moved)):
+    table *= bool(moved)
+    more = [f"+{len(moved) - len(listed):,} more"] * (len(moved) > len(listed))
+    notes = [*more, "", *notes]
+    n_rows = height if terminal.is_figure else min(len(table) + len(notes) + 1, height)
+    chart = ImageChart(terminal, width, n_rows)
+    for top, row in enumerate(table):
         left = 0
         for text, style in row:  # each cell by itself, since a figure's letters differ in width
             chart.text(left + len(text) - len(text.lstrip()), top, text.strip(), style)
             left += cell_len(text)
-    more = [f"+{len(moved) - len(listed):,} more"] * (len(moved) > len(listed))
-    for top, line in enumerate([*more, "", *notes], len(table)):
+    for top, line in enumerate(notes, len(table)):
         chart.text(0, top, line, context.palette.muted)
     return chart.render(f"The changes to reach {star}")
 

@@ -9,6 +9,7 @@ from ..context import ViewContext
 from .marks import ball_style
 from .state import Evasion
 
+CURVE_HEIGHT = 10  # eight rows of plot, and an axis
 REACH = 0.95  # the fraction of the rows that flip before the axis ends
 
 

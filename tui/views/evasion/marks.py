@@ -16,7 +16,6 @@ from .wording import point_name
 
 BALL_COLOUR = 4
 N_DIRECTIONS = 96  # a multiple of 8, so that the corners of the square and the diamond are exact
-FLIPS = "!"
 BALL, PATH, FLIPS_LABEL = "ε-ball", "path", "flips"
 
 Place = Callable[[Floats], tuple[Floats, Floats]]
@@ -25,6 +24,10 @@ Place = Callable[[Floats], tuple[Floats, Floats]]
 
 def ball_style(palette: Palette) -> str:
     return palette.colour(BALL_COLOUR)
+
+
+def flips_marker(palette: Palette) -> str:
+    return "✖" if palette.terminal.is_figure else "!"  # which would be a hairline in a figure
 
 
 def nearest_marker(palette: Palette) -> str:
@@ -46,12 +49,13 @@ def mark_flipped(chart: Chart, evasion: Evasion, slice_: FeatureSlice, place: Pl
     """Light up the drawn rows that lose their class within ε, but leave the ball's edge clear."""
     rows = np.intersect1d(evasion.survey.flipped(evasion.epsilon), evasion.drawn)
     (x, y), codes = slice_.positions(rows), slice_.data.y[rows].astype(np.int64)
-    chart.add_legend(FLIPS, f"bold {chart.palette.strong}", FLIPS_LABEL)
+    marker, hides_edge = flips_marker(chart.palette), not chart.palette.terminal.is_figure
+    chart.add_legend(marker, f"bold {chart.palette.strong}", FLIPS_LABEL)
     on_edge = cells_under(chart, *place(ball_outline(evasion, slice_.columns)))
-    is_clear = ~on_edge[cells_at(chart, x, y)[:2]] | (len(slice_.columns) == 1)
+    is_clear = ~on_edge[cells_at(chart, x, y)[:2]] | (not hides_edge or len(slice_.columns) == 1)
     for code in np.unique(codes).tolist():
         own = is_clear & (codes == code)
-        chart.points(x[own], y[own], FLIPS, f"bold {chart.palette.colour(code)}".strip())
+        chart.points(x[own], y[own], marker, f"bold {chart.palette.colour(code)}".strip())
 
 
 def mark_attack(

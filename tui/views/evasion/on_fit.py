@@ -19,13 +19,13 @@ from ..fit.points import named_classes
 from . import wording
 from .changes import changes_table
 from .close_up import close_up, has_close_up
-from .curve import accuracy_curve
-from .marks import BALL, FLIPS, FLIPS_LABEL, mark_attack, mark_flipped
+from .curve import CURVE_HEIGHT, accuracy_curve
+from .marks import BALL, FLIPS_LABEL, flips_marker, mark_attack, mark_flipped
 from .state import Evasion
 
 MIN_WIDTH_FOR_SIDE = 64
 SIDE_FRACTION = 0.38
-MIN_HEIGHT_FOR_CURVE, CURVE_HEIGHT = 27, 11
+MIN_HEIGHT_FOR_CURVE = 27
 MIN_HEIGHT_FOR_TWO_LEGEND_ROWS = 16
 
 
@@ -54,7 +54,7 @@ def attack_on_fit(
         wording.title(context, evasion, nearest, width),
         tuple([*legend_rows(y_name, legend, layout, top), *rows][: max(height, 0)]),
         plot.region and replace(plot.region, top=plot.region.top + top),
-        caption=wording.caption(context, evasion, width, f" ({FLIPS})"),
+        caption=wording.caption(context, evasion, width, f" ({flips_marker(context.palette)})"),
         cursor=plot.cursor and (plot.cursor[0], plot.cursor[1] + top),
         charts=(charts,),
         legend=legend,
@@ -135,7 +135,8 @@ def _sides(
         first = close_up(context, evasion, slice_, progress, width, room)
     else:
         first = changes_table(context, evasion, slice_, width, room)
-    return [first, accuracy_curve(context, evasion, width, CURVE_HEIGHT)] if has_curve else [first]
+    rest = min(height - len(first.rows) - 2, 2 * CURVE_HEIGHT)
+    return [first, accuracy_curve(context, evasion, width, rest)] if has_curve else [first]
 
 
 def _heading(context: ViewContext, content: PaneContent, width: int) -> Row:

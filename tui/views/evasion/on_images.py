@@ -15,9 +15,11 @@ from ..images.before_and_after import before_and_after
 from ..images.evidence import Evidence, evidence_of
 from ..images.pixels import pixel_range
 from . import wording
+from .curve import CURVE_HEIGHT, accuracy_curve
 from .state import Evasion
 
 MIN_WIDTH_FOR_LONG_HEADINGS = 60
+MIN_HEIGHT_FOR_CURVE = 32
 MOVES = {"left": -1, "right": 1, "up": -10, "down": 10}
 ARROWS_HINT = " · arrows choose"  # which the app adds to the caption
 
@@ -33,15 +35,19 @@ def attack_on_image(
     attacker = nearest.attacker
     rows = np.vstack([nearest.x, nearest.inputs.perturbed(path.until(progress)[-1:])])
     change = np.abs(np.nan_to_num(rows[1] - rows[0]))
-    notes = [f"{count(np.count_nonzero(change), 'pixel')}, up to {number(change.max(), 2)}"]
+    notes = [f"{count(int(np.count_nonzero(change)), 'pixel')}, up to {number(change.max(), 2)}"]
     if attacker.substitute:
         notes.insert(0, _verdict(attacker.substitute, rows))
     is_wide = width >= MIN_WIDTH_FOR_LONG_HEADINGS
     room = width - len(ARROWS_HINT) * (not layout.terminal.is_figure)
+    has_curve = height >= MIN_HEIGHT_FOR_CURVE and not (
+        layout.terminal.is_figure or context.options.is_panel
+    )
     content = before_and_after(
         layout,
-        height,
-        *pixels.ink(rows),
+        height - (CURVE_HEIGHT + 1) * has_curve,
+        pixels.ink(rows[0]),
+        pixels.ink(rows[1]),
         _evidence(attacker.model, rows),
         survey.data.target.categories,
         true_class=None if nearest.row is None else int(survey.data.y[nearest.row]),
@@ -51,6 +57,9 @@ def attack_on_image(
         title=wording.title(context, evasion, nearest, width),
         caption=wording.caption(context, evasion, room),
     )
+    if has_curve:
+        curve = accuracy_curve(context, evasion, width, CURVE_HEIGHT)
+        content = replace(content, rows=(*content.rows, layout.heading(curve.title), *curve.rows))
     return replace(content, moves=image_moves(evasion))
 
 

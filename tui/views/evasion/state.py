@@ -78,9 +78,10 @@ def evasion_of(
         survey.attacker,
         lambda: [nearest_to(survey, row, x)],
     )
-    path = nearest and host.latest(
-        ("path", prepared), epsilon, nearest, lambda: [path_within(nearest, epsilon)]
-    )
+    path = None
+    if nearest:
+        name = "path", prepared
+        path = host.latest(name, epsilon, nearest, lambda: [path_within(nearest, epsilon)])
     return Evasion(survey, epsilon, row, x, drawn, path)
 
 
