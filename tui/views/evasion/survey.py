@@ -5,7 +5,7 @@ from dataclasses import dataclass
 from functools import cached_property
 
 import numpy as np
-from numpy.typing import ArrayLike
+from numpy.typing import ArrayLike, NDArray
 
 from fitscope.presets.preparation import PreparedExperiment
 from fitscope.solvers.attacks.config import EvasionConfig
@@ -71,9 +71,15 @@ class Survey:
 
     @cached_property
     def first_epsilon(self) -> float:
-        """A round ε that flips a fair part of the rows."""
-        _, distances = self._pilot
-        return next_round(np.quantile(distances, FLIPPED_AT_FIRST), 1) if len(distances) else 1.0
+        """A round ε that flips a fair part of the rows, and a held-out one among them."""
+        rows, distances = self._pilot
+        if not len(rows):
+            return 1.0
+        least = min(distances[self._is_held_out(rows)], default=0)
+        return next_round(max(float(np.quantile(distances, FLIPPED_AT_FIRST)), least), 1)
+
+    def _is_held_out(self, rows: Ints) -> NDArray[np.bool_]:
+        return np.isin(rows, self.rows[: self.n_held_out])
 
     def first_row(self, epsilon: float) -> int:
         """A correctly classed row that flips well within ε: if it can be, held out and central."""
@@ -84,8 +90,14 @@ class Survey:
         ranks = X.argsort(axis=0, kind="stable").argsort(axis=0) / len(rows)
         off_centre = np.abs(ranks - 0.5).max(axis=1)
         misfit = np.maximum(np.abs(distances / (epsilon or 1) - IDEAL_DISTANCE), TOLERANCE)
-        is_held_out = np.isin(rows, self.rows[: self.n_held_out])
-        return int(rows[np.lexsort((off_centre, misfit, np.isnan(X).any(1), ~is_held_out))[0]])
+        faults = (
+            off_centre,
+            misfit,
+            np.isnan(X).any(1),
+            ~self._is_held_out(rows),
+            distances > epsilon,
+        )
+        return int(rows[np.lexsort(faults)[0]])  # the last fault counts most
 
 
 def surveys(
