@@ -30,6 +30,12 @@ def quoted(layout: TextLayout, figures: Sequence[str]) -> str:
     return " ".join([*shown, *["…"] * (len(figures) > MAX_QUOTED)])
 
 
+def with_cost(layout: TextLayout, attacked: str, clean: str, cost: str) -> str:
+    """Join three parts of a caption. If the room runs out, the cost outlasts the clean scores."""
+    whole = fitting(layout, attacked, clean, cost)
+    return whole if cost in whole else fitting(layout, attacked, cost)
+
+
 def cost_note(layout: TextLayout, clean: Sequence[Score], *, lower_is_better: bool = False) -> str:
     """Say what the worse of two models gives up when there is no attack: "▲ costs 0.03"."""
     if len(clean) != 2 or clean[0] is None or clean[1] is None or clean[0] == clean[1]:

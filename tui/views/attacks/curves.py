@@ -6,6 +6,7 @@ from dataclasses import dataclass
 import numpy as np
 
 from fitscope.solvers.attacks.result import AttackResult
+from fitscope.solvers.common.data import Floats
 from fitscope.solvers.common.formatting import number, percent
 from fitscope.solvers.evaluation.metrics import LOWER_IS_BETTER, metric_name
 
@@ -15,10 +16,11 @@ from ...plots.content import PaneContent
 from ...plots.text_layout import TextLayout
 from ..study.axes import highest, lowest, values_of
 from ..study.marks import draw_series, mark_failures
-from .captions import Score, cost_note, figure, fitting, queries_text, quoted
+from .captions import Score, cost_note, figure, fitting, queries_text, quoted, with_cost
 from .series import Series, row_at
 
 MIN_LOG_RATIO = 30  # of the largest value to the smallest
+MIN_SCORE_RANGE = 0.1
 POISONED = "% of rows poisoned"
 
 
@@ -52,6 +54,8 @@ class Curves:
         clean, scores = self._column(f"clean.{metric}"), [each.y for each in self.series]
         values = np.concatenate([*scores, np.array(clean, dtype=np.float64)])
         log = metric in LOWER_IS_BETTER and 0 < MIN_LOG_RATIO * lowest(values) < highest(values)
+        if metric not in LOWER_IS_BETTER:  # or a change of one row would fill the plot
+            values = np.append(values, highest(values) - MIN_SCORE_RANGE)
         y = spanning(metric_name(metric), values, log=log, pad=0.05)
         shown = f"{percent(self.result.shown)} poisoned"
         chart = self._chart(self._percent_axis(), y, shown, 100, more=["no poison"])
@@ -60,30 +64,32 @@ class Curves:
                 style = chart.palette.colour(index) if clean[1:] else chart.palette.muted
                 chart.line(chart.x.value(np.arange(2)), score, style, dashed=True, behind=True)
         chart.add_legend(chart.palette.line_sample(dashed=True), chart.palette.muted, "no poison")
-        title = f"Held-out {metric_name(metric)} against the poisoned fraction"
+        title = f"Held-out {metric_name(metric)} under poisoning"
         caption = self._caption(shown, "no poison", clean, metric in LOWER_IS_BETTER)
         return chart.render(title + ", log scale" * log, caption)
 
     def backdoor(self) -> PaneContent:
         shown, is_one = f"{percent(self.result.shown)} poisoned", len(self.series) == 1
-        names = ("the trigger's success", "accuracy without it")
+        names = ("the trigger's success", "clean accuracy")
         y = Axis(0, 1, "" if is_one else "success")
         chart = self._chart(self._percent_axis(), y, shown, 100, names[0], more=names[1:])
         for index, each in enumerate(self.series):
             x, accuracy = (values_of(each.rows, key) for key in (self.result.key, "accuracy"))
             order, style = np.argsort(x), chart.palette.colour(index + is_one)
             chart.line(100 * x[order], accuracy[order], style, dashed=True)
-            chart.points(100 * x, accuracy, chart.palette.marker(index, hollow=True), style)
+            is_clear = np.abs(accuracy - values_of(each.rows, "success")) > 1 / chart.rows
+            hollow = chart.palette.marker(index, hollow=True)
+            chart.points(100 * x[is_clear], accuracy[is_clear], hollow, style)
         style = chart.palette.colour(1) if is_one else chart.palette.muted
         chart.add_legend(chart.palette.marker(0, hollow=True), style, names[1])
         accuracies = self._column("accuracy")
         clean = f"no poison {figure(self._column('clean_accuracy')[0])}" * is_one
         caption = self._caption(f"{percent(self.result.shown)}: success", "accuracy", accuracies)
-        title = "The trigger's success, and the accuracy without it"
+        title = "The trigger's success, and clean accuracy"
         return chart.render(title, fitting(self.layout, caption, clean))
 
     def extraction(self) -> PaneContent:
-        counts = np.concatenate([self.result.grid[self.result.key], *(s.x for s in self.series)])
+        counts = self._strengths()
         log = bool(counts.max() > MIN_LOG_RATIO * counts.min())
         x = spanning("queries" + ", log scale" * log, counts, [0], log=log, pad=0.02, whole=True)
         y = spanning("agreement", [0.9, 1], *(each.y for each in self.series))
@@ -92,9 +98,13 @@ class Curves:
         caption = f"{shown}: agreement {quoted(self.layout, list(map(self._at, self.series)))}"
         return chart.render("How often the copy agrees with the model", caption)
 
+    def _strengths(self) -> Floats:
+        """Return every x of the chart, including those that the study has yet to try."""
+        planned = np.array(self.result.grid[self.result.key], dtype=np.float64)
+        return np.concatenate([planned, *(each.x for each in self.series)])
+
     def _percent_axis(self) -> Axis:
-        fractions = [self.result.grid[self.result.key], *(each.x for each in self.series)]
-        return spanning(POISONED, [0], 100 * np.concatenate(fractions), pad=0.02)
+        return spanning(POISONED, [0], 100 * self._strengths(), pad=0.02)
 
     def _chart(
         self,
@@ -144,7 +154,7 @@ class Curves:
         self, shown: str, clean_name: str, clean: Sequence[Score], lower_is_better: bool = False
     ) -> str:
         layout, separator = self.layout, " " if ":" in shown else ": "
-        return fitting(
+        return with_cost(
             layout,
             shown + separator + quoted(layout, list(map(self._at, self.series))),
             f"{clean_name}{separator}{quoted(layout, list(map(figure, clean)))}",

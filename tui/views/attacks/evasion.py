@@ -6,14 +6,15 @@ import numpy as np
 
 from fitscope.solvers.attacks.evasion.study import EvasionDetail
 from fitscope.solvers.attacks.features import FeatureSummary
-from fitscope.solvers.common.data import Floats, Ints
-from fitscope.solvers.common.formatting import count, number
+from fitscope.solvers.common.data import Column, Floats, Ints
+from fitscope.solvers.common.formatting import count, number, short_name
 from fitscope.solvers.common.norms import norm_name
 
 from ...plots.axis import spanning
 from ...plots.content import PaneContent
 from ...plots.text_layout import notice
 from ..bar_chart import RowChart, plot_rows
+from ..formatting import cell_text
 from ..images.before_and_after import before_and_after
 from ..images.evidence import Evidence, evidence_of
 from ..images.pixels import pixel_range
@@ -59,7 +60,7 @@ def _summary(attacked: Attacked[EvasionDetail], flipped: Ints) -> str:
 
 
 def _length(attacked: Attacked[EvasionDetail], length: float) -> str:
-    return number(length, 3) + " sd" * (attacked.victim.config.units == "sd")
+    return number(length, 3) + " sd" * (attacked.detail.victim.config.units == "sd")
 
 
 def _moves(attacked: Attacked[EvasionDetail], flipped: Ints) -> PaneContent:
@@ -123,8 +124,8 @@ def _changes(
         ("deviations", attacked.victim), None, lambda: FeatureSummary.of(train).deviation
     )
     changes = np.nan_to_num(pair[1] - pair[0]) / np.where(deviations > 0, deviations, 1)
-    n_changed = max(int(np.count_nonzero(changes)), 1)
-    n_shown = min(n_changed, plot_rows(layout, attacked.height))
+    n_changed = int(np.count_nonzero(changes))
+    n_shown = min(len(changes), plot_rows(layout, attacked.height))
     columns = np.argsort(-np.abs(changes), kind="stable")[:n_shown]
     names = [train.columns[column].name for column in columns]
     bars = RowChart(
@@ -132,8 +133,10 @@ def _changes(
         attacked.height,
         spanning("change in standard deviations", [0], np.abs(changes)),
         [layout.truncate(name, min(MAX_NAME_WIDTH, layout.width // 3)) for name in names],
-        f"{n_shown} of {n_changed:,} changes" if n_shown < n_changed else count(n_shown, "change"),
-        texts=[_from_to(*pair[:, column]) for column in columns],
+        f"{n_shown} of {n_changed:,} changes"
+        if n_shown < n_changed
+        else count(n_changed, "change"),
+        texts=[_from_to(pair[0, c], pair[1, c], train.columns[c]) for c in columns],
     )
     for colour, (sign, label) in enumerate(((-1, "lowered"), (1, "raised"))):
         own = np.flatnonzero(np.sign(changes[columns]) == sign)
@@ -144,7 +147,9 @@ def _changes(
     return bars.chart.render(fitting(layout, f"One row: {answers}", f"moved {size}"), caption)
 
 
-def _from_to(before: float, after: float) -> str:
+def _from_to(before: float, after: float, column: Column) -> str:
     """Write two values with enough digits to tell them apart."""
+    if before == after or np.isnan(before):
+        return f"{short_name(cell_text(before, column), MAX_NAME_WIDTH // 2)}, unchanged"
     digits = next((n for n in range(3, 9) if number(before, n) != number(after, n)), 3)
     return f"{number(before, digits)} → {number(after, digits)}"

@@ -17,7 +17,7 @@ from ...plots.chart import Chart
 from ...plots.content import PaneContent
 from ...plots.panels import panels
 from ...plots.text_layout import TextLayout
-from .captions import cost_note, figure, fitting, quoted
+from .captions import cost_note, figure, fitting, quoted, with_cost
 from .series import Series, row_at
 
 MIN_WIDTH_FOR_BOTH = 64
@@ -32,7 +32,7 @@ def roc_curves(
     if len(series) == 1:
         only = series[0]
         series = [replace(only, label=name, roc={name: rates}) for name, rates in only.roc.items()]
-        series, methods, cost = series or [only], list(only.roc) or [result.shown], []
+        series, methods, cost = series or [only], list(only.roc) or [result.shown], None
     else:
         methods = [
             result.shown if result.shown in s.roc else min(s.roc, default="") for s in series
@@ -45,26 +45,27 @@ def roc_curves(
     low_end = f"at {percent(LOW_RATE)} false: {at_low_rate}"
     draw = partial(_chart, result, series, methods, layout)
     title = "ROC: members found, against false positives"
+    caption = with_cost(layout, f"AUC {auc}", *cost or ("guessing has 0.5", ""))
     if layout.width < MIN_WIDTH_FOR_BOTH:
         chart = draw(layout.width, height, log=True, legend=True)
-        return chart.render("ROC, on log axes", fitting(layout, f"AUC {auc}", *cost, low_end))
+        return chart.render(fitting(layout, "ROC, log axes", low_end), caption)
 
     def panel(name: str, log: bool, width: int, height: int) -> PaneContent:
         return draw(width, height, log=log, legend=False).render(name)
 
     grid = [[partial(panel, "Every rate", False), partial(panel, f"Log, {low_end}", True)]]
-    content = panels(title, grid, layout, height, heading="true positives", legend=None)
-    return replace(content, caption=fitting(layout, f"AUC {auc}", *cost or ["guessing has 0.5"]))
+    content = panels(title, grid, layout, height, legend=None)
+    return replace(content, caption=caption)
 
 
-def _cost(result: AttackResult, series: Sequence[Series], layout: TextLayout) -> list[str]:
+def _cost(result: AttackResult, series: Sequence[Series], layout: TextLayout) -> tuple[str, str]:
     """Quote the held-out score of each model."""
     metric = result.metric
     scores = [each.rows[0].get(f"validation.{metric}") if each.rows else None for each in series]
-    return [
+    return (
         f"{metric_name(metric)} {quoted(layout, list(map(figure, scores)))}",
         cost_note(layout, scores, lower_is_better=metric in LOWER_IS_BETTER),
-    ]
+    )
 
 
 def _chart(
@@ -79,7 +80,7 @@ def _chart(
     legend: bool,
 ) -> Chart:
     limits = (LOWEST_EXPONENT, 0) if log else (0, 1)
-    x, y = (Axis(*limits, f"{name} positive rate", log) for name in ("false", "true"))
+    x, y = (Axis(*limits, f"{name} positives", log) for name in ("false", "true"))
     labels, terminal = list(map(_label, series)), layout.terminal
     chart = Chart(terminal, width, height, x, y, labels, shape="square", legend=legend)
     colours, floor = chart.palette, 10.0**LOWEST_EXPONENT * log

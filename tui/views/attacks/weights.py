@@ -21,7 +21,8 @@ def weight_images(context: ViewContext) -> Floats | None:
     """
     if not has_weight_images(context) or (weights := input_weights(context)) is None:
         return None
-    rows, images = context.prepared.source.data.X, [as_image(context, each) for each in weights]
+    rows = context.prepared.source.data.X
+    images = np.array([as_image(context, each) for each in weights])
     deviations = np.nan_to_num(rows[sample_rows(len(rows), MAX_ROWS)]).std(axis=0)
     varies = deviations >= MIN_DEVIATION * deviations.max()
-    return np.where(varies.reshape(np.shape(images)[1:]), np.array(images), 0.0)
+    return np.where(varies.reshape(images.shape[1:]), images, 0.0)
