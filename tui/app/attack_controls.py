@@ -6,7 +6,6 @@ from fitscope.solvers.common.norms import NORM, norm_name
 from ..views.options import NOTHING_TO_FLIP
 from ..views.round_numbers import next_round
 from ..worker import messages
-from .form.nudging import nudged
 from .state.attack_keys import attack_config
 from .state.session import Session
 from .widgets.plot_area import PlotArea
@@ -43,12 +42,12 @@ def nudge_epsilon(session: Session, direction: int) -> None:
     given = vars(attack_config(session.experiment))["epsilon"]
     if given == 0 and direction < 0:
         return
-    shown = session.chosen_by_pane("attack.epsilon") or FIRST_EPSILON
+    shown = session.shown_value("attack.epsilon") or FIRST_EPSILON
     start = shown if given in ("auto", 0) else given
     session.change({"attack.epsilon": next_round(start, direction)})
 
 
 def next_norm(session: Session) -> None:
-    norm = nudged(NORM, vars(attack_config(session.experiment))["norm"], -1)
+    norm = NORM.words[NORM.words.index(vars(attack_config(session.experiment))["norm"]) - 1]
     session.change({"attack.norm": norm})
     session.notify(f"{norm_name(float(norm))}: {NORM_MEANINGS[norm]}.")

@@ -208,6 +208,8 @@ class FrameReady:
     """Every pane of the tab, in the order in which zoom goes through them."""
     is_canvas: bool = False
     """Every point of this data is painted, so one click adds a point."""
+    studied: Mapping[str, Any] = field(default_factory=dict)
+    """The key that an attack study varies, with the value that its conclusion quotes."""
     is_provisional: bool = False
     """A search or an animation goes on, so another frame will follow."""
 

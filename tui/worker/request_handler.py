@@ -177,7 +177,8 @@ class RequestHandler:
         if task.value:
             renderer.pending.end_frame()
             goes_on = renderer.pending.is_busy or self._is_studying(renderer)
-            self._send(replace(task.value, is_provisional=goes_on))
+            studied = _studied_value(renderer)
+            self._send(replace(task.value, studied=studied, is_provisional=goes_on))
             self._app_is_ready, self._frame_is_stale, self.has_drawn = False, False, True
 
     def _is_replaced(self) -> bool:
@@ -306,3 +307,12 @@ class RequestHandler:
             self._send(messages.RunFailed(self._run_id, describe_error(error)))
             with suppress(Exception):  # a solver that has failed may fail again as it is closed
                 self._drop_run()
+
+
+def _studied_value(renderer: FrameRenderer) -> dict[str, Any]:
+    if renderer.study is None:
+        return {}
+    from fitscope.solvers.attacks.result import AttackResult  # with the studies, which are slow
+
+    result = renderer.study.result
+    return {result.key: result.shown} if isinstance(result, AttackResult) else {}

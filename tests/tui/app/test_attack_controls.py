@@ -72,16 +72,18 @@ async def test_the_keys_attack_without_training_again_and_the_command_gives_the_
 
 
 async def test_each_study_has_its_own_keys_and_reruns_alone_when_one_changes():
-    async with run_app(MOONS | {"attack.method": "pgd", "attack.epsilon": 0.2}) as user:
+    async with run_app(MOONS | {"attack.method": "pgd"}) as user:
         await user.press("s")
         assert "extraction" in user.text and "Attacks" in user.text
         await user.choose("evasion")
         await settled(user)
-        await user.wait_for("ε = 0.2")
+        shown = user.session.frame.studied["attack.epsilon"]
+        await user.wait_for(f"ε = {shown:g} ")
         run_id = user.session.frame.run_id
         await user.go_to("attack.epsilon")
         await user.press("right", "tab")
-        await user.wait_for("ε = 0.25")
+        assert shown < user.setting("attack.epsilon") < 1.4 * shown
+        await user.wait_for(f"ε = {user.setting('attack.epsilon'):g} ")
         assert user.session.frame.run_id == run_id
 
         await user.press("s")

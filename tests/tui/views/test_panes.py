@@ -31,7 +31,7 @@ TERMINALS = [
 
 
 def check_every_pane(context, terminal, width, height):
-    options = ViewOptions(terminal, axes=context.options.axes)
+    options = ViewOptions(terminal, axes=context.options.axes, attack={"rows": 4, "steps": 1})
     shown = ViewContext(context.prepared, context.run, context.model, options)
     for pane in PANES:
         content = draw(pane, shown, width, height)

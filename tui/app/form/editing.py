@@ -45,8 +45,14 @@ def nudge(session: Session, field: Field, direction: int) -> None:
         nudge_epsilon(session, direction)
     elif field.key == "model.inputs":
         _nudge_inputs(session, direction)
-    elif (value := nudged(field.parameter, field.value, direction)) != field.value:
+    elif (value := nudged(field.parameter, _shown(session, field), direction)) != field.value:
         session.change({field.key: list(value) if isinstance(value, tuple) else value})
+
+
+def _shown(session: Session, field: Field) -> Any:
+    """A number that is left to auto is nudged from the value that the pictures show."""
+    is_open = field.value == "auto" and field.parameter.kind != "choice"
+    return (session.shown_value(field.key) if is_open else None) or field.value
 
 
 def _nudge_inputs(session: Session, direction: int) -> None:

@@ -96,10 +96,10 @@ class Session:
             return {key: v for key, v in (status.winner or {}).items() if now.get(key) != v}
         return status.diagnosis.remedy if status.diagnosis else {}
 
-    def chosen_by_pane(self, key: str) -> Any:
-        """Return the value that the main pane shows for a key that was left to it, or None."""
+    def shown_value(self, key: str) -> Any:
+        """Return the value that the pictures show for a key that was left to it, or None."""
         frame = self.frame if self.is_frame_current else None
-        return frame.panes[0][1].chosen.get(key) if frame else None
+        return frame.panes[0][1].chosen.get(key, frame.studied.get(key)) if frame else None
 
     def open(self, experiment: Experiment, *, paused: bool = False) -> None:
         """Replace the whole experiment, and run it."""
@@ -110,7 +110,7 @@ class Session:
     def change(self, values: Mapping[str, Any]) -> None:
         """Set some keys, and run again if they affect the run. None restores a key's default."""
         of_run = {key: value for key, value in values.items() if not key.startswith("attack.")}
-        row = None if self.view["select"] else self.chosen_by_pane("view.select")
+        row = None if self.view["select"] else self.shown_value("view.select")
         if row and len(of_run) < len(values):  # another ε or norm keeps the same point
             values = {"view.select": row, **values}
         experiment, note = apply_change(self.experiment, self.task, values)

@@ -26,14 +26,15 @@ IDEAL_DISTANCE, TOLERANCE = 0.7, 0.15  # in units of ε, so that a path is seen 
 
 @dataclass(frozen=True, eq=False)
 class Survey:
-    """The attack on some rows of the table: a sample of the held-out ones, and then others."""
+    """The attack on the drawn rows of the table, and on a sample of the held-out ones."""
 
     attacker: Attacker
     config: EvasionConfig
     data: Data
     """The whole table."""
     rows: Ints
-    n_held_out: int
+    is_held_out: NDArray[np.bool_]
+    """Which of `rows` are in the sample."""
     n_first: int
     """The rows of the first block. They choose the point and ε, which then keep still."""
     deltas: Floats
@@ -42,7 +43,7 @@ class Survey:
 
     @property
     def held_out_distances(self) -> Floats:
-        return self.distances[: self.n_held_out]
+        return self.distances[self.is_held_out[: len(self.distances)]]
 
     def position_of(self, row: int | None) -> int | None:
         """Find a row of the table among those that have been attacked."""
@@ -56,7 +57,9 @@ class Survey:
     def accuracy(self, epsilons: ArrayLike) -> Floats:
         """Return the held-out accuracy under attack at each ε."""
         distances, weights = self.held_out_distances, self.data.sample_weight
-        weights = None if weights is None else weights[self.rows[: len(distances)]]
+        weights = (
+            None if weights is None else weights[self.rows[self.is_held_out][: len(distances)]]
+        )
         if weights is not None and not weights.any():
             weights = None
         survives = distances > np.reshape(epsilons, (-1, 1))
@@ -79,7 +82,7 @@ class Survey:
         return next_round(max(float(np.quantile(distances, FLIPPED_AT_FIRST)), least), 1)
 
     def _is_held_out(self, rows: Ints) -> NDArray[np.bool_]:
-        return np.isin(rows, self.rows[: self.n_held_out])
+        return np.isin(rows, self.rows[self.is_held_out])
 
     def first_row(self, epsilon: float) -> int:
         """A correctly classed row that flips well within ε: if it can be, held out and central."""
@@ -110,17 +113,20 @@ def surveys(
     usual = max(EXACT_CELLS // n_columns * attacker.is_exact, SEARCHED_ROWS)
     limit = {"auto": usual, "all": len(held_out)}.get(str(config.rows)) or int(config.rows)
     sample = held_out[random_rows(len(held_out), limit)]
-    rows = np.concatenate([sample, np.setdiff1d(drawn, sample)])
     if attacker.is_exact:
         first = block = max(EXACT_BLOCK_CELLS // n_columns, SEARCH_BLOCK)
     elif train.X.size <= SMALL_TABLE_CELLS:
         first = block = SMALL_TABLE_BLOCK
     else:
         first, block = FIRST_SEARCH_BLOCK, SEARCH_BLOCK
+    # The rows that can light up go ahead of most of the sample.
+    ahead = np.concatenate([sample[:first], np.setdiff1d(drawn, sample[:first])])
+    rows = np.concatenate([ahead, sample[~np.isin(sample, ahead)]])
+    is_held_out = np.isin(rows, sample)
     deltas, distances, end = np.zeros((len(rows), n_columns)), np.zeros(len(rows)), 0
     for part in np.split(rows, range(first, len(rows), block)):
         start, end = end, end + len(part)
         deltas[start:end], distances[start:end] = attacker.attack(data.X[part], data.y[part])
         yield Survey(
-            attacker, config, data, rows, len(sample), first, deltas[:end], distances[:end]
+            attacker, config, data, rows, is_held_out, first, deltas[:end], distances[:end]
         )

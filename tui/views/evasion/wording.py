@@ -68,6 +68,7 @@ def caption(context: ViewContext, evasion: Evasion, width: int, mark: str = "") 
         f"{radius} flips {n_flipped:,} of {n_rows:,} · accuracy {scores}",
         f"{radius} flips {n_flipped:,} · accuracy {_accuracies(context, evasion, 2)}",
     ]
+    wordings.append(f"{radius} · {_accuracies(context, evasion, 2)}")
     if (attacked := survey.attacker.model.steps) != context.run.steps and not context.run.ending:
         wordings = [f"{steps.noun} {attacked:,}: {wording}" for wording in wordings]
     elif context.pending and context.pending.is_searching:

@@ -46,8 +46,8 @@ def before_and_after(
     width = max((layout.width - 2 * GAP) // 3, 1)
     size = next(sizes(shape, width, height - 1 - MIN_BAR_ROWS))
     width = min(width, max(size[1], 28))
+    notes = [*notes, _colour_key(chart), *chart.size_notes(shape, size)]
     lines = [line for note in notes for line in layout.wrapped(note, width)]
-    lines += [_colour_key(chart), *chart.size_notes(shape, size)]
     n_bars = 0 if evidence.by_class is None else min(len(classes), MAX_BAR_ROWS)
     n_below = min(max(n_bars, len(lines)), height - 1 - rows_of(size))
     top = max(height - 1 - rows_of(size) - n_below, 0) // 2

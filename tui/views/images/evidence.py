@@ -69,7 +69,7 @@ def draw_bars(
     longest = max(cell_len(chart.layout.text(name)) for name in names)
     name_width = max(min(longest, MAX_NAME_WIDTH, width // 3), 1)
     start, length = left + name_width + VALUE_WIDTH + 4, width - name_width - VALUE_WIDTH - 4
-    finite = values[np.isfinite(values)]
+    finite = values[shown][np.isfinite(values[shown])]
     low, high = (
         (finite.min(initial=0), finite.max(initial=0)) if evidence.name == "score" else (0, 1)
     )

@@ -1,13 +1,16 @@
 """The attack pane, against distances that are worked out here."""
 
 import re
+import runpy
 from dataclasses import replace
+from pathlib import Path
 
 import numpy as np
 import pytest
 from support.contexts import cell_size, context_of, places_of
 
 from fitscope.presets.studies import plan
+from fitscope.solvers.core.registry import registry
 from fitscope.tui.plots.content import TerminalStyle
 from fitscope.tui.plots.marks import Line, Points
 from fitscope.tui.plots.palette import palette
@@ -95,6 +98,20 @@ def test_with_no_keys_a_correct_held_out_row_flips_within_epsilon(model):
     assert stated_distance(content) <= epsilon
     assert ("upper bound" in content.title) == (model != "tree")
     assert "!" in content.text().split("\n", 2)[2]
+
+
+def test_a_plugin_is_attacked(monkeypatch):
+    path = Path(__file__).parents[4] / "docs/example-plugin/fitscope_perceptron.py"
+    monkeypatch.setitem(registry().models, "perceptron", runpy.run_path(str(path))["SPEC"])
+    context, content = attacked(MOONS | {"model.name": "perceptron", "attack.steps": 10})
+    (row,), nearest = content.chosen["view.select"], points_of(content.charts[0][0], "★")
+    assert context.model.predict_encoded(nearest).values != context.prepared.source.data.y[row]
+
+
+def test_a_large_table_is_sampled_and_every_drawn_row_is_attacked():
+    keys = {"data.rows": 12_000, "model.name": "naive-bayes", "attack.steps": 3, "attack.rows": 200}
+    caption = attacked(MOONS | keys, 200, 60)[1].caption
+    assert " of 500 points" in caption and "≈" in caption
 
 
 def test_the_caption_agrees_with_the_study():
