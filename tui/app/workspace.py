@@ -82,10 +82,13 @@ class Workspace(Horizontal):
     def tab(self) -> str:
         return str(self.session.view["tab"])
 
+    @property
+    def _saved_picture(self) -> object:
+        return tuple(self.session.view[key] for key in ("tab", "pane", "zoom", "select", "query"))
+
     def follow_session(self, *, replaced: bool) -> None:
         """Bring the form, the tabs and the worker's view up to date with the experiment."""
-        view = self.session.view
-        picture = tuple(view[key] for key in ("tab", "pane", "zoom", "select", "query"))
+        view, picture = self.session.view, self._saved_picture
         if replaced or picture != self._picture:
             self._picture = picture
             self.plots.reset(view["select"])
@@ -172,7 +175,9 @@ class Workspace(Horizontal):
         self._request_view()
 
     def on_plot_area_changed(self) -> None:
-        if self.shows_attack and self.plots.selected != self.session.view["select"]:
+        # The arrows' choice of an image to attack is saved, unless a newer one is on its way here.
+        is_current = self.shows_attack and self._picture == self._saved_picture
+        if is_current and self.plots.selected != self.session.view["select"]:
             self.session.set_view({"view.select": list(self.plots.selected) or None})
         self._request_view()
 

@@ -27,7 +27,7 @@ async def test_a_click_on_the_footer_presses_its_key():
 
 
 async def test_the_help_lists_every_command():
-    async with run_app(size=(80, 100)) as user:
+    async with run_app(size=(80, 110)) as user:
         await user.press("?")
         for binding in chain(*keys.HELP_SECTIONS.values()):
             await user.wait_for(binding.tooltip)

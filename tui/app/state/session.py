@@ -110,8 +110,8 @@ class Session:
     def change(self, values: Mapping[str, Any]) -> None:
         """Set some keys, and run again if they affect the run. None restores a key's default."""
         of_run = {key: value for key, value in values.items() if not key.startswith("attack.")}
-        row = None if self.view["select"] else self.shown_value("view.select")
-        if row and len(of_run) < len(values):  # another ε or norm keeps the same point
+        keeps_point = len(of_run) < len(values) and not self.view["select"]
+        if keeps_point and (row := self.shown_value("view.select")):  # which another ε would move
             values = {"view.select": row, **values}
         experiment, note = apply_change(self.experiment, self.task, values)
         self._set_experiment(experiment)
