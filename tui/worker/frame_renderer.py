@@ -22,6 +22,7 @@ from ..views.cursor import readout
 from ..views.layout import arrange, panes_of
 from ..views.panes import SCORED_PANES, STUDY_PANES, draw
 from ..views.pending import PendingWork
+from ..views.study.layout import study_kind
 from ..views.tiling import BORDER_COLUMNS, BORDER_ROWS, Box
 from ..views.training.weight_choices import weight_choices
 from .background import BackgroundTask, optimum_task, scoring_task
@@ -70,7 +71,7 @@ class FrameRenderer:
         return self.study
 
     def _new_study(self, experiment: Experiment) -> "LiveStudy":
-        if experiment.get("study.kind") in ATTACKS:
+        if study_kind(experiment) in ATTACKS:
             from .attack_study import LiveAttack
 
             run = self._attacks.begin(self.prepared, experiment)

@@ -1,13 +1,14 @@
+from support.contexts import context_of
 from support.worker import AppStandIn, texts
 
 from fitscope.presets.files import load_preset
 from fitscope.presets.studies import KINDS
-from fitscope.tui.plots.content import TerminalStyle
-from fitscope.tui.plots.text_layout import TextLayout
 from fitscope.tui.views.study.menu import QUESTIONS
 from fitscope.tui.worker import messages, study
 
-LAYOUT = TextLayout(TerminalStyle(), 76)
+
+def drawn(live, pane, height):
+    return live.draw(pane, context_of(steps=0), 76, height)
 
 
 def finished(preset, values=()):
@@ -49,14 +50,16 @@ def test_a_small_compared_run_can_be_run_again_from_its_trace(monkeypatch):
 
 def test_the_fits_have_a_pane_of_their_own():
     live = finished("bias-variance", {"study.repeats": 2})
-    assert "their mean" in live.draw("study-fits", LAYOUT, 17).text()
-    assert "their mean" not in live.draw("study", LAYOUT, 17).text()
+    assert "their mean" in drawn(live, "study-fits", 17).text()
+    assert "their mean" not in drawn(live, "study", 17).text()
 
 
 def test_without_a_study_each_kind_is_offered_with_a_preset_that_shows_it():
-    text = finished("lasso").draw("study", LAYOUT, 32).text()
+    menu = drawn(finished("lasso"), "study", 17)
+    text = menu.text()
+    assert len(menu.rows) <= 17
     assert "Press s" in text
     for kind in KINDS:
         question, preset = QUESTIONS[kind]
-        assert question in text
+        assert any(question in line and line.endswith(preset) for line in text.splitlines())
         assert load_preset(preset).get("study.kind") == kind

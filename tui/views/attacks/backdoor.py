@@ -78,13 +78,12 @@ def _region(
     slice_ = replace(slice_, fixed_values=filled[0])
     plane = Plane(context, slice_, attacked.size, [detail.rows, before, after], named)
     plane.draw_rows()
-    note = mark_poison(plane, detail.rows, detail.poisoned, detail.trimmed)
     plane.draw_both(named[1], victim.model, named[0], named[2])
     plane.join(plane.places(before), plane.places(after), named[3])
     plane.mark(before, bold=True)
     plane.mark(replace(after, y=detail.model.predict_encoded(after.X).values), bold=True)
-    content = plane.render(title + note, caption)
-    return replace(content, title=attacked.first_that_fits(content.title, title + note, title))
+    note = mark_poison(plane, detail.rows, detail.poisoned, detail.trimmed)
+    return plane.render(title, caption, note)
 
 
 def _images(

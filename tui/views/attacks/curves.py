@@ -148,6 +148,8 @@ class Curves:
             return figure(row[self.result.score])
         if len(x) and x[0] <= shown <= x[-1] and np.isfinite(score := np.interp(shown, x, y)):
             return f"≈{figure(float(score))}"
+        if series.scale.norm and shown > x[-1]:  # a larger ε never raises the accuracy
+            return f"≤{figure(float(y[-1]))}"
         return figure(None)
 
     def _caption(

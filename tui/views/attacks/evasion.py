@@ -85,8 +85,8 @@ def _moves(attacked: Attacked[EvasionDetail], flipped: Ints) -> PaneContent:
     plane.mark(moved, ends, plane.palette.symbol("×", "*"), label, bold=True)
     plane.mark(rows, starts)
     some = f", {len(rows)} of {len(flipped):,} drawn" * (len(rows) < len(flipped))
-    title = f"The nearest flips in {norm_name(detail.attacker.threat.norm)}{some}"
-    return plane.render(title, _summary(attacked, flipped))
+    title = f"The nearest flips in {norm_name(detail.attacker.threat.norm)}"
+    return plane.render(title, _summary(attacked, flipped), some)
 
 
 def _one_row(attacked: Attacked[EvasionDetail], index: int, flipped: Ints) -> PaneContent:

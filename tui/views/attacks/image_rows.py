@@ -5,9 +5,11 @@ from typing import NamedTuple
 
 from fitscope.solvers.common.data import Floats
 
-from ...plots.text_layout import GAP, TextLayout
+from ...plots.text_layout import TextLayout
 from ..images.grid import rows_of, sizes
 from ..images.image_chart import ImageChart, Tone
+
+GAP = 1
 
 
 class Tile(NamedTuple):

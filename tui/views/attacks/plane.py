@@ -11,6 +11,7 @@ from fitscope.solvers.training.model import Model
 from ...plots.axis import Axis, spanning
 from ...plots.content import PaneContent
 from ...plots.marks import Shade
+from ..captions import first_that_fits
 from ..context import ViewContext
 from ..fit.against_actual import AgainstActual
 from ..fit.crowding import segments
@@ -22,6 +23,7 @@ from ..sampling import sample_rows
 OTHER_MODEL_COLOUR, MOVE_COLOUR = 3, 6
 CHANGED_DEPTH = 4
 CELLS_PER_MARK = 20  # more marks would bury the boundaries
+MAX_GROUPS = 14
 MAX_MARKERS = 40  # more of the ordinary rows are drawn as dots
 
 
@@ -83,8 +85,13 @@ class Plane:
         form, palette = self.form, self.palette
         predicted, style = other.predict_encoded(form.rows()), palette.colour(OTHER_MODEL_COLOUR)
         if isinstance(form, AgainstActual):
-            form.draw_other(predicted, style, other_label)
-            self.chart.add_legend(palette.symbol("·", "."), palette.colour(0), label)
+            actual = form.scatter().x
+            fits = (predicted, style, other_label), (self.prediction, palette.strong, label)
+            for index, (each, own_style, name) in enumerate(fits):
+                means = _means(actual, each.values)
+                self.chart.line(*means, own_style)
+                marker = palette.marker(0, hollow=not index)
+                self.chart.points(*means, marker, own_style, f"{name}, mean")
             form.draw_model(self.prediction, among_dots=True)
             return
         form.draw_other(predicted, style, other_label, dashed=not style)
@@ -141,8 +148,19 @@ class Plane:
         x, y = map(segments, starts, ends)
         self.chart.line(x, y, self.palette.colour(MOVE_COLOUR), label)
 
-    def render(self, title: str, caption: str) -> PaneContent:
-        return self.chart.render(self.slice.title(title) if self.slice.columns else title, caption)
+    def render(self, title: str, caption: str, note: str = "") -> PaneContent:
+        """Render the chart. Its title drops the note, and then the slice, if it has no room."""
+        titles = [title + note, title]
+        if self.slice.columns:
+            titles = [*map(self.slice.title, titles), title]
+        return self.chart.render(first_that_fits(self.context, self.form.width, *titles), caption)
+
+
+def _means(actual: Floats, predicted: Floats) -> tuple[Floats, Floats]:
+    """Average both over groups of rows that have similar actual values."""
+    groups = np.array_split(np.argsort(actual), int(np.clip(len(actual) // 4, 1, MAX_GROUPS)))
+    x, y = (np.array([values[rows].mean() for rows in groups]) for values in (actual, predicted))
+    return x, y
 
 
 def _reaching(axis: Axis, values: Floats) -> Axis:

@@ -9,6 +9,7 @@ from ..sampling import sample_rows
 from .plane import Plane
 
 MIN_PILE, MAX_COUNTED = 3, 1000
+PILE_GAP = 0.03  # of the plot's width, between a pile and its count
 LABELS = "poisoned", "poisoned, trimmed", "clean, trimmed"
 
 
@@ -48,7 +49,7 @@ def _count_pile(plane: Plane, sample: Data, n_poisoned: int) -> None:
     index = int(np.argmax(cells == counts.argmax()))
     text = "≈" * (len(sample) < n_poisoned) + f"{counts.max() / len(sample) * n_poisoned:,.0f} rows"
     is_left = columns[index] < chart.columns / 2
-    beside = chart.x.value((columns[index] + (2 if is_left else -2)) / (chart.columns - 1))
+    beside = chart.x.value(columns[index] / (chart.columns - 1) + PILE_GAP * (2 * is_left - 1))
     chart.text(beside, y[index], text, plane.palette.strong, align="left" if is_left else "right")
 
 

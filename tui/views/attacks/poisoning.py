@@ -51,7 +51,7 @@ def poisoning_picture(attacked: Attacked[PoisoningDetail]) -> PaneContent:
         caption = _caption(attacked)
     plane.draw_both(named[1], victim.model, named[0], named[2])
     _draw_trails(plane, steps)
-    return plane.render(TITLES[detail.method] + note, caption)
+    return plane.render(TITLES[detail.method], caption, note)
 
 
 def _steps_until(steps: tuple[PoisoningStep, ...], fraction: float) -> tuple[PoisoningStep, ...]:

@@ -8,7 +8,7 @@ import numpy as np
 
 from fitscope.solvers.attacks.membership.study import LOW_RATE
 from fitscope.solvers.attacks.result import AttackResult
-from fitscope.solvers.common.data import Floats, spaced_rows
+from fitscope.solvers.common.data import Floats
 from fitscope.solvers.common.formatting import number, percent
 from fitscope.solvers.evaluation.metrics import LOWER_IS_BETTER, metric_name
 
@@ -28,24 +28,27 @@ N_VERTICES = 400
 def roc_curves(
     result: AttackResult, series: Sequence[Series], layout: TextLayout, height: int
 ) -> PaneContent:
-    """Give each run a colour, and the shown method a solid line. One run's methods get colours."""
+    """Each run has a colour, and the strongest method is solid. One run's methods have colours."""
     if len(series) == 1:
-        only = series[0]
-        series = [replace(only, label=name, roc={name: rates}) for name, rates in only.roc.items()]
-        series, methods, cost = series or [only], list(only.roc) or [result.shown], None
+        only, name, cost = series[0], "AUC", ("guessing has 0.5", "")
+        methods = list(only.roc)
+        series = [replace(only, label=each, roc={each: only.roc[each]}) for each in methods]
     else:
-        methods = [
-            result.shown if result.shown in s.roc else min(s.roc, default="") for s in series
-        ]
-        cost = _cost(result, series, layout)
+        every_row = (row for each in series for row in each.rows)
+        strongest = max(every_row, key=lambda row: row["auc"] or 0)[result.key]
+        methods = [min(s.roc, key=lambda each: each != strongest, default="") for s in series]
+        name, cost = (
+            f"{strongest} AUC" if len({*methods}) == 1 else "AUC",
+            _cost(result, series, layout),
+        )
     rows = [row_at(s.rows, result.key, method) for s, method in zip(series, methods, strict=True)]
     auc, at_low_rate = (
-        quoted(layout, [figure(row.get(name)) for row in rows]) for name in result.columns[:2]
+        quoted(layout, [figure(row.get(key)) for row in rows]) for key in result.columns[:2]
     )
     low_end = f"at {percent(LOW_RATE)} false: {at_low_rate}"
-    draw = partial(_chart, result, series, methods, layout)
+    draw = partial(_chart, series, methods, layout)
     title = "ROC: members found, against false positives"
-    caption = with_cost(layout, f"AUC {auc}", *cost or ("guessing has 0.5", ""))
+    caption = with_cost(layout, f"{name} {auc}", *cost)
     if layout.width < MIN_WIDTH_FOR_BOTH:
         chart = draw(layout.width, height, log=True, legend=True)
         return chart.render(fitting(layout, "ROC, log axes", low_end), caption)
@@ -69,7 +72,6 @@ def _cost(result: AttackResult, series: Sequence[Series], layout: TextLayout) ->
 
 
 def _chart(
-    result: AttackResult,
     series: Sequence[Series],
     methods: Sequence[str],
     layout: TextLayout,
@@ -82,7 +84,12 @@ def _chart(
     limits = (LOWEST_EXPONENT, 0) if log else (0, 1)
     x, y = (Axis(*limits, f"{name} positives", log) for name in ("false", "true"))
     labels, terminal = list(map(_label, series)), layout.terminal
-    chart = Chart(terminal, width, height, x, y, labels, shape="square", legend=legend)
+    named = [
+        *labels,
+        *{name for each in series for name in each.roc if len(each.roc) > 1},
+        "guessing",
+    ]
+    chart = Chart(terminal, width, height, x, y, named, shape="square", legend=legend)
     colours, floor = chart.palette, 10.0**LOWEST_EXPONENT * log
     for index, (each, shown) in enumerate(zip(series, methods, strict=True)):
         style = colours.colour(index)
@@ -90,10 +97,12 @@ def _chart(
         for method, rates in each.roc.items():
             chart.line(*_vertices(*rates, floor), style, dashed=method != shown)
         if shown in each.roc:
-            row = row_at(each.rows, result.key, shown)
-            at = LOW_RATE if log else (index + 1) / (len(series) + 1)
-            found = row[result.columns[1]] if log else np.interp(at, *each.roc[shown])
-            chart.points(at, max(found, floor), colours.marker(index), style)
+            false, true = each.roc[shown]
+            # The quoted rate is that of the last threshold within the limit.
+            last = np.searchsorted(false, LOW_RATE, "right") - 1
+            at = (index + 1) / (len(series) + 1)
+            place = (false[last], true[last]) if log else (at, np.interp(at, false, true))
+            chart.points(max(place[0], floor), max(place[1], floor), colours.marker(index), style)
     for each, shown in zip(series, methods, strict=True):
         for method in each.roc if len(each.roc) > 1 else ():
             chart.add_legend(colours.line_sample(dashed=method != shown), colours.muted, method)
@@ -104,12 +113,9 @@ def _chart(
 
 
 def _vertices(false: Floats, true: Floats, floor: float) -> tuple[Floats, Floats]:
-    """Thin a curve out. Log axes, whose `floor` stands for 0, get steps between thresholds."""
-    if not floor:
-        kept = spaced_rows(len(false), N_VERTICES)
-        return false[kept], true[kept]
-    allowed = np.geomspace(floor, 1, N_VERTICES)
-    return allowed, np.maximum(true[np.searchsorted(false, allowed, "right") - 1], floor)
+    """Sample a curve evenly along a linear axis, or along a log axis whose `floor` stands for 0."""
+    x = np.geomspace(floor, 1, N_VERTICES) if floor else np.linspace(0, 1, N_VERTICES)
+    return np.append(floor, x), np.append(floor, np.maximum(np.interp(x, false, true), floor))
 
 
 def _label(series: Series) -> str:

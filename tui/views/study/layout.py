@@ -21,9 +21,14 @@ def study_panes(context: ViewContext) -> tuple[str, ...]:
     return *study_plots(experiment), *["study-table"] * bool(experiment.get("study.kind"))
 
 
+def study_kind(experiment: Experiment) -> str:
+    """Return the kind of study, which a preset may write in any case, or "" if it has none."""
+    return str(experiment.get("study.kind", "")).lower()
+
+
 def study_plots(experiment: Experiment) -> tuple[str, ...]:
     """Name the plots of an experiment's study, the one that says most first."""
-    kind = experiment.get("study.kind")
+    kind = study_kind(experiment)
     if kind not in ATTACKS:
         return "study", *["study-fits"] * (kind == "bias-variance")
     key, grid = STRENGTHS.get(kind), experiment.section("study").get("grid")

@@ -4,11 +4,12 @@ from fitscope.presets.studies import KINDS
 
 from ...plots.content import PaneContent, Row
 from ...plots.palette import palette
+from ...plots.text import width_of
 from ...plots.text_layout import BLANK, TextLayout, spaced
 
 INDENT = 18
 QUESTIONS = {
-    "cv": ("How much does the score depend on the split?", "cross-validation"),
+    "cv": ("Does the score depend on the split?", "cross-validation"),
     "search": ("Which settings are best?", "svm-grid"),
     "learning-curve": ("Would more rows help?", "learning-curve-overfit"),
     "validation-curve": ("Where does overfitting begin?", "validation-curve"),
@@ -18,7 +19,7 @@ QUESTIONS = {
     "evasion": ("Can a small change to an input fool the model?", "evasion"),
     "poisoning": ("Can a few bad training rows spoil the model?", "poisoning"),
     "backdoor": ("Can the model be taught a hidden trigger?", "backdoor"),
-    "membership": ("Does the model reveal which rows it trained on?", "membership"),
+    "membership": ("Does the model reveal its training rows?", "membership"),
     "extraction": ("Can the model be copied from its answers?", "extraction"),
 }
 """For each kind of study, the question that it answers and a preset that shows it."""
@@ -45,7 +46,17 @@ def study_menu(layout: TextLayout, height: int) -> PaneContent:
             for kind, (question, preset) in QUESTIONS.items()
         ]
 
+    def with_preset(row: Row, preset: str) -> Row:
+        example = f"  {preset}".rjust(layout.width - width_of(row))
+        fits = width_of(row) + len(example) <= layout.width
+        return (*row, (example, colours.muted)) if fits else row
+
+    brief = [
+        row
+        for (*first, last), (_, preset) in zip(entries(1), QUESTIONS.values(), strict=True)
+        for row in (*first, with_preset(last, preset))
+    ]
     forms = [spaced([head, *entries(3)]), spaced([head, *entries(2)])]
-    forms += [[*head, BLANK, *(row for rows in entries(n) for row in rows)] for n in (2, 1)]
+    forms += [[*head, BLANK, *(row for rows in entries(2) for row in rows)], spaced([head, brief])]
     rows = next((form for form in forms if len(form) <= height), forms[-1])
     return PaneContent("Study", tuple(rows), caption="s: choose a study")

@@ -5,6 +5,7 @@ from pathlib import Path
 import pytest
 
 from fitscope.presets.studies import KINDS
+from fitscope.solvers.attacks.config import CONFIGS as ATTACKS
 from fitscope.solvers.studies import folds
 
 SMALL = ("--data", "sine", "--set", "data.rows=40", "--model", "tree")
@@ -12,7 +13,7 @@ SEARCH = ("--data", "iris", "--model", "knn", "--grid", "model.k=1,5,15", "--job
 QUICK = {"bias-variance": ("--set", "study.repeats=3")}
 
 
-@pytest.mark.parametrize("kind", KINDS)
+@pytest.mark.parametrize("kind", [kind for kind in KINDS if kind not in ATTACKS])
 def test_each_kind_prints_a_plot_a_table_and_its_message(kind, fitscope, result_of):
     command = ("study", kind, *SMALL, *QUICK.get(kind, ()))
     lines, result = fitscope(*command).stdout.splitlines(), result_of(*command)
@@ -21,6 +22,28 @@ def test_each_kind_prints_a_plot_a_table_and_its_message(kind, fitscope, result_
     assert any("train " in line or "bias²  variance" in line for line in lines[3:])
     assert result["message"][:20] in " ".join(lines)
     assert all(not isinstance(v, list | dict) for row in result["rows"] for v in row.values())
+
+
+@pytest.mark.parametrize("kind", ATTACKS)
+def test_an_attack_prints_its_curve_its_picture_and_its_table(kind, fitscope, result_of):
+    command = ("study", kind, "--data", "moons", "--set", "data.rows=80")
+    lines, result = fitscope(*command).stdout.splitlines(), result_of(*command)
+    assert max(map(len, lines)) <= 80
+    assert sum(line.startswith("── ") for line in lines) == 2
+    table = lines[next(i for i, line in enumerate(lines) if line.startswith("  attack.")) + 1 :]
+    assert table.index("") == len(result["rows"])
+    assert result["message"][:20] in " ".join(lines)
+
+
+def test_an_attack_at_one_strength_leads_with_its_picture(fitscope, tmp_path):
+    command = ("study", "poisoning", "--data", "moons", "--set", "attack.fraction=0.1")
+    assert fitscope(*command, "--out", tmp_path).stdout.startswith("── Labels changed")
+    assert "24 poisoned rows" in (tmp_path / "study-attack.txt").read_text()
+    assert (tmp_path / "study-attack.png").read_bytes() != (tmp_path / "study.png").read_bytes()
+    (row,) = csv.DictReader((tmp_path / "study.csv").read_text().splitlines())
+    assert f"10% poisoned: {float(row['validation.accuracy']):.3f}" in (
+        (tmp_path / "study.txt").read_text()
+    )
 
 
 def test_the_number_of_jobs_changes_nothing(result_of):
