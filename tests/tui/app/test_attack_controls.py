@@ -91,7 +91,7 @@ async def test_each_study_has_its_own_keys_and_reruns_alone_when_one_changes():
         keys = [key for key in user.fields if key.startswith("attack.")]
         assert keys == ["attack.method", "attack.shadows"]
         assert user.fields["attack.method"].parameter.words == ("auto", "loss", "shadow")
-        assert user.setting("attack.method") is None
+        assert user.session.experiment.section("attack") == {}
         await user.press("u")
         assert (user.setting("study.kind"), user.setting("attack.method")) == ("evasion", "pgd")
 

@@ -51,6 +51,14 @@ def refused_keys(experiment: Experiment) -> list[str]:
     return refused
 
 
+def unread_keys(experiment: Experiment) -> list[str]:
+    """Name the keys that an attack study does not have, and so would warn about."""
+    if (config := CONFIGS.get(_study_kind(experiment))) is None:
+        return []
+    own = {parameter.name for parameter in config.parameters()}
+    return [f"attack.{name}" for name in experiment.section("attack") if name not in own]
+
+
 def training_settings(experiment: Experiment) -> Mapping[str, Any]:
     """Return the keys that decide what is run. An attack only acts on the model that results."""
     return {k: v for k, v in run_settings(experiment).items() if not k.startswith("attack.")}

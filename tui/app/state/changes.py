@@ -6,7 +6,7 @@ from typing import Any
 from fitscope.presets.experiment import Experiment
 from fitscope.solvers.core.settings import NAMED_SECTIONS
 
-from .attack_keys import attack_config, refused_keys
+from .attack_keys import attack_config, refused_keys, unread_keys
 from .compatibility import TaskInfo, reconcile, validate
 
 SOURCE_KEYS = ("data.name", "data.file")
@@ -33,8 +33,8 @@ def apply_change(
     """
     changed = experiment.with_values(dict.fromkeys(_outdated(experiment, values)) | dict(values))
     if "study.kind" in values or any(key.startswith("attack.") for key in values):
-        refused = [key for key in refused_keys(changed) if key not in values]
-        changed = changed.with_values(dict.fromkeys(refused))
+        unfit = refused_keys(changed) + unread_keys(changed) * ("study.kind" in values)
+        changed = changed.with_values({key: None for key in unfit if key not in values})
         attack_config(changed)  # which checks the new values
     if sections := [section for section in NAMED_SECTIONS if f"{section}.name" in values]:
         return reconcile(changed, task, sections[0])
@@ -62,6 +62,8 @@ def _outdated(experiment: Experiment, values: Mapping[str, Any]) -> list[str]:
         key in values and values[key] != experiment.get(key) for key in _PANE_NEEDS.get(pane, ())
     ):
         keys += ["view.pane", "view.select"]
+    if pane == "attack" and values.get("view.tab"):  # another view would misread the row
+        keys += ["view.select", "view.query"]
     if pane == "attack" and any(key in SOURCE_KEYS for key in values):
         keys += ["view.select", "attack.epsilon"]  # a row and a length of the old data
     reshaped = any(key.startswith(_SHAPE_KEYS) and key != "model.threshold" for key in values)
