@@ -1,5 +1,6 @@
 """A study's rows as a table, with the columns that matter most if not all fit."""
 
+import re
 from typing import Any
 
 import numpy as np
@@ -106,9 +107,11 @@ def _attack_columns(
 ) -> tuple[list[str], dict[str, str], dict[str, str]]:
     others = [key for key in varying_keys(result.grid) if key != result.key]
     names = [*["run"] * ("run" in result.rows[0]), *others, result.key]
+    # A training score is the first to go if the room runs out.
+    keys = sorted((*result.columns, "privacy_epsilon"), key=lambda key: key.startswith("train."))
     headings = {
-        key: ATTACK_HEADINGS.get(key, key.replace(".", " ").replace("_", " "))
-        for key in (*result.columns, "privacy_epsilon")
+        key: ATTACK_HEADINGS.get(key, re.sub("[._]", " ", key).replace("validation", "val."))
+        for key in keys
         if key == result.score or any(row.get(key) is not None for row in result.rows)
     }
     return names, {result.score: headings.pop(result.score)}, headings | status_column
