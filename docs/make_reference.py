@@ -7,7 +7,7 @@ from fitscope.presets.catalogue import fixed_sections
 from fitscope.presets.data.datasets import DATASETS
 from fitscope.presets.data.readers.keys import READING
 from fitscope.presets.export.command import assignment
-from fitscope.presets.studies import KINDS
+from fitscope.presets.studies.keys import EVERY_KIND
 from fitscope.solvers.api import SEED
 from fitscope.solvers.builtin import SPECS
 from fitscope.solvers.common.parameters import Parameter
@@ -132,7 +132,9 @@ def blocks() -> Iterator[str]:
     yield from choices("regularizer", RegularizerSpec, "`none`")
     yield from choices("optimizer", OptimizerSpec, "`auto`: the most exact one for the model")
     yield from ("## stop", keys(fixed["stop"]), "## study", keys(fixed["study"]))
-    yield table(("Kind", "What it does"), ((f"`{name}`", text) for name, text in KINDS.items()))
+    yield table(
+        ("Kind", "What it does"), ((f"`{name}`", text) for name, text in EVERY_KIND.items())
+    )
     yield from ("## view", keys(fixed["view"]))
 
 

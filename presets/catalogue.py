@@ -31,9 +31,9 @@ def entries(topic: str) -> list[Entry]:
             finished, lessons = finished_lessons(), _files(lesson_paths(), load_lesson)
             return [entry | {"finished": entry["name"] in finished} for entry in lessons]
         case "studies":
-            from .studies import KINDS
+            from .studies.keys import EVERY_KIND
 
-            return [{"name": name, "help": text} for name, text in KINDS.items()]
+            return [{"name": name, "help": text} for name, text in EVERY_KIND.items()]
         case "datasets":
             return [_declared(d, tasks=[d.task]) for d in DATASETS.values()]
         case "models":

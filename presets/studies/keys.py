@@ -12,6 +12,9 @@ KINDS = {
     "bias-variance": "Split the error of many fits into bias², variance and noise.",
     "path": "Follow the coefficients as the penalty grows.",
     "compare": "Compare several optimizers or models on the same split.",
+}
+"""The kinds that work for any model and task."""
+EVERY_KIND = KINDS | {
     "evasion": "Attack: accuracy when each input may be moved by up to ε.",
     "poisoning": "Attack: the score when a fraction of the training rows are changed.",
     "backdoor": "Attack: teach the model to obey a trigger, and measure its success.",
@@ -25,7 +28,7 @@ def _only_for(*kinds: str) -> dict[str, tuple[str, ...]]:
 
 
 STUDY = (
-    Parameter("kind", "choice", "cv", "Which study to run.", words=tuple(KINDS)),
+    Parameter("kind", "choice", "cv", "Which study to run.", words=tuple(EVERY_KIND)),
     Parameter(
         "grid",
         "table",
@@ -49,9 +52,7 @@ STUDY = (
         "auto",
         "The score to plot and to rank by. auto is mse, or accuracy for classes.",
         words=("auto", *REGRESSION_METRICS, *CLASS_METRICS),
-        when=_only_for(
-            *(kind for kind in KINDS if kind not in ("bias-variance", *ATTACKS)), "poisoning"
-        ),
+        when=_only_for(*(kind for kind in KINDS if kind != "bias-variance"), "poisoning"),
     ),
     Parameter(
         "sizes",

@@ -22,7 +22,7 @@ from fitscope.solvers.training.checks.findings import Findings
 from ..experiment import Experiment, flatten
 from .defaults import ALPHA, GridLists, default_alphas, default_grid, default_runs, penalty_for_path
 from .grids import check_grid, read_grid
-from .keys import KINDS, STUDY
+from .keys import EVERY_KIND, STUDY
 from .setup_factory import SetupFactory
 
 MAX_JOBS = 256
@@ -111,9 +111,11 @@ def plan(experiment: Experiment, kind: str | None = None) -> Study:
     given = experiment.section("study")
     section = read_section("study", STUDY, given)
     if kind is None and "kind" not in given:
-        raise InputError(f"The study has no kind. Set study.kind to one of: {', '.join(KINDS)}.")
-    if kind is not None and kind.lower() not in KINDS:
-        raise unknown("study", kind, KINDS)
+        raise InputError(
+            f"The study has no kind. Set study.kind to one of: {', '.join(EVERY_KIND)}."
+        )
+    if kind is not None and kind.lower() not in EVERY_KIND:
+        raise unknown("study", kind, EVERY_KIND)
     kind = section["kind"] if kind is None else kind.lower()
     overridden = "kind" in given and kind != section["kind"]
 

@@ -20,7 +20,7 @@ from ..features import FeatureSummary
 from ..victim import require_classes
 from . import gradient
 from .linear import is_linear, nearest_boundary
-from .query import query_search, shrink
+from .query import nearest_start, query_search, shrink
 from .threat_model import Inputs, Perturbations, ThreatModel
 from .tree import is_tree, nearest_leaf
 
@@ -34,7 +34,7 @@ SUBSTITUTES: dict[str, Section] = {
 DEFAULT_STEPS = {"fgsm": 1, "query": 300}
 GRADIENT_STEPS = 20
 NEAREST_STARTS = 4
-RADII = np.geomspace(1e-9, 4, 127)  # as fractions of the distance to the farthest start
+RADII = np.append(np.geomspace(1e-10, 0.01, 63), np.geomspace(0.01, 1, 65)[1:])  # of the widest
 
 
 @dataclass(frozen=True, eq=False)
@@ -115,25 +115,35 @@ class Attacker:
         # A linear model's loss has no local maxima that another start could escape.
         needs_starts = self.method == "query" or (self.method == "pgd" and not self.is_linear)
         starts = self._starts(inputs, rng) if needs_starts or epsilons is None else []
+        # Far from the data a gradient may vanish, but the way to a known row still leads across.
+        found = nearest_start(self.model, inputs, starts if needs_starts else [])
         if self.method == "query":
-            return query_search(self.model, inputs, starts, self.n_steps, rng)
+            return query_search(self.model, inputs, found, starts, self.n_steps, rng)
         restarts = [starts[0], starts[-1]] if needs_starts else []
-        if epsilons is not None:
-            radii = np.broadcast_to(epsilons[epsilons > 0], (len(inputs.X), (epsilons > 0).sum()))
-            if self.method != "pgd":
-                return self._at_each(inputs, radii)
-            return self._bisect(inputs, radii, restarts)
+        if epsilons is None:
+            return self._nearest(inputs, found, starts, restarts)
+        radii = np.broadcast_to(epsilons[epsilons > 0], (len(inputs.X), (epsilons > 0).sum()))
+        if self.method == "pgd":
+            return self._bisect(inputs, found, radii, restarts)
+        return self._at_each(inputs, radii)
+
+    def _nearest(
+        self, inputs: Inputs, found: Perturbations, starts: list[Floats], restarts: list[Floats]
+    ) -> Perturbations:
+        """Search over a wide range of radii, and then shrink what has been found."""
         farthest = np.max([lengths(start, self.threat.norm) for start in starts], axis=0)
-        found = self._bisect(inputs, np.outer(farthest, RADII), restarts)
+        widest = np.where(np.isfinite(found.distances), found.distances, 4 * farthest)
+        found = self._bisect(inputs, found, np.outer(widest, RADII), restarts)
         if len(rows := np.flatnonzero(np.isfinite(found.distances))):
             deltas = shrink(self.model, inputs.take(rows), found.deltas[rows])
             found.keep(rows, deltas, lengths(deltas, self.threat.norm))
         return found
 
-    def _bisect(self, inputs: Inputs, radii: Floats, starts: list[Floats]) -> Perturbations:
+    def _bisect(
+        self, inputs: Inputs, found: Perturbations, radii: Floats, starts: list[Floats]
+    ) -> Perturbations:
         """Find the least of each row's radii at which the attack succeeds."""
-        found, n_rows = Perturbations.none(inputs), len(inputs.X)
-        failed, succeeded = np.full(n_rows, -1), np.full(n_rows, radii.shape[1])
+        failed, succeeded = np.full(len(radii), -1), (radii < found.distances[:, None]).sum(axis=1)
         while len(rows := np.flatnonzero(succeeded - failed > 1)):
             middle = (failed[rows] + succeeded[rows]) // 2
             radius, some = radii[rows, middle], inputs.take(rows)

@@ -35,17 +35,26 @@ def shrink(model: Model, inputs: Inputs, deltas: Floats, n_bisections: int = BIS
     return deltas
 
 
-def query_search(
-    model: Model, inputs: Inputs, starts: list[Floats], n_steps: int, rng: np.random.Generator
-) -> Perturbations:
-    """Find a small perturbation that changes each row's class."""
-    norm, best = inputs.threat.norm, Perturbations.none(inputs)
+def nearest_start(model: Model, inputs: Inputs, starts: list[Floats]) -> Perturbations:
+    """Shrink each start that changes a row's class, and keep the smallest."""
+    best = Perturbations.none(inputs)
     for start in starts:
-        rows = np.flatnonzero(is_fooled(model, inputs, start))
-        if len(rows):
+        if len(rows := np.flatnonzero(is_fooled(model, inputs, start))):
             deltas = shrink(model, inputs.take(rows), start[rows])
-            best.keep(rows, deltas, lengths(deltas, norm))
+            best.keep(rows, deltas, lengths(deltas, inputs.threat.norm))
+    return best
 
+
+def query_search(
+    model: Model,
+    inputs: Inputs,
+    best: Perturbations,
+    starts: list[Floats],
+    n_steps: int,
+    rng: np.random.Generator,
+) -> Perturbations:
+    """Improve on the best perturbations so far. A row with none searches as far as its starts."""
+    norm = inputs.threat.norm
     # Each row tries to succeed on a ball a little smaller than its best, by lowering its margin.
     widest = np.max([lengths(start, norm) for start in starts], axis=0)
     current, margin = best.deltas.copy(), np.full(len(widest), np.inf)

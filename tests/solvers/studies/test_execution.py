@@ -38,7 +38,7 @@ def test_the_executor_changes_no_result(kind, executors):
     assert all(found(executor) == alone for executor in executors)
 
 
-@pytest.mark.parametrize("kind", KINDS)
+@pytest.mark.parametrize("kind", [*KINDS, "poisoning", "membership", "extraction"])
 @pytest.mark.parametrize("threaded", [False, True])
 def test_an_endless_task_reports_and_ends_when_closed(kind, threaded):
     with ThreadPoolExecutor(2) as executor:  # leaving waits for every running task

@@ -2,7 +2,7 @@ from support.contexts import context_of
 from support.worker import AppStandIn, texts
 
 from fitscope.presets.files import load_preset
-from fitscope.presets.studies import KINDS
+from fitscope.presets.studies.keys import EVERY_KIND
 from fitscope.tui.views.study.menu import QUESTIONS
 from fitscope.tui.worker import messages, study
 
@@ -59,7 +59,7 @@ def test_without_a_study_each_kind_is_offered_with_a_preset_that_shows_it():
     text = menu.text()
     assert len(menu.rows) <= 17
     assert "Press s" in text
-    for kind in KINDS:
+    for kind in EVERY_KIND:
         question, preset = QUESTIONS[kind]
         assert any(question in line and line.endswith(preset) for line in text.splitlines())
         assert load_preset(preset).get("study.kind") == kind

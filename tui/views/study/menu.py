@@ -1,6 +1,6 @@
 """What the Study view shows until a study is chosen."""
 
-from fitscope.presets.studies import KINDS
+from fitscope.presets.studies.keys import EVERY_KIND
 
 from ...plots.content import PaneContent, Row
 from ...plots.palette import palette
@@ -38,7 +38,7 @@ def study_menu(layout: TextLayout, height: int) -> PaneContent:
                 (kind, f"bold {colours.accent}".strip()),
                 [
                     (question, ""),
-                    *[(KINDS[kind], colours.muted)] * (n_lines > 2),
+                    *[(EVERY_KIND[kind], colours.muted)] * (n_lines > 2),
                     (f"Example: the preset {preset}", colours.muted),
                 ][:n_lines],
                 INDENT,

@@ -70,6 +70,17 @@ def test_pgd_on_a_kernel_svm_is_as_strong_as_trying_a_fine_grid(norm):
     assert (distances[can_be_fooled] <= 0.3).all() and 0.2 < can_be_fooled.mean() < 0.9
 
 
+@pytest.mark.parametrize("norm", NORMS)
+def test_the_search_for_the_nearest_input_is_not_lost_where_the_gradient_vanishes(norm):
+    prepared, model, rows = trained({"data.name": "moons", "model.name": "svm", "model.gamma": 10})
+    grid = np.stack(np.meshgrid(np.linspace(-2, 3, 150), np.linspace(-2, 2.5, 150)), -1)
+    points = grid.reshape(-1, 2)
+    gaps = np.linalg.norm(rows.X[:, None] - points, norm, axis=2)
+    is_other = model.predict_encoded(points).values != rows.y[:, None]
+    _, distances = adversarial(attacker_of(prepared, model, norm=norm), rows)
+    assert (distances <= 1.1 * np.where(is_other, gaps, np.inf).min(axis=1)).all()
+
+
 def test_the_path_starts_at_the_row_and_stays_in_the_ball():
     prepared, model, rows = trained({"data.name": "moons", "model.name": "svm"})
     path = attacker_of(prepared, model, norm=2, steps=10).path(rows.X[0], rows.y[0], 0.4)
