@@ -105,5 +105,7 @@ TOPICS = {
         "digits-network",
         "digit-weights",
     ),
+    "Evasion and adversarial training": (),
+    "Poisoning, backdoors and privacy": (),
     "Data of your own": ("paint",),
 }

@@ -111,9 +111,8 @@ def plan(experiment: Experiment, kind: str | None = None) -> Study:
     given = experiment.section("study")
     section = read_section("study", STUDY, given)
     if kind is None and "kind" not in given:
-        raise InputError(
-            f"The study has no kind. Set study.kind to one of: {', '.join(EVERY_KIND)}."
-        )
+        kinds = ", ".join(EVERY_KIND)
+        raise InputError(f"The study has no kind. Set study.kind to one of: {kinds}.")
     if kind is not None and kind.lower() not in EVERY_KIND:
         raise unknown("study", kind, EVERY_KIND)
     kind = section["kind"] if kind is None else kind.lower()

@@ -28,7 +28,7 @@ from ...training.loop import Run
 from ...training.model import Model
 from ..features import FeatureSummary
 
-FIRST_STEP = 0.06  # of each feature's range
+FIRST_STEP = 0.03  # of each feature's range
 MIN_STEP = 1e-3
 
 
