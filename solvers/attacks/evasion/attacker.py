@@ -121,9 +121,7 @@ class Attacker:
             return query_search(self.model, inputs, found, starts, self.n_steps, rng)
         restarts = [starts[0], starts[-1]] if needs_starts else []
         if epsilons is None:
-            found = self._nearest(inputs, found, starts, restarts)
-            n_steps = 3 * self.n_steps * needs_starts  # PGD may have settled on a far boundary
-            return query_search(self.model, inputs, found, starts, n_steps, rng)
+            return self._nearest(inputs, found, starts, restarts)
         radii = np.broadcast_to(epsilons[epsilons > 0], (len(inputs.X), (epsilons > 0).sum()))
         if self.method == "pgd":
             return self._bisect(inputs, found, radii, restarts)

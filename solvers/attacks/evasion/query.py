@@ -19,6 +19,7 @@ from .threat_model import Inputs, Perturbations
 
 BISECTIONS = 8
 JUMP_EVERY = 3
+N_DIRECTIONS, RINGS = 24, (0.3, 0.6, 0.95)  # each ring is a fraction of the best distance
 FIRST_SHRINK, LEAST_SHRINK, MOST_SHRINK = 0.1, 0.002, 0.5
 
 
@@ -42,7 +43,29 @@ def nearest_start(model: Model, inputs: Inputs, starts: list[Floats]) -> Perturb
         if len(rows := np.flatnonzero(is_fooled(model, inputs, start))):
             deltas = shrink(model, inputs.take(rows), start[rows])
             best.keep(rows, deltas, lengths(deltas, inputs.threat.norm))
+    if starts and np.count_nonzero(inputs.threat.unit) <= 2:
+        _try_every_direction(model, inputs, best)
     return best
+
+
+def _try_every_direction(model: Model, inputs: Inputs, best: Perturbations) -> None:
+    """In a plane, a few rings of points show whether another boundary is nearer."""
+    free, norm = np.flatnonzero(inputs.threat.unit), inputs.threat.norm
+    angles = np.linspace(0, 2 * np.pi, N_DIRECTIONS if len(free) == 2 else 2, endpoint=False)
+    ring = np.zeros((len(angles), inputs.X.shape[1]))
+    ring[:, free] = np.c_[np.cos(angles), np.sin(angles)][:, : len(free)]
+    ring /= lengths(ring, norm)[:, None]
+    for fraction in RINGS:
+        rows = np.repeat(np.flatnonzero(np.isfinite(best.distances)), len(ring))
+        if not len(rows):
+            return
+        around, radius = inputs.take(rows), fraction * best.distances[rows]
+        tried = around.allowed(np.resize(ring, around.X.shape) * radius[:, None], radius)
+        if len(hits := np.flatnonzero(is_fooled(model, around, tried))):
+            deltas = shrink(model, around.take(hits), tried[hits])
+            order = np.argsort(distances := lengths(deltas, norm))
+            nearest = order[np.unique(rows[hits[order]], return_index=True)[1]]  # of each row
+            best.keep(rows[hits[nearest]], deltas[nearest], distances[nearest])
 
 
 def query_search(
