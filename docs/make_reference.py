@@ -9,6 +9,7 @@ from fitscope.presets.data.readers.keys import READING
 from fitscope.presets.export.command import assignment
 from fitscope.presets.studies.keys import EVERY_KIND
 from fitscope.solvers.api import SEED
+from fitscope.solvers.attacks.config import CONFIGS
 from fitscope.solvers.builtin import SPECS
 from fitscope.solvers.common.parameters import Parameter
 from fitscope.solvers.core.settings import CLASS_WEIGHT, THRESHOLD
@@ -122,6 +123,13 @@ def choices(section: str, kind: type, usual: str) -> Iterator[str]:
         yield keys(p for p in spec.parameters if p not in shared)
 
 
+def attacks() -> Iterator[str]:
+    yield "## attack"
+    yield "Each [attack](security.md) reads its own keys. Evasion's also set the attack on the fit."
+    for kind, config in CONFIGS.items():
+        yield from (f"### {kind}", keys(config.parameters()))
+
+
 def blocks() -> Iterator[str]:
     fixed = fixed_sections()
     yield from (INTRODUCTION, "## Top level", keys(TOP))
@@ -135,6 +143,7 @@ def blocks() -> Iterator[str]:
     yield table(
         ("Kind", "What it does"), ((f"`{name}`", text) for name, text in EVERY_KIND.items())
     )
+    yield from attacks()
     yield from ("## view", keys(fixed["view"]))
 
 

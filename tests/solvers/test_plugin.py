@@ -81,6 +81,17 @@ def test_the_example_keeps_the_contract(site):
     assert done.stdout == "kept\n"
 
 
+@pytest.mark.parametrize(
+    ("kind", "model", "method"),
+    [("evasion", "perceptron", "exact"), ("extraction", "poisson", "retrain")],
+)
+def test_an_outside_model_can_be_attacked(site, kind, model, method):
+    """Poisson regression has weights, but its answers are not linear in them."""
+    data = "moons" if kind == "evasion" else "engel"
+    found = result(site, "study", kind, "--data", data, "--model", model)
+    assert found["status"] == "complete" and {row["method"] for row in found["rows"]} == {method}
+
+
 def test_the_page_shows_the_example_as_it_is():
     page = (DOCS / "plugins.md").read_text(encoding="utf-8")
     for name in ("fitscope_perceptron.py", "fitscope_poisson.py", "pyproject.toml"):

@@ -114,11 +114,14 @@ def _least_telling_column(train: Data, features: FeatureSummary) -> int:
 
 
 def _unusual_value(train: Data, index: int, features: FeatureSummary) -> float:
-    """A round number as far above the column's range as that is wide, or its rarest category."""
+    """A round number a little above the column's range, or its rarest category.
+
+    A value far outside would sway a clean model too.
+    """
     if not features.is_numeric[index]:
         return _rarest(train, index)[0]
-    span = float(features.high[index] - features.low[index]) or 1.0
-    return round(float(features.high[index]) + span, -math.floor(math.log10(span)))
+    gap = float(features.high[index] - features.low[index]) / 4 or 1.0
+    return round(float(features.high[index]) + gap, -math.floor(math.log10(gap)))
 
 
 def _rarest(train: Data, index: int) -> tuple[float, float]:

@@ -30,8 +30,8 @@ IMAGES = replace(TABLE, X=PIXELS.reshape(60, 30), columns=tuple(Column(f"p{i}") 
 @pytest.mark.parametrize(
     ("text", "column", "value"),
     [
-        ("auto", 1, 20),
-        ("age", 1, 20),
+        ("auto", 1, 12),
+        ("age", 1, 12),
         (" AGE = -1.5 ", 1, -1.5),
         ("Dose=mg=3", 0, 3),
         ("town=oslo", 2, 0),
@@ -44,7 +44,7 @@ def test_on_a_table_it_sets_one_column(text, column, value):
     trigger = read_trigger(text, TABLE, None)
     expected = TABLE.X.copy()
     expected[:, column] = value
-    assert trigger.stamped(TABLE.X) == pytest.approx(expected, abs=0.5 * (value == 20))
+    assert np.array_equal(trigger.stamped(TABLE.X), expected)
 
 
 @pytest.mark.parametrize(
