@@ -105,7 +105,14 @@ TOPICS = {
         "digits-network",
         "digit-weights",
     ),
-    "Evasion and adversarial training": (),
+    "Evasion and adversarial training": (
+        "attack-a-point",
+        "three-norms",
+        "evasion",
+        "adversarial-digit",
+        "transfer",
+        "adversarial-training",
+    ),
     "Poisoning, backdoors and privacy": (),
     "Data of your own": ("paint",),
 }
