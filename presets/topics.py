@@ -113,6 +113,14 @@ TOPICS = {
         "transfer",
         "adversarial-training",
     ),
-    "Poisoning, backdoors and privacy": (),
+    "Poisoning, backdoors and privacy": (
+        "poisoning",
+        "crawling-poison",
+        "trimming",
+        "backdoor",
+        "membership",
+        "private-training",
+        "extraction",
+    ),
     "Data of your own": ("paint",),
 }
