@@ -49,10 +49,15 @@ def mark_flipped(chart: Chart, evasion: Evasion, slice_: FeatureSlice, place: Pl
     """Light up the drawn rows that lose their class within ε, but leave the ball's edge clear."""
     rows = np.intersect1d(evasion.survey.flipped(evasion.epsilon), evasion.drawn)
     (x, y), codes = slice_.positions(rows), slice_.data.y[rows].astype(np.int64)
-    marker, hides_edge = flips_marker(chart.palette), not chart.palette.terminal.is_figure
+    marker = flips_marker(chart.palette)
+    hides_edge = len(slice_.columns) == 2 and not chart.palette.terminal.is_figure
     chart.add_legend(marker, f"bold {chart.palette.strong}", FLIPS_LABEL)
-    on_edge = cells_under(chart, *place(ball_outline(evasion, slice_.columns)))
-    is_clear = ~on_edge[cells_at(chart, x, y)[:2]] | (not hides_edge or len(slice_.columns) == 1)
+    is_clear = np.ones(len(rows), bool)
+    if hides_edge:
+        edge = place(ball_outline(evasion, slice_.columns))
+        is_clear = ~cells_under(chart, *edge)[cells_at(chart, x, y)[:2]]
+        # A cell has the colour of its last dot, so a crowd of rows would disguise the edge.
+        chart.points(*edge, "", ball_style(chart.palette))
     for code in np.unique(codes).tolist():
         own = is_clear & (codes == code)
         chart.points(x[own], y[own], marker, f"bold {chart.palette.colour(code)}".strip())

@@ -48,7 +48,7 @@ def attack_on_fit(
         rows = beside(rows, side_rows, plot_width)
         charts = (replace(charts[0], title=""), *sides[0].charts[0])
     legend = attack_first(plot.legend, slice_, with_notes=top > 1)
-    y_name = layout.truncate(charts[0].y.name, width // 5)
+    y_name = layout.truncate(charts[0].y.name, width // 4)
     nearest = evasion.own_path.nearest if evasion.own_path else None
     return PaneContent(
         wording.title(context, evasion, nearest, width),

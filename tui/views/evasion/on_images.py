@@ -35,7 +35,10 @@ def attack_on_image(
     attacker = nearest.attacker
     rows = np.vstack([nearest.x, nearest.inputs.perturbed(path.until(progress)[-1:])])
     change = np.abs(np.nan_to_num(rows[1] - rows[0]))
-    notes = [f"{count(int(np.count_nonzero(change)), 'pixel')}, up to {number(change.max(), 2)}"]
+    size = f"{count(int(np.count_nonzero(change)), 'pixel')}, up to {number(change.max(), 2)}"
+    notes = [size if change.any() else "no pixel changes"]
+    if nearest.distance > path.epsilon:  # the title's flip is then not the one that is drawn
+        notes.append("no flip found within ε")
     if attacker.substitute:
         notes.insert(0, _verdict(attacker.substitute, rows))
     is_wide = width >= MIN_WIDTH_FOR_LONG_HEADINGS
@@ -78,4 +81,6 @@ def _verdict(substitute: Model, rows: Floats) -> str:
     """Say what the attacker's own model makes of the image before and after."""
     evidence, names = _evidence(substitute, rows), substitute.target.categories
     before, after = evidence.predicted.astype(np.int64)
-    return f"substitute {substitute.settings.model_spec.name}: {names[before]} → {names[after]}"
+    # The classes come first, so that a narrow column does not wrap between them.
+    name = substitute.settings.model_spec.name
+    return f"{names[before]} → {names[after]} for the {name} substitute"

@@ -202,11 +202,24 @@ def test_an_image_is_shown_before_and_after_and_the_arrows_lead_to_others():
     assert len(set(content.moves.values()) - {(row,)}) == 4
 
     options = replace(context.options, selected=(row,), attack={"epsilon": 1e-4, "rows": 12})
-    assert f"Result: {digit}" in draw("attack", replace(context, options=options), 76, 16).text()
+    unflipped = draw("attack", replace(context, options=options), 76, 16).text()
+    assert f"Result: {digit}" in unflipped
+    assert "no flip found within ε" in unflipped and "no flip" not in content.text()
+
+    options = replace(options, attack={"epsilon": 0, "rows": 12})
+    assert "no pixel changes" in draw("attack", replace(context, options=options), 76, 16).text()
+
+
+def test_the_ball_keeps_its_colour_in_a_crowd_of_rows():
+    keys = {"data.name": "breast-cancer", "data.features": ["mean_radius", "worst_smoothness"]}
+    keys |= {"model.name": "logistic", "attack.epsilon": 0.05, "view.select": [294]}
+    content = attacked(keys, 60, 14)[1]  # too narrow for the close-up, which has a ball too
+    style = ball_style(palette(TerminalStyle()))
+    assert sum(any(own.startswith(style) for _, own in row) for row in content.rows[1:]) >= 3
 
 
 def test_a_transfer_attack_gives_the_substitutes_verdict_too():
     keys = {"model.name": "knn", "attack.method": "transfer", "attack.substitute": "logistic"}
     content = attacked(DIGITS | keys, 100, 20)[1]
-    assert re.search(r"substitute logistic: \d → \d", content.text())
+    assert re.search(r"\d → \d for the logistic", content.text())
     assert "Result: ✗" in content.text() and "by transfer" in content.title
