@@ -47,10 +47,14 @@ def before_and_after(
     size = next(sizes(shape, width, height - 1 - MIN_BAR_ROWS))
     width = min(width, max(size[1], 28))
     notes = [*notes, _colour_key(chart), *chart.size_notes(shape, size)]
-    lines = [line for note in notes for line in layout.wrapped(note, width)]
+    room = height - 1 - rows_of(size)
+    lines: list[str] = []
+    for note in notes:  # half a sentence would say nothing
+        if len(lines) + len(wrapped := layout.wrapped(note, width)) <= room or not lines:
+            lines += wrapped
     n_bars = 0 if evidence.by_class is None else min(len(classes), MAX_BAR_ROWS)
-    n_below = min(max(n_bars, len(lines)), height - 1 - rows_of(size))
-    top = max(height - 1 - rows_of(size) - n_below, 0) // 2
+    n_below = min(max(n_bars, len(lines)), room)
+    top = max(room - n_below, 0) // 2
     first = max(layout.width - 3 * width - 2 * GAP, 0) // 2
     lefts = [first + index * (width + GAP) for index in range(3)]
     below = top + 1 + rows_of(size)

@@ -210,6 +210,12 @@ def test_an_image_is_shown_before_and_after_and_the_arrows_lead_to_others():
     assert "no pixel changes" in draw("attack", replace(context, options=options), 76, 16).text()
 
 
+def test_a_note_under_the_perturbation_is_whole_or_left_out():
+    context = context_of(values=DIGITS | {"model.name": "logistic", "regularizer.name": "ridge"})
+    texts = [draw("attack", context, 38, height).text() for height in range(7, 13)]
+    assert {("orange" in text, "erases" in text) for text in texts} == {(0, 0), (1, 1)}
+
+
 def test_the_ball_keeps_its_colour_in_a_crowd_of_rows():
     keys = {"data.name": "breast-cancer", "data.features": ["mean_radius", "worst_smoothness"]}
     keys |= {"model.name": "logistic", "attack.epsilon": 0.05, "view.select": [294]}
