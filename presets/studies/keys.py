@@ -52,7 +52,9 @@ STUDY = (
         "auto",
         "The score to plot and to rank by. auto is mse, or accuracy for classes.",
         words=("auto", *REGRESSION_METRICS, *CLASS_METRICS),
-        when=_only_for(*(kind for kind in KINDS if kind != "bias-variance"), "poisoning"),
+        when=_only_for(
+            *(kind for kind in KINDS if kind != "bias-variance"), "poisoning", "membership"
+        ),
     ),
     Parameter(
         "sizes",

@@ -1,6 +1,6 @@
 """The keys of the [attack] section. Each attack reads its own."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from typing import Literal
 
 from ..common.config import Config, declare
@@ -92,7 +92,7 @@ class EvasionConfig(Config):
             "rows",
             "int",
             "auto",
-            "The most held-out rows to attack. auto is all for an exact attack, and else 500.",
+            "The most held-out rows to attack. auto is 500 for a slow search, and else all.",
             low=1,
             words=("auto", "all"),
             usual=(10, 10_000),
@@ -137,7 +137,9 @@ class PoisoningConfig(TrimConfig):
             *("random-flip", "targeted-flip", "gradient"),
         )
     )
-    target: str = declare(_TARGET)
+    target: str = declare(
+        replace(_TARGET, when={"attack.method": ("auto", "targeted-flip", "gradient")})
+    )
     steps: int = declare(
         Parameter(
             "steps",

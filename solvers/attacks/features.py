@@ -26,7 +26,7 @@ class FeatureSummary:
     @classmethod
     def of(cls, train: Data, *, image: bool = False) -> Self:
         """The pixels of an image all share one range."""
-        is_numeric = np.array([not c.categories and c.unit != "booleans" for c in train.columns])
+        is_numeric = np.array([column.is_numeric for column in train.columns])
         filled = np.where(np.isnan(train.X), column_means(train)[0], train.X)
         low, high = filled.min(axis=0), filled.max(axis=0)
         mean, scale = learn_scaling(filled, "standard", train.sample_weight)

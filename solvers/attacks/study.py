@@ -12,7 +12,7 @@ from ..runtime.pausing import Work
 from ..studies.execution import report_progress, run_tasks
 from ..studies.grid import Grid, Values, is_number
 from ..studies.result import Results, Row, distinct_warnings, progress_message
-from ..studies.scores import DIVERGED, format_score
+from ..studies.scores import DIVERGED, explain_missing_score, format_score
 from ..studies.trial_setup import TrialSetup
 from ..training.model import Model
 from .result import AttackCurve, AttackResult
@@ -112,14 +112,23 @@ class AttackStudy(ABC, Generic[ConfigT]):
             return wanted
         return min(self.values, key=lambda value: abs(value - wanted))
 
+    @property
+    def victims(self) -> list[Victim[ConfigT]]:
+        return [progress.victim for progress in self._progress if progress.victim]
+
+    def first_scores(self) -> list[Row]:
+        """The scored rows of the first model that has any."""
+        curves = (each.rows.values() for each in self._progress)
+        scored = ([row for row in rows if row[self.score] is not None] for rows in curves)
+        return next(filter(None, scored), [])
+
     def run(self) -> Results:
         return report_progress(self._work(), self._report)
 
     def _work(self) -> Work[None]:
         yield from self._train_victims()
-        victims = [progress.victim for progress in self._progress if progress.victim]
-        if victims and not self.values:
-            self.values = yield from self.default_values(victims)
+        if self.victims and not self.values:
+            self.values = yield from self.default_values(self.victims)
         self.values = self.values or [None]
         for progress in self._progress:
             try:
@@ -203,6 +212,8 @@ class AttackStudy(ABC, Generic[ConfigT]):
             for each in self._progress
         )
         rows = [row for curve in curves for row in curve.rows]
+        every_key = dict.fromkeys(key for row in rows for key in row)
+        rows = [every_key | row for row in rows]
         total = len(curves) * max(1, len(self.values))
         return AttackResult(
             self.kind,
@@ -230,7 +241,7 @@ class AttackStudy(ABC, Generic[ConfigT]):
             return self.conclusion(scored)
         if any(row["status"] == "diverged" for row in rows):
             return DIVERGED
-        return self._refusals[0] if self._refusals else f"The {self.score} is undefined here."
+        return self._refusals[0] if self._refusals else explain_missing_score(rows, self.metric)
 
 
 def _or_refusal(task: Callable[[], Work[Any]]) -> Work[Any]:

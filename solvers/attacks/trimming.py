@@ -7,6 +7,7 @@ from typing import NamedTuple, TypeVar
 import numpy as np
 
 from ..common.data import Data, Floats, Ints
+from ..common.formatting import short_name
 from ..runtime.pausing import Work, in_background
 from ..studies.folds import fold_numbers
 from ..studies.trial_setup import TrialSetup
@@ -56,6 +57,17 @@ def train_trimmed(setup: TrialSetup, rows: Data, n_trimmed: int) -> Work[Defende
             other, other_loss = yield from _alternate(setup, rows, n_trimmed, start)
             trimmed = other if other_loss < loss else trimmed
     return DefendedFit((yield from train_on(setup, _without(rows, trimmed))), trimmed)
+
+
+def lost_class(rows: Data, poisoned: Ints, trimmed: Ints) -> tuple[str, ...]:
+    """A warning, if trimming took most of the clean rows of a class."""
+    clean, lost = _without(rows, poisoned).y, rows.y[np.setdiff1d(trimmed, poisoned)]
+    return tuple(
+        f"Trimming left out most of the clean rows of {short_name(name)}, since a rare or outvoted "
+        "class has high losses. Set study.metric to recall to see the cost."
+        for code, name in enumerate(rows.target.categories)
+        if (lost == code).sum() > (clean == code).sum() / 2
+    )
 
 
 def _alternate(

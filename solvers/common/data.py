@@ -24,6 +24,11 @@ class Column:
     unit: Unit = field(default="", compare=False)
     """What its numbers stand for: dates are days, and times and durations are minutes."""
 
+    @property
+    def is_numeric(self) -> bool:
+        """Whether a small change to a cell has a meaning, as it has not for true or false."""
+        return not self.categories and self.unit != "booleans"
+
 
 @dataclass(frozen=True, eq=False)
 class Data:

@@ -21,6 +21,7 @@ UNITS = Parameter(
     "ε is in the data's own units, or in each feature's standard deviations.",
     words=("data", "sd"),
 )
+PATH_LENGTH = 2.5  # of PGD's equal steps, in radii: enough to cross the ball (Madry et al., 2018)
 
 
 def norm_name(norm: float) -> str:

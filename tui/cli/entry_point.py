@@ -167,11 +167,12 @@ Examples:
 @options.output_options
 @options.display_options
 def study(kind: str, **arguments: Any) -> int:
-    """Evaluate a model by fitting it many times.
+    """Evaluate a model by fitting it many times, or attack it.
 
     \b
     KIND is cv, search, learning-curve, validation-curve, bias-variance, path
-    or compare.
+    or compare; or an attack: evasion, poisoning, backdoor, membership or
+    extraction.
     """
     from .commands.study import run_study
 

@@ -8,15 +8,15 @@ import numpy as np
 
 from ...common.data import Data, Ints
 from ...common.errors import InputError
-from ...common.formatting import percent, short_name
+from ...common.formatting import short_name
 from ...runtime.pausing import Work
 from ...studies.trial_setup import TrialSetup
 from ...training.model import Model
 from ..config import BackdoorConfig
-from ..poisoning.flips import Flips, too_few_rows
+from ..poisoning.flips import Flips, poisoned_percent, too_few_rows
 from ..result import AttackCurve
 from ..study import AttackStudy, Outcome, Progress
-from ..trimming import train_defended
+from ..trimming import lost_class, train_defended
 from ..victim import Victim, require_classes, target_class
 from .trigger import Trigger, read_trigger
 
@@ -65,6 +65,8 @@ class BackdoorStudy(AttackStudy[BackdoorConfig]):
         return self.at_each_value(progress, partial(_plant, victim, trigger, target))
 
     def conclusion(self, curves: Sequence[AttackCurve]) -> str:
+        first = curves[0].detail
+        share = poisoned_percent(len(first.poisoned), self.shown, len(first.rows))
         success, accuracy = self.quote(curves, "success"), self.quote(curves, "accuracy")
         aims = {(row["trigger"], row["target"]) for row in map(self.shown_row, curves)}
         trigger, target = min(aims)
@@ -73,7 +75,7 @@ class BackdoorStudy(AttackStudy[BackdoorConfig]):
             success += f", against {self.quote(curves, 'clean_success')} with no poison"
             accuracy += f", against {self.quote(curves, 'clean_accuracy')}"
         return (
-            f"With {percent(self.shown)} of the rows poisoned, the trigger{aim} has success "
+            f"With {share} of the rows poisoned, the trigger{aim} has success "
             f"{success}. Accuracy without the trigger is {accuracy}."
         )
 
@@ -101,6 +103,7 @@ def _plant(
     }
     detail = BackdoorDetail(victim, trigger, target, fraction, rows, poisoned, trimmed, model)
     warnings = too_few_rows(len(poisoned), fraction, len(rows))
+    warnings += lost_class(rows, poisoned, trimmed)
     return Outcome(
         {**scores, **about, "status": model.status}, warnings, detail if is_shown else None
     )

@@ -3,17 +3,23 @@
 import math
 import re
 from dataclasses import dataclass
+from datetime import datetime, timedelta
 
 import numpy as np
 
-from ...common.data import Column, Data, Floats, Ints
+from ...common.data import EPOCH, Column, Data, Floats, Ints
 from ...common.errors import InputError
-from ...common.formatting import number
 from ..features import FeatureSummary
 from ..victim import find_name
 
 CORNERS = ("bottom-right", "bottom-left", "top-right", "top-left")
 _PATCH = re.compile(r"(?:(top|bottom)[-_ ]?(left|right))?[\s:,]*(?:(\d{1,6})(?:\s*[x×]\s*\3)?)?")
+_WANTED = {
+    "": "a number",
+    "booleans": "true or false",
+    "dates": "a date such as 2030-01-31",
+    "times": "a number of minutes",
+}
 _TRUTH = {"true": 1.0, "yes": 1.0, "1": 1.0, "false": 0.0, "no": 0.0, "0": 0.0}
 
 
@@ -35,7 +41,9 @@ def read_trigger(text: str, train: Data, image: tuple[int, int] | None) -> Trigg
     is_auto = text.lower() in ("auto", "")
     if image and (patch := _PATCH.fullmatch("" if is_auto else text.lower())):
         corners = [f"{patch[1]}-{patch[2]}"] if patch[1] else list(CORNERS)
-        return _patch(corners, int(patch[3] or max(2, min(image) // 7)), image, features)
+        return _patch(
+            corners, int(patch[3] or min(*image, max(2, min(image) // 7))), image, features
+        )
     names = tuple(column.name for column in train.columns)
     if is_auto:
         index, value = _least_telling_column(train, features), ""
@@ -49,15 +57,14 @@ def read_trigger(text: str, train: Data, image: tuple[int, int] | None) -> Trigg
         index = find_name("feature for attack.trigger", name, names)
     column = train.columns[index]
     cell = _read_value(value, column) if value else _unusual_value(train, index, features)
-    written = column.categories[int(cell)] if column.categories else number(cell)
-    return Trigger(np.array([index]), cell, f"{column.name} = {written}")
+    return Trigger(np.array([index]), cell, f"{column.name} = {_write_value(cell, column)}")
 
 
 def _patch(
     corners: list[str], size: int, image: tuple[int, int], features: FeatureSummary
 ) -> Trigger:
     """A square in the emptiest of these corners: bright if that is dark, and else dark."""
-    if not 1 <= size <= max(image):
+    if not 1 <= size <= min(image):
         raise InputError(
             f"A trigger of {size} pixels does not fit an image of {image[0]}×{image[1]}. "
             f"Give attack.trigger a size from 1 to {min(image)}."
@@ -71,9 +78,8 @@ def _patch(
     corner = min(corners, key=lambda corner: features.deviation[patches[corner]].sum())
     columns, low, high = patches[corner].ravel(), features.low[0], features.high[0]
     value = high if features.mean[columns].mean() <= (low + high) / 2 else low
-    height, width = patches[corner].shape
     return Trigger(
-        columns, float(value), f"a {height}×{width} patch at the {corner.replace('-', ' ')}"
+        columns, float(value), f"a patch of {size}×{size} at the {corner.replace('-', ' ')}"
     )
 
 
@@ -89,15 +95,28 @@ def _read_value(text: str, column: Column) -> float:
     if column.categories:
         return float(find_name(f"category of {column.name}", text, column.categories))
     try:
+        if column.unit == "dates":
+            return (datetime.fromisoformat(text) - EPOCH) / timedelta(days=1)
         value = _TRUTH[text.lower()] if column.unit == "booleans" else float(text)
         if abs(value) < 1e100:
             return value
-    except (KeyError, ValueError):
+    except (KeyError, TypeError, ValueError):
         pass
-    wanted = "true or false" if column.unit == "booleans" else "a number"
     raise InputError(
-        f"attack.trigger gives {column.name} the value {text!r:.60}. Write {wanted} there."
+        f"attack.trigger gives {column.name} the value {text!r:.60}. "
+        f"Write {_WANTED[column.unit]} there."
     )
+
+
+def _write_value(cell: float, column: Column) -> str:
+    """Write a value so that it can be typed back."""
+    if column.categories:
+        return column.categories[int(cell)]
+    if column.unit == "booleans":
+        return str(bool(cell)).lower()
+    if column.unit == "dates" and cell < (datetime.max - EPOCH).days:
+        return str(EPOCH + timedelta(seconds=round(cell * 86_400))).removesuffix(" 00:00:00")
+    return f"{cell:.15g}"
 
 
 def _least_telling_column(train: Data, features: FeatureSummary) -> int:

@@ -34,6 +34,7 @@ SUBSTITUTES: dict[str, Section] = {
 DEFAULT_STEPS = {"fgsm": 1, "query": 300}
 GRADIENT_STEPS = 20
 NEAREST_STARTS = 4
+N_SHORTER = 12
 RADII = np.append(np.geomspace(1e-10, 0.01, 63), np.geomspace(0.01, 1, 65)[1:])  # of the widest
 
 
@@ -122,10 +123,10 @@ class Attacker:
         restarts = [starts[0], starts[-1]] if needs_starts else []
         if epsilons is None:
             return self._nearest(inputs, found, starts, restarts)
-        radii = np.broadcast_to(epsilons[epsilons > 0], (len(inputs.X), (epsilons > 0).sum()))
-        if self.method == "pgd":
-            return self._bisect(inputs, found, radii, restarts)
-        return self._at_each(inputs, radii)
+        epsilons = epsilons[epsilons > 0]
+        if self.method != "pgd":
+            return self._at_each(inputs, epsilons)
+        return self._bisect(inputs, found, np.tile(epsilons, (len(inputs.X), 1)), restarts)
 
     def _nearest(
         self, inputs: Inputs, found: Perturbations, starts: list[Floats], restarts: list[Floats]
@@ -152,15 +153,21 @@ class Attacker:
             succeeded[rows[fooled]], failed[rows[~fooled]] = middle[fooled], middle[~fooled]
         return found
 
-    def _at_each(self, inputs: Inputs, radii: Floats) -> Perturbations:
-        """Try the radii in turn, since a step that succeeds may overshoot when it is longer."""
+    def _at_each(self, inputs: Inputs, epsilons: Floats) -> Perturbations:
+        """Try each ε, and then shorter radii, since a long step may pass through another class.
+
+        Those are powers of √2, so that a result hardly depends on which other ε are tried.
+        """
         found = Perturbations.none(inputs)
-        for column in radii.T:
-            if len(rows := np.flatnonzero(np.isinf(found.distances))):
-                deltas, fooled = self._within(inputs.take(rows), column[rows], [])
-                found.keep_within(
-                    rows[fooled], deltas[fooled], column[rows][fooled], self.threat.norm
-                )
+        if not len(epsilons):
+            return found
+        shorter = 2 ** ((np.floor(2 * np.log2(epsilons[-1])) - np.arange(N_SHORTER)[::-1]) / 2)
+        for radius in (*epsilons, *shorter):
+            next_epsilon = epsilons[min(np.searchsorted(epsilons, radius), len(epsilons) - 1)]
+            if len(rows := np.flatnonzero(found.distances > next_epsilon)):
+                radii = np.full(len(rows), radius)
+                deltas, fooled = self._within(inputs.take(rows), radii, [])
+                found.keep_within(rows[fooled], deltas[fooled], radii[fooled], self.threat.norm)
         return found
 
     def _within(

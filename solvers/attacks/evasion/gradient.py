@@ -10,7 +10,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from ...common.data import Floats, Ints
-from ...common.norms import dual, lengths, steepest
+from ...common.norms import PATH_LENGTH, dual, lengths, steepest
 from ...core.capabilities import Differentiable
 from ...evaluation.losses import softmax
 from ...preprocessing.gradients import column_gradient
@@ -20,7 +20,6 @@ from ...training.model import Model
 from ..confidence import own_and_others
 from .threat_model import Inputs
 
-PATH_LENGTH = 2.5  # in units of ε, so that the steps can cross the ball from any start
 MAX_CANDIDATES, MAX_RIVALS = 30, 2
 SETTLED = 1e-3  # of a step's length
 

@@ -56,6 +56,9 @@ def nearest_boundary(model: Model, inputs: Inputs) -> Perturbations:
     # At degree 1 the gradient is the same everywhere, so any rows can stand for the base.
     slopes = threat.unit * column_gradient(preprocessor, weights.coefficients, weights.coefficients)
 
+    rounding = (
+        4 * np.spacing(np.abs(np.nan_to_num(inputs.X))) / np.where(threat.unit, threat.unit, 1)
+    )
     own, found = np.searchsorted(model.trained_classes, inputs.y), Perturbations.none(inputs)
     for rival in range(len(slopes)):
         checkpoint()
@@ -63,7 +66,8 @@ def nearest_boundary(model: Model, inputs: Inputs) -> Perturbations:
         lead, w = scores[rows, own[rows]] - scores[rows, rival], slopes[rival] - slopes[own[rows]]
         room = inputs.take(rows).room(w)
         distances = lengths(smallest_step(w, lead, room, threat.norm), threat.norm)
-        crossing = smallest_step(w, lead + OVERSHOOT * (sizes[rows] + 1), room, threat.norm)
+        overshoot = OVERSHOOT * (sizes[rows] + 1) + np.vecdot(np.abs(w), rounding[rows])
+        crossing = smallest_step(w, lead + overshoot, room, threat.norm)
         can_cross = np.isfinite(crossing).all(axis=1)
         found.keep(rows, crossing, np.where(can_cross, distances, np.inf))
     return found

@@ -3,14 +3,13 @@
 import math
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass
-from functools import partial
-from typing import Any
+from functools import cached_property, partial
 
 import numpy as np
 
-from ...common.data import Data, Floats, take_weights
+from ...common.data import Data, Floats, spaced_rows, take_weights
 from ...common.errors import InputError
-from ...common.formatting import number
+from ...common.formatting import count, number
 from ...common.norms import norm_name
 from ...runtime.pausing import Result, Work, in_background
 from ...studies.execution import run_tasks
@@ -22,7 +21,9 @@ from ..study import AttackStudy, Outcome, Progress
 from ..victim import Victim, require_classes
 from .attacker import Attacker
 from .epsilons import curve_epsilons, flipping_distance, spanning_epsilons, uneven_units
+from .linear import is_linear
 from .threat_model import Perturbations
+from .tree import is_tree
 
 SEARCHED_ROWS = 500
 SEARCH_BLOCK, EXACT_BLOCK_CELLS = 200, 200_000
@@ -59,24 +60,24 @@ class EvasionStudy(AttackStudy[EvasionConfig]):
 
     def default_values(self, victims: Sequence[Victim[EvasionConfig]]) -> Work[list[float]]:
         found: list[float] = []
-        tasks = [partial(_in_background, _flipping_distance, victim) for victim in victims]
-        yield from run_tasks(tasks, self._executor, lambda _, distance: found.append(distance))
+        calls = [partial(_flipping_distance, victim) for victim in victims]
+        yield from self._run(calls, lambda _, distance: found.append(distance))
         return spanning_epsilons(found)
 
     def usual_value(self) -> float:
         """The first ε at which the first model has lost half of its accuracy."""
-        rows = [row for row in self._progress[0].rows.values() if row["accuracy"] is not None]
+        rows = self.first_scores()
         halved = [r["attack.epsilon"] for r in rows if r["accuracy"] <= r["clean_accuracy"] / 2]
         return float(min(filter(None, halved), default=max(self.values)))
 
     def attack(
         self, progress: Progress[EvasionConfig], victim: Victim[EvasionConfig]
     ) -> Work[None]:
-        attacker = yield from _in_background(_attacker, victim)
-        rows, warnings = _attacked_rows(victim, attacker)
-        epsilons = curve_epsilons(self.values)
+        attacker = yield from in_background(partial(_attacker, victim), math.inf)
+        rows = _attacked_rows(victim, self._all_are_quick)
+        epsilons, warnings = curve_epsilons(self.values), _warnings(victim, len(rows))
         found = Perturbations(np.zeros_like(rows.X), np.full(len(rows), np.nan))
-        length = EXACT_BLOCK_CELLS // rows.X.shape[1] if attacker.is_exact else 0
+        length = EXACT_BLOCK_CELLS // rows.X.shape[1] if _is_quick(victim) else 0
         n_blocks = math.ceil(len(rows) / max(length, SEARCH_BLOCK))
         blocks = np.array_split(np.arange(len(rows)), n_blocks)
 
@@ -84,10 +85,8 @@ class EvasionStudy(AttackStudy[EvasionConfig]):
             found.deltas[blocks[index]], found.distances[blocks[index]] = block
             progress.detail = _detail(victim, attacker, rows, found, epsilons)
 
-        tasks = [
-            partial(_in_background, attacker.attack, rows.X[b], rows.y[b], epsilons) for b in blocks
-        ]
-        yield from run_tasks(tasks, self._executor, on_block)
+        calls = [partial(attacker.attack, rows.X[b], rows.y[b], epsilons) for b in blocks]
+        yield from self._run(calls, on_block)
         clean, *accuracies = accuracy_at([0, *self.values], found.distances, rows.sample_weight)
         for index, accuracy in enumerate(accuracies):
             columns = {"accuracy": float(accuracy), "clean_accuracy": float(clean)}
@@ -95,11 +94,23 @@ class EvasionStudy(AttackStudy[EvasionConfig]):
             status = {"status": victim.model.status}
             self.record(progress, index, Outcome(columns | about | status, warnings))
 
+    @cached_property
+    def _all_are_quick(self) -> bool:
+        return all(map(_is_quick, self.victims))
+
+    def _run(
+        self, calls: Sequence[Callable[[], Result]], on_result: Callable[[int, Result], None]
+    ) -> Work[None]:
+        tasks = [partial(in_background, call, math.inf) for call in calls]
+        return run_tasks(tasks, self._executor, on_result)
+
     def conclusion(self, curves: Sequence[AttackCurve]) -> str:
         details: list[EvasionDetail] = [curve.detail for curve in curves]
         norms = {norm_name(detail.attacker.threat.norm) for detail in details}
         units = " sd" * all(detail.victim.config.units == "sd" for detail in details)
         radius = f"ε = {number(self.shown)}{units}" + f" in {min(norms)}" * (len(norms) == 1)
+        if (n_rows := self.shown_row(curves[0])["rows"]) < len(details[0].victim.held_out):
+            radius += f", on {count(n_rows, 'row')}"
         clean, attacked = (self.quote(curves, name) for name in ("clean_accuracy", "accuracy"))
         if len(curves) == 1:
             scores = f"At {radius}, accuracy goes from {clean} to {attacked}."
@@ -140,10 +151,6 @@ def _detail(
     )
 
 
-def _in_background(function: Callable[..., Result], *arguments: Any) -> Work[Result]:
-    return in_background(partial(function, *arguments), math.inf)
-
-
 def _attacker(victim: Victim[EvasionConfig]) -> Attacker:
     return Attacker.of(victim.model, victim.train, victim.config, image=victim.setup.image)
 
@@ -155,19 +162,29 @@ def _flipping_distance(victim: Victim[EvasionConfig]) -> float:
         return 0.0
 
 
-def _attacked_rows(
-    victim: Victim[EvasionConfig], attacker: Attacker
-) -> tuple[Data, tuple[str, ...]]:
-    """The held-out rows to attack, and warnings about them."""
-    held_out, config, warnings = victim.held_out, victim.config, []
-    limits = {"all": len(held_out), "auto": len(held_out) if attacker.is_exact else SEARCHED_ROWS}
-    limit = limits[config.rows] if isinstance(config.rows, str) else config.rows
-    if limit < len(held_out) and config.rows == "auto":
-        warnings.append(
-            f"The attack is on {limit:,} of the {len(held_out):,} held-out rows. "
+def _is_quick(victim: Victim[EvasionConfig]) -> bool:
+    """Whether the attack takes about as long as a few predictions, and so can have every row."""
+    method, rows = victim.config.method, victim.train.X[spaced_rows(len(victim.train), 200)]
+    if method in ("query", "transfer"):
+        return False
+    return is_tree(victim.model) or is_linear(victim.model, rows)
+
+
+def _attacked_rows(victim: Victim[EvasionConfig], all_are_quick: bool) -> Data:
+    """The held-out rows to attack. By default, every curve of a study has the same ones."""
+    held_out, asked = victim.held_out, victim.config.rows
+    limits = {"all": len(held_out), "auto": len(held_out) if all_are_quick else SEARCHED_ROWS}
+    limit = limits[asked] if isinstance(asked, str) else asked
+    return held_out if limit >= len(held_out) else held_out.take(random_rows(len(held_out), limit))
+
+
+def _warnings(victim: Victim[EvasionConfig], n_rows: int) -> tuple[str, ...]:
+    config, found = victim.config, []
+    if n_rows < len(victim.held_out):
+        found.append(
+            f"The attack is on {n_rows:,} of the {len(victim.held_out):,} held-out rows. "
             "Set attack.rows to all for every one."
         )
     if config.units == "data" and not victim.setup.image:
-        warnings += uneven_units(victim.train)
-    rows = held_out if limit >= len(held_out) else held_out.take(random_rows(len(held_out), limit))
-    return rows, tuple(warnings)
+        found += uneven_units(victim.train)
+    return tuple(found)

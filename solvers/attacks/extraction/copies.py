@@ -4,6 +4,7 @@ import math
 from dataclasses import dataclass, replace
 
 import numpy as np
+from numpy.typing import NDArray
 
 from ...common.data import Data, Floats
 from ...core.capabilities import Linear
@@ -30,6 +31,11 @@ def linear_answers(model: Model, X: Floats) -> Floats:
     return np.diff(scores) if scores.shape[1] == 2 else scores - scores.mean(axis=1)[:, None]
 
 
+def is_usable(model: Model, queries: Floats) -> NDArray[np.bool_]:
+    """Whether each query's answer gives an equation."""
+    return np.asarray(np.isfinite(linear_answers(model, queries)).all(axis=1))
+
+
 def answers_linearly(model: Model, X: Floats) -> bool:
     """Whether the answers are the model's own weighted sums. A plugin's may have another link."""
     weights = model.predictor.weights() if isinstance(model.predictor, Linear) else None
@@ -43,11 +49,9 @@ def answers_linearly(model: Model, X: Floats) -> bool:
 @single_threaded_blas
 def solve_equations(victim: Model, queries: Floats) -> Model:
     """Each answer is one linear equation in the weights, so d + 1 of them give all of d terms."""
-    terms, answers = victim.preprocessor.design(queries), linear_answers(victim, queries)
-    is_usable = np.isfinite(answers).all(axis=1) & np.isfinite(terms).all(axis=1)
-    if not is_usable.any():
+    if not len(usable := queries[is_usable(victim, queries)]):
         return _constant(victim, victim.predict_encoded(queries[:1]).values[0])
-    terms, answers = terms[is_usable], answers[is_usable]
+    terms, answers = victim.preprocessor.design(usable), linear_answers(victim, usable)
     differences = terms - terms[0]
     sizes = np.abs(differences).max(axis=0)
     sizes[sizes == 0] = 1  # columns of one size keep small ones from being lost in rounding

@@ -3,7 +3,7 @@
 import math
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
-from functools import partial
+from functools import cached_property, partial
 
 import numpy as np
 
@@ -17,11 +17,12 @@ from ..features import FeatureSummary
 from ..result import AttackCurve
 from ..study import AttackStudy, Outcome, Progress
 from ..victim import Victim
-from .copies import answers_linearly, retrain, solve_equations
+from .copies import answers_linearly, is_usable, retrain, solve_equations
 from .queries import probes, random_queries
 
 RETRAINING_QUERIES = (5, 10, 20, 50, 100, 200, 500, 1000, 2000)
 MAX_CELLS = 50_000_000
+MAX_WASTE = 20  # queries for each usable answer
 TOLERANCE = 0.1  # of the target's standard deviation, within which two numbers agree
 
 
@@ -39,34 +40,30 @@ class ExtractionStudy(AttackStudy[ExtractionConfig]):
     columns = ("agreement", "method")
 
     def check(self, setup: TrialSetup, config: ExtractionConfig) -> None:
-        if (most := max(self.values, default=0)) * len(setup.train.columns) > MAX_CELLS:
-            raise InputError(
-                f"{most:,} queries of {len(setup.train.columns):,} columns are over the limit of "
-                f"{MAX_CELLS:,} cells. Lower attack.queries."
-            )
+        _check_size(max(self.values, default=0), len(setup.train.columns))
 
     def default_values(self, victims: Sequence[Victim[ExtractionConfig]]) -> Work[list[int]]:
         values: set[int] = set()
         for victim in victims:
-            yield
-            if victim.config.method != "retrain" and _has_equations(victim):
-                enough = len(victim.model.preprocessor.factors) + 1
-                values |= {*np.linspace(1, enough, 6).round().astype(int).tolist(), 2 * enough}
-            else:
-                values |= set(RETRAINING_QUERIES)
+            enough = yield from in_background(partial(_enough_queries, victim), math.inf)
+            spread = [*np.linspace(1, enough, 6).round().astype(int).tolist(), 2 * enough]
+            values |= set(spread if enough else RETRAINING_QUERIES)
         return sorted(values)
 
     def usual_value(self) -> int:
         """The fewest queries that solve for the first model's weights, or else 200."""
-        victim = next((each.victim for each in self._progress if each.victim), None)
-        if victim and victim.config.method != "retrain" and _has_equations(victim):
-            return len(victim.model.preprocessor.factors) + 1
-        return 200
+        return (self._enough_for_first if self.victims else 0) or 200
+
+    @cached_property
+    def _enough_for_first(self) -> int:
+        return _enough_queries(self.victims[0])
 
     def attack(
         self, progress: Progress[ExtractionConfig], victim: Victim[ExtractionConfig]
     ) -> Work[None]:
         method = _choose_method(victim)
+        if method == "equations":
+            _check_size(max(self.values), len(victim.model.preprocessor.factors))
         X = yield from in_background(partial(_queries, victim, method, max(self.values)), math.inf)
         y = yield from victim.predict(victim.model, X)
         queries = replace(victim.train, X=X, y=y, sample_weight=None)
@@ -78,6 +75,38 @@ class ExtractionStudy(AttackStudy[ExtractionConfig]):
         queries = "1 query" if self.shown == 1 else f"{self.shown:,} queries"
         agreement = self.quote(curves, "agreement")
         return f"After {queries}, the copy's agreement on held-out rows{how} is {agreement}."
+
+
+def _check_size(n_queries: int, n_terms: int) -> None:
+    if n_queries * n_terms > MAX_CELLS:
+        raise InputError(
+            f"{n_queries:,} queries of {n_terms:,} terms are over the limit of {MAX_CELLS:,} "
+            "cells. Lower attack.queries."
+        )
+
+
+def _enough_queries(victim: Victim[ExtractionConfig]) -> int:
+    """How many queries give one more usable answer than there are terms; 0 if none would do."""
+    if victim.config.method == "retrain" or not _has_equations(victim):
+        return 0
+    needed = len(victim.model.preprocessor.factors) + 1
+    most = min(MAX_WASTE * needed, max(needed, MAX_CELLS // (2 * needed)))
+    for n_queries in (needed, most):
+        counts = np.cumsum(is_usable(victim.model, _queries(victim, "equations", n_queries)))
+        if counts[-1] >= needed:
+            break
+    return min(n_queries, 1 + int(counts.searchsorted(needed)))
+
+
+def _saturated(victim: Model, queries: Floats) -> tuple[str, ...]:
+    """A warning, if there would be enough equations but for the answers that tell nothing."""
+    n_usable = int(is_usable(victim, queries).sum())
+    if not n_usable <= len(victim.preprocessor.factors) < len(queries):
+        return ()
+    return (
+        f"{len(queries) - n_usable:,} of {len(queries):,} answers had a probability that rounds to "
+        "0, and gave no equation. Raise attack.queries.",
+    )
 
 
 def _has_equations(victim: Victim[ExtractionConfig]) -> bool:
@@ -122,4 +151,5 @@ def _copy(
     )
     columns = {"agreement": float(agreement), "method": method, "status": copy.status}
     detail = ExtractionDetail(victim, method, queries, copy)
-    return Outcome(columns, detail=detail if is_shown else None)
+    warnings = _saturated(victim.model, queries.X) if method == "equations" else ()
+    return Outcome(columns, warnings, detail if is_shown else None)

@@ -47,8 +47,7 @@ class MembershipStudy(AttackStudy[MembershipConfig]):
 
     def usual_value(self) -> str:
         """The method that does best on the first model."""
-        rows = self._progress[0].rows.values()
-        best = max(rows, key=lambda row: row["auc"] or 0, default=None)
+        best = max(self.first_scores(), key=lambda row: row["auc"], default=None)
         return str(best["attack.method"] if best else self.values[0])
 
     def attack(

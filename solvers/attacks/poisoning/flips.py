@@ -70,10 +70,20 @@ def target_label(target: str, train: Data) -> float:
 
 
 def too_few_rows(n_poisoned: int, fraction: float, n_rows: int) -> tuple[str, ...]:
-    """A warning, if the attack ran out of rows to give its label to."""
-    if n_poisoned == round(fraction * n_rows):
-        return ()
-    return (
-        f"Only {percent(n_poisoned / n_rows)} of the training rows lack the attacker's label, so "
-        "no more are poisoned. Choose another attack.target.",
-    )
+    """A warning, if the attack poisoned less than it was asked to."""
+    if n_poisoned < round(fraction * n_rows):
+        return (
+            f"Only {percent(n_poisoned / n_rows)} of the training rows lack the attacker's label, "
+            "so no more are poisoned. Choose another attack.target.",
+        )
+    if fraction and not n_poisoned:
+        return (
+            f"{percent(fraction)} of {n_rows:,} training rows rounds to none, so none is poisoned. "
+            "Raise attack.fraction.",
+        )
+    return ()
+
+
+def poisoned_percent(n_poisoned: int, fraction: float, n_rows: int) -> str:
+    """The fraction that was asked for, unless the attack fell short of it."""
+    return percent(n_poisoned / n_rows if too_few_rows(n_poisoned, fraction, n_rows) else fraction)

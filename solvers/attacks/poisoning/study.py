@@ -7,7 +7,6 @@ from functools import partial
 from typing import NamedTuple
 
 from ...common.data import Data, Ints
-from ...common.formatting import percent
 from ...evaluation.metrics import metric_name
 from ...runtime.pausing import Work, in_background
 from ...studies.trial import evaluate
@@ -18,9 +17,9 @@ from ..config import PoisoningConfig
 from ..features import FeatureSummary
 from ..result import AttackCurve
 from ..study import AttackStudy, Outcome, Progress
-from ..trimming import train_defended
+from ..trimming import lost_class, train_defended
 from ..victim import Victim, attacker_settings
-from .flips import Flips, random_flips, target_label, targeted_flips, too_few_rows
+from .flips import Flips, poisoned_percent, random_flips, target_label, targeted_flips, too_few_rows
 from .gradient import PoisonedFit, linear_objective, optimise
 
 FRACTIONS = [0.0, 0.05, 0.1, 0.15, 0.2, 0.25, 0.3]
@@ -75,10 +74,12 @@ class PoisoningStudy(AttackStudy[PoisoningConfig]):
         yield from self.at_each_value(progress, partial(_poison, victim, flips, self.metric))
 
     def conclusion(self, curves: Sequence[AttackCurve]) -> str:
+        first = curves[0].detail
+        share = poisoned_percent(len(first.poisoned), self.shown, len(first.rows))
         attacked, clean = (self.quote(curves, column) for column in self.columns[:2])
-        rows, name = f"With {percent(self.shown)} of the rows poisoned", metric_name(self.metric)
+        rows, name = f"With {share} of the rows poisoned", metric_name(self.metric)
         if len(curves) == 1:
-            trimmed = " and trimming" * (curves[0].detail.victim.config.defence == "trim")
+            trimmed = " and trimming" * (first.victim.config.defence == "trim")
             return (
                 f"{rows}{trimmed}, the held-out {name} is {attacked}. On clean rows it is {clean}."
             )
@@ -126,4 +127,5 @@ def _poison(
     }
     detail = PoisoningDetail(victim, method, fraction, rows, poisoned, trimmed, model, tuple(steps))
     warnings = too_few_rows(len(poisoned), fraction, len(rows))
+    warnings += lost_class(rows, poisoned, trimmed)
     return Outcome(columns, warnings, detail if is_shown else None)

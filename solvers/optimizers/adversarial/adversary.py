@@ -5,15 +5,14 @@ from collections.abc import Callable
 import numpy as np
 
 from ...common.data import Floats, Ints
-from ...common.norms import project, steepest
+from ...common.errors import InputError
+from ...common.norms import PATH_LENGTH, project, steepest
 from ...core.contract import Problem
 from ...preprocessing.gradients import base_gradient
 from ...preprocessing.scaling import learn_scaling
 from ...runtime.pausing import checkpoint
 from ..conditioning import sample_of
 from .config import AdversaryConfig
-
-PATH_LENGTH = 2.5  # of all the steps, in radii: enough to cross the ball (Madry et al., 2018)
 
 
 class Adversary:
@@ -53,7 +52,12 @@ class Adversary:
 def _units(problem: Problem, units: str) -> Floats:
     """What an ε of 1 is in each column of `base`. It is 0 for categories and for true or false."""
     columns = (problem.preprocessor.columns[index] for index, _ in problem.preprocessor.sources)
-    can_move = np.array([not (each.categories or each.unit == "booleans") for each in columns])
+    can_move = np.array([column.is_numeric for column in columns])
+    if not can_move.any():
+        raise InputError(
+            "Adversarial training moves numbers, and every feature here is a category. Choose "
+            "another regularizer, or data with a numeric feature."
+        )
     if units == "data":
         return can_move.astype(np.float64)
     deviations = learn_scaling(problem.base, "standard", problem.frequency)[1]

@@ -39,5 +39,7 @@ def test_a_rare_class_is_not_trimmed_away(tmp_path):
     x = np.random.default_rng(0).standard_normal(200).round(3)
     values = write_table(tmp_path, {"x": x, "y": ["rare"] * 5 + ["usual"] * 195})
     keys = {"attack.defence": "trim", "attack.trim": 0.3, "attack.fraction": 0}
-    detail = studied("poisoning", values | keys).curves[0].detail
+    result = studied("poisoning", values | keys)
+    detail = result.curves[0].detail
+    assert "most of the clean rows of rare" in result.warnings[-1]
     assert set(np.delete(detail.rows.y, detail.trimmed)) == {0, 1}

@@ -82,3 +82,13 @@ def test_on_a_white_background_the_patch_is_dark():
 def test_a_bad_trigger_says_what_to_write(text, image, message):
     with pytest.raises(InputError, match=message):
         read_trigger(text, IMAGES if image else TABLE, image)
+
+
+@pytest.mark.parametrize(
+    ("column", "offset", "name"),
+    [(Column("d", unit="dates"), 44_000, "d = 2020-06-30"), (Column("a"), 1e9, "a = 1000000012")],
+)
+def test_a_trigger_is_written_so_that_it_can_be_typed_back(column, offset, name):
+    table = replace(TABLE, X=TABLE.X[:, 1:2] + offset, columns=(column,))
+    chosen = read_trigger("auto", table, None)
+    assert chosen.name == name and read_trigger(name, table, None).value == chosen.value

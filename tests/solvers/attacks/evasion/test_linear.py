@@ -3,7 +3,7 @@
 import numpy as np
 import pytest
 from scipy.optimize import linprog, minimize
-from support.attacks import DUAL, NORMS, adversarial, attacker_of, mixed_table, trained
+from support.attacks import DUAL, NORMS, adversarial, attacker_of, mixed_table, trained, write_table
 from support.studies import column, studied
 
 RIDGE = {"regularizer.name": "ridge"}
@@ -101,3 +101,13 @@ def test_only_the_numbers_that_a_row_has_count_toward_the_dual_norm(tmp_path):
         np.maximum(signed, 0) / (w["a"] + w["income"] + w["c"] * has_c)
     )
     assert not has_c.all()
+
+
+def test_a_far_offset_does_not_round_the_crossing_away(tmp_path):
+    x = np.random.default_rng(0).standard_normal((2, 100)).round(3)
+    y = np.where(x.sum(axis=0) + np.sin(np.arange(100)) > 0, "b", "a")
+    prepared, model, rows = trained(
+        write_table(tmp_path, {"a": 1e9 + x[0], "b": 1e9 + x[1], "y": y})
+    )
+    X, _ = adversarial(attacker_of(prepared, model, units="sd"), rows)
+    assert (model.predict_encoded(X).values != rows.y).all()

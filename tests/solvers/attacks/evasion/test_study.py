@@ -51,16 +51,31 @@ def test_a_row_counts_by_its_weight(tmp_path):
     assert row["accuracy"] != np.mean(margins > 0.4)
 
 
-def test_a_search_takes_a_sample_of_many_rows_and_says_so():
-    values = {**MOONS, "data.rows": 3000, "attack.epsilon": 0.1}
-    exact, searched = (studied("evasion", {**values, "attack.method": m}) for m in ("exact", "pgd"))
-    assert (exact.rows[0]["rows"], searched.rows[0]["rows"]) == (600, 500)
-    assert any("500 of the 600" in warning for warning in searched.warnings)
-    every = studied("evasion", {**values, "attack.method": "pgd", "attack.rows": "all"})
-    assert every.rows[0]["accuracy"] == exact.rows[0]["accuracy"] and not every.warnings
+def test_a_slow_search_puts_every_curve_on_the_same_sample_and_says_so():
+    values = {**MOONS, "data.rows": 3000, "attack.epsilon": 0.1, "attack.steps": 30}
+    quick, slow = (
+        studied("evasion", {**values, "study.grid": {"attack.method": ["exact", other]}})
+        for other in ("pgd", "query")
+    )
+    assert column(quick, "rows").tolist() == [600, 600] and not quick.warnings
+    assert column(slow, "rows").tolist() == [500, 500] and "on 500 rows" in slow.message
+    assert slow.rows[0]["accuracy"] <= slow.rows[1]["accuracy"]
+    assert any("500 of the 600" in warning for warning in slow.warnings)
+    every = studied("evasion", {**values, "attack.method": "query", "attack.rows": "all"})
+    assert every.rows[0]["rows"] == 600
 
 
 def test_features_in_very_different_units_get_a_warning():
     values = {"data.name": "breast-cancer", "regularizer.name": "ridge"}
     assert "attack.units" in studied("evasion", values).warnings[0]
     assert not studied("evasion", {**values, "attack.units": "sd"}).warnings
+
+
+@pytest.mark.parametrize(("model", "method"), [("svm", "fgsm"), ("knn", "transfer")])
+def test_a_long_step_gives_much_the_same_figure_whatever_else_is_tried(model, method):
+    values = {"data.name": "spirals", "model.name": model, "attack.method": method}
+    grids = ([3], [0, 3], [0.2, 0.5, 1, 3])
+    last = [
+        studied("evasion", {**values, "study.grid": {"attack.epsilon": g}}).rows[-1] for g in grids
+    ]
+    assert np.ptp([row["accuracy"] for row in last]) <= 0.05

@@ -79,3 +79,16 @@ def test_the_queries_are_valid_rows_and_none_is_a_training_row(tmp_path):
 def test_what_cannot_be_done_is_refused(values, message):
     with pytest.raises(InputError, match=message):
         studied("extraction", values)
+
+
+def test_saturated_answers_are_reported_and_made_up_for():
+    values = {"data.name": "moons", "features.degree": 5}
+    few, enough = (studied("extraction", values | keys) for keys in ({"attack.queries": 21}, {}))
+    assert "rounds to 0" in few.warnings[-1] and few.rows[0]["agreement"] < 0.9
+    assert enough.shown > 21 and enough.rows[-2]["agreement"] == 1
+
+
+def test_the_limit_on_queries_counts_the_terms():
+    values = {"data.name": "moons", "features.degree": 12, "regularizer.name": "ridge"}
+    with pytest.raises(InputError, match="of 90 terms"):
+        studied("extraction", {**values, "attack.queries": 1_000_000})

@@ -65,7 +65,10 @@ def test_running_out_of_rows_is_reported():
     grid = {"attack.fraction": [0.1, 0.9]}
     result = studied("poisoning", {"data.name": "moons", "study.grid": grid})
     assert [row["status"] for row in result.rows] == ["converged", "refused"]
-    assert result.rows[1]["validation.accuracy"] is None
+    assert (
+        result.rows[1]["validation.accuracy"] is None
+        and result.rows[0].keys() == result.rows[1].keys()
+    )
     assert "attack.fraction" in result.warnings[0]
 
 
@@ -75,3 +78,9 @@ def test_running_out_of_rows_is_reported():
 def test_a_wrong_target_is_refused(data, message):
     with pytest.raises(InputError, match=message):
         studied("poisoning", {"data.name": data, "attack.target": "setos"})
+
+
+@pytest.mark.parametrize("kind", ["poisoning", "backdoor"])
+def test_a_fraction_of_less_than_one_row_is_not_reported_as_poison(kind):
+    result = studied(kind, {"data.name": "moons", "attack.fraction": 0.001})
+    assert result.message.startswith("With 0% of") and "rounds to none" in result.warnings[0]

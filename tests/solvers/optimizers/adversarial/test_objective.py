@@ -122,3 +122,13 @@ def test_an_epsilon_that_leaves_only_a_constant_is_diagnosed(n_classes):
 def test_what_cannot_work_is_refused(keys, message):
     with pytest.raises(ValueError, match=message):
         resolve({"regularizer": "adversarial", **keys}, "regression")
+
+
+def test_a_table_with_no_number_to_move_is_refused():
+    with pytest.raises(ValueError, match="every feature here is a category"):
+        fit(
+            [["a"], ["b"], ["a"], ["b"]],
+            [0, 1, 1, 0],
+            task="classification",
+            regularizer="adversarial",
+        )
