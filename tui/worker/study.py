@@ -118,6 +118,8 @@ class LiveStudy:
             if pane == "study-table":
                 return notice("Results", "There are no results.", layout, height)
             return notice(TITLES.get(str(kind), "Study"), self._error or waiting, layout, height)
+        if pane == "study-table" and not self.result.rows:
+            return notice("Results", self.result.message, layout, height)
         if pane == "study-table":
             return study_table(self.result, layout.terminal, layout.width)
         return self._drawn(self.result, layout.terminal, layout.width, height, pane)

@@ -53,6 +53,12 @@ def test_a_change_of_the_attack_alone_keeps_the_previous_curve():
     assert "before: no defence" in legend(frame.panes[0][1])
 
 
+def test_adding_a_method_does_not_draw_the_first_one_twice():
+    app = AppStandIn()
+    show(app, "membership", {"attack.method": "loss"})
+    assert "● loss  ▲ shadow" in legend(show(app, "membership"))
+
+
 def test_a_run_that_was_pinned_before_its_study_ran_gets_its_curve():
     app = AppStandIn("fit")
     app.ask(messages.Speed(math.inf), messages.Start(1, experiment("evasion")), messages.Pin(True))

@@ -19,7 +19,7 @@ from .captions import answer, class_name, fitting
 from .context import clean_slice
 from .image_rows import Tile, image_rows
 from .plane import Plane
-from .poisoned_rows import mark_poison, poison_labels, unpoisoned
+from .poisoned_rows import mark_poison, poison_labels, trimming_note, unpoisoned
 from .weights import weight_images
 
 MAX_CANDIDATES = 200
@@ -33,7 +33,8 @@ def backdoor_picture(attacked: Attacked[BackdoorDetail]) -> PaneContent:
     example = rows.take(np.array([attacked.example % len(rows)]))
     success = f"success {attacked.change('clean_success', 'success')}"
     accuracy = f"accuracy {attacked.change('clean_accuracy', 'accuracy')}"
-    caption = fitting(attacked.layout, success, accuracy)
+    caught = trimming_note(detail.poisoned, detail.trimmed)
+    caption = fitting(attacked.layout, success, accuracy, caught)
     aim = f"{short_name(detail.trigger.name, 36)} gives {class_name(detail.target, rows.target)}"
     draw = _images if attacked.victim.setup.image_shape else _region
     return draw(attacked, example, f"Trigger: {aim}", attacked.first_that_fits(caption, success))

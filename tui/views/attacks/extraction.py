@@ -25,6 +25,7 @@ from .weights import weight_images
 
 MAX_POINTS = 400
 MIN_IMAGE_WIDTH = 15
+HEADING_ROWS = 4
 
 
 def extraction_picture(attacked: Attacked[ExtractionDetail]) -> PaneContent:
@@ -82,7 +83,9 @@ def _weight_images(attacked: Attacked[ExtractionDetail], caption: str) -> PaneCo
     n_images = images.shape[1]
     images -= images.mean(axis=1, keepdims=True) * (n_images > 1)
     images /= np.quantile(np.abs(images[0]), SATURATED) or 1
-    n_shown = min(n_images, max(attacked.width // MIN_IMAGE_WIDTH, 1))
+    # Two square images, one above the other, are each about as many columns wide as both are tall.
+    each_width = max(MIN_IMAGE_WIDTH, attacked.height - HEADING_ROWS)
+    n_shown = min(n_images, max(attacked.width // each_width, 1))
     shown = (attacked.example + np.arange(n_shown)) % n_images
     names = [f": {model.target.categories[c]}" for c in model.trained_classes if n_images > 1]
     rows = [

@@ -17,25 +17,26 @@ from .attacked import Attacked
 
 COLUMNS_PER_BIN = 5
 MAX_BINS = 16
-MAX_DECADES = 8
+MAX_DECADES, MIN_POOLED_DECADES = 8, 2
 LOW_QUANTILE = 0.02
 MAX_LINEAR_SHARE, MIN_LOG_SHARE = 50, 0.1  # in percent
 LABELS = "members", "non-members", "threshold"
 
 
 def membership_picture(attacked: Attacked[MembershipDetail]) -> PaneContent:
-    """Draw the members' histogram as bars, and the others' as an outline over them."""
-    detail = attacked.detail
-    groups = [np.nan_to_num(losses) for losses in (detail.member_losses, detail.other_losses)]
-    low, high = _exponents(np.concatenate(groups))
+    """Draw the members' histogram as bars, and the others' as an outline over them.
+
+    Every run of the study has the same bins and axes, so that their pictures can be compared.
+    """
+    groups = _groups(attacked.detail)
+    runs = [_groups(curve.detail) for curve in attacked.result.curves if curve.detail]
+    spans = np.array([_exponents(np.concatenate(run)) for run in runs])
+    low, high = float(spans.min()), float(spans.max())
     n_bins = int(np.clip(attacked.width // COLUMNS_PER_BIN, 4, MAX_BINS))
     edges = np.logspace(low, high, n_bins + 1)
-    members, others = (
-        100 * np.histogram(np.clip(losses, edges[0], edges[-1]), edges)[0] / len(losses)
-        for losses in groups
-    )
+    members, others = (_shares(losses, edges) for losses in groups)
     loss = "cross-entropy" if attacked.victim.train.n_classes else "squared error"
-    tallest = max(*members, *others)
+    tallest = max(_shares(losses, edges).max() for run in runs for losses in run)
     is_tall = bool(tallest > MAX_LINEAR_SHARE)
     floor = MIN_LOG_SHARE * is_tall
     y = spanning("% of each group", [floor, tallest], log=is_tall)
@@ -54,9 +55,19 @@ def membership_picture(attacked: Attacked[MembershipDetail]) -> PaneContent:
         f"{above}: {inside} of members, and {outside} of non-members",
         f"{above}: {inside} and {outside}",
     )
-    is_clipped = any(np.mean(losses < edges[0]) > 2 * LOW_QUANTILE for losses in groups)
+    is_clipped = any(np.mean(each < edges[0]) > 2 * LOW_QUANTILE for run in runs for each in run)
     title = "Losses of training rows and of others, log scale" + "s" * is_tall
     return chart.render(title + "; lowest pooled" * is_clipped, caption)
+
+
+def _groups(detail: MembershipDetail) -> list[Floats]:
+    return [np.nan_to_num(losses) for losses in (detail.member_losses, detail.other_losses)]
+
+
+def _shares(losses: Floats, edges: Floats) -> Floats:
+    """Return the percentage of the losses in each bin. The first holds all below it too."""
+    counts: Floats = np.histogram(np.clip(losses, edges[0], edges[-1]), edges)[0]
+    return 100 * counts / len(losses)
 
 
 def _fill(chart: Chart, edges: Floats, heights: Floats, floor: float) -> None:
@@ -74,9 +85,11 @@ def _fill(chart: Chart, edges: Floats, heights: Floats, floor: float) -> None:
 
 
 def _exponents(losses: Floats) -> tuple[float, float]:
-    """Return powers of ten that span the losses, but for the few lowest."""
+    """Return powers of ten that span the losses, but for the few lowest and those near 0."""
     high = math.log10(losses.max()) if losses.max() > 1e-290 else 0.0
     low = math.log10(max(float(np.quantile(losses, LOW_QUANTILE)), 10 ** (high - MAX_DECADES)))
+    if len(above := losses[losses > 10**low]):  # a forest's losses leap from 0 to 1/trees
+        low = max(low, min(math.log10(above.min() / 2), high - MIN_POOLED_DECADES))
     return min(low, high - 1), min(high, 300)
 
 

@@ -55,4 +55,4 @@ def _count_pile(plane: Plane, sample: Data, n_poisoned: int) -> None:
 
 def trimming_note(poisoned: Ints, trimmed: Ints) -> str:
     n_caught = np.isin(poisoned, trimmed).sum()
-    return f"{n_caught:,} trimmed" * bool(len(trimmed))
+    return f"{n_caught:,} of {len(poisoned):,} caught" * bool(len(trimmed) and len(poisoned))

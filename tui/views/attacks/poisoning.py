@@ -15,7 +15,7 @@ from ..images.image_chart import ImageChart
 from ..images.pixels import pixel_range
 from ..images.tiles import MIN_SIDE_FOR_PAGES, draw_tiles
 from .attacked import Attacked
-from .captions import fitting
+from .captions import figure, fitting
 from .context import clean_slice
 from .plane import MOVE_COLOUR, Plane
 from .poisoned_rows import mark_poison, poison_labels, trimming_note, unpoisoned
@@ -38,7 +38,9 @@ def poisoning_picture(attacked: Attacked[PoisoningDetail]) -> PaneContent:
     steps = _steps_until(detail.steps, attacked.replayed)
     model = steps[-1].model if is_replay else detail.model
     context = attacked.context(unpoisoned(detail.rows, detail.poisoned), model)
-    named = ["clean fit", "poisoned fit", "changed", *poison_labels(detail.trimmed)]
+    is_poisoned = bool(len(detail.poisoned))
+    fit = "poisoned fit" if is_poisoned else "this fit"
+    named = ["clean fit", fit, "changed", *poison_labels(detail.trimmed)]
     plane = Plane(context, clean_slice(attacked.base, victim), attacked.size, [detail.rows], named)
     plane.draw_rows()
     if is_replay:
@@ -51,7 +53,9 @@ def poisoning_picture(attacked: Attacked[PoisoningDetail]) -> PaneContent:
         caption = _caption(attacked)
     plane.draw_both(named[1], victim.model, named[0], named[2])
     _draw_trails(plane, steps)
-    return plane.render(TITLES[detail.method], caption, note)
+    return plane.render(
+        TITLES[detail.method] if is_poisoned else "No row is poisoned", caption, note
+    )
 
 
 def _steps_until(steps: tuple[PoisoningStep, ...], fraction: float) -> tuple[PoisoningStep, ...]:
@@ -79,6 +83,8 @@ def _draw_trails(plane: Plane, steps: tuple[PoisoningStep, ...]) -> None:
 
 def _caption(attacked: Attacked[PoisoningDetail]) -> str:
     detail, metric = attacked.detail, attacked.result.metric
+    if not len(detail.poisoned):
+        return f"{metric_name(metric)} {figure(attacked.row.get(f'validation.{metric}'))}"
     score = f"{metric_name(metric)} {attacked.change(f'clean.{metric}', f'validation.{metric}')}"
     whole = f"{count(len(detail.poisoned), 'poisoned row')}: {score}"
     trimmed = trimming_note(detail.poisoned, detail.trimmed)

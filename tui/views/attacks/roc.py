@@ -28,11 +28,11 @@ N_VERTICES = 400
 def roc_curves(
     result: AttackResult, series: Sequence[Series], layout: TextLayout, height: int
 ) -> PaneContent:
-    """Each run has a colour, and the strongest method is solid. One run's methods have colours."""
+    """Draw each method on a single model, or the strongest method on each of several."""
     if len(series) == 1:
         only, name, cost = series[0], "AUC", ("guessing has 0.5", "")
         methods = list(only.roc)
-        series = [replace(only, label=each, roc={each: only.roc[each]}) for each in methods]
+        series = [replace(only, label=each) for each in methods]
     else:
         every_row = (row for each in series for row in each.rows)
         strongest = max(every_row, key=lambda row: row["auc"] or 0)[result.key]
@@ -84,28 +84,20 @@ def _chart(
     limits = (LOWEST_EXPONENT, 0) if log else (0, 1)
     x, y = (Axis(*limits, f"{name} positives", log) for name in ("false", "true"))
     labels, terminal = list(map(_label, series)), layout.terminal
-    named = [
-        *labels,
-        *{name for each in series for name in each.roc if len(each.roc) > 1},
-        "guessing",
-    ]
+    named = [*labels, "guessing"]
     chart = Chart(terminal, width, height, x, y, named, shape="square", legend=legend)
     colours, floor = chart.palette, 10.0**LOWEST_EXPONENT * log
     for index, (each, shown) in enumerate(zip(series, methods, strict=True)):
         style = colours.colour(index)
         chart.add_legend(colours.marker(index), style, labels[index])
-        for method, rates in each.roc.items():
-            chart.line(*_vertices(*rates, floor), style, dashed=method != shown)
         if shown in each.roc:
             false, true = each.roc[shown]
+            chart.line(*_vertices(false, true, floor), style)
             # The quoted rate is that of the last threshold within the limit.
             last = np.searchsorted(false, LOW_RATE, "right") - 1
             at = (index + 1) / (len(series) + 1)
             place = (false[last], true[last]) if log else (at, np.interp(at, false, true))
             chart.points(max(place[0], floor), max(place[1], floor), colours.marker(index), style)
-    for each, shown in zip(series, methods, strict=True):
-        for method in each.roc if len(each.roc) > 1 else ():
-            chart.add_legend(colours.line_sample(dashed=method != shown), colours.muted, method)
     chart.line([floor, 1], [floor, 1], colours.faint, "guessing")
     if log:
         chart.line(LOW_RATE, [floor, 1], colours.faint, ruled=True)

@@ -68,11 +68,19 @@ def with_earlier(own: Sequence[Series], earlier: Sequence[EarlierAttack]) -> lis
     """Add the earlier curves that can be compared, and label each curve by how it differs."""
     scales = {series.scale for series in own}
     kept = [(run, each) for run in earlier for each in run.series if each.scale in scales]
+    kept = [(run, each) for run, each in kept if not any(_repeats(each, now) for now in own)]
     if not kept:
         return list(own)
     labelled = [(kept[-1][0].current_label, each) for each in own]
     labelled += [(run.label, each) for run, each in kept]
     return [replace(s, label=", ".join(filter(None, (run, s.label)))) for run, s in labelled]
+
+
+def _repeats(earlier: Series, current: Series) -> bool:
+    """Return whether the earlier ROC curves are among the current ones: a method was added."""
+    return bool(earlier.roc) and all(
+        np.array_equal(rates, current.roc.get(method, ())) for method, rates in earlier.roc.items()
+    )
 
 
 def row_at(rows: Sequence[ResultRow], key: str, value: Any) -> ResultRow:

@@ -106,7 +106,9 @@ def _attack_columns(
     result: AttackResult, status_column: dict[str, str]
 ) -> tuple[list[str], dict[str, str], dict[str, str]]:
     others = [key for key in varying_keys(result.grid) if key != result.key]
-    names = [*["run"] * ("run" in result.rows[0]), *others, result.key]
+    names = [*["run"] * ("run" in result.rows[0]), *others]
+    if not names or len(result.grid[result.key]) > 1:  # or it would repeat one value
+        names.append(result.key)
     # A training score is the first to go if the room runs out.
     keys = sorted((*result.columns, "privacy_epsilon"), key=lambda key: key.startswith("train."))
     headings = {

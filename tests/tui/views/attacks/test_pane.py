@@ -20,6 +20,19 @@ CASES = {
     "moons": {"data.name": "moons", "data.rows": 150},
     "gradient": {"data.name": "moons", "attack.method": "gradient", "attack.fraction": 0.1},
     "trim": {"data.name": "moons", "study.grid": {"attack.defence": ["none", "trim"]}},
+    "no poison": {
+        "data.name": "moons",
+        "attack.defence": "trim",
+        "attack.fraction": 0,
+        "attack.trim": 0.1,
+    },
+    "leaves": {
+        "data.name": "moons",
+        "model.name": "forest",
+        "model.members": 10,
+        "study.grid": {"model.min_leaf": [1, 60]},
+    },
+    "tree": {"data.name": "moons", "model.name": "tree"},
     "norms": {"data.name": "moons", "study.grid": {"attack.norm": ["1", "2", "inf"]}},
     "pgd": {"data.name": "moons", "data.rows": 100, "model.name": "svm"},
     "one feature": {"data.name": "iris", "data.features": ["petal_length"], "model.name": "tree"},
@@ -184,7 +197,7 @@ def test_the_trigger_changes_the_answer_and_stands_out_in_the_weights():
 
 
 def test_on_a_table_the_trigger_carries_a_row_into_the_region_that_it_opened():
-    detail, content = detail_of("backdoor", "trim"), picture("backdoor", "trim")
+    detail, content = detail_of("backdoor", "tree"), picture("backdoor", "tree")
     (move,) = marks(content, Line)
     ends = np.column_stack([move.x[:2], move.y[:2]])[:, :: 1 - 2 * detail.trigger.columns[0]]
     assert (detail.model.predict_encoded(ends).values == detail.target).tolist() == [False, True]
@@ -207,6 +220,41 @@ def test_the_histograms_caption_counts_each_group_beyond_its_threshold():
     for losses, quoted in ((detail.member_losses, members), (detail.other_losses, others)):
         assert 100 * np.mean(losses > float(threshold)) == pytest.approx(float(quoted), abs=0.5)
     assert marks(content, Line)[0].y[1:-1:2].sum() == pytest.approx(100, abs=2)
+
+
+def test_histograms_side_by_side_share_axes_that_losses_of_zero_do_not_stretch():
+    assert detail_of("membership", "leaves").member_losses.min() < 1e-9
+    left, right = picture("membership", "leaves").charts[0]
+    assert (left.x, left.y) == (right.x, right.y)
+    assert left.x.low > -3
+
+
+def test_several_models_have_one_roc_curve_each():
+    content = curves("membership", "leaves")
+    labels = [entry.label for entry in content.legend]
+    assert labels == ["min_leaf 1", "min_leaf 60", "guessing"]
+    assert len(marks(content, Line)) == len(labels)
+
+
+def test_a_table_has_room_for_the_privacy_budget_beside_a_grid():
+    private = {"data.name": "moons", "optimizer.name": "dp-sgd", "attack.method": "loss"}
+    result = studied("membership", private | {"study.grid": {"stop.max_steps": [2, 4]}})
+    header = study_table(result, TerminalStyle(), 76).text().splitlines()[0]
+    assert "val. accuracy" in header and "privacy ε" in header
+
+
+def test_trimming_without_poison_is_not_called_an_attack():
+    content = picture("poisoning", "no poison")
+    assert content.title == "No row is poisoned"
+    assert "poison" not in content.text() + content.caption
+
+
+def test_a_backdoor_s_caption_counts_the_poison_that_trimming_caught():
+    result, context = attacked("backdoor", "trim")
+    detail, alone = result.curves[1].detail, replace(result, curves=result.curves[1:])
+    n_caught = len(np.intersect1d(detail.poisoned, detail.trimmed))
+    caption = draw_picture(alone, context, 76, 17).caption
+    assert f"{n_caught} of {len(detail.poisoned)} caught" in caption
 
 
 def test_an_exact_copy_coincides_with_the_model_and_both_show():
