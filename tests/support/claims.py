@@ -1,6 +1,6 @@
 """What a lesson's step or a preset gives once it has run, for any seed."""
 
-from functools import cached_property
+from functools import cache, cached_property
 
 import numpy as np
 
@@ -72,6 +72,16 @@ def answers(lesson, *, history=True):
 def questions(lesson, *, history=True):
     """Return the outcome of each step's experiment before `reveal` changes it."""
     return [Outcome(step.experiment, history=history) for step in load_lesson(lesson).steps]
+
+
+@cache
+def _goal_of(lesson, index):
+    return load_lesson(lesson).steps[index].goal
+
+
+def meets_goal(lesson, index, outcome):
+    result = outcome.result.as_json()
+    return all(e.evaluate(result).holds for e in _goal_of(lesson, index).expectations)
 
 
 def preset(name, changes=None):

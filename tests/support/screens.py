@@ -11,7 +11,10 @@ from fitscope.presets.files import load_preset
 from fitscope.presets.lessons import load_lesson
 from fitscope.presets.preparation import prepare
 from fitscope.presets.view_section import read_view
+from fitscope.tui.app.state.attempt import Attempt
+from fitscope.tui.app.widgets import step_text
 from fitscope.tui.plots.content import TerminalStyle
+from fitscope.tui.plots.text_layout import TextLayout
 from fitscope.tui.views.options import options_of
 from fitscope.tui.worker import messages
 
@@ -54,6 +57,21 @@ def _leaves(value):
             yield from _leaves(item)
     elif isinstance(value, int | float) and not isinstance(value, bool):
         yield value
+
+
+def check_five_rows(name):
+    """Check that every state of each step leaves the plots their room at 80 columns."""
+    layout, unmet = TextLayout(TerminalStyle(), 78), Attempt(False, "Not yet.")
+    for step in load_lesson(name).steps:
+        states = [step_text.answer_text(step, i, layout) for i in (None, *range(len(step.choices)))]
+        if step.question:
+            states.append(step_text.question_text(step, layout))
+        if step.goal:
+            states = [
+                step_text.goal_text(step, step.goal, unmet, layout, in_form=False),
+                step_text.solved_text(step, step.goal, unmet, layout),
+            ]
+        assert max(state.height for state in states) <= 5, step.text
 
 
 async def check_lesson(name, given=()):

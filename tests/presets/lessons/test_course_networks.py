@@ -3,13 +3,13 @@
 Most of their steps run a built-in preset, and so check that preset's sentence too.
 """
 
-from functools import cache, partial
+from functools import partial
 
 import numpy as np
 from pytest import approx
 from support import claims
+from support.claims import meets_goal
 
-from fitscope.presets.lessons import load_lesson
 from fitscope.presets.result import Result
 
 answers = partial(claims.answers, history=False)
@@ -18,16 +18,6 @@ questions = partial(claims.questions, history=False)
 
 def pairs(first, second):
     return zip(first.seeds(), second.seeds(), strict=True)
-
-
-@cache
-def goal_of(lesson, index):
-    return load_lesson(lesson).steps[index].goal
-
-
-def meets_goal(lesson, index, outcome):
-    result = outcome.result.as_json()
-    return all(e.evaluate(result).holds for e in goal_of(lesson, index).expectations)
 
 
 def layers(outcome):

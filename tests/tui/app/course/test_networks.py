@@ -2,16 +2,12 @@
 
 import pytest
 from support.contexts import context_of, pane_text
-from support.screens import numbers_in, settings_of, unsupported
+from support.screens import check_five_rows, numbers_in, settings_of, unsupported
 
 from fitscope.presets.lessons import load_lesson
-from fitscope.tui.app.state.attempt import Attempt, solution
-from fitscope.tui.app.widgets import step_text
-from fitscope.tui.plots.content import TerminalStyle
-from fitscope.tui.plots.text_layout import TextLayout
+from fitscope.tui.app.state.attempt import solution
 from fitscope.tui.views.panes import draw
 
-LAYOUT, UNMET = TextLayout(TerminalStyle(), 78), Attempt(False, "Not yet.")
 GIVEN = {
     "neuron": (),
     "hidden-layers": (),
@@ -54,16 +50,7 @@ def test_the_other_lessons_quote_only_settings(name):
 
 @pytest.mark.parametrize("name", [*GIVEN, "backpropagation"])
 def test_every_state_of_a_step_fits_in_five_rows(name):
-    for step in load_lesson(name).steps:
-        states = [step_text.answer_text(step, i, LAYOUT) for i in (None, *range(len(step.choices)))]
-        if step.question:
-            states.append(step_text.question_text(step, LAYOUT))
-        if step.goal:
-            states = [
-                step_text.goal_text(step, step.goal, UNMET, LAYOUT, in_form=False),
-                step_text.solved_text(step, step.goal, UNMET, LAYOUT),
-            ]
-        assert max(state.height for state in states) <= 5, step.text
+    check_five_rows(name)
 
 
 def test_a_solution_lists_its_inputs_without_quotes():
