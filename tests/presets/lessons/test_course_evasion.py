@@ -8,19 +8,14 @@ from functools import cache, partial
 import numpy as np
 from pytest import approx
 from support import claims
+from support.claims import meets_goal
 
 from fitscope.presets.attack_section import evasion_config
-from fitscope.presets.lessons import load_lesson
 from fitscope.solvers.attacks.evasion.attacker import Attacker
 from fitscope.solvers.training.checks.rows import random_rows
 
 answers = partial(claims.answers, history=False)
 questions = partial(claims.questions, history=False)
-
-
-def meets_goal(lesson, index, outcome):
-    goal, result = load_lesson(lesson).steps[index].goal, outcome.result.as_json()
-    return all(expectation.evaluate(result).holds for expectation in goal.expectations)
 
 
 def curves(outcome):

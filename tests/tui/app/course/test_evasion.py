@@ -3,15 +3,10 @@
 import re
 
 import pytest
-from support.screens import settings_of, unsupported
+from support.screens import check_five_rows, settings_of, unsupported
 
 from fitscope.presets.lessons import load_lesson
-from fitscope.tui.app.state.attempt import Attempt
-from fitscope.tui.app.widgets import step_text
-from fitscope.tui.plots.content import TerminalStyle
-from fitscope.tui.plots.text_layout import TextLayout
 
-LAYOUT, UNMET = TextLayout(TerminalStyle(), 78), Attempt(False, "Not yet.")
 YEAR = re.compile(r", 20\d\d\)")
 GIVEN = {
     "threat-models": (),
@@ -37,13 +32,4 @@ def test_a_lesson_names_a_paper_and_quotes_only_settings(name):
 
 @pytest.mark.parametrize("name", GIVEN)
 def test_every_state_of_a_step_fits_in_five_rows(name):
-    for step in load_lesson(name).steps:
-        states = [step_text.answer_text(step, i, LAYOUT) for i in (None, *range(len(step.choices)))]
-        if step.question:
-            states.append(step_text.question_text(step, LAYOUT))
-        if step.goal:
-            states = [
-                step_text.goal_text(step, step.goal, UNMET, LAYOUT, in_form=False),
-                step_text.solved_text(step, step.goal, UNMET, LAYOUT),
-            ]
-        assert max(state.height for state in states) <= 5, step.text
+    check_five_rows(name)
