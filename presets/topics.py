@@ -121,6 +121,7 @@ TOPICS = {
         "membership",
         "private-training",
         "extraction",
+        "copied-boundary",
     ),
     "Data of your own": ("paint",),
 }

@@ -50,7 +50,9 @@ class TextLayout:
         ]
 
     def heading(self, title: str) -> Row:
-        title, line = self.truncate(title, self.width - 4), "-" if self.terminal.ascii else "─"
+        title, line = self.truncate(title, self.width - 2), "-" if self.terminal.ascii else "─"
+        if cell_len(title) > self.width - 4:  # it fits a pane's border, so it must fit here
+            return (f"{line} ", "dim"), (title, "bold")
         rest = line * (self.width - cell_len(title) - 4)
         return (f"{line * 2} ", "dim"), (title, "bold"), (f" {rest}", "dim")
 

@@ -42,7 +42,7 @@ def arrange(
     if context.compared and panes[0] in COMPARABLE:
         return _compared(panes, width, height)
     if tab == "study":
-        return arrange_study(panes, width, height)
+        return arrange_study(context, panes, width, height)
     if panes[0] == _own_panes(context, tab)[0]:
         match tab:
             case "model" if network := network_of(context):

@@ -35,7 +35,7 @@ DEFAULT_STEPS = {"fgsm": 1, "query": 300}
 GRADIENT_STEPS = 20
 NEAREST_STARTS = 4
 N_SHORTER = 12
-RADII = np.append(np.geomspace(1e-10, 0.01, 63), np.geomspace(0.01, 1, 65)[1:])  # of the widest
+RADII = np.append(np.geomspace(1e-10, 0.01, 255), np.geomspace(0.01, 1, 769)[1:])  # of the widest
 
 
 @dataclass(frozen=True, eq=False)

@@ -28,3 +28,9 @@ def test_private_training_is_compared_with_ordinary_training():
     private, ordinary = shown.column("auc")
     assert private < 0.6 < 0.65 < ordinary
     assert shown.study.rows[0]["privacy_epsilon"] == shown.model.privacy.epsilon
+
+
+def test_more_queries_bring_a_copied_boundary_closer():
+    for outcome in preset("copied-boundary").seeds():
+        few, _, shown, _, many = outcome.column("agreement")
+        assert few < shown <= many and shown > 0.9

@@ -37,11 +37,12 @@ def with_cost(layout: TextLayout, attacked: str, clean: str, cost: str) -> str:
 
 
 def cost_note(layout: TextLayout, clean: Sequence[Score], *, lower_is_better: bool = False) -> str:
-    """Say what the worse of two models gives up when there is no attack: "▲ costs 0.03"."""
+    """Compare two models with no attack, which is a defence's cost: "▲ is 0.03 worse"."""
     if len(clean) != 2 or clean[0] is None or clean[1] is None or clean[0] == clean[1]:
         return ""
     worse = int((clean[1] > clean[0]) == lower_is_better)
-    return f"{palette(layout.terminal).marker(worse)} costs {number(abs(clean[0] - clean[1]), 2)}"
+    gap = number(abs(clean[0] - clean[1]), 2)
+    return f"{palette(layout.terminal).marker(worse)} is {gap} worse"
 
 
 def fitting(layout: TextLayout, *parts: str) -> str:

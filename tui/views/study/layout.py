@@ -31,13 +31,20 @@ def study_plots(experiment: Experiment) -> tuple[str, ...]:
     kind = study_kind(experiment)
     if kind not in ATTACKS:
         return "study", *["study-fits"] * (kind == "bias-variance")
-    key, grid = STRENGTHS.get(kind), experiment.section("study").get("grid")
+    return ("study-attack", "study") if _is_one_point(experiment) else ("study", "study-attack")
+
+
+def _is_one_point(experiment: Experiment) -> bool:
+    key, grid = STRENGTHS.get(study_kind(experiment)), experiment.section("study").get("grid")
     is_swept = isinstance(grid, dict) and key in flatten(grid)
-    is_one_point = key and not is_swept and experiment.get(key, "auto") != "auto"
-    return ("study-attack", "study") if is_one_point else ("study", "study-attack")
+    return key is not None and not is_swept and experiment.get(key, "auto") != "auto"
 
 
-def arrange_study(panes: tuple[str, ...], width: int, height: int) -> list[Box]:
+def arrange_study(
+    context: ViewContext, panes: tuple[str, ...], width: int, height: int
+) -> list[Box]:
+    if panes[0] == "study-attack" and _is_one_point(context.prepared.experiment):
+        return [Box(panes[0], 0, 0, width, height)]  # the curve's pane would be nearly empty
     if set(panes[:2]) == {"study", "study-attack"}:
         return _arrange_attack(panes, width, height)
     split = height - max(
