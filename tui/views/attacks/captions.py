@@ -37,12 +37,12 @@ def with_cost(layout: TextLayout, attacked: str, clean: str, cost: str) -> str:
 
 
 def cost_note(layout: TextLayout, clean: Sequence[Score], *, lower_is_better: bool = False) -> str:
-    """Compare two models with no attack, which is a defence's cost: "▲ is 0.03 worse"."""
+    """Compare two models with no attack, which is a defence's cost: "▲ 0.03 worse"."""
     if len(clean) != 2 or clean[0] is None or clean[1] is None or clean[0] == clean[1]:
         return ""
     worse = int((clean[1] > clean[0]) == lower_is_better)
     gap = number(abs(clean[0] - clean[1]), 2)
-    return f"{palette(layout.terminal).marker(worse)} is {gap} worse"
+    return f"{palette(layout.terminal).marker(worse)} {gap} worse"
 
 
 def fitting(layout: TextLayout, *parts: str) -> str:

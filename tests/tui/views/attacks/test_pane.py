@@ -166,7 +166,7 @@ def test_poisoned_and_trimmed_rows_have_marks_of_their_own():
 def test_the_caption_says_what_a_defence_costs():
     result = attacked("poisoning", "trim")[0]
     none, trim = (row_at(c.rows, result.key, 0.1)["clean.accuracy"] for c in result.curves)
-    assert curves("poisoning", "trim").caption.endswith(f"▲ is {none - trim:.2g} worse")
+    assert curves("poisoning", "trim").caption.endswith(f"▲ {none - trim:.2g} worse")
 
 
 def test_the_replay_goes_from_the_first_step_to_the_last():
