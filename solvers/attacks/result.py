@@ -26,7 +26,8 @@ class AttackResult(StudyResult):
         key: The key that each curve varies, such as "attack.epsilon".
         score: The column that each curve plots.
         columns: The columns that say most, for a table.
-        shown: The value of `key` that the conclusion quotes, and that most pictures show.
+        shown: The value of `key` that the conclusion quotes, and that most pictures show. It is
+            None until the study has chosen its values.
     """
 
     key: str = ""

@@ -103,9 +103,9 @@ class AttackStudy(ABC, Generic[ConfigT]):
 
     @property
     def shown(self) -> Any:
-        if self.values == [None]:  # no model could be attacked, so none were chosen
+        if self.values in ([], [None]):  # they are not chosen yet, or no model could be attacked
             return None
-        if self._given in self.values or not self.values:
+        if self._given in self.values:
             return self._given
         wanted = self._given if is_number(self._given) else self.usual_value()
         if wanted in self.values:

@@ -127,6 +127,12 @@ def test_other_data_drops_the_target_and_the_trigger():
     assert changed.flat() == {"data.name": "iris"}
 
 
+@pytest.mark.parametrize("kind", CONFIGS)
+def test_no_value_is_shown_until_the_values_are_chosen(kind):
+    first, *_, final = plan(Experiment().with_values(MOONS), kind).run()
+    assert first.shown is None and final.shown in final.grid[final.key]
+
+
 def test_a_long_search_reports_progress_and_can_be_closed():
     values = {**MOONS, "model.name": "knn", "attack.steps": 100_000, "attack.epsilon": 0.1}
     results = plan(Experiment().with_values(values), "evasion").run()
