@@ -66,6 +66,11 @@ class Experiment:
     def seed(self) -> int:
         return int(SEED.read(self.tables.get("seed", SEED.default)))
 
+    @property
+    def study_kind(self) -> str:
+        """The kind of study, which a preset may write in any case, or "" if it has none."""
+        return str(self.get("study.kind", "")).strip().lower()
+
     def section(self, name: str) -> Section:
         return dict(self.tables.get(name, {}))
 
@@ -99,7 +104,7 @@ class Experiment:
 
     def for_study(self, kind: str) -> Self:
         """Change the kind of study to or from an attack. Other kinds share their keys."""
-        kinds = {kind.lower(), str(self.get("study.kind")).lower()}
+        kinds = {kind.lower(), self.study_kind}
         is_change = kind and len(kinds) > 1 and kinds & ATTACKS.keys()
         return self.with_values({"study.kind": kind.lower()}) if is_change else self
 

@@ -20,6 +20,8 @@ def count(amount: int, noun: str) -> str:
     """Format a count with its noun: '1 epoch', '1,200 epochs'."""
     if amount == 1:
         return f"1 {noun}"
+    if noun.endswith("y") and noun[-2:-1] not in "aeiou":
+        return f"{amount:,} {noun[:-1]}ies"
     return f"{amount:,} {noun}{'es' if noun.endswith('s') else 's'}"
 
 

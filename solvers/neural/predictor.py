@@ -15,7 +15,7 @@ from ..runtime.threads import balanced_block, over_rows
 from .activations import ACTIVATIONS
 from .architecture import Architecture
 from .inputs import design_gradient, input_values
-from .statistics import layer_statistics
+from .statistics import backpropagate, layer_statistics
 
 BLOCK_CELLS = 250_000  # the outputs of one block of rows, which stay in the cache
 
@@ -60,13 +60,11 @@ class NetworkPredictor:
     def differentiate(self, design: Floats) -> tuple[Floats, Callable[[Floats], Floats]]:
         outputs, layers = self.outputs(design), self._layers
 
-        def backpropagate(delta: Floats) -> Floats:
-            for index in range(len(layers) - 1, 0, -1):
-                slopes = ACTIVATIONS[layers[index - 1].activation].slope(outputs[index])
-                delta = delta @ layers[index].weights.T * slopes
+        def by_design(by_score: Floats) -> Floats:
+            delta = backpropagate(layers, outputs, by_score)[0]
             return design_gradient(self.architecture.inputs, design, delta @ layers[0].weights.T)
 
-        return outputs[-1], backpropagate
+        return outputs[-1], by_design
 
     def statistics(self, design: Floats, y: Floats) -> Sequence[LayerStatistics]:
         """Gradients are measured in the target's unit, so that the layers can be compared."""

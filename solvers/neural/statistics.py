@@ -18,9 +18,15 @@ def deltas(layers: Sequence[Layer], outputs: Sequence[Floats], y: Floats) -> lis
     """For each layer, δ = ∂loss/∂z of each row's own loss, as rows by units."""
     scores, y = outputs[-1], y[:, None]
     if layers[-1].activation == "softmax":
-        found = [softmax(scores.T).T - (y == np.arange(scores.shape[1]))]
+        last = softmax(scores.T).T - (y == np.arange(scores.shape[1]))
     else:
-        found = [sigmoid(scores) - y if layers[-1].activation == "sigmoid" else 2 * (scores - y)]
+        last = sigmoid(scores) - y if layers[-1].activation == "sigmoid" else 2 * (scores - y)
+    return backpropagate(layers, outputs, last)
+
+
+def backpropagate(layers: Sequence[Layer], outputs: Sequence[Floats], last: Floats) -> list[Floats]:
+    """Every layer's δ, from the last one's: δₗ = (δₗ₊₁ Wₗ₊₁ᵀ) ⊙ f′(zₗ)."""
+    found = [last]
     for index in range(len(layers) - 1, 0, -1):
         slopes = ACTIVATIONS[layers[index - 1].activation].slope(outputs[index])
         found.append(found[-1] @ layers[index].weights.T * slopes)

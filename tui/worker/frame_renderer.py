@@ -22,7 +22,6 @@ from ..views.cursor import readout
 from ..views.layout import arrange, panes_of
 from ..views.panes import SCORED_PANES, STUDY_PANES, draw
 from ..views.pending import PendingWork
-from ..views.study.layout import study_kind
 from ..views.tiling import BORDER_COLUMNS, BORDER_ROWS, Box
 from ..views.training.weight_choices import weight_choices
 from .background import BackgroundTask, optimum_task, scoring_task
@@ -71,7 +70,7 @@ class FrameRenderer:
         return self.study
 
     def _new_study(self, experiment: Experiment) -> "LiveStudy":
-        if study_kind(experiment) in ATTACKS:
+        if experiment.study_kind in ATTACKS:
             from .attack_study import LiveAttack
 
             run = self._attacks.begin(self.prepared, experiment)
@@ -106,6 +105,7 @@ class FrameRenderer:
 
     def close(self) -> None:
         """Stop the run, the study and the tasks, so that nothing goes on in the background."""
+        self.pending.close()
         for work in (self.study, self._scoring, self._optimum):
             if work:
                 work.cancel()

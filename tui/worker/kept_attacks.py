@@ -10,7 +10,6 @@ from fitscope.presets.preparation import PreparedExperiment
 from fitscope.solvers.attacks.config import CONFIGS as ATTACKS
 from fitscope.solvers.common.errors import InputError
 
-from ..views.study.layout import study_kind
 from .run_labels import (
     MAX_PINS,
     PREVIOUS,
@@ -63,7 +62,7 @@ class KeptAttacks:
 
     def pin(self, prepared: PreparedExperiment, experiment: Experiment) -> None:
         """Keep the experiment's attack study, if it has one, whether or not it has been run."""
-        if study_kind(experiment) in ATTACKS:
+        if experiment.study_kind in ATTACKS:
             run = self.begin(prepared, experiment)
             self.pins = [*(pin for pin in self.pins if pin is not run), run][-MAX_PINS:]
 
@@ -92,7 +91,7 @@ def _differences(one: Keys, other: Keys) -> list[str]:
 
 def _attack_keys(experiment: Experiment) -> Keys:
     """Return the kind of attack and every one of its keys, given or not."""
-    kind, section = study_kind(experiment), experiment.section("attack")
+    kind, section = experiment.study_kind, experiment.section("attack")
     with suppress(InputError):  # the study reports it
         section = vars(read_attack(ATTACKS[kind], section))
     return {"study.kind": kind, **flatten({"attack": section})}

@@ -110,8 +110,7 @@ class RequestHandler:
 
     def _drop_attack_study(self, renderer: FrameRenderer, view: messages.View) -> None:
         """Its keys have changed, so it starts again when it is next shown."""
-        kind = str(renderer.prepared.experiment.get("study.kind")).lower()
-        if renderer.study and kind in ATTACKS:
+        if renderer.study and renderer.prepared.experiment.study_kind in ATTACKS:
             renderer.study.cancel()
             renderer.study = None
             if view.tab == "study" and not view.options.concealed:
@@ -219,7 +218,6 @@ class RequestHandler:
     def _drop_run(self) -> None:
         renderer, self._renderer, self._blank = self._renderer, None, None
         if renderer:
-            renderer.pending.close()
             renderer.close()
 
     def _load(self, request: messages.Start) -> tuple[Section, LoadedData]:

@@ -1,6 +1,7 @@
 """An evasion attack on one model: the choice of a method, and the search that it makes."""
 
 from collections import deque
+from collections.abc import Sequence
 from dataclasses import dataclass, replace
 from typing import Self
 
@@ -24,6 +25,8 @@ from .query import nearest_start, query_search, shrink
 from .threat_model import Inputs, Perturbations, ThreatModel
 from .tree import is_tree, nearest_leaf
 
+SEARCHED_ROWS = 500  # the held-out rows that a search attacks by default
+EXACT_BLOCK_CELLS = 200_000
 KNOWN_ROWS, KNOWN_CELLS = 2000, 200_000
 SUBSTITUTE_ROWS = 3000
 SUBSTITUTES: dict[str, Section] = {
@@ -197,6 +200,13 @@ class Attacker:
         # A row keeps its categories, so it may have to go further than the known row's numbers.
         farther = inputs.toward(known.X[at_random])
         return [*starts, *(inputs.allowed(times * farther, np.inf) for times in (10, 3, 1))]
+
+
+def accuracy_at(
+    epsilons: Sequence[float] | Floats, distances: Floats, weights: Floats | None
+) -> Floats:
+    """A row survives while the nearest input that loses its class is further than ε."""
+    return np.array([np.average(distances > epsilon, weights=weights) for epsilon in epsilons])
 
 
 def _labelled_by(model: Model, train: Data, n_rows: int) -> Data:

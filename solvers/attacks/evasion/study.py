@@ -19,14 +19,13 @@ from ..config import EvasionConfig
 from ..result import AttackCurve
 from ..study import AttackStudy, Outcome, Progress
 from ..victim import Victim, require_classes
-from .attacker import Attacker
+from .attacker import EXACT_BLOCK_CELLS, SEARCHED_ROWS, Attacker, accuracy_at
 from .epsilons import curve_epsilons, flipping_distance, spanning_epsilons, uneven_units
 from .linear import is_linear
 from .threat_model import Perturbations
 from .tree import is_tree
 
-SEARCHED_ROWS = 500
-SEARCH_BLOCK, EXACT_BLOCK_CELLS = 200, 200_000
+SEARCH_BLOCK = 200
 MAX_KEPT_CELLS = 200_000
 METHOD_NAMES = {
     "fgsm": "FGSM",
@@ -122,13 +121,6 @@ class EvasionStudy(AttackStudy[EvasionConfig]):
         name = METHOD_NAMES[min(searches)] if len(searches) == 1 else "A search"
         bounded = "this is" if not any(d.attacker.is_exact for d in details) else "its figure is"
         return f"{scores} {name} can miss attacks, so {bounded} an upper bound."
-
-
-def accuracy_at(
-    epsilons: Sequence[float] | Floats, distances: Floats, weights: Floats | None
-) -> Floats:
-    """A row survives while the nearest input that loses its class is further than ε."""
-    return np.array([np.average(distances > epsilon, weights=weights) for epsilon in epsilons])
 
 
 def _detail(

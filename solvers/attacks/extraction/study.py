@@ -9,6 +9,7 @@ import numpy as np
 
 from ...common.data import Data, Floats, spaced_rows
 from ...common.errors import InputError
+from ...common.formatting import count
 from ...runtime.pausing import Work, in_background
 from ...studies.trial_setup import TrialSetup
 from ...training.model import Model
@@ -72,8 +73,7 @@ class ExtractionStudy(AttackStudy[ExtractionConfig]):
 
     def conclusion(self, curves: Sequence[AttackCurve]) -> str:
         how = "" if curves[0].detail.queries.n_classes else ", to within 0.1 sd,"
-        queries = "1 query" if self.shown == 1 else f"{self.shown:,} queries"
-        agreement = self.quote(curves, "agreement")
+        queries, agreement = count(self.shown, "query"), self.quote(curves, "agreement")
         return f"After {queries}, the copy's agreement on held-out rows{how} is {agreement}."
 
 

@@ -12,17 +12,13 @@ from fitscope.solvers.common.errors import InputError
 from fitscope.solvers.common.parameters import Parameter
 
 
-def _study_kind(experiment: Experiment) -> str:
-    return str(experiment.get("study.kind", "")).strip().lower()
-
-
 def _shows_attack(experiment: Experiment) -> bool:
     return str(experiment.get("view.pane")).strip().lower() == "attack"
 
 
 def attack_config(experiment: Experiment) -> Config:
     """Read the section for the attack on the fit if that is shown, and else for the study."""
-    given, kind = experiment.section("attack"), _study_kind(experiment)
+    given, kind = experiment.section("attack"), experiment.study_kind
     if _shows_attack(experiment) or kind not in CONFIGS:
         return evasion_config(given, kind)
     return read_attack(CONFIGS[kind], given)
@@ -30,7 +26,7 @@ def attack_config(experiment: Experiment) -> Config:
 
 def attack_settings(experiment: Experiment) -> list[tuple[Parameter, Any]]:
     """List the keys that have an effect, with their values. With no attack there are none."""
-    kind, on_fit = _study_kind(experiment), _shows_attack(experiment)
+    kind, on_fit = experiment.study_kind, _shows_attack(experiment)
     if not (on_fit or kind in CONFIGS):
         return []
     refused = refused_keys(experiment)
@@ -43,7 +39,7 @@ def attack_settings(experiment: Experiment) -> list[tuple[Parameter, Any]]:
 def refused_keys(experiment: Experiment) -> list[str]:
     """Name the keys whose values were for another attack, such as its method."""
     given, refused = experiment.section("attack"), []
-    for parameter in CONFIGS.get(_study_kind(experiment), EvasionConfig).parameters():
+    for parameter in CONFIGS.get(experiment.study_kind, EvasionConfig).parameters():
         try:
             parameter.read(given.get(parameter.name, parameter.default))
         except InputError:
@@ -53,7 +49,7 @@ def refused_keys(experiment: Experiment) -> list[str]:
 
 def unread_keys(experiment: Experiment) -> list[str]:
     """Name the keys that an attack study does not have, and so would warn about."""
-    if (config := CONFIGS.get(_study_kind(experiment))) is None:
+    if (config := CONFIGS.get(experiment.study_kind)) is None:
         return []
     own = {parameter.name for parameter in config.parameters()}
     return [f"attack.{name}" for name in experiment.section("attack") if name not in own]

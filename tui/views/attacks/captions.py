@@ -63,7 +63,3 @@ def answer(evidence: Evidence, index: int, target: Column) -> str:
     if evidence.by_class is None or evidence.name != "probability":
         return class_name(code, target)
     return f"{class_name(code, target)} ({evidence.text(evidence.by_class[index, code])})"
-
-
-def queries_text(n_queries: int) -> str:
-    return "1 query" if n_queries == 1 else f"{n_queries:,} queries"

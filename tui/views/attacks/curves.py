@@ -7,7 +7,7 @@ import numpy as np
 
 from fitscope.solvers.attacks.result import AttackResult
 from fitscope.solvers.common.data import Floats
-from fitscope.solvers.common.formatting import number, percent
+from fitscope.solvers.common.formatting import count, number, percent
 from fitscope.solvers.evaluation.metrics import LOWER_IS_BETTER, metric_name
 
 from ...plots.axis import Axis, spanning
@@ -16,7 +16,7 @@ from ...plots.content import PaneContent
 from ...plots.text_layout import TextLayout
 from ..study.axes import highest, lowest, values_of
 from ..study.marks import draw_series, mark_failures
-from .captions import Score, cost_note, figure, fitting, queries_text, quoted, with_cost
+from .captions import Score, cost_note, figure, fitting, quoted, with_cost
 from .series import Series, row_at
 
 MIN_LOG_RATIO = 30  # of the largest value to the smallest
@@ -93,7 +93,7 @@ class Curves:
         log = bool(counts.max() > MIN_LOG_RATIO * counts.min())
         x = spanning("queries" + ", log scale" * log, counts, [0], log=log, pad=0.02, whole=True)
         y = spanning("agreement", [0.9, 1], *(each.y for each in self.series))
-        shown = queries_text(self.result.shown)
+        shown = count(self.result.shown, "query")
         chart = self._chart(x, y, shown)
         caption = f"{shown}: agreement {quoted(self.layout, list(map(self._at, self.series)))}"
         return chart.render("How often the copy agrees with the model", caption)

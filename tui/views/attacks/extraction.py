@@ -7,6 +7,7 @@ import numpy as np
 
 from fitscope.solvers.attacks.extraction.study import ExtractionDetail
 from fitscope.solvers.common.data import Floats, spaced_rows
+from fitscope.solvers.common.formatting import count
 from fitscope.solvers.core.capabilities import Linear
 from fitscope.solvers.training.model import Model
 
@@ -17,7 +18,7 @@ from ..fit.feature_slice import JITTER
 from ..images.weights import SATURATED
 from ..sampling import sample_rows
 from .attacked import Attacked
-from .captions import class_name, figure, queries_text
+from .captions import class_name, figure
 from .context import clean_slice
 from .image_rows import Tile, image_rows
 from .plane import Plane
@@ -32,7 +33,7 @@ def extraction_picture(attacked: Attacked[ExtractionDetail]) -> PaneContent:
     detail, model = attacked.detail, attacked.victim.model
     agreement = f"agreement {figure(attacked.row.get('agreement'))}"
     caption = attacked.first_that_fits(
-        f"{queries_text(len(detail.queries))}: {agreement} on held-out rows", agreement
+        f"{count(len(detail.queries), 'query')}: {agreement} on held-out rows", agreement
     )
     train = attacked.victim.train
     if len(train.columns) <= (2 if train.n_classes else 1) or attacked.base.options.axes:

@@ -22,5 +22,5 @@ def accuracy_curve(context: ViewContext, evasion: Evasion, width: int, height: i
     epsilons = np.linspace(0, chart.x.high, 2 * chart.columns)
     chart.line([epsilon, epsilon], [0, 1], ball_style(palette), dashed=True)
     chart.line(epsilons, survey.accuracy(epsilons), palette.strong)
-    chart.points(epsilon, survey.accuracy(epsilon), palette.marker(0), ball_style(palette))
+    chart.points(epsilon, survey.accuracy([epsilon]), palette.marker(0), ball_style(palette))
     return chart.render("Accuracy under attack" + " (at most)" * (not survey.attacker.is_exact))

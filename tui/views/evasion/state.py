@@ -42,8 +42,8 @@ def shows_images(context: ViewContext) -> bool:
 
 def config_of(context: ViewContext) -> EvasionConfig:
     experiment, given = context.prepared.experiment, context.options.attack
-    kind = str(experiment.get("study.kind")).lower()
-    return evasion_config(experiment.section("attack") if given is None else given, kind)
+    section = experiment.section("attack") if given is None else given
+    return evasion_config(section, experiment.study_kind)
 
 
 def evasion_of(

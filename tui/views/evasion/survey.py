@@ -1,24 +1,28 @@
 """How far each of many rows is from another class. That does not depend on ε."""
 
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 from functools import cached_property
 
 import numpy as np
-from numpy.typing import ArrayLike, NDArray
+from numpy.typing import NDArray
 
 from fitscope.presets.preparation import PreparedExperiment
 from fitscope.solvers.attacks.config import EvasionConfig
-from fitscope.solvers.attacks.evasion.attacker import Attacker
-from fitscope.solvers.common.data import Data, Floats, Ints
+from fitscope.solvers.attacks.evasion.attacker import (
+    EXACT_BLOCK_CELLS,
+    SEARCHED_ROWS,
+    Attacker,
+    accuracy_at,
+)
+from fitscope.solvers.common.data import Data, Floats, Ints, take_weights
 from fitscope.solvers.training.checks.rows import random_rows
 from fitscope.solvers.training.model import Model
 
 from ..round_numbers import SMALLEST, next_round
 
-SEARCHED_ROWS, EXACT_CELLS = 500, 2_000_000
-SMALL_TABLE_CELLS = 20_000
-SMALL_TABLE_BLOCK, EXACT_BLOCK_CELLS = 1000, 200_000
+EXACT_CELLS = 2_000_000
+SMALL_TABLE_CELLS, SMALL_TABLE_BLOCK = 20_000, 1000
 FIRST_SEARCH_BLOCK, SEARCH_BLOCK = 32, 160  # a slow search soon has something to show
 FLIPPED_AT_FIRST = 0.15  # of the correctly classed rows
 IDEAL_DISTANCE, TOLERANCE = 0.7, 0.15  # in units of ε, so that a path is seen to cross the boundary
@@ -54,16 +58,11 @@ class Survey:
         """Return the correctly classed rows that lose their class within ε."""
         return self.rows[np.flatnonzero((self.distances > 0) & (self.distances <= epsilon))]
 
-    def accuracy(self, epsilons: ArrayLike) -> Floats:
+    def accuracy(self, epsilons: Sequence[float] | Floats) -> Floats:
         """Return the held-out accuracy under attack at each ε."""
-        distances, weights = self.held_out_distances, self.data.sample_weight
-        weights = (
-            None if weights is None else weights[self.rows[self.is_held_out][: len(distances)]]
-        )
-        if weights is not None and not weights.any():
-            weights = None
-        survives = distances > np.reshape(epsilons, (-1, 1))
-        return np.asarray(np.average(survives, axis=1, weights=weights))
+        distances = self.held_out_distances
+        rows = self.rows[self.is_held_out][: len(distances)]
+        return accuracy_at(epsilons, distances, take_weights(self.data.sample_weight, rows))
 
     @cached_property
     def _pilot(self) -> tuple[Ints, Floats]:

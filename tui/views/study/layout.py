@@ -21,21 +21,16 @@ def study_panes(context: ViewContext) -> tuple[str, ...]:
     return *study_plots(experiment), *["study-table"] * bool(experiment.get("study.kind"))
 
 
-def study_kind(experiment: Experiment) -> str:
-    """Return the kind of study, which a preset may write in any case, or "" if it has none."""
-    return str(experiment.get("study.kind", "")).lower()
-
-
 def study_plots(experiment: Experiment) -> tuple[str, ...]:
     """Name the plots of an experiment's study, the one that says most first."""
-    kind = study_kind(experiment)
+    kind = experiment.study_kind
     if kind not in ATTACKS:
         return "study", *["study-fits"] * (kind == "bias-variance")
     return ("study-attack", "study") if _is_one_point(experiment) else ("study", "study-attack")
 
 
 def _is_one_point(experiment: Experiment) -> bool:
-    key, grid = STRENGTHS.get(study_kind(experiment)), experiment.section("study").get("grid")
+    key, grid = STRENGTHS.get(experiment.study_kind), experiment.section("study").get("grid")
     is_swept = isinstance(grid, dict) and key in flatten(grid)
     return key is not None and not is_swept and experiment.get(key, "auto") != "auto"
 
