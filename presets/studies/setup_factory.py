@@ -86,7 +86,6 @@ def _load(experiment: Experiment) -> TrialSetup:
         sets.get("test"),
         prepared.data_section["shuffle"],
         generated=source.draw is not None,
-        image=source.image is not None,
         image_shape=source.image,
     )
     if source.unedited is not None:  # a fresh sample would lack the edits

@@ -97,9 +97,9 @@ class AttackStudy(ABC, Generic[ConfigT]):
     def conclusion(self, curves: Sequence[AttackCurve]) -> str:
         """One or two sentences on the curves that have a score at the value `shown`."""
 
+    @abstractmethod
     def usual_value(self) -> Any:
         """The value to show, unless the experiment gives one."""
-        return self.values[len(self.values) // 2]
 
     @property
     def shown(self) -> Any:
@@ -139,7 +139,7 @@ class AttackStudy(ABC, Generic[ConfigT]):
             for index in set(range(len(self.values))) - progress.rows.keys():
                 self.record(progress, index, Outcome({"status": progress.failure}))
         if all(row["status"] == "refused" for each in self._progress for row in each.rows.values()):
-            raise InputError((self._refusals or self._warnings)[0])
+            raise InputError(self._refusals[0])
 
     def _train_victims(self) -> Work[None]:
         setups: dict[TrialSetup, list[Progress[ConfigT]]] = {}

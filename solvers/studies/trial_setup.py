@@ -29,9 +29,12 @@ class TrialSetup:
     noise_variance: float | None = None
     generated: bool = False
     """The rows come from a formula, even if some were then edited."""
-    image: bool = False
-    """The features are the pixels of an image."""
     image_shape: tuple[int, int] | None = None
+    """Given if the features are the pixels of an image."""
+
+    @property
+    def image(self) -> bool:
+        return self.image_shape is not None
 
     @property
     def pool(self) -> Data:

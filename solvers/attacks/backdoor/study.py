@@ -28,7 +28,6 @@ class BackdoorDetail:
     victim: Victim[BackdoorConfig]
     trigger: Trigger
     target: int
-    fraction: float
     rows: Data
     """The training rows after the attack."""
     poisoned: Ints
@@ -101,7 +100,7 @@ def _plant(
         "trigger": trigger.name,
         "target": train.target.categories[target],
     }
-    detail = BackdoorDetail(victim, trigger, target, fraction, rows, poisoned, trimmed, model)
+    detail = BackdoorDetail(victim, trigger, target, rows, poisoned, trimmed, model)
     warnings = too_few_rows(len(poisoned), fraction, len(rows))
     warnings += lost_class(rows, poisoned, trimmed)
     return Outcome(

@@ -77,6 +77,10 @@ class Attacker:
     def is_exact(self) -> bool:
         return self.method == "exact"
 
+    @property
+    def follows_gradient(self) -> bool:
+        return self.method != "query" and gradient.is_differentiable(self.substitute or self.model)
+
     @np.errstate(all="ignore")
     @single_threaded_blas
     def attack(self, X: Floats, y: Floats, epsilons: Floats | None = None) -> Perturbations:
@@ -101,15 +105,11 @@ class Attacker:
     def path(self, x: Floats, label: float, epsilon: float) -> Floats:
         """The inputs that an attack on one row passes through within ε, from the row itself on.
 
-        A model with gradients gives PGD's steps, or FGSM's one. Any other gives one step, toward
-        the nearest input that the search found.
+        They are PGD's steps, or FGSM's one, so this needs `follows_gradient`.
         """
         inputs = self.threat.around(x[None], np.array([label]))
         guide, radius = self.substitute or self.model, np.array([epsilon])
-        if self.method != "query" and gradient.is_differentiable(guide):
-            steps = list(gradient.path(guide, inputs, radius, self.n_steps))
-        else:
-            steps = [inputs.allowed(self.attack(inputs.X, inputs.y).deltas, radius)]
+        steps = gradient.path(guide, inputs, radius, self.n_steps)
         return np.vstack([x, *map(inputs.perturbed, steps)])
 
     def _search(self, inputs: Inputs, epsilons: Floats | None) -> Perturbations:

@@ -30,7 +30,6 @@ TOLERANCE = 0.1  # of the target's standard deviation, within which two numbers 
 @dataclass(frozen=True, eq=False)
 class ExtractionDetail:
     victim: Victim[ExtractionConfig]
-    method: str
     queries: Data
     """With the victim's predictions as their targets."""
     copy: Model
@@ -150,6 +149,6 @@ def _copy(
         np.abs(predicted - truth) <= tolerance, weights=victim.held_out.sample_weight
     )
     columns = {"agreement": float(agreement), "method": method, "status": copy.status}
-    detail = ExtractionDetail(victim, method, queries, copy)
+    detail = ExtractionDetail(victim, queries, copy)
     warnings = _saturated(victim.model, queries.X) if method == "equations" else ()
     return Outcome(columns, warnings, detail if is_shown else None)

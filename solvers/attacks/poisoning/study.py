@@ -36,7 +36,6 @@ class PoisoningStep(NamedTuple):
 class PoisoningDetail:
     victim: Victim[PoisoningConfig]
     method: str
-    fraction: float
     rows: Data
     """The training rows after the attack."""
     poisoned: Ints
@@ -78,11 +77,8 @@ class PoisoningStudy(AttackStudy[PoisoningConfig]):
         share = poisoned_percent(len(first.poisoned), self.shown, len(first.rows))
         attacked, clean = (self.quote(curves, column) for column in self.columns[:2])
         rows, name = f"With {share} of the rows poisoned", metric_name(self.metric)
-        if len(curves) == 1:
-            trimmed = " and trimming" * (first.victim.config.defence == "trim")
-            return (
-                f"{rows}{trimmed}, the held-out {name} is {attacked}. On clean rows it is {clean}."
-            )
+        if len(curves) == 1 and first.victim.config.defence == "trim":
+            rows += " and trimming"
         return f"{rows}, the held-out {name} is {attacked}. On clean rows it is {clean}."
 
 
@@ -125,7 +121,7 @@ def _poison(
         "method": method,
         "status": trial.status,
     }
-    detail = PoisoningDetail(victim, method, fraction, rows, poisoned, trimmed, model, tuple(steps))
+    detail = PoisoningDetail(victim, method, rows, poisoned, trimmed, model, tuple(steps))
     warnings = too_few_rows(len(poisoned), fraction, len(rows))
     warnings += lost_class(rows, poisoned, trimmed)
     return Outcome(columns, warnings, detail if is_shown else None)

@@ -5,7 +5,6 @@ from dataclasses import dataclass
 import numpy as np
 
 from fitscope.solvers.attacks.evasion.attacker import Attacker
-from fitscope.solvers.attacks.evasion.gradient import is_differentiable
 from fitscope.solvers.attacks.evasion.query import shrink
 from fitscope.solvers.attacks.evasion.threat_model import Inputs
 from fitscope.solvers.common.data import Floats
@@ -82,8 +81,8 @@ def path_within(nearest: Nearest, epsilon: float) -> Path:
     straight = np.vstack([0 * nearest.delta, inputs.allowed(nearest.delta[None], epsilon)])
     if nearest.distance <= epsilon:
         straight[-1] = nearest.delta
-    if attacker.method == "query" or not is_differentiable(attacker.substitute or attacker.model):
-        return Path(nearest, epsilon, straight)  # `Attacker.path` would search all over again
+    if not attacker.follows_gradient:
+        return Path(nearest, epsilon, straight)
     deltas = inputs.toward(attacker.path(nearest.x, nearest.old_class, epsilon))
     is_fooled = _classes(attacker, inputs, deltas) != nearest.old_class
     if nearest.distance <= epsilon and not is_fooled[-1]:
