@@ -105,14 +105,20 @@ def evaluate(
     model: Model, train: Data, held_out: Mapping[str, Data | None], *, is_fold: bool = False
 ) -> Work[Trial]:
     """Score the model on its training rows and on each named set that has rows."""
+    return score_sets(model, {"train": train, **held_out}, len(train), is_fold=is_fold)
+
+
+def score_sets(
+    model: Model, sets: Mapping[str, Data | None], n_train: int, *, is_fold: bool = False
+) -> Work[Trial]:
     scores: Scores = {}
     kept = None
-    for name, rows in {"train": train, **held_out}.items():
+    for name, rows in sets.items():
         if not rows:
             continue
         found = {}
         if model.status != "diverged":
-            prediction = yield from predict_rows(model, rows.X, len(train))
+            prediction = yield from predict_rows(model, rows.X, n_train)
             found = metrics.score(rows.y, prediction, rows.n_classes, rows.sample_weight)
             if is_fold and name == "validation":
                 kept = HeldOut(rows.y, prediction, rows.sample_weight)

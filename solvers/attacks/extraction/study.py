@@ -1,9 +1,9 @@
 """The extraction study: how often a copy agrees with the model, against the number of queries."""
 
 import math
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from dataclasses import dataclass, replace
-from functools import cached_property, partial
+from functools import cache, cached_property, partial
 
 import numpy as np
 
@@ -45,18 +45,18 @@ class ExtractionStudy(AttackStudy[ExtractionConfig]):
     def default_values(self, victims: Sequence[Victim[ExtractionConfig]]) -> Work[list[int]]:
         values: set[int] = set()
         for victim in victims:
-            enough = yield from in_background(partial(_enough_queries, victim), math.inf)
+            enough = yield from in_background(partial(self._enough_for, victim), math.inf)
             spread = [*np.linspace(1, enough, 6).round().astype(int).tolist(), 2 * enough]
             values |= set(spread if enough else RETRAINING_QUERIES)
         return sorted(values)
 
     def usual_value(self) -> int:
         """The fewest queries that solve for the first model's weights, or else 200."""
-        return (self._enough_for_first if self.victims else 0) or 200
+        return (self._enough_for(self.victims[0]) if self.victims else 0) or 200
 
     @cached_property
-    def _enough_for_first(self) -> int:
-        return _enough_queries(self.victims[0])
+    def _enough_for(self) -> Callable[[Victim[ExtractionConfig]], int]:
+        return cache(_enough_queries)
 
     def attack(
         self, progress: Progress[ExtractionConfig], victim: Victim[ExtractionConfig]

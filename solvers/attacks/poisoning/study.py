@@ -9,7 +9,7 @@ from typing import NamedTuple
 from ...common.data import Data, Ints
 from ...evaluation.metrics import metric_name
 from ...runtime.pausing import Work, in_background
-from ...studies.trial import evaluate
+from ...studies.trial import evaluate, score_sets
 from ...studies.trial_setup import TrialSetup
 from ...training.model import Model
 from ...training.problem import make_problem
@@ -113,7 +113,7 @@ def _poison(
     (model, trimmed), clean = yield from train_defended(victim, rows, fraction)
     held_out = {"validation": victim.held_out}
     trial = yield from evaluate(model, rows, held_out)
-    clean_trial = yield from evaluate(clean, victim.train, held_out)
+    clean_trial = yield from score_sets(clean, held_out, len(victim.train))
     columns = {
         **trial.scores,
         f"clean.{metric}": clean_trial.scores[f"validation.{metric}"],
