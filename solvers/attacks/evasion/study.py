@@ -3,7 +3,7 @@
 import math
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass
-from functools import cache, cached_property, partial
+from functools import cached_property, partial
 
 import numpy as np
 
@@ -59,7 +59,7 @@ class EvasionStudy(AttackStudy[EvasionConfig]):
 
     def default_values(self, victims: Sequence[Victim[EvasionConfig]]) -> Work[list[float]]:
         found: list[float] = []
-        calls = [partial(self._flipping_distance, victim) for victim in victims]
+        calls = [partial(_flipping_distance, victim) for victim in victims]
         yield from self._run(calls, lambda _, distance: found.append(distance))
         return spanning_epsilons(found)
 
@@ -72,7 +72,7 @@ class EvasionStudy(AttackStudy[EvasionConfig]):
     def attack(
         self, progress: Progress[EvasionConfig], victim: Victim[EvasionConfig]
     ) -> Work[None]:
-        attacker = yield from in_background(partial(self._attacker_of, victim), math.inf)
+        attacker = yield from in_background(partial(_attacker, victim), math.inf)
         rows = _attacked_rows(victim, self._all_are_quick)
         epsilons, warnings = curve_epsilons(self.values), _warnings(victim, len(rows))
         found = Perturbations(np.zeros_like(rows.X), np.full(len(rows), np.nan))
@@ -92,17 +92,6 @@ class EvasionStudy(AttackStudy[EvasionConfig]):
             about = {"method": attacker.method, "exact": attacker.is_exact, "rows": len(rows)}
             status = {"status": victim.model.status}
             self.record(progress, index, Outcome(columns | about | status, warnings))
-
-    @cached_property
-    def _attacker_of(self) -> Callable[[Victim[EvasionConfig]], Attacker]:
-        """Each is made once, since it may have to train a substitute."""
-        return cache(_attacker)
-
-    def _flipping_distance(self, victim: Victim[EvasionConfig]) -> float:
-        try:
-            return flipping_distance(self._attacker_of(victim), victim.held_out)
-        except InputError:  # the study reports it when it attacks this victim
-            return 0.0
 
     @cached_property
     def _all_are_quick(self) -> bool:
@@ -156,6 +145,13 @@ def _detail(
 
 def _attacker(victim: Victim[EvasionConfig]) -> Attacker:
     return Attacker.of(victim.model, victim.train, victim.config, image=victim.setup.image)
+
+
+def _flipping_distance(victim: Victim[EvasionConfig]) -> float:
+    try:
+        return flipping_distance(_attacker(victim), victim.held_out)
+    except InputError:  # the study reports it when it attacks this victim
+        return 0.0
 
 
 def _is_quick(victim: Victim[EvasionConfig]) -> bool:
