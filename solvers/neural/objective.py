@@ -40,7 +40,7 @@ MAX_SINGLE_PRECISION_INPUT = 1e7
 FLOPS_PER_OPERATION = 16  # BLAS does this many in the time of one plain operation
 
 
-def declare(problem: Problem, settings: Settings) -> EmpiricalRisk:
+def make_objective(problem: Problem, settings: Settings) -> EmpiricalRisk:
     clean = NetworkObjective(problem, settings)
     return AdversarialRisk(clean) if settings.is_adversarial else clean
 

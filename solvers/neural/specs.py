@@ -49,7 +49,7 @@ SPECS: tuple[Spec, ...] = (
         "mlp",
         "A neural network: layers of units, each a weighted sum passed through an activation.",
         parameters=NetworkConfig.parameters(),
-        objective=lazy(f"{__package__}.objective:declare"),
+        objective=lazy(f"{__package__}.objective:make_objective"),
         optimizers=("adam",),
         penalised=True,
         refuses=_refuses,

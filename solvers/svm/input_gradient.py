@@ -10,7 +10,7 @@ from .kernel_function import Kernel
 BLOCK_CELLS = 1_000_000
 
 
-def worst_duels(h: Floats, n_classes: int) -> tuple[Floats, Callable[[Floats], Floats]]:
+def lowest_pairwise_scores(h: Floats, n_classes: int) -> tuple[Floats, Callable[[Floats], Floats]]:
     """Score each class by its worst result against another. One above 0 has won every vote.
 
     Args:
@@ -20,16 +20,16 @@ def worst_duels(h: Floats, n_classes: int) -> tuple[Floats, Callable[[Floats], F
         Rows by classes, and the function from a gradient by those to the gradient by `h`.
     """
     earlier, later = np.triu_indices(n_classes, 1)
-    duels = np.full((len(h), n_classes, n_classes), np.inf)
-    duels[:, later, earlier], duels[:, earlier, later] = h, -h
-    rivals = duels.argmin(axis=2)
+    pairwise = np.full((len(h), n_classes, n_classes), np.inf)
+    pairwise[:, later, earlier], pairwise[:, earlier, later] = h, -h
+    rivals = pairwise.argmin(axis=2)
 
     def by_machine(by_class: Floats) -> Floats:
         of_later = by_class[:, later] * (rivals[:, later] == earlier)
         gradient: Floats = of_later - by_class[:, earlier] * (rivals[:, earlier] == later)
         return gradient
 
-    return duels.min(axis=2), by_machine
+    return pairwise.min(axis=2), by_machine
 
 
 def expansion_gradient(

@@ -14,7 +14,7 @@ from ..core.contract import Prediction
 from ..runtime.threads import over_rows
 from .config import SvmConfig
 from .expansion import Expansion, Terms
-from .input_gradient import expansion_gradient, worst_duels
+from .input_gradient import expansion_gradient, lowest_pairwise_scores
 from .kernel_function import Kernel
 
 
@@ -61,7 +61,7 @@ class SupportVectorMachine:
         h = self._scores(design).T
         if self.n_classes <= 2:
             return h, by_design
-        scores, by_machine = worst_duels(h, self.n_classes)
+        scores, by_machine = lowest_pairwise_scores(h, self.n_classes)
         return scores, lambda by_class: by_design(by_machine(by_class))
 
     def _fill(self, out: Floats, design: Floats, combine: Callable[[Floats], Any]) -> Floats:

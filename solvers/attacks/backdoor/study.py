@@ -65,7 +65,7 @@ class BackdoorStudy(AttackStudy[BackdoorConfig]):
 
     def conclusion(self, curves: Sequence[AttackCurve]) -> str:
         first = curves[0].detail
-        share = poisoned_percent(len(first.poisoned), self.shown, len(first.rows))
+        percentage = poisoned_percent(len(first.poisoned), self.shown, len(first.rows))
         success, accuracy = self.quote(curves, "success"), self.quote(curves, "accuracy")
         aims = {(row["trigger"], row["target"]) for row in map(self.shown_row, curves)}
         trigger, target = min(aims)
@@ -74,7 +74,7 @@ class BackdoorStudy(AttackStudy[BackdoorConfig]):
             success += f", against {self.quote(curves, 'clean_success')} with no poison"
             accuracy += f", against {self.quote(curves, 'clean_accuracy')}"
         return (
-            f"With {share} of the rows poisoned, the trigger{aim} has success "
+            f"With {percentage} of the rows poisoned, the trigger{aim} has success "
             f"{success}. Accuracy without the trigger is {accuracy}."
         )
 

@@ -110,8 +110,8 @@ class _LeafSearch:
     def _class_of(self, leaf: Node) -> float:
         model, value = self._model, leaf.value
         if len(model.target.categories) == 2 and model.settings.threshold != 0.5:
-            shares = Prediction(np.zeros(1), np.array([leaf.counts]) / sum(leaf.counts))
-            value = apply_threshold(shares, model.settings.threshold).values[0]
+            proportions = Prediction(np.zeros(1), np.array([leaf.counts]) / sum(leaf.counts))
+            value = apply_threshold(proportions, model.settings.threshold).values[0]
         return float(model.trained_classes[int(value)])
 
     def perturbations(self) -> Perturbations:

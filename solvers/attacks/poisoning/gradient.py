@@ -87,8 +87,10 @@ def _implicit_gradient(
         curvature_u = p * (u - (p * u).sum(axis=0))
     else:
         curvature_u = loss.second_derivative(s, targets) * u
-    share = design.weights()[poisoned, None] / design.n_samples
-    by_term = share * (curvature_u.T @ weights.coefficients + loss.derivative(s, targets).T @ V)
+    row_weight = design.weights()[poisoned, None] / design.n_samples
+    by_term = row_weight * (
+        curvature_u.T @ weights.coefficients + loss.derivative(s, targets).T @ V
+    )
     if model.settings.feature_config.scale == "standard":
         # The row also moves each term's deviation, and the penalty is on weight × deviation.
         counts = np.ones(len(design.X)) if problem.frequency is None else problem.frequency
@@ -96,7 +98,7 @@ def _implicit_gradient(
         by_variance = 2 * objective.ridge * (V * weights.coefficients).sum(axis=0)
         by_term += by_variance * 2 * centred * counts[poisoned, None] / counts.sum()
     by_column = column_gradient(problem.preprocessor, problem.base[poisoned], by_term)
-    by_target = np.zeros_like(share) if problem.n_classes else -share * curvature_u.T
+    by_target = np.zeros_like(row_weight) if problem.n_classes else -row_weight * curvature_u.T
     return value, np.hstack([by_column, by_target])
 
 

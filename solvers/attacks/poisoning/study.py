@@ -74,9 +74,9 @@ class PoisoningStudy(AttackStudy[PoisoningConfig]):
 
     def conclusion(self, curves: Sequence[AttackCurve]) -> str:
         first = curves[0].detail
-        share = poisoned_percent(len(first.poisoned), self.shown, len(first.rows))
+        percentage = poisoned_percent(len(first.poisoned), self.shown, len(first.rows))
         attacked, clean = (self.quote(curves, column) for column in self.columns[:2])
-        rows, name = f"With {share} of the rows poisoned", metric_name(self.metric)
+        rows, name = f"With {percentage} of the rows poisoned", metric_name(self.metric)
         if len(curves) == 1 and first.victim.config.defence == "trim":
             rows += " and trimming"
         return f"{rows}, the held-out {name} is {attacked}. On clean rows it is {clean}."

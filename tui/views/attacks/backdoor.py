@@ -18,7 +18,7 @@ from .attacked import Attacked
 from .captions import answer, class_name, fitting
 from .context import clean_slice
 from .image_rows import Tile, image_rows
-from .plane import Plane
+from .plot import AttackPlot
 from .poisoned_rows import mark_poison, poison_labels, trimming_note, unpoisoned
 from .weights import weight_images
 
@@ -77,14 +77,14 @@ def _region(
         *poison_labels(detail.trimmed),
     ]
     slice_ = replace(slice_, fixed_values=filled[0])
-    plane = Plane(context, slice_, attacked.size, [detail.rows, before, after], named)
-    plane.draw_rows()
-    plane.draw_both(named[1], victim.model, named[0], named[2])
-    plane.join(plane.places(before), plane.places(after), named[3])
-    plane.mark(before, bold=True)
-    plane.mark(replace(after, y=detail.model.predict_encoded(after.X).values), bold=True)
-    note = mark_poison(plane, detail.rows, detail.poisoned, detail.trimmed)
-    return plane.render(title, caption, note)
+    plot = AttackPlot(context, slice_, attacked.size, [detail.rows, before, after], named)
+    plot.draw_rows()
+    plot.draw_both(named[1], victim.model, named[0], named[2])
+    plot.join(plot.places(before), plot.places(after), named[3])
+    plot.mark(before, bold=True)
+    plot.mark(replace(after, y=detail.model.predict_encoded(after.X).values), bold=True)
+    note = mark_poison(plot, detail.rows, detail.poisoned, detail.trimmed)
+    return plot.render(title, caption, note)
 
 
 def _images(

@@ -21,7 +21,7 @@ from ..images.pixels import pixel_range
 from .attacked import Attacked
 from .captions import answer, fitting
 from .context import clean_slice
-from .plane import Plane
+from .plot import AttackPlot
 
 CELLS_PER_MOVE = 80
 MAX_NAME_WIDTH = 24
@@ -68,25 +68,25 @@ def _moves(attacked: Attacked[EvasionDetail], flipped: Ints) -> PaneContent:
     moved = replace(detail.rows, X=detail.adversarial).take(flipped)
     context, label = attacked.context(detail.rows, victim.model), "flipped to here"
     slice_ = clean_slice(attacked.base, victim)
-    plane = Plane(context, slice_, attacked.size, [detail.rows, moved], ["move", label])
-    plane.draw_rows()
-    plane.draw_model()
+    plot = AttackPlot(context, slice_, attacked.size, [detail.rows, moved], ["move", label])
+    plot.draw_rows()
+    plot.draw_model()
 
-    chosen = plane.some(
-        np.arange(len(flipped)), plane.chart.rows * plane.chart.columns // CELLS_PER_MOVE
+    chosen = plot.some(
+        np.arange(len(flipped)), plot.chart.rows * plot.chart.columns // CELLS_PER_MOVE
     )
     rows, moved = detail.rows.take(flipped[chosen]), moved.take(chosen)
-    starts, ends = plane.places(rows), plane.places(moved)
+    starts, ends = plot.places(rows), plot.places(moved)
     if len(slice_.columns) == 1:  # moves along one line would cover each other
         heights = np.linspace(0.1, 0.9, len(rows))
         starts, ends = (starts[0], heights), (ends[0], heights)
     if len(rows):
-        plane.join(starts, ends, "move")
-    plane.mark(moved, ends, plane.palette.symbol("×", "*"), label, bold=True)
-    plane.mark(rows, starts)
+        plot.join(starts, ends, "move")
+    plot.mark(moved, ends, plot.palette.symbol("×", "*"), label, bold=True)
+    plot.mark(rows, starts)
     some = f", {len(rows)} of {len(flipped):,} drawn" * (len(rows) < len(flipped))
     title = f"The nearest flips in {norm_name(detail.attacker.threat.norm)}"
-    return plane.render(title, _summary(attacked, flipped), some)
+    return plot.render(title, _summary(attacked, flipped), some)
 
 
 def _one_row(attacked: Attacked[EvasionDetail], index: int, flipped: Ints) -> PaneContent:

@@ -21,7 +21,7 @@ from .attacked import Attacked
 from .captions import class_name, figure
 from .context import clean_slice
 from .image_rows import Tile, image_rows
-from .plane import Plane
+from .plot import AttackPlot
 from .weights import weight_images
 
 MAX_POINTS = 400
@@ -58,10 +58,10 @@ def _boundaries(attacked: Attacked[ExtractionDetail], caption: str) -> PaneConte
         attacked.context(detail.queries, victim.model),
         clean_slice(attacked.base, victim),
     )
-    plane = Plane(context, slice_, attacked.size, [detail.queries], named)
-    plane.draw_rows("queries")
-    plane.draw_both(named[0], detail.copy, named[1], named[2])
-    return plane.render("The model, the queries to it, and its copy", caption)
+    plot = AttackPlot(context, slice_, attacked.size, [detail.queries], named)
+    plot.draw_rows("queries")
+    plot.draw_both(named[0], detail.copy, named[1], named[2])
+    return plot.render("The model, the queries to it, and its copy", caption)
 
 
 def _weights(model: Model) -> Floats | None:

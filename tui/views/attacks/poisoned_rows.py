@@ -6,7 +6,7 @@ from fitscope.solvers.common.data import Data, Ints
 
 from ..fit.crowding import cells_at
 from ..sampling import sample_rows
-from .plane import Plane
+from .plot import AttackPlot
 
 MIN_PILE, MAX_COUNTED = 3, 1000
 PILE_GAP = 0.03  # of the plot's width, between a pile and its count
@@ -23,24 +23,24 @@ def poison_labels(trimmed: Ints) -> tuple[str, ...]:
     return LABELS if len(trimmed) else LABELS[:1]
 
 
-def mark_poison(plane: Plane, rows: Data, poisoned: Ints, trimmed: Ints) -> str:
+def mark_poison(plot: AttackPlot, rows: Data, poisoned: Ints, trimmed: Ints) -> str:
     """Mark a sample of the poisoned and the trimmed rows, and return a note if it is not all."""
     special = np.union1d(poisoned, trimmed)
-    shown, symbol = plane.some(special), plane.palette.symbol
+    shown, symbol = plot.some(special), plot.palette.symbol
     is_poisoned, is_trimmed = np.isin(shown, poisoned), np.isin(shown, trimmed)
     kept, caught, lost = (
         rows.take(shown[chosen]) for chosen in (~is_trimmed, is_poisoned & is_trimmed, ~is_poisoned)
     )
-    plane.mark(lost, None, symbol("ø", "/"), LABELS[2])
-    plane.mark(caught, None, symbol("⊗", "@"), LABELS[1], bold=True)
-    plane.mark(kept, None, symbol("×", "*"), LABELS[0], highlighted=True)
-    _count_pile(plane, rows.take(poisoned[sample_rows(len(poisoned), MAX_COUNTED)]), len(poisoned))
+    plot.mark(lost, None, symbol("ø", "/"), LABELS[2])
+    plot.mark(caught, None, symbol("⊗", "@"), LABELS[1], bold=True)
+    plot.mark(kept, None, symbol("×", "*"), LABELS[0], highlighted=True)
+    _count_pile(plot, rows.take(poisoned[sample_rows(len(poisoned), MAX_COUNTED)]), len(poisoned))
     return f", {len(shown)} of {len(special):,} marked" * (len(shown) < len(special))
 
 
-def _count_pile(plane: Plane, sample: Data, n_poisoned: int) -> None:
+def _count_pile(plot: AttackPlot, sample: Data, n_poisoned: int) -> None:
     """Say how many rows one mark stands for, if much of the poison has gathered there."""
-    chart, (x, y) = plane.chart, plane.places(sample)
+    chart, (x, y) = plot.chart, plot.places(sample)
     rows, columns, inside = cells_at(chart, x, y)
     cells = np.where(inside, 1 + rows * chart.columns + columns, 0)
     counts = np.bincount(cells, weights=inside, minlength=1)
@@ -50,7 +50,7 @@ def _count_pile(plane: Plane, sample: Data, n_poisoned: int) -> None:
     text = "≈" * (len(sample) < n_poisoned) + f"{counts.max() / len(sample) * n_poisoned:,.0f} rows"
     is_left = columns[index] < chart.columns / 2
     beside = chart.x.value(columns[index] / (chart.columns - 1) + PILE_GAP * (2 * is_left - 1))
-    chart.text(beside, y[index], text, plane.palette.strong, align="left" if is_left else "right")
+    chart.text(beside, y[index], text, plot.palette.strong, align="left" if is_left else "right")
 
 
 def trimming_note(poisoned: Ints, trimmed: Ints) -> str:

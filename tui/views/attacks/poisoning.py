@@ -17,7 +17,7 @@ from ..images.tiles import MIN_SIDE_FOR_PAGES, draw_tiles
 from .attacked import Attacked
 from .captions import figure, fitting
 from .context import clean_slice
-from .plane import MOVE_COLOUR, Plane
+from .plot import MOVE_COLOUR, AttackPlot
 from .poisoned_rows import mark_poison, poison_labels, trimming_note, unpoisoned
 
 MAX_TRAILS = 12
@@ -41,19 +41,21 @@ def poisoning_picture(attacked: Attacked[PoisoningDetail]) -> PaneContent:
     is_poisoned = bool(len(detail.poisoned))
     fit = "poisoned fit" if is_poisoned else "this fit"
     named = ["clean fit", fit, "changed", *poison_labels(detail.trimmed)]
-    plane = Plane(context, clean_slice(attacked.base, victim), attacked.size, [detail.rows], named)
-    plane.draw_rows()
+    plot = AttackPlot(
+        context, clean_slice(attacked.base, victim), attacked.size, [detail.rows], named
+    )
+    plot.draw_rows()
     if is_replay:
         poison, none = steps[-1].poison, detail.trimmed[:0]
-        note = mark_poison(plane, poison, np.arange(len(poison)), none)
+        note = mark_poison(plot, poison, np.arange(len(poison)), none)
         progress = f"step {len(steps) - 1} of {len(detail.steps) - 1}"
         caption = fitting(attacked.layout, progress, "the poison climbs the loss of the clean rows")
     else:
-        note = mark_poison(plane, detail.rows, detail.poisoned, detail.trimmed)
+        note = mark_poison(plot, detail.rows, detail.poisoned, detail.trimmed)
         caption = _caption(attacked)
-    plane.draw_both(named[1], victim.model, named[0], named[2])
-    _draw_trails(plane, steps)
-    return plane.render(
+    plot.draw_both(named[1], victim.model, named[0], named[2])
+    _draw_trails(plot, steps)
+    return plot.render(
         TITLES[detail.method] if is_poisoned else "No row is poisoned", caption, note
     )
 
@@ -71,14 +73,14 @@ def _steps_until(steps: tuple[PoisoningStep, ...], fraction: float) -> tuple[Poi
     return *steps[: int(index) + 1], moving
 
 
-def _draw_trails(plane: Plane, steps: tuple[PoisoningStep, ...]) -> None:
-    if len(steps) < 2 or not plane.slice.columns:
+def _draw_trails(plot: AttackPlot, steps: tuple[PoisoningStep, ...]) -> None:
+    if len(steps) < 2 or not plot.slice.columns:
         return
-    rows = plane.some(np.arange(len(steps[0].poison)), MAX_TRAILS)
-    places = np.array([plane.places(step.poison.take(rows)) for step in steps])
+    rows = plot.some(np.arange(len(steps[0].poison)), MAX_TRAILS)
+    places = np.array([plot.places(step.poison.take(rows)) for step in steps])
     # NaN after each row's last place breaks the line there.
     x, y = (np.vstack([places[:, axis], np.full(len(rows), np.nan)]).T.ravel() for axis in (0, 1))
-    plane.chart.line(x, y, plane.palette.faded(MOVE_COLOUR, 0.75), "trail", behind=True)
+    plot.chart.line(x, y, plot.palette.faded(MOVE_COLOUR, 0.75), "trail", behind=True)
 
 
 def _caption(attacked: Attacked[PoisoningDetail]) -> str:

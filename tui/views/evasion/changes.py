@@ -32,7 +32,7 @@ def changes_table(
     notes = layout.wrapped(note, width)
     room = max(height - len(notes) - 2, 1)
     listed = moved if len(moved) <= room else moved[: room - 1]
-    columns, changes = slice_.data.columns, delta * evasion.survey.attacker.threat.unit
+    columns, changes = slice_.data.columns, delta * evasion.attacks.attacker.threat.unit
     cells: list[tuple[str, ...]] = [
         (columns[c].name, cell_text(evasion.x[c], columns[c]), _signed(changes[c])) for c in listed
     ]

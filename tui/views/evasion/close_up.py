@@ -20,7 +20,7 @@ MAX_REACH = 4  # in units of ε; a nearest input that is further off would leave
 
 def has_close_up(evasion: Evasion, slice_: FeatureSlice) -> bool:
     """Return whether the attack moves both of the plot's features, and no other."""
-    is_free = (evasion.survey.attacker.threat.unit > 0) & ~np.isnan(evasion.x)
+    is_free = (evasion.attacks.attacker.threat.unit > 0) & ~np.isnan(evasion.x)
     return len(slice_.columns) == 2 and np.flatnonzero(is_free).tolist() == sorted(slice_.columns)
 
 
@@ -43,7 +43,7 @@ def close_up(
     chart = Chart(palette.terminal, width, height, *axes, shape="diagram")
 
     shape = 2 * chart.pixel_shape[0], 2 * chart.pixel_shape[1]
-    origin, unit = evasion.x[columns], evasion.survey.attacker.threat.unit[columns]
+    origin, unit = evasion.x[columns], evasion.attacks.attacker.threat.unit[columns]
 
     def rows() -> Floats:
         grid = np.meshgrid(*chart.grid(*shape))

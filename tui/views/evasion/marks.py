@@ -36,7 +36,7 @@ def nearest_marker(palette: Palette) -> str:
 
 def ball_outline(evasion: Evasion, columns: tuple[int, ...]) -> Floats:
     """Return the δ around the ball's section in one or two columns, within the allowed range."""
-    threat, angles = evasion.survey.attacker.threat, np.linspace(0, 2 * np.pi, N_DIRECTIONS + 1)
+    threat, angles = evasion.attacks.attacker.threat, np.linspace(0, 2 * np.pi, N_DIRECTIONS + 1)
     deltas = np.zeros((len(angles), len(evasion.x)))
     directions = np.column_stack([np.cos(angles), np.sin(angles)])
     directions /= lengths(directions, threat.norm)[:, None]
@@ -47,7 +47,7 @@ def ball_outline(evasion: Evasion, columns: tuple[int, ...]) -> Floats:
 
 def mark_flipped(chart: Chart, evasion: Evasion, slice_: FeatureSlice, place: Place) -> None:
     """Light up the drawn rows that lose their class within ε, but leave the ball's edge clear."""
-    rows = np.intersect1d(evasion.survey.flipped(evasion.epsilon), evasion.drawn)
+    rows = np.intersect1d(evasion.attacks.flipped(evasion.epsilon), evasion.drawn)
     (x, y), codes = slice_.positions(rows), slice_.data.y[rows].astype(np.int64)
     marker = flips_marker(chart.palette)
     hides_edge = len(slice_.columns) == 2 and not chart.palette.terminal.is_figure
@@ -71,7 +71,7 @@ def mark_attack(
     progress: float,
 ) -> None:
     """Draw the ball, the path as far as it has got, the nearest input and the attacked one."""
-    palette, path, survey = chart.palette, evasion.own_path, evasion.survey
+    palette, path, attacks = chart.palette, evasion.own_path, evasion.attacks
     x, y = place(ball_outline(evasion, columns))
     if len(columns) == 1:  # the ball is an interval
         x, y = np.repeat([x.min(), np.nan, x.max()], [2, 1, 2]), np.array([0, 1, 0, 0, 1.0])
@@ -80,8 +80,8 @@ def mark_attack(
         x, y = place(path.until(progress))
         chart.line(x, y, palette.bad, PATH)
         chart.points(x[-1], y[-1], palette.symbol("•", "o"), f"bold {palette.bad}")
-    code = int(survey.attacker.model.predict_encoded(evasion.x[None]).values[0])
-    own = code if evasion.row is None else int(survey.data.y[evasion.row])
+    code = int(attacks.attacker.model.predict_encoded(evasion.x[None]).values[0])
+    own = code if evasion.row is None else int(attacks.data.y[evasion.row])
     if path and path.nearest.is_found:
         is_projected = np.delete(path.nearest.delta, columns).any()
         label = "nearest" + " (projected)" * bool(is_projected)

@@ -65,7 +65,7 @@ def attacked_plot(
     context: ViewContext, evasion: Evasion, progress: float, width: int, height: int
 ) -> PaneContent:
     """Draw the fit through the attacked point, with its marks and with no legend."""
-    slice_, unit = _slice_through(context, evasion), evasion.survey.attacker.threat.unit
+    slice_, unit = _slice_through(context, evasion), evasion.attacks.attacker.threat.unit
     origin, cursors = _position(context, evasion, slice_), []
 
     def place(deltas: Floats) -> tuple[Floats, Floats]:

@@ -28,7 +28,7 @@ def attack_on_image(
     context: ViewContext, evasion: Evasion, progress: float, width: int, height: int
 ) -> PaneContent:
     """Draw the path's last step. The arrows lead through the held-out images."""
-    layout, path, survey = context.text_layout(width), evasion.path, evasion.survey
+    layout, path, attacks = context.text_layout(width), evasion.path, evasion.attacks
     if path is None:
         return notice("Attack", "Searching for a perturbation…", layout, height)
     nearest, pixels = path.nearest, pixel_range(context)
@@ -52,8 +52,8 @@ def attack_on_image(
         pixels.ink(rows[0]),
         pixels.ink(rows[1]),
         _evidence(attacker.model, rows),
-        survey.data.target.categories,
-        true_class=None if nearest.row is None else int(survey.data.y[nearest.row]),
+        attacks.data.target.categories,
+        true_class=None if nearest.row is None else int(attacks.data.y[nearest.row]),
         headings=("Original", "Perturbation", "Result") if is_wide else ("Was", "Change", "Now"),
         notes=notes,
         tone=pixels.tone(),
@@ -68,7 +68,7 @@ def attack_on_image(
 
 def image_moves(evasion: Evasion) -> dict[str, Item]:
     """Return the row that each arrow leads to, round the held-out sample."""
-    rows = evasion.survey.rows
+    rows = evasion.attacks.rows
     at = int(np.argmax(rows == evasion.row))
     return {way: (int(rows[(at + step) % len(rows)]),) for way, step in MOVES.items()}
 

@@ -47,7 +47,7 @@ def _attacking(context: ViewContext) -> ViewContext:
 
 def _as_attacked(context: ViewContext, evasion: Evasion) -> ViewContext:
     """The search may lag behind the training, and its marks belong on its own model's regions."""
-    return replace(context, model=evasion.survey.attacker.model)
+    return replace(context, model=evasion.attacks.attacker.model)
 
 
 def _outcome(context: ViewContext, host: ViewContext, leader: Evasion | None = None) -> Outcome:
@@ -89,7 +89,7 @@ def _compared(context: ViewContext, width: int, height: int) -> PaneContent:
     if leader is None:
         return content
     evasions = [each for each in outcomes.values() if isinstance(each, Evasion)]
-    radii = dict.fromkeys(wording.radius_text(each.survey, each.epsilon) for each in evasions)
+    radii = dict.fromkeys(wording.radius_text(each.attacks, each.epsilon) for each in evasions)
     subject = f"Attack on {wording.point_name(leader.row)}"
     title = first_that_fits(context, width, f"{subject} with {' | '.join(radii)}", subject)
     distances = " | ".join(map(_distance_text, outcomes.values()))
@@ -108,5 +108,5 @@ def _distance_text(outcome: Outcome) -> str:
         return "…"
     if not path.nearest.is_found:
         return "none found"
-    distance = wording.length_text(outcome.survey, path.nearest.distance)
+    distance = wording.length_text(outcome.attacks, path.nearest.distance)
     return f"{distance} (exact)" if path.nearest.attacker.is_exact else f"at most {distance}"

@@ -10,7 +10,7 @@ from fitscope.solvers.attacks.evasion.threat_model import Inputs
 from fitscope.solvers.common.data import Floats
 from fitscope.solvers.common.norms import lengths
 
-from .survey import Survey
+from .row_attacks import RowAttacks
 
 
 @dataclass(frozen=True, eq=False)
@@ -41,7 +41,7 @@ class Nearest:
 
 
 @dataclass(frozen=True, eq=False)
-class Path:
+class AttackPath:
     """δ after each step of an attack within ε, from 0 on."""
 
     nearest: Nearest
@@ -57,12 +57,12 @@ class Path:
         return np.vstack([whole, whole[-1] + part * (self.deltas[len(whole)] - whole[-1])])
 
 
-def nearest_to(survey: Survey, row: int | None, x: Floats) -> Nearest:
-    """Take the survey's answer for a row that it has attacked, and else search."""
-    attacker, at = survey.attacker, survey.position_of(row)
+def nearest_to(attacks: RowAttacks, row: int | None, x: Floats) -> Nearest:
+    """Take the answer for a row that has been attacked already, and else search."""
+    attacker, at = attacks.attacker, attacks.position_of(row)
     inputs = attacker.threat.around(x[None], attacker.model.predict_encoded(x[None]).values)
-    if at is not None and survey.distances[at] > 0:
-        delta, distance = survey.deltas[at], survey.distances[at]
+    if at is not None and attacks.distances[at] > 0:
+        delta, distance = attacks.deltas[at], attacks.distances[at]
     else:
         (delta,), (distance,) = attacker.attack(inputs.X, inputs.y)
     return _nearest(attacker, row, inputs, delta, distance)
@@ -75,18 +75,18 @@ def _nearest(
     return Nearest(attacker, row, inputs, delta, float(distance), new_class)
 
 
-def path_within(nearest: Nearest, epsilon: float) -> Path:
+def path_within(nearest: Nearest, epsilon: float) -> AttackPath:
     """Follow the gradient. Without one, or if that fails needlessly, go straight to the nearest."""
     attacker, inputs = nearest.attacker, nearest.inputs
     straight = np.vstack([0 * nearest.delta, inputs.allowed(nearest.delta[None], epsilon)])
     if nearest.distance <= epsilon:
         straight[-1] = nearest.delta
     if not attacker.follows_gradient:
-        return Path(nearest, epsilon, straight)
+        return AttackPath(nearest, epsilon, straight)
     deltas = inputs.toward(attacker.path(nearest.x, nearest.old_class, epsilon))
     is_fooled = _classes(attacker, inputs, deltas) != nearest.old_class
     if nearest.distance <= epsilon and not is_fooled[-1]:
-        return Path(nearest, epsilon, straight)
+        return AttackPath(nearest, epsilon, straight)
     if nearest.distance > epsilon and is_fooled.any() and not attacker.is_exact:
         # The search missed this, and the picture must not contradict its own title.
         delta = shrink(attacker.model, inputs, deltas[is_fooled][:1])[0]
@@ -95,7 +95,7 @@ def path_within(nearest: Nearest, epsilon: float) -> Path:
         )
     # Steps that the ball holds in place would only be a pause in the animation.
     has_moved = lengths(np.diff(deltas, axis=0), attacker.threat.norm) > epsilon / 1000
-    return Path(nearest, epsilon, deltas[: np.flatnonzero(has_moved).max(initial=0) + 2])
+    return AttackPath(nearest, epsilon, deltas[: np.flatnonzero(has_moved).max(initial=0) + 2])
 
 
 def _classes(attacker: Attacker, inputs: Inputs, deltas: Floats) -> Floats:

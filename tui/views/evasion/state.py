@@ -11,26 +11,26 @@ from fitscope.solvers.common.data import Floats, Ints
 from ..context import ViewContext
 from ..fit.feature_slice import feature_slice_of
 from ..fit.points import shown_rows
-from .point import Path, nearest_to, path_within
-from .survey import Survey, surveys
+from .point import AttackPath, nearest_to, path_within
+from .row_attacks import RowAttacks, attack_rows
 
 
 @dataclass(frozen=True, eq=False)
 class Evasion:
-    survey: Survey
+    attacks: RowAttacks
     epsilon: float
     row: int | None
     x: Floats
     """The attacked input, which is that row of the table, or else a point of the plot."""
     drawn: Ints
     """The rows that the plot shows."""
-    path: Path | None
+    path: AttackPath | None
     """While the search goes on, it may be of another ε, point or model, or there may be none."""
 
     @property
-    def own_path(self) -> Path | None:
+    def own_path(self) -> AttackPath | None:
         """The path, if it is of this point and this model."""
-        if self.path is None or self.path.nearest.attacker is not self.survey.attacker:
+        if self.path is None or self.path.nearest.attacker is not self.attacks.attacker:
             return None
         return self.path if np.array_equal(self.path.nearest.x, self.x, equal_nan=True) else None
 
@@ -60,29 +60,29 @@ def evasion_of(
     """
     prepared, model, config = context.prepared, context.model, config_of(context)
     drawn, any_epsilon = _drawn_rows(context), replace(config, epsilon="auto")
-    survey = host.latest(
-        ("survey", prepared),
+    attacks = host.latest(
+        ("row attacks", prepared),
         (any_epsilon, model.status, drawn.tobytes()),
         model.steps,
-        lambda: surveys(prepared, model, any_epsilon, prepared.rows[context.held_out], drawn),
+        lambda: attack_rows(prepared, model, any_epsilon, prepared.rows[context.held_out], drawn),
     )
-    if survey is None:
+    if attacks is None:
         return None
-    automatic = leader.epsilon if leader else survey.first_epsilon
+    automatic = leader.epsilon if leader else attacks.first_epsilon
     epsilon = automatic if config.epsilon == "auto" else config.epsilon
-    row, x = _target(context, survey, epsilon, leader)
-    point, is_surveyed = (row, x.tobytes()), survey.position_of(row) is not None
+    row, x = _target(context, attacks, epsilon, leader)
+    point, is_attacked = (row, x.tobytes()), attacks.position_of(row) is not None
     nearest = host.latest(
         ("nearest", prepared),
-        (point, is_surveyed),
-        survey.attacker,
-        lambda: [nearest_to(survey, row, x)],
+        (point, is_attacked),
+        attacks.attacker,
+        lambda: [nearest_to(attacks, row, x)],
     )
     path = None
     if nearest:
         name = "path", prepared
         path = host.latest(name, epsilon, nearest, lambda: [path_within(nearest, epsilon)])
-    return Evasion(survey, epsilon, row, x, drawn, path)
+    return Evasion(attacks, epsilon, row, x, drawn, path)
 
 
 def _drawn_rows(context: ViewContext) -> Ints:
@@ -93,19 +93,19 @@ def _drawn_rows(context: ViewContext) -> Ints:
 
 
 def _target(
-    context: ViewContext, survey: Survey, epsilon: float, leader: Evasion | None
+    context: ViewContext, attacks: RowAttacks, epsilon: float, leader: Evasion | None
 ) -> tuple[int | None, Floats]:
     """Choose the selected row, or else the point of `view.query`, or else a telling row."""
-    options, data = context.options, survey.data
+    options, data = context.options, attacks.data
     if options.selected and options.selected[0] < len(data):
         row = options.selected[0]
     elif options.query and not shows_images(context):
         slice_ = feature_slice_of(context)
         return None, slice_.rows_at(*np.array(options.query)[:, None])[0]
-    elif leader and leader.row is not None and len(leader.survey.data) == len(data):
+    elif leader and leader.row is not None and len(leader.attacks.data) == len(data):
         row = leader.row
-    elif survey.attacker.model.status == "running":  # so that it keeps still during training
-        row = context.cached("attacked row", None, lambda: survey.first_row(epsilon))
+    elif attacks.attacker.model.status == "running":  # so that it keeps still during training
+        row = context.cached("attacked row", None, lambda: attacks.first_row(epsilon))
     else:
-        row = survey.first_row(epsilon)
+        row = attacks.first_row(epsilon)
     return row, data.X[row]

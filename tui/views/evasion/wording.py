@@ -9,8 +9,8 @@ from ..captions import capitalised, first_that_fits
 from ..context import ViewContext
 from ..formatting import class_label
 from .point import Nearest
+from .row_attacks import RowAttacks
 from .state import Evasion
-from .survey import Survey
 
 METHODS = {"fgsm": "FGSM", "pgd": "PGD", "query": "queries"}
 
@@ -19,28 +19,28 @@ def point_name(row: int | None) -> str:
     return "the point" if row is None else f"row {row + 1:,}"
 
 
-def length_text(survey: Survey, length: float) -> str:
-    return number(length, 3) + " sd" * (survey.config.units == "sd")
+def length_text(attacks: RowAttacks, length: float) -> str:
+    return number(length, 3) + " sd" * (attacks.config.units == "sd")
 
 
-def radius_text(survey: Survey, epsilon: float) -> str:
-    return f"ε = {length_text(survey, epsilon)} in {norm_name(survey.attacker.threat.norm)}"
+def radius_text(attacks: RowAttacks, epsilon: float) -> str:
+    return f"ε = {length_text(attacks, epsilon)} in {norm_name(attacks.attacker.threat.norm)}"
 
 
 def title(context: ViewContext, evasion: Evasion, nearest: Nearest | None, width: int) -> str:
     """Give both classes, their distance, and whether that is exact."""
-    survey = evasion.survey
+    attacks = evasion.attacks
     if nearest is None:
         return f"{capitalised(point_name(evasion.row))}: searching…"
     attacker, name = nearest.attacker, capitalised(point_name(nearest.row))
-    if nearest.row is not None and survey.data.y[nearest.row] != nearest.old_class:
+    if nearest.row is not None and attacks.data.y[nearest.row] != nearest.old_class:
         name += " (already wrong)"
-    old, new = (class_label(c, survey.data.target) for c in (nearest.old_class, nearest.new_class))
+    old, new = (class_label(c, attacks.data.target) for c in (nearest.old_class, nearest.new_class))
     method = METHODS.get(attacker.method, attacker.method)
     if not nearest.is_found:
         reason = "no allowed change flips it" if attacker.is_exact else f"{method} found no flip"
         return first_that_fits(context, width, f"{name}, {old}: {reason}", f"{name}: {reason}")
-    norm, distance = norm_name(attacker.threat.norm), length_text(survey, nearest.distance)
+    norm, distance = norm_name(attacker.threat.norm), length_text(attacks, nearest.distance)
     brief = "exact" if attacker.is_exact else "upper bound"
     full = "exact" if attacker.is_exact else f"upper bound, by {method}"
     return first_that_fits(
@@ -57,7 +57,7 @@ def title(context: ViewContext, evasion: Evasion, nearest: Nearest | None, width
 
 def caption(context: ViewContext, evasion: Evasion, width: int, mark: str = "") -> str:
     """Count the rows that flip within ε, and give the held-out accuracy without and with it."""
-    survey, radius = evasion.survey, radius_text(evasion.survey, evasion.epsilon)
+    attacks, radius = evasion.attacks, radius_text(evasion.attacks, evasion.epsilon)
     n_flipped, n_rows = _counts(evasion)
     noun = "points" if len(evasion.drawn) else "images"
     name = "held-out" if context.held_out == "validation" else "training"
@@ -69,7 +69,7 @@ def caption(context: ViewContext, evasion: Evasion, width: int, mark: str = "") 
         f"{radius} flips {n_flipped:,} · accuracy {_accuracies(context, evasion, 2)}",
     ]
     wordings.append(f"{radius} · {_accuracies(context, evasion, 2)}")
-    if (attacked := survey.attacker.model.steps) != context.run.steps and not context.run.ending:
+    if (attacked := attacks.attacker.model.steps) != context.run.steps and not context.run.ending:
         wordings = [f"{steps.noun} {attacked:,}: {wording}" for wording in wordings]
     elif context.pending and context.pending.is_searching:
         wordings = [f"{wording} · searching…" for wording in wordings]
@@ -85,14 +85,14 @@ def panel_caption(context: ViewContext, evasion: Evasion, width: int) -> str:
 
 def _counts(evasion: Evasion) -> tuple[int, int]:
     """Count the flipped and the attacked ones among the drawn points, or else the images."""
-    survey = evasion.survey
-    attacked = survey.rows[: len(survey.distances)]
+    attacks = evasion.attacks
+    attacked = attacks.rows[: len(attacks.distances)]
     counted = np.intersect1d(attacked, evasion.drawn) if len(evasion.drawn) else attacked
-    return int(np.isin(survey.flipped(evasion.epsilon), counted).sum()), len(counted)
+    return int(np.isin(attacks.flipped(evasion.epsilon), counted).sum()), len(counted)
 
 
 def _accuracies(context: ViewContext, evasion: Evasion, digits: int) -> str:
-    survey = evasion.survey
-    clean, attacked = survey.accuracy([0, evasion.epsilon])
-    is_sampled = len(survey.held_out_distances) < len(context.prepared.rows[context.held_out])
+    attacks = evasion.attacks
+    clean, attacked = attacks.accuracy([0, evasion.epsilon])
+    is_sampled = len(attacks.held_out_distances) < len(context.prepared.rows[context.held_out])
     return f"{'≈' * is_sampled}{clean:.{digits}f} → {attacked:.{digits}f}"

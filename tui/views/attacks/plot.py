@@ -27,7 +27,7 @@ MAX_GROUPS = 14
 MAX_MARKERS = 40  # more of the ordinary rows are drawn as dots
 
 
-class Plane:
+class AttackPlot:
     """A model over one or two columns, or against the actual values, with its context's rows.
 
     Args:

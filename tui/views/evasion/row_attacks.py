@@ -29,7 +29,7 @@ IDEAL_DISTANCE, TOLERANCE = 0.7, 0.15  # in units of ε, so that a path is seen 
 
 
 @dataclass(frozen=True, eq=False)
-class Survey:
+class RowAttacks:
     """The attack on the drawn rows of the table, and on a sample of the held-out ones."""
 
     attacker: Attacker
@@ -102,9 +102,9 @@ class Survey:
         return int(rows[np.lexsort(faults)[0]])  # the last fault counts most
 
 
-def surveys(
+def attack_rows(
     prepared: PreparedExperiment, model: Model, config: EvasionConfig, held_out: Ints, drawn: Ints
-) -> Iterator[Survey]:
+) -> Iterator[RowAttacks]:
     """Attack a sample of the `held_out` rows and all of the `drawn` ones, a block at a time."""
     data, train = prepared.source.data, prepared.train
     attacker = Attacker.of(model, train, config, image=prepared.source.image is not None)
@@ -126,6 +126,6 @@ def surveys(
     for part in np.split(rows, range(first, len(rows), block)):
         start, end = end, end + len(part)
         deltas[start:end], distances[start:end] = attacker.attack(data.X[part], data.y[part])
-        yield Survey(
+        yield RowAttacks(
             attacker, config, data, rows, is_held_out, first, deltas[:end], distances[:end]
         )
