@@ -57,12 +57,7 @@ class Result:
         """The scores of always predicting the training mean, or the most frequent class."""
         train = self.prepared.train
         return {
-            name: metrics.score(
-                rows.y,
-                metrics.baseline_prediction(train, len(rows)),
-                rows.n_classes,
-                rows.sample_weight,
-            )
+            name: metrics.score_rows(rows, metrics.baseline_prediction(train, len(rows)))
             for name, rows in self.prepared.sets.items()
         }
 
@@ -70,15 +65,8 @@ class Result:
     def scores(self) -> dict[str, dict[str, Any]]:
         if self.diverged:
             return {name: dict.fromkeys(scores) for name, scores in self.baseline.items()}
-        return {name: self._scores(name) for name in self.predictions}
-
-    def _scores(self, name: str) -> dict[str, Any]:
-        rows, prediction = self.prepared.sets[name], self.predictions[name]
-        weights = rows.sample_weight
-        scores = metrics.score(rows.y, prediction, rows.n_classes, weights)
-        if rows.n_classes == 2 and (ranking := metrics.class_score(prediction, 1)) is not None:
-            scores["average_precision"] = metrics.average_precision(rows.y == 1, ranking, weights)
-        return scores
+        sets = self.prepared.sets
+        return {name: metrics.score_rows(sets[name], p) for name, p in self.predictions.items()}
 
     @cached_property
     def parameters(self) -> dict[str, Any]:

@@ -13,7 +13,7 @@ Task = Literal["regression", "classification"]
 TASKS: tuple[Task, ...] = ("regression", "classification")
 EPOCH = datetime(1899, 12, 30)
 """A date becomes the days since this one, as in a spreadsheet."""
-Unit = Literal["", "dates", "times", "booleans"]
+Unit = Literal["", "dates", "times", "booleans", "words"]
 
 
 @dataclass(frozen=True)
@@ -22,12 +22,36 @@ class Column:
     categories: tuple[str, ...] = ()
     """Empty for numbers. Otherwise a cell holds the position of its category here."""
     unit: Unit = field(default="", compare=False)
-    """What its numbers stand for: dates are days, and times and durations are minutes."""
+    """What its numbers stand for: dates are days, times are minutes, and words are counts."""
+    fit_log: bool = False
+    """For a target: solvers fit its natural logarithm, and the model undoes that."""
 
     @property
     def is_numeric(self) -> bool:
         """Whether a small change to a cell has a meaning, as it has not for true or false."""
         return not self.categories and self.unit != "booleans"
+
+    @property
+    def counted_word(self) -> tuple[str, str] | None:
+        """For the word count `message:free`, the column of text and the word."""
+        text_column, _, word = self.name.rpartition(":")
+        return (text_column, word) if self.unit == "words" else None
+
+    @property
+    def as_fitted(self) -> "Column":
+        """The target as a solver sees it."""
+        return Column(f"log({self.name})") if self.fit_log else self
+
+    def to_fitted(self, y: Floats) -> Floats:
+        """Convert the target's values to the scale on which a solver fits them."""
+        return np.log(y) if self.fit_log else y
+
+    def from_fitted(self, values: Floats) -> Floats:
+        """Convert a solver's predictions to the target's own units."""
+        if not self.fit_log:
+            return values
+        with np.errstate(over="ignore"):
+            return np.exp(values)
 
 
 @dataclass(frozen=True, eq=False)

@@ -28,7 +28,8 @@ class Problem:
     Attributes:
         design: Rows by terms in C-ordered float64: filled, encoded, expanded and scaled. It has no
             column of ones.
-        y: The target, or class numbers from 0. Every class has at least one row.
+        y: The target, its logarithm under data.target_transform, or class numbers from 0. Every
+            class has at least one row.
         target: The target's name and classes.
         base: The columns before expansion and scaling, which `preprocessor` describes.
         row_weights: The released name of `sample_weight`.

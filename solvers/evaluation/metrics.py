@@ -57,6 +57,18 @@ def score(
     return _regression_scores(y, prediction, weights)
 
 
+def score_rows(rows: Data, prediction: Prediction) -> dict[str, Any]:
+    """Every score that a report prints for these rows."""
+    y, weights = rows.y, rows.sample_weight
+    scores = score(y, prediction, rows.n_classes, weights)
+    if rows.n_classes == 2 and (ranking := class_score(prediction, 1)) is not None:
+        scores["average_precision"] = average_precision(y == 1, ranking, weights)
+    if rows.target.fit_log:
+        with np.errstate(all="ignore"):
+            scores["log_rmse"] = _mean(np.log(prediction.values / y) ** 2, weights) ** 0.5
+    return scores
+
+
 def baseline_prediction(train: Data, n_samples: int) -> Prediction:
     """Predict the training mean, or the most frequent training class, for every row."""
     weights = np.ones(len(train)) if train.sample_weight is None else train.sample_weight

@@ -123,9 +123,8 @@ class Preprocessor:
         column = self.columns[index]
         if code is not None:
             return Column(f"{column.name}={category_name(column, code)}")
-        return Column(
-            column.name, tuple(category_name(column, c) for c in self.seen.get(index, ()))
-        )
+        names = tuple(category_name(column, c) for c in self.seen.get(index, ()))
+        return replace(column, categories=names)
 
     def encodes_as(self, encoding: Encoding) -> bool:
         """Whether that encoding gives the same design. Without categories, every one does."""

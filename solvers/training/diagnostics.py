@@ -191,7 +191,7 @@ def _poor_fit(run: Run, model: Model, train: Data) -> Diagnosis | None:
     if len(rows) < 30 or problem.n_classes != len(model.target.categories):
         return None
     y, name = problem.y[rows], error_name(problem.n_classes)
-    model_loss = loss(name, y, model.predict_design(problem.design[rows]))
+    model_loss = loss(name, y, model.as_fitted.predict_design(problem.design[rows]))
     with np.errstate(all="ignore"):
         nearby = y[_neighbours(problem.base[rows])]
         if problem.n_classes:

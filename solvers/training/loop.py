@@ -211,7 +211,8 @@ class Run:
             if len(problem.y) > HISTORY_ROWS:
                 self.history.sampled, self.history.detail = True, 4
         if validation and (self._recording or self._patience):
-            rows = problem.preprocessor.design(validation.X), validation.y, validation.sample_weight
+            y = validation.target.to_fitted(validation.y)
+            rows = problem.preprocessor.design(validation.X), y, validation.sample_weight
             max_rows = None if self._patience else HISTORY_ROWS
             monitors["validation"] = LossMonitor(name, *rows, max_rows)
         return monitors

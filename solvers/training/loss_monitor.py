@@ -12,6 +12,8 @@ from .model import Model
 
 
 class LossMonitor:
+    """`y` is on the scale that the solver fits, so that the curve is of the loss it minimises."""
+
     def __init__(
         self, name: str, design: Floats, y: Floats, weights: Floats | None, max_rows: int | None
     ) -> None:
@@ -24,6 +26,6 @@ class LossMonitor:
     def loss(self, model: Model, n_training_rows: int) -> Work[float]:
         # At worst a model compares each row with every training row, several columns at a time.
         operations = self._design.size * n_training_rows / 4
-        predict = partial(model.predict_design, self._design, self._last)
+        predict = partial(model.as_fitted.predict_design, self._design, self._last)
         self._last = yield from in_background(predict, operations)
         return loss(self._name, self._y, self._last, self._weights)

@@ -87,7 +87,7 @@ class Model:
         if hasattr(self.predictor, "predict_values") and self.settings.threshold == 0.5:
             with np.errstate(all="ignore"), single_threaded_blas:
                 values = cast(PredictsValues, self.predictor).predict_values(design)
-            classes = self.classes[self.trained_classes]
+            values, classes = self.target.from_fitted(values), self.classes[self.trained_classes]
         else:
             values, classes = self.predict_design(design).values, self.classes
         return classes[values.astype(np.int64)] if self.target.categories else values
@@ -186,6 +186,11 @@ class Model:
             coefficients = weights.coefficients / scale
             return Weights(weights.intercepts - coefficients @ shift, coefficients)
 
+    @property
+    def as_fitted(self) -> "Model":
+        """This model, predicting the logarithm of the target if that is what the solver fitted."""
+        return replace(self, target=self.target.as_fitted) if self.target.fit_log else self
+
     def predict_encoded(self, X: Floats) -> Prediction:
         """Predict raw rows whose categories are already codes."""
         return self.predict_design(self.preprocessor.design(X))
@@ -197,6 +202,8 @@ class Model:
                 prediction = self.predictor.extend(design, earlier)
             else:
                 prediction = self.predictor.predict(design)
+        if self.target.fit_log:
+            return replace(prediction, values=self.target.from_fitted(prediction.values))
         n_classes = len(self.target.categories)
         if len(self.trained_classes) < n_classes:
             prediction = expand_classes(prediction, self.trained_classes, n_classes)

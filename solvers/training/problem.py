@@ -34,7 +34,7 @@ def make_problem(settings: Settings, train: Data) -> Problem:
     preprocessor, base, design = learn_preprocessing(
         train, settings.feature_config, settings.encoding, centre=centre
     )
-    y, weights = np.ascontiguousarray(train.y), train.sample_weight
+    y, weights = np.ascontiguousarray(train.target.to_fitted(train.y)), train.sample_weight
     return Problem(design, y, train.target, base, preprocessor, weights, frequency=weights)
 
 

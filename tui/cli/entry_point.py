@@ -164,15 +164,16 @@ Examples:
 @options.experiment_options
 @options.study_options
 @options.json_option
+@options.save_option("Write a search's winner, refitted, for: fitscope predict.")
 @options.output_options
 @options.display_options
 def study(kind: str, **arguments: Any) -> int:
     """Evaluate a model by fitting it many times, or attack it.
 
     \b
-    KIND is cv, search, learning-curve, validation-curve, bias-variance, path
-    or compare; or an attack: evasion, poisoning, backdoor, membership or
-    extraction.
+    KIND is cv, search, learning-curve, validation-curve, bias-variance, path,
+    compare or importance; or an attack: evasion, poisoning, backdoor,
+    membership or extraction.
     """
     from .commands.study import run_study
 

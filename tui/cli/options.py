@@ -33,6 +33,8 @@ class Flags:
     out: Path | None = None
     save: Path | None = None
     figure: Path | None = None
+    keep: tuple[str, ...] = ()
+    prediction_name: str | None = None
     force: bool = False
     expect: tuple[str, ...] = ()
     ascii: bool = False
@@ -145,6 +147,11 @@ output_options = _group(
     _flag("--force", "Overwrite files that exist."),
 )
 
+
+def save_option(text: str) -> Decorator:
+    return click.option("--save", metavar="FILE", type=_Destination(), help=text)
+
+
 run_options = _group(
     _flag("--headless", "Print a report instead of opening the app."),
     _flag("--tui", "Open a preset in the app."),
@@ -155,12 +162,7 @@ run_options = _group(
         multiple=True,
         help="Exit with 1 unless it holds: 'validation.r2>=0.9'.",
     ),
-    click.option(
-        "--save",
-        metavar="FILE",
-        type=_Destination(),
-        help="Write the fitted model, for: fitscope predict.",
-    ),
+    save_option("Write the fitted model, for: fitscope predict."),
     output_options,
 )
 
