@@ -1,0 +1,1 @@
+"""fitscope's models as scikit-learn estimators. No other module imports scikit-learn."""
