@@ -1,1 +1,1 @@
-"""Naive Bayes with Gaussian and categorical features. Start with `estimation.py`."""
+"""Naive Bayes for numbers, categories and counts. Start with `estimation.py`."""

@@ -8,12 +8,22 @@ from ..common.parameters import Parameter
 
 @dataclass(frozen=True)
 class NaiveBayesConfig(Config):
+    distribution: str = declare(
+        Parameter(
+            "distribution",
+            "choice",
+            "auto",
+            "How a number is modelled: a bell curve, a count, or above 0 or not; "
+            "auto counts words and gives the rest a bell curve.",
+            words=("auto", "gaussian", "multinomial", "bernoulli"),
+        )
+    )
     smoothing: float = declare(
         Parameter(
             "smoothing",
             "float",
             1.0,
-            "Added to every count of a category, so that none is impossible; 1 is Laplace's rule.",
+            "Added to each category's or word's count, so none is impossible; 1 is Laplace's rule.",
             low=0,
             high=1e15,
             usual=(0.01, 100),
@@ -31,5 +41,6 @@ class NaiveBayesConfig(Config):
             usual=(1e-12, 1),
             log=True,
             advanced=True,
+            when={"model.distribution": ("auto", "gaussian")},
         )
     )

@@ -4,13 +4,45 @@ import numpy as np
 
 from ..common.data import Ints
 from ..common.errors import InputError
-from ..common.formatting import number
+from ..common.formatting import number, short_name
 from ..core.contract import Diagnosis, Problem
 from .config import NaiveBayesConfig
 from .estimation import MIN_VARIANCE, variance_floors
 from .sufficient_statistics import SufficientStatistics
 
 DELIBERATE_VAR_SMOOTHING = 1e-6  # a larger floor is taken to be on purpose
+
+
+def require_counts(
+    problem: Problem, statistics: SufficientStatistics, config: NaiveBayesConfig
+) -> None:
+    """Refuse what a multinomial cannot count. Bernoulli takes any value, as in scikit-learn."""
+    if not statistics.counted or statistics.counted.is_bernoulli:
+        return
+    if (feature := statistics.negative_feature) is not None:
+        name = short_name(problem.terms[feature].name)
+        if _are_negative_by_scaling(problem, statistics.counted.features):
+            raise InputError(
+                f"Multinomial naive Bayes needs counts, but scaling makes {name} negative. "
+                "Set features.scale to none, or model.distribution to gaussian."
+            )
+        instead = "auto or gaussian" if config.distribution == "multinomial" else "gaussian"
+        raise InputError(
+            f"Multinomial naive Bayes needs counts, but {name} has negative values. Leave such "
+            f"columns out, or set model.distribution to {instead}."
+            if problem.preprocessor.shift is None
+            else "Multinomial naive Bayes needs counts, but some values are negative with or "
+            f"without scaling. Set model.distribution to {instead}."
+        )
+    if not np.isfinite(statistics.counted.occurrences.sum()):
+        raise InputError("The counts are too large to add up. Set features.scale to shared.")
+
+
+def _are_negative_by_scaling(problem: Problem, features: Ints) -> bool:
+    if problem.preprocessor.shift is None:
+        return False
+    columns = features[features < problem.base.shape[1]]  # the rest are their products
+    return bool(problem.base.min(axis=0)[columns].min() >= 0)
 
 
 def require_variances(
@@ -27,8 +59,7 @@ def require_variances(
 
 def _underflowed(problem: Problem, statistics: SufficientStatistics) -> Ints:
     """List the numeric features that have no variance, although they are not constant."""
-    has_none = statistics.overall_variances <= MIN_VARIANCE
-    has_none[list(statistics.counts)] = False
+    has_none = (statistics.overall_variances <= MIN_VARIANCE) & statistics.is_gaussian
     ranges = np.ptp(problem.design[:, has_none], axis=0)
     features: Ints = np.flatnonzero(has_none)[(ranges > 0) & (ranges < 1e-140)]
     return features
@@ -40,8 +71,27 @@ def diagnose(
     return (
         _too_small_to_square(problem, statistics)
         or _floor_too_high(problem, config, statistics)
+        or _not_presence(problem, statistics)
         or _tiny_weights(problem, config, statistics)
     )
+
+
+def _not_presence(problem: Problem, statistics: SufficientStatistics) -> Diagnosis | None:
+    """Detect Bernoulli features for which being above 0 does not mean being present."""
+    if not (counted := statistics.counted) or not counted.is_bernoulli:
+        return None
+    asks = "Bernoulli naive Bayes asks only whether a value is above 0"
+    gaussian = {"model.distribution": "gaussian"}
+    if (counted.occurrences == counted.class_totals[:, None]).all():
+        return Diagnosis(f"{asks}, and every value is.", gaussian)
+    if (feature := statistics.negative_feature) is None:
+        return None
+    name = short_name(problem.terms[feature].name)
+    if _are_negative_by_scaling(problem, counted.features):
+        return Diagnosis(f"{asks}, and scaling moves the 0 of {name}.", {"features.scale": "none"})
+    if len(np.unique(problem.design[:, feature])) <= 2:  # such as −1 and 1
+        return None
+    return Diagnosis(f"{asks}, so the negative values of {name} count as absent.", gaussian)
 
 
 def _too_small_to_square(problem: Problem, statistics: SufficientStatistics) -> Diagnosis | None:
@@ -75,12 +125,13 @@ def _tiny_weights(
     """Weights are counts, so smoothing outweighs weights that add up to 1."""
     total = float(statistics.class_totals.sum())
     mean_weight = total / len(problem.y)
-    if not statistics.counts or mean_weight > 0.1 or 10 * config.smoothing < total:
+    if statistics.is_gaussian.all() or mean_weight > 0.1 or 10 * config.smoothing < total:
         return None
     if config.smoothing < 2 * mean_weight:
         return None
     return Diagnosis(
         f"The weights add up to only {number(total, 2)}, so a smoothing of "
-        f"{number(config.smoothing)} outweighs the counts of the categories.",
+        f"{number(config.smoothing)} outweighs the counts"
+        f"{' of the categories' * (not statistics.counted)}.",
         {"model.smoothing": float(f"{mean_weight:.1g}")},
     )

@@ -4,12 +4,14 @@
 
 The sum separates, so each factor has a closed form: the prior is a class's fraction of the rows, a
 numeric feature has its Gaussian in each class, and a categorical one has its frequencies there.
+Word counts are in `counts.py`.
 """
 
 import numpy as np
 from numpy.typing import NDArray
 
 from ..common.data import Floats
+from ..core.contract import Problem
 from ..evaluation.metrics import log_loss
 from .config import NaiveBayesConfig
 from .predictor import NaiveBayes
@@ -20,13 +22,18 @@ MAX_VARIANCE_RATIO = 1e11  # at which the default floor is 100 times the smaller
 ROUNDING = 1e-14  # a feature that varies by this fraction of its mean is constant
 
 
-def estimate(statistics: SufficientStatistics, config: NaiveBayesConfig) -> NaiveBayes:
+def estimate(
+    problem: Problem, statistics: SufficientStatistics, config: NaiveBayesConfig
+) -> NaiveBayes:
     return NaiveBayes(
         class_priors=statistics.class_totals / statistics.class_totals.sum(),
         means=statistics.means,
         variances=statistics.variances + variance_floors(statistics, config),
         tables={j: _smoothed(counts, config.smoothing) for j, counts in statistics.counts.items()},
         n_features_used=statistics.means.shape[1],
+        counted=statistics.counted,
+        terms=problem.terms,
+        class_names=problem.target.categories,
     )
 
 
@@ -76,6 +83,8 @@ def negative_log_likelihoods(statistics: SufficientStatistics, model: NaiveBayes
     by_feature = (model.class_priors[:, None] * gaussian).sum(axis=0)
     for feature, counts in statistics.counts.items():
         by_feature[feature] = log_loss_of_counts(counts, model.tables[feature])
+    if model.counted:
+        by_feature[model.counted.features] = model.counted.mean_losses()
     of_priors = log_loss_of_counts(statistics.class_totals, model.class_priors)
     return np.concatenate([[of_priors], by_feature]).cumsum()
 

@@ -2,6 +2,8 @@
 
 from dataclasses import replace
 
+import numpy as np
+
 from ..common.formatting import number
 from ..core.capabilities import ExplanationSection
 from ..core.contract import Problem
@@ -18,6 +20,14 @@ OBJECTIVE = ExplanationSection(
         "minimise  −(1/m) Σᵢ [log p(yᵢ) + Σⱼ log p(xᵢⱼ | yᵢ)]",
     ),
 )
+MULTINOMIAL = (
+    "a count:  multiply by θ for each occurrence, so by θˣ",
+    "θ = (count + α) / (the class's count of all terms + α · terms)",
+)
+BERNOULLI = (
+    "present (above 0) or absent:  multiply by θ, or by 1 − θ",
+    "θ = (the class's rows that have it + α) / (the class's rows + 2α)",
+)
 
 
 def sections(
@@ -32,7 +42,7 @@ def sections(
 
 def _estimates(config: NaiveBayesConfig, statistics: SufficientStatistics) -> ExplanationSection:
     lines = ["p(class) = its fraction of the rows"]
-    if len(statistics.counts) < statistics.means.shape[1]:
+    if statistics.is_gaussian.any():
         floor = number(shared_floor(statistics, config), 2)
         if has_own_floors(statistics):
             floor = f"{number(config.var_smoothing, 2)} of the term's variance"
@@ -40,6 +50,9 @@ def _estimates(config: NaiveBayesConfig, statistics: SufficientStatistics) -> Ex
         lines.append(f"μ and σ² are the class's own; σ² is raised by {floor}")
     if statistics.counts:
         lines.append("a category:  p(v | class) = (count + α) / (class count + α · categories)")
+    if statistics.counted:
+        lines += BERNOULLI if statistics.counted.is_bernoulli else MULTINOMIAL
+    if not statistics.is_gaussian.all():
         lines.append(f"α = {number(config.smoothing)}")
     return ExplanationSection("Estimates", tuple(lines))
 
@@ -58,19 +71,27 @@ def _priors(
 def _last_step(
     names: list[str], problem: Problem, statistics: SufficientStatistics, model: NaiveBayes
 ) -> ExplanationSection:
-    """Show what the newest feature does to the probabilities of the first training row."""
-    feature, row = model.n_features_used - 1, problem.design[:1]
+    """Show what the newest feature does to the probabilities of one training row."""
+    feature, counted = model.n_features_used - 1, model.counted
+    position = counted.position(feature) if counted else None
+    # Most rows lack a given word, so the example is the first that has it.
+    index = 0 if position is None else int((problem.design[:, feature] > 0).argmax())
+    row = problem.design[index : index + 1]
     column, value = problem.terms[feature], row[0, feature]
     before = replace(model, n_features_used=feature).predict(row).probabilities
     after = model.predict(row).probabilities
     assert before is not None and after is not None
     shown = f"{column.categories[int(value)]:.24}" if column.categories else number(value)
-    lines = [f"Training row 1 has {shown}. Multiply, then rescale to add up to 1:"]
+    lines = [f"Training row {index + 1:,} has {shown}. Multiply, then rescale to add up to 1:"]
     likelihoods = model.density(feature, row[:, feature])[:, 0]
     for label, name in enumerate(names):
         if feature in model.tables:
             count = statistics.counts[feature][label, int(value)]
             source = f"{number(count)} of {number(statistics.class_totals[label])} rows"
+        elif counted and position is not None:
+            fraction = f"{number(counted.occurrences[label, position])} of "
+            fraction += f"{number(counted.trials[label])}{' rows' * counted.is_bernoulli}"
+            source = f"{fraction}, θ = {number(np.exp(counted.log_present[label, position]), 3)}"
         else:
             mean, variance = model.means[label, feature], model.variances[label, feature]
             source = f"μ = {number(mean)}, σ = {number(variance**0.5)}"

@@ -8,13 +8,16 @@ from typing import Any
 import numpy as np
 from numpy.typing import NDArray
 
-from ..common.data import Floats, Ints, kernel_ready
+from ..common.data import Column, Floats, Ints, kernel_ready
 from ..core.contract import Prediction
 from ..runtime.threads import balanced_block, over_rows
+from .counts import CountLikelihood
 from .kernels import TILE_ROWS, choose_classes, log_gaussians
+from .ranking import Ranking, rank_terms
 
 BLOCK_CELLS = 2**17  # rows × classes, which stay in the processor's cache
 BLOCK_OPERATIONS = 3_000_000  # a smaller block is not worth waking a thread
+SUMMARY_TERMS = 10  # for each class
 
 
 @dataclass(frozen=True, eq=False)
@@ -27,6 +30,11 @@ class NaiveBayes:
     """For each categorical feature, p(category | class) as classes by categories."""
     n_features_used: int
     """How many features, from the first, are in the product."""
+    counted: CountLikelihood | None = None
+    """The multinomial or Bernoulli features. Their Gaussians are the same in every class."""
+    terms: tuple[Column, ...] = ()
+    class_names: tuple[str, ...] = ()
+    """Empty once restored, since a predictor's arrays hold no text."""
 
     def predict(self, design: Floats) -> Prediction:
         n_classes = len(self.class_priors)
@@ -65,6 +73,8 @@ class NaiveBayes:
         A constant of each row is left out.
         """
         scores = log_gaussians(kernel_ready(design), *self._gaussians)
+        if self.counted:
+            scores += self.counted.log_likelihoods(design, self.n_features_used)
         for feature in self.tables:
             if feature < self.n_features_used:
                 scores += _log(self.density(feature, design[:, feature]))
@@ -97,23 +107,50 @@ class NaiveBayes:
             is_known = (codes >= 0) & (codes < table.shape[1])
             known_codes = np.where(is_known, codes, 0).astype(np.int64)
             return np.where(is_known, table.take(known_codes, axis=1), 0.0)
+        if self.counted and (position := self.counted.position(term)) is not None:
+            return self.counted.factors(position, values)
         mean, deviation = self.means[:, term, None], np.sqrt(self.variances[:, term, None])
         with np.errstate(over="ignore"):
             gaussian: Floats = np.exp(-0.5 * ((values - mean) / deviation) ** 2)
             gaussian /= deviation * (2 * np.pi) ** 0.5
         return gaussian
 
+    def ranking(self, n_most: int) -> Ranking | None:
+        if self.counted is None:
+            return None
+        return rank_terms(self.counted, self.terms, self.n_features_used, n_most)
+
     def summary(self) -> Mapping[str, Any]:
         n_tables = sum(feature < self.n_features_used for feature in self.tables)
-        return {"gaussian_terms": self.n_features_used - n_tables, "category_terms": n_tables}
+        n_counted = self.counted.n_among(self.n_features_used) if self.counted else 0
+        n_gaussians = self.n_features_used - n_tables - n_counted
+        others = {"gaussian_terms": n_gaussians, "category_terms": n_tables}
+        if self.counted is None:
+            return others
+        summary: dict[str, Any] = {f"{self.counted.name}_terms": n_counted}
+        summary |= {key: n_terms for key, n_terms in others.items() if n_terms}
+        if self.class_names:
+            noun, _, by_class = rank_terms(
+                self.counted, self.terms, self.n_features_used, SUMMARY_TERMS
+            )
+            summary[f"top_{noun}s"] = {
+                name: [{noun: term.name, "ratio": term.ratio} for term in telling]
+                for name, telling in zip(self.class_names, by_class, strict=True)
+            }
+        return summary
 
     def arrays(self) -> Mapping[str, NDArray[Any]]:
-        return {
+        arrays: dict[str, NDArray[Any]] = {
             "priors": self.class_priors,
             "means": self.means,
             "variances": self.variances,
             "heard": np.array([self.n_features_used]),  # the name in saved models
-        } | {f"table{feature}": table for feature, table in self.tables.items()}
+        }
+        if self.counted:
+            arrays["counted"] = self.counted.features
+            arrays["occurrences"] = self.counted.occurrences
+            arrays["class_totals"] = self.counted.class_totals
+        return arrays | {f"table{feature}": table for feature, table in self.tables.items()}
 
 
 @np.errstate(divide="ignore")

@@ -1,16 +1,20 @@
 """The declaration of naive Bayes."""
 
+from ..core.settings import Settings
 from ..core.specs import Invariance, ModelSpec, Spec, StepSpec, lazy
 from .config import NaiveBayesConfig
 
-# A column's unit acts a little, through the variance floor.
-_INVARIANCES: tuple[Invariance, ...] = (
-    "column offset",
-    "row order",
-    "column order",
-    "category names",
-    "class names",
-)
+
+def _invariances(settings: Settings) -> set[Invariance]:
+    """A column's unit acts a little through the variance floor, and a count has a fixed zero."""
+    found: set[Invariance] = {"row order", "column order", "category names", "class names"}
+    distribution = NaiveBayesConfig.read(settings.model).distribution
+    if distribution == "bernoulli":
+        found.add("column unit")
+    elif distribution != "multinomial":
+        found.add("column offset")
+    return found
+
 
 SPECS: tuple[Spec, ...] = (
     ModelSpec(
@@ -24,7 +28,7 @@ SPECS: tuple[Spec, ...] = (
         encoding="codes",
         weighted=True,
         loss="log loss",
-        invariances=lambda _: _INVARIANCES,
+        invariances=_invariances,
         restore=lazy(f"{__package__}.storage:restore"),
         equivalent=lazy(f"{__package__}.to_sklearn:to_sklearn"),
     ),

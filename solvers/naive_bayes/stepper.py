@@ -42,15 +42,16 @@ class NaiveBayesStepper(PausableStepper):
         self._fit: _Fit | None = None
 
     def _set_up(self) -> Work[None]:
-        collect = partial(collect_statistics, self._problem)
+        collect = partial(collect_statistics, self._problem, self._config)
         statistics = yield from in_background(collect, collection_operations(self._problem))
         yield
+        diagnostics.require_counts(self._problem, statistics, self._config)
         diagnostics.require_variances(self._problem, statistics, self._config)
         operations = TABLE_OPERATIONS * len(statistics.counts)
         self._fit = yield from in_background(partial(self._fit_to, statistics), operations)
 
     def _fit_to(self, statistics: SufficientStatistics) -> _Fit:
-        model = estimate(statistics, self._config)
+        model = estimate(self._problem, statistics, self._config)
         return _Fit(statistics, model, negative_log_likelihoods(statistics, model))
 
     def _step(self) -> Work[None]:

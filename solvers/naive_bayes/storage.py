@@ -5,6 +5,8 @@ import numpy as np
 from ..common.data import Floats
 from ..core.array_reader import ArrayReader
 from ..core.settings import Settings
+from .config import NaiveBayesConfig
+from .counts import CountLikelihood
 from .predictor import NaiveBayes
 
 
@@ -21,7 +23,28 @@ def restore(reader: ArrayReader, settings: Settings) -> NaiveBayes:
             tables[feature] = reader.floats(name, (n_classes, len(column.categories) or 2))
             reader.require(_are_probabilities(tables[feature]), f"{name} does not add up to 1")
     n_features_used = int(reader.ints("heard", (1,), 0, n_features + 1)[0])
-    return NaiveBayes(priors, means, variances, tables, n_features_used)
+    counted = _counted(reader, NaiveBayesConfig.read(settings.model))
+    if counted:
+        is_apart = tables.keys().isdisjoint(counted.features.tolist())
+        gaussians = np.stack([means, variances])[:, :, counted.features]
+        is_apart &= bool((gaussians == gaussians[:, :1]).all())
+        reader.require(is_apart, "a counted term has a second distribution")
+    return NaiveBayes(priors, means, variances, tables, n_features_used, counted, reader.terms)
+
+
+def _counted(reader: ArrayReader, config: NaiveBayesConfig) -> CountLikelihood | None:
+    if not any(name in reader for name in ("counted", "occurrences", "class_totals")):
+        return None
+    features = reader.ints("counted", (None,), 0, len(reader.terms))
+    reader.require(len(features) > 0 and (np.diff(features) > 0).all(), "counted is out of order")
+    occurrences = reader.floats("occurrences", (reader.n_classes, len(features)))
+    totals = reader.floats("class_totals", (reader.n_classes,))
+    is_bernoulli = config.distribution == "bernoulli"
+    with np.errstate(over="ignore"):
+        are_counts = min(occurrences.min(), totals.min()) >= 0 and np.isfinite(occurrences.sum())
+    is_within_rows = not is_bernoulli or (occurrences <= totals[:, None]).all()
+    reader.require(are_counts and is_within_rows, "a count is out of range")
+    return CountLikelihood(features, occurrences, totals, config.smoothing, is_bernoulli)
 
 
 def _are_probabilities(values: Floats) -> bool:

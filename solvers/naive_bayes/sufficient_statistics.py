@@ -1,9 +1,10 @@
-"""All that naive Bayes needs from the rows: each class's weight, moments and category counts."""
+"""All that naive Bayes needs from the rows: each class's weight, moments and counts."""
 
 from dataclasses import dataclass
 from functools import cached_property, reduce
 
 import numpy as np
+from numpy.typing import NDArray
 
 from ..common.data import Floats, Ints, kernel_ready
 from ..core.contract import Problem
@@ -11,6 +12,8 @@ from ..runtime.compiled import kernel
 from ..runtime.compiled.prefetch import prefetch_row
 from ..runtime.pausing import checkpoint
 from ..runtime.threads import balanced_block, over_rows
+from .config import NaiveBayesConfig
+from .counts import CountLikelihood
 
 BLOCK_CELLS = 800_000
 MIN_ROWS_PER_CLASS = 32  # in a block, whose own sums then take little memory beside the table
@@ -27,6 +30,18 @@ class SufficientStatistics:
     """Classes by features, as the means are."""
     counts: dict[int, Floats]
     """For each categorical feature, classes by categories."""
+    counted: CountLikelihood | None = None
+    """The multinomial or Bernoulli features, whose means and variances are left at 0."""
+    negative_feature: int | None = None
+    """The first counted feature that has a value below 0."""
+
+    @cached_property
+    def is_gaussian(self) -> NDArray[np.bool_]:
+        is_gaussian = np.ones(self.means.shape[1], np.bool_)
+        is_gaussian[list(self.counts)] = False
+        if self.counted:
+            is_gaussian[self.counted.features] = False
+        return is_gaussian
 
     @cached_property
     def overall_variances(self) -> Floats:
@@ -39,8 +54,29 @@ class SufficientStatistics:
         return overall
 
 
-def collect_statistics(problem: Problem) -> SufficientStatistics:
-    return SufficientStatistics(*_moments(problem), _category_counts(problem))
+def collect_statistics(problem: Problem, config: NaiveBayesConfig) -> SufficientStatistics:
+    tables, features = _category_counts(problem), counted_features(problem, config)
+    if not len(features):
+        return SufficientStatistics(*_moments(problem), tables)
+    is_bernoulli = config.distribution == "bernoulli"
+    totals, sums, minima = _sums(problem, is_bernoulli)
+    means, variances = np.zeros((2, *sums.shape))
+    if len(features) + len(tables) < problem.design.shape[1]:
+        _, means, variances = _moments(problem)
+        means[:, features] = variances[:, features] = 0
+    occurrences = sums.take(features, axis=1)
+    counted = CountLikelihood(features, occurrences, totals, config.smoothing, is_bernoulli)
+    negative = next(map(int, features[minima[features] < 0]), None)
+    return SufficientStatistics(totals, means, variances, tables, counted, negative)
+
+
+def counted_features(problem: Problem, config: NaiveBayesConfig) -> Ints:
+    """List the multinomial or Bernoulli features. A category always keeps its own table."""
+    if config.distribution == "auto":
+        return np.flatnonzero([term.unit == "words" for term in problem.terms])
+    is_counted = np.full(problem.design.shape[1], config.distribution != "gaussian")
+    is_counted[list(category_sizes(problem))] = False
+    return np.flatnonzero(is_counted)
 
 
 def collection_operations(problem: Problem) -> int:
@@ -66,6 +102,50 @@ def _category_counts(problem: Problem) -> dict[int, Floats]:
     return counts
 
 
+def _sums(problem: Problem, of_presence: bool) -> tuple[Floats, Floats, Floats]:
+    """Find each class's total weight and sums, and each feature's least value up to 0."""
+    design, y, weights = problem.design, kernel_ready(problem.y), _kernel_weights(problem)
+    n_features = design.shape[1]
+
+    def add_block(start: int, stop: int) -> tuple[Floats, Floats]:
+        sums, minima = np.zeros((problem.n_classes, n_features + 1)), np.zeros(n_features)
+        rows = slice(start, stop)
+        _add_sums(design[rows], y[rows], weights[rows], of_presence, sums, minima)
+        return sums, minima
+
+    of_blocks, minima = zip(*over_rows(add_block, len(y), _block_rows(problem)), strict=True)
+    sums = reduce(np.add, of_blocks)
+    return sums[:, -1].copy(), sums[:, :-1], reduce(np.minimum, minima)
+
+
+@kernel(allocates=False)
+def _add_sums(
+    design: Floats, y: Floats, weights: Floats, of_presence: bool, sums: Floats, minima: Floats
+) -> None:
+    """Add w·x, or w if x is above 0, and then w to a class's sums. No weights means all 1.
+
+    The weights are added in the same order, so a feature in every row has exactly their total.
+    """
+    for row in range(len(design)):
+        weight = weights[row] if len(weights) else 1.0
+        of_class = sums[np.uint64(y[row])]
+        for feature in range(design.shape[1]):
+            x, least = design[row, feature], minima[feature]
+            of_class[feature] += weight * ((1.0 if x > 0 else 0.0) if of_presence else x)
+            minima[feature] = min(least, x)
+        of_class[-1] += weight
+
+
+def _kernel_weights(problem: Problem) -> Floats:
+    return np.zeros(0) if problem.sample_weight is None else kernel_ready(problem.sample_weight)
+
+
+def _block_rows(problem: Problem) -> int:
+    n_samples, n_features = problem.design.shape
+    most = max(BLOCK_CELLS // n_features, MIN_ROWS_PER_CLASS * problem.n_classes)
+    return balanced_block(n_samples, most)
+
+
 def _moments(problem: Problem) -> tuple[Floats, Floats, Floats]:
     """Find each class's total weight, means and variances in one pass over the rows.
 
@@ -73,8 +153,7 @@ def _moments(problem: Problem) -> tuple[Floats, Floats, Floats]:
     mean(x²) − mean(x)² would lose by cancellation.
     """
     design, y, n_classes = problem.design, kernel_ready(problem.y), problem.n_classes
-    n_features = design.shape[1]
-    weights = np.zeros(0) if problem.sample_weight is None else kernel_ready(problem.sample_weight)
+    n_features, weights = design.shape[1], _kernel_weights(problem)
     origins = design[_heaviest_rows(y, problem.sample_weight, n_classes)]
 
     def add_block(start: int, stop: int) -> Floats:
@@ -82,8 +161,7 @@ def _moments(problem: Problem) -> tuple[Floats, Floats, Floats]:
         _add_moments(design[start:stop], y[start:stop], weights[start:stop], origins, of_block)
         return of_block
 
-    block = balanced_block(len(y), max(BLOCK_CELLS // n_features, MIN_ROWS_PER_CLASS * n_classes))
-    moments = reduce(np.add, over_rows(add_block, len(y), block))
+    moments = reduce(np.add, over_rows(add_block, len(y), _block_rows(problem)))
     totals, sums, squares = moments[:, -1], moments[:, :n_features], moments[:, n_features:-1]
     divisors = np.where(totals > 0, totals, 1)[:, None]  # a bootstrap can give a class no weight
     offsets = sums / divisors

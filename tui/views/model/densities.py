@@ -10,19 +10,18 @@ from ...plots.axis import of_categories, spanning
 from ...plots.content import PaneContent
 from ..context import ViewContext
 from ..formatting import class_label
-from .paging import chosen_index, page_items
+from .paging import page_items
 
 MAX_DENSITIES = 8
 GROUP_WIDTH = 0.8  # of a category's width, which its bars share
 
 
 def densities_pane(
-    context: ViewContext, predictor: Generative, width: int, height: int
+    context: ViewContext, predictor: Generative, index: int, width: int, height: int
 ) -> PaneContent:
-    """Draw p(x | class) of the selected feature for each class, with its prior."""
+    """Draw p(x | class) of one feature for each class, with its prior."""
     preprocessor, palette = context.model.preprocessor, context.palette
     terms, codes = preprocessor.terms, context.model.trained_classes[:MAX_DENSITIES]
-    index = chosen_index(context.options.selected, len(terms))
     term, cells = terms[index], context.run.problem.design[:, index]
     if term.categories:
         x = values = np.arange(len(term.categories), dtype=np.float64)

@@ -21,6 +21,7 @@ from ..tiling import (
     around_main,
     beside,
 )
+from .telling_terms import ranking_of
 from .weights import rows_needed
 
 LIST_WIDTH = 40
@@ -44,6 +45,8 @@ def arrange_model(context: ViewContext, width: int, height: int) -> list[Box]:
     alone = [Box(first, 0, 0, width, height)]
     if first == "weight-images":
         return around_main([first, second], width, height)
+    if ranking_of(context):  # a fit along two of many counts would show little
+        return alone
     if width < MIN_WIDTH_FOR_TWO:
         can_stack = height >= 2 * MIN_PLOT_HEIGHT
         return above(first, [second], width, height, height // 2) if can_stack else alone

@@ -16,14 +16,15 @@ from .bars import importance_bars, importances_pane
 from .densities import densities_pane
 from .ensemble import members_pane
 from .neighbours import neighbours_pane
-from .paging import as_overview, is_overview
+from .paging import as_overview, chosen_index, is_overview
 from .support_vectors import support_pane
+from .telling_terms import ranking_of, telling_terms_pane
 from .tree import tree_pane
 from .weights import weights_pane
 
 
 def model_pane(context: ViewContext, width: int, height: int) -> PaneContent:
-    """Draw the model's tree, members, class densities, neighbours, support vectors or weights."""
+    """Draw the model's tree, members, words, densities, neighbours, support vectors or weights."""
     model, traces = context.model, tuple(map(id, context.traces))
     depends_on = model.steps, model.status, context.options, traces, width, height
     return context.cached("model pane", depends_on, lambda: _draw(context, width, height))
@@ -40,7 +41,10 @@ def _draw(context: ViewContext, width: int, height: int) -> PaneContent:
     if isinstance(predictor, Ensemble):
         return members_pane(context, predictor, width, height)
     if isinstance(predictor, Generative):
-        return densities_pane(context, predictor, width, height)
+        if ranking := ranking_of(context):
+            return telling_terms_pane(context, predictor, ranking, width, height)
+        index = chosen_index(selected, len(context.model.preprocessor.terms))
+        return densities_pane(context, predictor, index, width, height)
     if isinstance(predictor, HasNeighbours):
         return neighbours_pane(context, predictor, width, height)
     if isinstance(predictor, HasSupportVectors):
