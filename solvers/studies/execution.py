@@ -4,6 +4,7 @@ from collections.abc import Callable, Sequence
 from concurrent.futures import CancelledError, Executor, Future
 from contextlib import closing, suppress
 from functools import partial
+from operator import getitem
 from queue import Empty, SimpleQueue
 from threading import Event
 from time import monotonic
@@ -11,6 +12,7 @@ from typing import Any, TypeVar
 
 from ..runtime.pausing import Work
 from ..training.loop import PAUSE_SECONDS
+from .dask_cluster import ClusterFlag, broadcast, client_of
 from .result import Results, StudyResult
 
 REPORT_SECONDS = 0.1
@@ -47,7 +49,7 @@ def run_tasks(
             yield
         return
 
-    cancelled = _Cancellation()
+    submit, cancel = _submitter(tasks, executor)
     finished: SimpleQueue[int] = SimpleQueue()
     pending: dict[int, Future[Outcome]] = {}
 
@@ -60,24 +62,46 @@ def run_tasks(
             on_result(index, pending.pop(index).result())
 
     try:
-        for index, task in enumerate(tasks):
-            pending[index] = executor.submit(_run_unless_cancelled, task, cancelled)
+        for index in range(len(tasks)):
+            pending[index] = submit(index)
             pending[index].add_done_callback(partial(on_done, index))
             collect(0)
             yield
         while pending:
             collect(PAUSE_SECONDS)
             yield
-    finally:
-        cancelled.set()
+    except BaseException:
+        cancel()
         for future in pending.values():
             future.cancel()
+        raise
 
 
-def _run_unless_cancelled(task: Callable[[], Work[Outcome]], cancelled: Event) -> Outcome:
+def _submitter(
+    tasks: Sequence[Callable[[], Work[Outcome]]], executor: Executor
+) -> tuple[Callable[[int], Future[Outcome]], Callable[[], None]]:
+    """Return a function that submits a task by its index, and one that stops those that run."""
+    if (client := client_of(executor)) is None:
+        cancelled = _Cancellation()
+        submit = partial(executor.submit, _run_unless_cancelled)
+        return lambda index: submit(tasks[index], cancelled.is_set), cancelled.set
+    # The tasks share their rows, so each worker gets all of them once, and then only indices.
+    flag, on_workers = ClusterFlag(client), broadcast(client, partial(getitem, tasks))
+    return partial(executor.submit, _run_by_index, on_workers, flag), flag.set
+
+
+def _run_by_index(
+    task_at: Callable[[int], Callable[[], Work[Outcome]]], cancelled: ClusterFlag, index: int
+) -> Outcome:
+    return _run_unless_cancelled(task_at(index), cancelled.is_set)
+
+
+def _run_unless_cancelled(
+    task: Callable[[], Work[Outcome]], is_cancelled: Callable[[], bool]
+) -> Outcome:
     """Run a task on an executor's worker. Closing its work cancels the run that is in progress."""
     with closing(task()) as work:
-        while not cancelled.is_set():
+        while not is_cancelled():
             try:
                 next(work)
             except StopIteration as end:
