@@ -9,7 +9,7 @@ from typing import Any, get_args
 from fitscope.solvers.common.errors import InputError, unknown
 from fitscope.solvers.common.parameters import Parameter
 from fitscope.solvers.core.contract import Status
-from fitscope.solvers.evaluation.metrics import CLASS_METRICS, REGRESSION_METRICS
+from fitscope.solvers.evaluation.metrics import EVERY_METRIC
 
 from .preparation import SETS
 
@@ -23,9 +23,8 @@ _COMPARISONS: Mapping[str, Callable[[Any, Any], bool]] = {
     "=": operator.eq,
 }
 _PATTERN = re.compile(rf"([^<>=!]+)({'|'.join(_COMPARISONS)})(.+)")
-_METRICS = (*REGRESSION_METRICS, *CLASS_METRICS, "average_precision")
 _NAMES = (
-    *(f"{rows}.{metric}" for rows in ("validation", "train", "test") for metric in _METRICS),
+    *(f"{rows}.{metric}" for rows in ("validation", "train", "test") for metric in EVERY_METRIC),
     *("status", "steps", "objective", "seconds.fit", "data.rows", "data.dropped_rows"),
 )
 _FINAL_STATUSES = [status for status in get_args(Status) if status != "running"]

@@ -46,6 +46,7 @@ TOPICS = {
         "clouds-of-fits",
         "bias-variance",
         "cross-validation",
+        "importance",
     ),
     "Regularization": (
         "ridge",

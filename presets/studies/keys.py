@@ -1,8 +1,10 @@
 """The kinds of study, and the keys of the [study] section."""
 
+from dataclasses import replace
+
 from fitscope.solvers.attacks.config import CONFIGS as ATTACKS
 from fitscope.solvers.common.parameters import Parameter
-from fitscope.solvers.evaluation.metrics import CLASS_METRICS, REGRESSION_METRICS
+from fitscope.solvers.evaluation.metrics import EVERY_METRIC
 
 KINDS = {
     "cv": "Score the model on each fold of the rows, trained on the others.",
@@ -13,14 +15,16 @@ KINDS = {
     "path": "Follow the coefficients as the penalty grows.",
     "compare": "Compare several optimizers or models on the same split.",
 }
-"""The kinds that work for any model and task."""
+"""The kinds that fit any model many times."""
 EVERY_KIND = KINDS | {
+    "importance": "Shuffle each column of the held-out rows, and see the score fall.",
     "evasion": "Attack: accuracy when each input may be moved by up to ε.",
     "poisoning": "Attack: the score when a fraction of the training rows are changed.",
     "backdoor": "Attack: teach the model to obey a trigger, and measure its success.",
     "membership": "Attack: tell the training rows from others by the model's answers.",
     "extraction": "Attack: copy the model from its answers to queries.",
 }
+SHUFFLES = 5
 
 
 def _only_for(*kinds: str) -> dict[str, tuple[str, ...]]:
@@ -51,9 +55,10 @@ STUDY = (
         "choice",
         "auto",
         "The score to plot and to rank by. auto is mse, or accuracy for classes.",
-        words=("auto", *REGRESSION_METRICS, *CLASS_METRICS),
+        words=("auto", *EVERY_METRIC),
         when=_only_for(
-            *(kind for kind in KINDS if kind != "bias-variance"), "poisoning", "membership"
+            *(kind for kind in KINDS if kind != "bias-variance"),
+            *("importance", "poisoning", "membership"),
         ),
     ),
     Parameter(
@@ -70,11 +75,22 @@ STUDY = (
         "repeats",
         "int",
         100,
-        "How many samples to fit at each value.",
+        f"How many samples to fit at each value. For importance, how many shuffles: {SHUFFLES}.",
         low=2,
         usual=(10, 1000),
         log=True,
-        when=_only_for("bias-variance"),
+        when=_only_for("bias-variance", "importance"),
+    ),
+    Parameter(
+        "rows",
+        "int",
+        "auto",
+        "The most held-out rows to shuffle. auto takes a sample of a large table.",
+        low=2,
+        words=("auto", "all"),
+        usual=(100, 100_000),
+        log=True,
+        when=_only_for("importance"),
     ),
     Parameter(
         "runs",
@@ -92,3 +108,14 @@ STUDY = (
         when=_only_for("compare"),
     ),
 )
+
+
+def study_parameters(kind: str) -> tuple[Parameter, ...]:
+    """Return `STUDY` with the defaults of this kind of study."""
+    if kind != "importance":
+        return STUDY
+    text = "How many times to shuffle each column."
+    return tuple(
+        replace(p, default=SHUFFLES, help=text, usual=(2, 50)) if p.name == "repeats" else p
+        for p in STUDY
+    )

@@ -1,6 +1,6 @@
 """From an experiment to a checked study that is ready to run."""
 
-from collections.abc import Callable, Iterator, Mapping
+from collections.abc import Callable, Iterator, Mapping, Sequence
 from concurrent.futures import Executor, ThreadPoolExecutor
 from contextlib import closing, contextmanager
 from dataclasses import dataclass, replace
@@ -11,19 +11,26 @@ from fitscope.solvers import studies
 from fitscope.solvers.attacks.config import CONFIGS as ATTACKS
 from fitscope.solvers.common.errors import InputError, unknown
 from fitscope.solvers.common.parameters import Section, read_section
+from fitscope.solvers.core.settings import Settings
 from fitscope.solvers.runtime.threads import thread_count
 from fitscope.solvers.studies import Grid, Results, Values
 from fitscope.solvers.studies.checks import check_rows
 from fitscope.solvers.studies.compare import MAX_RUNS
-from fitscope.solvers.studies.grid import grid_points, is_number, run_label, varying_keys
-from fitscope.solvers.studies.trial import metrics_of
+from fitscope.solvers.studies.grid import (
+    check_size,
+    grid_points,
+    is_number,
+    run_label,
+    varying_keys,
+)
 from fitscope.solvers.training.checks.findings import Findings
 
 from ..experiment import Experiment, flatten
 from .defaults import ALPHA, GridLists, default_alphas, default_grid, default_runs, penalty_for_path
 from .grids import check_grid, read_grid
-from .keys import EVERY_KIND, STUDY
-from .setup_factory import SetupFactory
+from .keys import EVERY_KIND, STUDY, study_parameters
+from .metric_choice import choose_metric
+from .setup_factory import SetupFactory, distinct_models
 
 MAX_JOBS = 256
 MAX_PATHS = 4
@@ -40,6 +47,7 @@ class Study:
         kind: The kind of study, such as "cv" or "search".
         experiment: The experiment, with only those [study] keys that this kind uses.
         warnings: Keys that have no effect, faults of the rows, and choices made by default.
+        models: For a search, the settings of each kind of model that may win.
     """
 
     kind: str
@@ -47,6 +55,7 @@ class Study:
     warnings: tuple[str, ...]
     _start: Start
     _findings: Findings
+    models: tuple[Settings, ...] = ()
 
     def run(self, executor: Executor | None = None) -> Results:
         """Run the study, yielding a more complete `StudyResult` about ten times a second.
@@ -91,9 +100,9 @@ def plan(experiment: Experiment, kind: str | None = None) -> Study:
 
     Args:
         experiment: What to study, as `load_preset` returns it.
-        kind: "cv", "search", "learning-curve", "validation-curve", "bias-variance", "path" or
-            "compare"; or an attack: "evasion", "poisoning", "backdoor", "membership" or
-            "extraction". The default is the experiment's own `study.kind`.
+        kind: "cv", "search", "learning-curve", "validation-curve", "bias-variance", "path",
+            "compare" or "importance"; or an attack: "evasion", "poisoning", "backdoor",
+            "membership" or "extraction". The default is the experiment's own `study.kind`.
 
     Returns:
         The study, which its `run` method starts.
@@ -121,6 +130,7 @@ def plan(experiment: Experiment, kind: str | None = None) -> Study:
     if (changed := experiment.for_study(kind)) is not experiment:
         return plan(changed)
 
+    section = read_section("study", study_parameters(kind), given)
     factory = SetupFactory(experiment)
     used = {p.name for p in STUDY if p.name in given and p.applies({"study.kind": kind})}
     grid = read_grid(section["grid"], factory) if "grid" in used else {}
@@ -131,7 +141,12 @@ def plan(experiment: Experiment, kind: str | None = None) -> Study:
     if "folds" not in given:
         section["folds"] = max(2, min(section["folds"], len(factory.base.train) // 2))
 
-    start, notes = _start(kind, section, grid, factory)
+    runs = [_read_run(table) for table in section["runs"] if "runs" in used]
+    if kind == "compare":
+        runs = runs or ([("", {})] if grid else default_runs(factory))
+    candidates = _candidates(grid, runs)
+    metric, unranked = choose_metric(section["metric"], factory, candidates)
+    start, notes = _start(kind, section | {"metric": metric, "runs": runs}, grid, factory)
     start(None).close()  # a study checks its size before it begins
     varies_model = any(key.startswith(("data.", "model.name", "regularizer.")) for key in grid)
     one_model = kind not in ("path", "compare") and not varies_model
@@ -139,27 +154,37 @@ def plan(experiment: Experiment, kind: str | None = None) -> Study:
     unused = [f"study.{key} does not apply to this {kind} study." for key in given.keys() - used]
     kept = {key: section[key] for key in given if key in used} | {"kind": kind}
     described = Experiment({**experiment.tables, "study": kept})
-    return Study(kind, described, (*sorted(unused), *findings.warnings, *notes), start, findings)
+    warnings = (*sorted(unused), *findings.warnings, *notes, *unranked)
+    may_win = distinct_models(candidates) if kind == "search" else []
+    models = tuple(factory.settings(values) for values in may_win if factory.accepts(values))
+    return Study(kind, described, warnings, start, findings, models)
+
+
+def _candidates(grid: Grid, runs: Sequence[tuple[str, Values]]) -> list[Values]:
+    """List the keys that each fitted model changes, apart from those of an attack on it."""
+    points = grid_points({k: values for k, values in grid.items() if not k.startswith("attack.")})
+    check_size(len(points) * len(runs))
+    return [{**values, **point} for point in points for _, values in runs or [("", {})]]
 
 
 def _start(
     kind: str, section: Section, grid: GridLists, factory: SetupFactory
 ) -> tuple[Start, list[str]]:
     """Return the function that starts this kind of study, and notes for its warnings."""
-    folds, metric = section["folds"], _metric(section["metric"], factory)
+    folds, metric, runs = section["folds"], section["metric"], section["runs"]
     if kind in ATTACKS:
         from .attacks import start_attack  # slow to import
 
-        return start_attack(kind, [_read_run(t) for t in section["runs"]], grid, metric, factory)
+        return start_attack(kind, runs, grid, metric, factory)
     if kind == "cv":
         return partial(studies.cross_validate, factory, metric, folds), []
     if kind == "learning-curve":
         return partial(studies.learning_curve, factory, metric, folds, section["sizes"]), []
+    if kind == "importance":
+        return partial(studies.importance, factory, metric, section["repeats"], section["rows"]), []
     if kind == "path":
         return _path(grid, metric, factory)
     if kind == "compare":
-        runs = [_read_run(table) for table in section["runs"]]
-        runs = runs or ([("", {})] if grid else default_runs(factory))
         notes = check_grid(grid, factory, [values for _, values in runs])
         by = _default_axis(runs, grid, factory) if section["by"] == "auto" else section["by"]
         return lambda _: studies.compare(factory, runs, grid, metric, by), notes
@@ -224,7 +249,7 @@ def _default_axis(runs: list[tuple[str, Values]], grid: Grid, factory: SetupFact
     """Choose what a comparison plots: by steps if the runs share an iterative model."""
     if {"data.rows", "data.columns"} & set(varying_keys(grid)):
         return "seconds"
-    each = [{**values, **point} for point in grid_points(grid) for _, values in runs][:MAX_RUNS]
+    each = _candidates(grid, runs)[:MAX_RUNS]
     settings = [factory.settings(values) for values in each if factory.accepts(values)]
     one_model = len({entry.model_spec.name for entry in settings}) == 1
     return "steps" if one_model and any(entry.steps.iterative for entry in settings) else "score"
@@ -234,13 +259,3 @@ def _read_run(table: Mapping[str, Any]) -> tuple[str, Values]:
     values = flatten(table)
     label = values.pop("label", None) or run_label("", values, values) or "as it is"
     return str(label), values
-
-
-def _metric(name: str, factory: SetupFactory) -> str:
-    rows = factory.base.train
-    offered = metrics_of(rows.n_classes)
-    if name not in ("auto", *offered):
-        raise InputError(
-            f"The metric {name} is not for {rows.task}. Choose from: {', '.join(offered)}."
-        )
-    return offered[0] if name == "auto" else name

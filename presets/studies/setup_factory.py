@@ -1,11 +1,13 @@
 """The `Build` of an experiment: the rows and settings for any values of preset keys."""
 
+from collections.abc import Iterable
 from dataclasses import replace
 
 from fitscope.solvers.common.errors import InputError
+from fitscope.solvers.common.parameters import Parameter
 from fitscope.solvers.core.settings import Settings
 from fitscope.solvers.studies import TrialSetup, Values
-from fitscope.solvers.studies.grid import format_values
+from fitscope.solvers.studies.grid import format_values, is_number
 
 from ..data.loading import read_data_section
 from ..experiment import Experiment
@@ -56,6 +58,16 @@ class SetupFactory:
         return True
 
 
+def distinct_models(candidates: Iterable[Values]) -> list[Values]:
+    """Keep one of the candidates whose models differ only in numbers, such as a depth."""
+    kept: dict[str, Values] = {}
+    for values in candidates:
+        choices = [v for key, v in values.items() if key.startswith("model") and not is_number(v)]
+        kept.setdefault(repr(choices), values)
+    return list(kept.values())
+
+
+_STREAM = Parameter("stream", "bool", False, "")
 _KEYS_THAT_KEEP_THE_TASK = {
     "seed",
     "data.rows",
@@ -77,6 +89,11 @@ def _resolve(experiment: Experiment, setup: TrialSetup) -> Settings:
 
 
 def _load(experiment: Experiment) -> TrialSetup:
+    if _STREAM.read(experiment.get("data.stream", False), "data"):
+        raise InputError(
+            "A study needs all its rows in memory, and data.stream loads only a sample of them. "
+            "Set data.stream to false, and study a part of the file that fits."
+        )
     prepared = prepare(experiment)
     source, sets = prepared.source, prepared.sets
     setup = TrialSetup(

@@ -8,21 +8,34 @@ from typing import Any
 import numpy as np
 from numpy.typing import NDArray
 
-from ..common.data import Data, Floats
+from ..common.data import Column, Data, Floats
 from ..core.contract import Prediction
 
 REGRESSION_METRICS = ("mse", "rmse", "mae", "r2")
 CLASS_METRICS = ("accuracy", "precision", "recall", "f1", "roc_auc", "log_loss")
-LOWER_IS_BETTER = ("mse", "rmse", "mae", "log_loss")
+SPECIAL_METRICS = ("average_precision", "log_rmse")
+"""The first is for two classes, and the second for a target that is fitted on the log scale."""
+EVERY_METRIC = (*REGRESSION_METRICS, *CLASS_METRICS, *SPECIAL_METRICS)
+LOWER_IS_BETTER = ("mse", "rmse", "mae", "log_loss", "log_rmse")
+CONFIDENCE_METRICS = ("roc_auc", "average_precision", "log_loss")
+"""The metrics that need a model's probabilities or scores, and not only its predicted classes."""
 MEANS_OVER_ROWS = ("mse", "mae", "accuracy", "log_loss")
 """The metrics that a single row has. The others describe a set of rows."""
 
 _NAMES = {"mse": "MSE", "rmse": "RMSE", "mae": "MAE", "r2": "R²", "f1": "F1", "roc_auc": "ROC AUC"}
+_NAMES |= {"log_rmse": "log RMSE"}
 _EPSILON = np.finfo(np.float64).eps
 
 
 def metric_name(metric: str) -> str:
     return _NAMES.get(metric, metric.replace("_", " "))
+
+
+def metrics_of(target: Column) -> tuple[str, ...]:
+    """The metrics that a report prints for this target."""
+    if target.categories:
+        return (*CLASS_METRICS, *["average_precision"] * (len(target.categories) == 2))
+    return (*REGRESSION_METRICS, *["log_rmse"] * target.fit_log)
 
 
 def error_name(n_classes: int) -> str:
@@ -64,9 +77,14 @@ def score_rows(rows: Data, prediction: Prediction) -> dict[str, Any]:
     if rows.n_classes == 2 and (ranking := class_score(prediction, 1)) is not None:
         scores["average_precision"] = average_precision(y == 1, ranking, weights)
     if rows.target.fit_log:
-        with np.errstate(all="ignore"):
-            scores["log_rmse"] = _mean(np.log(prediction.values / y) ** 2, weights) ** 0.5
+        scores["log_rmse"] = log_rmse(y, prediction.values, weights)
     return scores
+
+
+def log_rmse(y: Floats, predicted: Floats, weights: Floats | None = None) -> float:
+    """The RMSE of the natural logarithms. It is not finite unless every value is above zero."""
+    with np.errstate(all="ignore"):
+        return float(np.sqrt(_mean((np.log(predicted) - np.log(y)) ** 2, weights)))
 
 
 def baseline_prediction(train: Data, n_samples: int) -> Prediction:

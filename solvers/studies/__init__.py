@@ -9,6 +9,7 @@ from .compare import compare
 from .cross_validation import cross_validate, learning_curve
 from .folds import fold_numbers
 from .grid import Grid, Values
+from .importance import importance
 from .paths import coefficient_path, path
 from .result import Results, StudyResult
 from .search import search, validation_curve
@@ -27,6 +28,7 @@ __all__ = [
     "compare",
     "cross_validate",
     "fold_numbers",
+    "importance",
     "learning_curve",
     "path",
     "search",

@@ -60,7 +60,8 @@ def compare(
                 histories.append(run.history)
                 row_hashes.add(_hash_rows(setup.train))
                 model = yield from run.work()
-                trial = yield from evaluate(model, setup.train, {"validation": setup.validation})
+                held_out = {"validation": setup.validation}
+                trial = yield from evaluate(model, setup.train, held_out, metric)
                 step = setup.settings.steps.noun if setup.settings.steps.iterative else None
                 cost = {"steps": run.steps, "step": step, "seconds": run.seconds}
             trials.append(trial)

@@ -22,7 +22,7 @@ from .scores import (
     explain_missing_score,
     format_score,
 )
-from .trial import finite_or_none
+from .trial import score_prediction
 from .trial_setup import Build, TrialSetup
 
 MIN_ROWS = 3
@@ -33,21 +33,28 @@ def cross_validate(
 ) -> Results:
     """Hold out each fold of the training and validation rows in turn. Test rows are unused."""
     setup = _all_but_test_rows(build)
-    n_classes, k = setup.train.n_classes, count_folds(folds, len(setup.train))
-    cv = CrossValidationGrid(partial(_constant_setup, setup), [({}, None)], k, metric, n_classes)
+    target, k = setup.train.target, count_folds(folds, len(setup.train))
+    cv = CrossValidationGrid(partial(_constant_setup, setup), [({}, None)], k, metric, target)
     baseline = _baseline(setup, metric)
     sizes = np.bincount(fold_numbers(setup.train, k, setup.settings.seed, shuffle=setup.shuffle))
-    partition = FoldPartition(tuple(sizes.tolist()), setup.shuffle, stratified=bool(n_classes))
+    partition = FoldPartition(
+        tuple(sizes.tolist()), setup.shuffle, stratified=bool(target.categories)
+    )
 
     def report() -> StudyResult:
         done = sorted(cv.trials.items())
         rows = [
-            {"fold": fold + 1, **empty_scores(n_classes), **trial.scores, "status": trial.status}
+            {
+                "fold": fold + 1,
+                **empty_scores(target, metric),
+                **trial.scores,
+                "status": trial.status,
+            }
             for fold, trial in done
         ]
         summary = cv.means.get(0, {})
         if done and not summary:
-            summary = combine_folds([trial for _, trial in done], metric, n_classes)
+            summary = combine_folds([trial for _, trial in done], metric, target)
         if len(done) < k:
             message = progress_message(len(done), k)
         elif summary[f"validation.{metric}"] is None:
@@ -59,7 +66,7 @@ def cross_validate(
                 f"{metric_name(metric)} is {describe_score(summary, metric)}{legend}."
             )
             if baseline is not None:
-                constant = "the most frequent class" if n_classes else "the mean"
+                constant = "the most frequent class" if target.categories else "the mean"
                 message += f" Always predicting {constant} scores {format_score(baseline)}."
             message += convergence_remark(summary)
         summary = summary | {"baseline": baseline}
@@ -83,15 +90,15 @@ def learning_curve(
 ) -> Results:
     """Train on ever larger parts of each fold's training rows, and score on the whole fold."""
     setup = _all_but_test_rows(build)
-    n_classes, k = setup.train.n_classes, count_folds(folds, len(setup.train))
+    target, k = setup.train.target, count_folds(folds, len(setup.train))
     largest = len(setup.train) - math.ceil(len(setup.train) / k)
-    smallest = min(largest, max(MIN_ROWS, 2 * n_classes, largest // 50))
+    smallest = min(largest, max(MIN_ROWS, 2 * setup.train.n_classes, largest // 50))
     # Evenly spaced roots put more sizes where the curves bend.
     train_sizes = sorted(
         {round(root**2) for root in np.linspace(smallest**0.5, largest**0.5, sizes)}
     )
     cv = CrossValidationGrid(
-        partial(_constant_setup, setup), [({}, size) for size in train_sizes], k, metric, n_classes
+        partial(_constant_setup, setup), [({}, size) for size in train_sizes], k, metric, target
     )
 
     def report() -> StudyResult:
@@ -141,6 +148,5 @@ def _constant_setup(setup: TrialSetup, _: Values) -> TrialSetup:
 def _baseline(setup: TrialSetup, metric: str) -> float | None:
     rows = setup.train
     prediction = metrics.baseline_prediction(rows, len(rows))
-    scores = metrics.score(rows.y, prediction, rows.n_classes, rows.sample_weight)
-    value = finite_or_none(scores.get(metric))
+    value = score_prediction(rows, prediction, [metric])[metric]
     return 0.0 if metric == "r2" and value else value  # anything else is rounding

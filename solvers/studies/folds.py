@@ -8,7 +8,7 @@ from typing import Literal
 
 import numpy as np
 
-from ..common.data import Data, Ints
+from ..common.data import Column, Data, Ints
 from ..common.errors import InputError
 from ..runtime.pausing import Work
 from .execution import run_tasks
@@ -62,7 +62,9 @@ def subsample(data: Data, size: int, seed: int) -> Data:
     return data.take(np.sort(order[np.argsort(quantile, kind="stable")][:size]))
 
 
-def fit_fold(build: Build, values: Values, size: int | None, folds: int, fold: int) -> Work[Trial]:
+def fit_fold(
+    build: Build, values: Values, size: int | None, metric: str, folds: int, fold: int
+) -> Work[Trial]:
     """Fit on the other folds, preprocessing included, and score on this one."""
     try:
         setup = build(values)
@@ -72,7 +74,7 @@ def fit_fold(build: Build, values: Values, size: int | None, folds: int, fold: i
         model = yield from fit_model(setup.settings, train)
     except InputError as error:
         return refused_trial(error)
-    return (yield from evaluate(model, train, {"validation": held_out}, is_fold=True))
+    return (yield from evaluate(model, train, {"validation": held_out}, metric, is_fold=True))
 
 
 class CrossValidationGrid:
@@ -84,16 +86,16 @@ class CrossValidationGrid:
         candidates: Sequence[tuple[Values, int | None]],
         folds: int,
         metric: str,
-        n_classes: int,
+        target: Column,
     ) -> None:
         """Take each candidate as its values and a number of rows to train on, or None for all."""
         check_size(len(candidates), folds)
         self._tasks = [
-            partial(fit_fold, build, values, size, folds, fold)
+            partial(fit_fold, build, values, size, metric, folds, fold)
             for values, size in candidates
             for fold in range(folds)
         ]
-        self._folds, self._metric, self._n_classes = folds, metric, n_classes
+        self._folds, self._metric, self._target = folds, metric, target
         self._folds_left = [folds] * len(candidates)
         self._warnings: dict[int, tuple[str, ...]] = {}
         self.total = len(self._tasks)
@@ -121,6 +123,6 @@ class CrossValidationGrid:
         if not self._folds_left[candidate]:
             indices = range(candidate * folds, (candidate + 1) * folds)
             trials = [self.trials[index] for index in indices]
-            self.means[candidate] = combine_folds(trials, self._metric, self._n_classes)
+            self.means[candidate] = combine_folds(trials, self._metric, self._target)
             # The predictions of every candidate together could be far larger than the table.
             self.trials |= {index: replace(self.trials[index], held_out=None) for index in indices}

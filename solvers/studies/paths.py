@@ -132,7 +132,8 @@ def path(build: Build, grid: Grid, metric: str) -> Results:
             except InputError as error:
                 trial, scaled, unscaled = refused_trial(error), dict[str, float](), Row()
             else:
-                trial = yield from evaluate(model, setup.train, {"validation": setup.validation})
+                held_out = {"validation": setup.validation}
+                trial = yield from evaluate(model, setup.train, held_out, metric)
                 scaled, unscaled = _coefficients(model)
             nonzero = sum(map(bool, scaled.values())) if scaled else None
             trials.append(trial)

@@ -7,6 +7,7 @@ from typing import Any
 
 from ..common.data import Floats
 from ..training.history import History
+from ..training.model import Model
 from .grid import Grid, Values
 
 MAX_WARNINGS = 5
@@ -63,6 +64,7 @@ class StudyResult:
         scaled_coefficients: For path, each row's coefficients on the scaled terms.
         partition: For cv, the sizes of the folds and how their rows were chosen.
         noise_variance: For a learning curve of generated data, the variance of its noise.
+        model: For a search, the refitted winner, whose scores `summary` holds.
 
     Example:
         >>> from fitscope.presets.files import load_preset
@@ -89,6 +91,7 @@ class StudyResult:
     partition: FoldPartition | None = None
     noise_variance: float | None = None
     run_values: tuple[Values, ...] = ()
+    model: Model | None = None
 
     @property
     def complete(self) -> bool:

@@ -4,10 +4,20 @@ from collections.abc import Iterable, Sequence, Set
 
 import numpy as np
 
+from ..common.data import Column
 from ..common.formatting import number
-from ..evaluation.metrics import LOWER_IS_BETTER, MEANS_OVER_ROWS, metric_name, score
+from ..evaluation.metrics import LOWER_IS_BETTER, MEANS_OVER_ROWS, metric_name
 from .result import Row
-from .trial import HeldOut, Scores, Trial, finite_or_none, join_predictions, metrics_of
+from .trial import (
+    HeldOut,
+    Scores,
+    Trial,
+    finite_or_none,
+    join_predictions,
+    score_prediction,
+    study_metrics,
+)
+from .trial_setup import concatenate
 
 MIN_FOLD_ROWS = 5
 WORST_FIRST = (
@@ -22,17 +32,18 @@ WORST_FIRST = (
 DIVERGED = "Training diverged. Lower the learning rate, or scale the features."
 
 
-def empty_scores(n_classes: int) -> Scores:
-    return {f"{name}.{m}": None for name in ("train", "validation") for m in metrics_of(n_classes)}
+def empty_scores(target: Column, metric: str) -> Scores:
+    names = study_metrics(target, metric)
+    return {f"{rows}.{name}": None for rows in ("train", "validation") for name in names}
 
 
-def combine_folds(trials: Sequence[Trial], metric: str, n_classes: int) -> Row:
+def combine_folds(trials: Sequence[Trial], metric: str, target: Column) -> Row:
     """Average each score over the folds, or pool the folds' predictions if a mean would mislead.
 
     "pooled" is present if `metric` was pooled, and "spread" is its standard deviation over the
     folds. A score is None if a fold has no predictions.
     """
-    row: Row = empty_scores(n_classes)
+    row: Row = empty_scores(target, metric)
     spread = None
     for key in row:
         values = np.array([trial.scores.get(key) for trial in trials], dtype=np.float64)
@@ -44,8 +55,9 @@ def combine_folds(trials: Sequence[Trial], metric: str, n_classes: int) -> Row:
     pooled: Scores = {}
     folds = [trial.held_out for trial in trials if trial.held_out]
     if len(folds) == len(trials):
-        undefined = [name for name in metrics_of(n_classes) if row[f"validation.{name}"] is None]
-        pooled = _pooled_scores(folds, n_classes, {*undefined, *_distorted(folds, n_classes)})
+        names = study_metrics(target, metric)
+        undefined = [name for name in names if row[f"validation.{name}"] is None]
+        pooled = _pooled_scores(folds, {*undefined, *_distorted(folds, names)})
     if metric in pooled and metric not in MEANS_OVER_ROWS:
         spread = None
     return row | {
@@ -57,24 +69,22 @@ def combine_folds(trials: Sequence[Trial], metric: str, n_classes: int) -> Row:
     }
 
 
-def _distorted(folds: Sequence[HeldOut], n_classes: int) -> list[str]:
+def _distorted(folds: Sequence[HeldOut], names: Sequence[str]) -> list[str]:
     """Return the metrics whose values on these folds do not mean what their names say."""
-    if min(len(fold.y) for fold in folds) < MIN_FOLD_ROWS:
-        return list(metrics_of(n_classes))
-    if n_classes and len({np.unique(fold.y).tobytes() for fold in folds}) > 1:  # one lacks a class
-        return [name for name in metrics_of(n_classes) if name not in MEANS_OVER_ROWS]
+    parts = [fold.rows for fold in folds]
+    if min(map(len, parts)) < MIN_FOLD_ROWS:
+        return list(names)
+    if parts[0].n_classes and len({np.unique(rows.y).tobytes() for rows in parts}) > 1:
+        return [name for name in names if name not in MEANS_OVER_ROWS]  # a fold lacks a class
     return []
 
 
-def _pooled_scores(folds: Sequence[HeldOut], n_classes: int, names: Set[str]) -> Scores:
+def _pooled_scores(folds: Sequence[HeldOut], names: Set[str]) -> Scores:
     """Score the held-out predictions of all the folds as one set."""
     if not names:
         return {}
-    y = np.concatenate([fold.y for fold in folds])
-    prediction = join_predictions([fold.prediction for fold in folds])
-    weights = [fold.sample_weight for fold in folds if fold.sample_weight is not None]
-    scores = score(y, prediction, n_classes, np.concatenate(weights) if weights else None)
-    return {name: finite_or_none(scores.get(name)) for name in names}
+    rows = concatenate([fold.rows for fold in folds])
+    return score_prediction(rows, join_predictions([fold.prediction for fold in folds]), names)
 
 
 def worst_status(statuses: Iterable[str]) -> str:

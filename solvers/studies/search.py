@@ -9,6 +9,7 @@ from ..common.errors import InputError
 from ..common.formatting import count
 from ..evaluation.metrics import metric_name
 from ..runtime.pausing import Work
+from ..training.model import Model
 from .execution import report_progress
 from .folds import CrossValidationGrid, Folds, count_folds
 from .grid import Grid, Values, format_values, grid_points, is_number, varying_keys
@@ -38,21 +39,21 @@ def search(
     """Find the best point, refit it on all training rows, and score it on the held-out ones."""
     build = partial(_with_held_out, build)
     grid_search = _GridSearch("search", build, grid, metric, folds)
-    refit: list[dict[str, Any]] = []
+    refit: list[tuple[Model | None, dict[str, Any]]] = []
 
     def work() -> Work[None]:
         yield from grid_search.cv.run(executor)
         winner = grid_search.report().winner
-        refit.append({} if winner is None else (yield from _refit(build(winner))))
+        refit.append((None, {}) if winner is None else (yield from _refit(build(winner), metric)))
 
     def report() -> StudyResult:
         result = grid_search.report()
         result = replace(result, total=result.total + 1, done=result.done + len(refit))
         if not refit:
             return replace(result, winner=None, message=progress_message(result.done, result.total))
-        return replace(
-            result, summary=refit[0], message=result.message + _describe_refit(refit[0], metric)
-        )
+        model, summary = refit[0]
+        message = result.message + _describe_refit(summary, metric)
+        return replace(result, summary=summary, message=message, model=model)
 
     return report_progress(work(), report)
 
@@ -64,7 +65,7 @@ class _GridSearch:
         rows = _first_setup(build, self._points).train
         candidates = [(values, None) for values in self._points]
         self.cv = CrossValidationGrid(
-            build, candidates, count_folds(folds, len(rows)), metric, rows.n_classes
+            build, candidates, count_folds(folds, len(rows)), metric, rows.target
         )
 
     def report(self) -> StudyResult:
@@ -114,13 +115,13 @@ def _with_held_out(build: Build, values: Values) -> TrialSetup:
     return build(values).with_held_out()
 
 
-def _refit(setup: TrialSetup) -> Work[dict[str, Any]]:
+def _refit(setup: TrialSetup, metric: str) -> Work[tuple[Model, dict[str, Any]]]:
     model = yield from fit_model(setup.settings, setup.train)
     held_out = {"validation": setup.validation, "test": setup.test}
-    trial = yield from evaluate(model, setup.train, held_out)
+    trial = yield from evaluate(model, setup.train, held_out, metric)
     sets = {"train": setup.train, **held_out}
     sizes = {f"{name}.rows": len(rows) for name, rows in sets.items() if rows}
-    return sizes | trial.scores | {"status": trial.status}
+    return model, sizes | trial.scores | {"status": trial.status}
 
 
 def _describe_refit(refit: dict[str, Any], metric: str) -> str:

@@ -1,14 +1,14 @@
 """A trial is one fit and its scores. Every part of it can pause, so that a study can be closed."""
 
 import math
-from collections.abc import Iterable, Mapping, Sequence
-from dataclasses import dataclass, field
+from collections.abc import Collection, Iterable, Mapping, Sequence
+from dataclasses import dataclass, field, replace
 from functools import partial
 from typing import Any, NamedTuple
 
 import numpy as np
 
-from ..common.data import Data, Floats
+from ..common.data import Column, Data, Floats
 from ..common.errors import InputError
 from ..core.contract import Prediction, Problem
 from ..core.settings import Settings
@@ -30,9 +30,9 @@ Scores = dict[str, float | None]
 class HeldOut(NamedTuple):
     """The rows of a fold, with the predictions of the model that did not train on them."""
 
-    y: Floats
+    rows: Data
+    """Without their features, which no score needs."""
     prediction: Prediction
-    sample_weight: Floats | None
 
 
 @dataclass(frozen=True)
@@ -102,32 +102,54 @@ def join_predictions(blocks: Sequence[Prediction]) -> Prediction:
 
 
 def evaluate(
-    model: Model, train: Data, held_out: Mapping[str, Data | None], *, is_fold: bool = False
+    model: Model,
+    train: Data,
+    held_out: Mapping[str, Data | None],
+    metric: str = "",
+    *,
+    is_fold: bool = False,
 ) -> Work[Trial]:
     """Score the model on its training rows and on each named set that has rows."""
-    return score_sets(model, {"train": train, **held_out}, len(train), is_fold=is_fold)
+    return score_sets(model, {"train": train, **held_out}, len(train), metric, is_fold=is_fold)
 
 
 def score_sets(
-    model: Model, sets: Mapping[str, Data | None], n_train: int, *, is_fold: bool = False
+    model: Model,
+    sets: Mapping[str, Data | None],
+    n_train: int,
+    metric: str = "",
+    *,
+    is_fold: bool = False,
 ) -> Work[Trial]:
     scores: Scores = {}
     kept = None
     for name, rows in sets.items():
         if not rows:
             continue
-        found = {}
+        found: Scores = dict.fromkeys(study_metrics(rows.target, metric))
         if model.status != "diverged":
             prediction = yield from predict_rows(model, rows.X, n_train)
-            found = metrics.score(rows.y, prediction, rows.n_classes, rows.sample_weight)
+            found = score_prediction(rows, prediction, found)
             if is_fold and name == "validation":
-                kept = HeldOut(rows.y, prediction, rows.sample_weight)
-        scores |= {f"{name}.{m}": finite_or_none(found.get(m)) for m in metrics_of(rows.n_classes)}
+                kept = HeldOut(replace(rows, X=np.empty((len(rows), 0)), columns=()), prediction)
+        scores |= {f"{name}.{m}": value for m, value in found.items()}
     return Trial(model.status, scores, model.warnings, kept)
 
 
-def metrics_of(n_classes: int) -> tuple[str, ...]:
-    return metrics.CLASS_METRICS if n_classes else metrics.REGRESSION_METRICS
+def score_prediction(rows: Data, prediction: Prediction, names: Collection[str]) -> Scores:
+    """Return these metrics, with None for one that is undefined."""
+    if not any(name in metrics.CONFIDENCE_METRICS for name in names):
+        prediction = Prediction(prediction.values)  # which saves sorting the rows for each class
+    found = metrics.score_rows(rows, prediction)
+    if "log_rmse" in names and "log_rmse" not in found:  # a grid compares a log target with none
+        found["log_rmse"] = metrics.log_rmse(rows.y, prediction.values, rows.sample_weight)
+    return {name: finite_or_none(found.get(name)) for name in names}
+
+
+def study_metrics(target: Column, metric: str) -> tuple[str, ...]:
+    """The target's metrics, and the study's own, which only another point of its grid may have."""
+    names = metrics.metrics_of(target)
+    return names if metric in ("", *names) else (*names, metric)
 
 
 def finite_or_none(value: float | None) -> float | None:

@@ -2,8 +2,8 @@
 
 import os
 from collections.abc import Iterable, Iterator, Mapping, Sequence
-from dataclasses import dataclass
-from itertools import chain
+from dataclasses import dataclass, replace
+from itertools import chain, product
 from pathlib import Path
 from typing import TYPE_CHECKING
 
@@ -14,9 +14,10 @@ from fitscope.presets.export.csv_text import history_csv, predictions_csv, rows_
 from fitscope.presets.export.model_file import can_save, cannot_save, save_model
 from fitscope.presets.export.writing import check_writable, write_atomically
 from fitscope.presets.files import preset_text
-from fitscope.presets.preparation import PreparedExperiment
+from fitscope.presets.preparation import PreparedExperiment, prepare
 from fitscope.presets.result import Result, json_text
 from fitscope.solvers.common.errors import InputError
+from fitscope.solvers.evaluation.metrics import SPECIAL_METRICS
 
 from ..figures.files import HOW_TO_INSTALL, check_figure, has_matplotlib, write_figure
 from ..plots.content import TerminalStyle
@@ -24,7 +25,7 @@ from .outcome import Outcome
 from .scoring import SampledResult
 
 if TYPE_CHECKING:
-    from fitscope.presets.studies import StudyResult
+    from fitscope.presets.studies import Study, StudyResult
 
     from .report.study import StudyPanes
 
@@ -50,6 +51,10 @@ RUN_FILES = (
     *(f"{plot}.{form}" for plot in PLOTS for form in PLOT_FORMATS),
 )
 NO_FIGURES = f"With matplotlib, --out also writes figures as PNG and PDF. {HOW_TO_INSTALL}"
+NOT_THE_WINNER = (
+    "--save wrote the model of the preset's own settings. For the search's winner, run: "
+    "fitscope study search --preset PRESET --save FILE"
+)
 
 File = tuple[str, str | bytes]
 
@@ -96,11 +101,19 @@ class Destinations:
 
             check_view(prepared.experiment)
 
+    def check_study(self, study: "Study") -> None:
+        """Make the checks that need the planned study."""
+        for settings in study.models if self.save else ():
+            if not can_save(settings):
+                raise cannot_save(settings)
+        self.check(self.copy_of_input(study.experiment))
+        self.check_table(study.experiment, STUDY_FILES)
+
     def check_table(self, experiment: Experiment, names: Iterable[str]) -> None:
-        """Raise InputError if the table is `save`, `figure` or one of these files in `out`."""
-        table = experiment.get("data.file") or "-"
+        """Raise InputError if a table is `save`, `figure` or one of these files in `out`."""
+        tables = [experiment.get(key) or "-" for key in ("data.file", "data.test_file")]
         in_out = [self.out / name for name in names] if self.out else []
-        for path in filter(None, [self.save, self.figure, *in_out]):
+        for path, table in product(filter(None, [self.save, self.figure, *in_out]), tables):
             if path.exists() and file_version(table) and path.samefile(expand_home(table)):
                 raise InputError(f"{path} is the table being read. Choose another destination.")
 
@@ -117,6 +130,8 @@ class Destinations:
         for path in {p.absolute() for p in (self.save, self.out and self.out / MODEL) if p}:
             if storable:
                 save_model(result.model, result.prepared, path, self.force)
+        if self.save and storable and (study := outcome.study) and study.kind == "search":
+            outcome.study = replace(study, warnings=(*study.warnings, NOT_THE_WINNER))
         if self.out:
             written = self.write(_preset_of(result), _run_files(result, outcome, terminal))
             if self.force:  # remove an earlier run's files that this run lacks
@@ -129,6 +144,15 @@ class Destinations:
             if content := run_figure(result, outcome.study):
                 write_figure(self.figure, content, self.force)
                 outcome.has_figure = True
+
+    def write_winner(self, search: "StudyResult", experiment: Experiment) -> None:
+        """Save a search's refitted model, with the way in which its own keys read the table."""
+        assert self.save, "the caller has a file to write to"
+        assert search.model, "the search has refitted its winner"
+        prepared = prepare(experiment.with_values(search.winner or {}))
+        if prepared.train.columns != search.model.preprocessor.columns:
+            raise InputError("The table changed during the search, so no model was saved.")
+        save_model(search.model, prepared, self.save, self.force)
 
     def write_study(
         self, study: "StudyResult", experiment: Experiment, terminal: TerminalStyle, hurry: bool
@@ -228,5 +252,12 @@ def study_files(study: "StudyPanes", terminal: TerminalStyle) -> Iterator[File]:
     from .report.files import study_plot_files
 
     yield "study.json", json_text(study.result.as_json(), indented=True) + "\n"
-    yield "study.csv", rows_csv(study.result.rows)
+    yield "study.csv", _study_csv(study.result)
     yield from study_plot_files(study, terminal)
+
+
+def _study_csv(study: "StudyResult") -> str:
+    """Write the scores that few targets have last, so that released columns keep their places."""
+    keys = dict.fromkeys(key for row in study.rows for key in row)
+    ordered = sorted(keys, key=lambda key: key.partition(".")[2] in SPECIAL_METRICS)
+    return rows_csv({key: row.get(key) for key in ordered} for row in study.rows)

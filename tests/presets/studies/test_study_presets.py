@@ -1,6 +1,7 @@
 """Each study preset shows what its text claims."""
 
 import numpy as np
+import pytest
 from pytest import approx
 from support.studies import column, last
 
@@ -35,6 +36,11 @@ def test_find_alpha():
     errors = column(result, "validation.mse")
     assert (len(errors), result.total) == (20, 101)
     assert min(errors[0], errors[-1]) > 1.8 * errors[result.best]
+
+
+@pytest.mark.parametrize("seed", range(6))
+def test_importance(seed):
+    assert shown("importance", seed=seed).rows[0]["column"] == "bill_length"
 
 
 def test_svm_grid():

@@ -1,11 +1,13 @@
 """fitscope study: a study's plot and table, or its JSON."""
 
-from fitscope.presets.studies import plan
+from fitscope.presets.studies import Study, StudyResult, plan
+from fitscope.presets.studies.keys import EVERY_KIND
+from fitscope.solvers.common.errors import InputError
 
 from ...figures.files import has_matplotlib
 from ..console import Console
 from ..destinations import NO_FIGURES, PRESET, STUDY_FILES, Destinations
-from ..exit_status import INTERRUPTED, OK
+from ..exit_status import BAD_INPUT, DIVERGED, INTERRUPTED, OK
 from ..experiment_from_flags import one_experiment
 from ..interruption import InterruptHandler
 from ..options import Flags
@@ -17,19 +19,25 @@ def run_study(kind: str, flags: Flags) -> int:
     """Run a study of this kind, print and write its result, and return the exit status."""
     console = Console(flags)
     console.report_plugins()
+    if flags.save and kind.lower() in EVERY_KIND.keys() - {"search"}:
+        raise InputError(
+            f"--save writes a search's winner, and this {kind} study has no model to save. "
+            "Use it with fitscope study search, or with a single run."
+        )
     experiment = one_experiment(flags, kind)
-    destinations = Destinations(flags.out, None, flags.force, flags.figure)
+    destinations = Destinations(flags.out, flags.save, flags.force, flags.figure)
     destinations.check([*STUDY_FILES, PRESET])
     with InterruptHandler() as interrupts:
         with ProgressBar(console.terminal) as progress:
             progress.show("Loading")
             study = plan(experiment, kind)
-            destinations.check(destinations.copy_of_input(experiment))
-            destinations.check_table(experiment, STUDY_FILES)
+            destinations.check_study(study)
             result = execute_study(study, flags.jobs, interrupts, progress)
         if result is None:
             raise KeyboardInterrupt
         with interrupts.deferred():
+            # The model is written first, so that a failure to print or draw cannot lose it.
+            status, unsaved = _save_winner(destinations, study, result) if flags.save else (OK, "")
             if flags.json:
                 console.print_json(result.as_json())
             else:
@@ -38,9 +46,28 @@ def run_study(kind: str, flags: Flags) -> int:
 
                 layout = TextLayout(console.terminal, console.width)
                 console.print(StudyPanes(result, study.experiment).report(layout))
+            if unsaved:
+                console.print_error(unsaved)
             destinations.write_study(
                 result, study.experiment, console.terminal, hurry=interrupts.requested
             )
             if flags.out and not has_matplotlib():
                 console.print_error(NO_FIGURES)
-    return INTERRUPTED if interrupts.requested else OK
+    return INTERRUPTED if interrupts.requested else status
+
+
+def _save_winner(destinations: Destinations, study: Study, result: StudyResult) -> tuple[int, str]:
+    """Return an exit status, and the reason if nothing was saved. The result is still printed."""
+    if not result.complete:
+        return INTERRUPTED, "The search was interrupted, so no model was saved."
+    if result.model is None:
+        has_diverged = any(row["status"] == "diverged" for row in result.rows)
+        status = DIVERGED if has_diverged else BAD_INPUT
+        return status, "The search has no winner, so no model was saved."
+    if result.model.status == "diverged":
+        return DIVERGED, "The refitted winner diverged, so no model was saved."
+    try:
+        destinations.write_winner(result, study.experiment)
+    except InputError as error:
+        return BAD_INPUT, f"Error: {error}"
+    return OK, ""

@@ -11,7 +11,7 @@ from fitscope.solvers.evaluation.metrics import metric_name
 
 from ...plots.content import Row
 from ...plots.text_layout import TextLayout, spaced
-from ...views.metrics.tables import MAX_CLASSES, class_rows, confusion_rows, weights_note
+from ...views.metrics.tables import MAX_CLASSES, class_rows, confusion_rows, log_note, weights_note
 from .parameters import format_number
 
 
@@ -37,6 +37,8 @@ def score_rows(result: Result, layout: TextLayout) -> list[Row]:
     if classes:
         positive = f"for {classes[1]}" if len(classes) == 2 else "macro averages"
         note += f" Precision, recall and F1 are {positive}."
+    if (target := result.model.target).fit_log:
+        note += f" {log_note(target)}"
     note += f" {weights_note(result.prepared.source)}"
     table = layout.table(["", *scores, "baseline"], rows) + layout.paragraph(note, "dim")
     blocks = [table, *_by_class(scores[held_out], classes, held_out, layout)]

@@ -2,9 +2,11 @@
 
 from typing import Any
 
-from fitscope.solvers.common.data import Data
+import numpy as np
+
+from fitscope.solvers.common.data import Data, Floats
 from fitscope.solvers.core.contract import Prediction
-from fitscope.solvers.evaluation.metrics import baseline_prediction, score
+from fitscope.solvers.evaluation.metrics import baseline_prediction, score_rows
 
 from ..context import Trace, ViewContext
 from ..sampling import sample_rows
@@ -30,6 +32,12 @@ def evaluated_prediction(context: ViewContext, name: str) -> Prediction:
     if context.result:
         return context.result.predictions[name]
     return context.predict(name, None, lambda: evaluated_rows(context, name).X)
+
+
+def as_fitted(rows: Data, prediction: Prediction) -> tuple[Floats, Floats]:
+    """Return the actual and the predicted values on the scale that the solver fits."""
+    with np.errstate(all="ignore"):
+        return rows.target.to_fitted(rows.y), rows.target.to_fitted(prediction.values)
 
 
 def trace_prediction(context: ViewContext, trace: Trace) -> tuple[Data, Prediction] | None:
@@ -58,17 +66,13 @@ def scores_by_set(context: ViewContext) -> dict[str, Scores]:
 
     def score_sets() -> dict[str, Scores]:
         return {
-            name: _score(evaluated_rows(context, name), evaluated_prediction(context, name))
+            name: score_rows(evaluated_rows(context, name), evaluated_prediction(context, name))
             for name in names
         }
 
     def score_baseline() -> Scores:
         rows = evaluated_rows(context, context.held_out)
-        return _score(rows, baseline_prediction(context.prepared.train, len(rows)))
+        return score_rows(rows, baseline_prediction(context.prepared.train, len(rows)))
 
     baseline = context.cached("baseline scores", None, score_baseline)
     return context.cached_for_step("scores", score_sets) | {"baseline": baseline}
-
-
-def _score(rows: Data, prediction: Prediction) -> Scores:
-    return score(rows.y, prediction, rows.n_classes, rows.sample_weight)

@@ -13,6 +13,7 @@ from fitscope.solvers.core.contract import Prediction
 from fitscope.solvers.evaluation.losses import Huber
 
 from ..context import ViewContext
+from .evaluation import as_fitted
 from .limits import steady_limit
 
 MAX_LOG_LOSS = 5.0  # a row with less probability is drawn at this height
@@ -86,7 +87,8 @@ def _lead_of_true_class(context: ViewContext, rows: Data, prediction: Prediction
 
 def _of_residual(context: ViewContext, rows: Data, prediction: Prediction) -> LossFamily:
     settings, predictor = context.run.settings, context.model.predictor
-    properties, residuals = settings.loss_properties, rows.y - prediction.values
+    y, predicted = as_fitted(rows, prediction)  # the scale of the loss, and of its δ or ε
+    properties, residuals = settings.loss_properties, y - predicted
     own, bend = SQUARED, 0.0
     if isinstance(predictor, HasMargin):
         bend = epsilon = predictor.margin()
@@ -97,11 +99,13 @@ def _of_residual(context: ViewContext, rows: Data, prediction: Prediction) -> Lo
     elif properties.linear_tails and "delta" in settings.model:
         bend = settings.model["delta"]
         own = _huber(bend)
-    sizes = np.abs(rows.y - rows.y.mean() if context.is_untrained else residuals)
+    sizes = np.abs(y - y.mean() if context.is_untrained else residuals)
     limit = steady_limit(sizes, 2 * bend)
     typical = _huber(limit / 3)._replace(name="Huber")  # δ must suit the residuals' units
     others = [loss for loss in (SQUARED, ABSOLUTE, typical) if loss is not own]
     names = "residual: actual − predicted", "residual"
+    if rows.target.fit_log:
+        names = "residual: log actual − log predicted", "log residual"
     return LossFamily(names, (own, *others[:2]), residuals, (-limit, limit))
 
 

@@ -5,7 +5,7 @@ from collections.abc import Sequence
 import numpy as np
 
 from fitscope.solvers.common.formatting import number
-from fitscope.solvers.evaluation.metrics import CLASS_METRICS, REGRESSION_METRICS, metric_name
+from fitscope.solvers.evaluation.metrics import CLASS_METRICS, metric_name, metrics_of
 
 from ...plots.content import PaneContent, Row, Span
 from ...plots.text import width_of
@@ -15,9 +15,9 @@ from ..context import ViewContext
 from ..named_bars import Bar, bar_chart
 from .confusion import confusion_block
 from .evaluation import Scores, sample_note, scores_by_set
-from .tables import MAX_CLASSES, class_rows, score_cell, spread_table, weights_note
+from .tables import MAX_CLASSES, class_rows, log_note, score_cell, spread_table, weights_note
 
-MAIN_METRICS = ("accuracy", "r2", "mse", "f1", "roc_auc", "log_loss", "rmse", "mae")
+MAIN_METRICS = ("accuracy", "log_rmse", "r2", "mse", "f1", "roc_auc", "log_loss", "rmse", "mae")
 MIN_TWO_COLUMN_WIDTH = 100
 MAX_BARS_HEIGHT = 16
 
@@ -36,7 +36,8 @@ def scores_pane(context: ViewContext, width: int, height: int) -> PaneContent:
 def metrics_pane(context: ViewContext, width: int, height: int) -> PaneContent:
     """Draw every score, the confusion matrix and the per-class metrics."""
     scores, layout = scores_by_set(context), context.text_layout(width)
-    classes, subject = context.model.target.categories, "metrics"
+    target = context.model.target
+    classes, subject = target.categories, "metrics"
     note = (
         f"The baseline always predicts the {'most frequent class' if classes else 'training mean'}."
     )
@@ -52,7 +53,9 @@ def metrics_pane(context: ViewContext, width: int, height: int) -> PaneContent:
         if len(classes) == 2:
             subject += f" at threshold {number(context.model.settings.threshold)}"
     else:
-        blocks = [_table(context, scores, REGRESSION_METRICS, layout)]
+        blocks = [_table(context, scores, metrics_of(target), layout)]
+        if target.fit_log:
+            note += f" {log_note(target)}"
     notes = layout.paragraph(
         f"{note} {weights_note(context.prepared.source)}", context.palette.muted
     )

@@ -8,6 +8,7 @@ from numpy.typing import NDArray
 from rich.cells import cell_len
 
 from fitscope.presets.data.loaded_data import LoadedData
+from fitscope.solvers.common.data import Column
 from fitscope.solvers.common.formatting import number
 from fitscope.solvers.evaluation.metrics import per_class
 
@@ -80,6 +81,11 @@ def spread_table(lines: Sequence[Sequence[Span]], layout: TextLayout) -> list[Ro
         )
         for t, line in zip(texts, lines, strict=True)
     ]
+
+
+def log_note(target: Column) -> str:
+    """Return a sentence on the scales of a log target's scores."""
+    return f"Log RMSE is of log({target.name}), and the other scores are of {target.name} itself."
 
 
 def weights_note(source: LoadedData) -> str:

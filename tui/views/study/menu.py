@@ -16,6 +16,7 @@ QUESTIONS = {
     "bias-variance": ("Is the model too rigid, or too flexible?", "bias-variance"),
     "path": ("Which features matter most?", "lasso-path"),
     "compare": ("Which trains fastest, or scores best?", "optimizer-race"),
+    "importance": ("Which columns does the model rely on?", "importance"),
     "evasion": ("Can a small change to an input fool the model?", "evasion"),
     "poisoning": ("Can a few bad training rows spoil the model?", "poisoning"),
     "backdoor": ("Can the model be taught a hidden trigger?", "backdoor"),

@@ -10,6 +10,7 @@ from .bias_variance import bias_and_variance
 from .clouds import clouds
 from .comparison import comparison_plot
 from .folds import folds
+from .importance import importances
 from .paths import paths
 from .scores import scores_by_key
 
@@ -21,13 +22,20 @@ TITLES = {
     "bias-variance": "Bias and variance",
     "path": "Coefficient path",
     "compare": "Comparison",
+    "importance": "Permutation importance",
     "evasion": "Evasion",
     "poisoning": "Poisoning",
     "backdoor": "Backdoor",
     "membership": "Membership inference",
     "extraction": "Extraction",
 }
-_DRAW = {"cv": folds, "bias-variance": bias_and_variance, "path": paths, "compare": comparison_plot}
+_DRAW = {
+    "cv": folds,
+    "bias-variance": bias_and_variance,
+    "path": paths,
+    "compare": comparison_plot,
+    "importance": importances,
+}
 
 
 def draw_study(

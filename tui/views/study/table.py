@@ -8,7 +8,7 @@ from rich.cells import cell_len
 
 from fitscope.solvers.attacks.result import AttackResult
 from fitscope.solvers.common.formatting import count, number
-from fitscope.solvers.evaluation.metrics import CLASS_METRICS, REGRESSION_METRICS, metric_name
+from fitscope.solvers.evaluation.metrics import EVERY_METRIC, metric_name
 from fitscope.solvers.studies import StudyResult
 from fitscope.solvers.studies.grid import format_value, varying_keys
 from fitscope.solvers.studies.result import Row as ResultRow
@@ -18,19 +18,23 @@ from ...plots.palette import palette
 from ...plots.text import crop
 from ...plots.text_layout import GAP, TextLayout
 from .axes import score_text
+from .importance import importance_text
 from .marks import FAILURES
 
 MAX_ROWS = 40
+MAX_RANKED_ROWS = 100
 MAX_TERMS = 12
 ATTACK_HEADINGS = {"auc": "AUC", "tpr_at_1pct_fpr": "TPR at 1% FPR", "privacy_epsilon": "privacy ε"}
 
 
 def study_table(result: StudyResult, terminal: TerminalStyle, width: int) -> PaneContent:
-    """Lay out a study's rows, or an even selection of them that includes the best."""
+    """Lay out a study's rows, or of many the most important, or an even selection with the best."""
     layout, colours = TextLayout(terminal, width), palette(terminal)
     if not result.rows:
         return PaneContent("Results", ())
     shown = set(np.linspace(0, len(result.rows) - 1, MAX_ROWS).round().astype(int).tolist())
+    if result.kind == "importance":
+        shown = set(range(min(len(result.rows), MAX_RANKED_ROWS)))
     indices = sorted(shown | ({result.best} if result.best is not None else set()))
     records = [result.rows[index] for index in indices]
     if result.kind == "cv":
@@ -40,7 +44,10 @@ def study_table(result: StudyResult, terminal: TerminalStyle, width: int) -> Pan
             records.append({"fold": "spread", f"validation.{result.metric}": spread})
 
     names, needed, extra = _columns(result)
-    cells = {key: [_cell(row, key, names) for row in records] for key in (*names, *needed, *extra)}
+    cells = {
+        key: [_cell(row, key, names, result) for row in records]
+        for key in (*names, *needed, *extra)
+    }
     headings = {key: key for key in names} | needed | extra
     sizes = {
         key: GAP + max(cell_len(layout.text(t)) for t in (headings[key], *texts))
@@ -70,6 +77,9 @@ def study_table(result: StudyResult, terminal: TerminalStyle, width: int) -> Pan
 
 def _columns(result: StudyResult) -> tuple[list[str], dict[str, str], dict[str, str]]:
     """Return the keys that name a row, the headings always shown, and the optional ones."""
+    if result.kind == "importance":
+        headings = {"importance": "importance", "spread": "± spread"}
+        return ["column"], headings, {"score": f"shuffled {metric_name(result.metric)}"}
     names = {"cv": ["fold"], "compare": ["run"]}.get(result.kind) or varying_keys(result.grid)
     all_converged = all(row["status"] == "converged" for row in result.rows)
     status_column = {} if all_converged else {"status": "status"}
@@ -92,7 +102,7 @@ def _columns(result: StudyResult) -> tuple[list[str], dict[str, str], dict[str, 
     elif result.kind != "cv":
         needed["spread"] = "± spread"
     if result.kind != "path":
-        others = (name for name in (*REGRESSION_METRICS, *CLASS_METRICS) if name != metric)
+        others = (name for name in EVERY_METRIC if name != metric)
         extra = extra | {f"validation.{name}": f"val. {metric_name(name)}" for name in others}
 
     def present(columns: dict[str, str]) -> dict[str, str]:
@@ -119,7 +129,7 @@ def _attack_columns(
     return names, {result.score: headings.pop(result.score)}, headings | status_column
 
 
-def _cell(row: ResultRow, key: str, names: list[str]) -> str:
+def _cell(row: ResultRow, key: str, names: list[str], result: StudyResult) -> str:
     value: Any = row.get(key, "")
     if value is None:
         return "–"
@@ -127,6 +137,8 @@ def _cell(row: ResultRow, key: str, names: list[str]) -> str:
         return format_value(value)
     if isinstance(value, bool):
         return "yes" if value else "no"
+    if result.kind == "importance":
+        return importance_text(value, result)
     if key == "seconds":
         return f"{number(1000 * value, 3)} ms" if value < 1 else f"{number(value, 3)} s"
     if key == "steps":

@@ -30,6 +30,7 @@ CASES = {
     "learning-curve-overfit": {},
     "bias-variance": {"study.repeats": 5},
     "lasso-path": {},
+    "importance": {"study.repeats": 2},
     "elastic-net-steadier": {},
     "three-learning-rates": {},
     "classifiers-on-moons": {"study.grid": {"model.name": ["logistic", "tree", "svm"]}},
