@@ -11,29 +11,15 @@ from fitscope.solvers.common.parameters import Parameter, Section, read_section
 
 from .datasets import DATASETS, Dataset, Truth
 from .edits import EDITS, apply_edits
+from .keys import SELECTION, SPLIT
 from .loaded_data import LoadedData, Progress
 from .names import find_name
+from .new_rows import Schema
 from .painting import painted_rows
 from .readers.keys import READING
-from .selection import SELECTION, select
+from .selection import select
 
 DEFAULT_DATASET = "moons"
-SPLIT = (
-    Parameter(
-        "validation", "float", 0.2, "Fraction of rows held out.", low=0, high=0.95, usual=(0, 0.9)
-    ),
-    Parameter(
-        "test",
-        "float",
-        0.0,
-        "Fraction of rows kept for a final score.",
-        low=0,
-        high=0.95,
-        usual=(0, 0.5),
-        advanced=True,
-    ),
-    Parameter("shuffle", "bool", True, "False holds out the last rows instead.", advanced=True),
-)
 _COMMON = (*SELECTION, EDITS, *SPLIT)
 _FILE = Parameter("file", "text", "", "A table's path, or - for standard input.")
 
@@ -61,7 +47,8 @@ def image_size(section: Section) -> str:
         return str(section["image"])
     # A choice of some pixels, or of one for another role, makes an ordinary table.
     *pixels, target = (column.name for column in dataset.table(section, 0).columns)
-    has_every_pixel = list(section["features"]) in ([], pixels) and not section["weights"]
+    other_roles = (section[key] for key in ("weights", "exclude", "derive", "text", "id"))
+    has_every_pixel = list(section["features"]) in ([], pixels) and not any(other_roles)
     return dataset.image if has_every_pixel and section["target"].lower() in ("", target) else ""
 
 
@@ -70,12 +57,17 @@ def load_data(section: Section, seed: int, progress: Progress | None = None) -> 
     if "file" in section:
         from .readers.reader import read_table  # built-in data needs none of its libraries
 
-        source = select(read_table(section["file"], section, progress), section)
+        source = select(read_table(section["file"], section, progress), section, seed)
     elif _dataset(section).limits:
         return painted_rows(_dataset(section), section)
     else:
         source = _built_in(_dataset(section), section, seed)
-    return apply_edits(source, section["edits"])
+    source = apply_edits(source, section["edits"])
+    if not section["test_file"]:
+        return source
+    from .held_out_file import with_test_file
+
+    return with_test_file(source, section)
 
 
 def read_new_rows(
@@ -84,15 +76,8 @@ def read_new_rows(
     reading: Section | None = None,
     warn: Callable[[str], None] = lambda warning: None,
 ) -> Floats:
-    """Read a new table into a fitted model's columns, with −1 for an unknown category.
-
-    `reading` is the `LoadedData.reading` of the training data. It decides what is ambiguous in the
-    new table: a decimal mark, the order of day and month, and the columns of a table with no
-    header.
-    """
-    from .readers.schema_matching import read_matching_rows
-
-    return read_matching_rows(path, columns, reading or {}, warn)
+    """Read a new table into a fitted model's columns, with −1 for an unknown category."""
+    return Schema(columns, reading or {}).read(path, warn).X
 
 
 def _dataset(section: Section) -> Dataset:
@@ -102,20 +87,21 @@ def _dataset(section: Section) -> Dataset:
 
 def _built_in(dataset: Dataset, section: Section, seed: int) -> LoadedData:
     table = dataset.table(section, seed)
-    source = select(table, {**section, "image": image_size(section)})
+    source = select(table, {**section, "image": image_size(section)}, seed)
     if not dataset.generated:
         return source
     source = replace(source, draw=partial(_draw, dict(section)))
     chosen = {column.name: index for index, column in enumerate(source.data.columns)}
     inputs = [column.name for column in table.columns[:-1]]
-    if dataset.truth and source.data.task == "regression" and chosen.keys() == set(inputs):
+    is_as_generated = chosen.keys() == set(inputs) and not section["derive"]
+    if dataset.truth and source.data.task == "regression" and is_as_generated:
         truth = partial(_truth, dataset.truth, dict(section), [chosen[name] for name in inputs])
         source = replace(source, truth=truth, noise_variance=section["noise"] ** 2)
     return source
 
 
 def _draw(section: Section, seed: int) -> Data:
-    return select(_dataset(section).table(section, seed), section).data
+    return select(_dataset(section).table(section, seed), section, seed).data
 
 
 def _truth(truth: Truth, section: Section, order: list[int], X: Floats) -> Floats:

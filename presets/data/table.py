@@ -43,6 +43,8 @@ class TableColumn:
     """A doubt about how it was read, which is reported if it is used."""
     read_labels: Callable[[], ColumnValues] | None = None
     """For times, the cells as categories."""
+    text: Callable[[], list[str]] | None = None
+    """For a file, the cells as written, without outer spaces. It may read the file again."""
 
 
 @dataclass(frozen=True, eq=False)

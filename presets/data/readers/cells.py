@@ -54,6 +54,9 @@ class TextColumn:
     def split(self) -> list[str]:
         return self.text.split("\n")
 
+    def written(self) -> list[str]:
+        return [cell.strip() for cell in self.split()]
+
     @cached_property
     def first_cells(self) -> list[str]:
         """The cells from which a kind is guessed."""

@@ -83,6 +83,8 @@ def find_dialects(
     from clevercsv import Detector  # slow to import, and a workbook has no use for it
 
     lines = [line.rstrip("\r\n") for line in head if line.strip() and not line.startswith("# ")]
+    if len(lines) > 1 and lines[0].startswith("|") and "|" not in lines[1]:
+        del lines[0]  # a remark, as in the C4.5 files of the UCI repository
     sample = "\n".join(lines).replace("\0", "")[:_SAMPLE_SIZE]
     if quote is not None:  # CleverCSV cannot be given the quote, so the other marks are hidden
         sample = sample.translate(

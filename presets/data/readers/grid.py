@@ -104,6 +104,7 @@ def _collect(
         header,
         expected,
         legacy,
+        keys["names"],
     )
 
     notes, warnings = [records.note, *layout.notes], list(layout.warnings)
@@ -126,6 +127,8 @@ def _collect(
         given[0] = given[0][2:]
     texts = {index: "\n".join(pieces.pop(0)) for index in range(len(given))}
     kept = [index for index, text in texts.items() if given[index] or text.strip()]
+    if len(keys["names"]) == layout.width and not layout.header:
+        kept = list(texts)
     names = dict(zip(kept, _distinct_names([given[index] for index in kept]), strict=True))
     quoted = {index for line in lines[:_HEAD] for index in records.quoted.get(line, ())}
     columns = [TextColumn(name, texts[i], lines, i in quoted) for i, name in names.items()]

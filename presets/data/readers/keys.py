@@ -27,6 +27,9 @@ READING = (
         advanced=True,
     ),
     Parameter(
+        "names", "texts", (), "The columns' names, for a file without a header.", advanced=True
+    ),
+    Parameter(
         "decimal",
         "choice",
         "auto",

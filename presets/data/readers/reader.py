@@ -2,6 +2,8 @@
 
 import sys
 from collections.abc import Mapping
+from dataclasses import replace
+from functools import partial
 
 from fitscope.solvers.common.parameters import Section
 
@@ -9,6 +11,7 @@ from ..loaded_data import Progress
 from ..names import find_name, format_names
 from ..table import Table
 from .cells import NumericCandidates, TextColumn
+from .column_names import with_names
 from .file_bytes import errors_naming_file, file_title, file_version, read_bytes
 from .grid import Grid, read_grid
 from .identifiers import IndexHint
@@ -44,8 +47,26 @@ def read_table(path: str, section: Section, progress: Progress | None = None) ->
                 keys,
                 lambda activity, fraction: report(activity, fraction * _ROW_READING_FRACTION),
             )
-            table = _last_table[identity] = _infer_types(file_title(path), grid, keys, report)
+            own = [column.name for column in grid.columns]
+            if keys["names"]:
+                grid = with_names(grid, keys["names"])
+            table = _infer_types(file_title(path), grid, keys, report)
+            reading = dict(table.reading)
+            if keys["names"]:
+                reading["names"] = [column.name for column in table.columns]
+                if grid.has_header:
+                    reading["replaced_names"] = own
+            columns = tuple(
+                replace(column, text=partial(_written, path, keys, index))
+                for index, column in enumerate(table.columns)
+            )
+            table = _last_table[identity] = replace(table, columns=columns, reading=reading)
     return table
+
+
+def _written(path: str, keys: Section, index: int) -> list[str]:
+    with errors_naming_file(path):
+        return read_grid(read_bytes(path), keys, lambda *progress: None).columns[index].written()
 
 
 def _infer_types(title: str, grid: Grid, keys: Section, progress: Progress) -> Table:

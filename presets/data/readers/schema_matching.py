@@ -2,8 +2,9 @@
 
 import re
 from collections.abc import Callable, Sequence
-from contextlib import suppress
+from contextlib import nullcontext, suppress
 from dataclasses import replace
+from typing import TYPE_CHECKING, NamedTuple
 
 import numpy as np
 
@@ -13,9 +14,18 @@ from fitscope.solvers.common.formatting import count
 from fitscope.solvers.common.parameters import Parameter, Section, read_section
 from fitscope.solvers.preprocessing.labels import label_value
 
-from ..names import category_key, clean_text, find_name, format_names, label_key, parse_number
+from ..names import (
+    category_key,
+    clean_text,
+    find_name,
+    fold_case,
+    format_names,
+    label_key,
+    parse_number,
+)
 from ..table import raise_column_errors
 from .cells import DATES, MISSING, NumericCandidates, TextColumn
+from .column_names import with_names
 from .file_bytes import errors_naming_file, read_bytes
 from .grid import Grid, read_grid
 from .keys import READING
@@ -24,11 +34,15 @@ from .reader import FORMAT_KEYS, presumed_format
 from .times import TIME_UNITS, read_times
 from .type_inference import read_numeric, shared_format
 
+if TYPE_CHECKING:
+    import polars as pl
+
 _ENCLOSED = re.compile(r"""(['"]).+\1""")
 _BOOLEAN = re.compile(r"^ *(?:(true)|false) *$", re.IGNORECASE | re.MULTILINE)
 _TRAINING_KEYS = (
     *READING,
     Parameter("columns", "texts", (), "Every column of the training table, in order."),
+    Parameter("replaced_names", "texts", (), "The header that data.names replaced."),
     Parameter("target", "text", "", "The name of the target."),
     Parameter("weights", "text", "", "The column of sample weights."),
     Parameter("spellings", "table", {}, "By column: its decimal mark, or its order of dates."),
@@ -38,18 +52,35 @@ _TRAINING_KEYS = (
 )
 
 
+class MatchedRows(NamedTuple):
+    X: Floats
+    """The cells of the model's columns, with −1 for an unknown category."""
+    texts: dict[str, list[str]]
+    """The cells as written, for each column that was asked for as text."""
+    lines: Sequence[int]
+    """The line on which each row starts, or its number from 1 in a format without lines."""
+
+
 def read_matching_rows(
-    path: str, columns: Sequence[Column], reading: Section, warn: Callable[[str], None]
-) -> Floats:
+    source: "str | pl.DataFrame",
+    columns: Sequence[Column],
+    reading: Section,
+    warn: Callable[[str], None],
+    text_names: Sequence[str] = (),
+) -> MatchedRows:
+    """Read a file or a data frame as the training table, which `reading` describes, was read."""
     known = {p.name: reading[p.name] for p in _TRAINING_KEYS if p.name in reading}
     training = read_section("reading", _TRAINING_KEYS, known)
-    with errors_naming_file(path):
+    with errors_naming_file(source) if isinstance(source, str) else nullcontext():
         legacy = bool(reading) and training["version"] == 1
-        grid = read_grid(read_bytes(path), training, lambda *progress: None, columns, legacy)
-        cells = [
-            column.without(training["missing"])
-            for column in _match_columns(grid, columns, training)
-        ]
+        wanted = list(dict.fromkeys([*(column.name for column in columns), *text_names]))
+        by_name = {name: Column(name) for name in wanted} | {c.name: c for c in columns}
+        expected = [*by_name.values()]
+        content = read_bytes(source) if isinstance(source, str) else source.write_csv().encode()
+        grid = read_grid(content, training, lambda *progress: None, expected, legacy)
+        lines = grid.columns[0].lines
+        matched = _match_columns(grid, wanted, training)
+        cells = [matched[column.name].without(training["missing"]) for column in columns]
         units = {column.name: str(training["units"].get(column.name, "")) for column in columns}
         candidates = {
             column.name: found
@@ -59,7 +90,7 @@ def read_matching_rows(
         formats = _choose_formats(candidates, training, grid.separator)
         warnings = list(grid.warnings)
         errors = {}
-        X = np.empty((len(cells[0].lines), len(columns)))
+        X = np.empty((len(lines), len(columns)))
         for index, (column, text) in enumerate(zip(columns, cells, strict=True)):
             if column.categories:
                 X[:, index] = _codes(text, column.categories, legacy)
@@ -72,11 +103,11 @@ def read_matching_rows(
             except InputError as error:
                 errors[name] = error
         raise_column_errors(errors)
-    if not grid.has_header:
+    if not grid.has_header and not training["names"]:
         warnings.append("The table has no header, so its columns are taken in training's order.")
     for warning in warnings:
         warn(warning)
-    return X
+    return MatchedRows(X, {name: matched[name].written() for name in text_names}, lines)
 
 
 def _read_amounts(column: TextColumn, trained_unit: str) -> NumericCandidates | None:
@@ -125,11 +156,8 @@ def _compare_units(name: str, trained: str, given: str) -> list[str]:
     return [f"{difference} Its numbers are not converted."]
 
 
-def _match_columns(grid: Grid, columns: Sequence[Column], training: Section) -> list[TextColumn]:
-    wanted = [column.name for column in columns]
-    names = [column.name for column in grid.columns]
-    if not grid.has_header:
-        names = _names_by_position(len(names), wanted, training)
+def _match_columns(grid: Grid, wanted: list[str], training: Section) -> dict[str, TextColumn]:
+    names = _training_names(grid, wanted, training)
     unmatched = dict(zip(names, grid.columns, strict=True))
     found = {name: unmatched.pop(name) for name in wanted if name in unmatched}
     for name in training["columns"]:
@@ -142,10 +170,24 @@ def _match_columns(grid: Grid, columns: Sequence[Column], training: Section) -> 
             f"The model needs the column{'s' * (len(absent) > 1)} {format_names(absent, 12)}, "
             f"and the table has {format_names(names, 12)}. Add or rename what is missing."
         )
-    return [found[name] for name in wanted]
+    return found
 
 
-def _names_by_position(width: int, wanted: list[str], training: Section) -> list[str]:
+def _training_names(grid: Grid, wanted: list[str], training: Section) -> list[str]:
+    """Return the names that the table's columns had, or would have had, in training."""
+    names, given = [column.name for column in grid.columns], list(training["names"])
+    if given != list(training["columns"][: len(given)]):  # data.names was set for this table
+        return [column.name for column in with_names(grid, given).columns]
+    if not grid.has_header:
+        return given if len(given) == len(names) else _by_position(len(names), wanted, training)
+    renamed = dict(zip(map(fold_case, training["replaced_names"]), given, strict=False))
+    folded = set(map(fold_case, names))
+    if len(folded & renamed.keys()) >= len(folded & set(map(fold_case, given))):
+        return [renamed.get(fold_case(name), name) for name in names]
+    return names
+
+
+def _by_position(width: int, wanted: list[str], training: Section) -> list[str]:
     """Name headerless columns: as in training, less the target and weights, or the features."""
     whole = list(training["columns"])
     features = [name for name in whole if name in wanted] or wanted

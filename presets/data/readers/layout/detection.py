@@ -35,10 +35,12 @@ def find_layout(
     header: int | str,
     expected: Sequence[Column],
     legacy: bool,
+    given: Sequence[str] = (),
 ) -> Layout:
     """Find the header and the first data row from the first records.
 
-    `header` is the value of data.header. `expected` lists the columns that the table should have.
+    `header` is the value of data.header. `expected` lists the columns that the table should have,
+    and `given` is data.names, which makes a header less likely.
     """
     rows = as_rows(head, quoted)
     body = Body(rows)
@@ -50,12 +52,14 @@ def find_layout(
             raise InputError(f"data.header is {header}, and no row starts on that line. Fix it.")
     elif header == "none":
         at = None
+    elif given and not expected:
+        at = _header_despite_names(rows, body, given)
     else:
         at = 0 if n_survey_rows else _detect_header(rows, body, expected, legacy)
 
     is_guess = header == "auto" and not expected
     if at is None:
-        return _without_header(rows, body, is_guess)
+        return _without_header(rows, body, is_guess, bool(given))
 
     names, start = rows[at].cells, at + 1
     notes, warnings = list(_skipped(rows[:at])), []
@@ -112,7 +116,20 @@ def _detect_header(
     return find_header(rows, body, legacy)
 
 
-def _without_header(rows: list[Row], body: Body, is_guess: bool) -> Layout:
+def _header_despite_names(rows: list[Row], body: Body, given: Sequence[str]) -> int | None:
+    """Find a header only on good evidence: it has the given names, or cannot be a data row."""
+    wanted = set(map(fold_case, given))
+    for at, row in enumerate(rows):
+        if 2 * len(wanted & {row.texts[i] for i in row.words}) > len(wanted):
+            return None if recurring(row, rows[at + 1 :]) == len(row.words) else at
+    if body.numeric:
+        return find_header(rows, body, legacy=False)
+    at = next((i for i, row in enumerate(rows) if not body.is_title(row)), 0)
+    below = rows[at + 1 :]
+    return at if unseen(rows[at], below) and not recurring(rows[at], below) else None
+
+
+def _without_header(rows: list[Row], body: Body, is_guess: bool, is_named: bool) -> Layout:
     start = next((i for i, row in enumerate(rows) if not body.is_title(row)), 0)
     notes, warnings = [*_skipped(rows[:start]), "No header: every row is data."], []
     line = rows[start].line
@@ -120,7 +137,10 @@ def _without_header(rows: list[Row], body: Body, is_guess: bool) -> Layout:
     if is_guess and could_be_names(rows[start], rows[start + 1 :]):
         warnings.append(doubt)
     elif is_guess and not body.numeric:  # among words alone, nothing proves it
-        notes.append(doubt)
+        if not is_named:
+            notes.append(doubt)
+        elif not recurring(rows[start], rows[start + 1 :]):
+            warnings.append(doubt)
     return Layout(None, start, body.length, body.numeric, tuple(notes), tuple(warnings))
 
 
