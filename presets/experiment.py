@@ -29,6 +29,13 @@ _TABLE_SPECIFIC_KEYS = (
     "positive",
     "weights",
     "edits",
+    "exclude",
+    "derive",
+    "text",
+    "id",
+    "names",
+    "target_transform",
+    "test_file",
 )
 
 

@@ -11,6 +11,7 @@ from platformdirs import user_data_path
 
 from fitscope.solvers.common.errors import InputError, unknown
 
+from .data.keys import PATH_KEYS
 from .data.paths import expand_home
 from .experiment import Experiment
 
@@ -47,8 +48,8 @@ def load_preset(name: str) -> Experiment:
     """Read a preset.
 
     Args:
-        name: The name of a built-in or saved preset, or the path of a TOML file. A `data.file` in
-            it is relative to that file.
+        name: The name of a built-in or saved preset, or the path of a TOML file. A `data.file` or
+            `data.test_file` in it is relative to that file.
 
     Returns:
         The experiment that it describes. Its keys are checked against the data when it is run.
@@ -67,13 +68,14 @@ def load_preset(name: str) -> Experiment:
 
 
 def experiment_in(tables: Mapping[str, Any], folder: Path) -> Experiment:
-    """Make the experiment of a file in this folder, to which its data file is relative."""
+    """Make the experiment of a file in this folder, to which its data files are relative."""
     experiment = Experiment(tables)
-    file = experiment.get("data.file")
-    if not isinstance(file, str) or file == "-":
-        return experiment
-    located = str(folder.absolute() / expand_home(file))
-    return Experiment({**tables, "data": {**tables["data"], "file": located}})
+    located = {
+        key: str(folder.absolute() / expand_home(path))
+        for key in PATH_KEYS
+        if isinstance(path := experiment.get(f"data.{key}"), str) and path not in ("", "-")
+    }
+    return Experiment({**tables, "data": {**tables["data"], **located}}) if located else experiment
 
 
 def read_toml(path: Path, newest_format: int) -> tuple[int, dict[str, Any]]:

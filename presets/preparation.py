@@ -94,7 +94,7 @@ class PreparedExperiment:
 
     def resolved(self) -> Experiment:
         """Return the experiment with every default written out. It gives the same numbers."""
-        data = {key: value for key, value in self.data_section.items() if value not in ("", ())}
+        data = {key: value for key, value in self.data_section.items() if value not in ("", (), {})}
         data |= {"target": self.source.data.target.name, "task": self.source.data.task}
         if self.source.weights_name:
             data["weights"] = self.source.weights_name
@@ -137,14 +137,14 @@ def resolve_settings(experiment: Experiment, task: Task, n_classes: int) -> Sett
 
 def _split(source: LoadedData, section: Section, seed: int) -> tuple[Ints, ...]:
     """Split the rows as they were loaded, so that an edit moves no other row to another set."""
-    loaded = source.data if source.unedited is None else source.unedited
-    split = split_rows(
+    data, n_own = source.data, len(source.data) - source.n_test_rows
+    loaded = source.unedited or replace(data, X=data.X[:n_own], y=data.y[:n_own])
+    train, validation, test = split_rows(
         loaded, section["validation"], section["test"], seed, shuffle=section["shuffle"]
     )
-    if source.origins is None:
-        return split
-    train, validation, test = split
-    with_added = np.append(train, -1)
-    return tuple(
-        np.flatnonzero(np.isin(source.origins, rows)) for rows in (with_added, validation, test)
-    )
+    if source.origins is not None:
+        with_added = np.append(train, -1)
+        train, validation, test = (
+            np.flatnonzero(np.isin(source.origins, rows)) for rows in (with_added, validation, test)
+        )
+    return train, validation, np.append(test, np.arange(n_own, len(data)))

@@ -1,13 +1,14 @@
 """Points added, removed or relabelled by hand, on top of the loaded rows."""
 
 import math
-from collections.abc import Mapping, Sequence
+from collections.abc import Callable, Mapping, Sequence
 from dataclasses import replace
+from functools import partial
 from typing import Any
 
 import numpy as np
 
-from fitscope.solvers.common.data import Column
+from fitscope.solvers.common.data import Column, Ints
 from fitscope.solvers.common.errors import InputError
 from fitscope.solvers.common.formatting import count
 from fitscope.solvers.common.parameters import Parameter, Section
@@ -52,13 +53,22 @@ def apply_edits(source: LoadedData, edits: Sequence[Section]) -> LoadedData:
     kept = np.array(rows)
     weights = None if data.sample_weight is None else np.append(data.sample_weight, added_weights)
     X = np.vstack([data.X, *added_points])
+    origins = np.where(kept < len(data), kept, -1)
+    in_table = np.arange(len(data)) if source.source_rows is None else source.source_rows
     return replace(
         source,
         data=replace(data, X=X, y=np.array(y), sample_weight=weights).take(kept),
         unedited=data,
-        origins=np.where(kept < len(data), kept, -1),
+        origins=origins,
+        source_rows=np.append(in_table, -1)[origins],
+        ids={name: partial(_edited_ids, read, origins) for name, read in source.ids.items()},
         notes=(*source.notes, f"Changed by {count(len(edits), 'edit')}."),
     )
+
+
+def _edited_ids(read: Callable[[], list[str]], origins: Ints) -> list[str]:
+    ids = [*read(), ""]
+    return [ids[row] for row in origins.tolist()]
 
 
 def _new_point(
@@ -84,6 +94,8 @@ def _value(value: Any, column: Column) -> float:
     number = parse_number(str(value))
     if number is None:
         raise InputError(f"{column.name} must be a finite number, not {value!r:.60}.")
+    if column.fit_log and number <= 0:
+        raise InputError(f"{column.name} must be above 0, since its logarithm is fitted.")
     return number
 
 

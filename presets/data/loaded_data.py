@@ -9,7 +9,7 @@ from fitscope.solvers.common.parameters import Section
 
 Progress = Callable[[str, float], None]
 """A callback that takes the name of the current activity and the fraction that is finished."""
-Role = Literal["target", "feature", "weights", "ignored"]
+Role = Literal["target", "feature", "text", "weights", "ignored"]
 
 
 @dataclass(frozen=True)
@@ -50,6 +50,18 @@ class LoadedData:
     """For a canvas to paint on, the range that every axis keeps whatever is painted."""
     image: tuple[int, int] | None = None
     """The height and the width, if the features are the pixels of an image, row after row."""
+    source_rows: Ints | None = None
+    """For each row of `data`, its row in its table from 0, or −1 for an added point."""
+    ids: Mapping[str, Callable[[], list[str]]] = field(default_factory=dict)
+    """For each column of data.id, a function that gives its cell in each row of `data`."""
+    n_test_rows: int = 0
+    """How many rows at the end of `data` come from data.test_file."""
+
+    @property
+    def word_columns(self) -> tuple[ColumnReport, ...]:
+        """The features that count the words of a column of text."""
+        words = (column for column in self.data.columns if column.counted_word)
+        return tuple(ColumnReport(column.name, "word", "feature") for column in words)
 
     @property
     def weights_name(self) -> str | None:

@@ -10,17 +10,17 @@ from fitscope.solvers.common.parameters import Section
 
 from .datasets import Dataset
 from .edits import apply_edits
+from .keys import SELECTION
 from .loaded_data import ColumnReport, LoadedData
 
 
 def painted_rows(dataset: Dataset, section: Section) -> LoadedData:
     """Return the points painted so far, of which there may be none."""
     *features, target = columns = dataset.table(section, 0).columns
-    fixed = {"target": ("", target.name), "task": ("auto", dataset.task), "features": ((),)}
-    fixed |= {"positive": ("",), "weights": ("",), "image": ("", "none")}
-    for key, allowed in fixed.items():
-        if section[key] not in allowed:
-            raise InputError(f"The columns of {dataset.name} are fixed. Remove data.{key}.")
+    own = {"target": target.name, "task": dataset.task, "image": "none"}
+    for key in SELECTION:
+        if section[key.name] not in (key.default, own.get(key.name)):
+            raise InputError(f"The columns of {dataset.name} are fixed. Remove data.{key.name}.")
     empty = Data(
         np.empty((0, len(features))),
         np.empty(0),

@@ -34,12 +34,15 @@ def read_target(
     distinct, counts = np.unique(cells, return_counts=True)
 
     task, positive = section["task"], section["positive"]
+    fit_log = section["target_transform"] == "log"
     notes: list[str] = []
     if positive:
         if task == "regression":
             raise InputError("data.positive makes two classes. Remove it, or data.task.")
         task = "classification"
-    elif task == "auto" and table.task and column is table.columns[-1]:
+    elif task == "auto" and fit_log and not categories:
+        task = "regression"
+    elif task == "auto" and table.task:
         task = table.task
     elif task == "auto" and categories:
         task = "classification"
@@ -52,7 +55,16 @@ def read_target(
         task, notes = _infer_task(name, distinct, int(counts.min()), len(cells), has_class_name)
 
     if task == "regression":
-        return Target(_numeric_target(name, ColumnValues(cells, categories)), Column(name), notes)
+        y = _numeric_target(name, ColumnValues(cells, categories))
+        if fit_log:
+            _check_positive(table, name, y, rows)
+            notes.append(f"The model fits log({name}). Predictions and scores are of {name}.")
+        return Target(y, Column(name, fit_log=fit_log), notes)
+    if fit_log:
+        raise InputError(
+            f"The target {name} is taken as classes, which have no logarithm. "
+            "Remove data.target_transform, or choose a target of numbers."
+        )
     if len(distinct) > MAX_CLASSES and not positive:
         raise InputError(
             f"The target {name} has {len(distinct):,} different values, and the limit is "
@@ -65,12 +77,27 @@ def read_target(
             f"The target {name} has only one class, {classes[0]!r:.60}, so there is "
             "nothing to classify. Choose another data.target, or add rows of another class."
         )
-    y = np.searchsorted(distinct, cells)
+    codes = np.searchsorted(distinct, cells)
     if positive:
         code = find_name("class", positive, classes)
-        negative = classes[1 - code] if len(classes) == 2 else f"not {classes[code]}"
-        y, classes = y == code, (negative, classes[code])
-    return Target(y.astype(np.float64), Column(name, classes), notes)
+        negative = classes[1 - code] if len(classes) == 2 else all_but(classes[code])
+        codes, classes = codes == code, (negative, classes[code])
+    return Target(codes.astype(np.float64), Column(name, classes), notes)
+
+
+def all_but(positive: str) -> str:
+    """Name the class that data.positive makes of all the others."""
+    return f"not {positive}"
+
+
+def _check_positive(table: Table, name: str, y: Floats, rows: NDArray[np.bool_]) -> None:
+    if y.min() <= 0:
+        first = int((y <= 0).argmax())
+        raise InputError(
+            f"{table.locate(int(np.flatnonzero(rows)[first]))}, column {name}: "
+            f"{number_label(y[first])} has no logarithm. Remove data.target_transform, or derive "
+            f"a target that is above 0, such as {name} + 1."
+        )
 
 
 def _infer_task(

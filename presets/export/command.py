@@ -80,6 +80,8 @@ def _text_kind(key: str) -> str | None:
     kinds |= dict.fromkeys((*_PROSE, "data.name", "data.file"), "text")
     kinds |= dict.fromkeys(("attack.target", "attack.trigger"), "text")
     kinds |= dict.fromkeys(("view.axes", "view.weights"), "texts")
+    if key.startswith("data.derive."):
+        return "text"
     return kinds[key] if kinds.get(key) in ("text", "texts") else None
 
 

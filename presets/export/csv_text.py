@@ -47,8 +47,10 @@ def decode_target(values: Floats, target: Column) -> list[Any]:
     return [target.categories[code] for code in values.astype(np.int64).tolist()]
 
 
-def prediction_columns(prediction: Prediction, target: Column) -> dict[str, list[Any]]:
-    columns = {"prediction": decode_target(prediction.values, target)}
+def prediction_columns(
+    prediction: Prediction, target: Column, name: str = "prediction"
+) -> dict[str, list[Any]]:
+    columns = {name: decode_target(prediction.values, target)}
     if prediction.probabilities is not None:
         names = (f"p({name})" for name in target.categories)
         columns |= zip(names, prediction.probabilities.T.tolist(), strict=True)
@@ -57,7 +59,7 @@ def prediction_columns(prediction: Prediction, target: Column) -> dict[str, list
 
 def predictions_csv(result: Result) -> str:
     """Write a line for each row that was used, in the data's order."""
-    prepared, target = result.prepared, result.model.target
+    prepared, target, source = result.prepared, result.model.target, result.prepared.source
     columns: dict[str, list[Any]] = {}
     for name, prediction in result.predictions.items():
         rows = prepared.rows[name]
@@ -65,7 +67,17 @@ def predictions_csv(result: Result) -> str:
         part["actual"] = decode_target(prepared.sets[name].y, target)
         if (weights := prepared.sets[name].sample_weight) is not None:
             part["weight"] = weights.tolist()
-        for heading, cells in (part | prediction_columns(prediction, target)).items():
+        part |= prediction_columns(prediction, target)
+        if "file" in prepared.data_section or source.dropped_rows or source.n_test_rows:
+            assert source.source_rows is not None
+            part["source_row"] = [row + 1 or "" for row in source.source_rows[rows].tolist()]
+        ids = {
+            f"{id_name} (id)" if id_name in part else id_name: np.array(read(), object)[
+                rows
+            ].tolist()
+            for id_name, read in source.ids.items()
+        }
+        for heading, cells in (ids | part).items():
             columns.setdefault(heading, []).extend(cells)
     order = np.argsort(columns["row"]).tolist()
     return csv_text({heading: [cells[i] for i in order] for heading, cells in columns.items()})

@@ -2,7 +2,7 @@
 
 import math
 from collections.abc import Mapping
-from dataclasses import asdict, dataclass, field, replace
+from dataclasses import asdict, replace
 from importlib.metadata import version
 from pathlib import Path
 from typing import Any, TypeVar, get_args
@@ -26,22 +26,12 @@ from fitscope.solvers.training.model import Model
 from ..data.selection import READING_VERSION
 from ..preparation import PreparedExperiment
 from .archive import Arrays, pack, unpack
+from .saved_model import SavedModel
 from .writing import write_atomically
 
 Kind = TypeVar("Kind")
 
 _PREDICTOR = "predictor/"
-
-
-@dataclass(frozen=True, eq=False, repr=False)
-class SavedModel(Model):
-    reading: Section = field(default_factory=dict)
-    """The training table's layout and formats."""
-
-    @property
-    def _expects_names(self) -> bool:
-        """A model trained on a file takes plain rows in the training order without a warning."""
-        return "columns" not in self.reading
 
 
 def can_save(settings: Settings) -> bool:
@@ -127,7 +117,7 @@ def load_model(path: Path | str) -> SavedModel:
 
     Returns:
         A `Model` whose predictions are identical to those of the one that was saved. It takes a
-        data frame, or rows with the training features in their order, and no sample weights.
+        table's path, a data frame, or rows with the training features in their order.
 
     Raises:
         ValueError: The file cannot be read, is damaged, or has a newer format.
@@ -168,7 +158,7 @@ def _model(header: Mapping[str, Any], arrays: Arrays) -> SavedModel:
     reader.require(header.get("status") in get_args(Status), "its status is unknown")
     objective, labels = header.get("objective"), header.get("labels")
     reader.require(labels is None or _are_labels_of(labels, target), "labels are not its classes")
-    return SavedModel(
+    model = SavedModel(
         settings,
         preprocessor,
         restore(ArrayReader(arrays, preprocessor.terms, len(trained), _PREDICTOR), settings),
@@ -182,6 +172,8 @@ def _model(header: Mapping[str, Any], arrays: Arrays) -> SavedModel:
         privacy=_privacy(header["privacy"]) if "privacy" in header else None,
         reading=_entry(header, "reading", dict),
     )
+    _ = model.schema.derivation  # so that a damaged expression is refused now
+    return model
 
 
 def _privacy(table: Any) -> Privacy:
@@ -195,6 +187,8 @@ def _preprocessor(header: Mapping[str, Any], reader: ArrayReader, degree: int) -
     units = _entry(header, "reading", dict).get("units")
     columns = tuple(_with_unit(_column(table), units) for table in _entry(header, "columns", list))
     reader.require(len(columns) > 0, "it has no columns")
+    is_word = [column.unit == "words" for column in columns]
+    reader.require(is_word == sorted(is_word), "its word counts are not its last columns")
     reader.require(header.get("encoding") in get_args(Encoding), "its encoding is unknown")
     fill = reader.floats("fill", (len(columns),))
     encoding = header["encoding"]
@@ -227,21 +221,27 @@ def _codes(reader: ArrayReader, name: str, n_categories: int) -> Ints:
 
 
 def _column_table(column: Column) -> dict[str, Any]:
-    return {"name": column.name, "categories": column.categories}
+    flags = {"fit_log": column.fit_log, "counts_word": column.counted_word}
+    table = {"name": column.name, "categories": column.categories}
+    return table | {key: True for key, is_set in flags.items() if is_set}
 
 
 def _column(table: Any) -> Column:
     categories = tuple(_entry(table, "categories", list))
     if not all(isinstance(category, str) for category in categories):
         raise _damaged("categories")
-    return Column(_entry(table, "name", str), categories)
+    fit_log, counts_word = (table.get(key) is True for key in ("fit_log", "counts_word"))
+    if categories and (fit_log or counts_word):
+        raise _damaged("categories")
+    return Column(_entry(table, "name", str), categories, "words" if counts_word else "", fit_log)
 
 
 def _with_unit(column: Column, units: Any) -> Column:
     """Tell the column whether it held dates or times, which a frame to predict must hold too."""
     unit = str(units.get(column.name)) if isinstance(units, dict) else ""
     kind = unit.split(" as ")[0]  # "times as hours:minutes" are times
-    return replace(column, unit=next((each for each in get_args(Unit) if each == kind), ""))
+    known = (each for each in get_args(Unit) if each == kind and each != "words")
+    return replace(column, unit=column.unit or next(known, ""))
 
 
 def _are_labels_of(labels: Any, target: Column) -> bool:

@@ -1,6 +1,7 @@
 """A model at one step of a run: its preprocessing, its predictor and the run's status."""
 
 import warnings
+from collections.abc import Callable
 from dataclasses import dataclass, replace
 from functools import cached_property
 from typing import Any, cast
@@ -214,16 +215,13 @@ class Model:
             else prediction
         )
 
-    @property
-    def _expects_names(self) -> bool:
-        """Whether an array in place of a frame gets a warning."""
-        return True
+    def _encode(self, X: ArrayLike, warn: Callable[[str], None]) -> tuple[Floats, bool]:
+        """The raw rows with categories as codes, and whether no cell is missing."""
+        return encode_rows(X, self.preprocessor.columns, warn, expects_names=True)
 
     def _design(self, X: ArrayLike) -> Floats:
         messages: list[str] = []
-        columns = self.preprocessor.columns
-        warn = messages.append
-        rows, is_complete = encode_rows(X, columns, warn, expects_names=self._expects_names)
+        rows, is_complete = self._encode(X, messages.append)
         messages += (unseen := self.preprocessor.unseen(rows))
         if self.status == "diverged":
             messages.append(f"These predictions mean nothing. {self.message}")

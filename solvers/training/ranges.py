@@ -12,6 +12,11 @@ TINY_SCALE = 1e-100
 
 
 def check_target_range(train: Data) -> None:
+    if train.target.fit_log and train.y.min() <= 0:  # a study may have changed the rows
+        raise InputError(
+            f"{train.target.name} reaches {train.y.min():.3g}, which has no logarithm. "
+            "Remove data.target_transform."
+        )
     total_weight = 0 if train.sample_weight is None else train.sample_weight.sum()
     limit = MAX_TARGET / max(len(train), total_weight) ** 0.5
     if not train.n_classes and (largest := max(train.y.max(), -train.y.min())) > limit:

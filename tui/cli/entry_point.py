@@ -181,24 +181,36 @@ def study(kind: str, **arguments: Any) -> int:
 
 
 @main.command()
-@click.argument("model", type=click.Path(readable=False))
-@click.argument("table", type=click.Path(readable=False, allow_dash=True))
+@options.model_and_table
 @click.option(
-    "--set",
-    "assignments",
-    metavar="data.KEY=VALUE",
-    multiple=True,
-    help="How to read the table, such as data.decimal=comma.",
+    "--keep", metavar="COLUMN", multiple=True, help="Copy a column of the table; repeatable."
 )
+@click.option("--as", "prediction_name", metavar="NAME", help="Name the prediction column.")
 @options.json_option
 def predict(model: str, table: str, **arguments: Any) -> int:
     """Predict a table's rows with a saved model, as CSV.
 
-    Columns are matched by name, in any order. A TABLE of - is standard input.
+    Columns are matched by name, in any order, and those of data.id are kept. A TABLE of - is
+    standard input.
     """
     from .commands.predict import print_predictions
 
     return print_predictions(model, table, Flags(**arguments))
+
+
+@main.command()
+@options.model_and_table
+@click.option("--target", metavar="COLUMN", help="The true values; by default as in training.")
+@options.json_option
+@options.display_options
+def score(model: str, table: str, **arguments: Any) -> int:
+    """Score a saved model on a labelled table.
+
+    The table is read as by predict. A row with no target is left out.
+    """
+    from .commands.predict import print_scores
+
+    return print_scores(model, table, Flags(**arguments))
 
 
 @main.command()

@@ -5,6 +5,7 @@ from pathlib import Path
 from typing import Any
 
 from fitscope.presets.data.datasets import DATASETS
+from fitscope.presets.data.keys import PATH_KEYS
 from fitscope.presets.data.paths import expand_home
 from fitscope.presets.experiment import Experiment
 from fitscope.presets.export.command import read_assignment
@@ -59,9 +60,10 @@ def overrides(flags: Flags) -> dict[str, Any]:
         from fitscope.presets.studies import parse_grid
 
         values["study.grid"] = parse_grid(flags.grid)
-    if isinstance(file := values.get("data.file"), str) and file != "-":
-        # Whatever is saved from this run then finds its table from any folder.
-        values["data.file"] = str(expand_home(file).absolute())
+    for key in (f"data.{name}" for name in PATH_KEYS):
+        if isinstance(file := values.get(key), str) and file not in ("", "-"):
+            # Whatever is saved from this run then finds its tables from any folder.
+            values[key] = str(expand_home(file).absolute())
     return values
 
 

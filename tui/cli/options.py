@@ -129,6 +129,18 @@ study_options = _group(
     ),
 )
 
+model_and_table = _group(
+    click.argument("model", type=click.Path(readable=False)),
+    click.argument("table", type=click.Path(readable=False, allow_dash=True)),
+    click.option(
+        "--set",
+        "assignments",
+        metavar="data.KEY=VALUE",
+        multiple=True,
+        help="How to read the table, such as data.decimal=comma.",
+    ),
+)
+
 json_option = _flag("--json", "Print the result as JSON, and nothing else.")
 
 output_options = _group(

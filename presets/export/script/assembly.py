@@ -99,6 +99,8 @@ def _stop_caveats(settings: Settings) -> list[str]:
 def _scoring(prepared: PreparedExperiment) -> str:
     settings = prepared.settings
     predicted, threshold = "model.predict(X[rows])", settings.threshold
+    if prepared.train.target.fit_log:
+        predicted = f"np.exp({predicted})"
     if settings.n_classes == 2 and threshold != 0.5:
         # A model with no probabilities has its score read as log-odds.
         predicted = (

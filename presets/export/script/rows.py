@@ -59,8 +59,13 @@ def rows_code(prepared: PreparedExperiment) -> RowsCode:
     names = ", ".join(column.name for column in data.columns[:12])
     names += ", ..." if len(data.columns) > 12 else ""
     weights = f" weights: {prepared.source.weights_name}." if prepared.source.weights_name else ""
-    legend = comment(f"X: {names}. y: {data.target.name}.{weights}")
-    if prepared.source.unedited is None and (loading := _built_in(prepared) or _file(prepared)):
+    derived = prepared.source.reading.get("derive", {})
+    formulas = "".join(f" {name} = {expression}." for name, expression in derived.items())
+    legend = comment(f"X: {names}. y: {data.target.name}.{weights}{formulas}")
+    source = prepared.source
+    is_changed = source.unedited or source.n_test_rows or "derive" in source.reading
+    is_plain = not (is_changed or source.word_columns)
+    if is_plain and (loading := _built_in(prepared) or _file(prepared)):
         return RowsCode(f"{legend}\n{loading.code}\n\n{_split(prepared)}", loading.imports)
     piped = prepared.data_section.get("file") == "-"
     if piped or data.X.size + len(data) <= MAX_EMBEDDED_CELLS:

@@ -34,6 +34,15 @@ def training_code(
     preprocessing: PreprocessingCode, estimator: str, problem: Problem, settings: Settings
 ) -> TrainingCode:
     """Write the code that fits the `estimator` call to the training rows."""
+    code, caveats = _fit(preprocessing, estimator, problem, settings)
+    if problem.target.fit_log:
+        code = code.replace("y[train]", "np.log(y[train])")
+    return TrainingCode(code, caveats)
+
+
+def _fit(
+    preprocessing: PreprocessingCode, estimator: str, problem: Problem, settings: Settings
+) -> TrainingCode:
     if problem.frequency is None and not settings.balances_classes:
         pipeline = chained([*preprocessing.steps, estimator])
         return TrainingCode(

@@ -6,8 +6,8 @@ from pathlib import Path
 from typing import Any
 
 from fitscope.presets.data.datasets import DATASETS
+from fitscope.presets.data.keys import SELECTION
 from fitscope.presets.data.loading import data_parameters, image_size, read_data_section
-from fitscope.presets.data.selection import SELECTION
 from fitscope.presets.experiment import Experiment
 from fitscope.solvers.api import SEED
 from fitscope.solvers.common.formatting import count, number

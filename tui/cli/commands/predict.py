@@ -1,13 +1,10 @@
-"""fitscope predict: a saved model's predictions for a new table."""
+"""fitscope predict and fitscope score: a saved model applied to a new table."""
 
-import numpy as np
-
-from fitscope.presets.data.loading import read_new_rows
 from fitscope.presets.data.readers.keys import READING
 from fitscope.presets.export.command import read_assignment
-from fitscope.presets.export.csv_text import csv_text, decode_target, prediction_columns
 from fitscope.presets.export.model_file import load_model
-from fitscope.presets.result import FORMAT
+from fitscope.presets.export.predictions import predict_table, score_table
+from fitscope.solvers.common.errors import InputError
 from fitscope.solvers.common.parameters import Section, read_section
 
 from ..console import Console, write_utf8
@@ -21,38 +18,44 @@ def print_predictions(model_path: str, table: str, flags: Flags) -> int:
     """Print the predictions as CSV or JSON, and return the exit status."""
     console = Console(flags)
     console.report_plugins()
-    warnings: list[str] = []
+    name = "prediction" if flags.prediction_name is None else flags.prediction_name
+    if not name.strip():
+        raise InputError("--as is empty. Give the prediction column a name.")
     with InterruptHandler(), ProgressBar(console.terminal) as progress:
-        progress.show("Loading")
-        model = load_model(model_path)
-        reading = _reading(model.reading, flags)
-        rows = read_new_rows(table, model.preprocessor.columns, reading, warnings.append)
         progress.show("Predicting")
-        prediction = model.predict_encoded(rows)
+        model = load_model(model_path)
+        found = predict_table(model, _reading(model.reading, flags), table, flags.keep)
+    text = "" if flags.json else found.as_csv(name)
+    _warn(console, found.warnings)
+    if flags.json:
+        console.print_json(found.as_json())
+    else:
+        write_utf8(text)
+    return OK
 
-    warnings += model.preprocessor.unseen(rows)
-    if n_incomplete := int(np.isnan(rows).any(axis=1).sum()):
-        warnings.append(
-            f"Missing values, in {n_incomplete:,} of {len(rows):,} rows, are treated as in "
-            "training."
-        )
-    if model.status == "interrupted":
-        warnings.append(f"This model's training was interrupted. {model.message}")
-    if model.status == "stalled":
-        warnings.append(f"This model's training did not reach the optimum. {model.message}")
+
+def print_scores(model_path: str, table: str, flags: Flags) -> int:
+    """Print the scores on a labelled table as a report or JSON, and return the exit status."""
+    console = Console(flags)
+    console.report_plugins()
+    with InterruptHandler(), ProgressBar(console.terminal) as progress:
+        progress.show("Scoring")
+        model = load_model(model_path)
+        found = score_table(model, _reading(model.reading, flags), table, flags.target or "")
+    _warn(console, found.warnings)
+    if flags.json:
+        console.print_json(found.as_json())
+        return OK
+    from ...plots.text_layout import TextLayout
+    from ..report.table_scores import table_report
+
+    console.print(table_report(found, model, table, TextLayout(console.terminal, console.width)))
+    return OK
+
+
+def _warn(console: Console, warnings: list[str]) -> None:
     for warning in warnings:
         console.print_error(f"Warning: {warning}")
-
-    if not flags.json:
-        write_utf8(csv_text(prediction_columns(prediction, model.target)))
-        return OK
-    result = {"format": FORMAT, "predictions": decode_target(prediction.values, model.target)}
-    if model.target.categories:
-        result["classes"] = model.target.categories
-    if prediction.probabilities is not None:
-        result["probabilities"] = prediction.probabilities
-    console.print_json(result | {"warnings": warnings})
-    return OK
 
 
 def _reading(saved: Section, flags: Flags) -> Section:

@@ -36,7 +36,7 @@ def _data(prepared: PreparedExperiment) -> Iterator[Span]:
 
     kinds: dict[str, list[str]] = {}
     for column in source.columns:
-        if column.role == "feature":
+        if column.role in ("feature", "text"):
             kinds.setdefault(column.kind, []).append(column.name)
     features = [f"{format_names(names, 10)} ({kind})" for kind, names in kinds.items()]
     if source.image:

@@ -100,7 +100,7 @@ def _table(columns: list[ColumnData], context: ViewContext, layout: TextLayout) 
     """Lay out a heading and the columns. A narrow table has no summary, and only unusual roles."""
     colours, is_wide = context.palette, layout.width >= MIN_WIDE_WIDTH
     styles = {"target": f"bold {colours.accent}".strip(), "feature": "", "ignored": colours.muted}
-    styles["weights"] = colours.accent
+    styles |= {"weights": colours.accent, "text": ""}
     reports = [column.report for column in columns]
     roles = ["left out" if report.role == "ignored" else report.role for report in reports]
     kinds = [r.kind if is_wide or r.role in ("feature", "ignored") else r.role for r in reports]
@@ -134,10 +134,11 @@ def _table(columns: list[ColumnData], context: ViewContext, layout: TextLayout) 
         spans += [
             (missing[line].rjust(missing_size), colours.warning if is_missing else colours.muted)
         ] * has_missing
+        is_text = column and column.report.role == "text"
         if column is None:
             picture = padded("histogram" if n_bars > 8 else "values", n_bars), style
         elif column.is_left_out:
-            picture = padded("" if is_wide else "left out", n_bars), style
+            picture = padded("" if is_wide or is_text else "left out", n_bars), style
         else:
             picture = _sparkline(column, n_bars, layout), colours.accent
         room = rest - n_bars - gap

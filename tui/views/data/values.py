@@ -6,8 +6,9 @@ from functools import cached_property
 import numpy as np
 
 from fitscope.presets.data.loaded_data import ColumnReport, LoadedData
+from fitscope.presets.data.words import word_positions
 from fitscope.solvers.common.data import Column, Floats
-from fitscope.solvers.common.formatting import number
+from fitscope.solvers.common.formatting import count, number
 
 from ...plots.axis import Axis, spanning
 from ...plots.content import Item
@@ -34,7 +35,8 @@ class ColumnData:
 
     @property
     def is_left_out(self) -> bool:
-        return self.report.role == "ignored"
+        """Whether it has no values to show. Text has none, since its words are columns."""
+        return self.report.role in ("ignored", "text")
 
     @property
     def is_date(self) -> bool:
@@ -111,6 +113,7 @@ def table_columns(context: ViewContext) -> list[ColumnData]:
 def _columns(source: LoadedData) -> list[ColumnData]:
     data = source.data
     features = {column.name: index for index, column in enumerate(data.columns)}
+    words = word_positions(data.columns)
 
     def with_values(report: ColumnReport) -> ColumnData:
         if report.role == "target":
@@ -120,9 +123,12 @@ def _columns(source: LoadedData) -> list[ColumnData]:
             return ColumnData(report, data.X[:, index], data.columns[index].categories)
         if report.role == "weights" and data.sample_weight is not None:
             return ColumnData(report, data.sample_weight)
+        if report.role == "text":
+            reason = f"counts of {count(len(words[report.name]), 'word')}, listed below"
+            return ColumnData(report, np.empty(0), reason=reason)
         return ColumnData(report, np.empty(0), reason=source.ignored.get(report.name, ""))
 
-    return [with_values(report) for report in source.columns]
+    return [with_values(report) for report in (*source.columns, *source.word_columns)]
 
 
 def target_column(context: ViewContext) -> ColumnData:

@@ -1,7 +1,7 @@
 import pytest
 
 from fitscope.presets.data.datasets import DATASETS
-from fitscope.presets.data.loading import SPLIT
+from fitscope.presets.data.keys import SPLIT
 from fitscope.solvers.core.registry import registry
 from fitscope.solvers.core.settings import NAMED_SECTIONS, declared
 from fitscope.tui.app.form.nudging import nudged

@@ -1,0 +1,83 @@
+"""Rows that are given to a saved model in Python, as a table for the readers of files."""
+
+from collections.abc import Sequence
+from contextlib import suppress
+from typing import TYPE_CHECKING, Any
+
+import numpy as np
+
+from fitscope.solvers.common.errors import InputError
+from fitscope.solvers.common.formatting import count
+from fitscope.solvers.preprocessing.alignment import are_chosen
+from fitscope.solvers.preprocessing.cells import ColumnCells, decoded, is_missing
+from fitscope.solvers.preprocessing.containers import RawTable, read_table
+
+from .names import find_name, format_names
+from .new_rows import Schema
+
+if TYPE_CHECKING:
+    import polars as pl
+
+
+def as_table(X: Any, schema: Schema) -> "pl.DataFrame | None":
+    """Return the columns that the model needs, or None if X can be used as it is."""
+    if schema.reading.get("version", 1) == 1:  # format 1 keeps its own rules
+        return None
+    given, needed = read_table(X), [*(c.name for c in schema.sources), *schema.text_names]
+    names = given.names if are_chosen(given.names) else ()
+    if schema.text_names or schema.derivation.expressions:
+        return _frame(given, names or _names_by_position(given.shape[1], needed, schema), needed)
+    positions = _positions(needed, names)
+    if len(positions) < len(needed):
+        return None
+    is_plain = not schema.reading.get("missing") and all(
+        names[at] == name and _is_numeric(given.columns[at]) for name, at in positions.items()
+    )
+    return None if is_plain else _frame(given, names, needed)
+
+
+def _positions(needed: Sequence[str], names: Sequence[str]) -> dict[str, int]:
+    found = {}
+    for name in needed if names else ():
+        with suppress(InputError):
+            found[name] = find_name("column", name, names)
+    return found
+
+
+def _names_by_position(width: int, needed: Sequence[str], schema: Schema) -> list[str]:
+    """Name plain rows: as the training table, as that without its target, or as what is needed."""
+    whole = list(schema.training["columns"])
+    unlabelled = [name for name in whole if name != schema.reading.get("target")]
+    used = [name for name in whole if name in needed]
+    for names in (used, unlabelled, whole):
+        if len(names) == width:
+            return names
+    raise InputError(
+        f"X has {count(width, 'column')} and no names, and the model needs {len(used)}: "
+        f"{format_names(used, 12)}. Give those columns of the table, in that order."
+    )
+
+
+def _frame(given: RawTable, names: Sequence[str], needed: Sequence[str]) -> "pl.DataFrame":
+    import polars as pl
+
+    positions = _positions(needed, names)
+    if absent := [name for name in needed if name not in positions]:
+        raise InputError(
+            f"X lacks {format_names(absent, 12)}: it has {format_names(names, 12)}. "
+            "Add or rename what is missing."
+        )
+    return pl.DataFrame({name: _cells(given.columns[at]) for name, at in positions.items()})
+
+
+def _is_numeric(cells: ColumnCells) -> bool:
+    return isinstance(cells, np.ndarray) and cells.dtype.kind in "fiu"
+
+
+def _cells(column: ColumnCells) -> Any:
+    cells = decoded(column)
+    if cells.dtype.kind in "mM":
+        return cells.astype(f"{cells.dtype.kind}8[us]")
+    if cells.dtype == object:
+        return [None if is_missing(cell) else str(cell) for cell in cells]
+    return cells

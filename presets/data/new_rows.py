@@ -1,0 +1,221 @@
+"""A new table's rows as a fitted model's features: matched by name, derived and counted."""
+
+from collections.abc import Callable, Mapping, Sequence
+from contextlib import suppress
+from dataclasses import dataclass, replace
+from functools import cached_property
+from typing import TYPE_CHECKING, NamedTuple
+
+import numpy as np
+
+from fitscope.solvers.common.data import Column, Data, Floats, Ints
+from fitscope.solvers.common.errors import InputError
+from fitscope.solvers.common.formatting import count, number
+from fitscope.solvers.common.parameters import Parameter, Section, read_section
+
+from .derived import DERIVE, Derivation, parse_derivation
+from .names import format_names, number_label
+from .table import ColumnValues, as_numbers
+from .target import all_but
+from .words import tokenise, with_word_counts, word_positions
+
+if TYPE_CHECKING:
+    import polars as pl
+
+    from .readers.schema_matching import MatchedRows
+
+Warn = Callable[[str], None]
+
+_KEYS = (
+    DERIVE,
+    Parameter("columns", "texts", (), "Every column of the training table, in order."),
+    Parameter("id", "texts", (), "The columns that name a row."),
+    Parameter("weights", "text", "", "The column of sample weights."),
+)
+
+
+class NewRows(NamedTuple):
+    X: Floats
+    """The features, with −1 for an unknown category."""
+    texts: dict[str, list[str]]
+    """The cells of each column that is carried along."""
+
+
+class LabelledRows(NamedTuple):
+    data: Data
+    texts: dict[str, list[str]]
+    rows: Ints
+    """Which of the table's rows these are. One with no target, or a weight of 0, is left out."""
+
+
+@dataclass(frozen=True)
+class Schema:
+    """What a model needs of a table, and how the training table was read.
+
+    Attributes:
+        columns: The model's features.
+        reading: The `LoadedData.reading` of the training data. It decides what a new table leaves
+            open: a decimal mark, the order of day and month, or the columns if it has no header.
+        target: Given to read labelled rows.
+        weights: The column of their sample weights, if they have one.
+        carried: Columns to return as text.
+        with_ids: Also return the columns of data.id, if the table has them.
+    """
+
+    columns: Sequence[Column]
+    reading: Section
+    target: Column | None = None
+    weights: str = ""
+    carried: Sequence[str] = ()
+    with_ids: bool = False
+
+    @cached_property
+    def training(self) -> Section:
+        """The keys of `reading` that concern columns, checked, since a model file gave them."""
+        given = {key.name: self.reading[key.name] for key in _KEYS if key.name in self.reading}
+        return read_section("reading", _KEYS, given)
+
+    @cached_property
+    def derivation(self) -> Derivation:
+        return parse_derivation(self.training["derive"], self.training["columns"])
+
+    @cached_property
+    def sources(self) -> list[Column]:
+        """The columns to read as numbers or categories. A derived column needs its inputs."""
+        wanted = [column for column in self.columns if not column.counted_word]
+        wanted += filter(None, [self.target, Column(self.weights) if self.weights else None])
+        direct = {c.name: c for c in wanted if c.name not in self.derivation.expressions}
+        inputs = self.derivation.inputs([column.name for column in wanted])
+        return [direct.get(name) or Column(name) for name in inputs]
+
+    @cached_property
+    def text_names(self) -> list[str]:
+        """The columns to read as text."""
+        return list(dict.fromkeys([*word_positions(self.columns), *self._ids, *self.carried]))
+
+    @property
+    def _ids(self) -> Sequence[str]:
+        return self.training["id"] if self.with_ids else ()
+
+    def read(self, table: "str | pl.DataFrame", warn: Warn) -> NewRows:
+        """Read a table to predict."""
+        matched = self._match(table, warn)
+        return NewRows(self._features(matched, self._values(matched)), self._texts(matched))
+
+    def read_labelled(self, path: str, warn: Warn) -> LabelledRows:
+        """Read a table to score, and warn of the rows that are left out."""
+        from .readers.file_bytes import errors_naming_file
+
+        assert self.target
+        try:
+            matched = self._match(path, warn)
+        except InputError:
+            if self.weights and replace(self, weights="").fits(path):
+                warn(f"The table has no usable {self.weights}, so every row counts once.")
+                return replace(self, weights="").read_labelled(path, warn)
+            if replace(self, target=None, weights="").fits(path) and not self._has_target(path):
+                with errors_naming_file(path):
+                    raise InputError(
+                        f"There is no column {self.target.name} to score against. Name a labelled "
+                        "table, or get this one's predictions from: fitscope predict."
+                    ) from None
+            raise
+        with errors_naming_file(path):
+            labelled = self.labelled(matched)
+            if not len(labelled.data):
+                raise InputError(
+                    f"No row has a {self.target.name} to score against. Name a labelled table, or "
+                    "get this one's predictions from: fitscope predict."
+                )
+        if n_dropped := len(matched.X) - len(labelled.data):
+            reason = f"no {self.target.name}" + " or a weight of 0" * bool(self.weights)
+            warn(f"Left out {count(n_dropped, 'row')} with {reason}.")
+        return labelled
+
+    def fits(self, table: "str | pl.DataFrame") -> bool:
+        with suppress(InputError):
+            return bool(self._match(table, lambda warning: None))
+        return False
+
+    def labelled(self, matched: "MatchedRows") -> LabelledRows:
+        """Turn rows that were read with `sources` and `text_names` into labelled ones."""
+        assert self.target
+        values = self._values(matched)
+        y = self._labels(values[self.target.name], matched.lines)
+        kept, weights = ~np.isnan(y), values.get(self.weights)
+        if weights is not None:
+            if (invalid := kept & ~(weights >= 0)).any():
+                row = int(invalid.argmax())
+                weight = "missing" if np.isnan(weights[row]) else number(weights[row])
+                raise InputError(
+                    f"Line {matched.lines[row]:,}, column {self.weights}: the weight is {weight}. "
+                    "Give the row a number, or 0 to leave it out."
+                )
+            kept &= weights > 0
+        data = Data(self._features(matched, values), y, tuple(self.columns), self.target, weights)
+        rows = np.flatnonzero(kept)
+        texts = {name: [cells[row] for row in rows] for name, cells in self._texts(matched).items()}
+        return LabelledRows(data if kept.all() else data.take(rows), texts, rows)
+
+    def _match(self, table: "str | pl.DataFrame", warn: Warn) -> "MatchedRows":
+        from .readers.schema_matching import read_matching_rows  # built-in data needs no reader
+
+        try:
+            return read_matching_rows(table, self.sources, self.reading, warn, self.text_names)
+        except InputError:
+            if not self._ids:
+                raise
+        matched = replace(self, with_ids=False)._match(table, warn)
+        warn(f"The table has no {format_names(self._ids)}, so its rows have no such identifier.")
+        return matched
+
+    def _texts(self, matched: "MatchedRows") -> dict[str, list[str]]:
+        names = (name for name in (*self._ids, *self.carried) if name in matched.texts)
+        return {name: matched.texts[name] for name in names}
+
+    def _has_target(self, path: str) -> bool:
+        assert self.target
+        needed = self.derivation.inputs([self.target.name])
+        return replace(self, target=None, weights="", carried=needed).fits(path)
+
+    def _values(self, matched: "MatchedRows") -> Mapping[str, Floats]:
+        """Every column by name. Expressions see a category as the number that its label is."""
+        read = dict(zip(self.sources, matched.X.T, strict=True))
+        if not self.derivation.expressions:
+            return {column.name: cells for column, cells in read.items()}
+        numbers = {
+            c.name: as_numbers(ColumnValues(cells, c.categories)) for c, cells in read.items()
+        }
+        codes = {column.name: cells for column, cells in read.items() if column.categories}
+        return self.derivation.apply(numbers) | codes
+
+    def _features(self, matched: "MatchedRows", values: Mapping[str, Floats]) -> Floats:
+        plain = [column for column in self.columns if not column.counted_word]
+        if self.derivation.expressions:
+            X = np.empty((len(matched.X), len(plain)))
+            for index, column in enumerate(plain):
+                X[:, index] = values[column.name]
+        else:
+            X = np.ascontiguousarray(matched.X[:, : len(plain)])
+        tokens = {name: tokenise(matched.texts[name]) for name in word_positions(self.columns)}
+        return with_word_counts(X, self.columns, tokens)
+
+    def _labels(self, cells: Floats, lines: Sequence[int]) -> Floats:
+        """The target's numbers, or the codes of its classes."""
+        assert self.target
+        name, classes = self.target.name, self.target.categories
+        if not classes:
+            return cells.copy()
+        if name in self.derivation.expressions:
+            codes = {label: code for code, label in enumerate(classes)} | {"nan": np.nan}
+            cells = np.array([codes.get(number_label(cell), -1.0) for cell in cells.tolist()])
+        if classes[0] == all_but(classes[1]):
+            return np.maximum(cells, 0.0)
+        if (is_unknown := cells < 0).any():
+            raise InputError(
+                f"Line {lines[int(is_unknown.argmax())]:,}, column {name}: the class is not one "
+                f"of {format_names(classes, 12)}, in this and "
+                f"{count(int(is_unknown.sum()) - 1, 'more row')}. Spell the classes as the "
+                "training table does, or remove those rows."
+            )
+        return cells.copy()
