@@ -3,15 +3,24 @@
 import json
 import math
 from collections.abc import Mapping
-from dataclasses import asdict, dataclass
+from dataclasses import asdict, dataclass, replace
 from functools import cached_property
 from typing import Any
 
 import numpy as np
 
+from fitscope.solvers.common.formatting import count
 from fitscope.solvers.core.capabilities import HasSummary
 from fitscope.solvers.core.contract import Diagnosis, Prediction
 from fitscope.solvers.evaluation import metrics
+from fitscope.solvers.linear.inference.api import infer_from_problem
+from fitscope.solvers.linear.inference.table import LEVEL, CoefficientTable, Inference
+from fitscope.solvers.linear.inference.validity import (
+    NoInferenceError,
+    check_settings,
+    check_size,
+    is_regression_model,
+)
 from fitscope.solvers.training.diagnostics import diagnose
 from fitscope.solvers.training.loop import Run
 from fitscope.solvers.training.model import Model
@@ -69,6 +78,24 @@ class Result:
         return {name: metrics.score_rows(sets[name], p) for name, p in self.predictions.items()}
 
     @cached_property
+    def inference(self) -> Inference | NoInferenceError:
+        """The coefficients' standard errors, or the reason that they would be invalid."""
+        if obstacle := inference_obstacle(self.prepared, self.run):
+            return obstacle
+        if self.model.status == "interrupted":  # Ctrl-C must not wait for them
+            return NoInferenceError("the run was interrupted", "Let it finish.")
+        train = self.prepared.train
+        try:
+            inference = infer_from_problem(self.model, self.run.problem, train)
+        except NoInferenceError as error:
+            return error.with_traceback(None)
+        held_out = [name for name in SETS[1:] if self.prepared.data_section.get(name)]
+        if not (keys := " and ".join(f"data.{name}=0" for name in held_out)):
+            return inference
+        note = f"Only the {count(len(train), 'training row')} count; set {keys} to use all."
+        return replace(inference, notes=(*inference.notes, note))
+
+    @cached_property
     def parameters(self) -> dict[str, Any]:
         model, predictor = self.model, self.model.predictor
         found: dict[str, Any] = {}
@@ -81,6 +108,8 @@ class Result:
         if isinstance(predictor, HasSummary):
             found = {**found, **predictor.summary(), **found}
         found = dict.fromkeys(found) if self.diverged else found
+        if is_regression_model(model.settings):
+            found |= _inference_keys(self.inference)
         if model.privacy:
             found["privacy"] = asdict(model.privacy)
         return {**found, "terms": model.terms}
@@ -117,6 +146,37 @@ class Result:
             for name, scores in self.scores.items()
             if (matrix := scores.get("confusion"))
         }
+
+
+def inference_obstacle(prepared: PreparedExperiment, run: Run) -> NoInferenceError | None:
+    """The reason that a run will have no standard errors, if it is known before training."""
+    try:
+        check_settings(run.settings, run.problem.n_classes)
+        if prepared.data_section.get("stream"):
+            return NoInferenceError(
+                "the rows are streamed", "They need every training row; set data.stream to false."
+            )
+        check_size(*run.problem.design.shape)
+    except NoInferenceError as error:
+        return error.with_traceback(None)
+    return None
+
+
+def _inference_keys(inference: Inference | NoInferenceError) -> dict[str, Any]:
+    if isinstance(inference, NoInferenceError):
+        return {"inference": {"reason": str(inference)}}
+    details: dict[str, Any] = {"distribution": "normal", "level": LEVEL}
+    if math.isfinite(freedom := inference.degrees_of_freedom):
+        details |= {"distribution": "t", "degrees_of_freedom": freedom}
+        details["residual_sd"] = inference.residual_sd
+    details |= {"notes": inference.notes, "aliased": inference.aliased}
+    if reduced := inference.reduced:
+        details["reduced"] = {"estimates": reduced.estimates, **_table_keys(reduced)}
+    return {**_table_keys(inference), "inference": details}
+
+
+def _table_keys(table: CoefficientTable) -> dict[str, Any]:
+    return {key: getattr(table, key) for key in ("standard_errors", "p_values", "intervals")}
 
 
 def describe_data(prepared: PreparedExperiment) -> dict[str, Any]:

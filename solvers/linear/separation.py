@@ -6,7 +6,7 @@ the hyperplane (Albert and Anderson, 1984).
 
 import numpy as np
 
-from ..common.data import Floats
+from ..common.data import Floats, Ints
 from ..core.contract import Problem
 from .design import Design
 
@@ -34,10 +34,15 @@ def is_quasi_complete(design: Design, theta: Floats, step: Floats) -> bool:
     return bool(np.any((now > 10) & (growth > 0.2) & (growth > MIN_GROWTH * now)))
 
 
-def warning(problem: Problem, growth: Floats) -> str:
-    """Name the columns whose weights grow. `growth` is Newton's last step, as outputs by terms."""
+def growing_terms(problem: Problem, growth: Floats) -> Ints:
+    """The terms whose weights grow. `growth` is Newton's last step, as outputs by terms."""
     effects = np.abs(growth).max(axis=0) * np.ptp(problem.design, axis=0)
-    growing, factors = np.flatnonzero(effects >= 0.05 * effects.max()), problem.preprocessor.factors
+    return np.flatnonzero(effects >= 0.05 * effects.max())
+
+
+def warning(problem: Problem, growth: Floats) -> str:
+    """Name the columns of the `growing_terms`."""
+    growing, factors = growing_terms(problem, growth), problem.preprocessor.factors
     names = [problem.terms[j].name for j in sorted({j for term in growing for j in factors[term]})]
     listed = ", ".join(names[:3]) + (f" and {len(names) - 3:,} more" if len(names) > 3 else "")
     return (
