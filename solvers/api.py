@@ -11,6 +11,7 @@ from .common.data import TASKS, Task
 from .common.errors import unknown
 from .common.parameters import Parameter
 from .core.resolution import resolve
+from .evaluation.splitting import split_rows
 from .preprocessing.input_arrays import as_data, as_held_out
 from .runtime.blas import single_threaded_blas
 from .training.checks.findings import DataChecks
@@ -110,6 +111,21 @@ def train(
     return _snapshots(*_start(X, y, task, sections, validation, seed, sample_weight))
 
 
+def fit_holding_out(
+    X: ArrayLike,
+    y: ArrayLike,
+    task: Task,
+    sections: Mapping[str, Choice],
+    validation_fraction: float,
+    seed: int,
+    sample_weight: ArrayLike | None,
+) -> Model:
+    """As `fit`, but early stopping, if it is on, watches a random fraction of the rows."""
+    with single_threaded_blas:
+        run, messages = _start(X, y, task, sections, None, seed, sample_weight, validation_fraction)
+        return _with_warnings(run.finish(), messages)
+
+
 def _sections(*choices: Choice) -> dict[str, Choice]:
     names = ("model", "regularizer", "optimizer", "features", "stop")
     return dict(zip(names, choices, strict=True))
@@ -123,6 +139,7 @@ def _start(
     validation: Validation | None,
     seed: int,
     sample_weight: ArrayLike | None,
+    validation_fraction: float = 0.0,
 ) -> tuple[Run, list[str]]:
     """The run at step 0, and the warnings about its input, which are also issued."""
     if task not in TASKS:
@@ -134,6 +151,9 @@ def _start(
     for message in messages:
         warnings.warn(message, stacklevel=3)
     settings = resolve(sections, task, data.n_classes, SEED.read(seed))
+    if validation_fraction and settings.stopping.patience and settings.steps.iterative:
+        kept, watched, _ = split_rows(data, validation_fraction, 0, settings.seed)
+        data, held_out = data.take(kept), data.take(watched)
     problem = make_problem(settings, data)
     checks = DataChecks(settings, problem.preprocessor, data, [held_out] if held_out else [])
     problem = with_own_design(problem, data.X, checks.release_arrays())

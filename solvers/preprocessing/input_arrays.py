@@ -144,7 +144,7 @@ def check_weights(weights: Floats, name: str) -> None:
     if weights.min() < 0:
         raise InputError(f"{name} holds a negative weight. Use 0 to leave a row out.")
     if not weights.any():
-        raise InputError(f"{name} is 0 for every row. Give some rows a weight above 0.")
+        raise InputError(f"{name} is 0 for every row. Give some rows a weight above zero.")
     if not 1 / MAX_WEIGHT <= weights.max() <= MAX_WEIGHT:
         raise InputError(
             f"The largest weight in {name} is {weights.max():.3g}, and it must lie between "
