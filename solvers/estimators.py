@@ -13,7 +13,7 @@ from .api import Choice, fit_holding_out
 from .common.data import Floats, Task
 from .common.errors import InputError
 from .common.parameters import Parameter
-from .core.capabilities import HasDecisionFunction
+from .core.capabilities import HasDecisionFunction, HasImportances
 from .core.contract import Prediction
 from .core.registry import registry
 from .core.resolution import DEFAULT_MODEL
@@ -48,8 +48,12 @@ VALIDATION_FRACTION = Parameter(
 )
 BLOCK_CELLS = 2**23
 """Sparse rows to predict are made dense this many cells at a time."""
-VOTING_MODELS = frozenset({"naive-bayes", "knn", "tree", "forest", "bagging", "voting"})
-"""These choose a class by its probability alone, so they have no decision function."""
+PROBABILITY_ONLY = frozenset({"naive-bayes", "knn", "tree", "forest", "bagging", "voting"})
+"""As in scikit-learn, these have no decision function.
+
+`Model` gives naive Bayes and kNN one for two classes only. That cannot be known before a fit, which
+is when CalibratedClassifierCV chooses the method that it calibrates.
+"""
 _UNFINISHED_MEMBER = re.compile(r"of the members, .*: (Not converged|Stalled|Out of time) after")
 
 
@@ -174,10 +178,12 @@ class _Estimator(BaseEstimator):  # type: ignore[misc]
     @property
     def feature_importances_(self) -> Floats:
         """Each column's fraction of a tree model's gain. A product's factors divide it equally."""
-        model = self._fitted
+        model, by_column = self._fitted, np.zeros(self.n_features_in_)
         if (by_term := model.importances) is None:
+            has_only_trees = all(each.model_spec.name == "tree" for each in model.settings.members)
+            if has_only_trees and isinstance(model.predictor, HasImportances):
+                return by_column  # no tree has a split
             raise self._lacks("feature_importances_")
-        by_column = np.zeros(self.n_features_in_)
         for importance, factors in zip(by_term, model.preprocessor.factors, strict=True):
             for factor in factors:
                 by_column[model.preprocessor.sources[factor][0]] += importance / len(factors)
@@ -301,7 +307,7 @@ class FitscopeClassifier(ClassifierMixin, _Estimator):  # type: ignore[misc]
         return self._spec is None or self._spec.loss != "hinge loss"
 
     def _has_scores(self) -> bool:
-        if self._spec and self._spec.name in VOTING_MODELS:
+        if self._spec and self._spec.name in PROBABILITY_ONLY:
             return False
         if not self.__sklearn_is_fitted__():
             return True

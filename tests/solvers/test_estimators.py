@@ -116,6 +116,8 @@ def test_no_attribute_pairs_a_column_with_another_columns_number():
     tree = FitscopeRegressor({"name": "tree", "max_depth": 1}, features={"degree": 2})
     assert tree.fit(X, X[:, 1] * X[:, 3]).feature_importances_.tolist() == [0, 0.5, 0, 0.5]
     assert not hasattr(tree, "coef_")
+    assert tree.fit(X, np.ones(len(X))).feature_importances_.tolist() == [0, 0, 0, 0]
+    assert not hasattr(FitscopeRegressor("voting").fit(X, Y), "feature_importances_")
 
 
 @pytest.mark.parametrize("library", ["pandas", "polars", "lists"])
