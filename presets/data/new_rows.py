@@ -26,6 +26,7 @@ if TYPE_CHECKING:
 
 Warn = Callable[[str], None]
 
+_ADVICE = "Name a labelled table, or get this one's predictions from: fitscope predict."
 _KEYS = (
     DERIVE,
     Parameter("columns", "texts", (), "Every column of the training table, in order."),
@@ -99,43 +100,42 @@ class Schema:
 
     def read(self, table: "str | pl.DataFrame", warn: Warn) -> NewRows:
         """Read a table to predict."""
-        matched = self._match(table, warn)
+        try:
+            matched = self._match(table, warn)
+        except InputError:
+            if self.carried and replace(self, carried=())._fits(table):
+                absent = [name for name in self.carried if not self._has(table, name)]
+                raise InputError(
+                    f"The table has no column {format_names(absent)} to keep. Check its name."
+                ) from None
+            raise
         return NewRows(self._features(matched, self._values(matched)), self._texts(matched))
 
     def read_labelled(self, path: str, warn: Warn) -> LabelledRows:
         """Read a table to score, and warn of the rows that are left out."""
-        from .readers.file_bytes import errors_naming_file
+        from .readers.file_bytes import errors_naming_file, file_title
 
         assert self.target
         try:
             matched = self._match(path, warn)
         except InputError:
-            if self.weights and replace(self, weights="").fits(path):
-                warn(f"The table has no usable {self.weights}, so every row counts once.")
-                return replace(self, weights="").read_labelled(path, warn)
-            if replace(self, target=None, weights="").fits(path) and not self._has_target(path):
-                with errors_naming_file(path):
-                    raise InputError(
-                        f"There is no column {self.target.name} to score against. Name a labelled "
-                        "table, or get this one's predictions from: fitscope predict."
-                    ) from None
-            raise
+            if not replace(self, target=None, weights="")._fits(path):
+                raise
+            if not self._has(path, *self.derivation.inputs([self.target.name])):
+                lack = f"{file_title(path)} has no column {self.target.name} to score against."
+                raise InputError(f"{lack} {_ADVICE}") from None
+            if not self.weights or self._has(path, *self.derivation.inputs([self.weights])):
+                raise
+            warn(f"The table has no {self.weights}, so every row counts once.")
+            return replace(self, weights="").read_labelled(path, warn)
         with errors_naming_file(path):
             labelled = self.labelled(matched)
             if not len(labelled.data):
-                raise InputError(
-                    f"No row has a {self.target.name} to score against. Name a labelled table, or "
-                    "get this one's predictions from: fitscope predict."
-                )
+                raise InputError(f"No row has a {self.target.name} to score against. {_ADVICE}")
         if n_dropped := len(matched.X) - len(labelled.data):
             reason = f"no {self.target.name}" + " or a weight of 0" * bool(self.weights)
             warn(f"Left out {count(n_dropped, 'row')} with {reason}.")
         return labelled
-
-    def fits(self, table: "str | pl.DataFrame") -> bool:
-        with suppress(InputError):
-            return bool(self._match(table, lambda warning: None))
-        return False
 
     def labelled(self, matched: "MatchedRows") -> LabelledRows:
         """Turn rows that were read with `sources` and `text_names` into labelled ones."""
@@ -173,10 +173,14 @@ class Schema:
         names = (name for name in (*self._ids, *self.carried) if name in matched.texts)
         return {name: matched.texts[name] for name in names}
 
-    def _has_target(self, path: str) -> bool:
-        assert self.target
-        needed = self.derivation.inputs([self.target.name])
-        return replace(self, target=None, weights="", carried=needed).fits(path)
+    def _fits(self, table: "str | pl.DataFrame") -> bool:
+        """Whether the table can be read. This only serves to find the cause of a failure."""
+        with suppress(InputError):
+            return bool(self._match(table, lambda warning: None))
+        return False
+
+    def _has(self, table: "str | pl.DataFrame", *names: str) -> bool:
+        return replace(self, target=None, weights="", carried=names, with_ids=False)._fits(table)
 
     def _values(self, matched: "MatchedRows") -> Mapping[str, Floats]:
         """Every column by name. Expressions see a category as the number that its label is."""

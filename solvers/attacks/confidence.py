@@ -47,4 +47,4 @@ def row_losses(model: Model, X: Floats, y: Floats) -> Floats:
     """Each row's cross-entropy, or its squared error."""
     if model.target.categories:
         return np.asarray(np.logaddexp(0, -log_odds(model, X, y)))
-    return np.asarray((model.predict_encoded(X).values - y) ** 2)
+    return np.asarray((model.as_fitted.predict_encoded(X).values - model.target.to_fitted(y)) ** 2)

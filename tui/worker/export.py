@@ -1,10 +1,12 @@
-"""Writing the model, the script or the figure that the app asks for."""
+"""Writing the model, predictions, script or figure that the app asks for."""
 
 from collections.abc import Callable
 from concurrent.futures import ThreadPoolExecutor, wait
 from pathlib import Path
 
 from fitscope.presets.preparation import PreparedExperiment
+from fitscope.solvers.common.errors import InputError
+from fitscope.solvers.common.formatting import count
 from fitscope.solvers.training.loop import Run
 
 from ..errors import describe_error
@@ -29,15 +31,24 @@ def export(
         return _export_figure(Path(request.path), draw_main, send)
     # These are imported only when needed, so that the first frame does not wait for them.
     from fitscope.presets.export.model_file import save_model
+    from fitscope.presets.export.predictions import predict_table
     from fitscope.presets.export.script import script_for
     from fitscope.presets.export.writing import write_atomically
 
     if request.what == "script":
         write_atomically(request.path, script_for(prepared), force=True)
         return f"Wrote the scikit-learn script to {request.path}."
-    save_model(run.snapshot(), prepared, request.path, force=True)
     unfinished = "" if run.ending else f", as it stood at {run.settings.steps.noun} {run.steps:,}"
-    return f"Saved the model to {request.path}{unfinished}."
+    if request.what == "model":
+        save_model(run.snapshot(), prepared, request.path, force=True)
+        return f"Saved the model to {request.path}{unfinished}."
+    model = run.snapshot()
+    if model.status == "diverged":
+        raise InputError(f"The run diverged, so there is nothing to predict. {model.message}")
+    found = predict_table(model, prepared.source.reading, request.table)
+    write_atomically(request.path, found.as_csv(model.target.name), force=True)
+    rows = count(len(found.prediction.values), "prediction")
+    return " ".join([f"Wrote {rows} of the model to {request.path}{unfinished}.", *found.warnings])
 
 
 def _export_figure(path: Path, draw_main: DrawPane, send: Callable[[Notification], None]) -> str:

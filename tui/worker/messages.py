@@ -111,10 +111,12 @@ class CancelStudy:
 
 @dataclass(frozen=True)
 class Export:
-    """Write the model at the step shown, the scikit-learn script, or the view as a figure."""
+    """Write the model at the step shown or its predictions, the script, or the view as a figure."""
 
-    what: Literal["model", "script", "figure"]
+    what: Literal["model", "predictions", "script", "figure"]
     path: str
+    table: str = ""
+    """The table to predict."""
 
 
 @dataclass(frozen=True)

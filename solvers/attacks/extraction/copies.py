@@ -25,7 +25,7 @@ def linear_answers(model: Model, X: Floats) -> Floats:
     All of these are linear in a linear model's terms. They are NaN where a probability is 0.
     """
     if not model.target.categories:
-        return model.predict_encoded(X).values[:, None]
+        return model.as_fitted.predict_encoded(X).values[:, None]
     scores = class_scores(model, X)[1][:, model.trained_classes]
     scores[scores == math.log(MIN_PROBABILITY)] = np.nan
     return np.diff(scores) if scores.shape[1] == 2 else scores - scores.mean(axis=1)[:, None]
@@ -77,4 +77,5 @@ class _Constant:
 
 def _constant(victim: Model, value: float) -> Model:
     every_class = np.arange(len(victim.target.categories))
-    return replace(victim, predictor=_Constant(float(value)), trained_classes=every_class)
+    fitted = victim.target.to_fitted(np.array(value))
+    return replace(victim, predictor=_Constant(float(fitted)), trained_classes=every_class)

@@ -30,7 +30,7 @@ def statistic(model: Model, rows: Data) -> Floats:
     """
     if rows.n_classes:
         return np.arcsinh(log_odds(model, rows.X, rows.y))
-    return model.predict_encoded(rows.X).values - rows.y
+    return model.as_fitted.predict_encoded(rows.X).values - rows.target.to_fitted(rows.y)
 
 
 def shadow_membership(n_shadows: int, n_rows: int, seed: int) -> NDArray[np.bool_]:

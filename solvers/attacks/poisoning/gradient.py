@@ -99,12 +99,14 @@ def _implicit_gradient(
         by_term += by_variance * 2 * centred * counts[poisoned, None] / counts.sum()
     by_column = column_gradient(problem.preprocessor, problem.base[poisoned], by_term)
     by_target = np.zeros_like(row_weight) if problem.n_classes else -row_weight * curvature_u.T
+    if problem.target.fit_log:  # d log(y) / dy = 1 / y
+        by_target /= np.exp(problem.y[poisoned, None])
     return value, np.hstack([by_column, by_target])
 
 
 def _design_of(model: Model, problem: Problem, rows: Data, has_intercept: bool) -> Design:
     """Other rows as the fit sees them, without those of a class that it lacks."""
-    y = rows.y
+    y = rows.target.to_fitted(rows.y)
     if rows.n_classes:
         rows = rows.take(np.flatnonzero(np.isin(y, model.trained_classes)))
         y = np.searchsorted(model.trained_classes, rows.y).astype(np.float64)

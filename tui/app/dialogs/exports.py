@@ -3,6 +3,7 @@
 import os
 from pathlib import Path
 
+from fitscope.presets.data.keys import PATH_KEYS
 from fitscope.presets.export.writing import check_writable, write_atomically
 from fitscope.presets.files import BUILTIN, preset_text, user_folder
 from fitscope.solvers.common.errors import InputError
@@ -11,7 +12,7 @@ from ...figures.files import check_figure
 from ...worker.messages import Export
 from ..state.session import Session
 from .dialog import Dialog
-from .file_picker import absolute_path
+from .file_picker import FilePicker, absolute_path
 from .input import InputDialog
 from .select import Choice, SelectDialog
 from .text import TextDialog
@@ -20,6 +21,7 @@ from .text import TextDialog
 KINDS = {
     "preset": ("my-preset", "These settings. A bare name joins the picker; a path ends in .toml."),
     "model": ("model.fitscope", "The model at this step, for fitscope predict."),
+    "predictions": ("predictions.csv", "The model's predictions for another table, with data.id."),
     "script": ("experiment.py", "The same experiment in scikit-learn."),
     "figure": ("figure.png", "The main picture, for a slide: .png, .svg or .pdf."),
     "screenshot": ("fitscope.svg", "This screen, as SVG."),
@@ -34,10 +36,18 @@ def command_dialog(command: str) -> Dialog:
 def export_dialog(session: Session, screenshot: str) -> Dialog:
     """Ask what to save, and then where. `screenshot` is the screen as SVG."""
     choices = [Choice(kind, description) for kind, (_, description) in KINDS.items()]
-    return SelectDialog("Save", choices, lambda kind: _path_dialog(session, kind, screenshot))
+
+    def ask_where(kind: str) -> Dialog:
+        if kind != "predictions":
+            return _path_dialog(session, kind, screenshot)
+        return FilePicker(
+            "The table to predict", lambda table: _path_dialog(session, kind, "", table)
+        )
+
+    return SelectDialog("Save", choices, ask_where)
 
 
-def _path_dialog(session: Session, kind: str, screenshot: str) -> Dialog:
+def _path_dialog(session: Session, kind: str, screenshot: str, table: str = "") -> Dialog:
     warned_about: set[Path] = set()
 
     def accept(text: str) -> None:
@@ -45,19 +55,22 @@ def _path_dialog(session: Session, kind: str, screenshot: str) -> Dialog:
         if kind == "figure":
             check_figure(path)
         check_writable(path, force=True)
+        in_use = (table, *(session.experiment.get(f"data.{key}") for key in PATH_KEYS))
+        if os.path.realpath(path) in (os.path.realpath(each) for each in in_use if each):
+            raise InputError("That is a table being read. Choose another name.")
         if os.path.lexists(path) and path not in warned_about:
             warned_about.add(path)
             raise InputError(f"{path} exists. Press enter again to replace it, or change the name.")
-        _save(session, kind, path, screenshot)
+        _save(session, kind, path, screenshot, table)
 
     name, description = KINDS[kind]
     return InputDialog(f"Save the {kind} as", description, name, accept)
 
 
-def _save(session: Session, kind: str, path: Path, screenshot: str) -> None:
+def _save(session: Session, kind: str, path: Path, screenshot: str, table: str) -> None:
     match kind:
-        case "model" | "script" | "figure":  # only the worker has the model and the data
-            session.send(Export(kind, str(path)))
+        case "model" | "predictions" | "script" | "figure":  # only the worker has the model
+            session.send(Export(kind, str(path), table))
             return
     titled = session.experiment.with_values({"title": session.experiment.title or path.stem})
     write_atomically(path, preset_text(titled) if kind == "preset" else screenshot, force=True)

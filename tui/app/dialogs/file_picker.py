@@ -7,7 +7,11 @@ from pathlib import Path
 from .dialog import Accept
 from .select import Choice, SelectDialog
 
-TABLE_SUFFIXES = (".csv", ".tsv", ".txt", ".tab", ".dat", ".data", ".xlsx")
+TABLE_SUFFIXES = (
+    *(".csv", ".tsv", ".txt", ".tab", ".dat", ".data", ".test", ".xlsx"),
+    *(".parquet", ".arrow", ".feather", ".json", ".jsonl", ".ndjson", ".arff", ".libsvm", ".svm"),
+    *(".gz", ".tgz", ".bz2", ".xz", ".zip", ".tar"),
+)
 
 
 def absolute_path(text: str) -> Path:

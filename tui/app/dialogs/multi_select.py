@@ -28,7 +28,7 @@ class CheckList(SelectionList[int], LineList):
 
 
 class MultiSelectDialog(Dialog):
-    """Its answer is the selected names, in the order of the list. It needs at least one."""
+    """Its answer is the selected names, in the order of the list."""
 
     BINDINGS: ClassVar[list[BindingType]] = [
         Binding("enter", "accept", priority=True),
@@ -42,9 +42,11 @@ class MultiSelectDialog(Dialog):
         choices: Sequence[Choice],
         selected: Collection[str],
         accept: Accept[list[str]],
+        *,
+        allow_none: bool = False,
     ) -> None:
         super().__init__(title)
-        self._choices, self._accept = choices, accept
+        self._choices, self._accept, self._allow_none = choices, accept, allow_none
         self._list = CheckList(
             *(
                 (
@@ -67,7 +69,8 @@ class MultiSelectDialog(Dialog):
             self._list.select_all()
 
     def action_accept(self) -> None:
-        if names := [self._choices[index].name for index in sorted(self._list.selected)]:
+        names = [self._choices[index].name for index in sorted(self._list.selected)]
+        if names or self._allow_none:
             self.submit(self._accept, names)
         else:
             self.show_note("Tick at least one.", is_error=True)

@@ -13,12 +13,12 @@ from ...worker.messages import Loaded
 from ..attack_controls import nudge_epsilon
 from ..dialogs.dialog import Dialog
 from ..dialogs.input import InputDialog
-from ..dialogs.multi_select import MultiSelectDialog
 from ..dialogs.pickers import table_dialog
 from ..dialogs.select import Choice, SelectDialog
 from ..network_editor import inputs_dialog, inputs_in_use, offered_inputs, set_inputs
 from ..state.changes import apply_change
 from ..state.session import Session
+from .columns import columns_dialog, without_columns
 from .fields import Field, format_value
 from .nudging import nudged
 
@@ -77,14 +77,8 @@ def edit(session: Session, field: Field) -> Dialog | None:
     if field.parameter.kind == "bool":
         session.change({field.key: not field.value})
         return None
-    if field.key == "data.features" and session.loaded:
-        columns = [c for c in session.loaded.columns if c.role in ("feature", "ignored")]
-        return MultiSelectDialog(
-            "Features",
-            [Choice(column.name, column.kind) for column in columns],
-            {column.name for column in columns if column.role == "feature"},
-            lambda names: session.change({field.key: names}),
-        )
+    if dialog := columns_dialog(session, field):
+        return dialog
     if choices := list(_choices(session, field)):
         title = (field.label or field.key.partition(".")[0]).capitalize()
         return SelectDialog(
@@ -107,11 +101,12 @@ def _choose(session: Session, field: Field, name: str) -> Dialog | None:
     if (field.key, name) == ("data.name", OWN_TABLE):
         return table_dialog(session)
     values: dict[str, Any] = {field.key: name}
-    features = session.experiment.get("data.features", ())
     if (field.key, name) == ("data.weights", NO_WEIGHTS):
         values[field.key] = None
-    elif field.key == "data.weights" and name in features:
-        values["data.features"] = [feature for feature in features if feature != name]
+    elif field.key == "data.weights":
+        values |= without_columns(session, [name], "features", "text")
+    elif field.key == "data.target":
+        values |= without_columns(session, [name], "exclude", "id", "text")
     session.change(values)
     return None
 
@@ -142,7 +137,7 @@ def _choices(session: Session, field: Field) -> Iterator[Choice]:
     section = field.key.partition(".")[0]
     if field.key == "data.name":
         yield from (Choice(dataset.name, dataset.help) for dataset in DATASETS.values())
-        yield Choice(OWN_TABLE, "A CSV or TSV file, or an Excel workbook.")
+        yield Choice(OWN_TABLE, "CSV, Excel, Parquet, JSON, ARFF or libsvm, packed or not.")
     elif field.is_name:
         if section == "optimizer":
             yield Choice("auto", _auto_help(session))

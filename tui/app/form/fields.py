@@ -19,7 +19,7 @@ from ..state.attack_keys import attack_settings
 
 UNLIMITED_STEPS = 10**6
 EMPTY_MEANS_ALL = ("data.features", "model.inputs")
-LABELS = {"stop.patience": "early stop"}
+LABELS = {"stop.patience": "early stop", "data.target_transform": "transform"}
 
 
 @dataclass(frozen=True)
@@ -48,9 +48,18 @@ class Field:
         return LABELS.get(self.key) or (nested if len(parts) > 1 else self.key).replace("_", " ")
 
     @property
+    def formulas(self) -> str:
+        """The value of data.derive, as it is typed."""
+        return "; ".join(f"{name} = {expression}" for name, expression in self.value.items())
+
+    @property
     def text(self) -> str:
         if self.parameter.kind == "tables":
             return count(len(self.value), self.parameter.name.removesuffix("s"))
+        if self.key == "data.derive":
+            return self.formulas or "none"
+        if self.key == "data.test_file":
+            return Path(self.value).name or "none"
         if self.key == "stop.max_steps" and not self.is_set and self.value >= UNLIMITED_STEPS:
             return "auto"
         if self.key == "stop.patience" and not self.value:

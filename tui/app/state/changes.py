@@ -13,6 +13,7 @@ SOURCE_KEYS = ("data.name", "data.file")
 COLUMN_KEYS = (
     *SOURCE_KEYS,
     *("data.target", "data.features", "data.weights", "data.task", "data.positive"),
+    *("data.exclude", "data.derive", "data.text", "data.words", "data.id", "data.names"),
 )
 # After one of these, θ may have another length.
 _SHAPE_KEYS = (*COLUMN_KEYS, "data.columns", "data.classes", "features.degree", "model.")
@@ -51,10 +52,10 @@ def _outdated(experiment: Experiment, values: Mapping[str, Any]) -> list[str]:
     keys = ["title", "about"] * (not only_chooses_picture(values))
     if any(key in COLUMN_KEYS for key in values):
         keys += ["view.axes", "data.edits"]
-    if "data.target" in values or "data.features" in values:
+    if values.keys() & {"data.target", "data.features", "data.exclude", "data.id", "data.text"}:
         keys += ["model.inputs"] * (experiment.get("model.inputs") is not None)
     if "data.target" in values:
-        keys += ["data.task", "data.positive", "data.features"]
+        keys += ["data.task", "data.positive", "data.features", "data.target_transform"]
         if values["data.target"] == experiment.get("data.weights"):
             keys.append("data.weights")
     pane = experiment.get("view.pane")

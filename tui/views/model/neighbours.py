@@ -63,7 +63,8 @@ def _vote(context: ViewContext, query: Query) -> list[Row]:
     model, palette = context.model, context.palette
     prediction = model.predict_design(query.design[None])
     if prediction.probabilities is None:
-        return [((f"Predicts their mean, {number(prediction.values[0])}", ""),)]
+        mean = "geometric mean" if model.target.fit_log else "mean"
+        return [((f"Predicts their {mean}, {number(prediction.values[0])}", ""),)]
     shares, winner = prediction.probabilities[0], int(prediction.values[0])
     voted = [c for c in np.argsort(-shares, kind="stable").tolist() if shares[c] > 0]
     classes = context.prepared.train.y[query.found.rows].astype(np.int64)

@@ -38,7 +38,9 @@ def tree_pane(context: ViewContext, tree: HasTree, width: int, height: int) -> P
     offers_importances = bool(importances) and not path
     if offers_importances:
         moves["up"] = (OVERVIEW, 0)
-    title = f"Tree, from depth {len(shown.path)}" if shown.path else "Tree"
+    target = context.model.target
+    title = f"Tree of {target.as_fitted.name}" if target.fit_log else "Tree"
+    title += f", from depth {len(shown.path)}" * bool(shown.path)
     items = [node.path for node in shown.walk()]
     caption, hint = "", "↑ importances" * (offers_importances and lacks_room)
     if path and (split := reader.node(indices[-2]).split):

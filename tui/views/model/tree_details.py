@@ -73,7 +73,7 @@ def _candidates(reader: TreeReader, index: int) -> Sequence[Split]:
 def _class_rows(reader: TreeReader, node: Node, width: int, n_rows: int) -> list[Row]:
     """Give a node's count of each class, shortening the names before leaving out the rarest."""
     if not node.counts:
-        target = reader.context.model.target.name
+        target = reader.context.model.target.as_fitted.name
         return [((f"Mean {target} {number(node.value)}", ""),)] * (node.split is not None)
     present = sorted((i for i, n in enumerate(node.counts) if n), key=lambda i: -node.counts[i])
     for limit in (width - 8, 7):

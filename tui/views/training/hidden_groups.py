@@ -1,6 +1,6 @@
 """The groups by which the hidden pane marks rows and regions: classes, or thirds of the target."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 import numpy as np
 
@@ -47,6 +47,7 @@ def groups_of(context: ViewContext, y: Floats) -> Groups:
     digits = next((n for n in range(2, 12) if len({number(c, n) for c in cuts}) == len(cuts)), 12)
     texts = [number(cut, digits) for cut in cuts]
     name = model.target.name if len(model.target.name) <= MAX_TARGET_NAME else "target"
+    name = replace(model.target, name=name).as_fitted.name
     labels = (f"{name} under {texts[0]}", *["between"] * (len(cuts) - 1), f"over {texts[-1]}")
     markers = tuple(palette.marker(index) for index in (4, 0, 1)[:: 3 - len(cuts)])
     return Groups(labels, markers, np.digitize(y, cuts), np.arange(len(labels)), cuts)

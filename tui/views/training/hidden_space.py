@@ -116,7 +116,7 @@ def _axis(
 
 def _strip(context: ViewContext, y: Floats) -> tuple[Axis, Floats]:
     """Give the rows of a single unit their target as a height, spread a little within a class."""
-    target = context.model.target
+    target = context.model.target.as_fitted
     if not target.categories:
         return spanning(target.name, y, pad=0.04), y
     jitter = np.random.default_rng(0).uniform(-JITTER, JITTER, len(y))

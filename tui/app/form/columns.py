@@ -1,0 +1,93 @@
+"""The dialogs of the fields that name a table's columns, derive new ones or add a test file."""
+
+from typing import Any
+
+from fitscope.presets.data.derived import parse_derivation
+from fitscope.presets.data.loading import read_data_section
+from fitscope.solvers.common.errors import InputError
+
+from ...worker.messages import Loaded
+from ..dialogs.dialog import Dialog
+from ..dialogs.file_picker import FilePicker
+from ..dialogs.input import InputDialog
+from ..dialogs.multi_select import MultiSelectDialog
+from ..dialogs.select import Choice
+from ..state.session import Session
+from .fields import Field
+
+LIST_TITLES = {
+    "features": "Features",
+    "exclude": "Columns to leave out",
+    "id": "Columns that name a row",
+    "text": "Columns to read as word counts",
+}
+_DERIVE_NOTE = (
+    "Type NAME = EXPRESSION, with ; between several: ratio = rooms / households; size = log(area). "
+    "Empty removes them all."
+)
+
+
+def columns_dialog(session: Session, field: Field) -> Dialog | None:
+    """Return the dialog of such a field, or None if it is another or no table has been read."""
+    name = field.key.removeprefix("data.")
+    if name == "derive":
+        return InputDialog(field.key, _DERIVE_NOTE, field.formulas, lambda t: _derive(session, t))
+    if name == "test_file":
+        return FilePicker(
+            "A labelled table to score",
+            lambda path: session.change({field.key: path, "data.test": None}),
+        )
+    return (
+        _list_dialog(session, session.loaded, name)
+        if name in LIST_TITLES and session.loaded
+        else None
+    )
+
+
+def without_columns(session: Session, names: list[str], *keys: str) -> dict[str, Any]:
+    """Return the change that takes these columns out of those lists of the data section."""
+    section, folded = read_data_section(session.experiment.section("data")), _folded(names)
+    kept = {key: [name for name in section[key] if name.casefold() not in folded] for key in keys}
+    return {f"data.{k}": rest or None for k, rest in kept.items() if len(rest) < len(section[k])}
+
+
+def _folded(names: list[str]) -> set[str]:
+    return {name.casefold() for name in names}
+
+
+def _list_dialog(session: Session, loaded: Loaded, key: str) -> Dialog:
+    roles = ("feature", "ignored") if key == "features" else ("feature", "ignored", "text")
+    columns = [column for column in loaded.columns if column.role in roles]
+    named = _folded(read_data_section(session.experiment.section("data"))[key])
+    role = {"features": "feature", "text": "text"}.get(key)
+    ticked = {c.name for c in columns if (c.role == role if role else c.name.casefold() in named)}
+
+    def accept(names: list[str]) -> None:
+        brought_back = without_columns(session, names, "exclude") if role else {}
+        session.change({**brought_back, f"data.{key}": names or None})
+
+    choices = [Choice(column.name, column.kind) for column in columns]
+    return MultiSelectDialog(
+        LIST_TITLES[key], choices, ticked, accept, allow_none=key != "features"
+    )
+
+
+def _derive(session: Session, text: str) -> None:
+    formulas = {}
+    for formula in filter(str.strip, text.split(";")):
+        name, _, expression = formula.partition("=")
+        if not (name.strip() and expression.strip()) or name.rstrip().endswith(("<", ">", "!")):
+            raise InputError(f"Give {formula.strip()!r:.40} a name: NAME = EXPRESSION.")
+        formulas[name.strip()] = expression.strip()
+    section = read_data_section(session.experiment.section("data"))
+    if session.loaded:  # a mistake is then shown while the text can still be edited
+        parse_derivation(formulas, [column.name for column in session.loaded.columns])
+    removed = [name for name in section["derive"] if name not in formulas]
+    values = without_columns(session, removed, "features", "exclude", "id")
+    if section["target"] in removed:
+        values["data.target"] = None
+    elif section["features"]:
+        added = [name for name in formulas if name not in section["derive"]]
+        values["data.features"] = [n for n in (*section["features"], *added) if n not in removed]
+    values["data.derive"] = None
+    session.change(values | {f"data.derive.{name}": each for name, each in formulas.items()})
