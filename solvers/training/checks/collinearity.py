@@ -64,10 +64,14 @@ def collinear_terms(settings: Settings, preprocessor: Preprocessor, train: Data)
 
 
 def _terms_to_check(preprocessor: Preprocessor) -> Ints:
-    """Numbers first. Each category column loses a term if its 0/1 terms add up to 1."""
+    """Numbers first. Each category column loses a term if its 0/1 terms add up to 1.
+
+    Words are left out: some always come together, and none can be left out by itself.
+    """
     by_column: dict[int, list[int]] = {}
     for term, (column, _) in enumerate(preprocessor.sources):
-        by_column.setdefault(column, []).append(term)
+        if preprocessor.columns[column].unit != "words":
+            by_column.setdefault(column, []).append(term)
     seen = preprocessor.seen
     kept = [
         terms[1:] if column in seen and len(terms) == len(seen[column]) else terms

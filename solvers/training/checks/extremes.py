@@ -7,7 +7,7 @@ import numpy as np
 
 from ...common.data import Data, Floats
 from ...common.formatting import name_list, number
-from .rows import random_rows
+from .rows import are_words, random_rows
 
 MAX_DISTANCE = 1e8  # from the median, in ranges of the middle 80% of the cells
 MAX_CELLS = 1_000_000
@@ -18,9 +18,11 @@ SAMPLE_ROWS = 200
 def extreme_cell(train: Data, *, image: bool = False) -> str | None:
     """A warning that names the first such cell. Of a large table, only the target is checked."""
     found = None if train.n_classes else _extreme(train.y[:, None], [train.target.name])
-    if not found and train.X.size <= MAX_CELLS:
-        names = [column.name for column in train.columns]
-        found = _extreme_pixel(train.X, names) if image else _extreme(train.X, names)
+    columns = np.flatnonzero(~are_words(train))  # a word's count is never a code
+    if not found and 0 < len(train) * len(columns) <= MAX_CELLS:
+        names = [train.columns[column].name for column in columns]
+        cells = train.X if len(columns) == len(train.columns) else train.X[:, columns]
+        found = _extreme_pixel(cells, names) if image else _extreme(cells, names)
     return found
 
 

@@ -13,7 +13,7 @@ import numpy as np
 from ...common.data import Data, Floats, Ints
 from ...common.formatting import name_list
 from ...core.contract import Diagnosis
-from .rows import random_rows, row_hashes
+from .rows import are_words, random_rows, row_hashes
 
 SAMPLE_ROWS, SCREENING_ROWS = 500, 100
 ROWS_TO_STRATIFY = 20_000
@@ -171,11 +171,13 @@ def _diagnosis(train: Data, leaks: list[int], row_numbers: list[int]) -> Diagnos
     if leaks:
         listed = name_list([names[column] for column in leaks])
         predicts, it = ("alone predicts", "it") if len(leaks) == 1 else ("each predict", "them")
+        place = "text" if are_words(train)[leaks].all() else "features"
         sentences.append(
-            f"{listed} {predicts} {target} almost perfectly. Leave {it} out of the features if "
+            f"{listed} {predicts} {target} almost perfectly. Leave {it} out of the {place} if "
             f"you would not know {it} before {target}."
         )
     dropped = {*leaks, *row_numbers}
     kept = [name for column, name in enumerate(names) if column not in dropped]
-    remedy = {"data.features": kept} if 0 < len(kept) <= MAX_LISTED_FEATURES else {}
+    can_list = 0 < len(kept) <= MAX_LISTED_FEATURES and not are_words(train).any()
+    remedy = {"data.features": kept} if can_list else {}
     return Diagnosis(" ".join(["Possible leak:", *sentences]), remedy)

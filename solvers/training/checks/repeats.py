@@ -1,14 +1,15 @@
 """Held-out rows that are copies of training rows."""
 
 import math
+from dataclasses import replace
 
 import numpy as np
 from numpy.typing import NDArray
 
-from ...common.data import Data, Floats, Ints
+from ...common.data import Column, Data, Floats, Ints
 from ...core.settings import Settings
 from .collinearity import is_linear
-from .rows import Hashes, random_rows, row_hashes
+from .rows import Hashes, are_words, random_rows, row_hashes
 
 SAMPLE_ROWS = 400
 MAX_COLUMNS = 40
@@ -16,6 +17,8 @@ MIN_COPIES = 3
 TIMES_CHANCE, TIMES_NEAR_MISSES = 15, 5
 """Copies must be this many times as frequent as chance repeats, and as near misses."""
 FEW_VALUES = 12
+MAX_TEXT_CHANCE = 1e-4
+"""A text is unusual if fewer training rows than this would have all its words by chance."""
 AMPLE_ROWS_PER_WEIGHT = 10
 
 
@@ -43,6 +46,11 @@ def repeated_fraction(train: Data, held_out: Data) -> float:
     """
     if _has_few_copies(train, held_out):
         return 0.0
+    if (is_word := are_words(train)).any():
+        fraction = _repeated_texts(train, held_out, is_word)
+        if fraction or is_word.all():
+            return fraction
+        train, held_out = (_with_one_text_column(rows, is_word) for rows in (train, held_out))
     sample = held_out.take(random_rows(len(held_out), SAMPLE_ROWS))
     chance = _chance_of_repeat(train, sample)
     is_unusual = chance <= np.median(chance)
@@ -55,6 +63,27 @@ def repeated_fraction(train: Data, held_out: Data) -> float:
         return 0.0
     is_copied = fraction >= TIMES_NEAR_MISSES * _near_miss_rate(train, sample, known)
     return fraction if is_copied else 0.0
+
+
+def _repeated_texts(train: Data, held_out: Data, is_word: NDArray[np.bool_]) -> float:
+    """The fraction of copies, if texts of many or rare words repeat too, and not only "ok"."""
+    known = np.sort(row_hashes(train.X, train.y))
+    held_out = held_out.take(random_rows(len(held_out), 5 * SAMPLE_ROWS))
+    is_copy = _is_among(row_hashes(held_out.X, held_out.y), known)
+    has_word = train.X[random_rows(len(train), 5 * SAMPLE_ROWS)] > 0
+    log_frequencies = np.log(np.maximum(has_word.sum(axis=0), 1) / len(has_word)) * is_word
+    log_chance = np.einsum("ij,j->i", held_out.X > 0, log_frequencies) + math.log(len(train))
+    unusual = is_copy[log_chance < math.log(MAX_TEXT_CHANCE)]
+    fraction = float(is_copy.mean())
+    return fraction if unusual.sum() >= max(MIN_COPIES, 0.5 * fraction * len(unusual)) else 0.0
+
+
+def _with_one_text_column(rows: Data, is_word: NDArray[np.bool_]) -> Data:
+    """Replace the word counts by a hash of them, since words are far from independent."""
+    texts = row_hashes(rows.X[:, is_word], np.zeros(len(rows))) >> np.uint64(12)
+    others = (column for column, word in zip(rows.columns, is_word, strict=True) if not word)
+    X = np.column_stack([rows.X[:, ~is_word], texts.astype(np.float64)])
+    return replace(rows, X=X, columns=(*others, Column("text")))
 
 
 def _has_few_copies(train: Data, held_out: Data) -> bool:

@@ -3,7 +3,7 @@
 import numpy as np
 from numpy.typing import NDArray
 
-from ...common.data import Floats, Ints, kernel_ready
+from ...common.data import Data, Floats, Ints, kernel_ready
 
 Hashes = NDArray[np.uint64]
 
@@ -11,6 +11,11 @@ Hashes = NDArray[np.uint64]
 def random_rows(n_samples: int, size: int) -> Ints:
     """Up to `size` different rows in a random order, which is the same on every call."""
     return np.random.default_rng(0).choice(n_samples, min(size, n_samples), replace=False)
+
+
+def are_words(rows: Data) -> NDArray[np.bool_]:
+    """Which columns are word counts."""
+    return np.array([column.unit == "words" for column in rows.columns], np.bool_)
 
 
 def row_hashes(X: Floats, y: Floats) -> Hashes:
