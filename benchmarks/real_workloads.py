@@ -95,6 +95,13 @@ def naive_bayes(data):
     return on_scaled(data, "naive-bayes", {SKLEARN: ("sklearn.naive_bayes:GaussianNB", {})})
 
 
+def word_counts(distribution):
+    """Both libraries get the same dense counts."""
+    data, name = load("sms"), f"sklearn.naive_bayes:{distribution.title()}NB"
+    model = {"name": "naive-bayes", "distribution": distribution}
+    return race(data, data.codes, data.codes, {SKLEARN: (name, {})}, model=model)
+
+
 def softmax(data):
     """The peers stop at their default tolerance, and fitscope's objective must be as low."""
     X, y = data.scaled.X, data.scaled.y
@@ -129,4 +136,4 @@ WORKLOADS = {
     for model in MODELS
     for name in LOADERS
     if not (model in CLASSES_ONLY and name in REGRESSION)
-}
+} | {f"{name}-bayes/sms": partial(word_counts, name) for name in ("multinomial", "bernoulli")}

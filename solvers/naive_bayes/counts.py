@@ -89,8 +89,8 @@ class CountLikelihood:
 
         That leaves out a constant of each row, and two classes then need only one pass of BLAS.
         """
-        slopes = self.log_present - self.log_absent
-        return slopes[1:] - slopes[0]
+        slopes: Floats = self.log_present - self.log_absent
+        return slopes[1:] - slopes[:1]
 
     def factors(self, position: int, values: Floats) -> Floats:
         """Return what one feature multiplies each class by, as classes by values."""

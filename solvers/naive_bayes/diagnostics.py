@@ -13,36 +13,29 @@ from .sufficient_statistics import SufficientStatistics
 DELIBERATE_VAR_SMOOTHING = 1e-6  # a larger floor is taken to be on purpose
 
 
-def require_counts(
-    problem: Problem, statistics: SufficientStatistics, config: NaiveBayesConfig
-) -> None:
+def require_counts(problem: Problem, statistics: SufficientStatistics) -> None:
     """Refuse what a multinomial cannot count. Bernoulli takes any value, as in scikit-learn."""
     if not statistics.counted or statistics.counted.is_bernoulli:
         return
     if (feature := statistics.negative_feature) is not None:
-        name = short_name(problem.terms[feature].name)
-        if _are_negative_by_scaling(problem, statistics.counted.features):
+        needs = "Multinomial naive Bayes needs counts"
+        if (unscaled := _negative_before_scaling(problem, statistics.counted.features)) is None:
             raise InputError(
-                f"Multinomial naive Bayes needs counts, but scaling makes {name} negative. "
-                "Set features.scale to none, or model.distribution to gaussian."
+                f"{needs}, but scaling makes {short_name(problem.terms[feature].name)} negative. "
+                "Set features.scale to none, or to shared if another model needs scaling."
             )
-        instead = "auto or gaussian" if config.distribution == "multinomial" else "gaussian"
         raise InputError(
-            f"Multinomial naive Bayes needs counts, but {name} has negative values. Leave such "
-            f"columns out, or set model.distribution to {instead}."
-            if problem.preprocessor.shift is None
-            else "Multinomial naive Bayes needs counts, but some values are negative with or "
-            f"without scaling. Set model.distribution to {instead}."
+            f"{needs}, but {short_name(problem.terms[unscaled].name)} has negative values. "
+            "Leave it out, or set model.distribution to gaussian."
         )
     if not np.isfinite(statistics.counted.occurrences.sum()):
         raise InputError("The counts are too large to add up. Set features.scale to shared.")
 
 
-def _are_negative_by_scaling(problem: Problem, features: Ints) -> bool:
-    if problem.preprocessor.shift is None:
-        return False
+def _negative_before_scaling(problem: Problem, features: Ints) -> int | None:
+    """Find the first of these features that is negative in the data's own units."""
     columns = features[features < problem.base.shape[1]]  # the rest are their products
-    return bool(problem.base.min(axis=0)[columns].min() >= 0)
+    return next(map(int, columns[problem.base.min(axis=0)[columns] < 0]), None)
 
 
 def require_variances(
@@ -70,10 +63,20 @@ def diagnose(
 ) -> Diagnosis | None:
     return (
         _too_small_to_square(problem, statistics)
+        or _gaussian_words(problem, config)
         or _floor_too_high(problem, config, statistics)
         or _not_presence(problem, statistics)
         or _tiny_weights(problem, config, statistics)
     )
+
+
+def _gaussian_words(problem: Problem, config: NaiveBayesConfig) -> Diagnosis | None:
+    if config.distribution != "gaussian" or all(term.unit != "words" for term in problem.terms):
+        return None
+    remedy = {"model.distribution": "auto"}
+    if problem.preprocessor.shift is not None:
+        remedy["features.scale"] = "none"
+    return Diagnosis("A word's count is nearly always 0, which a bell curve fits badly.", remedy)
 
 
 def _not_presence(problem: Problem, statistics: SufficientStatistics) -> Diagnosis | None:
@@ -86,10 +89,11 @@ def _not_presence(problem: Problem, statistics: SufficientStatistics) -> Diagnos
         return Diagnosis(f"{asks}, and every value is.", gaussian)
     if (feature := statistics.negative_feature) is None:
         return None
-    name = short_name(problem.terms[feature].name)
-    if _are_negative_by_scaling(problem, counted.features):
+    unscaled = _negative_before_scaling(problem, counted.features)
+    name = short_name(problem.terms[feature if unscaled is None else unscaled].name)
+    if unscaled is None:
         return Diagnosis(f"{asks}, and scaling moves the 0 of {name}.", {"features.scale": "none"})
-    if len(np.unique(problem.design[:, feature])) <= 2:  # such as −1 and 1
+    if len(np.unique(problem.design[:, unscaled])) <= 2:  # such as −1 and 1
         return None
     return Diagnosis(f"{asks}, so the negative values of {name} count as absent.", gaussian)
 

@@ -85,16 +85,20 @@ def _last_step(
     lines = [f"Training row {index + 1:,} has {shown}. Multiply, then rescale to add up to 1:"]
     likelihoods = model.density(feature, row[:, feature])[:, 0]
     for label, name in enumerate(names):
+        factor = number(likelihoods[label], 3)
         if feature in model.tables:
             count = statistics.counts[feature][label, int(value)]
             source = f"{number(count)} of {number(statistics.class_totals[label])} rows"
         elif counted and position is not None:
             fraction = f"{number(counted.occurrences[label, position])} of "
             fraction += f"{number(counted.trials[label])}{' rows' * counted.is_bernoulli}"
-            source = f"{fraction}, θ = {number(np.exp(counted.log_present[label, position]), 3)}"
+            theta = number(np.exp(counted.log_present[label, position]), 3)
+            source = f"{fraction}, θ = {theta}"
+            if not counted.is_bernoulli and value != 1:  # the power itself may underflow
+                factor = f"θ^{shown}"
         else:
             mean, variance = model.means[label, feature], model.variances[label, feature]
             source = f"μ = {number(mean)}, σ = {number(variance**0.5)}"
-        product = f"{number(before[0, label], 3)} × {number(likelihoods[label], 3)}"
+        product = f"{number(before[0, label], 3)} × {factor}"
         lines.append(f"{name} ({source}):  {product} → {number(after[0, label], 3)}")
     return ExplanationSection(f"Term {feature + 1:,}: {column.name:.40}", tuple(lines))

@@ -45,7 +45,7 @@ class NaiveBayesStepper(PausableStepper):
         collect = partial(collect_statistics, self._problem, self._config)
         statistics = yield from in_background(collect, collection_operations(self._problem))
         yield
-        diagnostics.require_counts(self._problem, statistics, self._config)
+        diagnostics.require_counts(self._problem, statistics)
         diagnostics.require_variances(self._problem, statistics, self._config)
         operations = TABLE_OPERATIONS * len(statistics.counts)
         self._fit = yield from in_background(partial(self._fit_to, statistics), operations)

@@ -7,10 +7,11 @@ from ..core.contract import Problem
 from ..core.settings import Settings
 from ..core.specs import SklearnEquivalent
 from .config import NaiveBayesConfig
-from .counts import MIN_SMOOTHING
+from .counts import MIN_SMOOTHING, CountLikelihood
 from .estimation import has_own_floors, shared_floor
 from .sufficient_statistics import SufficientStatistics, collect_statistics
 
+MIN_ABSENCE = 1e-13  # the least 1 − θ that survives rounding
 _MIXED_IMPORTS = (
     "from scipy.special import softmax",
     "from sklearn.base import BaseEstimator, ClassifierMixin, clone",
@@ -41,24 +42,19 @@ def to_sklearn(problem: Problem, settings: Settings) -> SklearnEquivalent:
     numbers, categories = np.flatnonzero(statistics.is_gaussian), sorted(statistics.counts)
     caveat = ""
     if has_own_floors(statistics):
-        caveat = (
-            "scikit-learn's variance floor erases the columns in small units. "
-            "With features.scale set to standard, both give this fit."
-            if statistics.counted is None
-            else "scikit-learn's variance floor erases the columns in small units."
-        )
+        caveat = "scikit-learn's variance floor erases the columns in small units."
+        if statistics.counted is None:
+            caveat += " With features.scale set to standard, both give this fit."
     if len(numbers) and categories and statistics.counted is None:
         numbers, categories = np.arange(len(problem.terms)), []
         caveat = "scikit-learn cannot mix numbers and categories: it fits Gaussians to the codes."
 
     parts: list[tuple[str, str, Ints]] = []
     if counted := statistics.counted:
-        # At exactly 0, scikit-learn multiplies 0 by log 0 and gives NaN.
-        alpha = f"alpha={max(config.smoothing, MIN_SMOOTHING)!r}"
         name = "BernoulliNB" if counted.is_bernoulli else "MultinomialNB"
-        parts.append((name, alpha, counted.features))
-        if counted.is_bernoulli and not _has_finite_logs(statistics, config):
-            parts[0] = name, f"alpha={1e-14 * float(counted.class_totals.max()):.1g}", parts[0][2]
+        alpha = _alpha(counted)
+        parts.append((name, f"alpha={alpha!r}", counted.features))
+        if alpha > max(config.smoothing, MIN_SMOOTHING):
             caveat = "scikit-learn needs a little smoothing for a feature in every row of a class."
     if len(numbers):
         floor = _var_smoothing(problem, numbers, statistics, config)
@@ -76,12 +72,11 @@ def to_sklearn(problem: Problem, settings: Settings) -> SklearnEquivalent:
     return SklearnEquivalent((*_MIXED_IMPORTS, *imports), f"MixedNB([{pairs}])", caveat, (_MIXED,))
 
 
-def _has_finite_logs(statistics: SufficientStatistics, config: NaiveBayesConfig) -> bool:
-    """Whether scikit-learn's log(1 − θ), which it takes from a rounded θ, stays finite."""
-    assert statistics.counted
-    totals = statistics.class_totals[:, None]
-    absences = totals - statistics.counted.occurrences + config.smoothing
-    return bool((absences >= 1e-14 * totals).all())
+def _alpha(counted: CountLikelihood) -> float:
+    """Keep scikit-learn from taking log 0, which gives NaN. It finds 1 − θ from a rounded θ."""
+    if counted.is_bernoulli and counted.log_absent.min() < np.log(MIN_ABSENCE):
+        return max(counted.smoothing, float(f"{MIN_ABSENCE * counted.class_totals.max():.1g}"))
+    return max(counted.smoothing, MIN_SMOOTHING)
 
 
 def _ranges(columns: Ints) -> str:

@@ -4,6 +4,7 @@ import math
 from dataclasses import replace
 
 import numpy as np
+from rich.cells import cell_len
 
 from fitscope.solvers.common.formatting import number
 from fitscope.solvers.core.capabilities import Generative
@@ -11,6 +12,7 @@ from fitscope.solvers.naive_bayes.ranking import Ranking, RanksTerms, TellingTer
 
 from ...plots.content import PaneContent
 from ..context import ViewContext
+from ..formatting import class_label
 from .bars import MIN_BAR_WIDTH
 from .densities import densities_pane
 from .diagram import Diagram, shortened
@@ -54,9 +56,11 @@ def telling_terms_pane(
     else:
         classes = range(n_classes)[page * page_size :][:page_size]
         _draw_lines(diagram, context, ranking, classes, top=int(has_note))
-    captions = [f"page {page + 1} of {n_pages}"] * (n_pages > 1)
-    captions += ["↓ other features"] * bool(len(others) and n_pages == 1)
-    return diagram.render(f"Most telling {ranking.noun}s", " · ".join(captions), items)
+    caption = "smoothed ratios" + ", bars on a log scale" * bool(n_across)
+    if n_pages > 1:
+        caption = f"page {page + 1} of {n_pages}"
+    content = diagram.render(f"Most telling {ranking.noun}s", caption, items)
+    return replace(content, hint="↓ other features") if len(others) and n_pages == 1 else content
 
 
 def ratio_text(ratio: float) -> str:
@@ -71,10 +75,14 @@ def _note(context: ViewContext, ranking: Ranking, width: int) -> str:
         return f"No {ranking.noun} so far is more frequent in one class than in the rest."
     ratio, index = max(firsts)
     name, size = ranking.by_class[index][0].name, ratio_text(ratio)
-    labels = [context.model.target.categories[code] for code in context.model.trained_classes]
+    labels = [class_label(code, context.model.target) for code in context.model.trained_classes]
     rest = labels[1 - index] if len(labels) == 2 else "the other classes"
     note = f'{size}: "{name}" is about {size[1:]} times as frequent in {labels[index]} as in {rest}'
-    return note if len(note) <= width else "× is how many times as frequent as in the other classes"
+    return (
+        note
+        if cell_len(note) <= width
+        else "× is how many times as frequent as in the other classes"
+    )
 
 
 def _lists_across(n_classes: int, width: int, height: int) -> int:
@@ -94,7 +102,7 @@ def _draw_lists(
     shown = [term for terms in lists for term in terms]
     value_width = max((len(ratio_text(term.ratio)) for term in shown), default=0)
     room = across - GAP - value_width - 2
-    name_width = min(max((len(layout.text(term.name)) for term in shown), default=0), room)
+    name_width = min(max((cell_len(layout.text(term.name)) for term in shown), default=0), room)
     name_width = min(name_width, max(room - MIN_BAR_WIDTH, MIN_LIST_WIDTH // 2))
     longest = max((math.log(term.ratio) for term in shown), default=1)
     for index, terms in enumerate(lists):
@@ -116,7 +124,7 @@ def _draw_lines(
     marked = [marked_class(context, int(context.model.trained_classes[i])) for i in classes]
     most = min(MAX_LABEL_WIDTH, diagram.width // 3)
     labels = [shortened(diagram.layout, label, most) for label, _ in marked]
-    left = max(map(len, labels)) + 2
+    left = max(map(cell_len, labels)) + 2
     for row, (index, label, (_, style)) in enumerate(
         zip(classes, labels, marked, strict=True), top
     ):
@@ -127,8 +135,9 @@ def _draw_lines(
 def _draw_line(diagram: Diagram, terms: list[TellingTerm], column: int, row: int) -> None:
     for term in terms:
         name, size = shortened(diagram.layout, term.name, MAX_NAME_WIDTH), ratio_text(term.ratio)
-        if (end := column + len(name) + 1 + len(size)) > diagram.width:
+        if (end := column + cell_len(name) + 1 + len(size)) > diagram.width:
             return
-        diagram.text(column, row, name)
+        # A figure's letters are narrower than a cell, and the name must stay beside its ratio.
+        diagram.text(column + cell_len(name) - 1, row, name, "", "right")
         diagram.text(end - len(size), row, size, diagram.palette.muted)
         column = end + 2
