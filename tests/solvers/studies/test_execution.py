@@ -1,6 +1,8 @@
 """Executors, cancelling and Ctrl-C."""
 
+import gc
 import threading
+import weakref
 from concurrent.futures import ProcessPoolExecutor, ThreadPoolExecutor
 from dataclasses import replace
 from multiprocessing import get_context
@@ -13,6 +15,7 @@ from fitscope.presets.experiment import Experiment
 from fitscope.presets.studies import KINDS, plan
 from fitscope.solvers.core.registry import registry
 from fitscope.solvers.core.stepper import PausableStepper
+from fitscope.solvers.studies import trial
 from fitscope.solvers.studies.execution import report_progress, run_tasks
 from fitscope.solvers.studies.trial import BLOCK_ROWS, predict_rows
 
@@ -72,6 +75,23 @@ def test_closing_cancels_a_run_in_the_middle_of_a_step(kind, threaded, monkeypat
             next(results)
         results.close()
     assert set(cancelled) == set(started)
+
+
+def test_finished_fits_do_not_pile_up(monkeypatch):
+    designs, usual = [], trial.make_problem
+
+    def recorded(*arguments):
+        designs.append(weakref.ref((problem := usual(*arguments)).design))
+        return problem
+
+    monkeypatch.setattr(trial, "make_problem", recorded)
+    monkeypatch.setattr(trial, "MAX_UNCOLLECTED_CELLS", 900)  # about ten of these fits
+    gc.disable()
+    try:
+        studied("cv", {"data.name": "line", "study.folds": 20})
+        assert sum(design() is not None for design in designs) <= 11
+    finally:
+        gc.enable()
 
 
 def test_a_slow_prediction_does_not_block_the_study():
