@@ -110,13 +110,24 @@ def _read_list(key: str, values: Any) -> list[Any]:
         whole = read_assignment(f"{key}=[{values}]")[1] if values.startswith(("{", "[")) else None
         if whole and len(whole) == 1 and _is_list_of_lists(whole[0]):  # [[4], [8, 8]], as in TOML
             whole = whole[0]
-        items = [item for item in values.split(",") if item.strip()]
+        items = _split_values(values)
         values = whole or [read_assignment(f"{key}={item}")[1] for item in items]
     values = list(values) if isinstance(values, list | tuple) else [values]
     if not values:
         raise InputError(f"The grid gives {key} no values. List some, as in [1, 10].")
     # JSON has no infinity, and the keys that take it know it as a word.
     return [str(v) if isinstance(v, float) and not math.isfinite(v) else v for v in values]
+
+
+def _split_values(text: str) -> list[str]:
+    """Split at commas, but not at one in parentheses, as in the expression max(a, b)."""
+    items: list[str] = []
+    for part in text.split(","):
+        if items and items[-1].count("(") > items[-1].count(")"):
+            items[-1] += f",{part}"
+        elif part.strip():
+            items.append(part)
+    return items
 
 
 def _is_list_of_lists(value: Any) -> bool:

@@ -17,7 +17,7 @@ KINDS = {
 }
 """The kinds that fit any model many times."""
 EVERY_KIND = KINDS | {
-    "importance": "Shuffle each column of the held-out rows, and see the score fall.",
+    "importance": "How much worse the score is with each column shuffled.",
     "evasion": "Attack: accuracy when each input may be moved by up to ε.",
     "poisoning": "Attack: the score when a fraction of the training rows are changed.",
     "backdoor": "Attack: teach the model to obey a trigger, and measure its success.",
@@ -37,7 +37,8 @@ STUDY = (
         "grid",
         "table",
         {},
-        'Preset keys, each with a list of values or "log:LOW:HIGH:N". Empty chooses for you.',
+        'Preset keys, each with a list or "log:LOW:HIGH:N", as in {model.C = [1, 10]}. '
+        "Empty chooses for you.",
         when=_only_for("search", "validation-curve", "bias-variance", "path", "compare", *ATTACKS),
     ),
     Parameter(
@@ -54,7 +55,7 @@ STUDY = (
         "metric",
         "choice",
         "auto",
-        "The score to plot and to rank by. auto is mse, or accuracy for classes.",
+        "The score to plot and to rank by. auto is mse, accuracy, or log_rmse for a log target.",
         words=("auto", *EVERY_METRIC),
         when=_only_for(
             *(kind for kind in KINDS if kind != "bias-variance"),

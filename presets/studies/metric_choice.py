@@ -21,9 +21,11 @@ def choose_metric(
     name: str, factory: SetupFactory, candidates: Sequence[Values]
 ) -> tuple[str, list[str]]:
     """Return the metric, and a note on the models that lack it. One candidate must have it."""
-    if name == "auto":
-        return metrics_of(factory.base.train.target)[0], []
-    _check_target(name, _targets(factory, candidates))
+    targets = _targets(factory, candidates)
+    if name == "auto":  # one far prediction, once exponentiated, would decide a log target's MSE
+        is_log = all(target.fit_log for target in targets)
+        return "log_rmse" if is_log else metrics_of(targets[0])[0], []
+    _check_target(name, targets)
     if name not in CONFIDENCE_METRICS:
         return name, []
     gives: list[tuple[str, bool]] = []

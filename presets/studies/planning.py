@@ -152,6 +152,8 @@ def plan(experiment: Experiment, kind: str | None = None) -> Study:
     one_model = kind not in ("path", "compare") and not varies_model
     findings = check_rows(kind, factory.base, section["folds"], one_model=one_model)
     unused = [f"study.{key} does not apply to this {kind} study." for key in given.keys() - used]
+    if kind == "cv" and "grid" in given and not overridden:
+        notes.append("To cross-validate each point of a grid, run a search.")
     kept = {key: section[key] for key in given if key in used} | {"kind": kind}
     described = Experiment({**experiment.tables, "study": kept})
     warnings = (*sorted(unused), *findings.warnings, *notes, *unranked)

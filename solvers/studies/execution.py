@@ -83,11 +83,13 @@ def _submitter(
     """Return a function that submits a task by its index, and one that stops those that run."""
     if (client := client_of(executor)) is None:
         cancelled = _Cancellation()
-        submit = partial(executor.submit, _run_unless_cancelled)
-        return lambda index: submit(tasks[index], cancelled.is_set), cancelled.set
+        return (
+            lambda index: executor.submit(_run_unless_cancelled, tasks[index], cancelled.is_set),
+            cancelled.set,
+        )
     # The tasks share their rows, so each worker gets all of them once, and then only indices.
     flag, on_workers = ClusterFlag(client), broadcast(client, partial(getitem, tasks))
-    return partial(executor.submit, _run_by_index, on_workers, flag), flag.set
+    return lambda index: executor.submit(_run_by_index, on_workers, flag, index), flag.set
 
 
 def _run_by_index(

@@ -247,11 +247,17 @@ class MainScreen(Screen[None]):
     def action_apply_remedy(self) -> None:
         if self.lesson and not self.lesson.revealed:
             raise InputError("Remedies wait until the answer shows. Press n to see it.")
-        if not self.session.remedy:
+        session, status = self.session, self.session.run_status
+        if self.workspace.tab == "study" and status and status.winner:
+            winner = session.remedy  # those of its keys that differ from the settings
+            self.workspace.action_show_tab("fit")  # first, or the new run would study again
+            if winner:
+                session.change(winner)
+            session.notify("This run has the winner's settings. Press e to save its model.")
+        elif session.remedy:
+            session.change(session.remedy)
+        else:
             raise InputError("There is no remedy or winner to apply.")
-        self.session.change(self.session.remedy)
-        if self.workspace.tab == "study":
-            self.workspace.action_show_tab("fit")
 
     def action_threshold(self, direction: int) -> None:
         if self.session.task.n_classes != 2:

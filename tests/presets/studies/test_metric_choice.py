@@ -88,6 +88,12 @@ def test_every_study_with_a_metric_takes_the_special_ones(values, metric):
         assert result.rows[0]["score" if kind == "importance" else f"validation.{metric}"] > 0
 
 
+def test_the_default_is_log_rmse_only_if_every_target_is_a_log():
+    both = {"study.grid": {"data.target_transform": ["log", "none"]}}
+    metrics = [studied("compare", LOG | QUICK | grid).metric for grid in ({}, both)]
+    assert metrics == ["log_rmse", "mse"]
+
+
 def test_leave_one_out_pools_them():
     values = MOONS | {"data.rows": 20, "study.metric": "average_precision", "study.folds": "all"}
     summary = studied("cv", values).summary
@@ -133,9 +139,7 @@ def test_a_model_without_the_score_is_named_among_those_with_it():
     assert any("svm model does not give" in text for text in result.warnings)
 
 
-@pytest.mark.parametrize(
-    "values", [{"data.stream": True}, {"study.grid": {"data.stream": [True]}}]
-)
+@pytest.mark.parametrize("values", [{"data.stream": True}, {"study.grid": {"data.stream": [True]}}])
 def test_a_streamed_table_is_refused(values, tmp_path):
     (file := tmp_path / "table.csv").write_text(
         "x,y\n" + "".join(f"{i},{i / 3}\n" for i in range(30))

@@ -55,6 +55,8 @@ def test_grids_are_read_as_set_reads_values():
         [True, False],
     ]
     assert parse_grid(['data.features=["a","b"],["c"]']) == {"data.features": [["a", "b"], ["c"]]}
+    expressions = parse_grid(["data.derive.r=a/b, max(a, min(b, 2)),log(a)"])["data.derive.r"]
+    assert expressions == ["a/b", "max(a, min(b, 2))", "log(a)"]
 
 
 def test_a_log_range_is_rounded_only_for_a_whole_number():

@@ -2,6 +2,7 @@
 
 from support.pilot import run_app
 
+from fitscope.presets.export.model_file import load_model
 from fitscope.tui.app.widgets.timeline import Slider
 
 SGD = {"data.name": "line", "optimizer.name": "sgd"}
@@ -80,7 +81,7 @@ async def test_the_threshold_moves_the_confusion_matrix(headless):
         await user.wait_for(lambda: f"malignant {fn} FN {tp} TP" in " ".join(user.text.split()))
 
 
-async def test_a_search_s_winner_is_adopted(headless):
+async def test_a_search_s_winner_is_adopted_and_saved(headless, tmp_path):
     winner = headless("--preset", "find-alpha")["study"]["winner"]
     async with run_app("find-alpha") as user:
         await user.wait_for(lambda: not user.session.is_studying)
@@ -88,6 +89,16 @@ async def test_a_search_s_winner_is_adopted(headless):
         await user.press("enter")
         assert user.setting("regularizer.alpha") == winner["regularizer.alpha"]
         assert user.workspace.tab == "fit"
+        await user.wait_for("Press e to save its model")
+        await user.wait_for(lambda: user.session.is_frame_current and not user.session.is_running)
+        assert user.status.study_progress is None  # the search does not start again
+        await user.type("emodel", "enter")
+        await user.press("ctrl+u")
+        await user.type(str(tmp_path / "best"), "enter")
+        await user.wait_for("Saved the model")
+    assert (
+        load_model(tmp_path / "best").settings.regularizer["alpha"] == winner["regularizer.alpha"]
+    )
 
 
 async def test_a_study_is_chosen_and_cancelled():

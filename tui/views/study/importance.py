@@ -14,9 +14,8 @@ from fitscope.solvers.studies.scores import format_score
 from ...plots.content import PaneContent
 from ...plots.text_layout import TextLayout, notice
 from ..bar_chart import RowChart, from_zero, plot_rows
+from ..captions import BORDER_PADDING
 from .axes import values_of
-
-CAPTION_MARGIN = 4
 
 
 def importances(result: StudyResult, title: str, layout: TextLayout, height: int) -> PaneContent:
@@ -39,21 +38,26 @@ def importances(result: StudyResult, title: str, layout: TextLayout, height: int
         rows.write(row, mean, "" if is_clear[row] else colours.muted)
 
     n_hidden = len(result.rows) - len(shown)
-    parts = [f"{metric} {format_score(summary['score'])} unshuffled"]
-    parts += [f"mean ± spread of {summary['repeats']:,} shuffles"]
+    parts = (
+        f"{metric} {format_score(summary['score'])} unshuffled",
+        f"mean ± spread of {summary['repeats']:,} shuffles",
+        "correlated columns share or hide importance",
+    )
+    hint = "z: the table" * bool(n_hidden)
     more = [f"+{n_hidden:,} more"] * bool(n_hidden)
-    captions = [" · ".join(parts[:n] + more) for n in (2, 1, 0)]
-    caption = next((c for c in captions if len(c) <= layout.width - CAPTION_MARGIN), "")
+    room = layout.width - BORDER_PADDING - len(hint and f" · {hint}")
+    captions = [" · ".join([*parts[first:], *more]) for first in range(len(parts) + 1)]
+    caption = next((text for text in captions if len(text) <= room), "")
     title += f" on {count(summary['rows'], summary['set'] + ' row')}"
-    return replace(rows.chart.render(title, caption), hint="z: the table" * bool(n_hidden))
+    return replace(rows.chart.render(title, caption), hint=hint)
 
 
 def importance_text(value: float, result: StudyResult) -> str:
     """Give every figure the decimals that show three digits of the largest, so that they align."""
-    largest = abs(result.rows[0]["importance"] or 0)
-    if not 1e-4 <= largest < 1e7:
-        return format_score(value)
-    return f"{value:z,.{max(0, 2 - math.floor(math.log10(largest)))}f}"
+    exponent = math.floor(math.log10(max(abs(result.rows[0]["importance"] or 0.1), 1e-300)))
+    if -5 < exponent < 7:
+        return f"{value:z.{max(0, 2 - exponent)}f}"
+    return f"{value / 10.0**exponent:z.2f}e{exponent}"
 
 
 def _text(row: ResultRow, result: StudyResult) -> str:

@@ -126,7 +126,13 @@ def test_the_saved_winner_is_the_model_whose_test_score_is_reported(settings, re
     data = ("--data", prices(), "--set", f"data.test_file={prices(30)}")
     search = result_of("study", "search", *data, *settings, "--folds", 2, "--save", "best")
     scores = result_of("score", "best", "30.csv")["metrics"]
-    assert scores.get("test", scores)["mse"] == pytest.approx(search["summary"]["test.mse"], 1e-12)
+    assert scores["mse"] == pytest.approx(search["summary"]["test.mse"], 1e-12)
+
+
+def test_log_rmse_can_be_expected(fitscope):
+    log = ("--data", prices(), "--set", "data.target_transform=log")
+    assert "log RMSE" in fitscope(*log, "--expect", "validation.log_rmse<0.2").stdout
+    fitscope(*log, "--json", "--expect", "validation.log_rmse<0.01", status=1)
 
 
 def test_the_winner_can_be_saved_into_the_folder_of_out(fitscope, no_matplotlib):

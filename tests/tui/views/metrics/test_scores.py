@@ -46,3 +46,16 @@ def test_a_table_of_classes_that_is_cut_short_says_so():
     text = pane_text("metrics", None, values)
     assert "The first 20 of 21 classes." in text
     assert "The baseline always predicts the most frequent class." in text
+
+
+def test_a_log_target_s_panes_show_the_errors_of_its_logarithm():
+    context = context_of(values={"data.name": "engel", "data.target_transform": "log"})
+    train = context.prepared.train
+    mse = np.mean(np.log(context.model.predict_encoded(train.X).values / train.y) ** 2)
+    lines = draw("metrics", context, 60, 30).text().splitlines()
+    assert (
+        next(line for line in lines if line.startswith("log RMSE")).split()[2] == f"{mse**0.5:.4g}"
+    )
+    assert f"log RMSE: train {mse**0.5:.3g}" in draw("residuals", context, 76, 17).caption
+    assert draw("residuals", context, 76, 17).region.y[1] < 2
+    assert draw("loss-function", context, 76, 17).caption.startswith(f"mean {mse:.4g}")
