@@ -69,7 +69,7 @@ def test_ames_on_the_log_scale_with_its_aliased_terms(public_data):
     errors = np.array(found["standard_errors"], float)[kept]
     assert_allclose(errors[errors > 0], expected.bse[errors > 0], 1e-6)
     assert (errors > 0).mean() > 0.8
-    assert "The figures are for log(SalePrice)." in details["notes"]
+    assert "The coefficients are for log(SalePrice)." in details["notes"]
 
 
 def test_held_out_rows_do_not_count_and_a_note_says_so():

@@ -49,7 +49,13 @@ def infer(
     base, weights = preprocessor.base(train.X), train.sample_weight
     design = preprocessor.rescale(preprocessor.expand(base))
     problem = Problem(design, target.to_fitted(train.y), target, base, preprocessor, weights)
-    return infer_from_problem(model, without_absent_classes(problem)[0], train)
+    try:
+        return infer_from_problem(model, without_absent_classes(problem)[0], train)
+    except NoInferenceError as error:
+        if error.cause != likelihood.SHORT:
+            raise
+        doubt = "Or these are not the rows that it was trained on."
+        raise NoInferenceError(error.cause, f"{error.detail} {doubt}") from None
 
 
 @np.errstate(all="ignore")
@@ -99,7 +105,7 @@ def _notes(model: Model, train: Data, deviation: float) -> tuple[str, ...]:
     if deviation == 0:
         notes.append("The fit is exact, so the standard errors are 0 and there are no p-values.")
     if model.target.fit_log:
-        notes.append(f"The figures are for {model.target.as_fitted.name}.")
+        notes.append(f"The coefficients are for {model.target.as_fitted.name}.")
     if train.sample_weight is not None:
         notes.append("A weight of 2 counts as the row twice.")
     if filled := _filled_cells(model.preprocessor, train):

@@ -16,6 +16,8 @@ from .validity import NoInferenceError
 
 MAX_INFLATION = 1e5
 """Cholesky loses about as many digits as the largest variance inflation factor has."""
+MIN_GAP = 1000
+"""The rank is clear only if every term that is kept exceeds its rounding error by this factor."""
 SAFETY = 10  # times its rounding error, for a number to count as other than zero
 
 
@@ -88,7 +90,7 @@ def _by_gram_schmidt(triangle: Floats, order: Ints, rounding: Floats, n_samples:
 
     The SVD would give the rank, but not which terms to leave out. R's `lm` drops the later ones.
     """
-    size, rank = triangle.shape[1], 0
+    size, rank, gap = triangle.shape[1], 0, np.inf
     basis, root = np.zeros((size, len(triangle))), np.zeros((size, size))
     dependent, null, tolerances = [], [], []
     errors = 4 * rounding + np.sqrt(size) * max(size, n_samples**0.5, 8)
@@ -104,10 +106,15 @@ def _by_gram_schmidt(triangle: Floats, order: Ints, rounding: Floats, n_samples:
         length, tolerance = np.linalg.norm(left), EPSILON * np.linalg.norm(weights * errors)
         if length > tolerance:
             basis[rank], root[rank] = left / length, weights / length
-            rank += 1
+            rank, gap = rank + 1, min(gap, float(length / tolerance))
         else:
             dependent.append(term)
             null.append(weights)
             tolerances.append(tolerance)
+    if dependent and gap < MIN_GAP:
+        raise NoInferenceError(
+            "the terms are almost collinear",
+            "Rounding hides which of them are independent; use fewer, or a lower degree.",
+        )
     columns = np.reshape(null, (-1, size)).T
     return Covariance(root[:rank].T, np.array(dependent, np.int64), columns, np.array(tolerances))

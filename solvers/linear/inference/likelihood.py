@@ -25,6 +25,7 @@ EXACT_FIT, SOLVER_ERROR = 4, 100  # times the rounding error of a residual
 SAMPLE_ROWS = 200
 MAX_SCORE_STEP = 0.5
 """Under separation, a Newton step from any point moves some row's score by 1 or more."""
+SHORT = "the fit is short of the optimum"
 UNBOUNDED = "The coefficients have no finite optimum"
 
 
@@ -129,13 +130,11 @@ def _no_freedom(problem: Problem, rank: int) -> NoInferenceError:
 
 
 def _short_of_optimum(model: Model, distance: float) -> NoInferenceError:
-    size = f"{number(distance, 2)} standard errors" if distance < 1e6 else "far"
-    remedy = "choose the optimizer auto, or train for longer"
+    size = number(distance, 2) if distance < 1e6 else "over a million"
+    remedy = "choose the optimizer auto, or train further"
     if model.settings.stopping.patience and model.settings.steps.iterative:
         remedy = "turn off early stopping, with stop.patience = 0"
-    elif model.settings.optimizer_spec.exact and model.status == "converged":
-        remedy = "use the rows that it was trained on, and lower any stop.tolerance"
     return NoInferenceError(
-        "the fit is short of the optimum",
-        f"It is {size} away, and {MAX_NEWTON_STEP} is allowed; {remedy}.",
+        SHORT,
+        f"It is {size} standard errors away, and {MAX_NEWTON_STEP} is allowed; {remedy}.",
     )

@@ -28,7 +28,7 @@ class CentredTerms:
         shift, scale = raw_scaling(problem)
         constant = constant_terms(problem, has_intercept)
         self.to_raw = np.zeros((self.size, self.size))
-        """Turns weights of these columns into the intercept and coefficients in the data's units."""
+        """Turns these columns' weights into the intercept and the raw terms' coefficients."""
         self.to_raw[1:, 1:] = powers.to_design(shift, scale, constant) / scale[:, None]
         if has_intercept:
             self.to_raw[0] = self.expand((-shift / scale)[None])[0]  # the columns at the origin

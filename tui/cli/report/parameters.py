@@ -8,13 +8,25 @@ import numpy as np
 
 from fitscope.presets.result import Result, to_json_types
 from fitscope.solvers.common.formatting import number
+from fitscope.solvers.core.capabilities import Weights
+from fitscope.solvers.linear.inference.table import Inference
+from fitscope.solvers.linear.inference.validity import NoInferenceError, is_regression_model
 
 from ...plots.content import Row, Span
 from ...plots.text_layout import TextLayout, spaced
 from ...views.metrics.tables import MAX_CLASSES
+from ...views.model.coefficient_text import (
+    HEADINGS,
+    P_VALUE,
+    describe_tests,
+    table_notes,
+    table_text,
+)
+from ...views.model.diagram import shortened
 
 DIGITS = 9  # as many as textbooks print
-MAX_TERMS = 40
+MAX_TERMS, MAX_TABLE_TERMS = 40, 300
+FIRST_FEW = "These are the first few; --json gives every one."
 
 
 def format_number(value: Any, digits: int = 6) -> str:
@@ -48,9 +60,36 @@ def _coefficients(result: Result, layout: TextLayout) -> Iterator[list[Row]]:
     model = result.model
     if (weights := model.own_weights) is None:
         return
+    inference = result.inference if is_regression_model(model.settings) else None
     if result.prepared.source.image:
         yield layout.paragraph("Each pixel has a weight; --json gives every one.", "dim")
-        return
+    elif isinstance(inference, Inference):
+        yield from _coefficient_table(inference, layout)
+    else:
+        yield from _weights(result, weights, layout)
+    if isinstance(inference, NoInferenceError):
+        yield layout.paragraph(str(inference), "dim")
+
+
+def _coefficient_table(inference: Inference, layout: TextLayout) -> Iterator[list[Row]]:
+    """Lay out the table with as many digits as leave room for the names."""
+    shown = range(len(inference.names))[: MAX_TABLE_TERMS + 1]
+    rows, widths, name_width = table_text(inference, shown, layout, (DIGITS, 6, 4))
+    lines = [
+        [(shortened(layout, name, name_width), "")]
+        + [(cells[i], "bold" if i == P_VALUE and is_significant else "") for i in widths]
+        for name, cells, is_significant in rows
+    ]
+    yield layout.table(["term", *(HEADINGS[i] for i in widths)], lines)
+    notes = [f"The p-values are two-sided ({describe_tests(inference)})."]
+    if not math.isnan(inference.residual_sd):
+        notes.append(f"The residual standard deviation is {number(inference.residual_sd)}.")
+    notes += [FIRST_FEW] * (len(rows) < len(inference.names))
+    yield layout.paragraph(" ".join([*table_notes(inference), *notes]), "dim")
+
+
+def _weights(result: Result, weights: Weights, layout: TextLayout) -> Iterator[list[Row]]:
+    model = result.model
     names = ["intercept", *model.terms]
     table = np.column_stack([weights.intercepts, weights.coefficients])
     headings = result.parameters.get("classes", ["coefficient"])[:MAX_CLASSES]
@@ -61,7 +100,7 @@ def _coefficients(result: Result, layout: TextLayout) -> Iterator[list[Row]]:
         rows = [[(name, ""), *cells] for name, *cells in zip(names, *columns, strict=False)]
         yield layout.table(["term", *(layout.truncate(str(headings[i]), 16) for i in shown)], rows)
     if len(model.terms) > MAX_TERMS or len(table) > MAX_CLASSES:
-        yield layout.paragraph("These are the first few; --json gives every one.", "dim")
+        yield layout.paragraph(FIRST_FEW, "dim")
 
 
 def _align_decimal_points(values: list[float]) -> list[Span]:

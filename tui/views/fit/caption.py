@@ -22,10 +22,12 @@ def caption(context: ViewContext, notes: Sequence[str], width: int) -> str:
     wordings = [""] if context.is_untrained else _wordings(context)
     room = width if context.options.is_panel else width - BORDER
     brief = [note.partition(":")[0] for note in notes]
+    # The reason for a missing overlay comes before the scores, which other panes show too.
+    alone = [""] * (bool(notes) and not context.options.is_panel)
     candidates = [
         " · ".join(filter(None, [wording, *extra]))
-        for extra in (notes, brief, ())
-        for wording in wordings
+        for extra, choices in ((notes, wordings + alone), (brief, wordings), ((), wordings))
+        for wording in choices
     ]
     text = context.text_layout(width).text
     return next((c for c in candidates if cell_len(text(c)) <= room), candidates[-1])

@@ -19,7 +19,7 @@ MAX_CURVES = 8
 OVERSHOOT = 0.25  # of the axis, added at each end so that steps that overshoot can be seen
 
 
-class _OverOneColumn(Form):
+class OverOneColumn(Form):
     @property
     def x(self) -> Floats:
         """The places at which the model is evaluated: one for each column of dots."""
@@ -29,10 +29,10 @@ class _OverOneColumn(Form):
         return self.slice.rows_at(self.x)
 
 
-class Curve(_OverOneColumn):
+class Curve(OverOneColumn):
     """A regression over one column."""
 
-    overlays = "residuals", "history", "truth"
+    overlays = "residuals", "history", "band", "truth"
 
     def axes(self) -> tuple[Axis, Axis]:
         across, up = self.slice.axes
@@ -59,7 +59,9 @@ class Curve(_OverOneColumn):
         chart, palette, predictor = self.chart, self.context.palette, self.context.model.predictor
         chart.line(self.x, prediction.values, palette.strong, "model")
         if isinstance(predictor, HasMargin):
-            for edge in prediction.values + predictor.margin() * np.array([[-1], [1]]):
+            target = self.context.model.target
+            offsets = predictor.margin() * np.array([[-1], [1]])
+            for edge in target.from_fitted(target.to_fitted(prediction.values) + offsets):
                 chart.line(self.x, edge, palette.muted, "margin", dashed=True, behind=True)
         heights = chart.y.fraction(prediction.values)
         if not ((heights > 0).any() and (heights < 1).any()):
@@ -76,10 +78,10 @@ class Curve(_OverOneColumn):
         self.chart.line(self.x, prediction.values, style, label, dashed=dashed, behind=not label)
 
 
-class ProbabilityCurves(_OverOneColumn):
+class ProbabilityCurves(OverOneColumn):
     """A classifier over one column: its probabilities and its boundaries."""
 
-    overlays = "history", "probabilities"
+    overlays = "history", "probabilities", "band"
 
     def axes(self) -> tuple[Axis, Axis]:
         target = self.slice.data.target

@@ -46,11 +46,11 @@ def _equation(context: ViewContext) -> str:
     # A plugin's model may pass its score through any function, so its predictions are checked.
     design = context.run.problem.design[:8]
     scores = scaled.intercepts[0] + design @ scaled.coefficients[0]
-    prediction, classes = model.predict_design(design), model.target.categories
+    prediction, classes = model.as_fitted.predict_design(design), model.target.categories
     if not classes:
         rounding = 1e-6 * np.abs(scores).max()
         is_linear = np.allclose(prediction.values, scores, atol=rounding)
-        return f"{model.target.name} = {formula}" if is_linear else ""
+        return f"{model.target.as_fitted.name} = {formula}" if is_linear else ""
     if len(classes) > 2 or prediction.probabilities is None:
         return ""
     is_logistic = np.allclose(prediction.probabilities[:, 1], 0.5 + 0.5 * np.tanh(scores / 2))

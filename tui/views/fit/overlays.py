@@ -1,15 +1,19 @@
 """What is drawn beside the model: other runs, earlier steps, the truth, residuals and contours."""
 
+from dataclasses import replace
 from functools import partial
 
 import numpy as np
 
 from fitscope.solvers.core.contract import Prediction
+from fitscope.solvers.linear.inference.validity import NoInferenceError
 from fitscope.solvers.training.model import Model
 
+from ..inference import inference_of
 from ..traces import styled_traces
+from .band import draw_band
 from .crowding import cells_at, segments
-from .curves import Curve
+from .curves import Curve, OverOneColumn
 from .form import Form
 from .history import earlier_steps, model_at, why_no_history
 from .regions import Regions
@@ -44,6 +48,8 @@ def draw_overlays(form: Form, scatter: Scatter, prediction: Prediction | None) -
             _draw_truth(form)
         elif name == "history":
             _draw_history(form)
+        elif name == "band" and isinstance(form, OverOneColumn):
+            draw_band(form)
         elif name == "residuals":
             _draw_residuals(form, scatter)
         elif isinstance(form, Regions) and prediction and prediction.probabilities is not None:
@@ -59,7 +65,9 @@ def _obstacle(form: Form, name: str, prediction: Prediction | None) -> str:
     if name == "probabilities" and prediction and prediction.probabilities is None:
         return "the model gives none"
     if name not in form.overlays:
-        return "this is a classifier" if has_classes else "it needs one feature"
+        return "this is a classifier" if has_classes and name != "band" else "it needs one feature"
+    if name == "band" and isinstance(reason := inference_of(context), NoInferenceError):
+        return reason.cause
     return why_no_history(context) if name == "history" else ""
 
 
@@ -69,7 +77,9 @@ def _predict(form: Form, model: Model, name: object) -> Prediction | None:
 
     def predict() -> Prediction | None:
         places = {column: index for index, column in enumerate(data.columns)}
-        if model.target != data.target or not all(column in places for column in needed):
+        # A run with a log target predicts in the same units as one without.
+        is_same_target = replace(model.target, fit_log=data.target.fit_log) == data.target
+        if not is_same_target or not all(column in places for column in needed):
             return None
         return model.predict_encoded(form.rows()[:, [places[column] for column in needed]])
 

@@ -2,6 +2,7 @@
 
 from fitscope.solvers.common.formatting import number
 from fitscope.solvers.core.capabilities import HasTree
+from fitscope.solvers.linear.inference.validity import is_regression_model
 
 from ...plots.content import PaneContent, Row, Span
 from ...plots.text import crop
@@ -11,6 +12,7 @@ from .bars import Bar, importance_bars
 from .pane import model_pane
 from .tree_details import candidate_bars
 from .tree_nodes import TreeReader, impurity_text
+from .weights import bars_pane
 
 HEIGHT = 20
 MAX_NODES, MAX_CLASS_COLUMNS, MAX_IMPORTANCES = 100, 4, 10
@@ -22,7 +24,11 @@ def model_report(context: ViewContext, width: int) -> PaneContent:
     if isinstance(predictor, HasTree):
         title, rows = "Tree", _tree_rows(TreeReader(context, predictor), layout)
     else:
-        content = model_pane(context, width, HEIGHT)
+        weights = context.model.own_weights
+        if weights and is_regression_model(context.model.settings):  # the report has the table
+            content = bars_pane(context, weights, width, HEIGHT, context.options.selected)
+        else:
+            content = model_pane(context, width, HEIGHT)
         # Of the captions, only these two say anything where there are no keys to press.
         is_printed = content.caption.startswith("page") or content.caption.endswith("scores")
         title = f"{content.title}, {content.caption}" if is_printed else content.title

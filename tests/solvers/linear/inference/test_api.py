@@ -180,6 +180,7 @@ def test_an_exact_fit_has_no_p_values():
         ("classification", {"stop": {"max_steps": 1}}, "short of the optimum"),
         ("regression", {"optimizer": {"name": "batch-gd", "learning_rate": 9}}, "diverged"),
         ("regression", {"sample_weight": np.full(200, 1 / 200)}, "add up to only 1 "),
+        ("regression", {"features": {"degree": 40}}, "almost collinear"),
         ("regression", {"model": "wave"}, "needs a linear model"),
     ],
 )
