@@ -58,11 +58,15 @@ class Table:
     reading: Section = field(default_factory=dict)
     """The file's layout and formats."""
     lines: Sequence[int] = ()
-    """For a file, the line on which each row starts."""
+    """For a file, the line on which each row starts. A `range` numbers rows that have no line."""
 
     def locate(self, row: int) -> str:
         """Name a row in a message: by its line in the file, or else by its number from 1."""
-        return f"Line {self.lines[row]:,}" if self.lines else f"Row {row + 1:,}"
+        return locate(self.lines or range(1, row + 2), row)
+
+
+def locate(lines: Sequence[int], row: int) -> str:
+    return f"{'Row' if isinstance(lines, range) else 'Line'} {lines[row]:,}"
 
 
 def column_from_values(name: str, values: ColumnValues, kind: str = "") -> TableColumn:

@@ -1,15 +1,20 @@
 """One column as text, its possible numeric values, and the words that mean a missing value."""
 
+import itertools
 import re
+from collections import Counter
 from collections.abc import Collection, Sequence
 from dataclasses import dataclass, replace
 from functools import cached_property
 from typing import Self
 
-from fitscope.solvers.common.data import Floats
+import numpy as np
+
+from fitscope.solvers.common.data import Floats, Ints
 from fitscope.solvers.common.errors import InputError
 
 from ..names import fold_case
+from ..table import locate
 
 MISSING = frozenset(
     {"", "?", "na", "n/a", "n.a.", "nan", "null", "<na>", "nat", "\\n"}
@@ -36,31 +41,77 @@ _PLAIN_NUMBER = re.compile(r"^-?[0-9]+(?:[.,][0-9]+)?$", re.M)
 _ZERO_FRACTION = re.compile(r"(?<=\d)(\.0+|,(?!000$)0+)$")
 
 
-def _as_code(cell: str) -> str:
+def as_code(cell: str) -> str:
     """Return a form under which -999, -999.0 and -999,00 are the same missing-value code."""
     return _ZERO_FRACTION.sub("", fold_case(cell))
 
 
+def join_cells(cells: Sequence[str]) -> str:
+    """Join cells with line feeds. A line break inside a cell becomes a space."""
+    text = "\n".join(cells)
+    if text.count("\n") >= len(cells):
+        text = "\n".join(cell.replace("\n", " ") for cell in cells)
+    return text.replace("\r", " ")
+
+
 @dataclass(frozen=True, eq=False)
 class TextColumn:
+    """A column as a list of entries, so that a cell that repeats is examined only once."""
+
     name: str
     text: str
-    """One cell on each line. A single string takes a fraction of the memory of a list."""
+    """One entry on each line, in the order in which they first appear. A few may be equal."""
+    codes: Ints
+    """The entry of each row."""
     lines: Sequence[int]
-    """The line of the file that each cell is on."""
+    """The line of the file that each row is on."""
     is_quoted: bool = False
     """Its numbers are quoted as text, in a file whose other numbers are bare."""
 
-    def split(self) -> list[str]:
+    @classmethod
+    def of(cls, name: str, cells: list[str], lines: Sequence[int], is_quoted: bool) -> Self:
+        entries = dict(zip(dict.fromkeys(cells), itertools.count()))
+        codes = np.fromiter(map(entries.__getitem__, cells), np.int64, len(cells))
+        return cls(name, "\n".join(entries), codes, lines, is_quoted)
+
+    def entries(self) -> list[str]:
         return self.text.split("\n")
 
+    def cells(self) -> list[str]:
+        return list(map(self.entries().__getitem__, self.codes.tolist()))
+
     def written(self) -> list[str]:
-        return [cell.strip() for cell in self.split()]
+        return [cell.strip() for cell in self.cells()]
+
+    def counts(self, keys: Sequence[str] | None = None) -> Counter[str]:
+        """Count the rows by their entry, or by the key that is given for each entry."""
+        counts: Counter[str] = Counter()
+        for key, n_rows in zip(
+            keys or self.entries(), np.bincount(self.codes).tolist(), strict=True
+        ):
+            counts[key] = counts.get(key, 0) + n_rows
+        return counts
+
+    def by_row(self, by_entry: Sequence[float] | Floats) -> Floats:
+        return np.asarray(by_entry, np.float64)[self.codes]
+
+    def first_row(self, entry: int) -> int:
+        return int(np.argmax(self.codes == entry))
+
+    def locate(self, entry: int) -> str:
+        """Name the line on which an entry first appears."""
+        return locate(self.lines, self.first_row(entry))
 
     @cached_property
     def first_cells(self) -> list[str]:
-        """The cells from which a kind is guessed."""
-        return self.text.lstrip()[:20_000].split("\n", 200)[:200]
+        """The cells from which a kind is guessed. Empty ones at the top do not count."""
+        filled = re.search(r"\S", self.text)
+        if not filled:
+            return [""]
+        top = self.first_row(self.text.count("\n", 0, filled.start()))
+        codes = self.codes[top : top + 200].tolist()
+        entries = self.text.split("\n", max(codes) + 1)
+        return "\n".join(entries[code] for code in codes).lstrip()[:20_000].split("\n")
 
     @cached_property
     def starts_with_numbers(self) -> bool:
@@ -71,13 +122,13 @@ class TextColumn:
         """Return a copy in which the cells that equal these words are empty."""
         if not words:
             return self
-        cells, codes = self.split(), set(map(_as_code, words))
-        kept = {cell: "" if _as_code(cell) in codes else cell for cell in set(cells)}
-        return replace(self, text="\n".join(map(kept.__getitem__, cells)))
+        codes = set(map(as_code, words))
+        kept = ("" if as_code(entry) in codes else entry for entry in self.entries())
+        return replace(self, text="\n".join(kept))
 
-    def cell_error(self, row: int, problem: str) -> InputError:
-        cell = self.split()[row].strip()
-        return InputError(f"Line {self.lines[row]:,}, column {self.name}: {cell!r:.60} {problem}")
+    def cell_error(self, entry: int, problem: str) -> InputError:
+        cell = self.entries()[entry].strip()
+        return InputError(f"{self.locate(entry)}, column {self.name}: {cell!r:.60} {problem}")
 
 
 @dataclass(frozen=True, eq=False)

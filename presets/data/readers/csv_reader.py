@@ -1,57 +1,64 @@
-"""Split delimited text into records. chardet finds the encoding, and CleverCSV the dialect."""
+"""Split delimited text into records.
+
+polars splits every block of a large file whose rows are regular. It cannot say on which line a row
+is, or that a row is too short, so Python's csv module splits the first rows and all other blocks.
+"""
 
 import csv
-import io
 import re
+from collections import deque
 from collections.abc import Iterable, Iterator
-from itertools import chain, islice
+from itertools import islice
 
-import chardet
-
-from fitscope.solvers.common.errors import InputError
 from fitscope.solvers.common.parameters import Section
 
 from .dialect import ONE_COLUMN, SEPARATORS, Dialect, find_dialects, given_quote, given_separator
-from .limits import check_size
+from .limits import LIMITS, check_size
 from .quotes import joins_rows, quoted_numbers, unclosed_quote
-from .records import Record, Records
+from .records import Batch, Record, Records, RowShape, in_lists
+from .text import Text
 
-# With more to choose from, a small Western table is often taken for Polish or Russian.
-_ENCODINGS = "ascii utf-8 utf-8-sig utf-16 utf-16-le utf-16-be utf-32 cp1252".split()  # noqa: SIM905
-# A few terminal codes would be detected as binary data.
-_BLANKED = bytes.maketrans(b"\a\b\x1b", b"   ")
+LARGE_BYTES = 3_000_000
+"""A smaller file is read in less time than polars takes to import."""
 _SAMPLE_LINES = 100
+_BATCH_ROWS = 1000
+_PARTS = 32
+"""An irregular block is tried again in so many parts, since most of it is usually regular."""
 
 
-def text_readings(content: bytes, keys: Section, legacy: bool) -> Iterator[Records]:
+def text_readings(text: Text, keys: Section, legacy: bool) -> Iterator[Records]:
     """Yield the records in each dialect that the text may have, the likeliest first."""
-    check_size(rows=(content.count(b"\n") or content.count(b"\r")) - 1)
-    encoding = _encoding(content) if keys["encoding"].lower() == "auto" else keys["encoding"]
-    head = list(islice(_lines(_stream(content, encoding)), _SAMPLE_LINES))
+    content = text.content
+    if not text.is_streamed and content.size > LIMITS["rows"]:
+        check_size(rows=(content.count(b"\n") or content.count(b"\r")) - 1)
+    head = list(islice(_Lines(text), _SAMPLE_LINES))
     separator, quote = given_separator(keys), given_quote(keys)
-    if head and (declared := re.fullmatch(r'"?sep=([^\w"\r\n])"?[,;\s]*', head[0], re.I)):
+    declared = head and re.fullmatch(r'"?sep=([^\w"\r\n])"?[,;\s]*', head[0], re.I)
+    if declared:
         separator, head[0] = separator or declared[1], "\n"
 
     for dialect in find_dialects(head, separator, quote, legacy):
-        check_size(
-            cells=content.count(dialect.separator.encode()) if dialect.separator != " " else 0
-        )
-        stream = _stream(content, encoding)
-        lines: Iterable[str] = chain(head, islice(_lines(stream), len(head), None))
-        if dialect.escape and not legacy:
-            lines = _with_literal_backslashes(lines, dialect)
+        is_countable = dialect.separator != " " and dialect.separator.isascii()
+        if not text.is_streamed and content.size > LIMITS["cells"] and is_countable:
+            check_size(cells=content.count(dialect.separator.encode()))
+        lines = _Lines(text)
+        if declared:
+            next(lines)
+        splitter = _Splitter(lines, dialect, legacy, trust_quotes=legacy or quote is not None)
         yield Records(
-            _split(lines, dialect, trust_quotes=legacy or quote is not None),
-            lambda buffer=stream.buffer: buffer.tell() / len(content),  # type: ignore[misc]
-            _note(content, encoding, dialect, keys),
+            splitter.records(),
+            text.fraction_read,
+            _note(text, dialect, keys),
             dialect.separator,
             {} if legacy else quoted_numbers(head, dialect),
             dialect.rejected_quote,
+            splitter.remainder if text.is_streamed or content.size > LARGE_BYTES else None,
         )
 
 
-def _note(content: bytes, encoding: str, dialect: Dialect, keys: Section) -> str:
-    note = "Read as text" if content.isascii() else f"Read as {encoding.removesuffix('-sig')} text"
+def _note(text: Text, dialect: Dialect, keys: Section) -> str:
+    encoding = text.encoding.removesuffix("-sig")
+    note = "Read as text" if text.is_ascii else f"Read as {encoding} text"
     if dialect.aligned:
         note += ", separated by tabs or by several spaces"
     elif dialect.separator != ONE_COLUMN:
@@ -63,37 +70,94 @@ def _note(content: bytes, encoding: str, dialect: Dialect, keys: Section) -> str
     return f"{note}."
 
 
-def _stream(content: bytes, encoding: str) -> io.TextIOWrapper:
-    try:
-        return io.TextIOWrapper(io.BytesIO(content), encoding, newline="")
-    except (LookupError, ValueError):
-        raise InputError(
-            f"data.encoding is {encoding!r:.40}, which is no text encoding. Try utf-8 or cp1252."
-        ) from None
+class _Lines:
+    """The text that is still unread, which can be taken by the line or by the block."""
+
+    def __init__(self, text: Text) -> None:
+        self._text, self._blocks = text, text.blocks()
+        self._parts: deque[bytes] = deque()
+        self._lines: deque[bytes] = deque()
+        self.n_taken = 0
+
+    def __iter__(self) -> "_Lines":
+        return self
+
+    def __next__(self) -> str:
+        if not self._lines:
+            self._lines.extend(self.take_block().splitlines(keepends=True))
+        if not self._lines:
+            raise StopIteration
+        self.n_taken += 1
+        return self._text.decode(self._lines.popleft())
+
+    @property
+    def is_inside_block(self) -> bool:
+        return bool(self._lines)
+
+    def take_block(self) -> bytes:
+        """Return the rest of this block or else the next one, which is empty at the end."""
+        if self._lines:
+            block, self._lines = b"".join(self._lines), deque()
+            return block
+        return self._parts.popleft() if self._parts else next(self._blocks, b"")
+
+    def put_back(self, block: bytes) -> bool:
+        """Undo `take_block`. Return whether the block was cut into smaller ones."""
+        lines = block.splitlines(keepends=True)
+        if self._parts or len(lines) < _PARTS**2:
+            self._lines.extend(lines)
+            return False
+        self._parts.extend(map(b"".join, in_lists(lines, len(lines) // _PARTS + 1)))
+        return True
 
 
-def _encoding(content: bytes) -> str:
-    found = chardet.detect(
-        content.translate(_BLANKED),
-        include_encodings=_ENCODINGS,
-        max_bytes=len(content) + 1,
-        compat_names=False,
-    )["encoding"]
-    if found is None:
-        raise InputError(
-            "This is neither text nor a workbook. Unpack it or save it as CSV; "
-            "if it is text, set data.encoding."
-        )
-    return found
+class _Splitter:
+    def __init__(self, lines: _Lines, dialect: Dialect, legacy: bool, trust_quotes: bool) -> None:
+        self._lines, self._dialect = lines, dialect
+        self._legacy, self._trust_quotes = legacy, trust_quotes
+        self._width = 0
 
+    def remainder(self, shape: RowShape) -> Iterator[Batch]:
+        from .regular_blocks import split_block
 
-def _lines(stream: io.TextIOWrapper) -> Iterator[str]:
-    try:
-        yield from iter(stream.readline, "")
-    except UnicodeError:
-        raise InputError(
-            f"The text is not valid {stream.encoding}. Set data.encoding, or save it as UTF-8."
-        ) from None
+        lines = self._lines
+        while block := lines.take_block():
+            if (frame := split_block(block, self._dialect, shape)) is not None:
+                first, lines.n_taken = lines.n_taken + 1, lines.n_taken + frame.height
+                yield Batch(range(first, first + frame.height), frame)
+            elif not lines.put_back(block):
+                yield from map(Batch.of, in_lists(self.records(to_end=False), _BATCH_ROWS))
+
+    def records(self, to_end: bool = True) -> Iterator[Record]:
+        """Yield the records up to the end of the text, or until one ends where a block does."""
+        lines, dialect = self._lines, self._dialect
+        reader = dialect.reader(self._prepared())
+        line = lines.n_taken + 1
+        try:
+            for cells in reader:
+                # A quote that is never closed must not silently absorb the rows after it.
+                if lines.n_taken > line and (not dialect.strict or self._joins_rows(cells)):
+                    raise unclosed_quote(line)
+                if any(map(str.strip, cells)):
+                    self._width = len(cells)
+                    yield line, cells
+                if not (to_end or lines.is_inside_block):
+                    return
+                line = lines.n_taken + 1
+        except csv.Error:
+            raise unclosed_quote(line) from None
+
+    def _joins_rows(self, cells: list[str]) -> bool:
+        width = self._width or len(cells)
+        return not self._trust_quotes and joins_rows(cells, width, self._dialect)
+
+    def _prepared(self) -> Iterator[str]:
+        keeps_backslashes = self._dialect.escape and not self._legacy
+        lines = self._lines
+        yield from _with_literal_backslashes(lines, self._dialect) if keeps_backslashes else lines
+        if not self._dialect.strict:  # so that an open quote on the last line spans two as well
+            lines.n_taken += 1
+            yield "\n"
 
 
 def _with_literal_backslashes(lines: Iterable[str], dialect: Dialect) -> Iterator[str]:
@@ -102,23 +166,3 @@ def _with_literal_backslashes(lines: Iterable[str], dialect: Dialect) -> Iterato
     pattern = re.compile(rf"(\\[{special}])|\\")
     for line in lines:
         yield pattern.sub(lambda match: match[1] or "\\\\", line) if "\\" in line else line
-
-
-def _split(lines: Iterable[str], dialect: Dialect, trust_quotes: bool) -> Iterator[Record]:
-    # A quote that is never closed must not silently absorb the rows after it. A strict reader
-    # raises an error. A lenient one gets an extra line, so that such a record always spans several.
-    reader = dialect.reader(lines if dialect.strict else chain(lines, ["\n"]))
-    line, previous = 1, list[str]()
-    try:
-        for cells in reader:
-            last_line = reader.line_num
-            if last_line > line:
-                width = len(previous or cells)
-                if not dialect.strict or (not trust_quotes and joins_rows(cells, width, dialect)):
-                    raise unclosed_quote(line)
-            if any(map(str.strip, cells)):
-                yield line, cells
-                previous = cells
-            line = last_line + 1
-    except csv.Error:
-        raise unclosed_quote(line) from None

@@ -51,6 +51,11 @@ def is_date(cell: str) -> bool:
     return _parts(fold_case(cell)) is not None
 
 
+def is_compact_date(name: str, cell: str) -> bool:
+    """Whether the first cell of a column with this name is a date such as 20240131."""
+    return "date" in name.lower() and bool(_COMPACT.fullmatch(cell.strip()))
+
+
 def date_text(day: float) -> str:
     return (EPOCH + timedelta(days=day)).date().isoformat()
 
@@ -58,7 +63,7 @@ def date_text(day: float) -> str:
 def read_dates(column: TextColumn) -> NumericCandidates | None:
     """Parse the column in both orders of day and month. Return None unless most cells are dates."""
     start = column.first_cells
-    if "date" in column.name.lower() and _COMPACT.fullmatch(start[0].strip()):
+    if is_compact_date(column.name, start[0]):
         return read_dates(replace(column, text=_COMPACT.sub(r"\1-\2-\3", column.text)))
     if column.starts_with_numbers:
         return None
@@ -66,7 +71,7 @@ def read_dates(column: TextColumn) -> NumericCandidates | None:
     if 2 * sum(map(is_date, sample)) <= len(sample):
         return None
 
-    cells = column.split()
+    cells = column.entries()
     days: dict[str, tuple[float, float]] = {}
     for cell in dict.fromkeys(cells):
         text = fold_case(cell)
@@ -83,13 +88,15 @@ def read_dates(column: TextColumn) -> NumericCandidates | None:
 
     both = np.array([days[cell] for cell in cells]).T
     mismatches = np.isnan(both) & ~np.isnan(both).all(axis=0)
-    by_format = {order: both[i] for i, order in enumerate(ORDERS) if not mismatches[i].any()}
+    by_format = {
+        order: column.by_row(both[i]) for i, order in enumerate(ORDERS) if not mismatches[i].any()
+    }
     error = None
     if not by_format:
         first, second = sorted(mismatches.argmax(axis=1).tolist())
         error = column.cell_error(
             second,
-            f"and {cells[first]!r:.40} on line {column.lines[first]:,} have day and month in "
+            f"and {cells[first]!r:.40} on {column.locate(first).lower()} have day and month in "
             "different orders. Write the column's dates in one format.",
         )
     elif len(by_format) == 2 and (differ := np.abs(both[0] - both[1]) > 0).any():

@@ -34,7 +34,7 @@ def errors_naming_file(path: str) -> Iterator[None]:
         ) from None
 
 
-def file_version(path: str) -> object:
+def file_version(path: str, is_limited: bool = True) -> object:
     """Return a value that changes when the file does, or None for a pipe."""
     if path == STANDARD_INPUT:
         return None
@@ -43,7 +43,7 @@ def file_version(path: str) -> object:
     status = expand_home(path).stat()
     if not stat.S_ISREG(status.st_mode):
         return None
-    check_size(bytes=status.st_size)
+    check_size(bytes=status.st_size if is_limited else 0)
     return status.st_dev, status.st_ino, status.st_size, status.st_mtime_ns
 
 

@@ -55,4 +55,5 @@ READING = (
     ),
     Parameter("encoding", "text", "auto", "The text's encoding, such as cp1252.", advanced=True),
     Parameter("sheet", "text", "", "A workbook's sheet, by name or from 1.", advanced=True),
+    Parameter("member", "text", "", "The file to read in a zip or tar archive.", advanced=True),
 )

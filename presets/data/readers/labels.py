@@ -12,7 +12,7 @@ from .identifiers import name_words
 from .numbers import is_number, suffix_of
 
 MAX_CATEGORIES = 200
-_LARGEST_EXACT = 2.0**53
+LARGEST_EXACT = 2.0**53
 
 _UNIT = re.compile(
     r"[gmshlkKMLVW]|°.?|.+/.+|(?i:[kcdmµμn][gmlsw]|[kcm]?m9|[kmg]?(hz|wh|pa)|[kmgt]b|k?cal|lbs?|oz|ft"
@@ -44,13 +44,18 @@ def numbers_are_labels(column: TextColumn, found: NumericCandidates) -> bool:
     as_amount = rf"(\s|[.,]\d+){re.escape(found.unit)}"
     if _is_label_suffix(found.unit) and not re.search(as_amount, column.text):
         return _are_few(len(np.unique(values)), int(np.sum(~np.isnan(values))))
-    if _PADDED_CODE_NAME.fullmatch(name_words(column.name)) and _ZERO_PADDED.search(column.text):
+    if has_code_name(column.name) and _ZERO_PADDED.search(column.text):
         return True
-    return bool((np.abs(values) >= _LARGEST_EXACT).any()) and _are_long_labels(_filled(column))
+    return bool((np.abs(values) >= LARGEST_EXACT).any()) and _are_long_labels(_filled(column))
+
+
+def has_code_name(name: str) -> bool:
+    """Whether leading zeros would make labels of a column with this name."""
+    return bool(_PADDED_CODE_NAME.fullmatch(name_words(name)))
 
 
 def _filled(column: TextColumn) -> list[str]:
-    return [cell.strip() for cell in column.split() if fold_case(cell) not in MISSING_NUMBER]
+    return [cell.strip() for cell in column.cells() if fold_case(cell) not in MISSING_NUMBER]
 
 
 def _are_long_labels(cells: list[str]) -> bool:
@@ -68,11 +73,10 @@ def _are_long_labels(cells: list[str]) -> bool:
     return repeat and in_full and any(int(value) % 1000 for value in distinct)
 
 
-def words_are_labels(column: TextColumn, rows: list[int]) -> bool:
-    """Whether the cells in these rows, which are not numbers as the others are, are labels."""
-    cells = column.split()
-    words = Counter(cells[row] for row in rows)
-    numbers = Counter(cells)
+def words_are_labels(column: TextColumn, entries: list[int]) -> bool:
+    """Whether these entries, which are not numbers as the others are, are labels."""
+    cells, numbers = column.entries(), column.counts()
+    words = Counter({cells[entry]: numbers[cells[entry]] for entry in entries})
     for cell in [cell for cell in numbers if cell in words or fold_case(cell) in MISSING_NUMBER]:
         del numbers[cell]
     if not numbers or _CODE_NAME.fullmatch(name_words(column.name)):

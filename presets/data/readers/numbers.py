@@ -13,7 +13,6 @@ from fitscope.solvers.common.data import Floats
 
 from ..names import fold_case, number_label
 from .cells import MISSING_NUMBER, NumericCandidates, TextColumn
-from .decimals import floats, with_cells_replaced
 
 _CURRENCY = r"(?:[A-Z]{0,2}[$€£¥₹₩₽₺₪¢]|USD|EUR|GBP|CHF|JPY|INR|Rs\.?)"
 _NUMBER = re.compile(
@@ -70,14 +69,17 @@ def singular(unit: str) -> str:
 
 
 def read_numbers(column: TextColumn) -> NumericCandidates | list[int] | None:
-    """Return the numbers, or else the rows that are not numbers, or None for a column of text."""
+    """Return the numbers, or else the entries that are not, or None for a column of text."""
     if plain := _read_plain(column):
         return plain
     text = _normalise(column.text)
     shapes = text.translate(_SHAPE).split("\n")
-    if sum(_form(shape) is None for shape in set(shapes[:1000])) > _MAX_DISTINCT_WORDS:
+    if (
+        sum(_form(shape) is None for shape in set(shapes[: column.codes[:1000].max() + 1]))
+        > _MAX_DISTINCT_WORDS
+    ):
         return None
-    counts = Counter(shapes)
+    counts = column.counts(shapes)
     forms = {shape: form for shape in counts if (form := _form(shape))}
     unit = _usual_unit(forms, counts)
     # A bare 0 or 5 among prices is a price. Among percentages or kilograms it could be anything.
@@ -86,51 +88,39 @@ def read_numbers(column: TextColumn) -> NumericCandidates | list[int] | None:
         s: form for s, form in forms.items() if singular(form.unit) in units or form is _ABSENT
     }
     if len(forms) < len(counts):
-        return [row for row, shape in enumerate(shapes) if shape not in forms]
+        return [entry for entry, shape in enumerate(shapes) if shape not in forms]
 
-    signs, digits = _signs_and_digits(text, shapes, forms)
+    signs = np.array([forms[shape].sign for shape in shapes], np.float64)
+    digits = "\n".join(map(getitem, text.split("\n"), (forms[shape].digits for shape in shapes)))
     by_format, mismatches = {}, {}
     for mark, group in _GROUP_MARK.items():
         mismatched = [shape for shape, form in forms.items() if mark not in form.marks]
-        rows = [shapes.index(mismatched[0])] if mismatched else []
+        entries = [shapes.index(mismatched[0])] if mismatched else []
         # No one groups thousands after a zero, so 0,123 has a decimal comma.
-        if not rows and group in digits and (zero := re.search(f"(?m)^-?0[{group}]", digits)):
-            rows = [digits.count("\n", 0, zero.start())]
-        if rows:
-            mismatches[mark] = rows[0]
+        if not entries and group in digits and (zero := re.search(f"(?m)^-?0[{group}]", digits)):
+            entries = [digits.count("\n", 0, zero.start())]
+        if entries:
+            mismatches[mark] = entries[0]
         else:
-            by_format[mark] = signs * floats(digits.translate(_PLAIN[mark]))
+            by_format[mark] = signs * _floats(digits.translate(_PLAIN[mark]))
     if not by_format:
         first, second = sorted(mismatches.values())
         error = column.cell_error(
             second,
-            f"and {column.split()[first].strip()!r:.40} on line {column.lines[first]:,} do not "
-            "share a decimal mark. Write the column's numbers in one format.",
+            f"and {column.entries()[first].strip()!r:.40} on {column.locate(first).lower()} do "
+            "not share a decimal mark. Write the column's numbers in one format.",
         )
         return NumericCandidates("number", {}, error)
     return _checked(column, by_format, unit)
 
 
-def _signs_and_digits(
-    text: str, shapes: list[str], forms: dict[str, _Form]
-) -> tuple[Floats | float, str]:
-    """Strip units and missing-value words from the cells. A bare minus sign may stay."""
-    missing_shapes = [
-        shape for shape, form in forms.items() if form is _ABSENT and "9" not in shape
-    ]
-    if all(
-        s in missing_shapes or s[form.digits] == s.removeprefix("-") for s, form in forms.items()
-    ):
-        for word in missing_shapes:
-            text = with_cells_replaced(text, word, "")
-        return 1.0, text
-    signs = np.fromiter(map({s: f.sign for s, f in forms.items()}.__getitem__, shapes), np.float64)
-    spans = map({shape: form.digits for shape, form in forms.items()}.__getitem__, shapes)
-    return signs, "\n".join(map(getitem, text.split("\n"), spans))
+def _floats(text: str) -> Floats:
+    """Parse a number from each line, or NaN from an empty one. Raise ValueError on any other."""
+    return np.array([cell or "nan" for cell in text.split("\n")], np.float64)
 
 
 def _read_plain(column: TextColumn) -> NumericCandidates | None:
-    """Parse the usual column, which has only Python's syntax, on a fast path."""
+    """Parse the usual column, which has only Python's syntax."""
     text = column.text
     has_point = "." in text
     if "_" in text or "," in text or not text.isascii():
@@ -138,7 +128,7 @@ def _read_plain(column: TextColumn) -> NumericCandidates | None:
     if has_point and not _UNAMBIGUOUS_POINT.search(text):
         return None
     try:
-        values = floats(text)
+        values = _floats(text)
     except ValueError:
         return None
     return _checked(column, dict.fromkeys(["point"] if has_point else _DIGITS_BY_MARK, values))
@@ -151,12 +141,13 @@ def _checked(column: TextColumn, by_format: dict[str, Floats], unit: str = "") -
         return NumericCandidates(
             "number", {}, column.cell_error(int(np.isinf(first).argmax()), problem)
         )
+    by_row = {mark: column.by_row(values) for mark, values in by_format.items()}
     if others and (differ := (first != others[0]) & ~np.isnan(first)).any():
-        row = int(differ.argmax())
-        point, comma = (number_label(values[row]) for values in by_format.values())
+        entry = int(differ.argmax())
+        point, comma = (number_label(values[entry]) for values in by_format.values())
         problem = f"is {point} if data.decimal = point, and {comma} if it is comma. Set that key."
-        return NumericCandidates("number", by_format, column.cell_error(row, problem), unit)
-    return NumericCandidates("number", by_format, unit=unit)
+        return NumericCandidates("number", by_row, column.cell_error(entry, problem), unit)
+    return NumericCandidates("number", by_row, unit=unit)
 
 
 def _normalise(text: str) -> str:

@@ -1,25 +1,29 @@
 """Read a file into a table of typed columns."""
 
 import sys
-from collections.abc import Mapping
+from collections.abc import Callable, Mapping
 from dataclasses import replace
-from functools import partial
+from functools import cache, partial
 
+from fitscope.solvers.common.errors import InputError
 from fitscope.solvers.common.parameters import Section
 
 from ..loaded_data import Progress
 from ..names import find_name, format_names
-from ..table import Table
-from .cells import NumericCandidates, TextColumn
+from ..table import Table, locate
+from .cells import NumericCandidates
 from .column_names import with_names
-from .file_bytes import errors_naming_file, file_title, file_version, read_bytes
-from .grid import Grid, read_grid
+from .file_bytes import errors_naming_file, file_title, file_version
+from .grid import Grid, GridColumn, with_plain_values
 from .identifiers import IndexHint
 from .keys import READING
+from .recognition import read_grid
+from .request import Request
 from .times import read_times
 from .totals import ends_in_sums, named_total
 from .type_inference import (
     category_column,
+    nested_column,
     numeric_column,
     read_numeric,
     shared_format,
@@ -35,60 +39,82 @@ _last_table: dict[object, Table] = {}
 
 def read_table(path: str, section: Section, progress: Progress | None = None) -> Table:
     """Read a table. The last one is cached, since every change of a setting asks for it again."""
-    keys = {parameter.name: section[parameter.name] for parameter in READING}
-    report = progress or (lambda activity, fraction: None)
+    keys = reading_keys(section)
     with errors_naming_file(path):
         identity = (path, file_version(path) or sys.stdin, *keys.values())
         table = _last_table.get(identity)
         if table is None:
             _last_table.clear()
-            grid = read_grid(
-                read_bytes(path),
-                keys,
-                lambda activity, fraction: report(activity, fraction * _ROW_READING_FRACTION),
-            )
-            own = [column.name for column in grid.columns]
-            if keys["names"]:
-                grid = with_names(grid, keys["names"])
-            table = _infer_types(file_title(path), grid, keys, report)
-            reading = dict(table.reading)
-            if keys["names"]:
-                reading["names"] = [column.name for column in table.columns]
-                if grid.has_header:
-                    reading["replaced_names"] = own
-            columns = tuple(
-                replace(column, text=partial(_written, path, keys, index))
-                for index, column in enumerate(table.columns)
-            )
-            table = _last_table[identity] = replace(table, columns=columns, reading=reading)
+            request = Request(keys, progress) if progress else Request(keys)
+            table = _last_table[identity] = typed_table(path, request)
     return table
 
 
-def _written(path: str, keys: Section, index: int) -> list[str]:
-    with errors_naming_file(path):
-        return read_grid(read_bytes(path), keys, lambda *progress: None).columns[index].written()
+def reading_keys(section: Section) -> Section:
+    return {parameter.name: section[parameter.name] for parameter in READING}
 
 
-def _infer_types(title: str, grid: Grid, keys: Section, progress: Progress) -> Table:
-    names = [column.name for column in grid.columns]
-    forced = {find_name("column", name, names) for name in keys["categories"]}
+def typed_table(path: str, request: Request) -> Table:
+    """Read a table, or its first chunk, and give its columns their names and types."""
+    version, keys = file_version(path, is_limited=False), request.keys
+
+    def report_rows(activity: str, fraction: float) -> None:
+        request.progress(activity, fraction * _ROW_READING_FRACTION)
+
+    @cache
+    def read_again(index: int) -> list[str]:
+        with errors_naming_file(path):
+            if file_version(path, is_limited=False) != version:
+                raise InputError("The file changed while it was being read. Try again.")
+            again = Request(keys, max_cells=request.max_cells)
+            return read_grid(path, again).columns[index].written()
+
+    grid = read_grid(path, replace(request, progress=report_rows))
+    own_names = [column.name for column in grid.columns]
+    if keys["names"]:
+        grid = with_names(grid, keys["names"])
+    table = _infer_types(file_title(path), grid, request, read_again)
+    reading = dict(table.reading)
+    if keys["names"]:
+        reading["names"] = [column.name for column in table.columns]
+        if grid.has_header:
+            reading["replaced_names"] = own_names
+    return replace(table, reading=reading)
+
+
+def _infer_types(
+    title: str, grid: Grid, request: Request, read_again: Callable[[int], list[str]]
+) -> Table:
+    keys, names = request.keys, [column.name for column in grid.columns]
+    forced = {names[find_name("column", name, names)] for name in keys["categories"]}
     candidates: dict[str, NumericCandidates] = {}
-    typed, units = {}, {}
+    typed, units, texts = {}, {}, {}
     hints = {column.name: _index_hint(column, names, grid) for column in grid.columns}
     lines, totals = grid.columns[0].lines, None
-    for index, name in enumerate(names):
-        column = grid.columns.pop(0).without(keys["missing"])  # this frees its text
-        if index not in forced and (found := read_times(column)):
-            typed[name], units[name] = time_column(column, found), found.unit
-        elif index not in forced and (found := read_numeric(column)):
+    for index, (cells, found) in enumerate(
+        with_plain_values(grid.columns, keys["missing"], forced)
+    ):
+        name = cells.name
+        texts[name] = cells.written if isinstance(cells.cells, str) else partial(read_again, index)
+        if cells.is_nested:
+            typed[name] = nested_column(name)
+        elif found:
             candidates[name], units[name] = found, found.unit
         else:
-            typed[name] = category_column(column, is_category=index in forced)
-            if typed[name].exclusion:
-                totals = totals or named_total(column)
-        progress(
-            "Reading columns", 1 - (1 - _ROW_READING_FRACTION) * len(grid.columns) / len(names)
-        )
+            written = cells.as_text()
+            column = written.without(keys["missing"])
+            may_be_numeric = name not in forced and not cells.is_category
+            if may_be_numeric and (found := read_times(column)):
+                typed[name], units[name] = time_column(column, found), found.unit
+            elif may_be_numeric and (found := read_numeric(column)):
+                candidates[name], units[name] = found, found.unit
+            else:
+                typed[name] = category_column(column, is_category=name in forced)
+                texts[name] = written.written
+                if typed[name].exclusion:
+                    totals = totals or named_total(column)
+        n_left = len(names) - index - 1
+        request.progress("Reading columns", 1 - (1 - _ROW_READING_FRACTION) * n_left / len(names))
 
     given = {kind: keys[key] for kind, key in FORMAT_KEYS.items() if keys[key] != "auto"}
     shared = {kind: shared_format(candidates.values(), kind) for kind in FORMAT_KEYS} | given
@@ -117,12 +143,14 @@ def _infer_types(title: str, grid: Grid, keys: Section, progress: Progress) -> T
         "spellings": formats,
         "units": {name: unit for name, unit in units.items() if unit},
     }
+    if grid.format:
+        reading["format"] = grid.format
     if keys["quote"] != "auto":
         reading["quote"] = keys["quote"]
-    ordered = tuple(typed[name] for name in names)
+    ordered = tuple(replace(typed[name], text=texts[name]) for name in names)
     warnings = list(grid.warnings)
-    if line := totals or (ends_in_sums(ordered) and lines[-1]):
-        warnings.append(f"Line {line:,} looks like totals, and is read as data. If so, delete it.")
+    if place := totals or (ends_in_sums(ordered) and locate(lines, -1)):
+        warnings.append(f"{place} looks like totals, and is read as data. If so, delete it.")
     return Table(title, ordered, None, tuple(notes), tuple(warnings), reading, lines)
 
 
@@ -138,7 +166,7 @@ def presumed_format(
     return None if has_commas else "point"
 
 
-def _index_hint(column: TextColumn, names: list[str], grid: Grid) -> IndexHint:
+def _index_hint(column: GridColumn, names: list[str], grid: Grid) -> IndexHint:
     if column.name not in grid.unnamed:
         return ""
     is_first = column.name == names[0]

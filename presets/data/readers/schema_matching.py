@@ -2,7 +2,6 @@
 
 import re
 from collections.abc import Callable, Sequence
-from contextlib import nullcontext, suppress
 from dataclasses import replace
 from typing import TYPE_CHECKING, NamedTuple
 
@@ -10,29 +9,27 @@ import numpy as np
 
 from fitscope.solvers.common.data import Column, Floats
 from fitscope.solvers.common.errors import InputError
-from fitscope.solvers.common.formatting import count
 from fitscope.solvers.common.parameters import Parameter, Section, read_section
 from fitscope.solvers.preprocessing.labels import label_value
 
 from ..names import (
     category_key,
     clean_text,
-    find_name,
-    fold_case,
-    format_names,
     label_key,
     parse_number,
 )
 from ..table import raise_column_errors
 from .cells import DATES, MISSING, NumericCandidates, TextColumn
-from .column_names import with_names
-from .file_bytes import errors_naming_file, read_bytes
-from .grid import Grid, read_grid
+from .column_matching import match_columns
+from .file_bytes import errors_naming_file
+from .grid import Grid, with_plain_values
 from .keys import READING
 from .numbers import singular
 from .reader import FORMAT_KEYS, presumed_format
+from .recognition import read_grid
+from .request import Request
 from .times import TIME_UNITS, read_times
-from .type_inference import read_numeric, shared_format
+from .type_inference import nested_error, read_numeric, shared_format
 
 if TYPE_CHECKING:
     import polars as pl
@@ -48,6 +45,7 @@ _TRAINING_KEYS = (
     Parameter("spellings", "table", {}, "By column: its decimal mark, or its order of dates."),
     Parameter("units", "table", {}, "By column: what its numbers were followed by."),
     Parameter("separated_by", "text", "", "The separator of the cells."),
+    Parameter("format", "text", "", "Its format, unless that was delimited text or a workbook."),
     Parameter("version", "int", 1, "The version of the rules by which the table was read."),
 )
 
@@ -69,45 +67,77 @@ def read_matching_rows(
     text_names: Sequence[str] = (),
 ) -> MatchedRows:
     """Read a file or a data frame as the training table, which `reading` describes, was read."""
-    known = {p.name: reading[p.name] for p in _TRAINING_KEYS if p.name in reading}
-    training = read_section("reading", _TRAINING_KEYS, known)
-    with errors_naming_file(source) if isinstance(source, str) else nullcontext():
-        legacy = bool(reading) and training["version"] == 1
-        wanted = list(dict.fromkeys([*(column.name for column in columns), *text_names]))
-        by_name = {name: Column(name) for name in wanted} | {c.name: c for c in columns}
-        expected = [*by_name.values()]
-        content = read_bytes(source) if isinstance(source, str) else source.write_csv().encode()
-        grid = read_grid(content, training, lambda *progress: None, expected, legacy)
-        lines = grid.columns[0].lines
-        matched = _match_columns(grid, wanted, training)
-        cells = [matched[column.name].without(training["missing"]) for column in columns]
-        units = {column.name: str(training["units"].get(column.name, "")) for column in columns}
-        candidates = {
-            column.name: found
-            for column, text in zip(columns, cells, strict=True)
-            if not column.categories and (found := _read_amounts(text, units[column.name]))
-        }
+    matcher = Matcher(columns, reading, text_names)
+    if isinstance(source, str):
+        with errors_naming_file(source):
+            rows = matcher.match(read_grid(source, matcher.request))
+    else:
+        from .formats.frames import frame_grid
+
+        rows = matcher.match(frame_grid(source, matcher.request))
+    for warning in matcher.warnings:
+        warn(warning)
+    return rows
+
+
+class Matcher:
+    """Turns a table, or each of its chunks in turn, into the columns of a training table."""
+
+    def __init__(
+        self, columns: Sequence[Column], reading: Section, text_names: Sequence[str]
+    ) -> None:
+        known = {p.name: reading[p.name] for p in _TRAINING_KEYS if p.name in reading}
+        self._training = read_section("reading", _TRAINING_KEYS, known)
+        self._columns, self._text_names = columns, text_names
+        self._expected = {name: Column(name) for name in [*(c.name for c in columns), *text_names]}
+        self._expected |= {column.name: column for column in columns}
+        legacy = bool(reading) and self._training["version"] == 1
+        self.request = Request(self._training, expected=[*self._expected.values()], legacy=legacy)
+        self.warnings: dict[str, None] = {}
+
+    def match(self, grid: Grid) -> MatchedRows:
+        training, lines = self._training, grid.columns[0].lines
+        matched, warnings = match_columns(grid, list(self._expected), training)
+        grid.columns.clear()  # so that each column is freed once it has been read
+        raise_column_errors(
+            {name: nested_error(name) for name, c in matched.items() if c.is_nested}
+        )
+        texts = {name: matched[name].written() for name in self._text_names}
+        pending = [matched[column.name] for column in self._columns]
+        labelled = {matched[column.name].name for column in self._columns if column.categories}
+        del matched
+
+        by_column = np.empty((len(pending), len(lines)))
+        units = {c.name: str(training["units"].get(c.name, "")) for c in self._columns}
+        candidates, places = {}, {}
+        for index, (cells, found) in enumerate(
+            with_plain_values(pending, training["missing"], labelled)
+        ):
+            name, categories = self._columns[index].name, self._columns[index].categories
+            if not found:
+                text = cells.as_text().without(training["missing"])
+                if categories:
+                    by_column[index] = _codes(text, categories, self.request.legacy)
+                    continue
+                found = _read_amounts(text, units[name])
+            assert found
+            candidates[name], places[index] = found, name
+
         formats = _choose_formats(candidates, training, grid.separator)
-        warnings = list(grid.warnings)
         errors = {}
-        X = np.empty((len(lines), len(columns)))
-        for index, (column, text) in enumerate(zip(columns, cells, strict=True)):
-            if column.categories:
-                X[:, index] = _codes(text, column.categories, legacy)
-                continue
-            name, found = column.name, candidates[column.name]
+        for index, name in places.items():
             try:
-                X[:, index] = found.resolve(formats.get(name))
-                if not np.isnan(X[:, index]).all():
-                    warnings += _compare_units(name, units[name], found.unit)
+                by_column[index] = candidates[name].resolve(formats.get(name))
+                if not np.isnan(by_column[index]).all():
+                    warnings += _compare_units(name, units[name], candidates[name].unit)
             except InputError as error:
                 errors[name] = error
         raise_column_errors(errors)
-    if not grid.has_header and not training["names"]:
-        warnings.append("The table has no header, so its columns are taken in training's order.")
-    for warning in warnings:
-        warn(warning)
-    return MatchedRows(X, {name: matched[name].written() for name in text_names}, lines)
+        self.warnings |= dict.fromkeys([*grid.warnings, *warnings])
+        # What one chunk shows about a format holds for the next, whose cells may be ambiguous.
+        shown = {name: found.only_format for name, found in candidates.items() if found.only_format}
+        self._training = {**training, "spellings": {**training["spellings"], **shown}}
+        return MatchedRows(np.ascontiguousarray(by_column.T), texts, lines)
 
 
 def _read_amounts(column: TextColumn, trained_unit: str) -> NumericCandidates | None:
@@ -156,55 +186,7 @@ def _compare_units(name: str, trained: str, given: str) -> list[str]:
     return [f"{difference} Its numbers are not converted."]
 
 
-def _match_columns(grid: Grid, wanted: list[str], training: Section) -> dict[str, TextColumn]:
-    names = _training_names(grid, wanted, training)
-    unmatched = dict(zip(names, grid.columns, strict=True))
-    found = {name: unmatched.pop(name) for name in wanted if name in unmatched}
-    for name in training["columns"]:
-        unmatched.pop(name, None)  # a training column is never another spelling of a wanted one
-    for name in (name for name in wanted if name not in found):
-        with suppress(InputError):
-            found[name] = unmatched.pop([*unmatched][find_name("column", name, [*unmatched])])
-    if absent := [name for name in wanted if name not in found]:
-        raise InputError(
-            f"The model needs the column{'s' * (len(absent) > 1)} {format_names(absent, 12)}, "
-            f"and the table has {format_names(names, 12)}. Add or rename what is missing."
-        )
-    return found
-
-
-def _training_names(grid: Grid, wanted: list[str], training: Section) -> list[str]:
-    """Return the names that the table's columns had, or would have had, in training."""
-    names, given = [column.name for column in grid.columns], list(training["names"])
-    if given != list(training["columns"][: len(given)]):  # data.names was set for this table
-        return [column.name for column in with_names(grid, given).columns]
-    if not grid.has_header:
-        return given if len(given) == len(names) else _by_position(len(names), wanted, training)
-    renamed = dict(zip(map(fold_case, training["replaced_names"]), given, strict=False))
-    folded = set(map(fold_case, names))
-    if len(folded & renamed.keys()) >= len(folded & set(map(fold_case, given))):
-        return [renamed.get(fold_case(name), name) for name in names]
-    return names
-
-
-def _by_position(width: int, wanted: list[str], training: Section) -> list[str]:
-    """Name headerless columns: as in training, less the target and weights, or the features."""
-    whole = list(training["columns"])
-    features = [name for name in whole if name in wanted] or wanted
-    unlabelled = [name for name in whole if name != training["target"]]
-    unweighted = [name for name in unlabelled if name != training["weights"]]
-    for names in (whole, unlabelled, unweighted, features):
-        if len(names) == width and set(wanted) <= set(names):
-            return names
-    if not whole and all(re.fullmatch(r"column_\d+", name) for name in wanted):
-        return [f"column_{number}" for number in range(1, width + 1)]
-    raise InputError(
-        f"The table has no header and {count(width, 'column')}, and the model needs "
-        f"{len(wanted)}: {format_names(features, 12)}. Add a line of column names."
-    )
-
-
-def _codes(column: TextColumn, categories: Sequence[str], legacy: bool) -> list[float]:
+def _codes(column: TextColumn, categories: Sequence[str], legacy: bool) -> Floats:
     """Return each cell's category code, with −1 for an unknown category."""
     exact = {category: code for code, category in enumerate(categories)}
     key_of = category_key if legacy else label_key
@@ -213,9 +195,9 @@ def _codes(column: TextColumn, categories: Sequence[str], legacy: bool) -> list[
         alike = {key[1:-1]: i for key, i in alike.items() if _ENCLOSED.fullmatch(key)} | alike
     value_of = parse_number if legacy else label_value
     equal = {value_of(c): i for c, i in exact.items()} | {None: -1}
-    cells = column.split()
+    cells = column.entries()
     codes = {
         cell: exact.get(clean_text(cell), alike.get(key_of(cell), equal.get(value_of(cell), -1)))
         for cell in set(cells)
     }
-    return [codes[cell] for cell in cells]
+    return column.by_row([codes[cell] for cell in cells])

@@ -50,14 +50,14 @@ def read_times(column: TextColumn, trained_unit: str = "") -> NumericCandidates 
     if 2 * len(times) <= len(sample) or not (trained_unit or _need_converting(times)):
         return None
 
-    cells = column.split()
+    cells = column.entries()
     texts = {cell: fold_case(cell) for cell in dict.fromkeys(cells)}
     parsed = {cell: both for cell, text in texts.items() if (both := _minutes(text))}
     if sum(bool(_RANGE.fullmatch(text)) for text in texts.values()) > 1:
         return None
     for cell, text in texts.items():
         if cell not in parsed and text not in MISSING_NUMBER:
-            if 2 * len(texts) <= min(len(cells), 2 * MAX_FEW_VALUES) and not trained_unit:
+            if 2 * len(texts) <= min(len(column.codes), 2 * MAX_FEW_VALUES) and not trained_unit:
                 return None  # ratios such as 1:10 and 1:100, or labels
             problem = (
                 "is not a time, as the others are. Fix it, list it in data.missing, "
@@ -68,7 +68,7 @@ def read_times(column: TextColumn, trained_unit: str = "") -> NumericCandidates 
     unit = _unit(parsed, trained_unit)
     minutes = dict.fromkeys(texts, np.nan)
     minutes |= {cell: both[unit == MINUTES_FIRST] for cell, both in parsed.items()}
-    values = np.fromiter(map(minutes.__getitem__, cells), np.float64)
+    values = column.by_row([minutes[cell] for cell in cells])
     return NumericCandidates("time", {"": values}, unit=unit)
 
 

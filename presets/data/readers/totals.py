@@ -14,10 +14,10 @@ from .cells import TextColumn
 _TOTAL_LABEL = re.compile(r"^ *((grand|sub)[ -]?)?totals?:? *$", re.I | re.M)
 
 
-def named_total(column: TextColumn) -> int | None:
-    """Return the first line on which a column of names says Total."""
+def named_total(column: TextColumn) -> str | None:
+    """Name the first line on which a column of names says Total."""
     found = _TOTAL_LABEL.search(column.text)
-    return column.lines[column.text.count("\n", 0, found.start())] if found else None
+    return column.locate(column.text.count("\n", 0, found.start())) if found else None
 
 
 def ends_in_sums(columns: Iterable[TableColumn]) -> bool:
@@ -25,6 +25,10 @@ def ends_in_sums(columns: Iterable[TableColumn]) -> bool:
     sums = []
     for column in columns:
         with suppress(InputError), np.errstate(all="ignore"):
-            if column.kind == "number" and np.count_nonzero(cells := column.read().cells) > 3:
-                sums.append(bool(np.isclose(np.nansum(cells[:-1]), cells[-1], 1e-4, 0)))
+            if (
+                column.kind == "number"
+                and np.count_nonzero((cells := column.read().cells) != 0) > 3
+            ):
+                total = np.nansum(cells[:-1]) if column.missing else cells[:-1].sum()
+                sums.append(bool(np.isclose(total, cells[-1], 1e-4, 0)))
     return sum(sums) > max(1, len(sums) / 2)

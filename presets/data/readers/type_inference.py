@@ -28,13 +28,13 @@ def read_numeric(column: TextColumn, *, required: bool = False) -> NumericCandid
     if isinstance(found, NumericCandidates):
         return found if required or not numbers_are_labels(column, found) else None
     if required:
-        row = found[0] if found else _first_word(column)
+        entry = found[0] if found else _first_word(column)
         return NumericCandidates(
-            "number", {}, column.cell_error(row, "is not a number. Fix it, or empty it.")
+            "number", {}, column.cell_error(entry, "is not a number. Fix it, or empty it.")
         )
     if not found or words_are_labels(column, found):
         return None
-    other = "has another unit than" if is_number(column.split()[found[0]]) else "is a word among"
+    other = "has another unit than" if is_number(column.entries()[found[0]]) else "is a word among"
     problem = (
         f"{other} the column's numbers. Fix it, list it in data.missing, "
         "or list the column in data.categories."
@@ -63,8 +63,8 @@ def numeric_column(
             exclusion=exclusion,
         )
 
-    present = cells[~np.isnan(cells)]
     result = column_from_values(name, ColumnValues(cells), candidates.kind)
+    present = cells[~np.isnan(cells)] if result.missing else cells
     result = replace(result, is_date=candidates.kind == "date")
     if not len(present):
         return replace(result, kind="empty", exclusion="empty")
@@ -92,7 +92,7 @@ def time_column(column: TextColumn, candidates: NumericCandidates) -> TableColum
     result = replace(result, read_labels=partial(_categories, column, as_written=False))
     if candidates.error or result.exclusion:
         return result
-    cells, minutes = column.split(), result.read().cells
+    cells, minutes = column.cells(), result.read().cells
     least, most = (clean_text(cells[find(minutes)]) for find in (np.nanargmin, np.nanargmax))
     span = f"{least} to {most}"
     amounts = f"{number(np.nanmin(minutes))} to {number(np.nanmax(minutes))} minutes"
@@ -101,9 +101,23 @@ def time_column(column: TextColumn, candidates: NumericCandidates) -> TableColum
     )
 
 
+def nested_column(name: str) -> TableColumn:
+    def refuse() -> ColumnValues:
+        raise nested_error(name)
+
+    return TableColumn(name, "nested", refuse, exclusion="lists or bytes")
+
+
+def nested_error(name: str) -> InputError:
+    return InputError(
+        f"The cells of {name} are lists or bytes, and a model needs one value in each. "
+        "Split the column, or leave it out."
+    )
+
+
 def category_column(column: TextColumn, *, is_category: bool = False) -> TableColumn:
     """Type a column of text. One that is declared a category keeps its labels as written."""
-    written = Counter(column.split())
+    written = column.counts()
     labels = _labels(written, as_written=is_category)
     counts: Counter[str] = Counter()
     for cell, n_times in written.items():
@@ -174,16 +188,15 @@ def _word_warning(name: str, counts: Counter[str]) -> str:
 
 
 def _categories(column: TextColumn, *, as_written: bool) -> ColumnValues:
-    cells = column.split()
-    labels = _labels(Counter(cells), as_written=as_written)
+    labels = _labels(column.counts(), as_written=as_written)
     categories = sort_labels(set(labels.values()) - {""})
     by_label = {label: float(code) for code, label in enumerate(categories)} | {"": np.nan}
-    codes = {cell: by_label[label] for cell, label in labels.items()}
-    return ColumnValues(np.fromiter(map(codes.__getitem__, cells), np.float64), categories)
+    codes = [by_label[labels[entry]] for entry in column.entries()]
+    return ColumnValues(column.by_row(codes), categories)
 
 
 def _first_word(column: TextColumn) -> int:
     words = (
-        not is_number(cell) and fold_case(cell) not in MISSING_NUMBER for cell in column.split()
+        not is_number(cell) and fold_case(cell) not in MISSING_NUMBER for cell in column.entries()
     )
-    return next((row for row, is_word in enumerate(words) if is_word), 0)
+    return next((entry for entry, is_word in enumerate(words) if is_word), 0)

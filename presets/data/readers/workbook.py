@@ -14,25 +14,26 @@ from python_calamine import CalamineSheet, CalamineWorkbook, SheetVisibleEnum
 from fitscope.solvers.common.errors import InputError
 
 from ..names import find_name, format_names, number_label
+from .content import ZIP
 from .limits import check_size, over_limit
 from .records import Records
 from .sheet_size import STRAY_CELLS, check_before_loading, check_span
 
-_ZIP, _OLD_EXCEL = b"PK\x03\x04", b"\xd0\xcf\x11\xe0"
-_DAMAGED = "This is an archive, or a damaged or locked workbook. Save the table as CSV or .xlsx."
+_OLD_EXCEL = b"\xd0\xcf\x11\xe0"
+_DAMAGED = "This is a damaged or locked workbook, or another document. Save it as CSV or .xlsx."
 _DAY_ZERO = datetime(1899, 12, 31)
 _SAMPLE_ROWS = 200
 
 
 def is_workbook(content: bytes) -> bool:
-    return content.startswith((_ZIP, _OLD_EXCEL))
+    return content.startswith((ZIP, _OLD_EXCEL))
 
 
 def workbook_records(content: bytes, wanted: str, legacy: bool) -> Records:
     """Read the wanted sheet, or else the first visible one that has a table."""
     with _library_failures(_DAMAGED):
         n_bytes = len(content)
-        if content.startswith(_ZIP):
+        if content.startswith(ZIP):
             n_bytes = sum(part.file_size for part in ZipFile(io.BytesIO(content)).filelist)
         check_size(bytes=n_bytes)
         book = CalamineWorkbook.from_filelike(io.BytesIO(content))

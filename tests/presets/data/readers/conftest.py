@@ -3,6 +3,8 @@ from itertools import count
 import pytest
 from support.tables import load
 
+from fitscope.presets.data.readers import csv_reader, text
+
 
 @pytest.fixture
 def written(tmp_path):
@@ -31,3 +33,15 @@ def read_column(read):
         return read(f"{name}\tother\ty\n" + "".join(rows), **keys)
 
     return source_for
+
+
+@pytest.fixture
+def small_blocks(monkeypatch):
+    """Call it to have a small file read as a large one is: by polars, in many blocks."""
+
+    def switch_on():
+        monkeypatch.setattr(csv_reader, "LARGE_BYTES", 0)
+        monkeypatch.setattr(csv_reader, "_PARTS", 3)
+        monkeypatch.setattr(text, "BLOCK_BYTES", 1500)
+
+    return switch_on

@@ -163,7 +163,7 @@ def test_a_last_row_is_not_mistaken_for_a_footer(read):
         ("", "is empty"),
         ("\n \n", "is empty"),
         ("x\n1\n2\n", "one column"),
-        (b"\x89PNG\r\n\x1a\n\0\0\0\rIHDR" + bytes(range(256)), "neither text nor a workbook"),
+        (b"\x89PNG\r\n\x1a\n\0\0\0\rIHDR" + bytes(range(256)), "looks like another format: .*png"),
     ],
     ids=lambda value: repr(value)[:30],
 )

@@ -7,13 +7,11 @@ from contextlib import contextmanager, suppress
 from pathlib import Path
 
 import numpy as np
-import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 from support.tables import columns_of, load
 
 from fitscope.presets.data.loading import read_new_rows
-from fitscope.presets.data.readers.decimals import floats
 from fitscope.solvers.common.errors import InputError
 
 NUMBERS = st.one_of(
@@ -87,19 +85,3 @@ def test_anything_else_is_usable_or_refused(start, rest):
             assert np.isfinite(data.y).all() and not np.isinf(data.X).any()
         with suppress(InputError):
             assert read_new_rows(path, load(name="line").data.columns).shape[1] == 1
-
-
-@settings(max_examples=300)
-@given(
-    st.lists(
-        st.from_regex(r"(-?[0-9]{0,9}\.?[0-9]{0,8})?|[-.0-9]{1,4}", fullmatch=True), min_size=1
-    )
-)
-def test_floats_are_those_of_python_to_the_bit(cells):
-    try:
-        expected = np.array([float(cell or "nan") for cell in cells])
-    except ValueError:
-        with pytest.raises(ValueError):
-            floats("\n".join(cells))
-    else:
-        assert floats("\n".join(cells)).tobytes() == expected.tobytes()

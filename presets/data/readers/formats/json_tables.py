@@ -1,0 +1,284 @@
+"""JSON Lines, a JSON list of records, and the other layouts that pandas writes.
+
+Python's json module parses them. polars would force one type on a column, and names no line.
+"""
+
+import codecs
+import json
+import re
+from collections.abc import Iterable, Iterator, Sequence
+from contextlib import contextmanager, suppress
+from itertools import chain, islice
+from typing import Any
+
+import numpy as np
+
+from fitscope.solvers.common.errors import InputError
+
+from ...names import format_names, number_label
+from ..content import cannot_stream
+from ..grid import distinct_names
+from ..labels import LARGEST_EXACT
+from ..limits import check_size
+from ..polars_import import pl
+from ..records import Batch, Frames, in_lists
+from ..text import Text
+from .frames import INDEX, NESTED, nulls
+
+_BATCH_CELLS = 100_000
+_BETWEEN = re.compile(r"\s*([,\]]?)\s*")
+_DATE_NAME = re.compile(r".*(date|time|_at)|(timestamp|date).*|modified", re.I)
+_MILLISECONDS_IN_DAY = 86_400_000
+_NUMBERS = {int, float}
+# The hook is Python code, which lets Ctrl-C through while a large document is parsed.
+_DECODER = json.JSONDecoder(object_hook=lambda value: value, strict=False)
+
+
+def json_frames(text: Text) -> Frames:
+    if _has_lines(text):
+        name, rows = "JSON Lines", _lines(text)
+    elif text.is_streamed:
+        raise cannot_stream("one JSON document")
+    else:
+        name, rows = "JSON", enumerate(_document_rows(text), 1)
+    with _syntax_reported():
+        head = list(islice(rows, 2))
+    if head and isinstance(head[0][1], list) and _names_columns(*(row for _, row in head)):
+        names = head.pop(0)[1]
+    else:
+        names = None
+    has_header = bool(names) or not head or isinstance(head[0][1], dict)
+    place = "Line" if name == "JSON Lines" else "Row"
+    batches = _batches(chain(head, rows), names, place)
+    return Frames(name, batches, text.fraction_read, place == "Line", has_header, finish=_as_dates)
+
+
+def _has_lines(text: Text) -> bool:
+    """Whether the first line is a whole value, and is a record or is followed by more."""
+    first, end, rest = text.start.strip().partition("\n")
+    if not end and len(text.content.start) < text.content.size:  # a long line
+        if text.start.lstrip().startswith("["):
+            return False
+        with suppress(InputError):
+            return len(lines := list(islice(text.lines(), 2))) > 1 and lines[1][1].startswith("{")
+        return False
+    with suppress(ValueError, RecursionError):
+        value = _DECODER.decode(first)
+        return bool(rest) or (isinstance(value, dict) and _is_record(value))
+    return False
+
+
+def _is_record(value: dict[str, Any]) -> bool:
+    """Whether an object is one row, and not a whole table."""
+    cells = value.values()
+    is_wrapper = any(map(_is_list_of_rows, cells))
+    return not is_wrapper and not all(isinstance(cell, dict | list) for cell in cells)
+
+
+def _is_list_of_rows(value: object) -> bool:
+    return isinstance(value, list) and bool(value) and isinstance(value[0], dict | list)
+
+
+def _names_columns(first: list[Any], second: Any = ()) -> bool:
+    return (
+        set(map(type, first)) == {str}
+        and isinstance(second, list)
+        and bool(_NUMBERS & set(map(type, second)))
+    )
+
+
+@contextmanager
+def _syntax_reported(line: int = 0) -> Iterator[None]:
+    try:
+        yield
+    except json.JSONDecodeError as error:
+        raise _invalid(line or error.lineno, error) from None
+    except InputError:
+        raise
+    except (RecursionError, ValueError, OverflowError):
+        raise InputError(
+            "The JSON is nested too deeply, or holds a value that cannot be read. "
+            "Save the table as CSV."
+        ) from None
+
+
+def _invalid(line: int, error: json.JSONDecodeError) -> InputError:
+    cause = error.msg.removesuffix(" at").lower()
+    return InputError(
+        f"Line {line:,} is not valid JSON: {cause} at character {error.colno:,}. "
+        "Fix it; or if this is delimited text, set data.separator."
+    )
+
+
+def _lines(text: Text) -> Iterator[tuple[int, Any]]:
+    for number, line in text.lines():
+        try:
+            yield number, json.loads(line)
+        except json.JSONDecodeError as error:
+            raise _invalid(number, error) from None
+
+
+def _document_rows(text: Text) -> Iterator[Any]:
+    """Yield a list's items one at a time, so that they are never all in memory as objects."""
+    try:
+        document = "".join(codecs.iterdecode(text.pieces(), "utf-8"))
+    except UnicodeError:
+        raise text.invalid() from None
+    at = len(document) - len(document.lstrip())
+    if document[at] == "{":
+        value, at = _DECODER.raw_decode(document, at)
+        if not document[at:].strip():
+            yield from _table_rows(value)
+            return
+        yield value
+        while (at := _skip(document, at)[1]) < len(document):  # indented records, as jq writes
+            value, at = _DECODER.raw_decode(document, at)
+            yield value
+        return
+    mark, at = _skip(document, at + 1)
+    while mark != "]":
+        value, at = _DECODER.raw_decode(document, at)
+        yield value
+        mark, at = _skip(document, at)
+        if not mark:
+            raise json.JSONDecodeError("Expecting ',' or ']'", document, at)
+    if at < len(document):
+        raise json.JSONDecodeError("Extra data", document, at)
+
+
+def _skip(document: str, at: int) -> tuple[str, int]:
+    """Return any comma or closing bracket that comes next, and where the next value starts."""
+    found = _BETWEEN.match(document, at)
+    assert found
+    return found[1], found.end()
+
+
+def _table_rows(table: dict[str, Any]) -> Iterable[Any]:
+    """Return the rows of a table that is one object."""
+    values = list(table.values())
+    if isinstance(names := table.get("columns"), list) and _is_list_of_rows(table.get("data")):
+        rows = [_named(names, row, "Row", n) for n, row in enumerate(table["data"], 1)]
+        index = table.get("index")
+        return (
+            _with_index(rows, index)
+            if isinstance(index, list) and len(index) == len(rows)
+            else rows
+        )
+    lists = [name for name, value in table.items() if _is_list_of_rows(value)]
+    if all(isinstance(value, list) for value in values) and len(lists) < len(values):
+        if len(set(map(len, values))) == 1:
+            return (dict(zip(table, row, strict=True)) for row in zip(*values, strict=True))
+        if not lists:
+            raise InputError("The JSON's columns have different lengths. Make them the same.")
+    if "data" in lists or len(lists) == 1:
+        rows: list[Any] = table["data" if "data" in lists else lists[0]]
+        return rows
+    if lists:
+        raise InputError(
+            f"The JSON holds several tables: {format_names(lists)}. Save one of them alone."
+        )
+    if not all(isinstance(value, dict) for value in values) or not values:
+        return [table]
+    inner = list(dict.fromkeys(chain(*values)))
+    check_size(cells=len(inner) * len(values))
+    if _is_by_row(list(table), inner, values):
+        return _with_index(values, list(table))
+    return _with_index(
+        ({n: column.get(key) for n, column in table.items()} for key in inner), inner
+    )
+
+
+def _is_by_row(outer: list[str], inner: list[str], values: list[dict[str, Any]]) -> bool:
+    """Whether an object of objects has one for each row, and not one for each column."""
+    are_numbered = [all(map(str.isdigit, keys)) for keys in (outer, inner)]
+    if are_numbered[0] != are_numbered[1]:
+        return are_numbered[0]
+
+    def is_mixed(cells: Iterable[Any]) -> bool:
+        return len({isinstance(cell, str) for cell in cells if cell is not None}) > 1
+
+    across = is_mixed(values[0].values())
+    down = is_mixed(value.get(inner[0]) for value in values) if inner else False
+    return across if across != down else len(outer) > len(inner)
+
+
+def _with_index(rows: Iterable[dict[str, Any]], index: Sequence[Any]) -> Iterable[dict[str, Any]]:
+    """Put the row names first, unless they only count the rows."""
+    if all(str(name) == str(number) for number, name in enumerate(index)):
+        return rows
+    return ({INDEX: name, **row} for name, row in zip(index, rows, strict=True))
+
+
+def _named(names: Sequence[Any], row: Any, place: str, number: int) -> dict[str, Any]:
+    if not isinstance(row, list) or len(row) != len(names):
+        raise InputError(
+            f"{place} {number:,} is not a list of {len(names):,} cells, as the table's rows are. "
+            "Give every column a cell, even a null."
+        )
+    return dict(zip(distinct_names([str(name) for name in names])[0], row, strict=True))
+
+
+def _batches(
+    rows: Iterator[tuple[int, Any]], names: list[str] | None, place: str
+) -> Iterator[Batch]:
+    with _syntax_reported():
+        first = next(rows, None)
+        if first is None:
+            return
+        width = len(first[1]) if isinstance(first[1], dict | list) else 1
+        if isinstance(first[1], list):
+            names = (
+                distinct_names(names)[0]
+                if names
+                else [*map("__index_level_{}__".format, range(width))]
+            )
+        for batch in in_lists(chain([first], rows), _BATCH_CELLS // max(width, 20) + 1):
+            records = [_named(names, row, place, n) if names else row for n, row in batch]
+            for (number, _), record in zip(batch, records, strict=True):
+                if not isinstance(record, dict):
+                    raise InputError(
+                        f"{place} {number:,} is {json.dumps(record):.40}, and not a record such as "
+                        '{"x": 1}. Fix it, or delete it.'
+                    )
+            columns = dict(_columns(records, ""))
+            frame = pl.DataFrame(columns or {INDEX: nulls(len(batch), pl.Null())})
+            yield Batch([number for number, _ in batch], frame)
+
+
+def _columns(records: list[dict[str, Any]], prefix: str) -> Iterator[tuple[str, pl.Series]]:
+    """Yield each key's values. The keys of an inner object become columns such as address.city."""
+    names = dict.fromkeys(chain(max(records, key=len), *records))  # the fullest shows their order
+    check_size(columns=len(names))
+    for name in names:
+        cells = [record.get(name) for record in records]
+        kinds = set(map(type, cells)) - {type(None)}
+        if kinds == {dict}:
+            yield from _columns([cell or {} for cell in cells], f"{prefix}{name}.")
+        else:
+            yield prefix + name or INDEX, _series(cells, kinds)
+
+
+def _series(cells: list[Any], kinds: set[type]) -> pl.Series:
+    if not kinds or kinds & {list, dict}:
+        return nulls(len(cells), NESTED if kinds else pl.Null())
+    if kinds <= _NUMBERS:
+        numbers = np.array(cells, np.float64)
+        if int not in kinds or not (np.abs(numbers) >= LARGEST_EXACT).any():
+            return pl.Series(numbers)
+    if kinds != {str}:
+        cells = [c if c is None else number_label(c) if type(c) is float else str(c) for c in cells]
+    return pl.Series(cells, dtype=pl.String)
+
+
+def _as_dates(column: pl.Series) -> pl.Series:
+    """Recognise the milliseconds since 1970 that pandas writes for dates."""
+    if column.dtype != pl.Float64:
+        return column
+    values = column.to_numpy()
+    values = values[~np.isnan(values)]
+    if not len(values) or not 1e11 <= np.abs(values).max() < 1e13:
+        return column
+    unit = 1 if _DATE_NAME.fullmatch(column.name) else _MILLISECONDS_IN_DAY
+    if (values % unit).any():
+        return column
+    return column.fill_nan(None).cast(pl.Int64).cast(pl.Datetime("ms"))
