@@ -26,17 +26,14 @@ def test_a_cluster_gives_the_serial_result_gets_the_rows_once_and_stops(
     file = tmp_path / "table.csv"
     np.savetxt(file, np.c_[X, np.exp(X @ [1, 0.5, 0])], "%.5f", ",", header="a,b,c,y", comments="")
     table, executor = {"data.file": str(file), "regularizer.name": "ridge"}, client.get_executor()
-    search = table | {"study.grid": {"regularizer.alpha": "log:0.1:100:6"}}
-    by_data = table | {"study.grid": {"data.target_transform": ["none", "log"]}}
-    for kind, values in (("search", by_data), ("importance", table)):
-        assert studied(kind, values, executor).as_json() == studied(kind, values).as_json()
-
+    search = table | {"study.grid": {"data.target_transform": ["none", "log"]}}
     pickled = []
     monkeypatch.setattr(
         SetupFactory, "__getstate__", lambda self: pickled.append(1) or vars(self), raising=False
     )
-    assert studied("search", search, executor).as_json() == studied("search", search).as_json()
-    assert 1 <= len(pickled) <= 2  # for 30 fits
+    for kind, values in (("search", search), ("importance", table)):
+        assert studied(kind, values, executor).as_json() == studied(kind, values).as_json()
+    assert len(pickled) == 1  # for the search's ten fits
 
     endless = Experiment().with_values(table | {"study.repeats": 10**12})
     results = plan(endless, "importance").run(executor)
