@@ -1,17 +1,19 @@
 """From an experiment to arrays and a run. The app and headless mode both come through here."""
 
+from collections.abc import Callable
 from dataclasses import dataclass, replace
-from functools import cached_property
+from functools import cached_property, partial
 from typing import Any
 
 import numpy as np
 
-from fitscope.solvers.common.data import Data, Ints, Task
+from fitscope.solvers.common.data import TASKS, Data, Ints, Task
 from fitscope.solvers.common.errors import InputError
 from fitscope.solvers.common.parameters import Section, read_section
 from fitscope.solvers.core.resolution import resolve
 from fitscope.solvers.core.settings import SECTIONS, Settings
 from fitscope.solvers.evaluation.splitting import split_rows
+from fitscope.solvers.optimizers.streaming.settings import resolve_streamed, with_epoch_limit
 from fitscope.solvers.training.checks.classes import untrained_classes
 from fitscope.solvers.training.checks.findings import DataChecks
 from fitscope.solvers.training.loop import Run
@@ -19,6 +21,7 @@ from fitscope.solvers.training.problem import make_problem
 
 from .attack_section import ATTACK
 from .data.images import image_shape
+from .data.keys import STREAM
 from .data.loaded_data import LoadedData, Progress
 from .data.loading import image_size, load_data, read_data_section
 from .data.painting import check_enough_painted
@@ -49,6 +52,14 @@ class PreparedExperiment:
     def train(self) -> Data:
         return self.sets.get("train") or self.source.data.take(self.rows["train"])
 
+    @property
+    def sizes(self) -> dict[str, int]:
+        """How many rows each of `SETS` has, whether or not they are in memory."""
+        sizes = {name: len(rows) for name, rows in self.rows.items()}
+        return sizes | (
+            {"train": len(streamed.train)} if (streamed := self.source.streamed) else {}
+        )
+
     def start(self, *, history: bool = True) -> Run:
         """Preprocess the training rows, and return the run at step 0."""
         train, shuffled = self.train, self.data_section["shuffle"]
@@ -59,6 +70,13 @@ class PreparedExperiment:
                 f"{found.message} A classifier needs at least two classes to train on."
             )
         problem = make_problem(self.settings, train)
+        make_run: Callable[..., Run] = Run
+        if streamed := self.source.streamed:
+            from fitscope.solvers.optimizers.streaming.rows import with_exact_scaling
+            from fitscope.solvers.optimizers.streaming.run import StreamedRun  # it imports Numba
+
+            problem = with_exact_scaling(problem, train, streamed.train.statistics, self.settings)
+            make_run = partial(StreamedRun, streamed.train)
         checks = DataChecks(
             self.settings,
             problem.preprocessor,
@@ -69,7 +87,7 @@ class PreparedExperiment:
             image=self.source.image is not None,
         )
         validation = self.sets.get("validation")
-        return Run(self.settings, problem, validation, history=history, checks=checks)
+        return make_run(self.settings, problem, validation, history=history, checks=checks)
 
     @property
     def warnings(self) -> list[str]:
@@ -105,7 +123,21 @@ class PreparedExperiment:
 def prepare(experiment: Experiment, progress: Progress | None = None) -> PreparedExperiment:
     """Load and split the data, and check every setting against it."""
     section = read_data_section(experiment.section("data"))
+    if section.get(STREAM.name):
+        _check_before_reading(experiment)
     return prepare_loaded(experiment, section, load_data(section, experiment.seed, progress))
+
+
+def _check_before_reading(experiment: Experiment) -> None:
+    """Refuse settings that suit no task, since a streamed file takes long to show its own."""
+    errors = []
+    for task, n_classes in zip(TASKS, (0, 2), strict=True):
+        try:
+            resolve_settings(experiment, task, n_classes)
+        except InputError as error:
+            errors.append(error)
+    if len(errors) == len(TASKS):
+        raise min(errors, key=lambda error: ", and this is " in str(error))
 
 
 def prepare_loaded(
@@ -118,6 +150,8 @@ def prepare_loaded(
     view = read_view(experiment.section("view"))
     read_section("attack", ATTACK, experiment.section("attack"))
     settings = resolve_settings(experiment, data.task, data.n_classes)
+    if source.streamed:
+        settings = with_epoch_limit(settings, len(source.streamed.train))
     rows = _split(source, section, seed)
     return PreparedExperiment(
         experiment, source, section, view, settings, dict(zip(SETS, rows, strict=True))
@@ -126,7 +160,11 @@ def prepare_loaded(
 
 def resolve_settings(experiment: Experiment, task: Task, n_classes: int) -> Settings:
     """Check the settings, with the default scaling that suits the experiment's data."""
-    settings = resolve(experiment.tables, task, n_classes, experiment.seed, scale=True)
+    resolver = partial(resolve, task=task, n_classes=n_classes, seed=experiment.seed, scale=True)
+    if STREAM.read(experiment.get("data.stream", False), "data"):
+        settings = resolve_streamed(experiment.tables, resolver)
+    else:
+        settings = resolver(experiment.tables)
     is_default = settings.scaled and experiment.get("features.scale") is None
     if is_default and image_shape(image_size(read_data_section(experiment.section("data")))):
         # A scale for each pixel would blow up those that are rarely lit. Powers need their own.
@@ -138,10 +176,13 @@ def resolve_settings(experiment: Experiment, task: Task, n_classes: int) -> Sett
 def _split(source: LoadedData, section: Section, seed: int) -> tuple[Ints, ...]:
     """Split the rows as they were loaded, so that an edit moves no other row to another set."""
     data, n_own = source.data, len(source.data) - source.n_test_rows
-    loaded = source.unedited or replace(data, X=data.X[:n_own], y=data.y[:n_own])
-    train, validation, test = split_rows(
-        loaded, section["validation"], section["test"], seed, shuffle=section["shuffle"]
-    )
+    if streamed := source.streamed:
+        train, validation, test = streamed.sample, streamed.validation, streamed.test
+    else:
+        loaded = source.unedited or replace(data, X=data.X[:n_own], y=data.y[:n_own])
+        train, validation, test = split_rows(
+            loaded, section["validation"], section["test"], seed, shuffle=section["shuffle"]
+        )
     if source.origins is not None:
         with_added = np.append(train, -1)
         train, validation, test = (

@@ -60,4 +60,11 @@ SPLIT = (
     ),
     Parameter("shuffle", "bool", True, "False holds out the last rows instead.", advanced=True),
 )
+STREAM = Parameter(
+    "stream",
+    "bool",
+    False,
+    "Train by gradient descent on a file that does not fit in memory, a chunk at a time.",
+    advanced=True,
+)
 PATH_KEYS = ("file", "test_file")

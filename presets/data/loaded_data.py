@@ -2,10 +2,13 @@
 
 from collections.abc import Callable, Mapping
 from dataclasses import dataclass, field
-from typing import Literal
+from typing import TYPE_CHECKING, Literal
 
 from fitscope.solvers.common.data import Data, Floats, Ints
 from fitscope.solvers.common.parameters import Section
+
+if TYPE_CHECKING:
+    from fitscope.solvers.optimizers.streaming.rows import RowStream
 
 Progress = Callable[[str, float], None]
 """A callback that takes the name of the current activity and the fraction that is finished."""
@@ -21,6 +24,19 @@ class ColumnReport:
     missing: int = 0
     detail: str = ""
     """Its range, or its categories."""
+
+
+@dataclass(frozen=True, eq=False)
+class Streamed:
+    """A streamed file's training rows, and which of the rows in memory are in each set."""
+
+    train: "RowStream"
+    sample: Ints
+    """The training rows that stand for all of them."""
+    validation: Ints
+    test: Ints
+    numbers: Ints
+    """For each row in memory, its number from 0 among all the rows that are used."""
 
 
 @dataclass(frozen=True, eq=False)
@@ -56,6 +72,14 @@ class LoadedData:
     """For each column of data.id, a function that gives its cell in each row of `data`."""
     n_test_rows: int = 0
     """How many rows at the end of `data` come from data.test_file."""
+    streamed: Streamed | None = None
+    """Under data.stream, `data` holds only the held-out rows and a sample of the others."""
+
+    @property
+    def n_rows(self) -> int:
+        """How many rows are used, whether or not they are in memory."""
+        streamed = self.streamed
+        return len(self.data) + (len(streamed.train) - len(streamed.sample) if streamed else 0)
 
     @property
     def word_columns(self) -> tuple[ColumnReport, ...]:

@@ -11,7 +11,7 @@ from fitscope.solvers.common.parameters import Parameter, Section, read_section
 
 from .datasets import DATASETS, Dataset, Truth
 from .edits import EDITS, apply_edits
-from .keys import SELECTION, SPLIT
+from .keys import SELECTION, SPLIT, STREAM
 from .loaded_data import LoadedData, Progress
 from .names import find_name
 from .new_rows import Schema
@@ -26,7 +26,9 @@ _FILE = Parameter("file", "text", "", "A table's path, or - for standard input."
 
 def data_parameters(given: Section) -> tuple[Parameter, ...]:
     """Return the keys that this section's data set or file takes, apart from name and file."""
-    return (*_COMMON, *READING) if "file" in given else (*_dataset(given).parameters, *_COMMON)
+    if "file" in given:
+        return (*_COMMON, STREAM, *READING)
+    return (*_dataset(given).parameters, *_COMMON)
 
 
 def read_data_section(given: Section) -> dict[str, Any]:
@@ -38,6 +40,11 @@ def read_data_section(given: Section) -> dict[str, Any]:
     else:
         origin = {"name": _dataset(given).name}
     keys = {key: value for key, value in given.items() if key not in origin}
+    if "name" in origin and STREAM.read(keys.pop(STREAM.name, False), "data"):
+        raise InputError(
+            f"data.stream is for files, and the data set {origin['name']} is already in memory. "
+            "Remove data.stream, or name a file."
+        )
     return origin | read_section("data", data_parameters(given), keys)
 
 
@@ -54,7 +61,11 @@ def image_size(section: Section) -> str:
 
 def load_data(section: Section, seed: int, progress: Progress | None = None) -> LoadedData:
     """Load the rows that a checked section describes."""
-    if "file" in section:
+    if section.get(STREAM.name):
+        from .streaming.loading import load_streamed
+
+        source = load_streamed(section, seed, progress)
+    elif "file" in section:
         from .readers.reader import read_table  # built-in data needs none of its libraries
 
         source = select(read_table(section["file"], section, progress), section, seed)

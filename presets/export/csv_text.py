@@ -12,6 +12,7 @@ import numpy as np
 from fitscope.solvers.common.data import Column, Floats
 from fitscope.solvers.core.contract import Prediction
 from fitscope.solvers.training.history import History
+from fitscope.solvers.training.streamed_history import finest
 
 from ..result import Result
 
@@ -58,12 +59,15 @@ def prediction_columns(
 
 
 def predictions_csv(result: Result) -> str:
-    """Write a line for each row that was used, in the data's order."""
+    """Write a line for each row that was scored, in the data's order."""
     prepared, target, source = result.prepared, result.model.target, result.prepared.source
     columns: dict[str, list[Any]] = {}
+    numbers = np.arange(source.n_rows - len(source.data), source.n_rows)
+    if source.streamed:
+        numbers[: len(source.streamed.numbers)] = source.streamed.numbers
     for name, prediction in result.predictions.items():
         rows = prepared.rows[name]
-        part = {"row": (rows + 1).tolist(), "set": [name] * len(rows)}
+        part = {"row": (numbers[rows] + 1).tolist(), "set": [name] * len(rows)}
         part["actual"] = decode_target(prepared.sets[name].y, target)
         if (weights := prepared.sets[name].sample_weight) is not None:
             part["weight"] = weights.tolist()
@@ -85,8 +89,9 @@ def predictions_csv(result: Result) -> str:
 
 def history_csv(history: History) -> str:
     loss = history.loss_name.lower().replace(" ", "_")
+    steps, history = finest(history)
     columns: dict[str, Sequence[float]] = {
-        "step": history.steps,
+        "step": steps,
         "seconds": history.seconds,
         "objective": history.objective,
         f"train_{loss}": history.train,

@@ -256,4 +256,4 @@ def single_row_fraction(n_samples: int, batch_size: int) -> float:
 
     It comes from the variance of sampling without replacement (Gower and others, 2019).
     """
-    return (n_samples - batch_size) / (batch_size * (n_samples - 1))
+    return max(n_samples - batch_size, 0) / (batch_size * (n_samples - 1))

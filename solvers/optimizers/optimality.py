@@ -9,7 +9,7 @@ import math
 
 import numpy as np
 
-from ..common.data import Floats
+from ..common.data import Floats, Ints
 from ..common.errors import InputError
 from .objective import EmpiricalRisk
 
@@ -25,16 +25,21 @@ def remaining_decrease(risk: EmpiricalRisk, theta: Floats) -> float:
     if risk.lost_precision():
         return math.inf
     gradient, entries = risk.gradient(theta), None
-    if risk.has_l1:  # take the shortest subgradient, among the weights that are free to move
-        excess = np.sign(gradient) * np.maximum(np.abs(gradient) - risk.l1, 0)
-        gradient = np.where(theta == 0, excess, gradient + risk.l1 * np.sign(theta))
-        entries = np.flatnonzero((theta != 0) | (excess != 0))
+    if risk.has_l1:
+        gradient, entries = shortest_subgradient(gradient, theta, risk.l1)
         if not len(entries):
             return 0.0
     try:
         return risk.hessian(theta).newton_step(gradient, entries).expected_decrease
     except InputError:  # the Hessian overflows, as it may at a random start
         return math.inf
+
+
+def shortest_subgradient(gradient: Floats, theta: Floats, l1: Floats) -> tuple[Floats, Ints]:
+    """The shortest subgradient with the L1 penalty, and the entries that are free to move."""
+    excess = np.sign(gradient) * np.maximum(np.abs(gradient) - l1, 0)
+    shortest = np.where(theta == 0, excess, gradient + l1 * np.sign(theta))
+    return shortest, np.flatnonzero((theta != 0) | (excess != 0))
 
 
 def is_negligible(decrease: float, value: float, scale: float, tolerance: float) -> bool:

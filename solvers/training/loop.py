@@ -11,7 +11,7 @@ from ..common.data import Data
 from ..common.errors import InputError
 from ..common.formatting import count, number
 from ..core.capabilities import DefersObjective, HasLayers, HasObjective, Pausable
-from ..core.contract import Predictor, Problem, Status, Termination
+from ..core.contract import Predictor, Problem, Status, Stepper, Termination
 from ..core.privacy import SpendsPrivacy
 from ..core.settings import Settings
 from ..runtime.blas import single_threaded_blas
@@ -86,7 +86,7 @@ class Run:
             self._warnings.append(PRIVATE_MEMBERS)
 
         compiled, began = compiling.seconds, solver_time()
-        self.stepper = settings.start(self.problem)
+        self.stepper = self._start_stepper()
         self.within_step = False
         """The solver has paused with a step, or its set-up, unfinished."""
         if hasattr(self.stepper, "advance_until"):
@@ -97,7 +97,7 @@ class Run:
         """Time in the solver, without compilation, metrics or drawing."""
         self._compiled_before = compiled
 
-        self.history = History(self._loss_name())
+        self.history = self._new_history(self._loss_name())
         self._recording = history
         self._monitors = self._make_monitors(problem, validation)
         finish(self._after_step())
@@ -196,6 +196,12 @@ class Run:
             return model
         # Early stopping chose among every step, so the best one has spent the whole budget.
         return replace(model, privacy=cast(SpendsPrivacy, self.stepper).privacy())
+
+    def _start_stepper(self) -> Stepper:
+        return self.settings.start(self.problem)
+
+    def _new_history(self, loss_name: str) -> History:
+        return History(loss_name)
 
     def _loss_name(self) -> str:
         n_classes, name = len(self._target.categories), self.settings.model_spec.loss
@@ -297,21 +303,25 @@ class Run:
         history = self.history
         if not self._recording or self.steps in history.steps[-1:]:
             return
-        model, losses = self._model(self.stepper.snapshot()), {}
+        predictor = self.stepper.snapshot()
+        yield from self._record_losses(history, self.steps, predictor)
+        if isinstance(self.stepper, HasObjective):
+            position = self.stepper.position()
+            if len(position) <= HISTORY_WEIGHTS:
+                history.positions.append(position)
+            if history.checkpoints or (not self.steps and isinstance(predictor, HasLayers)):
+                add_checkpoint(history.checkpoints, self.stepper)
+
+    def _record_losses(self, history: History, step: int, predictor: Predictor) -> Work[None]:
+        model, losses = self._model(predictor), {}
         for name, monitor in self._monitors.items():
             losses[name] = yield from monitor.loss(model, len(self.problem.y))
-        history.steps.append(self.steps)
+        history.steps.append(step)
         history.seconds.append(self.seconds)
         history.objective.append(self.stepper.objective())
         history.train.append(losses["train"])
         if "validation" in losses:
             history.validation.append(losses["validation"])
-        if isinstance(self.stepper, HasObjective):
-            position = self.stepper.position()
-            if len(position) <= HISTORY_WEIGHTS:
-                history.positions.append(position)
-            if history.checkpoints or (not self.steps and isinstance(model.predictor, HasLayers)):
-                add_checkpoint(history.checkpoints, self.stepper)
 
     def _model(
         self,

@@ -64,6 +64,28 @@ def score_run(prepared: PreparedExperiment, run: Run, interrupts: InterruptHandl
     return SampledResult(prepared, run, Result(replace(prepared, rows=rows), run))
 
 
+def result_json(result: Result) -> dict[str, Any]:
+    """The result as JSON. A streamed run's counts all its rows, and says which were scored."""
+    whole, prepared = result.as_json(), result.prepared
+    if not prepared.source.streamed:
+        return whole
+    from fitscope.solvers.optimizers.streaming.run import StreamedRun
+
+    run = result.run
+    assert isinstance(run, StreamedRun)
+    scored = result.sample.prepared if isinstance(result, SampledResult) else prepared
+    stream = {
+        "epochs": run.stepper.epochs_done,
+        "chunks_per_epoch": run.history.chunks_per_epoch,
+        "scored_rows": {name: len(rows) for name, rows in scored.rows.items()},
+        "objective_rows": prepared.sizes["train"]
+        if run.has_exact_objective
+        else len(prepared.train),
+    }
+    counts = {"rows": prepared.source.n_rows, **prepared.sizes, "stream": stream}
+    return whole | {"data": whole["data"] | counts}
+
+
 def _affordable_rows(result: Result) -> int:
     """Time ever more predictions, to find about how many fit in `PREDICTION_SECONDS`."""
     model, X = result.model, result.prepared.train.X

@@ -7,6 +7,7 @@ from fitscope.presets.preparation import PreparedExperiment
 from fitscope.solvers.runtime.clock import solver_time
 from fitscope.solvers.training.history import History
 from fitscope.solvers.training.model import Model
+from fitscope.solvers.training.streamed_history import finest
 
 PLAY_SECONDS = 4.0  # how long a small run takes to play
 SLICE_SECONDS = 0.006
@@ -30,6 +31,7 @@ class Playback:
         """The step at which the run ends, once that is known."""
         self._due_step, self._last_tick = 0.0, monotonic()
         is_small = run.problem.design.size <= MAX_PACED_CELLS and not run.within_step
+        is_small = is_small and finest(run.history)[1] is run.history  # not a long file's sample
         self._is_paced = is_small and run.settings.steps.iterative
         self._lookahead_run = run.replay() if self._is_paced else None
         self._lookahead_seconds = 0.0
@@ -87,8 +89,9 @@ class Playback:
         return start + steps + notches * max(1, self.furthest_step // NOTCHES)
 
     def advance(self) -> bool:
-        """Work for a few milliseconds, and return whether a step was completed."""
+        """Work for a few milliseconds, and return whether there is more of the run to show."""
         run, now, steps_before = self.run, monotonic(), self.run.steps
+        n_losses = len(finest(run.history)[1].train)
         elapsed, self._last_tick = min(now - self._last_tick, 0.25), now
         if self.at_full_speed:
             self._due_step = math.inf if self.target_step is None else self.target_step
@@ -105,7 +108,7 @@ class Playback:
             self.target_step = None
         if run.ending:
             self._stop_looking_ahead()
-        return run.steps > steps_before
+        return run.steps > steps_before or len(finest(run.history)[1].train) > n_losses
 
     def close(self) -> None:
         """End the run and its copy, with any work that they have in the background."""

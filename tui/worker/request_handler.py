@@ -13,6 +13,7 @@ import numpy as np
 
 from fitscope.presets.data.loaded_data import LoadedData
 from fitscope.presets.data.loading import load_data, read_data_section
+from fitscope.presets.experiment import Experiment
 from fitscope.presets.preparation import prepare_loaded
 from fitscope.solvers.attacks.config import CONFIGS as ATTACKS
 from fitscope.solvers.common.errors import InputError
@@ -224,9 +225,9 @@ class RequestHandler:
         experiment = request.experiment
 
         def report_loading(label: str, fraction: float) -> None:
-            # A newer run on the same file needs the table too, so only another file ends this.
+            # A newer run on the same file needs the table too, so only other rows end this.
             newest = (self._inbox.newest_start or request).experiment
-            if newest.get("data.file") != experiment.get("data.file"):
+            if _rows_needed(newest) != _rows_needed(experiment):
                 raise CancelledError
             self._send(messages.Progress(self._run_id, label, fraction))
 
@@ -305,6 +306,13 @@ class RequestHandler:
             self._send(messages.RunFailed(self._run_id, describe_error(error)))
             with suppress(Exception):  # a solver that has failed may fail again as it is closed
                 self._drop_run()
+
+
+def _rows_needed(experiment: Experiment) -> object:
+    """What decides the rows that are read. A streamed file is split as it is read."""
+    if experiment.get("data.stream"):
+        return experiment.section("data"), experiment.get("seed")
+    return experiment.get("data.file")
 
 
 def _studied_value(renderer: FrameRenderer) -> dict[str, Any]:

@@ -3,6 +3,7 @@
 from abc import ABC, abstractmethod
 from collections.abc import Callable
 from dataclasses import dataclass, replace
+from functools import partial
 from typing import Self
 
 from ...common.data import Ints
@@ -11,6 +12,8 @@ from .proximal import proximal_step
 from .schedules import Schedule
 from .state import DescentState
 from .update_rules import UpdateRule
+
+PYTHON_UPDATE_COST = 30_000  # the plain loop's overhead for each update, in operations
 
 
 @dataclass(frozen=True)
@@ -71,3 +74,11 @@ class HasFusedEpoch(ABC):
     @abstractmethod
     def fused_epoch(self, config: DescentConfig) -> RunUpdates | None:
         """Return the compiled loop, or None if there is no kernel for these settings."""
+
+
+def epoch_loop(objective: EmpiricalRisk, config: DescentConfig) -> tuple[RunUpdates, float]:
+    """The fastest loop for this objective, and roughly the operations in one of its updates."""
+    fused = objective.fused_epoch(config) if isinstance(objective, HasFusedEpoch) else None
+    overhead = 2 * objective.size if fused else 10 * objective.size + PYTHON_UPDATE_COST
+    cost = objective.pass_cost() / config.n_batches + overhead
+    return fused or partial(run_updates, objective, config), cost

@@ -2,7 +2,7 @@
 
 from collections.abc import Sequence
 from copy import copy
-from functools import cached_property, partial
+from functools import cached_property
 from typing import Self
 
 import numpy as np
@@ -19,7 +19,7 @@ from . import proximal
 from .convergence import ConvergenceTest, is_near_minimum
 from .curvature import Curvature
 from .diagnostics import DescentMonitor
-from .epoch import DescentConfig, HasFusedEpoch, RunUpdates, run_updates
+from .epoch import DescentConfig, RunUpdates, epoch_loop
 from .explanation import rule_section, step_section
 from .fused import distance_and_norm
 from .learning_rate import automatic_rate
@@ -27,7 +27,6 @@ from .sampling import RowOrder
 from .state import DescentState
 
 MAX_NORM = 1e100
-PYTHON_UPDATE_COST = 30_000  # the plain loop's overhead for each update, in operations
 PLATEAU_EPOCHS, PLATEAU_UPDATES = 5, 100  # between two checks for a plateau
 MIN_PLATEAU_CHECKS = 8
 MIN_UPDATES_TO_JUDGE = 30
@@ -160,11 +159,9 @@ class GradientDescent(Optimizer[EmpiricalRisk]):
         self.ending = Termination("diverged", self._monitor.divergence(self.config, self.steps))
 
     def _epoch_loop(self) -> RunUpdates:
-        fused = self.risk.fused_epoch(self.config) if isinstance(self.risk, HasFusedEpoch) else None
-        overhead = 2 * self.risk.size if fused else 10 * self.risk.size + PYTHON_UPDATE_COST
-        self._update_cost = self.risk.pass_cost() / self.config.n_batches + overhead
+        loop, self._update_cost = epoch_loop(self.risk, self.config)
         self._slice_length = slice_length(self._update_cost)
-        return fused or partial(run_updates, self.risk, self.config)
+        return loop
 
     def cost(self) -> float:
         if not self.is_prepared:

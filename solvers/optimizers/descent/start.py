@@ -20,16 +20,16 @@ from .schedules import LineSearch
 
 def start(method: DescentMethod, problem: Problem, settings: Settings) -> Stepper:
     objective = objective_of(problem, settings)
-    config, curvature = _configure(method, objective), Curvature(objective)
+    config, curvature = configure(method, objective, objective.n_samples), Curvature(objective)
     kind = GradientDescent
     if isinstance(config.schedule, LineSearch):
         kind = BacktrackingGradientDescent
-    elif config.automatic and not objective.knows_curvature and not _is_bounded(objective, config):
+    elif config.automatic and not objective.knows_curvature and not is_bounded(objective, config):
         kind = SafeguardedGradientDescent
     return from_each_start(objective, partial(kind, curvature, config))
 
 
-def _is_bounded(objective: EmpiricalRisk, config: DescentConfig) -> bool:
+def is_bounded(objective: EmpiricalRisk, config: DescentConfig) -> bool:
     """An adaptive rule's steps are no longer than its rate, which then needs no safeguard."""
     return bool(config.rule.relative_rate and objective.weight_scale())
 
@@ -38,14 +38,15 @@ def resolved_descent_config(objective: EmpiricalRisk) -> DescentConfig | None:
     """The settings with the automatic rate worked out; None for another kind of optimizer."""
     if (method := METHODS.get(objective.settings.optimizer_spec.name)) is None:
         return None
-    config = _configure(method, objective)
+    config = configure(method, objective, objective.n_samples)
     if config.automatic:
         return config.with_rate(automatic_rate(Curvature(objective), config))
     return config
 
 
-def _configure(method: DescentMethod, objective: EmpiricalRisk) -> DescentConfig:
-    settings, n_samples = objective.settings, objective.n_samples
+def configure(method: DescentMethod, objective: EmpiricalRisk, n_samples: int) -> DescentConfig:
+    """The settings for epochs of so many rows. An automatic rate is left as NaN."""
+    settings = objective.settings
     rule, batches = method.rule(settings), method.batches(settings)
     rule = replace(rule, epsilon=rule.epsilon * objective.unit)
     wanted = n_samples if batches.batch_size == "all" else min(batches.batch_size, n_samples)

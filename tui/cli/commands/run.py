@@ -6,9 +6,10 @@ from fitscope.presets.expectations import read_expectation
 from fitscope.presets.experiment import Experiment
 from fitscope.presets.preparation import PreparedExperiment, prepare
 from fitscope.solvers.common.errors import InputError
-from fitscope.solvers.common.formatting import count
+from fitscope.solvers.common.formatting import count, number
 from fitscope.solvers.runtime.clock import compiling
 from fitscope.solvers.training.loop import Run
+from fitscope.solvers.training.streamed_history import finest
 
 from ...errors import describe_error
 from ...figures.files import has_matplotlib
@@ -21,7 +22,7 @@ from ..interruption import InterruptHandler
 from ..options import Flags
 from ..outcome import Outcome
 from ..progress import ProgressBar
-from ..scoring import SampledResult, score_run
+from ..scoring import SampledResult, result_json, score_run
 
 if TYPE_CHECKING:
     from fitscope.presets.studies import Study
@@ -74,7 +75,7 @@ class _Runner:
                 self._train(run, progress)
             progress.show("Scoring")
             result = score_run(prepared, run, self.interrupts)
-            outcome.result_json, outcome.result = result.as_json(), result
+            outcome.result_json, outcome.result = result_json(result), result
             outcome.check_results = [
                 check.evaluate(outcome.result_json) for check in self._expectations
             ]
@@ -102,8 +103,7 @@ class _Runner:
 
     def _train(self, run: Run, progress: ProgressBar) -> None:
         while run.ending is None and not self.interrupts.requested:
-            label = f"Training, {count(run.steps, run.settings.steps.noun)}"
-            progress.show(label, _fraction_done(run))
+            progress.show(_progress_label(run), _fraction_done(run))
             run.advance(seconds=SLICE_SECONDS)
             if run.seconds > LONG_RUN_SECONDS and (self.flags.out or not self.flags.json):
                 load_plotext()  # now, so that a report after Ctrl-C need not wait for it
@@ -127,7 +127,23 @@ def _start_compared(prepared: PreparedExperiment) -> "ComparedRuns | None":
 
 def _is_worth_waiting_for(run: Run) -> bool:
     """Return whether Ctrl-C should wait for the model. A compilation cannot pause, and is slow."""
-    return not compiling.missed_cache or (run.steps > 0 and run.seconds > MIN_KEPT_SECONDS)
+    return not compiling.missed_cache or (_steps_taken(run) > 0 and run.seconds > MIN_KEPT_SECONDS)
+
+
+def _steps_taken(run: Run) -> float:
+    """A streamed run counts a part of an epoch."""
+    return max(run.steps, finest(run.history)[0][-1])
+
+
+def _progress_label(run: Run) -> str:
+    """A streamed run shows its latest loss too, since an epoch may take minutes."""
+    noun, (steps, losses) = run.settings.steps.noun, finest(run.history)
+    if losses is run.history:
+        return f"Training, {count(run.steps, noun)}"
+    name, values = (
+        ("validation", losses.validation) if losses.validation else ("train", losses.train)
+    )
+    return f"{noun.title()} {steps[-1]:.2f}, {name} {losses.loss_name} {number(values[-1])}"
 
 
 def _fraction_done(run: Run) -> float | None:
@@ -135,7 +151,7 @@ def _fraction_done(run: Run) -> float | None:
     stop = run.settings.stopping
     fraction = run.seconds / stop.seconds if stop.seconds else 0.0
     if stop.max_steps <= MAX_STEPS_FOR_PROGRESS or not stop.tolerance:
-        fraction = max(fraction, run.steps / stop.max_steps)
+        fraction = max(fraction, _steps_taken(run) / stop.max_steps)
     return fraction if fraction >= 0.005 else None
 
 
@@ -183,8 +199,8 @@ def _run_batch(runner: _Runner) -> int:
         destinations.check()
 
     results, highest = [], exit_status.OK
-    for number, (preset, destinations) in enumerate(zip(presets, all_destinations, strict=True), 1):
-        outcome = runner.attempt(preset, destinations, f"{number}/{len(presets)} {preset}: ")
+    for place, (preset, destinations) in enumerate(zip(presets, all_destinations, strict=True), 1):
+        outcome = runner.attempt(preset, destinations, f"{place}/{len(presets)} {preset}: ")
         with runner.interrupts.deferred():
             results.append(outcome.as_json())
             highest = max(highest, outcome.exit_status)

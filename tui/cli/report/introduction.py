@@ -27,12 +27,15 @@ def introduction(prepared: PreparedExperiment, layout: TextLayout) -> list[Row]:
 
 def _data(prepared: PreparedExperiment) -> Iterator[Span]:
     source, data = prepared.source, prepared.source.data
-    split = ", ".join(f"{len(rows):,} {name}" for name, rows in prepared.sets.items())
-    yield f"{source.title}: {count(len(data), 'row')} ({split})", ""
+    split = ", ".join(f"{size:,} {name}" for name, size in prepared.sizes.items() if size)
+    yield f"{source.title}: {count(source.n_rows, 'row')} ({split})", ""
     classes = f" into {format_names(data.target.categories)}" if data.n_classes else ""
     yield f"Target: {data.target.name}, {data.task}{classes}", ""
     if source.weights_name and (weights := data.sample_weight) is not None:
-        yield f"Sample weights: {source.weights_name}, summing to {number(weights.sum(), 6)}", ""
+        total = weights.sum()
+        if streamed := source.streamed:
+            total += streamed.train.statistics.total_weight - weights[streamed.sample].sum()
+        yield f"Sample weights: {source.weights_name}, summing to {number(total, 6)}", ""
 
     kinds: dict[str, list[str]] = {}
     for column in source.columns:

@@ -1,0 +1,42 @@
+"""Which rows of a streamed file are held out, and which training rows are kept as a sample."""
+
+from typing import NamedTuple
+
+import numpy as np
+
+from fitscope.solvers.common.data import Ints
+from fitscope.solvers.common.errors import InputError
+from fitscope.solvers.common.parameters import Section
+
+SET_CELLS = 1_000_000
+MIN_SET_ROWS, MAX_SET_ROWS = 2000, 50_000
+
+
+class KeptRows(NamedTuple):
+    """The rows that stay in memory, by their number in the file. Every row not held out trains."""
+
+    sample: Ints
+    validation: Ints
+    test: Ints
+    is_capped: bool
+    """Fewer rows are held out than the fractions ask for."""
+
+
+def choose_rows(n_rows: int, n_terms: int, section: Section, seed: int) -> KeptRows:
+    most = min(max(SET_CELLS // n_terms, MIN_SET_ROWS), MAX_SET_ROWS)
+    fractions = section["validation"], section["test"]
+    if sum(fractions) >= 1:
+        raise InputError("data.validation and data.test leave no training rows. Lower them.")
+    asked = [max(round(n_rows * fraction), 1) if fraction else 0 for fraction in fractions]
+    n_test = min(asked[1], most, n_rows)
+    n_validation = min(asked[0], most, n_rows - n_test)
+    n_train = n_rows - n_validation - n_test
+    n_sample, random = min(n_train, most), np.random.default_rng([seed, 1])
+    if section["shuffle"]:
+        rows = random.choice(n_rows, n_sample + n_validation + n_test, replace=False, shuffle=False)
+        random.shuffle(rows)
+    else:
+        sample = random.choice(n_train, n_sample, replace=False, shuffle=False)
+        rows = np.append(sample, np.arange(n_train, n_rows))
+    sample, validation, test = map(np.sort, np.split(rows, [n_sample, n_sample + n_validation]))
+    return KeptRows(sample, validation, test, max(asked) > most)

@@ -1,0 +1,1 @@
+"""Gradient descent on more rows than fit in memory, a chunk at a time."""
