@@ -250,7 +250,9 @@ class MainScreen(Screen[None]):
         session, status = self.session, self.session.run_status
         if self.workspace.tab == "study" and status and status.winner:
             winner = session.remedy  # those of its keys that differ from the settings
-            self.workspace.action_show_tab("fit")  # first, or the new run would study again
+            # The worker must hear of the new view first, or the new run would study again.
+            self.workspace.action_show_tab("fit")
+            self.workspace.follow_session(replaced=False)
             if winner:
                 session.change(winner)
             session.notify("This run has the winner's settings. Press e to save its model.")

@@ -91,7 +91,7 @@ async def test_a_search_s_winner_is_adopted_and_saved(headless, tmp_path):
         assert user.workspace.tab == "fit"
         await user.wait_for("Press e to save its model")
         await user.wait_for(lambda: user.session.is_frame_current and not user.session.is_running)
-        assert user.status.study_progress is None  # the search does not start again
+        assert (user.status.study_progress, user.status.winner) == (None, None)  # no second search
         await user.type("emodel", "enter")
         await user.press("ctrl+u")
         await user.type(str(tmp_path / "best"), "enter")
