@@ -53,7 +53,7 @@ OVERLAYS = {
     "residuals": "A segment from each training row to the curve",
     "history": "The model at earlier steps",
     "probabilities": "Labelled contours of the predicted probability",
-    "band": "The 95% confidence band of a linear or logistic model's curve",
+    "band": "The 95% confidence band of a linear model's curve",
     "truth": "The function that generated the data",
 }
 POINTS = ("auto", "markers", "dots", "hidden")

@@ -11,8 +11,10 @@ from numpy.testing import assert_allclose
 
 from fitscope.presets.expectations import read_expectation
 from fitscope.presets.experiment import Experiment
+from fitscope.presets.export.model_file import load_model, save_model
 from fitscope.presets.preparation import prepare
 from fitscope.presets.result import Result
+from fitscope.solvers.linear.inference import infer
 
 
 def result_of(values):
@@ -92,6 +94,17 @@ def test_invalid_ones_are_left_out_with_the_reason(values, reason):
     found = result_of(values).as_json()["parameters"]
     assert not {"standard_errors", "p_values", "intervals"} & found.keys()
     assert reason in found["inference"]["reason"]
+
+
+def test_a_saved_model_gives_them_again_from_the_table_that_it_derives_columns_from(tmp_path):
+    frame = pd.DataFrame(np.random.default_rng(0).uniform(1, 2, (30, 3)), columns=["a", "b", "y"])
+    frame.to_csv(tmp_path / "t.csv", index=False)
+    result = whole(tmp_path / "t.csv", "y", data_derive={"r": "a/b"}, data_target_transform="log")
+    save_model(result.model, result.prepared, tmp_path / "model")
+    table = infer(load_model(tmp_path / "model"), frame, frame["y"])
+    expected = smf.ols("np.log(y) ~ a + b + I(a/b)", frame).fit()
+    assert_agrees(vars(table), expected)
+    assert_allclose(table.confidence_band(frame), np.exp(expected.get_prediction().conf_int()))
 
 
 def test_a_streamed_run_has_none():

@@ -7,10 +7,12 @@ import numpy as np
 from numpy.typing import ArrayLike
 
 from ...common.data import Data
+from ...common.errors import InputError, unknown
 from ...common.formatting import count, name_list
 from ...core.contract import Problem
+from ...preprocessing.alignment import check_indexes
 from ...preprocessing.categories import missing_code
-from ...preprocessing.input_arrays import as_held_out
+from ...preprocessing.input_arrays import as_data
 from ...preprocessing.preprocessor import Preprocessor
 from ...runtime.blas import single_threaded_blas
 from ...training.model import Model
@@ -43,9 +45,7 @@ def infer(
     """
     check_settings(model.settings, len(model.trained_classes))
     preprocessor, target = model.preprocessor, model.target
-    like = Data(np.empty((0, 0)), np.empty(0), preprocessor.columns, target)
-    labels = model.classes if target.categories else None
-    train = as_held_out((X, y, sample_weight), like, labels, warnings.warn)
+    train = _training_rows(model, X, y, sample_weight)
     base, weights = preprocessor.base(train.X), train.sample_weight
     design = preprocessor.rescale(preprocessor.expand(base))
     problem = Problem(design, target.to_fitted(train.y), target, base, preprocessor, weights)
@@ -56,6 +56,24 @@ def infer(
             raise
         doubt = "Or these are not the rows that it was trained on."
         raise NoInferenceError(error.cause, f"{error.detail} {doubt}") from None
+
+
+def _training_rows(
+    model: Model, X: ArrayLike, y: ArrayLike, sample_weight: ArrayLike | None
+) -> Data:
+    """Read the rows as the model reads those to predict, so that it adds any derived columns."""
+    check_indexes({"X": X, "y": y, "sample_weight": sample_weight}, warnings.warn)
+    rows, _ = model._encode(X, warnings.warn)
+    given, _ = as_data(rows, y, model.settings.task, sample_weight)
+    target, values = model.target, given.y
+    if target.fit_log and values.min() <= 0:
+        raise InputError("The model fits the logarithm of y, so y must be above 0.")
+    if target.categories:
+        for label in set(given.target.categories) - set(target.categories):
+            raise unknown("class", label, target.categories)
+        codes = np.array([target.categories.index(label) for label in given.target.categories])
+        values = codes[values.astype(np.int64)].astype(np.float64)
+    return Data(given.X, values, model.preprocessor.columns, target, given.sample_weight)
 
 
 @np.errstate(all="ignore")

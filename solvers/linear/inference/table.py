@@ -9,7 +9,6 @@ from numpy.typing import ArrayLike
 
 from ...common.data import Floats
 from ...evaluation.losses import sigmoid
-from ...preprocessing.input_arrays import encode_rows
 from ...runtime.blas import single_threaded_blas
 from ...training.model import Model
 from ..predictor import LinearPredictor
@@ -79,8 +78,7 @@ class Inference(CoefficientTable):
         Returns:
             A row with the two ends of each interval; NaN where collinear terms leave it undefined.
         """
-        columns = self._model.preprocessor.columns
-        rows, _ = encode_rows(X, columns, warnings.warn, expects_names=False)
+        rows, _ = self._model._encode(X, warnings.warn)
         return self.band_of_encoded(rows)
 
     @np.errstate(all="ignore")

@@ -248,4 +248,6 @@ def test_a_saved_model_gives_the_same_table_and_notes_the_filled_values(tmp_path
     save_fit(model, tmp_path / "model")
     table, loaded = (infer(each, X, labels) for each in (model, load_model(tmp_path / "model")))
     assert (table.intervals == loaded.intervals).all()
+    with pytest.raises(ValueError, match="Unknown class"):
+        infer(model, X, y)
     assert table.notes == ("Filled values count as observed: 5 missing values in x2.",)
