@@ -2,7 +2,7 @@
 
 from array import array
 from collections import deque
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterable, Iterator, Sequence
 from itertools import chain, islice
 from typing import TYPE_CHECKING
 
@@ -90,20 +90,24 @@ def _by_column(
     for batch in batches:
         extend_lines(lines, batch.lines)
         request.check_size(len(lines), width)
-        rows = batch.rows
-        columns = map(join_cells, zip(*rows, strict=True)) if isinstance(rows, list) else rows
-        for column, piece in zip(pieces, columns, strict=True):
+        for column, piece in zip(pieces, _columns_of(batch), strict=True):
             column.append(piece)
         request.progress("Reading rows", records.fraction_read())
     if not records.remainder:
         return lines, ["\n".join(map(str, pieces.pop(0))) for _ in range(width)]
     from .series import concatenated
 
-    columns = []
+    columns: list[str | pl.Series] = []
     while pieces:
         columns.append(concatenated(pieces.pop(0)))
         request.progress("Reading rows", records.fraction_read())
     return lines, columns
+
+
+def _columns_of(batch: Batch) -> "Sequence[str | pl.Series]":
+    if isinstance(batch.rows, list):
+        return list(map(join_cells, zip(*batch.rows, strict=True)))
+    return batch.rows.get_columns()
 
 
 def _check_separator(head: list[Record], separator: str, keys: Section) -> None:

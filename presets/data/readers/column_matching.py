@@ -20,7 +20,7 @@ def match_columns(
     grid: Grid, wanted: list[str], training: Section
 ) -> tuple[dict[str, GridColumn], list[str]]:
     """Return the wanted columns by name, and warnings about what was assumed."""
-    warnings = []
+    warnings: list[str] = []
     if grid.format == LIBSVM:
         grid, warnings = _from_libsvm(grid, {**training, "columns": training["columns"] or wanted})
         names = [column.name for column in grid.columns]

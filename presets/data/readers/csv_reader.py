@@ -29,8 +29,9 @@ _PARTS = 32
 def text_readings(text: Text, keys: Section, legacy: bool) -> Iterator[Records]:
     """Yield the records in each dialect that the text may have, the likeliest first."""
     content = text.content
-    if not text.is_streamed and content.size > LIMITS["rows"]:
-        check_size(rows=(content.count(b"\n") or content.count(b"\r")) - 1)
+    if not text.is_streamed:
+        has_returns = not text.n_line_feeds and b"\r" in content.start
+        check_size(rows=(content.count(b"\r") if has_returns else text.n_line_feeds) - 1)
     head = list(islice(_Lines(text), _SAMPLE_LINES))
     separator, quote = given_separator(keys), given_quote(keys)
     declared = head and re.fullmatch(r'"?sep=([^\w"\r\n])"?[,;\s]*', head[0], re.I)

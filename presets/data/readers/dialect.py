@@ -79,13 +79,15 @@ def given_quote(keys: Section) -> str | None:
 def find_dialects(
     head: list[str], separator: str, quote: str | None, legacy: bool
 ) -> Iterator[Dialect]:
-    """Yield the dialects to try, the likeliest first. `head` holds the first lines."""
-    from clevercsv import Detector  # slow to import, and a workbook has no use for it
-
+    """Return the dialects to try, the likeliest first. `head` holds the first lines."""
     lines = [line.rstrip("\r\n") for line in head if line.strip() and not line.startswith("# ")]
     if len(lines) > 1 and lines[0].startswith("|") and "|" not in lines[1]:
         del lines[0]  # a remark, as in the C4.5 files of the UCI repository
     sample = "\n".join(lines).replace("\0", "")[:_SAMPLE_SIZE]
+    if only := _only_separator(lines, separator, quote):
+        return _with_alternatives(Dialect(only, '"'), quote)
+    from clevercsv import Detector  # slow to import
+
     if quote is not None:  # CleverCSV cannot be given the quote, so the other marks are hidden
         sample = sample.translate(
             dict.fromkeys(b"\"'~`", "x") | dict.fromkeys(map(ord, quote), '"')
@@ -108,7 +110,19 @@ def find_dialects(
         raise InputError("It is not clear what separates the cells. Set data.separator.")
     if first.quote == first.separator:
         raise InputError(f"{first.quote!r} separates the cells, so it cannot be data.quote too.")
+    return _with_alternatives(first, quote)
 
+
+def _only_separator(lines: list[str], separator: str, quote: str | None) -> str:
+    """Return the separator if the lines have just one mark, all equally often, as numbers do."""
+    text = "".join(lines)
+    marks = [mark for mark in (*SEPARATORS, *"\"'~`\\") if mark in text]
+    if separator or quote is not None or marks not in ([","], [";"]):
+        return ""
+    return marks[0] if len({line.count(marks[0]) for line in lines}) == 1 else ""
+
+
+def _with_alternatives(first: Dialect, quote: str | None) -> Iterator[Dialect]:
     yield first
     if first.quote:
         yield replace(first, escape="" if first.escape else "\\")

@@ -14,6 +14,8 @@ if TYPE_CHECKING:
     import polars as pl
 
 _MIN_PARALLEL_ROWS = 20_000
+_CELLS_AT_ONCE = 1_000_000
+"""Roughly the cells that each thread parses between two reports of progress."""
 
 
 @dataclass(frozen=True, eq=False)
@@ -85,7 +87,8 @@ def with_plain_values(
             column = columns.pop(0)
             yield column, plain(column)
         else:
-            group = [columns.pop(0) for _ in columns[: thread_count()]]
+            size = thread_count() * max(_CELLS_AT_ONCE // len(columns[0].lines), 1)
+            group = [columns.pop(0) for _ in columns[:size]]
             yield from zip(group, in_parallel(plain, group), strict=True)
 
 

@@ -114,7 +114,7 @@ def _text_frames(text: Text, name: str, request: Request) -> Frames:
         return json_tables.json_frames(text)
     if request.is_streamed:
         raise cannot_stream(name)
-    return arff.arff_frames(text) if name == ARFF else libsvm.libsvm_frames(text)
+    return arff.arff_frames(text) if name == ARFF else libsvm.libsvm_frames(text, request.progress)
 
 
 def _typed(frames: Frames, request: Request) -> Iterator[Grid]:

@@ -11,6 +11,8 @@ from .polars_import import pl
 from .records import RowShape
 
 _LINE_FEED, _RETURN = 10, 13
+_PLAIN_INITIAL = np.array([bytes([code]).isalnum() or code in b"-." for code in range(256)])
+"""A line that starts with one of these bytes is neither blank nor a comment."""
 
 
 def split_block(block: bytes, dialect: Dialect, shape: RowShape) -> pl.DataFrame | None:
@@ -57,7 +59,11 @@ def split_block(block: bytes, dialect: Dialect, shape: RowShape) -> pl.DataFrame
     if any(extra.null_count() < len(extra) for extra in columns[shape.width :]):
         return None
     frame = frame[:, : shape.width] if shape.width < shape.n_cells else frame
-    return frame if _has_only_data(frame, shape.header) else None
+    initials = codes[np.append(0, ends[:-1] + 1)]
+    is_plain = _PLAIN_INITIAL[initials] & (initials != ord(dialect.separator))
+    if shape.header and shape.header[0]:
+        is_plain &= initials != shape.header[0].encode()[0]
+    return frame if is_plain.all() or _has_only_data(frame, shape.header) else None
 
 
 def _enclose_cells(codes: NDArray[np.uint8], is_quote: NDArray[np.bool_], dialect: Dialect) -> bool:

@@ -14,7 +14,7 @@ from .labels import LARGEST_EXACT, has_code_name
 from .polars_import import pl
 
 _SAMPLE = 100
-_MARKS = {"point": ".", "comma": ","}
+_MARKS = ("point", "comma")
 _UNAMBIGUOUS = r"\d[.,](\d{1,2}|\d{4,})$|^-?(0|\d{4,})?[.,]\d|[.,]\d+e"
 """A number whose mark cannot be one that groups thousands."""
 _ISO = r"^[12]\d{3}-\d\d-\d\d([ T]\d\d:\d\d:[0-5]\d(\.\d{1,6})?)?$"
@@ -81,22 +81,33 @@ def _parsed(cells: pl.Series, codes: Sequence[str]) -> NumericCandidates | None:
     if any(parse_number(c.replace(",", ".")) is None and not is_missing(c) for c in sample[:10]):
         return None
 
-    mark = "comma" if any("," in cell for cell in sample) else "point"
+    written = "".join(sample)
+    if not re.search("[.,]", written):
+        whole = cells.cast(pl.Int64, strict=False)
+        if whole.null_count() == cells.null_count():
+            return NumericCandidates(
+                "number", dict.fromkeys(_MARKS, whole.to_numpy().astype(float))
+            )
+    mark = "comma" if "," in written else "point"
     digits = cells.str.replace(",", ".", literal=True) if mark == "comma" else cells
     parsed = digits.cast(pl.Float64, strict=False)
     if not fits(parsed):
         return None
     values = parsed.to_numpy()
-    is_clear = any(re.search(_UNAMBIGUOUS, cell) for cell in sample)
-    if mark == "comma" or not is_clear:
-        numbers = cells.filter(parsed.is_not_null())
-        if mark == "comma" and numbers.str.contains(r"\.|,$|,[eE]").any():
-            return None
-        if not numbers.str.contains(_MARKS[mark], literal=True).any():
-            return NumericCandidates("number", dict.fromkeys(_MARKS, values))
-        if not (is_clear or numbers.str.contains(_UNAMBIGUOUS).any()):
-            return None
-    return NumericCandidates("number", {mark: values})
+    if mark == "comma" and _has(cells, parsed, r"\.|,($|[eE])"):
+        return None
+    if any(re.search(_UNAMBIGUOUS, cell) for cell in sample):
+        return NumericCandidates("number", {mark: values})
+    if not _has(cells, parsed, "[.,]"):
+        return NumericCandidates("number", dict.fromkeys(_MARKS, values))
+    return (
+        NumericCandidates("number", {mark: values}) if _has(cells, parsed, _UNAMBIGUOUS) else None
+    )
+
+
+def _has(cells: pl.Series, parsed: pl.Series, pattern: str) -> bool:
+    """Whether any of the cells that were parsed holds this pattern."""
+    return (cells.str.contains(pattern) & parsed.is_not_null()).any()
 
 
 def _iso_dates(cells: pl.Series) -> pl.Series:

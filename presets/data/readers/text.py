@@ -9,7 +9,7 @@ import chardet
 
 from fitscope.solvers.common.errors import InputError
 
-from .content import Content
+from .content import Content, count_byte
 from .formats.unsupported import unknown_format
 
 BLOCK_BYTES = 1 << 22
@@ -28,7 +28,7 @@ class Text:
 
     def __init__(self, content: Content, encoding: str, is_streamed: bool) -> None:
         self.content, self.is_streamed = content, is_streamed
-        self.is_ascii, not_utf8 = _survey(content, is_streamed)
+        self.is_ascii, self.n_line_feeds, not_utf8 = _survey(content, is_streamed)
         self.encoding = _detect(content.start, not_utf8) if encoding.lower() == "auto" else encoding
         try:
             stream = io.TextIOWrapper(io.BytesIO(content.start), self.encoding, "replace")
@@ -93,17 +93,20 @@ class Text:
         return ((number, line) for number, line in stripped if line)
 
 
-def _survey(content: Content, is_streamed: bool) -> tuple[bool, bytes]:
-    """Return whether the text is ASCII, and a sample from where it first fails to be UTF-8."""
-    is_ascii, decoder = True, codecs.getincrementaldecoder("utf-8")()
-    try:
-        for piece in islice(content.pieces(), _MAX_SURVEYED_PIECES if is_streamed else None):
-            if not (is_ascii := is_ascii and piece.isascii()):
+def _survey(content: Content, is_streamed: bool) -> tuple[bool, int, bytes]:
+    """Return whether the text is ASCII, its line feeds, and a sample of what is not UTF-8."""
+    is_ascii, n_line_feeds, not_utf8 = True, 0, b""
+    decoder = codecs.getincrementaldecoder("utf-8")()
+    for piece in islice(content.pieces(), _MAX_SURVEYED_PIECES if is_streamed else None):
+        n_line_feeds += count_byte(piece, b"\n")
+        is_ascii = is_ascii and piece.isascii()
+        try:
+            if not (is_ascii or not_utf8):
                 decoder.decode(piece)
-        decoder.decode(b"", final=not is_streamed)
-    except UnicodeDecodeError as error:
-        return False, error.object[max(error.start - 100, 0) : error.start + _SAMPLE_BYTES]
-    return is_ascii, b""
+        except UnicodeDecodeError as error:
+            not_utf8 = error.object[max(error.start - 100, 0) : error.start + _SAMPLE_BYTES]
+    cut_short = b"" if is_streamed else decoder.getstate()[0]
+    return is_ascii, n_line_feeds, not_utf8 or cut_short
 
 
 def _detect(start: bytes, not_utf8: bytes) -> str:

@@ -27,7 +27,7 @@ _ESCAPES = {"n": "\n", "r": "\r", "t": "\t"}
 _JAVA_DATE = {"yyyy": "%Y", "yy": "%y", "MMMM": "%B", "MMM": "%b", "MM": "%m", "M": "%m"}
 _JAVA_DATE |= {"dd": "%d", "d": "%d", "HH": "%H", "H": "%H", "hh": "%I", "h": "%I", "mm": "%M"}
 _JAVA_DATE |= {"ss": "%S", "SSS": "%f", "a": "%p", "Z": "%z", "XXX": "%z", "EEE": "%a", "'": ""}
-_BATCH_CELLS = 100_000
+_BATCH_CELLS = 200_000
 
 
 class _Attribute(NamedTuple):
@@ -102,7 +102,7 @@ def _unquoted(cell: str) -> str:
 
 def _row(number: int, line: str, attributes: list[_Attribute]) -> list[str | None]:
     width = len(attributes)
-    if re.search(r",\s*\{[\d.]+\}$", line) if line.endswith("}") else False:
+    if line.endswith("}") and re.search(r",\s*\{[\d.]+\}$", line):
         raise InputError(
             f"Line {number:,} ends in an instance weight. Make the weights an attribute, and name "
             "it in data.weights."
@@ -138,8 +138,8 @@ def _column(attribute: _Attribute, cells: tuple[str | None, ...]) -> pl.Series:
                 return datetime.strptime(_unquoted(cell), attribute.date_format).isoformat(" ")
         return _unquoted(cell)
 
-    by_cell = {cell: value(cell) for cell in set(cells)}
-    values = list(map(by_cell.__getitem__, cells))
     if attribute.kind == "numeric":
-        return numbers_or_text(attribute.name, values)
-    return pl.Series(values, dtype=pl.String)
+        text = pl.Series(cells, dtype=pl.String).str.strip_chars(" \t'\"")
+        return numbers_or_text(text.set(text.is_in(["?", ""]), None))
+    by_cell = {cell: value(cell) for cell in set(cells)}
+    return pl.Series(list(map(by_cell.__getitem__, cells)), dtype=pl.String)

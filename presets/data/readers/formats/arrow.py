@@ -7,7 +7,7 @@ from collections.abc import Iterator
 from contextlib import contextmanager
 from typing import IO, Any
 
-import pyarrow as pa
+import pyarrow as pa  # type: ignore[import-untyped]
 from pyarrow import feather, ipc, parquet
 
 from fitscope.solvers.common.errors import InputError
@@ -81,11 +81,24 @@ def _parquet_batches(
     if not request.is_streamed:
         check_size(bytes=sum(group.total_byte_size for group in groups))
     wanted = [field.name for field in schema if not _is_unread(field.type)]
+    # A long string that repeats must not be copied for each row before its size has been checked.
+    repeating = [
+        leaf.path
+        for index, leaf in enumerate(metadata.schema)
+        if leaf.physical_type == "BYTE_ARRAY"
+        and leaf.logical_type.type == "STRING"
+        and not any("DELTA" in str(group.column(index).encodings) for group in groups)
+    ]
     file = parquet.ParquetFile(
-        stream, metadata=metadata, buffer_size=_BUFFER_BYTES, pre_buffer=False
+        stream,
+        metadata=metadata,
+        read_dictionary=repeating,
+        buffer_size=_BUFFER_BYTES,
+        pre_buffer=False,
     )
+    schema = schema.with_metadata(metadata.metadata)
     for batch in file.iter_batches(_batch_rows(len(schema)), columns=wanted, use_threads=False):
-        yield file.schema_arrow, batch
+        yield schema, batch
 
 
 def _ipc_batches(
@@ -122,7 +135,7 @@ def _frame(schema: Any, batch: Any, categories: set[str]) -> pl.DataFrame:
     names = distinct_names([name or INDEX for name in schema.names])[0]
     columns = {}
     for name, field in zip(names, schema, strict=True):
-        array = next(arrays) if is_whole or not _is_unread(field.type) else None
+        array: Any = next(arrays) if is_whole or not _is_unread(field.type) else None
         if _is_unread(field.type):
             columns[name] = nulls(batch.num_rows, NESTED)
             continue
@@ -130,7 +143,7 @@ def _frame(schema: Any, batch: Any, categories: set[str]) -> pl.DataFrame:
         if pa.types.is_dictionary(array.type):
             labels = _series(array.dictionary)
             columns[name] = labels.gather(_series(array.indices).cast(pl.Int64))
-            if labels.dtype == pl.String:
+            if labels.dtype == pl.String and pa.types.is_dictionary(field.type):
                 categories.add(name)
         else:
             columns[name] = _series(array)
@@ -138,7 +151,7 @@ def _frame(schema: Any, batch: Any, categories: set[str]) -> pl.DataFrame:
 
 
 def _with_index_first(frame: pl.DataFrame, schema: Any, first_row: int) -> pl.DataFrame:
-    """Put an index of pandas where CSV has it. It is stored last, or as a range's start and step."""
+    """Put an index of pandas where CSV has it. It is stored last, or only as a range."""
     names = []
     for index in (schema.pandas_metadata or {}).get("index_columns", ()):
         if isinstance(index, dict) and index["name"] and index["name"] not in frame.columns:
@@ -156,6 +169,5 @@ def _series(array: Any) -> pl.Series:
     if pa.types.is_float16(array.type):
         array = array.cast(pa.float32())
     elif pa.types.is_decimal(array.type):
-        array = array.cast(pa.string())
-        return numbers_or_text("", pl.Series(array))
+        return numbers_or_text(pl.Series(array.cast(pa.string())))
     return pl.Series(array)

@@ -97,7 +97,9 @@ def frame_grids(frames: Frames, request: Request) -> Iterator[Grid]:
 
 
 def _text_bytes(column: pl.Series) -> int:
-    return int(column.str.len_bytes().cast(pl.Int64).sum()) if column.dtype == pl.String else 0
+    if column.dtype not in (pl.String, pl.Categorical, pl.Enum):
+        return 0
+    return int(column.cast(pl.String).str.len_bytes().cast(pl.Int64).sum())
 
 
 def _whole(name: str, parts: Sequence[tuple[int, dict[str, pl.Series]]]) -> pl.Series:
@@ -118,9 +120,9 @@ def _whole(name: str, parts: Sequence[tuple[int, dict[str, pl.Series]]]) -> pl.S
     return column
 
 
-def numbers_or_text(name: str, cells: Sequence[str | None] | pl.Series) -> pl.Series:
+def numbers_or_text(text: pl.Series) -> pl.Series:
     """Parse cells that are declared to be numbers. If any is not, or is too long, all stay text."""
-    text = pl.Series(name, cells, pl.String)
     numbers = text.cast(pl.Float64, strict=False)
-    is_long = (numbers.abs() >= LARGEST_EXACT) & ~text.str.contains("[.eE]")
-    return text if numbers.null_count() > text.null_count() or is_long.any() else numbers
+    too_long = text.filter(numbers.abs() >= LARGEST_EXACT)
+    is_exact = too_long.is_empty() or too_long.str.contains("[.eE]").all()
+    return numbers if is_exact and numbers.null_count() == text.null_count() else text

@@ -171,8 +171,7 @@ def _table_rows(table: dict[str, Any]) -> Iterable[Any]:
         if not lists:
             raise InputError("The JSON's columns have different lengths. Make them the same.")
     if "data" in lists or len(lists) == 1:
-        rows: list[Any] = table["data" if "data" in lists else lists[0]]
-        return rows
+        return list(table["data" if "data" in lists else lists[0]])
     if lists:
         raise InputError(
             f"The JSON holds several tables: {format_names(lists)}. Save one of them alone."
@@ -247,7 +246,8 @@ def _batches(
 
 def _columns(records: list[dict[str, Any]], prefix: str) -> Iterator[tuple[str, pl.Series]]:
     """Yield each key's values. The keys of an inner object become columns such as address.city."""
-    names = dict.fromkeys(chain(max(records, key=len), *records))  # the fullest shows their order
+    fullest: dict[str, Any] = max(records, key=len)  # it shows the order of the keys
+    names = dict.fromkeys(chain(fullest, *records))
     check_size(columns=len(names))
     for name in names:
         cells = [record.get(name) for record in records]

@@ -6,6 +6,7 @@ import numpy as np
 
 from fitscope.solvers.common.errors import InputError
 
+from ...loaded_data import Progress
 from ..limits import LIMITS, check_size
 from ..polars_import import pl
 from ..records import Batch, Frames, in_lists
@@ -19,13 +20,13 @@ def feature_index(name: str) -> int:
     return int(name.removeprefix("feature_"))
 
 
-def libsvm_frames(text: Text) -> Frames:
+def libsvm_frames(text: Text, progress: Progress) -> Frames:
     """Read the features in the order of their indices, and the label last."""
     notes: list[str] = []
-    return Frames("libsvm", _batches(text, notes), text.fraction_read, notes=notes)
+    return Frames("libsvm", _batches(text, notes, progress), text.fraction_read, notes=notes)
 
 
-def _batches(text: Text, notes: list[str]) -> Iterator[Batch]:
+def _batches(text: Text, notes: list[str], progress: Progress) -> Iterator[Batch]:
     rows = ((n, row) for n, line in text.lines() if (row := line.partition("#")[0].strip()))
     parts, n_rows, first, last = [], 0, 1, 0
     for batch in in_lists(rows, _BATCH_ROWS):
@@ -37,6 +38,7 @@ def _batches(text: Text, notes: list[str]) -> Iterator[Batch]:
         n_rows += len(lines)
         check_size(rows=n_rows, cells=n_rows * (last - first + 2))
         parts.append((lines, labels, pairs))
+        progress("Reading rows", text.fraction_read())
     names = [f"feature_{index}" for index in range(first, last + 1)]
     while parts:
         lines, labels, pairs = parts.pop(0)
