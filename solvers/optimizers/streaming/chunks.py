@@ -1,7 +1,7 @@
 """Divide an epoch into chunks, and give each chunk the objective that the whole file has."""
 
 import math
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from dataclasses import dataclass, replace
 
 import numpy as np
@@ -88,7 +88,15 @@ class ChunkObjectives:
             self._class_weights = total / (len(trained) * stream.statistics.class_totals[trained])
         self.of_sample = self._objective(sample)
 
-    def read(self, blocks: list[range], theta: Floats) -> EmpiricalRisk:
+    def each(self, chunks: Iterable[list[range]], theta: Floats) -> Iterator[EmpiricalRisk]:
+        """Yield each chunk's objective, which cannot be used once the next is asked for."""
+        for blocks in chunks:
+            objective = self._read(blocks, theta)
+            yield objective
+            # It may refer to itself, and its rows would then wait for the garbage collector.
+            vars(objective).clear()
+
+    def _read(self, blocks: list[range], theta: Floats) -> EmpiricalRisk:
         """The objective of these rows, in which θ must mean what it does in the sample's."""
         rows, sample = self._stream.read(blocks), self.of_sample.problem
         preprocessor, weights = sample.preprocessor, rows.sample_weight

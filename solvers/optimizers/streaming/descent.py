@@ -21,7 +21,7 @@ from ..descent import proximal
 from ..descent.config import METHODS, RateConfig
 from ..descent.curvature import Curvature
 from ..descent.diagnostics import RESCALE, DescentMonitor
-from ..descent.epoch import DescentConfig, epoch_loop
+from ..descent.epoch import epoch_loop
 from ..descent.explanation import rule_section
 from ..descent.gradient_descent import MAX_NORM
 from ..descent.learning_rate import automatic_rate
@@ -41,7 +41,7 @@ MAX_STRETCH = 10  # times the default epochs, over which the automatic rate may 
 FINAL_RATE, FINAL_RATE_OF_EVEN_STEPS = 3.0, 0.2
 """The last automatic rate is the first times this, over the number of updates. It is lower for a
 rule whose steps do not shrink as the gradient does."""
-MIN_DECADES, SINGULAR_DECADES = 1.0, 2.0
+MIN_RATIO, MAX_SINGULAR_RATIO = 10.0, 100.0  # of the first rate to the last
 SETTLED = 30  # times the tolerance: an epoch that moves the objective less is worth a test
 FAR = 0.01  # of the objective
 
@@ -67,7 +67,7 @@ class StreamedDescent(PausableStepper):
         width = max(sample.design.shape[1], len(sample.preprocessor.columns))
         self.plan = plan_chunks(len(stream), width, config.batch_size)
         self._chunk_batches = math.ceil(self.plan.chunk_rows / config.batch_size)
-        self.config = self._annealed(config)
+        self.config = config
         self._origin = starting_point(self.risk)
         self.state = DescentState.at(self._origin)
         self._curvature = Curvature(self.risk)
@@ -78,20 +78,23 @@ class StreamedDescent(PausableStepper):
         self.evaluation: Evaluation | None = None
         """The objective of every row at θ, if it has been worked out since θ last moved."""
 
-    def _annealed(self, config: DescentConfig) -> DescentConfig:
-        """An automatic rate falls over the whole run, so that few epochs end with little noise."""
-        given = RateConfig.read(self.risk.settings.optimizer)
-        if not (config.automatic and given.schedule == "auto"):
-            return config
-        epochs = min(
-            self.stop.max_steps, MAX_STRETCH * default_epochs(self.risk.settings, self.plan.n_rows)
-        )
-        n_updates = epochs * self.plan.n_chunks * self._chunk_batches
-        final = FINAL_RATE_OF_EVEN_STEPS if config.rule.needs_decay else FINAL_RATE
-        decades = max(math.log10(n_updates / final), MIN_DECADES)
-        if self.risk.properties.singular:
-            decades = min(decades, SINGULAR_DECADES)
-        return replace(config, schedule=Exponential(math.nan, n_updates / decades))
+    def _set_rate(self, rate: float) -> None:
+        """An automatic schedule falls over the whole run, so that it ends with little noise."""
+        config, risk = self.config.with_rate(rate), self.risk
+        if RateConfig.read(risk.settings.optimizer).schedule == "auto":
+            epochs = MAX_STRETCH * default_epochs(risk.settings, self.plan.n_rows)
+            n_updates = min(self.stop.max_steps, epochs) * self.plan.n_chunks * self._chunk_batches
+            ratio = n_updates / (
+                FINAL_RATE_OF_EVEN_STEPS if config.rule.needs_decay else FINAL_RATE
+            )
+            if risk.properties.singular:
+                ratio = min(ratio, MAX_SINGULAR_RATIO)
+            elif not config.rule.relative_rate:  # a rate that outliers keep low need not fall far
+                curvature = self._curvature.lipschitz(risk.n_samples) / (1 - config.rule.beta)
+                ratio *= min(rate * curvature, 1.0)
+            decay_steps = n_updates / math.log10(max(ratio, MIN_RATIO))
+            config = replace(config, schedule=Exponential(rate, decay_steps))
+        self.config = config
 
     # Training -------------------------------------------------------------------------------------
 
@@ -110,38 +113,48 @@ class StreamedDescent(PausableStepper):
 
     def _set_up(self) -> Work[None]:
         if self.config.automatic:
-            find_rate = partial(automatic_rate, self._curvature, self.config)
-            rate = yield from in_background(find_rate, self._curvature.cost())
-            self.config = self.config.with_rate(rate)
+            self._set_rate((yield from self._automatic_rate(self._curvature)))
 
     def _step(self) -> Work[None]:
         epoch_start, plan = self.position(), self.plan
         if self.risk.has_l1:
             proximal.begin_epoch(self.state)
         is_in_order = self.config.sampling == "in-order"
-        for blocks in plan.in_order() if is_in_order else plan.shuffled(self._random):
-            yield
-            yield from self._train(self._objectives.read(blocks, self.state.theta))
+        chunks = plan.in_order() if is_in_order else plan.shuffled(self._random)
+        for chunk in self._objectives.each(chunks, epoch_start):
+            yield from self._train(chunk)
             self.chunks_done += 1
             if self.ending:
                 self.steps += 1
                 return
+            yield
         ending = yield from self._judge_epoch(self.state.theta - epoch_start)
         self.steps, self.ending = self.steps + 1, ending
 
     def _train(self, chunk: EmpiricalRisk) -> Work[None]:
         """Train on one chunk. An automatic rate that proves too high for it is halved."""
         order = self._order(chunk.n_samples)
+        if self.config.automatic and self._is_limited_by_outliers and not self.steps:
+            rate = yield from self._automatic_rate(Curvature(chunk))
+            self._set_rate(min(rate, self.config.schedule.rate))
         is_safeguarded = self.config.automatic and not is_bounded(self.risk, self.config)
         state = yield from self._updated(chunk, order)
         while is_safeguarded and self.config.schedule.rate and self._has_risen(chunk, state.theta):
-            self.config = self.config.with_rate(self.config.schedule.rate / 2)
+            self._set_rate(self.config.schedule.rate / 2)
             state = yield from self._updated(chunk, order)
         norm = float(np.linalg.norm(state.theta))
         if norm < MAX_NORM:  # otherwise keep the last θ that can be drawn
             self.state, self.evaluation = state, None
         if not norm < MAX_NORM or self._monitor.is_diverging(self.config, state.theta, norm):
             self.ending = self._diverged()
+
+    @property
+    def _is_limited_by_outliers(self) -> bool:
+        """Whether the longest row sets the automatic rate. The sample may not have that row."""
+        return self.risk.properties.quadratic and not self.config.rule.relative_rate
+
+    def _automatic_rate(self, curvature: Curvature) -> Work[float]:
+        return in_background(partial(automatic_rate, curvature, self.config), curvature.cost())
 
     def _order(self, n_rows: int) -> Ints:
         """Every chunk makes the same number of updates, so one that is a row short repeats one."""
@@ -183,8 +196,8 @@ class StreamedDescent(PausableStepper):
         if not (is_last or (tests and epoch >= self._next_test and self._has_settled(change))):
             return None
         self._next_test = epoch + 1 + epoch // 4
-        chunks = (self._objectives.read(blocks, theta) for blocks in self.plan.in_order())
-        value, decrease = self.evaluation = yield from evaluate(chunks, theta, tests=tests)
+        chunks = self._objectives.each(self.plan.in_order(), theta)
+        value, decrease = self.evaluation = yield from evaluate(chunks, theta, risk.l1, tests=tests)
         epochs = count(epoch, "epoch")
         if (
             is_negligible(decrease, value, risk.loss_scale(), tolerance)
@@ -223,7 +236,12 @@ class StreamedDescent(PausableStepper):
             return None
         if scaling := self.risk.uneven_scaling():
             return Diagnosis(f"The features need scaling: {scaling}.", RESCALE)
-        if not self.config.automatic and self.evaluation.decrease < math.inf:
+        if self.evaluation.decrease == math.inf:
+            return None
+        if self.config.automatic and self._is_limited_by_outliers:
+            message = "One learning rate for every weight is slow on these rows."
+            return Diagnosis(message, {"optimizer.name": "auto"})
+        if not self.config.automatic:
             message = (
                 f"η = {number(self.config.schedule.rate)} leaves the fit short of the optimum."
             )

@@ -29,7 +29,9 @@ def why_untestable(risk: EmpiricalRisk) -> str:
     return f"over {MAX_DENSE_SIZE} weights" if risk.size > MAX_DENSE_SIZE else ""
 
 
-def evaluate(chunks: Iterable[EmpiricalRisk], theta: Floats, *, tests: bool) -> Work[Evaluation]:
+def evaluate(
+    chunks: Iterable[EmpiricalRisk], theta: Floats, l1: Floats, *, tests: bool
+) -> Work[Evaluation]:
     """Make one pass for the value and, if it `tests`, for the gradient and the Hessian."""
     size = len(theta) if tests else 0
     n_rows, value, gradient, hessian = 0, 0.0, np.zeros(size), np.zeros((size, size))
@@ -47,7 +49,7 @@ def evaluate(chunks: Iterable[EmpiricalRisk], theta: Floats, *, tests: bool) -> 
         yield
     if not (tests and np.isfinite(hessian).all() and np.isfinite(gradient).all()):
         return Evaluation(value / n_rows, math.inf)
-    gradient, free = shortest_subgradient(gradient / n_rows, theta, chunk.l1)
+    gradient, free = shortest_subgradient(gradient / n_rows, theta, l1)
     if not len(free):
         return Evaluation(value / n_rows, 0.0)
     step = dense_newton_step(hessian[np.ix_(free, free)] / n_rows, gradient[free])
