@@ -1,6 +1,7 @@
 """The objective of a linear model: the mean of a loss of the scores θᵀx, plus a penalty."""
 
 from collections.abc import Mapping, Sequence
+from copy import copy
 from dataclasses import replace
 from functools import cached_property
 from typing import Any, Self
@@ -51,8 +52,7 @@ class LinearObjective(RowwiseRisk, HasFusedEpoch):
         super().__init__(problem, settings, self.lasso * penalised, self.ridge * penalised)
         self._mean_loss = MeanLoss(design, loss)
         self.basis: Basis | None = None
-        self._declared = self
-        self._reparametrised: Self | None = None
+        self._original: Self | None = None
 
     def names(self) -> Sequence[str]:
         terms = [term.name for term in self.problem.terms]
@@ -170,15 +170,21 @@ class LinearObjective(RowwiseRisk, HasFusedEpoch):
     # A better basis -------------------------------------------------------------------------------
 
     def reparametrised(self) -> Self:
-        if self._reparametrised is None:
-            problem, other = self.problem, self
-            if basis := self._choose_basis():
-                y = problem.y - basis.target_offset
-                other = self._of(replace(problem, design=basis.X, y=y, warm=None, warm_state=None))
-                other.basis, other.is_reparametrised = basis, True
-                other._declared, other._reparametrised = self, other
-            self._reparametrised = other
-        return self._reparametrised
+        return self._in_better_basis or self
+
+    @cached_property
+    def _in_better_basis(self) -> Self | None:
+        if self._original or not (basis := self._choose_basis()):
+            return None
+        y = self.problem.y - basis.target_offset
+        other = self._of(replace(self.problem, design=basis.X, y=y, warm=None, warm_state=None))
+        # A copy, since a reference cycle would keep both design matrices long after the fit.
+        other.basis, other.is_reparametrised, other._original = basis, True, copy(self)
+        return other
+
+    @property
+    def _declared(self) -> Self:
+        return self._original or self
 
     def _choose_basis(self) -> Basis | None:
         return choose_basis(self.problem, self.design, self.lasso, self.ridge)

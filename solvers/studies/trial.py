@@ -1,6 +1,5 @@
 """A trial is one fit and its scores. Every part of it can pause, so that a study can be closed."""
 
-import gc
 import math
 from collections.abc import Collection, Iterable, Mapping, Sequence
 from dataclasses import dataclass, field, replace
@@ -23,7 +22,6 @@ from .trial_setup import split_held_out
 BLOCK_ROWS = 2048
 PREPROCESSING_PASSES = 10
 """About how many times preprocessing goes over the design matrix."""
-MAX_UNCOLLECTED_CELLS = 10_000_000
 
 Scores = dict[str, float | None]
 """Metrics under keys such as "validation.mse"."""
@@ -48,25 +46,6 @@ class Trial:
     """What a fold adds to the pooled scores, unless its fit was refused or diverged."""
 
 
-class _GarbageCollector:
-    """Frees finished fits, which may hold their design matrix in a reference cycle.
-
-    Python collects by the number of objects and not their size, so it would keep gigabytes.
-    """
-
-    def __init__(self) -> None:
-        self._cells = 0
-
-    def note(self, problem: Problem) -> None:
-        self._cells += problem.design.size
-        if self._cells > MAX_UNCOLLECTED_CELLS:
-            self._cells = 0
-            gc.collect()
-
-
-_collector = _GarbageCollector()
-
-
 def refused_trial(error: InputError) -> Trial:
     return Trial("refused", warnings=(str(error),))
 
@@ -89,9 +68,7 @@ def preprocess(settings: Settings, train: Data) -> Work[Problem]:
     """Call `make_problem`, in the background if the rows are many."""
     degree = settings.feature_config.degree
     operations = PREPROCESSING_PASSES * len(train) * math.comb(len(train.columns) + degree, degree)
-    problem = yield from in_background(partial(make_problem, settings, train), operations)
-    _collector.note(problem)
-    return problem
+    return in_background(partial(make_problem, settings, train), operations)
 
 
 def fit_model(settings: Settings, train: Data) -> Work[Model]:

@@ -85,11 +85,10 @@ def test_finished_fits_do_not_pile_up(monkeypatch):
         return problem
 
     monkeypatch.setattr(trial, "make_problem", recorded)
-    monkeypatch.setattr(trial, "MAX_UNCOLLECTED_CELLS", 900)  # about ten of these fits
     gc.disable()
     try:
         studied("cv", {"data.name": "line", "study.folds": 20})
-        assert sum(design() is not None for design in designs) <= 11
+        assert sum(design() is not None for design in designs) <= 1
     finally:
         gc.enable()
 
