@@ -54,6 +54,8 @@ def default_grid(kind: str, factory: SetupFactory) -> GridLists:
             "model.hidden": [[width] * len(hidden) if hidden[1:] else width for width in WIDTHS]
         }
     model.pop("threshold", None)
+    if any(column.counted_word for column in factory.base.train.columns):
+        model.pop("var_smoothing", None)  # which does nothing to counts
     if name := next((name for name in (*COMPLEXITY_KEYS, *model) if name in model), None):
         limit = max(2, len(factory.base.train) // 2) if name == "k" else math.inf
         return {f"model.{name}": _usual_values(model[name], n_values, limit)}

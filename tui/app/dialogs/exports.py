@@ -64,6 +64,8 @@ def _path_dialog(session: Session, kind: str, screenshot: str, table: str = "") 
         _save(session, kind, path, screenshot, table)
 
     name, description = KINDS[kind]
+    if kind in ("model", "predictions") and session.view["tab"] == "study" and session.remedy:
+        description += " For the search's winner, press escape and then m."
     return InputDialog(f"Save the {kind} as", description, name, accept)
 
 

@@ -89,6 +89,8 @@ def edit(session: Session, field: Field) -> Dialog | None:
 
 def _input_dialog(session: Session, field: Field) -> Dialog:
     accepts = field.parameter.accepts + ", or none" * (field.parameter.kind == "ints")
+    if field.key == "study.grid":
+        accepts = "KEY=A,B,C or KEY=log:LOW:HIGH:N, with ; between keys"
     note = f"{field.parameter.help} Type {accepts}. Empty is the default."
     return InputDialog(field.key, note, _as_text(field), lambda text: _parse(session, field, text))
 
@@ -113,6 +115,10 @@ def _choose(session: Session, field: Field, name: str) -> Dialog | None:
 
 def _parse(session: Session, field: Field, text: str) -> None:
     key, value = read_assignment(f"{field.key}={text}")
+    if key == "study.grid" and isinstance(value, str):  # as --grid has it
+        from fitscope.presets.studies import parse_grid
+
+        value = parse_grid(value.split(";"))
     is_list = field.parameter.kind == "ints" or key == "model.inputs"
     if is_list and text.strip().lower() == Field(key, field.parameter, ()).text:
         value = []  # the word that the form shows for an empty list

@@ -142,12 +142,13 @@ def _section(section: str, settings: Settings) -> Iterator[Field]:
 
 
 def _study(experiment: Experiment) -> Iterator[Field]:
-    from fitscope.presets.studies import STUDY
+    from fitscope.presets.studies.keys import study_parameters
 
-    values = read_section("study", STUDY, experiment.section("study"))
+    parameters = study_parameters(experiment.study_kind)
+    values = read_section("study", parameters, experiment.section("study"))
     context = {f"study.{name}": value for name, value in values.items()}
     return _fields(
-        "study", (parameter for parameter in STUDY if parameter.applies(context)), values
+        "study", (parameter for parameter in parameters if parameter.applies(context)), values
     )
 
 

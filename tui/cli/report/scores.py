@@ -25,7 +25,7 @@ def score_rows(result: Result, layout: TextLayout) -> list[Row]:
         [
             (metric_name(metric), ""),
             *(
-                (_score(column.get(metric), bool(classes)), style)
+                (format_score(column.get(metric), bool(classes)), style)
                 for column, style in zip(columns, styles, strict=True)
             ),
         ]
@@ -41,17 +41,17 @@ def score_rows(result: Result, layout: TextLayout) -> list[Row]:
         note += f" {log_note(target)}"
     note += f" {weights_note(result.prepared.source)}"
     table = layout.table(["", *scores, "baseline"], rows) + layout.paragraph(note, "dim")
-    blocks = [table, *_by_class(scores[held_out], classes, held_out, layout)]
+    blocks = [table, *by_class(scores[held_out], classes, held_out, layout)]
     return [layout.heading("Scores"), *spaced(blocks)]
 
 
-def _score(value: float | None, is_classification: bool) -> str:
+def format_score(value: float | None, is_classification: bool) -> str:
     if is_classification and value is not None and math.isfinite(value):
         return f"{value:.4f}"
     return format_number(value)
 
 
-def _by_class(
+def by_class(
     scores: dict[str, Any], classes: tuple[str, ...], held_out: str, layout: TextLayout
 ) -> Iterator[list[Row]]:
     if not classes:

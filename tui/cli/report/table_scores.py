@@ -8,8 +8,7 @@ from fitscope.solvers.training.model import Model
 
 from ...plots.content import Row
 from ...plots.text_layout import TextLayout, spaced
-from .scores import _by_class as by_class
-from .scores import _score as format_score
+from .scores import by_class, format_score
 
 
 def table_report(found: TableScores, model: Model, path: str, layout: TextLayout) -> list[Row]:
