@@ -39,7 +39,7 @@ def run(path: Path, *, streams: bool, cap_mb: int | None = None) -> str:
             resource.setrlimit(resource.RLIMIT_DATA, (cap_mb * 10**6, cap_mb * 10**6))
 
     keys = [f"data.stream={str(streams).lower()}", f"stop.max_steps={EPOCHS}"]
-    keys += ["optimizer.name=adam", "optimizer.batch_size=256"]
+    keys += ["optimizer.name=adam", "optimizer.batch_size=64"]
     flags = ["--data", str(path), "--json", *(f"--set={key}" for key in keys)]
     began = time.perf_counter()
     with tempfile.TemporaryFile("w+") as out, tempfile.TemporaryFile("w+") as errors:

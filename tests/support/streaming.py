@@ -15,7 +15,7 @@ def shrink_limits(monkeypatch):
         spooling: {"READ_CELLS": 4000},
         split: {"MAX_SET_ROWS": 300},
         chunks: {"MAX_CHUNK_ROWS": 700},
-        settings: {"PLANNED_ROWS": 80_000, "BATCH_SIZE": 32},
+        settings: {"PLANNED_ROWS": 80_000},
     }.items():
         for name, value in limits.items():
             monkeypatch.setattr(module, name, value)

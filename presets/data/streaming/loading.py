@@ -85,7 +85,7 @@ def _load(section: Section, seed: int, progress: Progress) -> LoadedData:
         columns=tuple(_report(each, indices, spooler, found) for each in layout.columns),
         dropped_rows=spooler.n_read - spooler.n_used,
         notes=(*notes, *_notes(spooler, columns, streamed, chosen)),
-        warnings=tuple(dict.fromkeys([*warnings, *_warnings(spooler, columns, layout)])),
+        warnings=(*warnings, *_warnings(spooler, columns, layout)),
         source_rows=positions,
         ids={name: cells.copy for name, cells in ids.items()},
         streamed=streamed,
@@ -147,7 +147,7 @@ def _notes(
 
 
 def _warnings(spooler: Spooler, columns: list[Column], layout: LoadedData) -> list[str]:
-    warnings = list(spooler.warnings)
+    warnings = []
     if n_dropped := spooler.n_read - spooler.n_used:
         reason = f"no {layout.data.target.name}" + " or a weight of 0" * bool(layout.weights_name)
         warnings.append(f"Left out {count(n_dropped, 'row')} with {reason}.")

@@ -42,7 +42,6 @@ class Spooler:
         self.n_read = self.n_used = 0
         self.n_missing: Ints = np.zeros(len(columns), np.int64)
         self.n_unknown: Ints = np.zeros(len(columns), np.int64)
-        self.warnings: list[str] = []
 
     def read(self, path: str) -> Iterator[int]:
         """Read the whole file, and yield the number of rows so far after each chunk."""
@@ -50,7 +49,7 @@ class Spooler:
         n_rows = max(READ_CELLS // max(n_columns, len(schema.columns)), MIN_READ_ROWS)
         reading = schema.sources, schema.reading, schema.text_names
         max_cells = min(n_rows * n_columns, READ_CELLS)
-        for matched in matching_chunks(path, *reading, max_cells, self.warnings.append):
+        for matched in matching_chunks(path, *reading, max_cells):
             with errors_naming_file(path):
                 labelled = schema.labelled(matched)
                 _check_logarithms(labelled, matched)

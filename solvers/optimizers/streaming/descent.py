@@ -18,30 +18,24 @@ from ...runtime.clock import solver_time
 from ...runtime.pausing import Work, in_background, slice_length
 from ..base import advice
 from ..descent import proximal
-from ..descent.config import METHODS, RateConfig
+from ..descent.config import METHODS
 from ..descent.curvature import Curvature
 from ..descent.diagnostics import RESCALE, DescentMonitor
 from ..descent.epoch import epoch_loop
 from ..descent.explanation import rule_section
 from ..descent.gradient_descent import MAX_NORM
-from ..descent.learning_rate import automatic_rate
-from ..descent.schedules import Exponential
 from ..descent.start import configure, is_bounded
 from ..descent.state import DescentState
 from ..explanation import objective_section
 from ..objective import EmpiricalRisk
 from ..optimality import is_negligible
-from ..starting_point import starting_point
 from .chunks import ChunkObjectives, plan_chunks
 from .optimality import Evaluation, evaluate, why_untestable
+from .rate import annealed, centred_start, first_rate, is_limited_by_outliers
 from .rows import RowStream
 from .settings import default_epochs
 
 MAX_STRETCH = 10  # times the default epochs, over which the automatic rate may fall
-FINAL_RATE, FINAL_RATE_OF_EVEN_STEPS = 3.0, 0.2
-"""The last automatic rate is the first times this, over the number of updates. It is lower for a
-rule whose steps do not shrink as the gradient does."""
-MIN_RATIO, MAX_SINGULAR_RATIO = 10.0, 100.0  # of the first rate to the last
 SETTLED = 30  # times the tolerance: an epoch that moves the objective less is worth a test
 FAR = 0.01  # of the objective
 
@@ -68,7 +62,7 @@ class StreamedDescent(PausableStepper):
         self.plan = plan_chunks(len(stream), width, config.batch_size)
         self._chunk_batches = math.ceil(self.plan.chunk_rows / config.batch_size)
         self.config = config
-        self._origin = starting_point(self.risk)
+        self._origin = centred_start(self.risk)
         self.state = DescentState.at(self._origin)
         self._curvature = Curvature(self.risk)
         self._monitor = DescentMonitor(self._curvature, self._origin)
@@ -79,22 +73,9 @@ class StreamedDescent(PausableStepper):
         """The objective of every row at θ, if it has been worked out since θ last moved."""
 
     def _set_rate(self, rate: float) -> None:
-        """An automatic schedule falls over the whole run, so that it ends with little noise."""
-        config, risk = self.config.with_rate(rate), self.risk
-        if RateConfig.read(risk.settings.optimizer).schedule == "auto":
-            epochs = MAX_STRETCH * default_epochs(risk.settings, self.plan.n_rows)
-            n_updates = min(self.stop.max_steps, epochs) * self.plan.n_chunks * self._chunk_batches
-            ratio = n_updates / (
-                FINAL_RATE_OF_EVEN_STEPS if config.rule.needs_decay else FINAL_RATE
-            )
-            if risk.properties.singular:
-                ratio = min(ratio, MAX_SINGULAR_RATIO)
-            elif not config.rule.relative_rate:  # a rate that outliers keep low need not fall far
-                curvature = self._curvature.lipschitz(risk.n_samples) / (1 - config.rule.beta)
-                ratio *= min(rate * curvature, 1.0)
-            decay_steps = n_updates / math.log10(max(ratio, MIN_RATIO))
-            config = replace(config, schedule=Exponential(rate, decay_steps))
-        self.config = config
+        epochs = min(self.stop.max_steps, MAX_STRETCH * default_epochs(self.plan.n_rows))
+        n_updates = epochs * self.plan.n_chunks * self._chunk_batches
+        self.config = annealed(self._curvature, self.config.with_rate(rate), n_updates)
 
     # Training -------------------------------------------------------------------------------------
 
@@ -134,7 +115,7 @@ class StreamedDescent(PausableStepper):
     def _train(self, chunk: EmpiricalRisk) -> Work[None]:
         """Train on one chunk. An automatic rate that proves too high for it is halved."""
         order = self._order(chunk.n_samples)
-        if self.config.automatic and self._is_limited_by_outliers and not self.steps:
+        if is_limited_by_outliers(self.risk, self.config) and not self.steps:
             rate = yield from self._automatic_rate(Curvature(chunk))
             self._set_rate(min(rate, self.config.schedule.rate))
         is_safeguarded = self.config.automatic and not is_bounded(self.risk, self.config)
@@ -148,13 +129,10 @@ class StreamedDescent(PausableStepper):
         if not norm < MAX_NORM or self._monitor.is_diverging(self.config, state.theta, norm):
             self.ending = self._diverged()
 
-    @property
-    def _is_limited_by_outliers(self) -> bool:
-        """Whether the longest row sets the automatic rate. The sample may not have that row."""
-        return self.risk.properties.quadratic and not self.config.rule.relative_rate
-
     def _automatic_rate(self, curvature: Curvature) -> Work[float]:
-        return in_background(partial(automatic_rate, curvature, self.config), curvature.cost())
+        return in_background(
+            partial(first_rate, curvature, self.config, self._origin), curvature.cost()
+        )
 
     def _order(self, n_rows: int) -> Ints:
         """Every chunk makes the same number of updates, so one that is a row short repeats one."""
@@ -215,7 +193,9 @@ class StreamedDescent(PausableStepper):
             return Termination("max-steps", f"{message}; raise stop.max_steps to train for longer.")
         message = f"Not converged after {epochs}"
         if 0 <= decrease < value and not risk.lost_precision():
-            message += f": the objective is about {percent(decrease / value)} above its minimum"
+            message += (
+                f": a Newton step would lower the objective by about {percent(decrease / value)}"
+            )
         if cause := self._cause_of_limit():
             return Termination("max-steps", f"{message}. {cause.message} {advice(cause)}")
         return Termination("max-steps", f"{message}; raise stop.max_steps to come closer.")
@@ -238,7 +218,7 @@ class StreamedDescent(PausableStepper):
             return Diagnosis(f"The features need scaling: {scaling}.", RESCALE)
         if self.evaluation.decrease == math.inf:
             return None
-        if self.config.automatic and self._is_limited_by_outliers:
+        if is_limited_by_outliers(self.risk, self.config):
             message = "One learning rate for every weight is slow on these rows."
             return Diagnosis(message, {"optimizer.name": "auto"})
         if not self.config.automatic:

@@ -11,11 +11,11 @@ from ...core.registry import registry
 from ...core.settings import Settings
 from ..descent.config import METHODS
 
-OPTIMIZER, BATCH_SIZE = "adam", 256
+OPTIMIZER, BATCH_SIZE = "adam", 64
 TOLERANCE = 1e-4
 PLANNED_ROWS = 5_000_000
 """The default number of epochs trains on about this many rows in all."""
-MIN_EPOCHS, MAX_EPOCHS = 3, 1000
+MIN_EPOCHS, MAX_EPOCHS = 3, 200
 UNTIL_COUNTED = 10**9
 """The default of stop.max_steps until the rows have been counted."""
 
@@ -41,14 +41,14 @@ def resolve_streamed(tables: Tables, resolve: Callable[[Tables], Settings]) -> S
     return settings
 
 
-def default_epochs(settings: Settings, n_rows: int) -> int:
-    return min(max(math.ceil(PLANNED_ROWS / n_rows), MIN_EPOCHS), MAX_EPOCHS, settings.steps.limit)
+def default_epochs(n_rows: int) -> int:
+    return min(max(math.ceil(PLANNED_ROWS / n_rows), MIN_EPOCHS), MAX_EPOCHS)
 
 
 def with_epoch_limit(settings: Settings, n_rows: int) -> Settings:
     if settings.stopping.max_steps != UNTIL_COUNTED:
         return settings
-    return replace(settings, stop={**settings.stop, "max_steps": default_epochs(settings, n_rows)})
+    return replace(settings, stop={**settings.stop, "max_steps": default_epochs(n_rows)})
 
 
 def _check_model(settings: Settings) -> None:

@@ -74,6 +74,12 @@ def test_the_objective_is_close_to_the_optimum_in_memory(
     assert model.status == ("converged" if converges else "max-steps")
 
 
+def test_a_target_far_from_zero_takes_no_longer(start):
+    keys = {"data__derive": {"year": "1990 + price / 2"}, "stop__max_steps": 2}
+    lowest = start("year", **keys, data__stream=False).finish().objective
+    assert start("year", **keys).finish().objective < 1.001 * lowest
+
+
 def test_small_steps_are_not_called_converged(start):
     run = start(optimizer__learning_rate=1e-7, stop__max_steps=3)
     assert run.finish().status == "max-steps"
@@ -89,7 +95,11 @@ def test_a_network_does_as_well_as_in_memory(start):
 def test_a_schedule_counts_the_updates_of_the_whole_file(start):
     keys = {"optimizer__name": "momentum", "optimizer__batch_size": 1, "stop__max_steps": 2}
     keys |= {"optimizer__sampling": "in-order", "optimizer__learning_rate": 1e-3}
-    keys |= {"optimizer__schedule": "inverse", "optimizer__decay_steps": 500}
+    keys |= {
+        "optimizer__schedule": "inverse",
+        "optimizer__decay_steps": 500,
+        "optimizer__init": "zero",
+    }
     keys |= {"data__shuffle": False, "data__validation": 0.001}  # so that the chunks are equal
     in_memory = start("price", **keys, data__stream=False).finish()
     assert start("price", **keys).finish().coefficients == pytest.approx(in_memory.coefficients)
