@@ -85,10 +85,11 @@ class TextColumn:
 
     def counts(self, keys: Sequence[str] | None = None) -> Counter[str]:
         """Count the rows by their entry, or by the key that is given for each entry."""
+        keys = keys or self.entries()
+        if len(keys) == len(self.codes):
+            return Counter(keys)
         counts: Counter[str] = Counter()
-        for key, n_rows in zip(
-            keys or self.entries(), np.bincount(self.codes).tolist(), strict=True
-        ):
+        for key, n_rows in zip(keys, np.bincount(self.codes).tolist(), strict=True):
             counts[key] = counts.get(key, 0) + n_rows
         return counts
 

@@ -13,6 +13,7 @@ from itertools import islice
 from fitscope.solvers.common.parameters import Section
 
 from .dialect import ONE_COLUMN, SEPARATORS, Dialect, find_dialects, given_quote, given_separator
+from .forking import polars_is_safe
 from .limits import LIMITS, check_size
 from .quotes import joins_rows, quoted_numbers, unclosed_quote
 from .records import Batch, Record, Records, RowShape, in_lists
@@ -38,6 +39,7 @@ def text_readings(text: Text, keys: Section, legacy: bool) -> Iterator[Records]:
     if declared:
         separator, head[0] = separator or declared[1], "\n"
 
+    is_large = text.is_streamed or content.size > LARGE_BYTES
     for dialect in find_dialects(head, separator, quote, legacy):
         is_countable = dialect.separator != " " and dialect.separator.isascii()
         if not text.is_streamed and content.size > LIMITS["cells"] and is_countable:
@@ -53,7 +55,7 @@ def text_readings(text: Text, keys: Section, legacy: bool) -> Iterator[Records]:
             dialect.separator,
             {} if legacy else quoted_numbers(head, dialect),
             dialect.rejected_quote,
-            splitter.remainder if text.is_streamed or content.size > LARGE_BYTES else None,
+            splitter.remainder if is_large and polars_is_safe() else None,
         )
 
 

@@ -75,7 +75,10 @@ def _are_long_labels(cells: list[str]) -> bool:
 
 def words_are_labels(column: TextColumn, entries: list[int]) -> bool:
     """Whether these entries, which are not numbers as the others are, are labels."""
-    cells, numbers = column.entries(), column.counts()
+    cells = column.entries()
+    if len(entries) == len(cells):
+        return True
+    numbers = column.counts()
     words = Counter({cells[entry]: numbers[cells[entry]] for entry in entries})
     for cell in [cell for cell in numbers if cell in words or fold_case(cell) in MISSING_NUMBER]:
         del numbers[cell]

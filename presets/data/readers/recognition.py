@@ -10,12 +10,13 @@ from fitscope.solvers.common.errors import InputError
 from .collection import record_grids
 from .content import Content, cannot_stream, open_content, open_unlimited
 from .csv_reader import text_readings
+from .forking import require_polars
 from .formats.unsupported import refuse_known_format, refuse_markup
 from .grid import Grid
 from .quotes import QuoteError, are_text
 from .records import Frames
 from .request import Request
-from .text import Text
+from .text import JSON_REMARK, Text
 from .workbook import is_workbook, workbook_records
 
 PARQUET, ARROW, JSON, ARFF, LIBSVM = "Parquet", "Arrow", "JSON", "ARFF", "libsvm"
@@ -49,6 +50,7 @@ def read_grid(path: str, request: Request) -> Grid:
 def _grids(content: Content, request: Request) -> Iterator[Grid]:
     keys = request.keys
     if name := next((name for name, mark in _SIGNATURES.items() if mark.match(content.start)), ""):
+        require_polars(name)
         from .formats.arrow import arrow_frames
 
         return _typed(arrow_frames(content, name, request), request)
@@ -81,7 +83,7 @@ def _grids(content: Content, request: Request) -> Iterator[Grid]:
 
 
 def _text_format(start: str) -> str:
-    if _JSON.match(start):
+    if _JSON.match(JSON_REMARK.sub("", start)):
         return JSON
     if _ARFF.search(start):
         return ARFF
@@ -94,10 +96,10 @@ def _is_libsvm(start: str) -> bool:
         return False
     lines = [text for line in start.split("\n")[:200] if (text := line.partition("#")[0].strip())]
     rows = [line.split() for line in lines if _LIBSVM_ROW.fullmatch(line)]
-    if (2 * len(rows) <= len(lines) and len(lines) != 2) or not _LIBSVM_ROW.match(lines[0]):
+    if 2 * len(rows) < len(lines):
         return False
     pairs = [[cell for cell in row if ":" in cell] for row in rows]
-    if not any(pairs) or not _LIBSVM_ROW.fullmatch(lines[0].rstrip(":")):
+    if not any(pairs) or not _LIBSVM_ROW.fullmatch(lines[0].rstrip(":")):  # it may be cut short
         return False
     if not all(map(_TIME.fullmatch, chain(*pairs))):
         return True
@@ -108,7 +110,8 @@ def _is_libsvm(start: str) -> bool:
 
 
 def _text_frames(text: Text, name: str, request: Request) -> Frames:
-    from .formats import arff, json_tables, libsvm  # they all need polars
+    require_polars(name)
+    from .formats import arff, json_tables, libsvm
 
     if name == JSON:
         return json_tables.json_frames(text)

@@ -2,10 +2,12 @@
 
 import re
 from collections.abc import Sequence
+from datetime import datetime
 
 import numpy as np
 
 from fitscope.solvers.common.data import EPOCH, Floats
+from fitscope.solvers.common.errors import InputError
 
 from ..names import fold_case, parse_number
 from .cells import DATES, MISSING_NUMBER, NumericCandidates, TextColumn, as_code, join_cells
@@ -14,11 +16,13 @@ from .labels import LARGEST_EXACT, has_code_name
 from .polars_import import pl
 
 _SAMPLE = 100
+_SLICE_ROWS = 200_000  # between slices, Ctrl-C can act
 _MARKS = ("point", "comma")
 _UNAMBIGUOUS = r"\d[.,](\d{1,2}|\d{4,})$|^-?(0|\d{4,})?[.,]\d|[.,]\d+e"
 """A number whose mark cannot be one that groups thousands."""
 _ISO = r"^[12]\d{3}-\d\d-\d\d([ T]\d\d:\d\d:[0-5]\d(\.\d{1,6})?)?$"
 _MICROSECONDS_IN_DAY = 86_400e6
+_FIRST_DAY, _LAST_DAY = (datetime.min - EPOCH).days, (datetime.max - EPOCH).days
 _MAX_MISSING_WORDS = 30
 
 
@@ -26,18 +30,11 @@ def plain_values(name: str, cells: pl.Series, missing: Sequence[str]) -> Numeric
     """Return what reading the column as text would, or None where that takes more rules."""
     codes = [*map(as_code, missing)]
     if cells.dtype in (pl.Date, pl.Datetime):
-        return None if any("-" in code[1:] for code in codes) else _dates(cells)
+        return None if any("-" in code[1:] for code in codes) else _dates(name, cells)
     if cells.dtype == pl.String:
-        found = None if has_code_name(name) else _parsed(cells, codes)
+        found = None if has_code_name(name) else _parsed(name, cells, codes)
     elif cells.dtype.is_numeric():
-        exact = (
-            cells.cast(pl.String) if cells.dtype != pl.Float64 and not _is_whole(cells) else cells
-        )
-        values = exact.cast(pl.Float64).to_numpy()
-        is_whole = _is_whole(cells) or not (values != np.floor(values)).any(where=values == values)
-        found = NumericCandidates(
-            "number", dict.fromkeys(_MARKS if is_whole else ["point"], values)
-        )
+        found = _typed_numbers(cells)
     else:
         return None
     if found is None or found.kind == "date":
@@ -47,9 +44,7 @@ def plain_values(name: str, cells: pl.Series, missing: Sequence[str]) -> Numeric
     largest = max(np.fmax.reduce(values, initial=0), -np.fmin.reduce(values, initial=0))
     if largest >= (np.inf if cells.dtype.is_float() else LARGEST_EXACT):
         return None
-    if "date" in name.lower() and is_compact_date(
-        name, f"{values[np.isfinite(values).argmax()]:.0f}"
-    ):
+    if is_compact_date(name, f"{values[np.isnan(values).argmin()]:.0f}"):
         return None
     numbers = [parse_number(code.replace(",", ".")) for code in codes]
     if numbers := [number for number in numbers if number is not None]:
@@ -57,11 +52,15 @@ def plain_values(name: str, cells: pl.Series, missing: Sequence[str]) -> Numeric
     return NumericCandidates("number", dict.fromkeys(found.by_format, values))
 
 
-def _is_whole(cells: pl.Series) -> bool:
-    return cells.dtype.is_integer()
+def _typed_numbers(cells: pl.Series) -> NumericCandidates:
+    """Take a float32 or a decimal by its digits, so that 0.1 is the 0.1 of a CSV file."""
+    is_exact = cells.dtype == pl.Float64 or cells.dtype.is_integer()
+    values = (cells if is_exact else cells.cast(pl.String)).cast(pl.Float64).to_numpy()
+    marks = ["point"] if (values > np.floor(values)).any() else _MARKS
+    return NumericCandidates("number", dict.fromkeys(marks, values))
 
 
-def _parsed(cells: pl.Series, codes: Sequence[str]) -> NumericCandidates | None:
+def _parsed(name: str, cells: pl.Series, codes: Sequence[str]) -> NumericCandidates | None:
     def is_missing(cell: str) -> bool:
         return fold_case(cell) in MISSING_NUMBER or as_code(cell) in codes
 
@@ -77,7 +76,7 @@ def _parsed(cells: pl.Series, codes: Sequence[str]) -> NumericCandidates | None:
         cells, sample = cells.str.strip_chars(), [cell.strip() for cell in sample]
     if sample and re.match(_ISO, sample[0]) and not any("-" in code[1:] for code in codes):
         moments = _iso_dates(cells)
-        return _dates(moments) if fits(moments) else None
+        return _dates(name, moments) if fits(moments) else None
     if any(parse_number(c.replace(",", ".")) is None and not is_missing(c) for c in sample[:10]):
         return None
 
@@ -112,20 +111,24 @@ def _has(cells: pl.Series, parsed: pl.Series, pattern: str) -> bool:
 
 def _iso_dates(cells: pl.Series) -> pl.Series:
     """Parse dates such as 2024-01-31 and 2024-01-31 09:30:00. Any other cell becomes null."""
-    cell = pl.first()
-    text = pl.when(cell.str.contains(_ISO)).then(cell.str.replace("T", " ", literal=True))
-    moment = pl.coalesce(
-        text.str.to_datetime(form, time_unit="us", strict=False, cache=False)
-        for form in ("%Y-%m-%d %H:%M:%S%.f", "%Y-%m-%d")
+    cell = pl.first().str.replace("T", " ", literal=True)
+    text = (
+        pl.when(cell.str.len_bytes() == len("2024-01-31")).then(cell + " 00:00:00").otherwise(cell)
     )
-    return cells.to_frame().select(moment).to_series()
+    moment = text.str.to_datetime("%Y-%m-%d %H:%M:%S%.f", time_unit="us", strict=False, cache=False)
+    checked = pl.when(cell.str.contains(_ISO)).then(moment)
+    parts = cells.to_frame().iter_slices(_SLICE_ROWS)
+    return pl.concat([part.select(checked).to_series() for part in parts])
 
 
-def _dates(cells: pl.Series) -> NumericCandidates | None:
+def _dates(name: str, cells: pl.Series) -> NumericCandidates | None:
     if cells.null_count() == len(cells):
         return None
     elapsed = cells.dt.epoch("us") - int(np.datetime64(EPOCH, "us").astype(np.int64))
     days: Floats = elapsed.cast(pl.Float64).to_numpy() / _MICROSECONDS_IN_DAY
+    if np.nanmin(days) < _FIRST_DAY or np.nanmax(days) >= _LAST_DAY + 1:
+        problem = f"The column {name} has a date outside the years 1 to 9999. Fix it, or empty it."
+        return NumericCandidates("date", {}, InputError(problem))
     return NumericCandidates("date", dict.fromkeys(ORDERS, days), unit=DATES)
 
 
@@ -154,7 +157,8 @@ def text_column(name: str, cells: pl.Series, lines: Sequence[int], is_quoted: bo
         distinct = strings.unique(maintain_order=True)
         places = pl.Series(np.arange(len(distinct)))
         codes = strings.replace_strict(distinct, places).to_numpy()
-    text = join_cells(distinct.str.strip_chars_start(" ").to_list())
+    parts = (distinct.slice(start, _SLICE_ROWS) for start in range(0, len(distinct), _SLICE_ROWS))
+    text = "\n".join(join_cells(part.str.strip_chars_start(" ").to_list()) for part in parts)
     return TextColumn(name, text, codes, lines, is_quoted)
 
 

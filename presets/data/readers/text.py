@@ -2,6 +2,7 @@
 
 import codecs
 import io
+import re
 from collections.abc import Iterator
 from itertools import islice
 
@@ -15,6 +16,8 @@ from .formats.unsupported import unknown_format
 BLOCK_BYTES = 1 << 22
 """Enough to keep polars busy, and few enough that Ctrl-C never waits long."""
 MAX_LINE_BYTES = 1 << 26
+JSON_REMARK = re.compile(r"^[ \t]*(```|//|#).*", re.M)
+"""A Markdown fence or a line of comment, which people leave around JSON."""
 # With more to choose from, a small Western table is often taken for Polish or Russian.
 _ENCODINGS = "ascii utf-8 utf-8-sig utf-16 utf-16-le utf-16-be utf-32 cp1252".split()  # noqa: SIM905
 # A few terminal codes would be detected as binary data.

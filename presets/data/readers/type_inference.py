@@ -19,6 +19,9 @@ from .identifiers import IndexHint, identifier_kind, is_identifier_name
 from .labels import MAX_CATEGORIES, numbers_are_labels, words_are_labels
 from .numbers import is_number, read_numbers
 
+_MAX_MERGED_SPELLINGS = 100_000
+"""A column with more distinct cells is left out whatever they are, so they are only counted."""
+
 
 def read_numeric(column: TextColumn, *, required: bool = False) -> NumericCandidates | None:
     """Parse the column as numbers or dates. Return None for text, unless they are `required`."""
@@ -118,10 +121,15 @@ def nested_error(name: str) -> InputError:
 def category_column(column: TextColumn, *, is_category: bool = False) -> TableColumn:
     """Type a column of text. One that is declared a category keeps its labels as written."""
     written = column.counts()
-    labels = _labels(written, as_written=is_category)
     counts: Counter[str] = Counter()
-    for cell, n_times in written.items():
-        counts[labels[cell]] += n_times
+    if len(written) > _MAX_MERGED_SPELLINGS and not is_category:
+        labels, counts = {}, written
+        for cell in [c for c in counts if len(c) < 12 and c.strip().casefold() in MISSING and c]:
+            counts[""] += counts.pop(cell)
+    else:
+        labels = _labels(written, as_written=is_category)
+        for cell, n_times in written.items():
+            counts[labels[cell]] += n_times
     missing = counts.pop("", 0)
     n_categories, n_samples = len(counts), counts.total()
     read = cache(partial(_categories, column, as_written=is_category))

@@ -1,4 +1,4 @@
-"""JSON Lines, a JSON list of records, and the other layouts that pandas writes.
+"""Read JSON Lines or a JSON document into batches of typed columns.
 
 Python's json module parses them. polars would force one type on a column, and names no line.
 """
@@ -6,7 +6,7 @@ Python's json module parses them. polars would force one type on a column, and n
 import codecs
 import json
 import re
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Iterator
 from contextlib import contextmanager, suppress
 from itertools import chain, islice
 from typing import Any
@@ -15,15 +15,16 @@ import numpy as np
 
 from fitscope.solvers.common.errors import InputError
 
-from ...names import format_names, number_label
+from ...names import number_label
 from ..content import cannot_stream
 from ..grid import distinct_names
 from ..labels import LARGEST_EXACT
 from ..limits import check_size
 from ..polars_import import pl
 from ..records import Batch, Frames, in_lists
-from ..text import Text
+from ..text import JSON_REMARK, Text
 from .frames import INDEX, NESTED, nulls
+from .json_layouts import as_record, is_record, table_rows
 
 _BATCH_CELLS = 100_000
 _BETWEEN = re.compile(r"\s*([,\]]?)\s*")
@@ -55,28 +56,18 @@ def json_frames(text: Text) -> Frames:
 
 def _has_lines(text: Text) -> bool:
     """Whether the first line is a whole value, and is a record or is followed by more."""
-    first, end, rest = text.start.strip().partition("\n")
+    start = JSON_REMARK.sub("", text.start).strip()
+    first, end, rest = start.partition("\n")
     if not end and len(text.content.start) < text.content.size:  # a long line
-        if text.start.lstrip().startswith("["):
+        if start.startswith("["):
             return False
         with suppress(InputError):
             return len(lines := list(islice(text.lines(), 2))) > 1 and lines[1][1].startswith("{")
         return False
     with suppress(ValueError, RecursionError):
         value = _DECODER.decode(first)
-        return bool(rest) or (isinstance(value, dict) and _is_record(value))
+        return bool(rest) or (isinstance(value, dict) and is_record(value))
     return False
-
-
-def _is_record(value: dict[str, Any]) -> bool:
-    """Whether an object is one row, and not a whole table."""
-    cells = value.values()
-    is_wrapper = any(map(_is_list_of_rows, cells))
-    return not is_wrapper and not all(isinstance(cell, dict | list) for cell in cells)
-
-
-def _is_list_of_rows(value: object) -> bool:
-    return isinstance(value, list) and bool(value) and isinstance(value[0], dict | list)
 
 
 def _names_columns(first: list[Any], second: Any = ()) -> bool:
@@ -104,6 +95,9 @@ def _syntax_reported(line: int = 0) -> Iterator[None]:
 
 def _invalid(line: int, error: json.JSONDecodeError) -> InputError:
     cause = error.msg.removesuffix(" at").lower()
+    before, after = error.doc[max(error.pos - 100, 0) : error.pos], error.doc[error.pos :][:1]
+    if before.rstrip().endswith(",") and after in ("]", "}"):
+        cause = "a comma has nothing after it, before the bracket"
     return InputError(
         f"Line {line:,} is not valid JSON: {cause} at character {error.colno:,}. "
         "Fix it; or if this is delimited text, set data.separator."
@@ -113,7 +107,8 @@ def _invalid(line: int, error: json.JSONDecodeError) -> InputError:
 def _lines(text: Text) -> Iterator[tuple[int, Any]]:
     for number, line in text.lines():
         try:
-            yield number, json.loads(line)
+            if not JSON_REMARK.match(line):
+                yield number, json.loads(line)
         except json.JSONDecodeError as error:
             raise _invalid(number, error) from None
 
@@ -124,11 +119,13 @@ def _document_rows(text: Text) -> Iterator[Any]:
         document = "".join(codecs.iterdecode(text.pieces(), "utf-8"))
     except UnicodeError:
         raise text.invalid() from None
+    if JSON_REMARK.search(text.start):
+        document = JSON_REMARK.sub("", document)
     at = len(document) - len(document.lstrip())
     if document[at] == "{":
         value, at = _DECODER.raw_decode(document, at)
         if not document[at:].strip():
-            yield from _table_rows(value)
+            yield from table_rows(value)
             return
         yield value
         while (at := _skip(document, at)[1]) < len(document):  # indented records, as jq writes
@@ -153,70 +150,6 @@ def _skip(document: str, at: int) -> tuple[str, int]:
     return found[1], found.end()
 
 
-def _table_rows(table: dict[str, Any]) -> Iterable[Any]:
-    """Return the rows of a table that is one object."""
-    values = list(table.values())
-    if isinstance(names := table.get("columns"), list) and _is_list_of_rows(table.get("data")):
-        rows = [_named(names, row, "Row", n) for n, row in enumerate(table["data"], 1)]
-        index = table.get("index")
-        return (
-            _with_index(rows, index)
-            if isinstance(index, list) and len(index) == len(rows)
-            else rows
-        )
-    lists = [name for name, value in table.items() if _is_list_of_rows(value)]
-    if all(isinstance(value, list) for value in values) and len(lists) < len(values):
-        if len(set(map(len, values))) == 1:
-            return (dict(zip(table, row, strict=True)) for row in zip(*values, strict=True))
-        if not lists:
-            raise InputError("The JSON's columns have different lengths. Make them the same.")
-    if "data" in lists or len(lists) == 1:
-        return list(table["data" if "data" in lists else lists[0]])
-    if lists:
-        raise InputError(
-            f"The JSON holds several tables: {format_names(lists)}. Save one of them alone."
-        )
-    if not all(isinstance(value, dict) for value in values) or not values:
-        return [table]
-    inner = list(dict.fromkeys(chain(*values)))
-    check_size(cells=len(inner) * len(values))
-    if _is_by_row(list(table), inner, values):
-        return _with_index(values, list(table))
-    return _with_index(
-        ({n: column.get(key) for n, column in table.items()} for key in inner), inner
-    )
-
-
-def _is_by_row(outer: list[str], inner: list[str], values: list[dict[str, Any]]) -> bool:
-    """Whether an object of objects has one for each row, and not one for each column."""
-    are_numbered = [all(map(str.isdigit, keys)) for keys in (outer, inner)]
-    if are_numbered[0] != are_numbered[1]:
-        return are_numbered[0]
-
-    def is_mixed(cells: Iterable[Any]) -> bool:
-        return len({isinstance(cell, str) for cell in cells if cell is not None}) > 1
-
-    across = is_mixed(values[0].values())
-    down = is_mixed(value.get(inner[0]) for value in values) if inner else False
-    return across if across != down else len(outer) > len(inner)
-
-
-def _with_index(rows: Iterable[dict[str, Any]], index: Sequence[Any]) -> Iterable[dict[str, Any]]:
-    """Put the row names first, unless they only count the rows."""
-    if all(str(name) == str(number) for number, name in enumerate(index)):
-        return rows
-    return ({INDEX: name, **row} for name, row in zip(index, rows, strict=True))
-
-
-def _named(names: Sequence[Any], row: Any, place: str, number: int) -> dict[str, Any]:
-    if not isinstance(row, list) or len(row) != len(names):
-        raise InputError(
-            f"{place} {number:,} is not a list of {len(names):,} cells, as the table's rows are. "
-            "Give every column a cell, even a null."
-        )
-    return dict(zip(distinct_names([str(name) for name in names])[0], row, strict=True))
-
-
 def _batches(
     rows: Iterator[tuple[int, Any]], names: list[str] | None, place: str
 ) -> Iterator[Batch]:
@@ -232,7 +165,7 @@ def _batches(
                 else [*map("__index_level_{}__".format, range(width))]
             )
         for batch in in_lists(chain([first], rows), _BATCH_CELLS // max(width, 20) + 1):
-            records = [_named(names, row, place, n) if names else row for n, row in batch]
+            records = [as_record(names, row, place, n) if names else row for n, row in batch]
             for (number, _), record in zip(batch, records, strict=True):
                 if not isinstance(record, dict):
                     raise InputError(

@@ -11,6 +11,7 @@ from fitscope.solvers.common.errors import InputError
     "content",
     [
         '{"x": [1.5, null, 4], "y": [2, 5, 9]}',
+        '```json\n// Sales\n{"x": [1.5, null, 4], "y": [2, 5, 9]}\n```\n',
         '[["x", "y"], [1.5, 2], [null, 5], [4, 9]]',
         '{"count": 3, "rows": [{"x": 1.5, "y": 2}, {"y": 5}, {"y": 9, "x": "4"}]}',
         '{"x": {"a": 1.5, "b": null, "c": 4}, "y": {"a": 2, "b": 5, "c": 9}}',
@@ -41,7 +42,7 @@ def test_one_record_can_be_predicted(read, written):
 @pytest.mark.parametrize(
     ("content", "message"),
     [
-        ('{"x": 1}\n\n{"x": 2,}\n', "Line 3 is not valid JSON"),
+        ('{"x": 1}\n\n{"x": 2,}\n', "Line 3 is not valid JSON: .*comma"),
         ('[{"x": 1},\n{"x": 2}\n{"x": 3}]', "Line 3 is not valid JSON"),
         ('{"x": 1}\n7\n', "Line 2 is 7, and not a record"),
         ("[[1, 2], [3]]", "Row 2 is not a list of 2 cells"),
