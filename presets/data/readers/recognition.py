@@ -11,8 +11,8 @@ from .collection import record_grids
 from .content import Content, cannot_stream, open_content, open_unlimited
 from .csv_reader import text_readings
 from .forking import require_polars
-from .formats.unsupported import refuse_known_format, refuse_markup
 from .grid import Grid
+from .other_formats import refuse_known_format, refuse_markup
 from .quotes import QuoteError, are_text
 from .records import Frames
 from .request import Request

@@ -11,7 +11,7 @@ import chardet
 from fitscope.solvers.common.errors import InputError
 
 from .content import Content, count_byte
-from .formats.unsupported import unknown_format
+from .other_formats import unknown_format
 
 BLOCK_BYTES = 1 << 22
 """Enough to keep polars busy, and few enough that Ctrl-C never waits long."""

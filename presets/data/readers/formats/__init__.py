@@ -1,1 +1,1 @@
-"""The formats that name and type their own columns, and those that are refused by name."""
+"""The formats that name their own columns and give them types."""
