@@ -17,7 +17,7 @@ from pathlib import Path
 import numpy as np
 
 COLUMNS, BLOCK = 20, 20_000
-ROWS, CAP_MB, EPOCHS = 450_000, 800, 3
+ROWS, CAP_MB, EPOCHS = 400_000, 700, 3
 COMMAND = (sys.executable, "-c", "from fitscope.tui.cli import main; main()")
 
 

@@ -64,7 +64,7 @@ STREAM = Parameter(
     "stream",
     "bool",
     False,
-    "Train by gradient descent on a file that does not fit in memory, a chunk at a time.",
+    "Train in chunks, on a file too large for memory.",
     advanced=True,
 )
 PATH_KEYS = ("file", "test_file")

@@ -19,3 +19,8 @@ def finest(history: History) -> tuple[Sequence[float], History]:
         chunks = history.by_chunk
         return [step / history.chunks_per_epoch for step in chunks.steps], chunks
     return history.steps, history
+
+
+def step_reached(history: History) -> float:
+    """The step of the latest loss."""
+    return finest(history)[0][-1]

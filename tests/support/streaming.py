@@ -2,7 +2,7 @@
 
 import numpy as np
 
-from fitscope.presets.data.streaming import split, spooling, survey
+from fitscope.presets.data.streaming import split, survey
 from fitscope.presets.experiment import Experiment
 from fitscope.presets.preparation import prepare
 from fitscope.solvers.optimizers.streaming import chunks, settings
@@ -11,8 +11,7 @@ from fitscope.solvers.optimizers.streaming import chunks, settings
 def shrink_limits(monkeypatch):
     """Make a few thousand rows as hard to stream as a few million."""
     for module, limits in {
-        survey: {"READ_CELLS": 4000, "MAX_SAMPLE_ROWS": 200},
-        spooling: {"READ_CELLS": 4000},
+        survey: {"READ_CELLS": 4000, "READ_ROWS": 100, "MAX_SAMPLE_ROWS": 200},
         split: {"MAX_SET_ROWS": 300},
         chunks: {"MAX_CHUNK_ROWS": 700},
         settings: {"PLANNED_ROWS": 80_000},

@@ -7,7 +7,7 @@ from fitscope.presets.preparation import PreparedExperiment
 from fitscope.solvers.runtime.clock import solver_time
 from fitscope.solvers.training.history import History
 from fitscope.solvers.training.model import Model
-from fitscope.solvers.training.streamed_history import finest
+from fitscope.solvers.training.streamed_history import finest, step_reached
 
 PLAY_SECONDS = 4.0  # how long a small run takes to play
 SLICE_SECONDS = 0.006
@@ -76,7 +76,7 @@ class Playback:
     def seek(self, step: float) -> None:
         """Make `advance` go to this step at full speed."""
         step = max(step, 0)
-        if step < self.run.steps:
+        if step < max(self.run.steps, step_reached(self.run.history)):
             self._rewind()
         self._due_step = self.run.steps
         self.target_step = step if step > self.run.steps and self.run.ending is None else None
@@ -91,7 +91,7 @@ class Playback:
     def advance(self) -> bool:
         """Work for a few milliseconds, and return whether there is more of the run to show."""
         run, now, steps_before = self.run, monotonic(), self.run.steps
-        n_losses = len(finest(run.history)[1].train)
+        recorded = step_reached(run.history)
         elapsed, self._last_tick = min(now - self._last_tick, 0.25), now
         if self.at_full_speed:
             self._due_step = math.inf if self.target_step is None else self.target_step
@@ -108,7 +108,7 @@ class Playback:
             self.target_step = None
         if run.ending:
             self._stop_looking_ahead()
-        return run.steps > steps_before or len(finest(run.history)[1].train) > n_losses
+        return run.steps > steps_before or step_reached(run.history) > recorded
 
     def close(self) -> None:
         """End the run and its copy, with any work that they have in the background."""

@@ -6,6 +6,7 @@ from typing import TYPE_CHECKING, Any
 from fitscope.presets.result import Result
 from fitscope.solvers.core.contract import STALLED, Diagnosis
 from fitscope.solvers.training.diagnostics import diagnose
+from fitscope.solvers.training.streamed_history import step_reached
 
 from ..views.context import ViewContext
 from ..views.formatting import model_summary
@@ -43,7 +44,7 @@ class StatusReporter:
             final_step=None if is_concealed else playback.final_step,
             noun=run.settings.steps.noun,
             seconds=run.seconds,
-            summary="" if context.is_untrained or view.compare else model_summary(context),
+            summary="" if context.is_untrained or view.compare else _summary(context),
             message=subject.message,
             diagnosis=self._diagnose(context) if shows_this_run else None,
             warnings=(*warnings, *context.prepared.warnings),
@@ -64,6 +65,14 @@ class StatusReporter:
             interval = max(MIN_DIAGNOSIS_INTERVAL, 10 * (monotonic() - began))
             self._next_diagnosis = monotonic() + interval
         return self._diagnosis
+
+
+def _summary(context: ViewContext) -> str:
+    """Describe the model, or say how far a streamed run is into its epoch."""
+    run = context.run
+    if run.ending is None and (part := step_reached(run.history) - run.steps) > 0:
+        return f"{part:.0%} of the next"
+    return model_summary(context)
 
 
 def _result(context: ViewContext) -> dict[str, Any]:

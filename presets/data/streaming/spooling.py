@@ -18,9 +18,7 @@ from ..readers.schema_matching import MatchedRows
 from ..table import locate
 from .split import KeptRows
 from .spool import Spool
-from .survey import READ_CELLS
-
-MIN_READ_ROWS = 1000
+from .survey import read_cells
 
 
 class Spooler:
@@ -46,9 +44,9 @@ class Spooler:
     def read(self, path: str) -> Iterator[int]:
         """Read the whole file, and yield the number of rows so far after each chunk."""
         schema, n_columns = self._schema, len(self._schema.training["columns"])
-        n_rows = max(READ_CELLS // max(n_columns, len(schema.columns)), MIN_READ_ROWS)
+        width = max(n_columns, len(schema.columns))  # word counts make a row wider
         reading = schema.sources, schema.reading, schema.text_names
-        max_cells = min(n_rows * n_columns, READ_CELLS)
+        max_cells = read_cells(width) // width * n_columns
         for matched in matching_chunks(path, *reading, max_cells):
             with errors_naming_file(path):
                 labelled = schema.labelled(matched)

@@ -13,7 +13,7 @@ from fitscope.solvers.common.parameters import Section
 
 from ..loaded_data import Progress
 from ..names import fold_case, parse_number
-from ..readers.cells import MAX_FEW_VALUES
+from ..readers.cells import MAX_FEW_VALUES, join_cells
 from ..readers.chunks import read_first_rows
 from ..readers.column_names import with_names
 from ..readers.file_bytes import errors_naming_file
@@ -21,12 +21,13 @@ from ..readers.grid import Grid, GridColumn
 from ..readers.reader import _infer_types, reading_keys
 from ..readers.recognition import read_grids
 from ..readers.request import Request
+from ..readers.series import as_strings
 from ..table import Table
 
 if TYPE_CHECKING:
     import polars as pl
 
-READ_CELLS = 250_000
+READ_CELLS, MAX_READ_CELLS, READ_ROWS = 250_000, 2_000_000, 2000
 SAMPLE_CELLS = 400_000
 MIN_SAMPLE_ROWS, MAX_SAMPLE_ROWS = 500, 20_000
 MAX_LABELS = 1000
@@ -45,6 +46,11 @@ class Survey:
     n_rows: int
 
 
+def read_cells(width: int) -> int:
+    """The cells to read at a time. Each column has a fixed cost, so wide rows get more."""
+    return max(READ_CELLS, min(READ_ROWS * width, MAX_READ_CELLS))
+
+
 def survey(path: str, section: Section, seed: int, progress: Progress) -> Survey:
     first = read_first_rows(path, section, READ_CELLS)
     names = [column.name for column in first.columns]
@@ -59,7 +65,7 @@ def survey(path: str, section: Section, seed: int, progress: Progress) -> Survey
         progress(f"Counting {n_rows:,} rows", fraction := done)
 
     with errors_naming_file(path):
-        for grid in read_grids(path, Request(keys, report, max_cells=READ_CELLS)):
+        for grid in read_grids(path, Request(keys, report, max_cells=read_cells(len(names)))):
             sample.add(grid, n_rows)
             labels.add(grid, n_rows)
             n_rows += len(grid.columns[0].lines)
@@ -127,15 +133,15 @@ def _take(grid: Grid, rows: Ints, start: int) -> dict[int, Row]:
 
 
 def _written(column: GridColumn, rows: Ints) -> list[str]:
-    if not isinstance(column.cells, str):
-        return replace(column, cells=column.cells.gather(rows)).written()
-    return list(map(column.written().__getitem__, rows.tolist()))
+    if isinstance(column.cells, str):
+        return list(map(column.written().__getitem__, rows.tolist()))
+    return [(cell or "").strip() for cell in as_strings(column.cells[rows]).to_list()]
 
 
 def _as_cells(column: GridColumn, written: tuple[str, ...]) -> "str | pl.Series":
     if column.is_nested and not isinstance(column.cells, str):
         return column.cells.clear(len(written))
-    return "\n".join(written)
+    return join_cells(written)
 
 
 def _typed(first: Table, chunk: Grid, rows: tuple[Row, ...], keys: Section) -> Table:

@@ -24,6 +24,7 @@ from ..descent.diagnostics import RESCALE, DescentMonitor
 from ..descent.epoch import epoch_loop
 from ..descent.explanation import rule_section
 from ..descent.gradient_descent import MAX_NORM
+from ..descent.schedules import Schedule
 from ..descent.start import configure, is_bounded
 from ..descent.state import DescentState
 from ..explanation import objective_section
@@ -67,6 +68,7 @@ class StreamedDescent(PausableStepper):
         self._curvature = Curvature(self.risk)
         self._monitor = DescentMonitor(self._curvature, self._origin)
         self._random = np.random.default_rng([settings.seed, 2])
+        self._is_testable = bool(self.stop.tolerance) and not why_untestable(self.risk)
         self._next_test = 1
         self.chunks_done = 0
         self.evaluation: Evaluation | None = None
@@ -170,7 +172,7 @@ class StreamedDescent(PausableStepper):
         is_last = epoch >= self.stop.max_steps
         if is_last and self._monitor.ended_diverged(self.config, theta, at_limit=True):
             return self._diverged()
-        tests = bool(tolerance) and not why_untestable(risk)
+        tests = self._is_testable
         if not (is_last or (tests and epoch >= self._next_test and self._has_settled(change))):
             return None
         self._next_test = epoch + 1 + epoch // 4
@@ -178,7 +180,7 @@ class StreamedDescent(PausableStepper):
         value, decrease = self.evaluation = yield from evaluate(chunks, theta, risk.l1, tests=tests)
         epochs = count(epoch, "epoch")
         if (
-            is_negligible(decrease, value, risk.loss_scale(), tolerance)
+            is_negligible(decrease, value, risk.loss_scale_at(theta), tolerance)
             and not risk.lost_precision()
         ):
             return Termination(
@@ -192,10 +194,9 @@ class StreamedDescent(PausableStepper):
             message = f"Took {epochs}. Streaming has no optimality test for {why_untestable(risk)}"
             return Termination("max-steps", f"{message}; raise stop.max_steps to train for longer.")
         message = f"Not converged after {epochs}"
-        if 0 <= decrease < value and not risk.lost_precision():
-            message += (
-                f": a Newton step would lower the objective by about {percent(decrease / value)}"
-            )
+        if 0 <= decrease < abs(value) and not risk.lost_precision():
+            gain = percent(decrease / abs(value))
+            message += f": a Newton step would lower the objective by about {gain}"
         if cause := self._cause_of_limit():
             return Termination("max-steps", f"{message}. {cause.message} {advice(cause)}")
         return Termination("max-steps", f"{message}; raise stop.max_steps to come closer.")
@@ -204,7 +205,7 @@ class StreamedDescent(PausableStepper):
         """Whether the epoch moved θ so little, by the sample's curvature, that a test may pass."""
         theta = self.position()
         distance = float(change @ self.risk.hessian(theta).times(change)) / 2
-        scale = self.risk.loss_scale()
+        scale = self.risk.loss_scale_at(theta)
         return is_negligible(distance / SETTLED, self.risk.value(theta), scale, self.stop.tolerance)
 
     def _diverged(self) -> Termination:
@@ -212,12 +213,15 @@ class StreamedDescent(PausableStepper):
 
     def _cause_of_limit(self) -> Diagnosis | None:
         """Why the run is far from the optimum, if more epochs are the wrong remedy."""
-        if not self.evaluation or self.evaluation.decrease <= FAR * abs(self.evaluation.value):
+        if not (self._is_testable and self.evaluation):
+            return None
+        if self.evaluation.decrease <= FAR * abs(self.evaluation.value):
             return None
         if scaling := self.risk.uneven_scaling():
             return Diagnosis(f"The features need scaling: {scaling}.", RESCALE)
-        if self.evaluation.decrease == math.inf:
-            return None
+        if self.config.automatic and type(self.config.schedule) is Schedule:
+            message = "At a constant rate, the noise of the batches never dies down."
+            return Diagnosis(message, {"optimizer.schedule": "auto"})
         if is_limited_by_outliers(self.risk, self.config):
             message = "One learning rate for every weight is slow on these rows."
             return Diagnosis(message, {"optimizer.name": "auto"})

@@ -9,7 +9,7 @@ from fitscope.solvers.common.errors import InputError
 from fitscope.solvers.common.formatting import count, number
 from fitscope.solvers.runtime.clock import compiling
 from fitscope.solvers.training.loop import Run
-from fitscope.solvers.training.streamed_history import finest
+from fitscope.solvers.training.streamed_history import finest, step_reached
 
 from ...errors import describe_error
 from ...figures.files import has_matplotlib
@@ -132,7 +132,7 @@ def _is_worth_waiting_for(run: Run) -> bool:
 
 def _steps_taken(run: Run) -> float:
     """A streamed run counts a part of an epoch."""
-    return max(run.steps, finest(run.history)[0][-1])
+    return max(run.steps, step_reached(run.history))
 
 
 def _progress_label(run: Run) -> str:
