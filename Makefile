@@ -42,7 +42,7 @@ lint: .venv/installed-dev
 
 check: lint test bounds
 
-BENCHMARKS ?= race networks attacks growth search tables experience remote
+BENCHMARKS ?= race networks attacks growth search tables streaming experience remote
 
 # Measured as users get it: from a wheel, built afresh.
 bench: .venv-bench/installed

@@ -12,7 +12,10 @@ def describe_error(error: Exception) -> str:
     if os.environ.get("FITSCOPE_DEBUG"):
         raise error
     if isinstance(error, MemoryError):
-        return "Out of memory. Use fewer rows or columns, a lower degree, or a smaller model."
+        return (
+            "Out of memory. Use fewer rows or columns, a lower degree or a smaller model; "
+            "or set data.stream = true."
+        )
     return (
         f"fitscope or a plugin failed with {type(error).__name__}: {str(error).rstrip('.'):.300}. "
         "Set FITSCOPE_DEBUG=1 to see where."

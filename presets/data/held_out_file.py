@@ -30,7 +30,7 @@ def with_test_file(source: LoadedData, section: Section) -> LoadedData:
     warnings: list[str] = []
     weights_name = source.weights_name or ""
     schema = Schema(data.columns, source.reading, data.target, weights_name, with_ids=True)
-    test, ids, rows = schema.read_labelled(path, warnings.append)
+    ((test, ids, rows),) = schema.labelled_chunks(path, warnings.append)
     X = np.vstack([data.X, test.X])
     columns = _with_unseen(data.columns, X[len(data) :])
     if unseen := [new.name for new, old in zip(columns, data.columns, strict=True) if new != old]:

@@ -1,9 +1,10 @@
 """A new table's rows as a fitted model's features: matched by name, derived and counted."""
 
-from collections.abc import Callable, Mapping, Sequence
+from collections.abc import Callable, Iterator, Mapping, Sequence
 from contextlib import suppress
 from dataclasses import dataclass, replace
 from functools import cached_property
+from itertools import chain
 from typing import TYPE_CHECKING, NamedTuple
 
 import numpy as np
@@ -61,6 +62,8 @@ class Schema:
         weights: The column of their sample weights, if they have one.
         carried: Columns to return as text.
         with_ids: Also return the columns of data.id, if the table has them.
+        stream: Read the file a chunk at a time, so that it may be of any size.
+        max_cells: If not 0, the most cells of features to make at a time.
     """
 
     columns: Sequence[Column]
@@ -69,6 +72,8 @@ class Schema:
     weights: str = ""
     carried: Sequence[str] = ()
     with_ids: bool = False
+    stream: bool = False
+    max_cells: int = 0
 
     @cached_property
     def training(self) -> Section:
@@ -99,9 +104,14 @@ class Schema:
         return self.training["id"] if self.with_ids else ()
 
     def read(self, table: "str | pl.DataFrame", warn: Warn) -> NewRows:
-        """Read a table to predict."""
+        """Read a whole table to predict."""
+        (rows,) = self.chunks(table, warn)
+        return rows
+
+    def chunks(self, table: "str | pl.DataFrame", warn: Warn) -> Iterator[NewRows]:
+        """Read a table to predict, in one chunk unless `stream` or `max_cells` is set."""
         try:
-            matched = self._match(table, warn)
+            chunks = self._match(table, warn)
         except InputError:
             if self.carried and replace(self, carried=())._fits(table):
                 absent = [name for name in self.carried if not self._has(table, name)]
@@ -109,33 +119,40 @@ class Schema:
                     f"The table has no column {format_names(absent)} to keep. Check its name."
                 ) from None
             raise
-        return NewRows(self._features(matched, self._values(matched)), self._texts(matched))
+        for matched in chunks:
+            yield NewRows(self._features(matched, self._values(matched)), self._texts(matched))
 
-    def read_labelled(self, path: str, warn: Warn) -> LabelledRows:
+    def labelled_chunks(self, path: str, warn: Warn) -> Iterator[LabelledRows]:
         """Read a table to score, and warn of the rows that are left out."""
         from .readers.file_bytes import errors_naming_file, file_title
 
         assert self.target
+        title, target = file_title(path), self.target.name
         try:
-            matched = self._match(path, warn)
+            chunks = self._match(path, warn)
         except InputError:
             if not replace(self, target=None, weights="")._fits(path):
                 raise
-            if not self._has(path, *self.derivation.inputs([self.target.name])):
-                lack = f"{file_title(path)} has no column {self.target.name} to score against."
+            if not self._has(path, *self.derivation.inputs([target])):
+                lack = f"{title} has no column {target} to score against."
                 raise InputError(f"{lack} {_ADVICE}") from None
             if not self.weights or self._has(path, *self.derivation.inputs([self.weights])):
                 raise
             warn(f"The table has no {self.weights}, so every row counts once.")
-            return replace(self, weights="").read_labelled(path, warn)
-        with errors_naming_file(path):
-            labelled = self.labelled(matched)
-            if not len(labelled.data):
-                raise InputError(f"No row has a {self.target.name} to score against. {_ADVICE}")
-        if n_dropped := len(matched.X) - len(labelled.data):
-            reason = f"no {self.target.name}" + " or a weight of 0" * bool(self.weights)
-            warn(f"Left out {count(n_dropped, 'row')} with {reason}.")
-        return labelled
+            yield from replace(self, weights="").labelled_chunks(path, warn)
+            return
+        n_read = n_kept = 0
+        for matched in chunks:
+            with errors_naming_file(path):
+                labelled = self.labelled(matched)
+            n_read, n_kept = n_read + len(matched.X), n_kept + len(labelled.data)
+            if len(labelled.data):
+                yield labelled
+        if not n_kept:
+            raise InputError(f"{title}: No row has a {target} to score against. {_ADVICE}")
+        if n_kept < n_read:
+            reason = f"no {target}" + " or a weight of 0" * bool(self.weights)
+            warn(f"Left out {count(n_read - n_kept, 'row')} with {reason}.")
 
     def labelled(self, matched: "MatchedRows") -> LabelledRows:
         """Turn rows that were read with `sources` and `text_names` into labelled ones."""
@@ -157,17 +174,37 @@ class Schema:
         texts = {name: [cells[row] for row in rows] for name, cells in self._texts(matched).items()}
         return LabelledRows(data if kept.all() else data.take(rows), texts, rows)
 
-    def _match(self, table: "str | pl.DataFrame", warn: Warn) -> "MatchedRows":
-        from .readers.schema_matching import read_matching_rows  # built-in data needs no reader
+    def _match(self, table: "str | pl.DataFrame", warn: Warn) -> Iterator["MatchedRows"]:
+        """Read the first chunk at once, so that a table with other columns is refused here."""
+        # Built-in data needs none of the readers' libraries.
+        from .readers.chunks import matching_chunks
+        from .readers.schema_matching import read_matching_rows
 
+        sources, reading, names = self.sources, self.reading, self.text_names
         try:
-            return read_matching_rows(table, self.sources, self.reading, warn, self.text_names)
+            if self.stream and isinstance(table, str):
+                chunks = matching_chunks(table, sources, reading, names, warn=warn)
+            else:
+                chunks = iter([read_matching_rows(table, sources, reading, warn, names)])
+            chunks = chain([next(chunks)], chunks)
         except InputError:
             if not self._ids:
                 raise
-        matched = replace(self, with_ids=False)._match(table, warn)
-        warn(f"The table has no {format_names(self._ids)}, so its rows have no such identifier.")
-        return matched
+            chunks = replace(self, with_ids=False)._match(table, warn)
+            warn(f"The table has no {format_names(self._ids)}, so that identifier is left out.")
+        return chain.from_iterable(map(self._divided, chunks))
+
+    def _divided(self, matched: "MatchedRows") -> Iterator["MatchedRows"]:
+        """Divide rows whose features, such as word counts, would take too much memory at once."""
+        n_rows = len(matched.X)
+        size = max(self.max_cells // len(self.columns), 1) if self.max_cells else n_rows
+        if size >= n_rows:
+            yield matched
+            return
+        for start in range(0, n_rows, size):
+            rows = slice(start, start + size)
+            texts = {name: cells[rows] for name, cells in matched.texts.items()}
+            yield matched._replace(X=matched.X[rows], texts=texts, lines=matched.lines[rows])
 
     def _texts(self, matched: "MatchedRows") -> dict[str, list[str]]:
         names = (name for name in (*self._ids, *self.carried) if name in matched.texts)
@@ -176,7 +213,8 @@ class Schema:
     def _fits(self, table: "str | pl.DataFrame") -> bool:
         """Whether the table can be read. This only serves to find the cause of a failure."""
         with suppress(InputError):
-            return bool(self._match(table, lambda warning: None))
+            self._match(table, lambda warning: None)
+            return True
         return False
 
     def _has(self, table: "str | pl.DataFrame", *names: str) -> bool:

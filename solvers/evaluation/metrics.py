@@ -44,9 +44,12 @@ def error_name(n_classes: int) -> str:
 
 
 def loss(name: str, y: Floats, prediction: Prediction, weights: Floats | None = None) -> float:
-    """The mean loss that a curve shows: MSE, log loss, hinge loss or error rate."""
+    """The mean loss that a curve shows: MSE, log loss, hinge loss or error rate.
+
+    For "log MSE", both the target and the predictions are given as logarithms.
+    """
     with np.errstate(all="ignore"):
-        if name == "MSE":
+        if name in ("MSE", "log MSE"):
             return _mean((prediction.values - y) ** 2, weights)
         if name == "log loss" and prediction.probabilities is not None:
             return log_loss(y, prediction.probabilities, weights)

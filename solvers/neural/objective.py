@@ -16,6 +16,7 @@ from ..optimizers.adversarial.objective import AdversarialRisk
 from ..optimizers.descent.epoch import DescentConfig, HasFusedEpoch, RunUpdates
 from ..optimizers.objective import EmpiricalRisk
 from ..optimizers.row_gradients import RowwiseRisk
+from ..optimizers.streaming.chunks import stand_in
 from ..runtime.pausing import checkpoint
 from ..runtime.threads import in_parallel
 from .activations import ACTIVATIONS
@@ -51,7 +52,7 @@ class NetworkObjective(RowwiseRisk, HasFusedEpoch):
         self.architecture = shape = Architecture.of(config, problem.terms, problem.n_classes)
         _refuse_too_many_starts(shape, settings.optimizer.get("starts", 1))
         may_scale = not settings.optimizer_spec.private or problem.preprocessor.scale is not None
-        self.target = target = TargetScale.of(problem) if may_scale else TargetScale()
+        self.target = target = TargetScale.of(stand_in(problem)) if may_scale else TargetScale()
         self.unit = target.unit**2
         loss = {0: Squared, 2: Logistic}.get(problem.n_classes, Softmax)
         self.formula = loss.formula.replace("θᵀx", "ŷ")

@@ -2,6 +2,7 @@
 
 import math
 from collections import Counter
+from collections.abc import Mapping
 from dataclasses import dataclass, replace
 from functools import cached_property
 from itertools import combinations_with_replacement
@@ -190,16 +191,20 @@ class Preprocessor:
 
     def unseen(self, X: Floats) -> list[str]:
         """A warning for each column that holds a category that training never saw."""
-        warnings = []
-        for index, codes in self.seen.items():
-            column = self.columns[index]
-            if n_unseen := count_unseen(X[:, index], column, codes):
-                warnings.append(
-                    f"{column.name} has a category that training never saw, in {n_unseen:,} of "
-                    f"{len(X):,} rows; it is replaced by the most frequent, "
-                    f"{column.categories[int(self.fill[index])]}."
-                )
-        return warnings
+        return self.unseen_warnings(self.count_unseen(X), len(X))
+
+    def count_unseen(self, X: Floats) -> dict[int, int]:
+        """For each category column, how many of these rows have a category that is not `seen`."""
+        return {i: count_unseen(X[:, i], self.columns[i], codes) for i, codes in self.seen.items()}
+
+    def unseen_warnings(self, counts: Mapping[int, int], n_rows: int) -> list[str]:
+        return [
+            f"{self.columns[index].name} has a category that training never saw, in {n_unseen:,} "
+            f"of {n_rows:,} rows; it is replaced by the most frequent, "
+            f"{self.columns[index].categories[int(self.fill[index])]}."
+            for index, n_unseen in counts.items()
+            if n_unseen
+        ]
 
 
 def learn_preprocessing(
@@ -228,12 +233,17 @@ def learn_preprocessing(
     if features.scale == "none":
         return preprocessor, base, terms
 
-    categorical = [i for i, (column, _) in enumerate(preprocessor.sources) if column in seen]
+    # Scaling would magnify a rare category or word.
+    unscaled = [
+        term
+        for term, (column, _) in enumerate(preprocessor.sources)
+        if column in seen or data.columns[column].unit == "words"
+    ]
     if features.scale == "shared":
-        shift, scale = shared_scaling(terms, categorical)
+        shift, scale = shared_scaling(terms, unscaled)
     else:
         shift, scale = learn_scaling(terms, features.scale, data.sample_weight)
-    shift[categorical], scale[categorical] = 0.0, 1.0
+    shift[unscaled], scale[unscaled] = 0.0, 1.0
     preprocessor = replace(preprocessor, shift=shift * centre, scale=scale)
     design = preprocessor.rescale(terms)
     if not (np.isfinite(scale).all() and np.isfinite([design.min(), design.max()]).all()):

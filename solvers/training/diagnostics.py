@@ -139,7 +139,7 @@ def _rising_validation(run: Run, sets: dict[str, Data]) -> Diagnosis | None:
 
 def _noise_floor(history: History, n_samples: int) -> float:
     """A rise that a few unlucky rows, or a nearly perfect fit, could explain."""
-    if history.loss_name == "MSE":
+    if history.loss_name in ("MSE", "log MSE"):
         return 0.02 * history.validation[0]
     floor = max(4 / n_samples, 0.05)
     if history.loss_name == "error rate":  # two standard errors of a difference between two rates

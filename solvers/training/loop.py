@@ -206,7 +206,7 @@ class Run:
     def _loss_name(self) -> str:
         n_classes, name = len(self._target.categories), self.settings.model_spec.loss
         if not n_classes:
-            return "MSE"
+            return "log MSE" if self._target.fit_log else "MSE"
         return "error rate" if name == "hinge loss" and n_classes > 2 else name
 
     def _make_monitors(self, problem: Problem, validation: Data | None) -> dict[str, LossMonitor]:

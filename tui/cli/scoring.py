@@ -8,6 +8,7 @@ from typing import Any
 from fitscope.presets.preparation import PreparedExperiment
 from fitscope.presets.result import Result
 from fitscope.solvers.core.contract import Diagnosis
+from fitscope.solvers.linear.inference.validity import NoInferenceError
 from fitscope.solvers.runtime.clock import solver_time
 from fitscope.solvers.training.loop import Run
 
@@ -41,6 +42,10 @@ class SampledResult(Result):
         """Only a run that diverged is diagnosed, since a diagnosis may read every row."""
         return self.sample.diagnosis if self.diverged else None
 
+    @cached_property
+    def inference(self) -> NoInferenceError:
+        return NoInferenceError("the run was interrupted", "Let it finish.")
+
     @property
     def warnings(self) -> list[str]:
         sizes = ", ".join(f"{len(r):,} {name}" for name, r in self.sample.prepared.sets.items())
@@ -53,7 +58,7 @@ def score_run(prepared: PreparedExperiment, run: Run, interrupts: InterruptHandl
     result = Result(prepared, run)
     if not interrupts.requested:
         with suppress(KeyboardInterrupt), interrupts.immediate():
-            _ = result.scores, result.baseline
+            _ = result.scores, result.baseline, result.inference
             return result
     if len(prepared.source.data) <= MAX_UNSAMPLED_ROWS:
         return result

@@ -46,7 +46,7 @@ def export(
     if model.status == "diverged":
         raise InputError(f"The run diverged, so there is nothing to predict. {model.message}")
     found = predict_table(model, prepared.source.reading, request.table)
-    write_atomically(request.path, found.as_csv(model.target.name), force=True)
+    write_atomically(request.path, "".join(found.csv_parts(model.target.name)), force=True)
     rows = count(len(found.prediction.values), "prediction")
     return " ".join([f"Wrote {rows} of the model to {request.path}{unfinished}.", *found.warnings])
 

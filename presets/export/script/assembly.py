@@ -10,8 +10,6 @@ from fitscope.solvers.core.settings import Settings
 from fitscope.solvers.core.specs import SklearnEquivalent
 from fitscope.solvers.training.problem import make_problem
 
-from ...data.keys import STREAM
-from ...experiment import Experiment
 from ...preparation import PreparedExperiment
 from .code_text import comment, indented, merge_imports
 from .preprocessing import CLASSES, preprocessing_code
@@ -39,17 +37,8 @@ _LARGEST_TERMS = {
 }
 
 
-def check_exportable(experiment: Experiment) -> None:
-    if STREAM.read(experiment.get("data.stream", False), "data"):
-        raise InputError(
-            "The script would load the whole table, which data.stream is there to avoid. Set "
-            "data.stream to false to export it anyway, or keep the streamed model with --save."
-        )
-
-
 def script_for(prepared: PreparedExperiment) -> str:
     """Write a script that trains the model and prints lines such as "validation accuracy: 0.95"."""
-    check_exportable(prepared.experiment)
     settings = prepared.settings
     problem = make_problem(settings, prepared.train)
     equivalent = _equivalent(problem, settings)
@@ -70,6 +59,9 @@ def script_for(prepared: PreparedExperiment) -> str:
     title = prepared.experiment.title or f"{settings.model_spec.name} on {prepared.source.title}"
     heading = [comment(f"{title.rstrip('.')}: exported by fitscope.")]
     caveats = (equivalent.caveat, *preprocessing.caveats, *caveats, *_stop_caveats(settings))
+    if (n_rows := prepared.sizes["train"]) > len(prepared.train):
+        sample = f"this script fits a sample of {len(prepared.train):,}"
+        caveats = (*caveats, f"fitscope streams {n_rows:,} training rows; {sample}.")
     if caveat := " ".join(filter(None, caveats)):
         heading.append(comment(f"Not an exact equivalent. {caveat}"))
     gap = "\n\n\n" if body.startswith("def ") else "\n\n"

@@ -15,6 +15,7 @@ from fitscope.solvers.training.powers import MAX_CANCELLATION, distant_column
 from ...preparation import PreparedExperiment
 from .code_text import call
 
+MAX_LISTED = 12
 REQUEST_WEIGHTS = ".set_fit_request(sample_weight=True)"
 
 CLASSES = {
@@ -51,19 +52,22 @@ def preprocessing_code(prepared: PreparedExperiment, problem: Problem) -> Prepro
     fill = [_mean_imputer(weighted)] if np.isnan(X[:, numeric]).any() else []
     scale = _scaler(prepared.settings, preprocessor, weighted)
     centre, caveats = _centring(prepared.settings, problem, weighted)
-    if not categorical:
+    words = {i for i, column in enumerate(preprocessor.columns) if column.counted_word and scale}
+    if not (categorical or words):
         expand = [f"PolynomialFeatures({degree}, include_bias=False)"] if degree > 1 else []
         return PreprocessingCode([*fill, *centre, *expand, *scale], caveats=caveats)
 
-    groups = {"numbers": [*fill, *scale]} if numeric else {}
+    groups = {"numbers": [*fill, *scale]} if len(numeric) > len(words) else {}
+    groups |= {"words": []} if words else {}
     encoders = {column: tuple(_encoder(preprocessor, X, column)) for column in categorical}
     names = {
         steps: f"categories_{i + 1}" if i else "categories"
         for i, steps in enumerate(dict.fromkeys(encoders.values()))
     }
     groups |= {name: list(steps) for steps, name in names.items()}
-    runs = groupby(columns, lambda i: names[encoders[i]] if i in categorical else "numbers")
-    parts = [f"({name}, {list(run)})" for name, run in runs]
+    group_of = dict.fromkeys(words, "words") | {i: names[steps] for i, steps in encoders.items()}
+    runs = groupby(columns, lambda i: group_of.get(i, "numbers"))
+    parts = [f"({name}, {_positions(list(run))})" for name, run in runs]
     if degree > 1 and numeric:
         products = f"PolynomialFeatures((2, {degree}), include_bias=False)"
         groups["products"] = [*fill, *centre, products, *scale]
@@ -71,6 +75,11 @@ def preprocessing_code(prepared: PreparedExperiment, problem: Problem) -> Prepro
     definitions = "".join(f"{name} = {chained(steps)}\n" for name, steps in groups.items())
     definitions += f"columns = {call('make_column_transformer', parts)}\n"
     return PreprocessingCode(["columns"], definitions, caveats)
+
+
+def _positions(run: list[int]) -> str:
+    """Write consecutive column numbers."""
+    return str(run) if len(run) <= MAX_LISTED else f"list(range({run[0]}, {run[-1] + 1}))"
 
 
 def chained(steps: list[str]) -> str:

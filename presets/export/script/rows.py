@@ -63,7 +63,9 @@ def rows_code(prepared: PreparedExperiment) -> RowsCode:
     formulas = "".join(f" {name} = {expression}." for name, expression in derived.items())
     legend = comment(f"X: {names}. y: {data.target.name}.{weights}{formulas}")
     source = prepared.source
-    is_changed = source.unedited or source.n_test_rows or "derive" in source.reading
+    is_changed = (
+        source.unedited or source.streamed or source.n_test_rows or "derive" in source.reading
+    )
     is_plain = not (is_changed or source.word_columns)
     if is_plain and (loading := _built_in(prepared) or _file(prepared)):
         return RowsCode(f"{legend}\n{loading.code}\n\n{_split(prepared)}", loading.imports)

@@ -70,6 +70,7 @@ def with_exact_scaling(
     learned, deviation = problem.preprocessor, statistics.deviation
     is_exact = np.isfinite(deviation) & np.isfinite(statistics.low)
     is_exact[list(learned.seen)] = False
+    is_exact &= [column.unit != "words" for column in learned.columns]
     preprocessor = replace(learned, fill=np.where(is_exact, statistics.mean, learned.fill))
 
     terms = [term for term, (column, _) in enumerate(learned.sources) if is_exact[column]]

@@ -184,3 +184,24 @@ def test_powers_of_years_are_centred_in_the_script_too(trained, tmp_path, keys):
     np.testing.assert_allclose(names["model"].predict(names["X"]), ours, atol=1e-6)
     prepared, _ = trained(keys | {"model.intercept": False})
     assert "The powers of year are so alike" in script_for(prepared)
+
+
+@pytest.mark.parametrize("model", ["linear", "svm"])
+def test_derived_columns_words_a_log_target_and_a_test_file_give_the_same_fit(
+    trained, mixed_table, model
+):
+    keys = {
+        "data.features": ["size", "shape", "ratio"],
+        "data.derive": {"ratio": "size / (1 + weight^2)", "cost": "10 + price"},
+        "data.target": "cost",
+        "data.text": ["colour"],
+        "data.target_transform": "log",
+        "data.test_file": mixed_table["data.file"],
+        "model.name": model,
+        "regularizer.name": "ridge" if model == "linear" else None,
+    }
+    prepared, fitted = trained(mixed_table | keys)
+    names, test = executed(script_for(prepared)), prepared.sets["test"]
+    assert_same_rows(names, prepared)
+    tolerance = 1e-9 if model == "linear" else 1e-3
+    np.testing.assert_allclose(names["predicted"], fitted.predict_encoded(test.X).values, tolerance)

@@ -57,7 +57,7 @@ def test_adult_is_searched_by_average_precision_and_scored_on_its_test_file(resu
     assert scored["rows"] == 16_281
     assert f"{scored['metrics']['average_precision']:.3g} on 16,281 test rows" in study["message"]
 
-    is_rich = pd.read_csv(test, skiprows=1, header=None)[14] == " >50K."
+    is_rich = pd.read_csv(test, comment="|", header=None)[14].str.contains(">")
     predicted = result_of("predict", "adult.fitscope", test)
     precision = average_precision_score(is_rich, np.array(predicted["probabilities"])[:, 1])
     recall = recall_score(is_rich, np.array(predicted["predictions"]) == ">50K")

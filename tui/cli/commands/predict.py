@@ -1,5 +1,6 @@
 """fitscope predict and fitscope score: a saved model applied to a new table."""
 
+from fitscope.presets.data.keys import STREAM
 from fitscope.presets.data.readers.keys import READING
 from fitscope.presets.export.command import read_assignment
 from fitscope.presets.export.model_file import load_model
@@ -25,12 +26,12 @@ def print_predictions(model_path: str, table: str, flags: Flags) -> int:
         progress.show("Predicting")
         model = load_model(model_path)
         found = predict_table(model, _reading(model.reading, flags), table, flags.keep)
-    text = "" if flags.json else found.as_csv(name)
     _warn(console, found.warnings)
     if flags.json:
         console.print_json(found.as_json())
     else:
-        write_utf8(text)
+        for text in found.csv_parts(name):
+            write_utf8(text)
     return OK
 
 
@@ -62,7 +63,8 @@ def _reading(saved: Section, flags: Flags) -> Section:
     """Return the keys for reading the table: those of training, overridden by --set."""
     pairs = map(read_assignment, flags.assignments)
     given = {key.removeprefix("data."): value for key, value in pairs if value is not None}
-    checked = read_section("data", (p for p in READING if p.name != "categories"), given)
+    keys = (key for key in (*READING, STREAM) if key.name != "categories")
+    checked = read_section("data", keys, given)
     # The training columns' own formats would take priority over the ones given here.
     forgotten: Section = {"spellings": {}} if given.keys() & {"decimal", "dates"} else {}
     return {**saved, **forgotten, **{key: checked[key] for key in given}}

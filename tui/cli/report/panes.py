@@ -6,6 +6,7 @@ from functools import lru_cache
 
 from fitscope.presets.preparation import PreparedExperiment
 from fitscope.presets.result import Result
+from fitscope.solvers.training.streamed_history import finest
 
 from ...plots.content import PaneContent, Row, TerminalStyle
 from ...plots.text_layout import GAP, TextLayout, beside
@@ -61,7 +62,7 @@ def plots_of(context: ViewContext, tab: str | None = None) -> list[str]:
         "fit": is_usable and can_predict_grid,
         "model": is_usable and can_predict_grid and has_diagram(context),
         "weight-images": tab in ("fit", "model", None) and has_weight_images(context),
-        "loss": len(history.steps) > 2 or not is_usable or tab is None,
+        "loss": len(finest(history)[0]) > 2 or not is_usable or tab is None,
         "surface": tab in ("surface", None) and has_path and not context.is_hurried,
         "residuals": is_usable and can_predict_grid and not n_classes,
         "roc": shows_curves and n_classes > 0,

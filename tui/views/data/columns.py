@@ -74,9 +74,11 @@ def listing(context: ViewContext, width: int) -> Listing:
 def _listing(context: ViewContext, first: int, layout: TextLayout) -> Listing:
     prepared, source, colours = context.prepared, context.prepared.source, context.palette
     columns = table_columns(context)
-    split = ", ".join(f"{len(prepared.rows[name]):,} {name}" for name in prepared.sets)
+    split = ", ".join(f"{prepared.sizes[name]:,} {name}" for name in prepared.sets)
     dropped = f"; {source.dropped_rows:,} more left out" if source.dropped_rows else ""
-    head = layout.paragraph(f"{count(len(source.data), 'row')}: {split}{dropped}.", "bold")
+    head = layout.paragraph(f"{count(source.n_rows, 'row')}: {split}{dropped}.", "bold")
+    if source.n_rows > len(source.data):
+        head += layout.paragraph(f"Streamed; {len(source.data):,} are shown.", "dim")
     head += layout.paragraph(f"The target is {source.data.target.name}, for {source.data.task}.")
     if source.weights_name and (weights := source.data.sample_weight) is not None:
         head += layout.paragraph(

@@ -1,11 +1,16 @@
 """The loss pane: the loss at each step, beside that of other runs."""
 
+from dataclasses import replace
+
 import numpy as np
 
 from fitscope.presets.result import Result
+from fitscope.solvers.common.data import Data
 from fitscope.solvers.common.formatting import number
+from fitscope.solvers.core.contract import Prediction
 from fitscope.solvers.evaluation.metrics import baseline_prediction, loss
 from fitscope.solvers.training.history import History
+from fitscope.solvers.training.streamed_history import finest, step_reached
 
 from ...plots.content import PaneContent
 from ..captions import capitalised, first_that_fits
@@ -66,8 +71,9 @@ def _axes(context: ViewContext, traces: list[Trace], name: str, objective: bool)
         others = [curve for history in pinned for curve in _curves(history, objective).values()]
         return choose_axes(own, others, context.run.settings.steps.noun, name, log_loss=log_loss)
 
+    last = step_reached(whole)
     ends = [(id(history), history.steps[-1]) for history in pinned]
-    return context.cached(("loss axes", objective), (whole.steps[-1], ends, log_loss), choose)
+    return context.cached(("loss axes", objective), (last, ends, log_loss), choose)
 
 
 def _caption(
@@ -93,8 +99,9 @@ def _label(trace: Trace, noun: str) -> str:
 
 
 def _curves(history: History, objective: bool) -> dict[str, Curve]:
+    recorded, history = finest(history)
     curves = {"train": history.train, "validation": history.validation}
-    steps = np.array(history.steps, np.float64)
+    steps = np.array(recorded, np.float64)
     return {
         label: (steps, np.array(values, np.float64))
         for label, values in ({"objective": history.objective} if objective else curves).items()
@@ -122,10 +129,17 @@ def _bars(context: ViewContext, width: int, height: int) -> PaneContent:
 
 def _loss(result: Result, name: str) -> float:
     rows = result.prepared.sets[name]
-    return loss(result.run.history.loss_name, rows.y, result.predictions[name], rows.sample_weight)
+    return _as_fitted(result.run.history.loss_name, rows, result.predictions[name])
 
 
 def _baseline_loss(context: ViewContext) -> float:
     rows = context.prepared.sets[context.held_out]
     prediction = baseline_prediction(context.prepared.train, len(rows))
-    return loss(context.run.history.loss_name, rows.y, prediction, rows.sample_weight)
+    return _as_fitted(context.run.history.loss_name, rows, prediction)
+
+
+def _as_fitted(name: str, rows: Data, prediction: Prediction) -> float:
+    """The loss on the scale that the solver fits, as the history has it."""
+    with np.errstate(all="ignore"):
+        fitted = replace(prediction, values=rows.target.to_fitted(prediction.values))
+        return loss(name, rows.target.to_fitted(rows.y), fitted, rows.sample_weight)

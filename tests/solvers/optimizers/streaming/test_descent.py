@@ -86,10 +86,11 @@ def test_small_steps_are_not_called_converged(start):
     assert run.stepper.diagnose().remedy == {"optimizer.learning_rate": "auto"}
 
 
-def test_a_network_does_as_well_as_in_memory(start):
-    keys = {"model__name": "mlp", "stop__max_steps": 8}
-    in_memory = start(**keys, data__stream=False).finish().objective
-    assert start(**keys).finish().objective < 1.01 * in_memory
+@pytest.mark.parametrize("target", ["sold", "year"])
+def test_a_network_does_as_well_as_in_memory(start, target):
+    keys = {"model__name": "mlp", "stop__max_steps": 8, "data__derive": {"year": "1990 + price"}}
+    in_memory = start(target, **keys, data__stream=False).finish().objective
+    assert start(target, **keys).finish().objective < 1.01 * in_memory
 
 
 def test_a_schedule_counts_the_updates_of_the_whole_file(start):

@@ -1,8 +1,14 @@
 import csv
 import io
+from functools import partial
 
 import pytest
+from support.scripts import executed
 from support.streaming import shrink_limits, sorted_columns, write_table
+
+from fitscope.presets.data.readers import chunks
+from fitscope.presets.data.readers.limits import LIMITS
+from fitscope.presets.export import predictions
 
 STREAM = ["--data", "t.csv", "--set", "data.stream=true"]
 TRAIN = [*STREAM, "--set", "data.features=a,b,c", "--set", "stop.max_steps=2"]
@@ -61,5 +67,25 @@ def test_what_cannot_stream_is_refused_before_the_file_is_read(fitscope, flags, 
     assert message in fitscope(*STREAM, *flags, "--headless", status=2, stdin="x,y\n1,2\n").stderr
 
 
-def test_export_is_refused_with_the_reason(fitscope, table):
-    assert "would load the whole table" in fitscope("export", *STREAM, status=2).stderr
+def test_the_exported_script_fits_the_sample_and_says_so(fitscope, result_of, table):
+    script = fitscope("export", *TRAIN).stdout
+    assert "fitscope streams 3,700 training rows" in " ".join(script.replace("#", "").split())
+    theirs = executed(script)["accuracy"]
+    assert theirs == pytest.approx(result_of(*TRAIN)["metrics"]["validation"]["accuracy"], abs=0.03)
+
+
+def test_predicting_and_scoring_in_chunks_change_nothing(fitscope, result_of, table, monkeypatch):
+    fitscope(*TRAIN, "--set", "data.id=ref", "--save", "m")
+    whole, scores = fitscope("predict", "m", "t.csv"), result_of("score", "m", "t.csv")
+    monkeypatch.setattr(predictions, "CHUNK_CELLS", 1000)
+    monkeypatch.setattr(predictions, "CSV_ROWS", 700)
+    monkeypatch.setattr(chunks, "matching_chunks", partial(chunks.matching_chunks, max_cells=5000))
+    monkeypatch.setitem(LIMITS, "rows", 1000)
+    assert "data.stream" in fitscope("predict", "m", "t.csv", status=2).stderr
+    parts = fitscope("predict", "m", "t.csv", *STREAM[2:])
+    assert parts.stderr == whole.stderr
+    for ours, theirs in zip(records(parts.stdout), records(whole.stdout), strict=True):
+        assert (ours["ref"], ours["prediction"]) == (theirs["ref"], theirs["prediction"])
+    streamed = result_of("score", "m", "t.csv", *STREAM[2:])
+    assert streamed["metrics"].pop("confusion") == scores["metrics"].pop("confusion")
+    assert streamed["metrics"] == pytest.approx(scores["metrics"])
