@@ -36,7 +36,10 @@ MISSING_NUMBER = MISSING | {
 """These also mean a missing value among numbers or dates. Among words they may be a category."""
 MAX_FEW_VALUES = 12
 """A column with no more distinct values than this may be a set of labels."""
+MANY_ENTRIES = 100_000
+"""A column of more distinct words than this is no feature, so they are not examined one by one."""
 DATES = "dates"
+_SLICE = 1_000_000
 _PLAIN_NUMBER = re.compile(r"^-?[0-9]+(?:[.,][0-9]+)?$", re.M)
 _ZERO_FRACTION = re.compile(r"(?<=\d)(\.0+|,(?!000$)0+)$")
 
@@ -75,7 +78,12 @@ class TextColumn:
         return cls(name, "\n".join(entries), codes, lines, is_quoted)
 
     def entries(self) -> list[str]:
-        return self.text.split("\n")
+        entries, start = list[str](), 0
+        while (end := self.text.find("\n", start + _SLICE)) >= 0:  # in between, Ctrl-C can act
+            entries += self.text[start:end].split("\n")
+            start = end + 1
+        entries += self.text[start:].split("\n")
+        return entries
 
     def cells(self) -> list[str]:
         return list(map(self.entries().__getitem__, self.codes.tolist()))
@@ -86,8 +94,6 @@ class TextColumn:
     def counts(self, keys: Sequence[str] | None = None) -> Counter[str]:
         """Count the rows by their entry, or by the key that is given for each entry."""
         keys = keys or self.entries()
-        if len(keys) == len(self.codes):
-            return Counter(keys)
         counts: Counter[str] = Counter()
         for key, n_rows in zip(keys, np.bincount(self.codes).tolist(), strict=True):
             counts[key] = counts.get(key, 0) + n_rows

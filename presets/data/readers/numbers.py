@@ -12,7 +12,7 @@ import numpy as np
 from fitscope.solvers.common.data import Floats
 
 from ..names import fold_case, number_label
-from .cells import MISSING_NUMBER, NumericCandidates, TextColumn
+from .cells import MANY_ENTRIES, MISSING_NUMBER, NumericCandidates, TextColumn
 
 _CURRENCY = r"(?:[A-Z]{0,2}[$€£¥₹₩₽₺₪¢]|USD|EUR|GBP|CHF|JPY|INR|Rs\.?)"
 _NUMBER = re.compile(
@@ -70,6 +70,8 @@ def singular(unit: str) -> str:
 
 def read_numbers(column: TextColumn) -> NumericCandidates | list[int] | None:
     """Return the numbers, or else the entries that are not, or None for a column of text."""
+    if column.codes.max() > MANY_ENTRIES and _are_words(column.first_cells):
+        return None
     if plain := _read_plain(column):
         return plain
     text = _normalise(column.text)
@@ -112,6 +114,10 @@ def read_numbers(column: TextColumn) -> NumericCandidates | list[int] | None:
         )
         return NumericCandidates("number", {}, error)
     return _checked(column, by_format, unit)
+
+
+def _are_words(cells: list[str]) -> bool:
+    return not any(map(is_number, cells)) and not set(map(fold_case, cells)) <= MISSING_NUMBER
 
 
 def _floats(text: str) -> Floats:

@@ -13,14 +13,11 @@ from fitscope.solvers.common.formatting import number
 
 from ..names import clean_text, fold_case, format_names, label_key, parse_number, sort_labels
 from ..table import ColumnValues, TableColumn, column_from_values
-from .cells import MISSING, MISSING_NUMBER, NumericCandidates, TextColumn
+from .cells import MANY_ENTRIES, MISSING, MISSING_NUMBER, NumericCandidates, TextColumn
 from .dates import date_text, read_dates
 from .identifiers import IndexHint, identifier_kind, is_identifier_name
 from .labels import MAX_CATEGORIES, numbers_are_labels, words_are_labels
 from .numbers import is_number, read_numbers
-
-_MAX_MERGED_SPELLINGS = 100_000
-"""A column with more distinct cells is left out whatever they are, so they are only counted."""
 
 
 def read_numeric(column: TextColumn, *, required: bool = False) -> NumericCandidates | None:
@@ -122,7 +119,7 @@ def category_column(column: TextColumn, *, is_category: bool = False) -> TableCo
     """Type a column of text. One that is declared a category keeps its labels as written."""
     written = column.counts()
     counts: Counter[str] = Counter()
-    if len(written) > _MAX_MERGED_SPELLINGS and not is_category:
+    if len(written) > MANY_ENTRIES and not is_category:
         labels, counts = {}, written
         for cell in [c for c in counts if len(c) < 12 and c.strip().casefold() in MISSING and c]:
             counts[""] += counts.pop(cell)

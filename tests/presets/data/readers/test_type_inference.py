@@ -166,3 +166,13 @@ def test_markup_and_terminal_codes_stay_text(read):
 def test_a_time_zone_as_google_forms_writes_it(read_column):
     cells = [f"2024/03/21 6:00:00 PM GMT{zone}" for zone in ("+6", "-6", "+4:30", "+0300")]
     assert columns_of(read_column(cells))["x"] == [45372.5, 45373, 45372.5625, 45372.625]
+
+
+def test_a_column_of_very_many_names_is_only_counted(read_column, monkeypatch):
+    cells = [*(f"name {letter}{row}" for row, letter in enumerate("ab" * 20)), "NA", "", "?"]
+    expected = read_column(cells).columns[0]
+    for module in ("numbers", "type_inference"):
+        monkeypatch.setattr(f"fitscope.presets.data.readers.{module}.MANY_ENTRIES", 10)
+    monkeypatch.setattr("fitscope.presets.data.readers.cells._SLICE", 25)
+    found = read_column(cells).columns[0]
+    assert (found.kind, found.missing) == (expected.kind, expected.missing) == ("identifier", 3)
