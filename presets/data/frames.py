@@ -59,7 +59,7 @@ def _names_by_position(width: int, needed: Sequence[str], schema: Schema) -> lis
 
 
 def _frame(given: RawTable, names: Sequence[str], needed: Sequence[str]) -> "pl.DataFrame":
-    import polars as pl
+    from .readers.polars_import import pl
 
     positions = _positions(needed, names)
     if absent := [name for name in needed if name not in positions]:

@@ -30,6 +30,7 @@ from .target import read_target
 from .weights import read_weights
 from .words import count_words
 
+_BLOCK_ROWS = 4096
 READING_VERSION = 2
 """The version of the rules for reading files. A saved model keeps the one it was trained with."""
 
@@ -84,7 +85,7 @@ def select(table: Table, section: Section, seed: int) -> LoadedData:
         values = feature.read()
         cells[:] = values.cells[kept] if n_dropped else values.cells
         columns.append(Column(feature.name, values.categories))
-    data = Data(np.ascontiguousarray(by_column.T), y, tuple(columns), target_column, sample_weight)
+    data = Data(_transposed(by_column), y, tuple(columns), target_column, sample_weight)
     if choice.text:
         split = section["validation"], section["test"], seed
         train, _, _ = split_rows(data, *split, shuffle=section["shuffle"])
@@ -186,6 +187,14 @@ def _reading(choice: _Choice, own_names: list[str], section: Section) -> Section
         "target": choice.target.name,
         **{key: value for key, value in optional.items() if value},
     }
+
+
+def _transposed(by_column: Floats) -> Floats:
+    """Copy in blocks, which stay in the processor's cache and let Ctrl-C in."""
+    X = np.empty(by_column.shape[::-1])
+    for start in range(0, len(X), _BLOCK_ROWS):
+        X[start : start + _BLOCK_ROWS] = by_column[:, start : start + _BLOCK_ROWS].T
+    return X
 
 
 def _ids(column: TableColumn, rows: Ints) -> list[str]:

@@ -12,6 +12,7 @@ def check_size(**sizes: int) -> None:
 
 
 def over_limit(unit: str) -> InputError:
-    return InputError(
-        f"The table is over the limit of {LIMITS[unit]:,} {unit}. Save a part of it, and use that."
-    )
+    remedy = "Save a part of it, and use that."
+    if unit != "columns":
+        remedy = "To read it in chunks, set data.stream = true; or save a part of it."
+    return InputError(f"The table is over the limit of {LIMITS[unit]:,} {unit}. {remedy}")

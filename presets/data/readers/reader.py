@@ -73,7 +73,7 @@ def typed_table(path: str, request: Request) -> Table:
     own_names = [column.name for column in grid.columns]
     if keys["names"]:
         grid = with_names(grid, keys["names"])
-    table = _infer_types(file_title(path), grid, request, read_again)
+    table = infer_types(file_title(path), grid, request, read_again)
     reading = dict(table.reading)
     if keys["names"]:
         reading["names"] = [column.name for column in table.columns]
@@ -82,7 +82,7 @@ def typed_table(path: str, request: Request) -> Table:
     return replace(table, reading=reading)
 
 
-def _infer_types(
+def infer_types(
     title: str, grid: Grid, request: Request, read_again: Callable[[int], list[str]]
 ) -> Table:
     keys, names = request.keys, [column.name for column in grid.columns]

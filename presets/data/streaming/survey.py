@@ -18,7 +18,7 @@ from ..readers.chunks import read_first_rows
 from ..readers.column_names import with_names
 from ..readers.file_bytes import errors_naming_file
 from ..readers.grid import Grid, GridColumn
-from ..readers.reader import _infer_types, reading_keys
+from ..readers.reader import infer_types, reading_keys
 from ..readers.recognition import read_grids
 from ..readers.request import Request
 from ..readers.series import as_strings
@@ -153,7 +153,7 @@ def _typed(first: Table, chunk: Grid, rows: tuple[Row, ...], keys: Section) -> T
     ]
     grid = replace(chunk, columns=columns)
     grid = with_names(grid, keys["names"]) if keys["names"] else grid
-    table = _infer_types(first.title, grid, Request(keys), lambda _: [""] * len(lines))
+    table = infer_types(first.title, grid, Request(keys), lambda _: [""] * len(lines))
     typed = tuple(  # only consecutive rows show that a column counts them
         replace(column, kind=start.kind, exclusion=start.exclusion)
         if start.kind == "row number"
