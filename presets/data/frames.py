@@ -31,7 +31,7 @@ def as_table(X: Any, schema: Schema) -> "pl.DataFrame | None":
     if len(positions) < len(needed):
         return None
     is_plain = not schema.reading.get("missing") and all(
-        names[at] == name and _is_numeric(given.columns[at]) for name, at in positions.items()
+        names[at] == name and not _has_text(given.columns[at]) for name, at in positions.items()
     )
     return None if is_plain else _frame(given, names, needed)
 
@@ -70,8 +70,8 @@ def _frame(given: RawTable, names: Sequence[str], needed: Sequence[str]) -> "pl.
     return pl.DataFrame({name: _cells(given.columns[at]) for name, at in positions.items()})
 
 
-def _is_numeric(cells: ColumnCells) -> bool:
-    return isinstance(cells, np.ndarray) and cells.dtype.kind in "fiu"
+def _has_text(cells: ColumnCells) -> bool:
+    return not isinstance(cells, np.ndarray) or cells.dtype == object
 
 
 def _cells(column: ColumnCells) -> Any:

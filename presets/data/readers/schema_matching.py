@@ -145,7 +145,11 @@ def _read_amounts(column: TextColumn, trained_unit: str) -> NumericCandidates | 
         digits = _BOOLEAN.sub(lambda word: "1" if word[1] else "0", column.text)
         column = replace(column, text=digits)
     times = read_times(column, trained_unit) if trained_unit in TIME_UNITS else None
-    return times or read_numeric(column, required=True)
+    found = times or read_numeric(column, required=True)
+    if found and not found.by_format and trained_unit == DATES and read_times(column):
+        problem = f"The column {column.name} holds times, and the model was trained on dates."
+        return replace(found, error=InputError(f"{problem} Convert it."))
+    return found
 
 
 def _choose_formats(

@@ -22,6 +22,7 @@ JSON_REMARK = re.compile(r"^[ \t]*(```|//|#).*", re.M)
 _ENCODINGS = "ascii utf-8 utf-8-sig utf-16 utf-16-le utf-16-be utf-32 cp1252".split()  # noqa: SIM905
 # A few terminal codes would be detected as binary data.
 _BLANKED = bytes.maketrans(b"\a\b\x1b", b"   ")
+_ASCII = bytes(range(128))
 _MAX_SURVEYED_PIECES = 32
 _SAMPLE_BYTES = 20_000
 
@@ -31,8 +32,9 @@ class Text:
 
     def __init__(self, content: Content, encoding: str, is_streamed: bool) -> None:
         self.content, self.is_streamed = content, is_streamed
-        self.is_ascii, self.n_line_feeds, not_utf8 = _survey(content, is_streamed)
-        self.encoding = _detect(content.start, not_utf8) if encoding.lower() == "auto" else encoding
+        self.n_line_feeds, not_ascii = _survey(content, is_streamed)
+        self.is_ascii, is_auto = not not_ascii, encoding.lower() == "auto"
+        self.encoding = _encoding(content.start, not_ascii) if is_auto else encoding
         try:
             stream = io.TextIOWrapper(io.BytesIO(content.start), self.encoding, "replace")
             self.start = stream.read().removeprefix("\ufeff")
@@ -96,30 +98,21 @@ class Text:
         return ((number, line) for number, line in stripped if line)
 
 
-def _survey(content: Content, is_streamed: bool) -> tuple[bool, int, bytes]:
-    """Return whether the text is ASCII, its line feeds, and a sample of what is not UTF-8."""
-    is_ascii, n_line_feeds, not_utf8 = True, 0, b""
-    decoder = codecs.getincrementaldecoder("utf-8")()
+def _survey(content: Content, is_streamed: bool) -> tuple[int, bytes]:
+    """Return the count of line feeds, and the text from its first byte that is not ASCII."""
+    n_line_feeds, not_ascii = 0, b""
     for piece in islice(content.pieces(), _MAX_SURVEYED_PIECES if is_streamed else None):
         n_line_feeds += count_byte(piece, b"\n")
-        is_ascii = is_ascii and piece.isascii()
-        try:
-            if not (is_ascii or not_utf8):
-                decoder.decode(piece)
-        except UnicodeDecodeError as error:
-            not_utf8 = error.object[max(error.start - 100, 0) : error.start + _SAMPLE_BYTES]
-    cut_short = b"" if is_streamed else decoder.getstate()[0]
-    return is_ascii, n_line_feeds, not_utf8 or cut_short
+        if len(not_ascii) < _SAMPLE_BYTES and (not_ascii or not piece.isascii()):
+            not_ascii += piece if not_ascii else piece.lstrip(_ASCII)
+    return n_line_feeds, not_ascii[:_SAMPLE_BYTES]
 
 
-def _detect(start: bytes, not_utf8: bytes) -> str:
-    sample = start[:_SAMPLE_BYTES]
-    sample += b"" if not_utf8 in sample else not_utf8
+def _encoding(start: bytes, not_ascii: bytes) -> str:
+    sample = start.removesuffix(start.lstrip(_ASCII)) + not_ascii
     found = chardet.detect(
         sample.translate(_BLANKED), include_encodings=_ENCODINGS, compat_names=False
     )["encoding"]
     if found is None:
         raise unknown_format(start)
-    if found in ("ascii", "utf-8", "cp1252"):  # the whole text decides among these
-        return "cp1252" if not_utf8 and found != "utf-8" else "utf-8"
-    return found
+    return "utf-8" if found == "ascii" else found

@@ -162,11 +162,12 @@ def test_negative_values_are_refused_with_their_cause():
         bayes(np.full((4, 2), 1e308), [0, 0, 1, 1], "multinomial")
 
 
-def test_a_voter_counts_words_unless_the_shared_design_is_centred():
+@pytest.mark.parametrize("scale", ["standard", "minmax", "shared"])
+def test_a_voter_counts_words_however_the_shared_design_is_scaled(scale):
     data, keys = table(), {"name": "voting", "voters": ["naive-bayes", "knn"]}
-    assert run_on(data, "minmax", **keys).snapshot().predictor.member(0).counted
-    with pytest.raises(InputError, match="scaling makes text:w0 negative"):
-        run_on(data, "standard", **keys)
+    run = run_on(data, scale, **keys)
+    assert run.snapshot().predictor.member(0).counted
+    np.testing.assert_array_equal(run.problem.design[:, :4], data.X[:, :4])
 
 
 def test_a_distribution_that_does_not_suit_the_values_is_diagnosed():
@@ -176,7 +177,8 @@ def test_a_distribution_that_does_not_suit_the_values_is_diagnosed():
     assert finished(np.where(X > 0, 1, -1), y, "bernoulli").stepper.diagnose() is None
     data = table()
     words = replace(data, X=data.X[:, :4], columns=data.columns[:4])
-    scaled = run_on(words, "standard", distribution="bernoulli")
+    numbers = replace(words, columns=tuple(replace(column, unit="") for column in words.columns))
+    scaled = run_on(numbers, "standard", distribution="bernoulli")
     assert scaled.stepper.diagnose().remedy == {"features.scale": "none"}
     remedy = run_on(words, distribution="gaussian").stepper.diagnose().remedy
     assert remedy == {"model.distribution": "auto"}
