@@ -38,7 +38,7 @@ WORDS = Parameter(
 
 _UNSPACED = "\u3040-\u30ff\u3400-\u9fff"  # Japanese and Chinese, where each character counts
 _MARKS = "\u0900-\u0963\u0966-\u0e7f"  # Indic and Thai vowel signs, which \w leaves out
-_WORD = re.compile(rf"[{_UNSPACED}]|(?:[^\W{_UNSPACED}]|[{_MARKS}]){{2,}}")
+_WORD = rf"[{_UNSPACED}]|(?:[^\W{_UNSPACED}]|[{_MARKS}]){{2,}}"
 
 
 @dataclass(frozen=True, eq=False)
@@ -73,8 +73,9 @@ def tokenise(texts: Iterable[str]) -> Tokens:
     """Split texts into lower-case words of two or more letters or digits, as scikit-learn does."""
     code_of: defaultdict[str, int] = defaultdict(integers().__next__)
     codes, lengths = array("q"), array("q")
+    find_words = re.compile(_WORD).findall  # not on import, which that would slow
     for text in texts:
-        found = _WORD.findall(unicodedata.normalize("NFC", text).lower())
+        found = find_words(unicodedata.normalize("NFC", text).lower())
         codes.extend(map(code_of.__getitem__, found))
         lengths.append(len(found))
     # Words are numbered alphabetically, so that the order of the rows breaks no tie.
