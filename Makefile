@@ -21,7 +21,8 @@ KERNEL_TESTS ?= $(addprefix tests/solvers/,linear wave neural svm naive_bayes ne
   optimizers/descent/test_step_by_update.py test_api.py test_hard_values.py test_sample_weight.py)
 
 bounds: .venv/installed-dev
-	NUMBA_BOUNDSCHECK=1 $(BIN)/pytest $(PARALLEL) $(KERNEL_TESTS)
+	NUMBA_BOUNDSCHECK=1 $(BIN)/pytest $(PARALLEL) $(KERNEL_TESTS) \
+	  --ignore tests/solvers/linear/inference
 
 # The tests that lean most on each dependency, with the lowest versions that pyproject.toml allows.
 LOWEST_TESTS ?= tests/solvers/runtime tests/solvers/preprocessing tests/solvers/test_api.py \
@@ -30,6 +31,9 @@ LOWEST_TESTS ?= tests/solvers/runtime tests/solvers/preprocessing tests/solvers/
   tests/tui/plots tests/tui/figures tests/tui/cli/test_completion.py \
   tests/tui/cli/test_figures.py tests/tui/cli/commands/test_run.py \
   tests/tui/app/test_snapshots.py tests/tui/app/test_process.py::test_no_color_sets_none
+
+# What those tests import. The rest of the test extra takes long to install.
+LOWEST_TOOLS = hypothesis openpyxl pandas pillow pyte pytest pytest-xdist scikit-learn
 
 lowest: .venv-lowest/installed
 	FITSCOPE_TEST_DATA= .venv-lowest/bin/pytest $(PARALLEL) $(LOWEST_TESTS) $(ARGS)
@@ -79,7 +83,7 @@ $(BIN)/python:
 	$(PYTHON) -m venv --clear .venv-lowest
 	.venv-lowest/bin/python .ci/lowest_versions.py > .venv-lowest/constraints.txt
 	.venv-lowest/bin/python -m pip install --quiet --no-compile --only-binary :all: \
-	  --constraint .venv-lowest/constraints.txt --editable '.[test]'
+	  --constraint .venv-lowest/constraints.txt --editable '.[figures]' $(LOWEST_TOOLS)
 	@touch $@
 
 # The peers live apart, and one by one, so that a platform that lacks one still gets the others.

@@ -46,6 +46,14 @@ MODELS = {
         "model.activation": "tanh",
         "model.inputs": ["length", "length^2", "sin(3*length)"],
     },
+    "linear-derived-log": {
+        "data.target": "height",
+        "data.target_transform": "log",
+        "data.derive": {"ratio": "sqrt(length) / (1 + length^2)"},
+        "data.features": ["length", "soil", "ratio"],
+        "model.name": "linear",
+    },
+    "naive-bayes-words": {"data.text": ["soil"], "model.name": "naive-bayes"},
 }
 YEARS = {
     "model.name": "linear",
