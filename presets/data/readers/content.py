@@ -34,8 +34,10 @@ _COMPRESSIONS: dict[bytes, Callable[[IO[bytes]], Any]] = {
 _DOCUMENT_PARTS = {"[Content_Types].xml", "mimetype", "xl/workbook.xml"}
 """A zip file with one of these is a workbook, or another office document."""
 _NO_TABLE = re.compile(
-    r"(.*/)?(__MACOSX/.*|\.[^/]+/.*|(\.|~\$)[^/]*|thumbs\.db|desktop\.ini|index"
+    r"(.*/)?(__MACOSX/.*|\.[^/.][^/]*/.*|(\.|~\$)[^/]*|thumbs\.db|desktop\.ini|index"
+    r"|_(success|committed|started|metadata|common_metadata)[^/.]*"  # what Spark adds
     r"|(read[-_ ]?me|licen[cs]e|copying|notice|changelog|citation|(data[-_ ])?description)"
+    r"(?![-_ ][^/]*\.(csv|tsv|parquet|jsonl?|arff|xlsx)\b)"  # license_plates.csv is a table
     r"([-_ .][^/]*)?|[^/]*\.(md|rst|pdf|docx?|rtf|html?|png|jpe?g|names|info|py|r|ipynb))",
     re.I,
 )
@@ -178,9 +180,10 @@ def _open_zip(stream: IO[bytes]) -> ZipFile:
 
 def _choose_member(sizes: dict[str, int], wanted: str) -> str:
     names = list(sizes)
-    tables = [name for name in names if sizes[name] and not _NO_TABLE.fullmatch(name)]
+    paths = {name: name.replace("\\", "/") for name in names}  # PowerShell writes backslashes
+    tables = [name for name in names if sizes[name] and not _NO_TABLE.fullmatch(paths[name])]
     if wanted:
-        by_ending = [name for name in names if f"/{name}".endswith(f"/{wanted}")]
+        by_ending = [name for name in names if f"/{paths[name]}".endswith(f"/{wanted}")]
         if len(by_ending) == 1:
             return by_ending[0]
         return names[find_name("file in the archive", wanted, names)]

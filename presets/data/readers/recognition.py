@@ -12,6 +12,7 @@ from .content import Content, cannot_stream, open_content, open_unlimited
 from .csv_reader import text_readings
 from .forking import require_polars
 from .grid import Grid
+from .messages import holds_only_messages, message_grids
 from .other_formats import refuse_known_format, refuse_markup
 from .quotes import QuoteError, are_text
 from .records import Frames
@@ -61,9 +62,12 @@ def _grids(content: Content, request: Request) -> Iterator[Grid]:
         return record_grids(records, request)
     refuse_known_format(content.start)
     text = Text(content, keys["encoding"], request.is_streamed)
+    name = _text_format(text.start) if keys["separator"] == "auto" else ""
+    if not name and holds_only_messages(text.start, request):
+        refuse_markup(text.start)
+        return message_grids(text, request)
     if keys["separator"] != "auto":
         return _delimited(text, request)
-    name = _text_format(text.start)
     if request.legacy:  # format 1 read any text as delimited, even the rows of an ARFF file
         try:
             grids = _delimited(text, request)
@@ -94,7 +98,7 @@ def _is_libsvm(start: str) -> bool:
     """Whether the lines are a label and pairs of index:value, and not a table of clock times."""
     if ":" not in start:
         return False
-    lines = [text for line in start.split("\n")[:200] if (text := line.partition("#")[0].strip())]
+    lines = [text for line in start.split("\n") if (text := line.partition("#")[0].strip())]
     rows = [line.split() for line in lines if _LIBSVM_ROW.fullmatch(line)]
     if 2 * len(rows) < len(lines):
         return False
@@ -104,9 +108,12 @@ def _is_libsvm(start: str) -> bool:
     if not all(map(_TIME.fullmatch, chain(*pairs))):
         return True
     indices = [[int(pair.partition(":")[0]) for pair in row] for row in pairs]
-    return len(set(map(len, indices))) > 1 or (
-        len(rows[0]) > 2 and all(row == list(range(1, len(row) + 1)) for row in indices)
-    )
+    width = len(indices[0])
+    if any(len(row) != width for row in indices):
+        return True
+    # Indices count from 1, or from 0 as scikit-learn writes them.
+    counts = (list(range(first, first + width)) for first in (0, 1))
+    return width > 1 and any(all(row == count for row in indices) for count in counts)
 
 
 def _text_frames(text: Text, name: str, request: Request) -> Frames:
@@ -114,7 +121,7 @@ def _text_frames(text: Text, name: str, request: Request) -> Frames:
     from .formats import arff, json_tables, libsvm
 
     if name == JSON:
-        return json_tables.json_frames(text)
+        return json_tables.json_frames(text, request.keys)
     if request.is_streamed:
         raise cannot_stream(name)
     return arff.arff_frames(text) if name == ARFF else libsvm.libsvm_frames(text, request.progress)

@@ -22,6 +22,8 @@ class Request:
     cell, an escape is always dropped, and a header is recognised by its types alone."""
     max_cells: int | None = None
     """If set, the table is streamed in chunks of at most so many cells, and may have any length."""
+    message_column: str = ""
+    """The name of a model's column of text, if it needs no other kind of column."""
 
     @property
     def is_streamed(self) -> bool:

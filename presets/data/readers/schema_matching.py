@@ -92,7 +92,12 @@ class Matcher:
         self._expected = {name: Column(name) for name in [*(c.name for c in columns), *text_names]}
         self._expected |= {column.name: column for column in columns}
         legacy = bool(reading) and self._training["version"] == 1
-        self.request = Request(self._training, expected=[*self._expected.values()], legacy=legacy)
+        self.request = Request(
+            self._training,
+            expected=[*self._expected.values()],
+            legacy=legacy,
+            message_column=text_names[0] if text_names and not columns else "",
+        )
         self.warnings: dict[str, None] = {}
 
     def match(self, grid: Grid) -> MatchedRows:

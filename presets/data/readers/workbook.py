@@ -9,7 +9,7 @@ from operator import length_hint
 from typing import Any
 from zipfile import ZipFile
 
-from python_calamine import CalamineSheet, CalamineWorkbook, SheetVisibleEnum
+from python_calamine import CalamineError, CalamineSheet, CalamineWorkbook, SheetVisibleEnum
 
 from fitscope.solvers.common.errors import InputError
 
@@ -45,7 +45,7 @@ def workbook_records(content: bytes, wanted: str, legacy: bool) -> Records:
         def load(name: str) -> CalamineSheet:
             if not legacy:
                 check_before_loading(content, name, n_bytes)
-            return book.get_sheet_by_name(name)
+            return _sheet(book, name)
 
         sheet = _first_table(load, [_sheet_name(wanted, names)] if wanted else visible or names)
         check_size(rows=sheet.height, columns=sheet.width, cells=sheet.height * sheet.width)
@@ -93,6 +93,16 @@ def _library_failures(message: str) -> Iterator[None]:
             raise InputError(message) from None
 
 
+def _sheet(book: CalamineWorkbook, name: str) -> CalamineSheet:
+    """Load a sheet with its merged ranges, for which calamine must be asked from 0.12 on."""
+    try:
+        return book.get_sheet_by_name(name, load_merged_cells=True)
+    except TypeError:  # calamine 0.11 has no such argument
+        return book.get_sheet_by_name(name)
+    except CalamineError:  # it has no ranges for an OpenDocument file
+        return book.get_sheet_by_name(name, load_merged_cells=False)
+
+
 def _sheet_name(wanted: str, names: list[str]) -> str:
     by_number = {str(number): name for number, name in enumerate(names, 1)}
     if wanted in by_number and wanted not in names:
@@ -122,7 +132,9 @@ def _values(sheet: CalamineSheet) -> list[list[Any]]:
 
 def _fill_merged(values: list[list[Any]], sheet: CalamineSheet) -> None:
     """Give each cell of a merged range its value. A title or a note stays a single cell."""
-    ranges = sheet.merged_cell_ranges
+    ranges = None
+    with suppress(CalamineError):  # an OpenDocument file
+        ranges = sheet.merged_cell_ranges
     if not ranges or not sheet.start:
         return
     first_row, first_column = sheet.start

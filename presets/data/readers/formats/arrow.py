@@ -19,6 +19,7 @@ from ..limits import check_size
 from ..polars_import import pl
 from ..records import Batch, Frames
 from ..request import Request
+from .arrow_extensions import as_written, extension
 from .frames import INDEX, NESTED, flattened, nulls, numbers_or_text
 
 _BATCH_CELLS = 1_000_000
@@ -59,7 +60,14 @@ def _damage_reported(name: str) -> Iterator[None]:
         yield
     except (InputError, MemoryError):
         raise
-    except (pa.ArrowException, OSError, ValueError, KeyError, pl.exceptions.PolarsError) as error:
+    except (
+        pa.ArrowException,
+        pl.exceptions.PolarsError,
+        OSError,
+        KeyError,
+        TypeError,
+        ValueError,
+    ) as error:
         cause = " ".join(str(error).split()).rstrip(".")
         raise InputError(
             f"This {name} file is damaged or incomplete ({cause!r:.100}). "
@@ -80,7 +88,7 @@ def _parquet_batches(
     groups = [metadata.row_group(index) for index in range(metadata.num_row_groups)]
     if not request.is_streamed:
         check_size(bytes=sum(group.total_byte_size for group in groups))
-    wanted = [field.name for field in schema if not _is_unread(field.type)]
+    wanted = [field.name for field in schema if not _is_unread(field)]
     # A long string that repeats must not be copied for each row before its size has been checked.
     repeating = [
         leaf.path
@@ -111,8 +119,10 @@ def _ipc_batches(
         file = ipc.open_file(stream)
         schema, batches = file.schema, map(file.get_batch, range(file.num_record_batches))
         if not request.is_streamed:  # from the batches' headers, before any is decompressed
-            n_rows = pl.scan_ipc(content.read()).select(pl.len()).collect().item()
-            request.check_size(n_rows, len(schema))
+            from pyarrow import dataset
+
+            whole = dataset.IpcFileFormat().make_fragment(pa.py_buffer(content.read()))
+            request.check_size(whole.count_rows(), len(schema))
     else:
         batches = ipc.open_stream(stream)
         schema = batches.schema
@@ -122,11 +132,12 @@ def _ipc_batches(
         yield schema, batch
 
 
-def _is_unread(kind: Any) -> bool:
-    """Whether cells of this type are lists, maps or bytes, of which a model can make nothing."""
-    kind = getattr(kind, "storage_type", kind)
-    is_bytes = "binary" in str(kind).partition("<")[0]
-    return is_bytes or (pa.types.is_nested(kind) and not pa.types.is_struct(kind))
+def _is_unread(field: Any) -> bool:
+    """Whether a column's cells are lists, maps or bytes, of which a model can make nothing."""
+    kind = getattr(field.type, "storage_type", field.type)
+    if "binary" in str(kind).partition("<")[0]:
+        return extension(field)[0] != "arrow.uuid"
+    return pa.types.is_interval(kind) or (pa.types.is_nested(kind) and not pa.types.is_struct(kind))
 
 
 def _frame(schema: Any, batch: Any, categories: set[str]) -> pl.DataFrame:
@@ -135,18 +146,18 @@ def _frame(schema: Any, batch: Any, categories: set[str]) -> pl.DataFrame:
     names = distinct_names([name or INDEX for name in schema.names])[0]
     columns = {}
     for name, field in zip(names, schema, strict=True):
-        array: Any = next(arrays) if is_whole or not _is_unread(field.type) else None
-        if _is_unread(field.type):
+        array: Any = next(arrays) if is_whole or not _is_unread(field) else None
+        if _is_unread(field):
             columns[name] = nulls(batch.num_rows, NESTED)
             continue
         array = getattr(array, "storage", array)
         if pa.types.is_dictionary(array.type):
-            labels = _series(array.dictionary)
-            columns[name] = labels.gather(_series(array.indices).cast(pl.Int64))
+            labels = _series(array.dictionary, field)
+            columns[name] = labels.gather(pl.Series(array.indices).cast(pl.Int64))
             if labels.dtype == pl.String and pa.types.is_dictionary(field.type):
                 categories.add(name)
         else:
-            columns[name] = _series(array)
+            columns[name] = _series(array, field)
     return pl.DataFrame(columns)
 
 
@@ -165,9 +176,13 @@ def _with_index_first(frame: pl.DataFrame, schema: Any, first_row: int) -> pl.Da
     return pl.DataFrame([frame[name] for name in dict.fromkeys(names + frame.columns)])
 
 
-def _series(array: Any) -> pl.Series:
-    if pa.types.is_float16(array.type):
-        array = array.cast(pa.float32())
-    elif pa.types.is_decimal(array.type):
+def _series(array: Any, field: Any) -> pl.Series:
+    array = getattr(array, "storage", array)
+    kind = array.type
+    if pa.types.is_decimal(kind):
         return numbers_or_text(pl.Series(array.cast(pa.string())))
-    return pl.Series(array)
+    if pa.types.is_float16(kind):
+        array = array.cast(pa.float32())
+    elif pa.types.is_timestamp(kind) and (kind.tz or "").startswith(("+", "-")):
+        array = array.cast(pa.timestamp(kind.unit, "UTC"))  # polars has no zone such as +05:30
+    return as_written(pl.Series(array), field)

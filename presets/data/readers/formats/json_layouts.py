@@ -1,5 +1,6 @@
 """Find the rows of a table that is one JSON object, as in pandas' orients."""
 
+import re
 from collections.abc import Iterable, Sequence
 from itertools import chain
 from typing import Any
@@ -10,6 +11,8 @@ from ...names import format_names
 from ..grid import distinct_names
 from ..limits import check_size
 from .frames import INDEX
+
+_MILLISECONDS = re.compile(r"0|-?[1-9][0-9]{7,12}")
 
 
 def is_record(value: dict[str, Any]) -> bool:
@@ -76,6 +79,8 @@ def _with_index(rows: Iterable[dict[str, Any]], index: Sequence[Any]) -> Iterabl
     """Put the row names first, unless they only count the rows."""
     if all(str(name) == str(number) for number, name in enumerate(index)):
         return rows
+    if all(isinstance(name, str) and _MILLISECONDS.fullmatch(name) for name in index):
+        index = list(map(int, index))  # a key is a string, even if it is a date
     return ({INDEX: name, **row} for name, row in zip(index, rows, strict=True))
 
 

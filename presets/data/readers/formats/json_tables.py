@@ -8,14 +8,17 @@ import json
 import re
 from collections.abc import Iterator
 from contextlib import contextmanager, suppress
+from functools import partial
 from itertools import chain, islice
 from typing import Any
 
 import numpy as np
 
 from fitscope.solvers.common.errors import InputError
+from fitscope.solvers.common.parameters import Section
 
 from ...names import number_label
+from ..cells import DATES
 from ..content import cannot_stream
 from ..grid import distinct_names
 from ..labels import LARGEST_EXACT
@@ -35,7 +38,7 @@ _NUMBERS = {int, float}
 _DECODER = json.JSONDecoder(object_hook=lambda value: value, strict=False)
 
 
-def json_frames(text: Text) -> Frames:
+def json_frames(text: Text, keys: Section) -> Frames:
     if _has_lines(text):
         name, rows = "JSON Lines", _lines(text)
     elif text.is_streamed:
@@ -51,7 +54,8 @@ def json_frames(text: Text) -> Frames:
     has_header = bool(names) or not head or isinstance(head[0][1], dict)
     place = "Line" if name == "JSON Lines" else "Row"
     batches = _batches(chain(head, rows), names, place)
-    return Frames(name, batches, text.fraction_read, place == "Line", has_header, finish=_as_dates)
+    finish = partial(_as_dates, keys=keys)
+    return Frames(name, batches, text.fraction_read, place == "Line", has_header, finish=finish)
 
 
 def _has_lines(text: Text) -> bool:
@@ -203,15 +207,19 @@ def _series(cells: list[Any], kinds: set[type]) -> pl.Series:
     return pl.Series(cells, dtype=pl.String)
 
 
-def _as_dates(column: pl.Series) -> pl.Series:
-    """Recognise the milliseconds since 1970 that pandas writes for dates."""
-    if column.dtype != pl.Float64:
+def _as_dates(column: pl.Series, keys: Section) -> pl.Series:
+    """Recognise the milliseconds since 1970 that pandas writes for dates.
+
+    In a table for a trained model, a column is what it was in training.
+    """
+    had_dates = keys.get("units", {}).get(column.name) == DATES
+    if column.dtype != pl.Float64 or (column.name in keys.get("columns", ()) and not had_dates):
         return column
     values = column.to_numpy()
     values = values[~np.isnan(values)]
     if not len(values) or not 1e11 <= np.abs(values).max() < 1e13:
         return column
-    unit = 1 if _DATE_NAME.fullmatch(column.name) else _MILLISECONDS_IN_DAY
+    unit = 1 if had_dates or _DATE_NAME.fullmatch(column.name) else _MILLISECONDS_IN_DAY
     if (values % unit).any():
         return column
     return column.fill_nan(None).cast(pl.Int64).cast(pl.Datetime("ms"))

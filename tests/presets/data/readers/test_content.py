@@ -51,3 +51,17 @@ def test_the_limit_applies_to_unpacked_bytes_and_they_are_not_kept(read, monkeyp
 def test_a_table_too_large_to_keep_is_unpacked_again(read, monkeypatch):
     monkeypatch.setattr(content, "_MAX_KEPT_BYTES", 5)
     assert columns_of(read(gzip.compress(b"x,y\n1,2\n3,5\n")))["x"] == [1, 3]
+
+
+@pytest.mark.parametrize(
+    "names",
+    [
+        ["d\\a.csv", "d\\Thumbs.db", "d\\README.txt"],
+        ["out/part-00000.csv", "out/_committed_42", "out/_SUCCESS"],
+        ["license_plates.csv", "LICENSE-MIT.txt"],
+        ["../a.csv"],
+    ],
+)
+def test_the_table_is_found_among_what_systems_add(read, names):
+    files = dict.fromkeys(names, "other") | {names[0]: "x,y\n1,2\n3,5\n"}
+    assert columns_of(read(zipped(files)))["x"] == [1, 3]

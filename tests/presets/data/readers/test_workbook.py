@@ -2,6 +2,7 @@
 
 import datetime
 import io
+import zipfile
 
 import openpyxl
 import pytest
@@ -164,3 +165,17 @@ def test_names_under_a_merged_name_are_not_taken_for_units(read):
     for cells in ("A1:B1", "C1:D1"):
         book.active.merge_cells(cells)
     assert list(columns_of(read(saved(book)))) == rows[1]
+
+
+@pytest.mark.filterwarnings("error::DeprecationWarning")
+def test_an_opendocument_sheet_is_read_although_calamine_has_no_merged_ranges_for_it(read):
+    cell = '<table:table-cell office:value-type="string" office:string-value="{}"/>'.format
+    rows = "".join(
+        f"<table:table-row>{cell(x)}{cell(y)}</table:table-row>" for x, y in ("xy", "12", "35")
+    )
+    with zipfile.ZipFile(stream := io.BytesIO(), "w") as book:
+        book.writestr("mimetype", "application/vnd.oasis.opendocument.spreadsheet")
+        book.writestr("META-INF/manifest.xml", "<manifest:manifest/>")
+        book.writestr("content.xml", f'<table:table table:name="A">{rows}</table:table>')
+    assert columns_of(read(stream.getvalue())) == {"x": [1, 3], "y": [2, 5]}
+    assert columns_of(read(saved(small_table())))

@@ -1,13 +1,17 @@
 """What only Parquet and Arrow files can hold."""
 
 import io
+from uuid import UUID
 
 import pandas as pd
+import polars as pl
+import pyarrow as pa
 import pytest
 from support.tables import columns_of
 
 from fitscope.presets.data.readers import limits
 from fitscope.presets.data.readers.formats import arrow
+from fitscope.presets.data.readers.formats.arrow_extensions import as_written
 from fitscope.solvers.common.errors import InputError
 
 FRAME = pd.DataFrame({"x": [1.5, 2.5, 4.0, 8.0], "y": [1, 0, 7.5, 0]})
@@ -45,3 +49,33 @@ def test_too_many_cells_are_refused_before_any_is_read(read, monkeypatch, write)
     monkeypatch.setattr(arrow, "_frame", pytest.fail)
     with pytest.raises(InputError, match="limit of 7 cells"):
         read(stream.getvalue())
+
+
+def test_periods_intervals_and_uuids_are_what_csv_has(read):
+    days = pd.Series(
+        pd.to_datetime(["1969-12-30 05:06", None, "2024-02-29 23:59", "2031-07-01 0:00"])
+    )
+    periods = ["Y", "Q", "Q-MAR", "M", "2M", "W", "W-WED", "D", "h", "min"]
+    frame = pd.DataFrame({f"per {unit}": days.dt.to_period(unit) for unit in periods})
+    frame["span"] = pd.arrays.IntervalArray.from_breaks([0, 1.5, 2, 3, 4], closed="left")
+    frame["key"] = [UUID(int=10**30 + row) for row in range(4)]
+    keys = {"features": list(frame), "target": "y"}
+    frame["y"] = FRAME.y
+    expected = columns_of(read(frame.to_csv(index=False), **keys))
+    assert columns_of(read(frame.to_parquet(), **keys)) == expected
+
+
+def test_a_period_is_known_by_its_metadata_where_pandas_is_not_imported():
+    metadata = {
+        "ARROW:extension:name": "pandas.period",
+        "ARROW:extension:metadata": '{"freq": "M"}',
+    }
+    field = pa.field("month", pa.int64(), metadata=metadata)
+    assert as_written(pl.Series([617, None]), field).to_list() == ["2021-06", None]
+
+
+def test_a_time_zone_of_half_hours(read):
+    frame = FRAME.assign(x=pd.to_datetime([f"2024-01-0{day} 05:30+05:30" for day in "1234"]))
+    frame.to_feather(stream := io.BytesIO())
+    for content in (frame.to_parquet(), stream.getvalue()):
+        assert columns_of(read(content))["x"] == [45292, 45293, 45294, 45295]

@@ -63,3 +63,14 @@ def test_the_cars(public_data):
     source, expected = load(file=str(path)), pd.read_json(path)
     assert columns_of(source)["Origin"] == list(expected.Origin)
     assert pd.Series(columns_of(source)["Horsepower"]).equals(expected.Horsepower)
+
+
+def test_milliseconds_to_predict_are_what_the_column_was_in_training(read, written):
+    source = read("when,created_at,y\n2024-01-31 12:00,1706702400000,1\n2024-02-01,17,5.5\n")
+    new = written('[{"when": 1706702400000, "created_at": 1706702400000}]')
+    assert read_for(source, new).tolist() == source.data.X[:1].tolist()
+
+
+def test_an_index_of_dates_is_dates_although_keys_are_strings(read):
+    content = '{"y": {"1706659200000": 1.5, "1706745600000": 4}}'
+    assert columns_of(read(content))["column_1"] == [45322, 45323]

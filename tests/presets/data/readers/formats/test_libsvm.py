@@ -62,3 +62,10 @@ def test_the_heart_data_agree_with_scikit_learn(public_data):
     source, (X, y) = load(file=path), load_svmlight_file(path)
     assert (X.toarray() == source.data.X).all()
     assert list(map(float, columns_of(source)["label"])) == y.tolist()
+
+
+@pytest.mark.parametrize("n_empty", [0, 300])
+def test_neither_pairs_like_clock_times_nor_empty_rows_hide_the_format(read, n_empty):
+    X = np.vstack([np.zeros((n_empty, 2)), [[37, 58], [12, 40], [25, 11]]])
+    dump_svmlight_file(X, np.arange(len(X)) % 2, stream := io.BytesIO())
+    assert read(stream.getvalue()).data.X.tolist() == X.tolist()
