@@ -78,7 +78,7 @@ def _new_point(
     if not isinstance(cells, Mapping):
         raise InputError(f"add takes a table of columns, such as {{{features[0].name} = 1}}.")
     columns = [*features, Column(weights_name)] if weights_name else features
-    row = [math.nan] * len(features) + [1.0]
+    row = [0.0 if column.counted_word else math.nan for column in features] + [1.0]
     for name, value in cells.items():
         index = find_name("feature", name, [column.name for column in columns])
         row[index] = _value(value, columns[index])

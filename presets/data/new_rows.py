@@ -15,7 +15,8 @@ from fitscope.solvers.common.formatting import count, number
 from fitscope.solvers.common.parameters import Parameter, Section, read_section
 
 from .derived import DERIVE, Derivation, parse_derivation
-from .names import format_names, number_label
+from .expressions import columns_in
+from .names import format_names, number_label, parse_number
 from .table import ColumnValues, as_numbers
 from .target import all_but
 from .words import tokenise, with_word_counts, word_positions
@@ -97,7 +98,14 @@ class Schema:
     @cached_property
     def text_names(self) -> list[str]:
         """The columns to read as text."""
-        return list(dict.fromkeys([*word_positions(self.columns), *self._ids, *self.carried]))
+        names = *word_positions(self.columns), *self._coded_inputs, *self._ids, *self.carried
+        return list(dict.fromkeys(names))
+
+    @cached_property
+    def _coded_inputs(self) -> list[str]:
+        """The categorical features that an expression reads. A new label of one has no code."""
+        inputs = set(chain.from_iterable(map(columns_in, self.derivation.expressions.values())))
+        return [c.name for c in self.columns if c.categories and c.name in inputs]
 
     @property
     def _ids(self) -> Sequence[str]:
@@ -115,8 +123,10 @@ class Schema:
         except InputError:
             if self.carried and replace(self, carried=())._fits(table):
                 absent = [name for name in self.carried if not self._has(table, name)]
+                is_list = any("," in name for name in absent)
+                advice = "Repeat --keep for each column." if is_list else "Check its name."
                 raise InputError(
-                    f"The table has no column {format_names(absent)} to keep. Check its name."
+                    f"The table has no column {format_names(absent)} to keep. {advice}"
                 ) from None
             raise
         for matched in chunks:
@@ -229,6 +239,10 @@ class Schema:
             c.name: as_numbers(ColumnValues(cells, c.categories)) for c, cells in read.items()
         }
         codes = {column.name: cells for column, cells in read.items() if column.categories}
+        for name in self._coded_inputs:
+            unseen = np.flatnonzero(codes[name] < 0)
+            labels = matched.texts[name]
+            numbers[name][unseen] = np.array([parse_number(labels[row]) for row in unseen], float)
         return self.derivation.apply(numbers) | codes
 
     def _features(self, matched: "MatchedRows", values: Mapping[str, Floats]) -> Floats:

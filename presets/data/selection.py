@@ -124,6 +124,13 @@ def select(table: Table, section: Section, seed: int) -> LoadedData:
 def _choose(given: Table, derivation: Derivation, section: Section) -> _Choice:
     table = with_derived(given, derivation)
     named, image = named_columns(table, section), image_shape(section["image"])
+    for column in (*named.ids, *named.text):
+        if column.name in derivation.expressions:
+            key = "id" if column in named.ids else "text"
+            raise InputError(
+                f"data.{key} takes columns as the table has them, and {column.name} is derived. "
+                "Name the columns that it is made from."
+            )
     own_names = {column.name for column in given.columns}
     target = choose_target(table, section["target"], named, own_names, image)
     if target is not given.columns[-1]:  # the column whose task the table knows

@@ -100,6 +100,12 @@ def score_table(model: Model, reading: Section, path: str, target_name: str = ""
     target = replace(model.target, name=target_name or model.target.name)
     schema = replace(schema, target=target, weights=schema.training["weights"])
     predictor, labels = _ChunkPredictor(model), []
+    formula = schema.training["derive"].get(model.target.name)
+    if formula and target.name != model.target.name:
+        predictor.reading_warnings.append(
+            f"The model predicts {model.target.name} = {formula}, and {target.name} is scored as "
+            "it is, without that formula."
+        )
     for data, _, _ in schema.labelled_chunks(path, predictor.reading_warnings.append):
         predictor.add(data.X)
         labels.append(replace(data, X=np.empty((len(data), 0))))

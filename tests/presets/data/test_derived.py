@@ -67,6 +67,8 @@ def test_a_built_in_set_keeps_its_task_and_its_target():
         ({"derive": {"x": "romos + 1"}}, "cannot read x = .*Did you mean 'rooms'"),
         ({"derive": {"x": "y + 1", "y": "rooms"}}, "Unknown column 'y'"),
         ({"derive": {"x": "log(-rooms)"}}, "no finite value in any row"),
+        ({"derive": {"x": "rooms * 10"}, "id": ["x"]}, "data.id takes .* x is derived"),
+        ({"derive": {"x": "rooms * 10"}, "text": ["x"]}, "data.text takes .* x is derived"),
         ({"derive": {"x": 3}}, "uses no column"),
         ({"derive": {"a": {"b": "rooms"}}}, "hold a dot"),
         ({"derive": {"x": "rooms", "X": "people"}}, "has x twice"),
@@ -75,3 +77,10 @@ def test_a_built_in_set_keeps_its_task_and_its_target():
 def test_a_mistake_is_named(homes, keys, message):
     with pytest.raises(InputError, match=message):
         load(file=homes, **keys)
+
+
+def test_an_expression_reads_the_number_of_a_category_that_training_lacks(homes, tmp_path):
+    keys = {"categories": ["rooms"], "features": ["rooms", "twice"]}
+    source = load(file=homes, derive={"twice": "2 * rooms"}, **keys)
+    (tmp_path / "new.csv").write_text("rooms,town\n70,north\n4,south\n,north\n")
+    np.testing.assert_array_equal(read_for(source, tmp_path / "new.csv")[:, 1], [140, 8, np.nan])

@@ -45,3 +45,10 @@ def test_an_edit_moves_no_row_to_another_set():
 def test_a_bad_edit_is_named(edit, message):
     with pytest.raises(InputError, match=f"Edit 1 of data.edits.*{message}"):
         load(name="line", edits=[edit])
+
+
+def test_an_added_point_has_none_of_the_words_that_it_does_not_name(tmp_path):
+    path = tmp_path / "notes.csv"
+    path.write_text("note,x,y\n" + "good day,1,2.5\nbad day,2,3.5\n" * 5)
+    source = load(file=str(path), text=["note"], edits=[{"add": {"note:day": 2}, "target": 1}])
+    assert source.data.X[-1, 1:].tolist() == [2, 0, 0]

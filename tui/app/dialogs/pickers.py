@@ -30,9 +30,7 @@ def preset_dialog(session: Session) -> Dialog:
 def table_dialog(session: Session) -> Dialog:
     def open_table(path: str) -> None:
         session.open(Experiment({"data": {"file": path}}))
-        session.notify(
-            "The last column is the target until you choose another. 7 shows what was read."
-        )
+        session.notify("The target is a guess until you choose one. 7 shows what was read.")
 
     return FilePicker("Open a table", open_table)
 

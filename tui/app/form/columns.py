@@ -1,5 +1,6 @@
 """The dialogs of the fields that name a table's columns, derive new ones or add a test file."""
 
+from collections.abc import Sequence
 from typing import Any
 
 from fitscope.presets.data.derived import parse_derivation
@@ -31,7 +32,7 @@ def columns_dialog(session: Session, field: Field) -> Dialog | None:
     """Return the dialog of such a field, or None if it is another or no table has been read."""
     name = field.key.removeprefix("data.")
     if name == "derive":
-        return InputDialog(field.key, _DERIVE_NOTE, field.formulas, lambda t: _derive(session, t))
+        return InputDialog(field.key, _DERIVE_NOTE, field.formulas, lambda t: derive(session, t))
     if name == "test_file":
         return FilePicker(
             "A labelled table to score",
@@ -49,6 +50,17 @@ def without_columns(session: Session, names: list[str], *keys: str) -> dict[str,
     section, folded = read_data_section(session.experiment.section("data")), _folded(names)
     kept = {key: [name for name in section[key] if name.casefold() not in folded] for key in keys}
     return {f"data.{k}": rest or None for k, rest in kept.items() if len(rest) < len(section[k])}
+
+
+def renamed_columns(session: Session, names: Sequence[str]) -> dict[str, Any]:
+    """Return the change that keeps each chosen column chosen, once the columns have these names."""
+    section = read_data_section(session.experiment.section("data"))
+    columns = session.loaded.columns if session.loaded else ()
+    new = dict(zip((column.name for column in columns), names, strict=False))
+    values = {key: new.get(section[key], section[key]) for key in ("target", "weights")}
+    for key in (*LIST_TITLES, "categories"):
+        values[key] = [new.get(name, name) for name in section[key]]
+    return {f"data.{key}": value for key, value in values.items() if value}
 
 
 def _folded(names: list[str]) -> set[str]:
@@ -72,7 +84,8 @@ def _list_dialog(session: Session, loaded: Loaded, key: str) -> Dialog:
     )
 
 
-def _derive(session: Session, text: str) -> None:
+def derive(session: Session, text: str) -> None:
+    """Set the derived columns as typed, and take any that are gone out of the other keys."""
     formulas = {}
     for formula in filter(str.strip, text.split(";")):
         name, _, expression = formula.partition("=")
@@ -84,6 +97,8 @@ def _derive(session: Session, text: str) -> None:
         parse_derivation(formulas, [column.name for column in session.loaded.columns])
     removed = [name for name in section["derive"] if name not in formulas]
     values = without_columns(session, removed, "features", "exclude", "id")
+    if section["weights"] in removed:
+        values["data.weights"] = None
     if section["target"] in removed:
         values["data.target"] = None
     elif section["features"]:

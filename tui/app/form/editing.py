@@ -18,7 +18,7 @@ from ..dialogs.select import Choice, SelectDialog
 from ..network_editor import inputs_dialog, inputs_in_use, offered_inputs, set_inputs
 from ..state.changes import apply_change
 from ..state.session import Session
-from .columns import columns_dialog, without_columns
+from .columns import columns_dialog, derive, renamed_columns, without_columns
 from .fields import Field, format_value
 from .nudging import nudged
 
@@ -27,7 +27,9 @@ OWN_TABLE, NO_WEIGHTS = "your own table…", "(none)"
 
 def reset(session: Session, field: Field) -> None:
     """Restore the field's default."""
-    if field.is_set and field.key != "data.name":
+    if field.key == "data.derive" and field.value:
+        derive(session, "")
+    elif field.is_set and field.key != "data.name":
         # A section's keys mean nothing without its name, so they go with it.
         session.change({field.key.removesuffix(".name"): None})
 
@@ -125,7 +127,8 @@ def _parse(session: Session, field: Field, text: str) -> None:
     if value is not None:
         checked = field.parameter.read(value, key.rpartition(".")[0])
         value = list(checked) if is_list else value
-    session.change({key: value})
+    renamed = renamed_columns(session, checked) if key == "data.names" and value else {}
+    session.change({key: value, **renamed})
 
 
 def _as_text(field: Field) -> str:

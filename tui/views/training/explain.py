@@ -19,6 +19,9 @@ def explain_pane(context: ViewContext, width: int, height: int) -> PaneContent:
         sections = list(stepper.explain())
     else:
         sections = [ExplanationSection("The model", (context.model.settings.model_spec.help,))]
+    if (target := context.model.target).fit_log:
+        scale = f"Here y, the target and the predictions are all of {target.as_fitted.name}."
+        sections.insert(0, ExplanationSection("Log target", (scale,)))
     sections += context.cached("equivalent", None, lambda: _equivalent(context))
     blocks = [
         layout.paragraph(section.title, f"bold {context.palette.accent}")

@@ -39,3 +39,16 @@ async def test_a_job_goes_from_the_form_to_a_file_of_predictions(tmp_path):
     heading, line = (tmp_path / "out.csv").read_text().split()
     assert (heading, line[:3]) == ("ref,price", "A7,")
     assert abs(float(line[3:]) - 23.5) < 1
+
+
+async def test_chosen_columns_follow_new_names_and_a_reset_of_the_derived_ones(tmp_path):
+    (tmp_path / "bare.csv").write_text("".join(f"{r % 7},{r % 4},{r % 5}.5\n" for r in range(30)))
+    keys = {"data.target": "column_3", "data.exclude": ["column_2", "r"]}
+    keys |= {"data.file": "bare.csv", "data.derive.r": "column_1 * 2"}
+    async with run_app(keys, size=(160, 30)) as user:
+        await user.go_to("data.derive")
+        await user.press("backspace")
+        await user.wait_for_frame()
+        await user.edit("data.names", "a,b,c")
+        await user.wait_for_frame()
+        assert (user.setting("data.target"), user.setting("data.exclude")) == ("c", ["b"])

@@ -73,6 +73,7 @@ def test_a_table_without_the_identifier_is_still_predicted(fitscope):
     [
         (["score", "m", "new.csv"], "no column price to score against"),
         (["predict", "m", "new.csv", "--keep", "colour"], "no column colour to keep"),
+        (["predict", "m", "new.csv", "--keep", "tag,A"], "Repeat --keep"),
         (["predict", "m", "new.csv", "--as", "ref"], "both a kept column and a prediction"),
         ([*TRAIN, "--set", "data.derive.price=price - 2", "--json"], "has no logarithm"),
         (["--data", "iris", "--set", "data.target_transform=log", "--json"], "taken as classes"),
@@ -84,3 +85,9 @@ def test_a_table_without_the_identifier_is_still_predicted(fitscope):
 def test_a_mistake_gets_one_message(fitscope, arguments, message):
     fitscope(*TRAIN, "--save", "m")
     assert message in " ".join(fitscope(*arguments, status=2).output.split())
+
+
+def test_scoring_another_column_says_that_the_formula_of_the_target_is_not_applied(fitscope):
+    fitscope(*TRAIN, "--set", "data.derive.price=price + 1", "--save", "m")
+    assert "without that formula" in fitscope("score", "m", "homes.csv", "--target", "a").stderr
+    assert "formula" not in fitscope("score", "m", "homes.csv").stderr
