@@ -74,6 +74,7 @@ def test_other_scripts_are_split_into_their_words(text, expected):
     assert words.tokenise([text]).words == expected
 
 
-def test_a_column_with_no_word_is_refused():
-    with pytest.raises(InputError, match="x1 has no word"):
-        load(name="moons", derive={"x1": "x1 > 0"}, text=["x1"])
+def test_a_column_with_no_word_is_refused(tmp_path):
+    (tmp_path / "grades.csv").write_text("grade,score\n" + "A,9.5\nB,7.5\n" * 5)
+    with pytest.raises(InputError, match="grade has no word"):
+        load(file=str(tmp_path / "grades.csv"), text=["grade"])
