@@ -32,6 +32,8 @@ def match_columns(
     if not grid.has_header and not training["names"]:
         warnings.append("The table has no header, so its columns are taken in training's order.")
     unmatched = dict(zip(names, grid.columns, strict=True))
+    if training["names"]:  # so that messages use these names too
+        unmatched = {name: replace(column, name=name) for name, column in unmatched.items()}
     found = {name: unmatched.pop(name) for name in wanted if name in unmatched}
     for name in training["columns"]:
         unmatched.pop(name, None)  # a training column is never another spelling of a wanted one

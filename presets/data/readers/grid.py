@@ -106,6 +106,5 @@ def distinct_names(given: list[str]) -> tuple[list[str], list[str]]:
         taken.add(name)
         names.append(name)
     renamed = [name for name, old in zip(names, given, strict=True) if old not in ("", name)]
-    return names, [f"Columns that repeat a name are called {format_names(renamed)}."] * bool(
-        renamed
-    )
+    warning = f"Columns that repeat a name are called {format_names(renamed)}."
+    return names, [warning] if renamed else []

@@ -1,6 +1,6 @@
 """A file of messages alone, for a model that needs only one column of text.
 
-Its commas and spaces separate nothing, and none of its lines is a title or a footnote.
+Its commas and spaces separate nothing, and no line below its name is a footnote.
 """
 
 import csv
@@ -8,8 +8,10 @@ import re
 from array import array
 from collections import deque
 from collections.abc import Iterator
+from itertools import dropwhile
 
 from fitscope.solvers.common.errors import InputError
+from fitscope.solvers.common.formatting import count
 
 from ..names import fold_case
 from .cells import join_cells
@@ -20,6 +22,8 @@ from .request import Request
 from .text import Text
 
 _SAMPLE_LINES = 100
+_TOP_LINES = 10
+"""The name of the column may stand below a title, in so many lines."""
 _QUOTED = re.compile(r'"(?:[^"]|"")*+(?:"|\Z)')
 _CELL_BOUNDARY = re.compile(r"\t|[,;|](?! |$)")
 """In prose, a space follows a comma."""
@@ -35,9 +39,9 @@ def holds_only_messages(start: str, request: Request) -> bool:
     lines = _filled(start)
     if not name or not lines or header not in ("auto", "none", 1):
         return False
-    if _is_name(lines[0], name):
+    if _name_place(start, name) is not None:
         return True
-    if header == 1 or any(_is_header(line, name) for line in lines[:10]):
+    if header == 1 or any(_is_header(line, name) for line in lines[:_TOP_LINES]):
         return False
     rows = _filled(_QUOTED.sub("x", start))
     sign = _OUTER_CELL if len(rows) <= _FEW_LINES else _CELL_BOUNDARY
@@ -53,10 +57,14 @@ def message_grids(text: Text, request: Request) -> Iterator[Grid]:
     except csv.Error:
         records = ((line, [message]) for line, message in text.lines())
         warnings.append("The quotes are not those of a CSV file, so each line is one message.")
-    if _is_name(_filled(text.start)[0], name):
-        next(records)
-    else:
+    place = _name_place(text.start, name)
+    if place is None:
         warnings.append(f"The first line is not the name {name}, so it is read as a message.")
+    else:
+        rows = (record for record in records if record[1] != ["```"])  # the end of a Markdown fence
+        records = dropwhile(lambda record: record[0] <= place + 1, rows)
+        if place:
+            warnings.append(f"Skipped {count(place, 'line')} above the name {name}.")
     chunk: list[Record] = []
     for chunk in in_lists(records, request.max_cells or text.content.size):
         request.check_size(len(chunk), 1)
@@ -69,6 +77,12 @@ def message_grids(text: Text, request: Request) -> Iterator[Grid]:
 
 def _filled(text: str) -> list[str]:
     return [line for line in map(str.strip, text.split("\n")) if line][:_SAMPLE_LINES]
+
+
+def _name_place(start: str, name: str) -> int | None:
+    """Return the index of the line that is the column's name alone, if there is one."""
+    lines = start.split("\n", _TOP_LINES)[:_TOP_LINES]
+    return next((place for place, line in enumerate(lines) if _is_name(line, name)), None)
 
 
 def _is_name(cell: str, name: str) -> bool:

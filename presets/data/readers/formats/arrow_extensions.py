@@ -2,6 +2,7 @@
 
 import json
 import re
+from datetime import date
 from typing import Any
 from uuid import UUID
 
@@ -52,7 +53,7 @@ def _periods(ordinals: pl.Series, frequency: str) -> pl.Series:
         last_days = 7 * counts + _WEEKDAYS.index(end) - 4
         text = since_1970(last_days - 6, "D") + "/" + since_1970(last_days, "D")
     elif unit == "B":
-        text = since_1970(np.busday_offset("1970-01-01", counts), "D")
+        text = since_1970(np.busday_offset(date(1970, 1, 1), counts.tolist()), "D")
     elif unit in ("Y", "A", "M", "D"):
         text = since_1970(counts, unit.replace("A", "Y"))
     else:  # the capital letters are those of pandas before 2.2

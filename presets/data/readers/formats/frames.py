@@ -26,7 +26,8 @@ def frame_grid(frame: pl.DataFrame, request: Request) -> Grid:
     """Take a caller's data frame as if it came from a Parquet file."""
     flat = flattened(frame)
     batch = Batch(range(1, flat.height + 1), flat)
-    frames = Frames("a data frame", [batch], lambda: 1, False, categories=categorical(flat))
+    categories = {column.name for column in flat if column.dtype in (pl.Categorical, pl.Enum)}
+    frames = Frames("a data frame", [batch], lambda: 1, has_lines=False, categories=categories)
     return next(frame_grids(frames, request))
 
 
@@ -47,10 +48,6 @@ def flattened(frame: pl.DataFrame) -> pl.DataFrame:
     columns = [leaf for column in frame for leaf in leaves(column)]
     names = distinct_names([column.name or INDEX for column in columns])[0]
     return pl.DataFrame([column.alias(name) for column, name in zip(columns, names, strict=True)])
-
-
-def categorical(frame: pl.DataFrame) -> frozenset[str]:
-    return frozenset(c.name for c in frame if c.dtype in (pl.Categorical, pl.Enum))
 
 
 def nulls(n_rows: int, kind: pl.DataType) -> pl.Series:
@@ -83,7 +80,7 @@ def frame_grids(frames: Frames, request: Request) -> Iterator[Grid]:
         grid = [
             GridColumn(
                 name,
-                frames.finish(_whole(own, parts)),
+                frames.finish(_joined_column(own, parts)),
                 numbers if frames.has_lines else rows,
                 is_category=own in frames.categories,
             )
@@ -102,7 +99,7 @@ def _text_bytes(column: pl.Series) -> int:
     return int(column.cast(pl.String).str.len_bytes().cast(pl.Int64).sum())
 
 
-def _whole(name: str, parts: Sequence[tuple[int, dict[str, pl.Series]]]) -> pl.Series:
+def _joined_column(name: str, parts: Sequence[tuple[int, dict[str, pl.Series]]]) -> pl.Series:
     """Take a column out of the batches. If its type changes among them, it becomes text."""
     pieces = [columns.pop(name, n_rows) for n_rows, columns in parts]
     typed = [p for p in pieces if isinstance(p, pl.Series) and p.dtype != pl.Null]

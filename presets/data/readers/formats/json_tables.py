@@ -39,7 +39,7 @@ _DECODER = json.JSONDecoder(object_hook=lambda value: value, strict=False)
 
 
 def json_frames(text: Text, keys: Section) -> Frames:
-    if _has_lines(text):
+    if has_lines := _has_lines(text):
         name, rows = "JSON Lines", _lines(text)
     elif text.is_streamed:
         raise cannot_stream("one JSON document")
@@ -52,10 +52,9 @@ def json_frames(text: Text, keys: Section) -> Frames:
     else:
         names = None
     has_header = bool(names) or not head or isinstance(head[0][1], dict)
-    place = "Line" if name == "JSON Lines" else "Row"
-    batches = _batches(chain(head, rows), names, place)
+    batches = _batches(chain(head, rows), names, "Line" if has_lines else "Row")
     finish = partial(_as_dates, keys=keys)
-    return Frames(name, batches, text.fraction_read, place == "Line", has_header, finish=finish)
+    return Frames(name, batches, text.fraction_read, has_lines, has_header, finish=finish)
 
 
 def _has_lines(text: Text) -> bool:

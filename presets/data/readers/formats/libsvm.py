@@ -43,9 +43,8 @@ def _batches(text: Text, notes: list[str], progress: Progress) -> Iterator[Batch
     while parts:
         lines, labels, pairs = parts.pop(0)
         dense = np.zeros((len(names), len(lines)))
-        dense[pairs["index"].to_numpy() - first, pairs["row"].to_numpy()] = pairs[
-            "value"
-        ].to_numpy()
+        places, indices, values = (pairs[name].to_numpy() for name in ("row", "index", "value"))
+        dense[indices - first, places] = values
         yield Batch(lines, pl.DataFrame({**dict(zip(names, dense, strict=True)), LABEL: labels}))
 
 

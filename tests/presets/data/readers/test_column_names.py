@@ -67,3 +67,9 @@ def test_the_text_messages_have_5574_rows(public_data, names):
     label, message = names or ["column_1", "column_2"]
     path = str(public_data / "jobs" / "sms.tsv")
     assert len(load(file=path, names=names, target=label, features=[message]).data) == 5574
+
+
+def test_a_message_about_a_table_to_predict_uses_the_given_names(read, written):
+    source = read("1.5,2,3\n2.5,4,7\n4.5,1,9\n", names=["rooms", "age", "price"])
+    with pytest.raises(InputError, match="Line 2, column rooms: 'many'"):
+        read_for(source, written("1.5,2\nmany,4\n3.5,1\n"))

@@ -45,6 +45,11 @@ def test_quotes_enclose_cells_only_if_all_of_them_do(messages):
     assert texts == ['"Hi" she said', '"so', "what"] and "each line is one" in warnings
 
 
+def test_a_title_above_the_name_is_skipped(messages):
+    assert messages(f"Inbox, May\n\nmessage\n{LINES}")[0] == MESSAGES
+    assert messages(f"```csv\nmessage\n{LINES}```\n")[0] == MESSAGES
+
+
 def test_a_table_is_still_a_table(messages):
     assert messages("ham\tHi, you\nspam\tWin it\nham\tSo\n")[0] == ["Hi, you", "Win it", "So"]
     with pytest.raises(InputError, match="needs the column message"):
