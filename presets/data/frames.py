@@ -23,17 +23,39 @@ def as_table(X: Any, schema: Schema) -> "pl.DataFrame | None":
     """Return the columns that the model needs, or None if X can be used as it is."""
     if schema.reading.get("version", 1) == 1:  # format 1 keeps its own rules
         return None
-    given, needed = read_table(X), [*(c.name for c in schema.sources), *schema.text_names]
+    converted = _as_in_a_file(X)
+    given, is_unchanged = read_table(converted), converted is X
+    needed = [*(column.name for column in schema.sources), *schema.text_names]
     names = given.names if are_chosen(given.names) else ()
     if schema.text_names or schema.derivation.expressions:
         return _frame(given, names or _names_by_position(given.shape[1], needed, schema), needed)
     positions = _positions(needed, names)
     if len(positions) < len(needed):
         return None
-    is_plain = not schema.reading.get("missing") and all(
-        names[at] == name and not _has_text(given.columns[at]) for name, at in positions.items()
+    is_plain = (
+        is_unchanged
+        and not schema.reading.get("missing")
+        and all(
+            names[at] == name and not _has_text(given.columns[at]) for name, at in positions.items()
+        )
     )
     return None if is_plain else _frame(given, names, needed)
+
+
+def _as_in_a_file(X: Any) -> Any:
+    """Give the fields of a struct their own columns, and Arrow's extension types their text."""
+    import narwhals as nw
+
+    is_arrow = nw.dependencies.is_pyarrow_table(X)
+    if not (is_arrow or nw.dependencies.is_polars_dataframe(X)):
+        return X
+    from .readers.formats.frames import flattened
+
+    if not is_arrow:
+        return flattened(X) if any(dtype.is_nested() for dtype in X.dtypes) else X
+    from .readers.formats.arrow import as_frame
+
+    return flattened(as_frame(X))
 
 
 def _positions(needed: Sequence[str], names: Sequence[str]) -> dict[str, int]:

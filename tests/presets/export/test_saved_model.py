@@ -3,6 +3,7 @@ import warnings
 import numpy as np
 import pandas as pd
 import polars as pl
+import pyarrow as pa
 import pytest
 
 from fitscope.presets.experiment import Experiment
@@ -75,3 +76,18 @@ def test_plain_rows_are_the_tables_own_columns(table):
         model.predict([[1, 2]])
     with pytest.raises(InputError, match="X lacks note"):
         model.predict(pd.DataFrame({"text": ["fine"]}))
+
+
+def test_a_frame_with_periods_and_structs_is_read_as_its_file_is(tmp_path):
+    frame = pd.DataFrame(
+        {
+            "year": pd.period_range("2001", periods=12, freq="Y"),
+            "size": [{"width": row * row % 5 + 0.5} for row in range(12)],
+            "sales": np.sqrt(np.arange(12.0)),
+        }
+    )
+    frame.to_parquet(path := tmp_path / "sales.parquet")
+    model, expected = saved(path)
+    np.testing.assert_array_equal(model.predict(pa.Table.from_pandas(frame)), expected)
+    years = pl.DataFrame({"year": range(2001, 2013), "size": frame["size"].tolist()})
+    np.testing.assert_array_equal(model.predict(years), expected)

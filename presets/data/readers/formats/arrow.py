@@ -140,6 +140,13 @@ def _is_unread(field: Any) -> bool:
     return pa.types.is_interval(kind) or (pa.types.is_nested(kind) and not pa.types.is_struct(kind))
 
 
+def as_frame(table: Any) -> pl.DataFrame:
+    """Convert an Arrow table that is in memory, with the cells that its file would give."""
+    if not (batches := table.combine_chunks().to_batches()):
+        return pl.DataFrame(schema=table.column_names)
+    return pl.concat([_frame(table.schema, batch, set()) for batch in batches])
+
+
 def _frame(schema: Any, batch: Any, categories: set[str]) -> pl.DataFrame:
     is_whole = batch.num_columns == len(schema)
     arrays = iter(batch.columns)
