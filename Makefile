@@ -4,6 +4,10 @@ BIN := .venv/bin
 # The app's tests are slow and come last, so an idle worker must take some from a busy one.
 PARALLEL = -n auto --dist worksteal
 
+# The reference libraries' idle threads would spin on the cores that other tests need.
+test bounds lowest: export OPENBLAS_THREAD_TIMEOUT = 4
+test bounds lowest: export OMP_WAIT_POLICY = passive
+
 .PHONY: run warmup test bounds lowest lint check bench docs clean
 
 run: .venv/installed

@@ -1,3 +1,4 @@
+import gc
 import os
 from pathlib import Path
 
@@ -13,6 +14,7 @@ settings.register_profile(
     suppress_health_check=[HealthCheck.too_slow],
 )
 settings.load_profile("seeded")
+gc.set_threshold(100_000)  # as the command does; the reference libraries hold millions of objects
 
 
 @pytest.fixture
@@ -28,6 +30,10 @@ def public_data():
 def own_home(tmp_path, monkeypatch):
     """No test sees or writes the user's presets."""
     monkeypatch.setenv("FITSCOPE_HOME", str(tmp_path / "home"))
+
+
+def pytest_collection_finish():
+    gc.freeze()
 
 
 def pytest_collection_modifyitems(items):

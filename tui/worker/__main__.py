@@ -35,11 +35,15 @@ def main() -> None:
             replies.flush()
 
     Thread(target=_receive, args=(requests, inbox, send), daemon=True).start()
+    # Importing Numba makes many objects and little garbage, so collect seldom until that is done.
+    usual_thresholds = gc.get_threshold()
+    gc.set_threshold(100_000)
     handler, warm_up = RequestHandler(inbox, send), None
     while True:
         handler.take_turn()
         if warm_up is None and handler.has_drawn:
             gc.freeze()
+            gc.set_threshold(*usual_thresholds)
             # Numba's compile lock is process-wide, so the other kernels compile elsewhere.
             warm_up = subprocess.Popen([sys.executable, "-P", "-c", WARM_UP])
 

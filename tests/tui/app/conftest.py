@@ -18,6 +18,12 @@ def pytest_pyfunc_call(pyfuncitem):
     return True
 
 
+@pytest.fixture(scope="session", autouse=True)
+def warm_cache():
+    """Earlier tests add to the kernel cache, and each app would then start to warm it up again."""
+    subprocess.run([FITSCOPE, "warmup"], check=True, capture_output=True)
+
+
 @pytest.fixture(autouse=True)
 def empty_folder(tmp_path, monkeypatch):
     monkeypatch.chdir(tmp_path)

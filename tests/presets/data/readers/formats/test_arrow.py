@@ -6,6 +6,7 @@ from uuid import UUID
 import pandas as pd
 import polars as pl
 import pyarrow as pa
+import pyarrow.parquet as pq
 import pytest
 from support.tables import columns_of
 
@@ -62,7 +63,12 @@ def test_periods_intervals_and_uuids_are_what_csv_has(read):
     keys = {"features": list(frame), "target": "y"}
     frame["y"] = FRAME.y
     expected = columns_of(read(frame.to_csv(index=False), **keys))
-    assert columns_of(read(frame.to_parquet(), **keys)) == expected
+    # Older versions of pyarrow do not infer this type.
+    uuid = pa.field("key", pa.binary(16), metadata={"ARROW:extension:name": "arrow.uuid"})
+    cells = pa.array([key.bytes for key in frame.pop("key")], uuid.type)
+    stream = io.BytesIO()
+    pq.write_table(pa.Table.from_pandas(frame).append_column(uuid, cells), stream)
+    assert columns_of(read(stream.getvalue(), **keys)) == expected
 
 
 def test_a_period_is_known_by_its_metadata_where_pandas_is_not_imported():
