@@ -40,7 +40,8 @@ LOWEST_TESTS ?= tests/solvers/runtime tests/solvers/preprocessing tests/solvers/
 LOWEST_TOOLS = hypothesis openpyxl pandas pillow pyte pytest pytest-xdist scikit-learn
 
 lowest: .venv-lowest/installed
-	FITSCOPE_TEST_DATA= .venv-lowest/bin/pytest $(PARALLEL) $(LOWEST_TESTS) $(ARGS)
+	FITSCOPE_TEST_DATA= FITSCOPE_CACHE=$(CURDIR)/.venv-lowest/cache \
+	  .venv-lowest/bin/pytest $(PARALLEL) $(LOWEST_TESTS) $(ARGS)
 
 lint: .venv/installed-dev
 	$(BIN)/ruff check .

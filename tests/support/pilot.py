@@ -66,7 +66,7 @@ class User:
         while not (wanted() if callable(wanted) else wanted in self.text):
             assert time.monotonic() < deadline, f"No {wanted!r} on:\n{self.text}"
             assert self.app.is_running, "The app has ended."
-            await self.pilot.pause(0.02)
+            await self.pilot.pause(0.04)
 
     async def wait_for_frame(self):
         """Wait until the plots show the latest run, on the current tab and at the current size."""

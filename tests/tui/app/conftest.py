@@ -7,6 +7,8 @@ from contextlib import ExitStack
 import pytest
 from support.terminal import FITSCOPE, Terminal
 
+from fitscope.solvers.runtime.cache import cache_root
+
 
 @pytest.hookimpl(tryfirst=True)
 def pytest_pyfunc_call(pyfuncitem):
@@ -20,8 +22,9 @@ def pytest_pyfunc_call(pyfuncitem):
 
 @pytest.fixture(scope="session", autouse=True)
 def warm_cache():
-    """Earlier tests add to the kernel cache, and each app would then start to warm it up again."""
-    subprocess.run([FITSCOPE, "warmup"], check=True, capture_output=True)
+    """Earlier tests add to a warm kernel cache, and each app would then start to warm it up again."""
+    if any(cache_root().glob("warm-*")):
+        subprocess.run([FITSCOPE, "warmup"], check=True, capture_output=True)
 
 
 @pytest.fixture(autouse=True)
