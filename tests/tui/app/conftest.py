@@ -22,7 +22,7 @@ def pytest_pyfunc_call(pyfuncitem):
 
 @pytest.fixture(scope="session", autouse=True)
 def warm_cache():
-    """Earlier tests add to a warm kernel cache, and each app would then start to warm it up again."""
+    """Earlier tests add to a warm kernel cache, which each app would then warm up again."""
     if any(cache_root().glob("warm-*")):
         subprocess.run([FITSCOPE, "warmup"], check=True, capture_output=True)
 
