@@ -1,6 +1,6 @@
 """A new table's rows as a fitted model's features: matched by name, derived and counted."""
 
-from collections.abc import Callable, Iterator, Mapping, Sequence
+from collections.abc import Iterator, Mapping, Sequence
 from contextlib import suppress
 from dataclasses import dataclass, replace
 from functools import cached_property
@@ -13,6 +13,7 @@ from fitscope.solvers.common.data import Column, Data, Floats, Ints
 from fitscope.solvers.common.errors import InputError
 from fitscope.solvers.common.formatting import count, number
 from fitscope.solvers.common.parameters import Parameter, Section, read_section
+from fitscope.solvers.preprocessing.alignment import Warn
 
 from .derived import DERIVE, Derivation, parse_derivation
 from .expressions import columns_in
@@ -25,8 +26,6 @@ if TYPE_CHECKING:
     import polars as pl
 
     from .readers.schema_matching import MatchedRows
-
-Warn = Callable[[str], None]
 
 _ADVICE = "Name a labelled table, or get this one's predictions from: fitscope predict."
 _KEYS = (

@@ -1,6 +1,7 @@
 """The target column as numbers or classes, and the task that it implies."""
 
 import re
+from collections.abc import Callable
 from typing import NamedTuple
 
 import numpy as np
@@ -57,7 +58,7 @@ def read_target(
     if task == "regression":
         y = _numeric_target(name, ColumnValues(cells, categories))
         if fit_log:
-            _check_positive(table, name, y, rows)
+            check_logarithms(name, y, lambda index: table.locate(int(np.flatnonzero(rows)[index])))
             notes.append(f"The model fits log({name}). Predictions and scores are of {name}.")
         return Target(y, Column(name, fit_log=fit_log), notes)
     if fit_log:
@@ -90,13 +91,13 @@ def all_but(positive: str) -> str:
     return f"not {positive}"
 
 
-def _check_positive(table: Table, name: str, y: Floats, rows: NDArray[np.bool_]) -> None:
-    if y.min() <= 0:
+def check_logarithms(name: str, y: Floats, locate: Callable[[int], str]) -> None:
+    """Refuse a log target that is not above 0. `locate` names the row of an index into y."""
+    if (y <= 0).any():
         first = int((y <= 0).argmax())
         raise InputError(
-            f"{table.locate(int(np.flatnonzero(rows)[first]))}, column {name}: "
-            f"{number_label(y[first])} has no logarithm. Remove data.target_transform, or derive "
-            f"a target that is above 0, such as {name} + 1."
+            f"{locate(first)}, column {name}: {number_label(y[first])} has no logarithm. Remove "
+            f"data.target_transform, or derive a target that is above 0, such as {name} + 1."
         )
 
 

@@ -112,12 +112,7 @@ def count_words(
     columns, notes = list(data.columns), []
     for name, found in tokens.items():
         ranked = found.ranked_words(row_weights)
-        if not ranked:
-            raise InputError(
-                f"{name} has no word of two or more letters in the training rows. "
-                "Take it out of data.text."
-            )
-        columns += [Column(f"{name}:{word}", unit="words") for word in ranked[:n_words]]
+        columns += count_columns(name, ranked[:n_words])
         kept = f"the {n_words:,} most frequent of " if len(ranked) > n_words else ""
         notes.append(
             f"{name} is read as counts of {kept}its {count(len(ranked), 'word')} in the training "
@@ -125,6 +120,16 @@ def count_words(
         )
     X = with_word_counts(data.X, columns, tokens)
     return replace(data, X=X, columns=tuple(columns)), notes
+
+
+def count_columns(name: str, vocabulary: Sequence[str]) -> list[Column]:
+    """Make the features that count these words of a column of text."""
+    if not vocabulary:
+        raise InputError(
+            f"{name} has no word of two or more letters in the training rows. "
+            "Take it out of data.text."
+        )
+    return [Column(f"{name}:{word}", unit="words") for word in vocabulary]
 
 
 def with_word_counts(X: Floats, columns: Sequence[Column], tokens: Mapping[str, Tokens]) -> Floats:

@@ -65,6 +65,7 @@ def predictions_csv(result: Result) -> str:
     numbers = np.arange(source.n_rows - len(source.data), source.n_rows)
     if source.streamed:
         numbers[: len(source.streamed.numbers)] = source.streamed.numbers
+    ids = {name: read() for name, read in source.ids.items()}
     for name, prediction in result.predictions.items():
         rows = prepared.rows[name]
         part = {"row": (numbers[rows] + 1).tolist(), "set": [name] * len(rows)}
@@ -75,13 +76,11 @@ def predictions_csv(result: Result) -> str:
         if "file" in prepared.data_section or source.dropped_rows or source.n_test_rows:
             assert source.source_rows is not None
             part["source_row"] = [row + 1 or "" for row in source.source_rows[rows].tolist()]
-        ids = {
-            f"{id_name} (id)" if id_name in part else id_name: np.array(read(), object)[
-                rows
-            ].tolist()
-            for id_name, read in source.ids.items()
+        named = {
+            f"{key} (id)" if key in part else key: [cells[row] for row in rows.tolist()]
+            for key, cells in ids.items()
         }
-        for heading, cells in (ids | part).items():
+        for heading, cells in (named | part).items():
             columns.setdefault(heading, []).extend(cells)
     order = np.argsort(columns["row"]).tolist()
     return csv_text({heading: [cells[i] for i in order] for heading, cells in columns.items()})

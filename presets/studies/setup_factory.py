@@ -4,11 +4,11 @@ from collections.abc import Iterable
 from dataclasses import replace
 
 from fitscope.solvers.common.errors import InputError
-from fitscope.solvers.common.parameters import Parameter
 from fitscope.solvers.core.settings import Settings
 from fitscope.solvers.studies import TrialSetup, Values
 from fitscope.solvers.studies.grid import format_values, is_number
 
+from ..data.keys import STREAM
 from ..data.loading import read_data_section
 from ..experiment import Experiment
 from ..preparation import prepare, resolve_settings
@@ -67,7 +67,6 @@ def distinct_models(candidates: Iterable[Values]) -> list[Values]:
     return list(kept.values())
 
 
-_STREAM = Parameter("stream", "bool", False, "")
 _KEYS_THAT_KEEP_THE_TASK = {
     "seed",
     "data.rows",
@@ -89,7 +88,7 @@ def _resolve(experiment: Experiment, setup: TrialSetup) -> Settings:
 
 
 def _load(experiment: Experiment) -> TrialSetup:
-    if _STREAM.read(experiment.get("data.stream", False), "data"):
+    if STREAM.read(experiment.get("data.stream", False), "data"):
         raise InputError(
             "A study needs all its rows in memory, and data.stream loads only a sample of them. "
             "Set data.stream to false, and study a part of the file that fits."

@@ -10,10 +10,8 @@ def split_rows(
     data: Data, validation: float, test: float, seed: int, *, shuffle: bool = True
 ) -> tuple[Ints, Ints, Ints]:
     """The rows of each set, in the data's order. Shuffled classes keep their proportions."""
-    if validation + test >= 1:
-        raise InputError("data.validation and data.test leave no training rows. Lower them.")
     rows = np.arange(len(data))
-    for_validation, for_test = (_n_rows(len(data), fraction) for fraction in (validation, test))
+    for_validation, for_test = held_out_sizes(len(data), validation, test)
     if not shuffle:
         last = len(data) - for_test
         first = max(last - for_validation, 0)
@@ -25,8 +23,11 @@ def split_rows(
     return *_hold_out(data, rest, for_validation, random), test_rows
 
 
-def _n_rows(n_samples: int, fraction: float) -> int:
-    return max(round(n_samples * fraction), 1) if fraction else 0
+def held_out_sizes(n_samples: int, validation: float, test: float) -> list[int]:
+    """How many rows these two fractions ask for. One above 0 gets at least a row."""
+    if validation + test >= 1:
+        raise InputError("data.validation and data.test leave no training rows. Lower them.")
+    return [max(round(n_samples * each), 1) if each else 0 for each in (validation, test)]
 
 
 def _hold_out(data: Data, rows: Ints, size: int, random: np.random.Generator) -> tuple[Ints, Ints]:

@@ -14,7 +14,7 @@ from ..names import format_names
 from ..new_rows import Schema
 from ..readers.file_bytes import errors_naming_file, file_version
 from ..selection import select
-from ..words import DEFAULT_WORDS, tokens_of, word_positions
+from ..words import DEFAULT_WORDS, count_columns, tokens_of, word_positions
 from .split import KeptRows, choose_rows
 from .spooling import Spooler
 from .survey import Survey, survey
@@ -62,7 +62,7 @@ def _load(section: Section, seed: int, progress: Progress) -> LoadedData:
     notes = [note for note in layout.notes if not note.startswith(_ABOUT_THE_SAMPLE)]
     for name in text_names:
         words = _vocabulary(found, name, chosen)[:n_words]
-        columns += [Column(f"{name}:{word}", unit="words") for word in words]
+        columns += count_columns(name, words)
         notes = [note for note in notes if not note.startswith(f"{name} is read as counts")]
         notes.append(
             f"{name} is read as counts of the {count(len(words), 'most frequent word')} in a "
@@ -95,11 +95,7 @@ def _load(section: Section, seed: int, progress: Progress) -> LoadedData:
 def _vocabulary(found: Survey, name: str, chosen: KeptRows) -> list[str]:
     column = next(column for column in found.table.columns if column.name == name)
     is_held_out = np.isin(found.positions, np.append(chosen.validation, chosen.test))
-    if words := tokens_of(column).ranked_words(np.where(is_held_out, 0.0, 1.0)):
-        return words
-    raise InputError(
-        f"{name} has no word of two or more letters in the training rows. Take it out of data.text."
-    )
+    return tokens_of(column).ranked_words(np.where(is_held_out, 0.0, 1.0))
 
 
 def _sets(positions: Ints, chosen: KeptRows) -> tuple[Ints, Ints, Ints]:

@@ -5,8 +5,8 @@ from typing import NamedTuple
 import numpy as np
 
 from fitscope.solvers.common.data import Ints
-from fitscope.solvers.common.errors import InputError
 from fitscope.solvers.common.parameters import Section
+from fitscope.solvers.evaluation.splitting import held_out_sizes
 
 SET_CELLS = 1_000_000
 MIN_SET_ROWS, MAX_SET_ROWS = 2000, 50_000
@@ -24,10 +24,7 @@ class KeptRows(NamedTuple):
 
 def choose_rows(n_rows: int, n_terms: int, section: Section, seed: int) -> KeptRows:
     most = min(max(SET_CELLS // n_terms, MIN_SET_ROWS), MAX_SET_ROWS)
-    fractions = section["validation"], section["test"]
-    if sum(fractions) >= 1:
-        raise InputError("data.validation and data.test leave no training rows. Lower them.")
-    asked = [max(round(n_rows * fraction), 1) if fraction else 0 for fraction in fractions]
+    asked = held_out_sizes(n_rows, section["validation"], section["test"])
     n_test = min(asked[1], most, n_rows)
     n_validation = min(asked[0], most, n_rows - n_test)
     n_train = n_rows - n_validation - n_test

@@ -1,21 +1,20 @@
 """The second pass over a streamed file: spool its training rows, and keep some rows in memory."""
 
 from collections.abc import Iterator
-from dataclasses import replace
 
 import numpy as np
 from numpy.typing import NDArray
 
 from fitscope.solvers.common.data import Data, Ints
-from fitscope.solvers.common.errors import InputError
 from fitscope.solvers.optimizers.streaming.rows import RowStream, Statistics
+from fitscope.solvers.studies.trial_setup import concatenate
 
-from ..names import number_label
 from ..new_rows import LabelledRows, Schema
 from ..readers.chunks import matching_chunks
 from ..readers.file_bytes import errors_naming_file
 from ..readers.schema_matching import MatchedRows
 from ..table import locate
+from ..target import check_logarithms
 from .split import KeptRows
 from .spool import Spool
 from .survey import read_cells
@@ -62,10 +61,8 @@ class Spooler:
     def kept(self) -> LabelledRows:
         """The held-out rows and the sample of the training rows, numbered as in the file."""
         data, texts, positions = zip(*self._kept, strict=True)
-        X, y = np.concatenate([part.X for part in data]), np.concatenate([part.y for part in data])
-        weights = [part.sample_weight for part in data if part.sample_weight is not None]
         return LabelledRows(
-            replace(data[0], X=X, y=y, sample_weight=np.concatenate(weights) if weights else None),
+            concatenate(data),
             {name: [cell for part in texts for cell in part[name]] for name in texts[0]},
             np.concatenate(positions),
         )
@@ -110,11 +107,6 @@ def _is_among(positions: Ints, chosen: Ints) -> NDArray[np.bool_]:
 
 
 def _check_logarithms(labelled: LabelledRows, matched: MatchedRows) -> None:
-    y, target = labelled.data.y, labelled.data.target
-    if target.fit_log and (y <= 0).any():
-        first = int((y <= 0).argmax())
-        raise InputError(
-            f"{locate(matched.lines, int(labelled.rows[first]))}, column {target.name}: "
-            f"{number_label(y[first])} has no logarithm. Remove data.target_transform, or derive "
-            f"a target that is above 0, such as {target.name} + 1."
-        )
+    data, rows = labelled.data, labelled.rows
+    if data.target.fit_log:
+        check_logarithms(data.target.name, data.y, lambda at: locate(matched.lines, int(rows[at])))
