@@ -20,14 +20,14 @@ TIMEOUT = 120
 
 
 @asynccontextmanager
-async def run_app(settings="moons-svm", *, size=(80, 24), terminal=None, **lesson):
+async def run_app(settings="moons-svm", *, size=(80, 24), terminal=None, **keywords):
     """Open the app on a preset's name or a mapping of dotted keys, and wait for its first frame."""
     is_preset = isinstance(settings, str)
     experiment = load_preset(settings) if is_preset else Experiment().with_values(settings)
-    worker = WorkerClient()
+    worker = WorkerClient(keywords["kiosk"]) if "kiosk" in keywords else WorkerClient()
     try:
         terminal = terminal or TerminalStyle()
-        app = FitscopeApp(experiment, worker, terminal, BandwidthLimiter(), **lesson)
+        app = FitscopeApp(experiment, worker, terminal, BandwidthLimiter(), **keywords)
         async with app.run_test(size=size) as pilot:
             user = User(pilot)
             await user.wait_for_frame()
