@@ -51,7 +51,7 @@ lint: .venv/installed-dev
 
 check: lint test bounds
 
-BENCHMARKS ?= race networks attacks growth search tables streaming experience remote
+BENCHMARKS ?= race networks attacks growth search tables streaming experience remote classroom
 
 # Measured as users get it: from a wheel, built afresh.
 bench: .venv-bench/installed
