@@ -6,7 +6,7 @@ from pathlib import Path
 from fitscope.presets.catalogue import fixed_sections
 from fitscope.presets.data.datasets import DATASETS
 from fitscope.presets.data.readers.keys import READING
-from fitscope.presets.export.command import assignment
+from fitscope.presets.export.command import format_setting
 from fitscope.presets.studies.keys import EVERY_KIND
 from fitscope.solvers.api import SEED
 from fitscope.solvers.attacks.config import CONFIGS
@@ -44,7 +44,7 @@ def default(parameter: Parameter) -> str:
     if parameter.default in ("", (), {}):
         return ""
     value = parameter.default
-    return f"`{value:g}`" if isinstance(value, float) else f"`{assignment('k', value)[2:]}`"
+    return f"`{value:g}`" if isinstance(value, float) else f"`{format_setting('k', value)[2:]}`"
 
 
 def meaning(parameter: Parameter) -> str:

@@ -31,16 +31,16 @@ def command_for(experiment: Experiment) -> str:
         if key in _FLAGS and str(value).isprintable() and value != "":
             flags += [_FLAGS[key], str(value)]
         elif key not in _PROSE:
-            settings += ["--set", assignment(key, value)]
+            settings += ["--set", format_setting(key, value)]
     return shlex.join(["fitscope", *flags, *settings])
 
 
 def set_flags(values: Mapping[str, Any]) -> str:
     """Write the flags that set these dotted keys."""
-    return " ".join(f"--set {shlex.quote(assignment(*item))}" for item in values.items())
+    return " ".join(f"--set {shlex.quote(format_setting(*item))}" for item in values.items())
 
 
-def assignment(key: str, value: Any) -> str:
+def format_setting(key: str, value: Any) -> str:
     """Write KEY=VALUE in the simplest form that reads back as the same value."""
     if value is None:
         return f"{key}="
@@ -48,7 +48,7 @@ def assignment(key: str, value: Any) -> str:
     return f"{key}={value if bare else _inline(value)}"
 
 
-def read_assignment(text: str) -> tuple[str, Any]:
+def parse_setting(text: str) -> tuple[str, Any]:
     """Parse KEY=VALUE. The value is TOML if possible, else text; an empty one gives None."""
     key, equals, value = text.partition("=")
     key = key.strip()

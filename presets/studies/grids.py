@@ -15,18 +15,18 @@ from fitscope.solvers.studies.grid import check_size, grid_points
 from ..attack_section import ATTACK
 from ..data.loading import data_parameters
 from ..experiment import flatten
-from ..export.command import read_assignment
+from ..export.command import parse_setting
 from .setup_factory import SetupFactory
 
 
-def parse_grid(assignments: Iterable[str]) -> dict[str, Any]:
+def parse_grid(entries: Iterable[str]) -> dict[str, Any]:
     """Read flags such as model.C=1,10 or model.C=log:0.1:100:4 into a study.grid table."""
     grid: dict[str, Any] = {}
-    for assignment in assignments:
-        key, _, text = (part.strip() for part in assignment.partition("="))
+    for entry in entries:
+        key, _, text = (part.strip() for part in entry.partition("="))
         if not (key and text):
             raise InputError(
-                f"Cannot read the grid {assignment!r}. Write SECTION.KEY=A,B,C or "
+                f"Cannot read the grid {entry!r}. Write SECTION.KEY=A,B,C or "
                 "SECTION.KEY=log:LOW:HIGH:N, as in model.C=0.1,1,10."
             )
         if key in grid:
@@ -107,11 +107,11 @@ def _log_range(key: str, text: object) -> tuple[float, float, int] | None:
 
 def _read_list(key: str, values: Any) -> list[Any]:
     if isinstance(values, str):
-        whole = read_assignment(f"{key}=[{values}]")[1] if values.startswith(("{", "[")) else None
+        whole = parse_setting(f"{key}=[{values}]")[1] if values.startswith(("{", "[")) else None
         if whole and len(whole) == 1 and _is_list_of_lists(whole[0]):  # [[4], [8, 8]], as in TOML
             whole = whole[0]
         items = _split_values(values)
-        values = whole or [read_assignment(f"{key}={item}")[1] for item in items]
+        values = whole or [parse_setting(f"{key}={item}")[1] for item in items]
     values = list(values) if isinstance(values, list | tuple) else [values]
     if not values:
         raise InputError(f"The grid gives {key} no values. List some, as in [1, 10].")

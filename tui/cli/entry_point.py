@@ -106,6 +106,7 @@ Exit status: 0 a usable model, 1 an --expect failed, 2 bad input, 3 diverged,
 @options.study_options
 @options.display_options
 @options.bandwidth_options
+@options.kiosk_options
 @click.version_option(package_name="fitscope", message="fitscope %(version)s")
 @click.pass_context
 def main(ctx: click.Context, /, **arguments: Any) -> int:
@@ -130,9 +131,10 @@ def main(ctx: click.Context, /, **arguments: Any) -> int:
         "--data -": flags.data == "-",
     }
     reason = next((name for name, value in needs_report.items() if value), None)
-    if flags.tui and reason:
-        raise click.UsageError(f"--tui opens the app, and {reason} runs without it. Drop one.")
-    if reason or (flags.presets and not flags.tui):
+    app_flag = "--kiosk" if flags.kiosk else "--tui" if flags.tui else ""
+    if app_flag and reason:
+        raise click.UsageError(f"{app_flag} opens the app, and {reason} runs without it. Drop one.")
+    if reason or (flags.presets and not app_flag):
         from .commands.run import run_headless
 
         return run_headless(flags)
@@ -232,17 +234,92 @@ def export(**arguments: Any) -> int:
 @click.option("--autoplay", is_flag=True, help="Advance unattended, for a demonstration.")
 @options.display_options
 @options.bandwidth_options
+@options.kiosk_options
 def lesson(name: str | None, autoplay: bool, **arguments: Any) -> int:
     """Take a guided lesson in the app, or list the lessons."""
     if name is None:
-        if autoplay:
-            raise click.UsageError("--autoplay needs a lesson's name. See: fitscope lesson")
+        if flag := "--autoplay" * autoplay or "--kiosk" * arguments["kiosk"]:
+            raise click.UsageError(f"{flag} needs a lesson's name. See: fitscope lesson")
         from .commands.list import show_list
 
         return show_list(["lessons"], Flags(**arguments))
     from .commands.app import open_lesson
 
     return open_lesson(name, autoplay, Flags(**arguments))
+
+
+@main.command(
+    epilog="""\b
+Examples:
+  fitscope serve                                  for this machine's browser
+  fitscope serve --host 0.0.0.0 --lesson svm      for a class, with a token in the link"""
+)
+@click.option("--host", metavar="H", default="127.0.0.1", help="By default this machine alone.")
+@click.option(
+    "--port",
+    metavar="N",
+    type=click.IntRange(0, 65535),
+    default=8000,
+    help="By default 8000; 0 takes a free one.",
+)
+@click.option(
+    "--visitors",
+    metavar="N",
+    type=click.IntRange(min=1),
+    default=20,
+    help="The most visitors at once; by default 20.",
+)
+@click.option("--public-url", metavar="URL", help="The address that a proxy in front gives it.")
+@click.option(
+    "--lesson",
+    metavar="NAME|FILE",
+    help="Start each visitor on a lesson.",
+    shell_complete=completion.names("lessons", files=True),
+)
+@options.experiment_options
+@options.display_options
+@options.bandwidth_options
+@options.idle_option
+def serve(
+    host: str,
+    port: int,
+    visitors: int,
+    public_url: str | None,
+    lesson: str | None,
+    **arguments: Any,
+) -> int:
+    """Serve the app to browsers, as a kiosk."""
+    from .commands.serve import serve_app
+
+    return serve_app(host, port, visitors, public_url, lesson, Flags(**arguments))
+
+
+@main.command(
+    epilog="""\b
+Exit status: 0 every submission passed, 1 one failed, 2 bad input, 130 interrupted."""
+)
+@click.argument("assignment", shell_complete=completion.names("presets", files=True))
+@click.argument(
+    "submissions",
+    metavar="SUBMISSION...",
+    nargs=-1,
+    required=True,
+    type=click.Path(readable=False),
+)
+@click.option("--json", is_flag=True, help="Print a line of JSON for each submission.")
+@click.option("--csv", is_flag=True, help="Print CSV, for a spreadsheet.")
+@click.option(
+    "--jobs", metavar="N", type=click.IntRange(min=1), help="How many submissions run at once."
+)
+@options.display_options
+def grade(assignment: str, submissions: tuple[str, ...], **arguments: Any) -> int:
+    """Rerun submissions on your copy of an assignment, and check them.
+
+    Each SUBMISSION is a preset, or a folder of them.
+    """
+    from .commands.grade import grade_submissions
+
+    return grade_submissions(assignment, submissions, Flags(**arguments))
 
 
 @main.command()

@@ -8,7 +8,7 @@ from fitscope.presets.data.datasets import DATASETS
 from fitscope.presets.data.keys import PATH_KEYS
 from fitscope.presets.data.paths import expand_home
 from fitscope.presets.experiment import Experiment
-from fitscope.presets.export.command import read_assignment
+from fitscope.presets.export.command import parse_setting
 from fitscope.presets.files import load_preset, preset_paths
 from fitscope.solvers.common.errors import InputError
 
@@ -50,12 +50,12 @@ def overrides(flags: Flags) -> dict[str, Any]:
         "model.name": flags.model and flags.model.lower(),
         "regularizer.name": flags.regularizer and flags.regularizer.lower(),
         "optimizer.name": flags.optimizer and flags.optimizer.lower(),
-        "seed": flags.seed and read_assignment(f"seed={flags.seed}")[1],
-        "study.folds": flags.folds and read_assignment(f"study.folds={flags.folds}")[1],
+        "seed": flags.seed and parse_setting(f"seed={flags.seed}")[1],
+        "study.folds": flags.folds and parse_setting(f"study.folds={flags.folds}")[1],
     }
     values = {} if flags.data is None else _data(flags.data)
     values |= {key: value for key, value in named.items() if value is not None}
-    values |= dict(map(read_assignment, flags.assignments))
+    values |= dict(map(parse_setting, flags.settings))
     if flags.grid:
         from fitscope.presets.studies import parse_grid
 

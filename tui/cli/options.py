@@ -23,7 +23,7 @@ class Flags:
     regularizer: str | None = None
     optimizer: str | None = None
     seed: str | None = None
-    assignments: tuple[str, ...] = ()
+    settings: tuple[str, ...] = ()
     grid: tuple[str, ...] = ()
     folds: str | None = None
     jobs: int | None = None
@@ -41,6 +41,9 @@ class Flags:
     light: bool = False
     low_bandwidth: bool = False
     fps: int | None = None
+    kiosk: bool = False
+    idle: int | None = None
+    csv: bool = False
 
 
 def _group(*options: Decorator) -> Decorator:
@@ -104,7 +107,7 @@ experiment_options = _group(
     click.option("--seed", metavar="N", help="Fixes every random draw; by default 42."),
     click.option(
         "--set",
-        "assignments",
+        "settings",
         metavar="SECTION.KEY=VALUE",
         multiple=True,
         help="Any preset key; a list is comma-separated.",
@@ -134,7 +137,7 @@ model_and_table = _group(
     click.argument("table", type=click.Path(readable=False, allow_dash=True)),
     click.option(
         "--set",
-        "assignments",
+        "settings",
         metavar="data.KEY=VALUE",
         multiple=True,
         help="How to read the table, such as data.decimal=comma.",
@@ -188,4 +191,16 @@ bandwidth_options = _group(
     click.option(
         "--fps", metavar="N", type=click.IntRange(1, 120), help="The app's most redraws a second."
     ),
+)
+
+idle_option = click.option(
+    "--idle",
+    metavar="SECONDS",
+    type=click.IntRange(0, 86_400),
+    help="Return an idle visitor to the start after this long; by default 900, and 0 is never.",
+)
+
+kiosk_options = _group(
+    _flag("--kiosk", "For visitors: the app, with no access to files and with limits."),
+    idle_option,
 )

@@ -5,7 +5,7 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from fitscope.presets.experiment import Experiment
-from fitscope.presets.export.command import assignment, command_for, read_assignment
+from fitscope.presets.export.command import command_for, format_setting, parse_setting
 from fitscope.solvers.common.errors import InputError
 
 scalars = st.text() | st.integers() | st.floats(allow_nan=False) | st.booleans()
@@ -36,21 +36,21 @@ values = st.recursive(
     ],
 )
 def test_set_reads_toml_or_text(text, value):
-    found = read_assignment(text)[1]
+    found = parse_setting(text)[1]
     assert (found, type(found)) == (value, type(value))
 
 
 @pytest.mark.parametrize("text", ["model.C", "=1", "model..C=1", "model.base={name=tree}"])
 def test_a_malformed_set_is_refused(text):
     with pytest.raises(InputError):
-        read_assignment(text)
+        parse_setting(text)
 
 
 @given(values)
 def test_any_value_survives_a_flag(value):
-    text = assignment("model.key", value)
+    text = format_setting("model.key", value)
     assert text.isprintable()
-    assert read_assignment(text) == ("model.key", value)
+    assert parse_setting(text) == ("model.key", value)
 
 
 @given(st.text())
@@ -58,7 +58,7 @@ def test_any_column_name_stays_one_printable_word(name):
     command = command_for(Experiment({"data": {"target": name}}))
     _, flag, word = shlex.split(command)
     assert command.isprintable()
-    assert (word if flag == "--target" else read_assignment(word)[1]) == name
+    assert (word if flag == "--target" else parse_setting(word)[1]) == name
 
 
 def test_the_command_uses_the_short_flags():

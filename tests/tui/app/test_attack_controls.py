@@ -7,7 +7,7 @@ from itertools import pairwise
 from support.contexts import context_of
 from support.pilot import run_app
 
-from fitscope.presets.export.command import command_for, read_assignment
+from fitscope.presets.export.command import command_for, parse_setting
 from fitscope.presets.lessons import load_lesson
 from fitscope.tui.views.panes import draw
 
@@ -55,7 +55,7 @@ async def test_the_keys_attack_without_training_again_and_the_command_gives_the_
         assert "before: degree 1" in [entry.label for entry in content.legend]
         flags = shlex.split(command_for(user.session.experiment))
         given = [value for flag, value in pairwise(flags) if flag == "--set"]
-        again = context_of(values=MOONS | dict(map(read_assignment, given)))
+        again = context_of(values=MOONS | dict(map(parse_setting, given)))
         headless = draw("attack", again, *user.session.frame.panes[0][0].inner_size)
         assert (headless.title, headless.caption) == (content.title, content.caption)
 

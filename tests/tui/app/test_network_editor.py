@@ -6,7 +6,7 @@ import pytest
 from support.pilot import run_app
 
 from fitscope.presets.experiment import Experiment
-from fitscope.presets.export.command import command_for, read_assignment
+from fitscope.presets.export.command import command_for, parse_setting
 from fitscope.solvers.neural.config import NetworkConfig
 from fitscope.tui.app.form.nudging import nudged
 
@@ -61,4 +61,4 @@ def test_inputs_outlast_a_change_of_data_only_between_like_toy_sets(change, is_k
 def test_the_copied_command_keeps_the_network(hidden):
     values = {"model.hidden": hidden, "model.inputs": ["x1^2", "sin(3*x1)"]}
     words = shlex.split(command_for(Experiment().with_values(values)))
-    assert dict(map(read_assignment, words[2::2])) == values
+    assert dict(map(parse_setting, words[2::2])) == values

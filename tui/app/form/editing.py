@@ -5,7 +5,7 @@ from typing import Any
 
 from fitscope.presets.data.datasets import DATASETS
 from fitscope.presets.data.loaded_data import ColumnReport
-from fitscope.presets.export.command import assignment, read_assignment
+from fitscope.presets.export.command import format_setting, parse_setting
 from fitscope.solvers.common.errors import InputError
 from fitscope.solvers.core.registry import registry
 
@@ -116,7 +116,7 @@ def _choose(session: Session, field: Field, name: str) -> Dialog | None:
 
 
 def _parse(session: Session, field: Field, text: str) -> None:
-    key, value = read_assignment(f"{field.key}={text}")
+    key, value = parse_setting(f"{field.key}={text}")
     if key == "study.grid" and isinstance(value, str):  # as --grid has it
         from fitscope.presets.studies import parse_grid
 
@@ -138,7 +138,7 @@ def _as_text(field: Field) -> str:
         return field.text
     if field.key == "model.inputs" and not any("," in text for text in field.value):
         return format_value(field.value)
-    return assignment(field.key, field.value).partition("=")[2] if field.value != "" else ""
+    return format_setting(field.key, field.value).partition("=")[2] if field.value != "" else ""
 
 
 def _choices(session: Session, field: Field) -> Iterator[Choice]:

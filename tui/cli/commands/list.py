@@ -4,7 +4,7 @@ from collections.abc import Sequence
 from itertools import groupby
 
 from fitscope.presets.catalogue import Entry, entries
-from fitscope.presets.export.command import assignment
+from fitscope.presets.export.command import format_setting
 from fitscope.presets.lessons.finished import next_lesson
 
 from ...plots.content import Row, Span
@@ -56,7 +56,7 @@ def _entry(entry: Entry, layout: TextLayout, indent: int, in_full: bool) -> list
     if in_full and entry.get("about"):
         texts.append((entry["about"], "dim"))
     if in_full and entry.get("keys"):
-        defaults = (assignment(key["name"], key["default"]) for key in entry["keys"])
+        defaults = (format_setting(key["name"], key["default"]) for key in entry["keys"])
         texts.append((" ".join(defaults), "dim"))
     fits = len(entry["name"]) <= indent - 2
     name_rows = [] if fits else layout.paragraph(entry["name"], "bold")

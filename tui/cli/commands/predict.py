@@ -2,7 +2,7 @@
 
 from fitscope.presets.data.keys import STREAM
 from fitscope.presets.data.readers.keys import READING
-from fitscope.presets.export.command import read_assignment
+from fitscope.presets.export.command import parse_setting
 from fitscope.presets.export.model_file import load_model
 from fitscope.presets.export.predictions import predict_table, score_table
 from fitscope.solvers.common.errors import InputError
@@ -61,7 +61,7 @@ def _warn(console: Console, warnings: list[str]) -> None:
 
 def _reading(saved: Section, flags: Flags) -> Section:
     """Return the keys for reading the table: those of training, overridden by --set."""
-    pairs = map(read_assignment, flags.assignments)
+    pairs = map(parse_setting, flags.settings)
     given = {key.removeprefix("data."): value for key, value in pairs if value is not None}
     keys = (key for key in (*READING, STREAM) if key.name != "categories")
     checked = read_section("data", keys, given)

@@ -9,7 +9,7 @@ from hypothesis import strategies as st
 
 from fitscope.presets.catalogue import all_keys
 from fitscope.presets.experiment import Experiment
-from fitscope.presets.export.command import assignment, command_for
+from fitscope.presets.export.command import command_for, format_setting
 from fitscope.solvers.core.registry import registry
 
 TEXTBOOK = ("--data", "line", "--set", "data.validation=0")
@@ -167,7 +167,7 @@ def test_any_preset_runs_or_is_refused_clearly(tmp_path, monkeypatch, data):
     monkeypatch.setenv("FITSCOPE_DEBUG", "1")
     names = st.sampled_from([*all_keys(), "title", "format", "data", "data.file", "data.name"])
     keys = data.draw(st.dictionaries(names, st.sampled_from(ODD), max_size=2))
-    lines = [assignment(key, [value]).replace("[", "", 1)[:-1] for key, value in keys.items()]
+    lines = [format_setting(key, [value]).replace("[", "", 1)[:-1] for key, value in keys.items()]
     (tmp_path / "odd.toml").write_text("\n".join(lines))
     arguments = ["--preset", str(tmp_path / "odd.toml"), "--json"]
     output = CliRunner().invoke(main, arguments, catch_exceptions=False)

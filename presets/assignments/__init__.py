@@ -1,0 +1,1 @@
+"""Assignments: presets that fix some settings and state a goal, and their grading."""

@@ -1,0 +1,1 @@
+"""The server that brings the app to a browser."""
