@@ -15,7 +15,7 @@ from fitscope.solvers.core.settings import SECTIONS as SOLVER_SECTIONS
 from .data.datasets import DATASETS
 from .data.loading import data_parameters
 
-SECTIONS = ("data", *SOLVER_SECTIONS, "study", "attack", "view")
+SECTIONS = ("data", *SOLVER_SECTIONS, "study", "attack", "view", "assignment")
 TOP_KEYS = ("title", "about", "seed")
 
 # Keys that refer to one table's columns and rows, and so mean nothing for another.

@@ -4,14 +4,14 @@ from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 
 from fitscope.solvers.common.errors import InputError, unknown
-from fitscope.solvers.core.registry import registry
-from fitscope.solvers.core.settings import NAMED_SECTIONS, SECTIONS, declared
+from fitscope.solvers.core.settings import SECTIONS
 
 from ..data.loading import data_parameters
 from ..expectations import Expectation, read_expectation
 from ..experiment import Experiment
+from ..setting_keys import declarations, is_within, without_member
 
-_MEMBER_PREFIX = "model.base."
+__all__ = ["Goal", "is_within", "read_goal"]
 
 
 @dataclass(frozen=True)
@@ -23,11 +23,6 @@ class Goal:
 
     def allows(self, key: str) -> bool:
         return any(is_within(key, name) for name in self.free)
-
-
-def is_within(key: str, name: str) -> bool:
-    """Return whether a dotted key is the one with this name, or is in the section of this name."""
-    return f"{key}.".startswith(f"{name}.")
 
 
 def read_goal(
@@ -43,19 +38,18 @@ def read_goal(
         raise InputError('A goal needs a check. Add one, such as expect = ["validation.mse<1.2"].')
     names = list(dict.fromkeys(_setting_names(experiment)))
     for name in free:
-        if name.replace(_MEMBER_PREFIX, "model.") not in names:
+        if without_member(name) not in names:
             raise unknown("section or key in free", name, names)
     expectations = tuple(read_expectation(check, "expect") for check in expect)
+    if of_study := [each.text for each in expectations if each.needs_study]:
+        raise InputError(
+            f"A goal is judged on one run, and {of_study[0]!r} checks a study. Check a score or a "
+            "setting, or write an assignment."
+        )
     return Goal(text, expectations, tuple(free) or SECTIONS)
 
 
 def _setting_names(experiment: Experiment) -> Iterator[str]:
     yield from ("data", *SECTIONS, "seed", "data.name")
     yield from (f"data.{p.name}" for p in data_parameters(experiment.section("data")))
-    for section in SECTIONS:
-        if section in NAMED_SECTIONS:
-            yield f"{section}.name"
-            for name in registry().section(section):
-                yield from (f"{section}.{p.name}" for p in declared(section, name))
-        else:
-            yield from (f"{section}.{p.name}" for p in declared(section))
+    yield from (key for key in declarations() if not is_within(key, "data"))

@@ -68,7 +68,7 @@ class Step:
 
 def run_settings(experiment: Experiment) -> dict[str, Any]:
     """Return the keys that decide what is run, without those that decide how it is shown."""
-    ignored = ("view.", "title", "about")
+    ignored = ("view.", "assignment.", "title", "about")
     return {key: value for key, value in experiment.flat().items() if not key.startswith(ignored)}
 
 

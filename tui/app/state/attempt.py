@@ -4,7 +4,7 @@ from contextlib import suppress
 from typing import Any, NamedTuple
 
 from fitscope.presets.data.loading import read_data_section
-from fitscope.presets.expectations import Expectation
+from fitscope.presets.expectations import Expectation, Value
 from fitscope.presets.experiment import Experiment
 from fitscope.presets.lessons.goal import Goal
 from fitscope.presets.lessons.step import Step, run_settings
@@ -97,7 +97,7 @@ def _value(experiment: Experiment, key: str, task: TaskInfo) -> Any:
     return experiment.seed
 
 
-def _describe(expectation: Expectation, value: float | str | None) -> str:
+def _describe(expectation: Expectation, value: Value | None) -> str:
     parts = expectation.name.removeprefix("parameters.").split(".")
     name = " ".join(_WORDS.get(part, part.replace("_", " ")) for part in parts)
     wanted = _COMPARISONS.get(expectation.comparison, "") + _shown(expectation.bound, 12)
@@ -110,4 +110,6 @@ def _shown(value: object, digits: int = 3) -> str:
         return "undefined"
     if isinstance(value, list | tuple):
         return f"[{', '.join(_shown(item, digits) for item in value)}]"
+    if isinstance(value, bool):
+        return str(value).lower()
     return number(value, digits) if isinstance(value, float) else str(value)
