@@ -19,6 +19,7 @@ from fitscope.solvers.training.checks.findings import DataChecks
 from fitscope.solvers.training.loop import Run
 from fitscope.solvers.training.problem import make_problem
 
+from . import size_caps
 from .attack_section import ATTACK
 from .data.images import image_shape
 from .data.keys import STREAM
@@ -165,6 +166,8 @@ def resolve_settings(experiment: Experiment, task: Task, n_classes: int) -> Sett
         settings = resolve_streamed(experiment.tables, resolver)
     else:
         settings = resolver(experiment.tables)
+    if size_caps.are_enforced:
+        size_caps.check_model_size(settings)
     is_default = settings.scaled and experiment.get("features.scale") is None
     if is_default and image_shape(image_size(read_data_section(experiment.section("data")))):
         # A scale for each pixel would blow up those that are rarely lit. Powers need their own.

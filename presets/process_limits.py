@@ -18,3 +18,13 @@ def limit_memory(megabytes: float) -> None:
     resource.setrlimit(resource.RLIMIT_CORE, (0, 0))
     with suppress(ValueError):  # a lower limit is in force already
         resource.setrlimit(resource.RLIMIT_DATA, (int(megabytes * MEGABYTE),) * 2)
+
+
+def memory_limit() -> float | None:
+    """Return the megabytes that this process is limited to, if it is."""
+    if os.name != "posix":
+        return None
+    import resource
+
+    limit = resource.getrlimit(resource.RLIMIT_DATA)[0]
+    return None if limit == resource.RLIM_INFINITY else limit / MEGABYTE

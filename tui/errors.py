@@ -2,6 +2,8 @@
 
 import os
 
+from fitscope.presets import size_caps
+from fitscope.presets.process_limits import memory_limit
 from fitscope.solvers.common.errors import InputError
 
 
@@ -12,9 +14,11 @@ def describe_error(error: Exception) -> str:
     if os.environ.get("FITSCOPE_DEBUG"):
         raise error
     if isinstance(error, MemoryError):
+        limit = f": the limit here is {megabytes:,.0f} MB" if (megabytes := memory_limit()) else ""
+        streaming = "" if size_caps.are_enforced else "; or set data.stream = true"
         return (
-            "Out of memory. Use fewer rows or columns, a lower degree or a smaller model; "
-            "or set data.stream = true."
+            f"Out of memory{limit}. Use fewer rows or columns, a lower degree or a smaller "
+            f"model{streaming}."
         )
     return (
         f"fitscope or a plugin failed with {type(error).__name__}: {str(error).rstrip('.'):.300}. "

@@ -9,6 +9,7 @@ from fitscope.solvers.common.data import Column, Data, Floats
 from fitscope.solvers.common.errors import InputError
 from fitscope.solvers.common.parameters import Parameter, Section, read_section
 
+from .. import size_caps
 from .allowed_tables import check_tables
 from .datasets import DATASETS, Dataset, Truth
 from .edits import EDITS, apply_edits
@@ -63,6 +64,8 @@ def image_size(section: Section) -> str:
 def load_data(section: Section, seed: int, progress: Progress | None = None) -> LoadedData:
     """Load the rows that a checked section describes."""
     check_tables({"data": section})
+    if size_caps.are_enforced:
+        size_caps.check_data_size(section)
     if section.get(STREAM.name):
         from .streaming.loading import load_streamed
 

@@ -65,8 +65,11 @@ def save_model(
     model: Model, prepared: PreparedExperiment, path: Path | str, force: bool = False
 ) -> None:
     """Save an experiment's model, with the way in which its table was read."""
-    content = _packed(model, prepared.experiment.title, prepared.source.reading)
-    write_atomically(path, content, force)
+    write_atomically(path, model_bytes(model, prepared), force)
+
+
+def model_bytes(model: Model, prepared: PreparedExperiment) -> bytes:
+    return _packed(model, prepared.experiment.title, prepared.source.reading)
 
 
 def _packed(model: Model, title: str, reading: Section) -> bytes:

@@ -8,14 +8,20 @@ from .lesson import lesson_paths
 
 MAX_BYTES = 100_000
 
+unsaved: dict[Path, set[str]] = {}
+"""The names that could not be added to a file, as in a kiosk. They count until the process ends."""
+
 
 def finished_file() -> Path:
     return user_folder().with_name("finished-lessons.txt")
 
 
 def finished_lessons() -> set[str]:
-    """Return the names. Whatever else the file holds is ignored, and so is a failure to read it."""
-    path = finished_file()
+    return _saved_names(finished_file()) | unsaved.get(finished_file(), set())
+
+
+def _saved_names(path: Path) -> set[str]:
+    """Whatever else the file holds is ignored, and so is a failure to read it."""
     with suppress(OSError):
         if path.is_file():
             with path.open("rb") as stream:
@@ -25,7 +31,7 @@ def finished_lessons() -> set[str]:
 
 
 def record_finished(name: str) -> None:
-    """Add a name, if the file can be written. Appending cannot lose what another app has added."""
+    """Add a name to the file. Appending cannot lose what another app has added."""
     if name in finished_lessons():
         return
     path = finished_file()
@@ -35,6 +41,8 @@ def record_finished(name: str) -> None:
         if not path.exists() or path.is_file():
             with path.open("ab") as stream:
                 stream.write(f"\n{name}".encode())  # a damaged last line may have no end
+                return
+    unsaved.setdefault(path, set()).add(name)
 
 
 def next_lesson(after: str = "") -> str:

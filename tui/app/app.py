@@ -15,17 +15,22 @@ from textual.dom import DOMNode
 from textual.driver import Driver
 from textual.filter import LineFilter
 from textual.message import Message
+from textual.screen import Screen
 from textual.timer import Timer
 
 from fitscope.presets.experiment import Experiment
-from fitscope.presets.lessons import Lesson
+from fitscope.presets.lessons import Lesson, finished
+from fitscope.solvers.common.errors import InputError
 
+from ..kiosk import Kiosk
 from ..plots.content import TerminalStyle
 from ..worker.client import WorkerClient
 from ..worker.messages import FrameReady
 from . import keys, lesson_keys
 from .appearance import filters_for, theme_for
+from .dialogs.dialog import Dialog
 from .dialogs.help import help_dialog
+from .idle_timer import IdleTimer
 from .input_queue import InputQueue
 from .main_screen import MainScreen
 from .network_editor import is_network
@@ -52,6 +57,7 @@ class FitscopeApp(App[None]):
         lesson: A lesson to open at once.
         autoplay: Whether that lesson goes on by itself.
         welcome: Whether to greet a newcomer, who has asked for no experiment.
+        kiosk: The limits on a visitor who is not trusted with the account.
     """
 
     TITLE = "fitscope"
@@ -69,33 +75,52 @@ class FitscopeApp(App[None]):
         lesson: Lesson | None = None,
         autoplay: bool = False,
         welcome: bool = False,
+        kiosk: Kiosk | None = None,
     ) -> None:
         if limiter.low_bandwidth and terminal.colours != "none":
             terminal = replace(terminal, colours="16")  # colours by name take a tenth of the bytes
         self._terminal, self._limiter = terminal, limiter
+        self._kiosk, self._first = kiosk, (experiment, lesson, autoplay, welcome)
         self._terminal_filters = filters_for(terminal)
         super().__init__(ansi_color=terminal.colours in ("16", "none"))
         self.animation_level = "none"
         self.set_class(terminal.ascii, ASCII_CLASS, update=False)
         self.apply_theme(dark=terminal.dark)
 
-        self._connection = WorkerConnection(worker, limiter, self._post_to_main_screen)
-        self.session = Session(experiment, self._connection, self._post_to_main_screen)
-        self.main_screen = MainScreen(self.session, terminal, lesson, autoplay, welcome)
+        self._begin_visit(worker)
         self.input_queue = InputQueue(self, self._deliver_input)
         self._job_control = JobControl(self, self._connection, limiter)
         self._refresh_timeout: Timer | None = None
+        self._screen_lock = asyncio.Lock()  # no input may reach a screen that is being replaced
+        idle_seconds = kiosk.idle_seconds if kiosk else 0
+        self._idle_timer = IdleTimer(self, idle_seconds, self._warn, self.return_to_start)
 
-    def get_default_screen(self) -> MainScreen:
-        return self.main_screen
+    def _begin_visit(self, worker: WorkerClient) -> None:
+        """Make all that a user can change, so that nothing passes from one visitor to the next."""
 
-    def on_mount(self) -> None:
+        def post(message: Message) -> None:
+            screen.post_message(message)
+
+        experiment, lesson, autoplay, welcome = self._first
+        self._connection = WorkerConnection(worker, self._limiter, post, self._kiosk)
+        self.session = Session(experiment, self._connection, post)
+        screen = MainScreen(self.session, self._terminal, lesson, autoplay, welcome)
+        self.main_screen = screen
+
+    def get_default_screen(self) -> Screen[None]:
+        """A kiosk's main screen lies on an empty one, since the first cannot be replaced."""
+        return Screen() if self._kiosk else self.main_screen
+
+    async def on_mount(self) -> None:
+        if self._kiosk:
+            await self.push_screen(self.main_screen)
         self.run_worker(self.input_queue.run())
         if not self.is_headless:
             loop = asyncio.get_running_loop()
             loop.add_signal_handler(signal.SIGTERM, self._quit, EXIT_TERMINATED)
-            self._job_control.listen()
             self.run_worker(self._limiter.follow_tmux())
+            if not self._is_in_browser:
+                self._job_control.listen()
 
     def on_ready(self) -> None:
         if not gc.isenabled():  # `launch` holds it back during start-up
@@ -105,8 +130,31 @@ class FitscopeApp(App[None]):
     def on_unmount(self) -> None:
         self._connection.close()
 
-    def _post_to_main_screen(self, message: Message) -> None:
-        self.main_screen.post_message(message)
+    # A kiosk --------------------------------------------------------------------------------------
+
+    @property
+    def _is_in_browser(self) -> bool:
+        return self._kiosk is not None and self._kiosk.in_browser
+
+    def _warn(self, text: str) -> None:
+        if isinstance(self.screen, Dialog):  # which may cover the message line
+            self.screen.show_note(text, is_error=True)
+        self.session.notify(text, failed=True)
+
+    async def on_main_screen_start_again(self) -> None:
+        await self.return_to_start()
+
+    async def return_to_start(self) -> None:
+        """Replace the screens, the session and the worker with new ones."""
+        async with self._screen_lock:
+            self._connection.close()
+            while self.screen is not self.main_screen:
+                await self.pop_screen()
+            finished.unsaved.clear()
+            self.apply_theme(dark=self._terminal.dark)
+            self._begin_visit(WorkerClient(self._kiosk))
+            self._job_control.connection = self._connection
+            await self.switch_screen(self.main_screen)
 
     # Appearance -----------------------------------------------------------------------------------
 
@@ -139,9 +187,12 @@ class FitscopeApp(App[None]):
             await super().on_event(event)
 
     async def _deliver_input(self, event: events.Event) -> None:
-        if isinstance(event, events.Key | events.MouseDown):
-            self.main_screen.before_input()
-        await super().on_event(event)
+        async with self._screen_lock:
+            if isinstance(event, events.Key | events.MouseDown):
+                self.main_screen.before_input()
+            if not isinstance(event, events.MouseMove):
+                self._idle_timer.restart()
+            await super().on_event(event)
 
     def simulate_key(self, key: str) -> None:
         """A click on the footer presses its key, ahead of those that were typed after the click."""
@@ -167,6 +218,8 @@ class FitscopeApp(App[None]):
         self.push_screen(help_dialog({**network, **keys.HELP_SECTIONS, **lessons}))
 
     def action_suspend_process(self) -> None:
+        if self._kiosk:
+            raise InputError("Ctrl-Z does nothing in a kiosk. Press space to pause or u to undo.")
         if not self.is_headless:
             self._job_control.suspend_job()
 
@@ -184,6 +237,10 @@ class FitscopeApp(App[None]):
     # Flow control ---------------------------------------------------------------------------------
 
     def get_driver_class(self) -> type[Driver]:
+        if self._is_in_browser:
+            from .terminal.browser import browser_driver_for
+
+            return browser_driver_for(self._limiter)
         return driver_for(self._limiter)
 
     def on_worker_reply(self, message: WorkerReply) -> None:

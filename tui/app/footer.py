@@ -64,7 +64,8 @@ def _ranked(workspace: Workspace) -> Iterator[str]:
     if workspace.tab == "metrics" and session.task.n_classes == 2:
         yield "threshold"
     yield from attack * bool(plots.chosen_image)
-    yield from _BY_TAB.get(workspace.tab, ())
+    if not (session.kiosk and workspace.tab == "data"):
+        yield from _BY_TAB.get(workspace.tab, ())
     yield from (
         "presets",
         "lessons",

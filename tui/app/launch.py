@@ -13,6 +13,7 @@ from fitscope.presets.files import load_preset
 from fitscope.presets.lessons import Lesson
 from fitscope.solvers.common.errors import InputError
 
+from ..kiosk import Kiosk
 from ..plots.content import TerminalStyle
 from ..worker.client import WorkerClient
 from .state.bandwidth import BandwidthLimiter
@@ -20,6 +21,20 @@ from .state.compatibility import validate
 from .state.lesson_validation import validate_lesson
 
 FIRST_PRESET = "first-fit"
+
+
+def first_experiment(
+    experiment: Experiment | None, lesson: Lesson | None, kiosk: Kiosk | None
+) -> Experiment:
+    """Return that of the lesson, this one or else the first preset's, if the app can open it."""
+    if os.name != "posix":
+        raise InputError("The app needs Linux, macOS or WSL. Add --headless to run without it.")
+    if lesson:
+        validate_lesson(lesson, kiosk)
+        return lesson.steps[0].experiment
+    experiment = experiment or load_preset(FIRST_PRESET)
+    validate(experiment, kiosk=kiosk)
+    return experiment
 
 
 def launch(
@@ -30,23 +45,24 @@ def launch(
     terminal: TerminalStyle,
     low_bandwidth: bool = False,
     fps: float | None = None,
+    kiosk: Kiosk | None = None,
 ) -> int:
     """Run the app on a lesson, an experiment or else the first preset. Return its exit status."""
-    if os.name != "posix":
-        raise InputError("The app needs Linux, macOS or WSL. Add --headless to run without it.")
     welcome = experiment is None and lesson is None
-    if lesson:
-        validate_lesson(lesson)
-    experiment = lesson.steps[0].experiment if lesson else experiment or load_preset(FIRST_PRESET)
-    validate(experiment)
-    worker = WorkerClient()  # it imports NumPy and Numba while this process imports Textual
+    experiment = first_experiment(experiment, lesson, kiosk)
+    if kiosk:
+        kiosk.confine_process()
+    worker = WorkerClient(kiosk)  # it imports NumPy and Numba while this process imports Textual
     gc.disable()  # until the app is ready: start-up makes many objects and little garbage
     try:
         from .app import FitscopeApp
 
-        Thread(target=_exit_on_hang_up, args=(sys.stdin.fileno(),), daemon=True).start()
-        limiter = BandwidthLimiter.from_environment(low_bandwidth, fps)
-        app = FitscopeApp(experiment, worker, terminal, limiter, lesson, autoplay, welcome)
+        if kiosk and kiosk.in_browser:
+            limiter = BandwidthLimiter(fps, low_bandwidth, over_ssh=True)
+        else:
+            Thread(target=_exit_on_hang_up, args=(sys.stdin.fileno(),), daemon=True).start()
+            limiter = BandwidthLimiter.from_environment(low_bandwidth, fps)
+        app = FitscopeApp(experiment, worker, terminal, limiter, lesson, autoplay, welcome, kiosk)
         app.run()
         return app.return_code or 0
     finally:

@@ -6,6 +6,7 @@ from typing import ClassVar
 from textual.app import ComposeResult
 from textual.binding import ActiveBinding, BindingType
 from textual.geometry import clamp
+from textual.message import Message
 from textual.reactive import var
 from textual.screen import Screen
 from textual.widgets import Footer
@@ -19,7 +20,7 @@ from fitscope.solvers.core.registry import registry
 from ..plots.content import TerminalStyle
 from ..worker import messages
 from . import keys, lesson_keys, status
-from .dialogs import exports, pickers
+from .dialogs import downloads, exports, pickers
 from .dialogs.text import TextDialog
 from .footer import fit_to_footer, footer_labels
 from .lesson_guide import LessonGuide, highlight_setting
@@ -51,6 +52,9 @@ class MainScreen(Screen[None]):
     speed: var[float] = var(1.0, init=False)
     notification: var[messages.Notification | None] = var(None, init=False)
     """It takes the message line until the next key or click."""
+
+    class StartAgain(Message):
+        """A kiosk's visitor wants the app as it was at first."""
 
     def __init__(
         self,
@@ -230,7 +234,10 @@ class MainScreen(Screen[None]):
     # Changing the experiment ----------------------------------------------------------------------
 
     def action_pick_preset(self) -> None:
-        self.app.push_screen(pickers.preset_dialog(self.session))
+        self.app.push_screen(pickers.preset_dialog(self.session, self._start_again))
+
+    def _start_again(self) -> None:
+        self.post_message(self.StartAgain())
 
     def action_pick_table(self) -> None:
         self.app.push_screen(pickers.table_dialog(self.session))
@@ -274,11 +281,15 @@ class MainScreen(Screen[None]):
     def action_copy_command(self) -> None:
         command = command_for(self.session.experiment)
         self.app.copy_to_clipboard(command)
-        self.app.push_screen(exports.command_dialog(command))
+        self.app.push_screen(exports.copied_dialog("Command", command))
 
     def action_export(self) -> None:
         screenshot = self.app.export_screenshot(title="fitscope")  # before a dialog covers it
-        self.app.push_screen(exports.export_dialog(self.session, screenshot))
+        dialog = downloads.download_dialog if self.session.kiosk else exports.export_dialog
+        self.app.push_screen(dialog(self.session, screenshot))
+
+    def on_session_exported(self, message: Session.Exported) -> None:
+        downloads.deliver(self.app, self.session, message.download)
 
     # Lessons --------------------------------------------------------------------------------------
 

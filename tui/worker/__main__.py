@@ -14,9 +14,11 @@ from typing import BinaryIO
 from fitscope.presets.export.drafts import remove_drafts
 from fitscope.solvers.runtime.clock import process_clock
 
+from ..kiosk import Kiosk
 from .inbox import Inbox
-from .messages import ClockStopped, Reply, Suspend
+from .messages import ClockStopped, Ready, Reply, Suspend
 from .request_handler import RequestHandler
+from .time_limit import restart_processor_timer
 
 WARM_UP = "import os; os.nice(19); from fitscope.solvers.warmup import warm_up; warm_up()"
 
@@ -38,18 +40,22 @@ def main() -> None:
     # Importing Numba makes many objects and little garbage, so collect seldom until that is done.
     usual_thresholds = gc.get_threshold()
     gc.set_threshold(100_000)
-    handler, warm_up = RequestHandler(inbox, send), None
+    handler, is_starting = RequestHandler(inbox, send), True
     while True:
         handler.take_turn()
-        if warm_up is None and handler.has_drawn:
+        if is_starting and handler.has_drawn:
+            is_starting = False
             gc.freeze()
             gc.set_threshold(*usual_thresholds)
             # Numba's compile lock is process-wide, so the other kernels compile elsewhere.
-            warm_up = subprocess.Popen([sys.executable, "-P", "-c", WARM_UP])
+            # A kiosk leaves that to `fitscope warmup`, or every visitor would start a compiler.
+            if not handler.kiosk:
+                _warm_up = subprocess.Popen([sys.executable, "-P", "-c", WARM_UP])
 
 
 def _receive(requests: BinaryIO, inbox: Inbox, send: Callable[[Reply], None]) -> None:
     """Fill the inbox. However the app ends, its pipe closes, and this ends the process group."""
+    kiosk = None
     try:
         while True:
             match request := pickle.load(requests):
@@ -58,8 +64,14 @@ def _receive(requests: BinaryIO, inbox: Inbox, send: Callable[[Reply], None]) ->
                     send(ClockStopped())
                 case Suspend(False):
                     process_clock.resume()
+                case Kiosk():
+                    kiosk = request
+                    kiosk.confine_process()
+                    inbox.put(kiosk)
                 case _:
                     inbox.put(request)
+            if kiosk and not isinstance(request, Ready):  # the visitor has asked for something
+                restart_processor_timer(kiosk.run_seconds)
     finally:
         remove_drafts()
         if os.getpgid(0) == os.getpid():

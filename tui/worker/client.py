@@ -12,13 +12,16 @@ from threading import Thread
 from typing import TYPE_CHECKING
 
 if TYPE_CHECKING:
+    from ..kiosk import Kiosk
     from .messages import Reply, Request
+
+KIOSK_NICENESS = 10  # so that one visitor's training does not slow the others' keys
 
 
 class WorkerClient:
     """Starts a worker process, and exchanges messages with it through pipes."""
 
-    def __init__(self) -> None:
+    def __init__(self, kiosk: "Kiosk | None" = None) -> None:
         # -P keeps a stray numpy.py in the current folder from being run.
         # In a process group of its own, it and all that it starts can be stopped or ended at once.
         # It stays in the app's session, so the kernel ends it if the app dies while it is stopped.
@@ -28,9 +31,14 @@ class WorkerClient:
             stdout=subprocess.PIPE,
             stderr=None if os.environ.get("FITSCOPE_DEBUG") else subprocess.DEVNULL,
             process_group=0,
+            env={"FITSCOPE_THREADS": "1", **os.environ} if kiosk else None,
         )
         self._outbox: SimpleQueue[Request | None] = SimpleQueue()
         self._stopped = False
+        if kiosk:
+            with suppress(OSError):  # it may be lower already
+                os.setpriority(os.PRIO_PROCESS, self.pid, KIOSK_NICENESS)
+            self.send(kiosk)
         Thread(target=self._write, daemon=True).start()
 
     @property
@@ -78,6 +86,5 @@ class WorkerClient:
                 deliver(pickle.load(pipe))
         if not self._stopped:
             code = self._process.wait()
-            deliver(
-                WorkerExited(signal.strsignal(-code) or "" if code < 0 else f"exit status {code}")
-            )
+            cause = signal.strsignal(-code) or "" if code < 0 else f"exit status {code}"
+            deliver(WorkerExited(cause, ran_out_of_time=code == -signal.SIGPROF))

@@ -10,6 +10,7 @@ from fitscope.solvers.common.data import Column
 from fitscope.solvers.common.parameters import Section
 from fitscope.solvers.core.contract import Diagnosis
 
+from ..kiosk import Kiosk
 from ..plots.content import PaneContent
 from ..views.options import ViewOptions
 from ..views.tiling import Box
@@ -115,6 +116,7 @@ class Export:
 
     what: Literal["model", "predictions", "script", "figure"]
     path: str
+    """In a kiosk, only the name of a `Download`."""
     table: str = ""
     """The table to predict."""
 
@@ -132,7 +134,8 @@ class Suspend:
 
 
 Request = (
-    Start
+    Kiosk
+    | Start
     | View
     | Pause
     | Speed
@@ -241,10 +244,19 @@ class Notification:
 
 
 @dataclass(frozen=True)
+class Download:
+    """A file for a kiosk's visitor, since none may be written."""
+
+    name: str
+    content: bytes
+
+
+@dataclass(frozen=True)
 class WorkerExited:
     """The worker's process has ended. The client sends this in its place."""
 
     cause: str
+    ran_out_of_time: bool = False
 
 
 @dataclass(frozen=True)
@@ -259,6 +271,7 @@ Reply = (
     | RunFailed
     | SettingsChanged
     | Notification
+    | Download
     | WorkerExited
     | ClockStopped
 )

@@ -22,15 +22,17 @@ from fitscope.solvers.runtime.clock import compiling
 from fitscope.solvers.runtime.pausing import MAX_INLINE_SLICES
 
 from ..errors import describe_error
+from ..kiosk import Kiosk
 from ..views.editing import change_at
 from . import messages
 from .background import BackgroundTask
 from .blank import BlankRenderer
 from .comparison import Comparison, only_edits_differ
-from .export import export
+from .export import download, export
 from .frame_renderer import FrameRenderer
 from .inbox import Inbox
 from .playback import MAX_PACED_CELLS, Playback
+from .time_limit import stop_overdue_work
 
 TICK_SECONDS = 0.01
 POINTS_PER_FRAME = 5000
@@ -54,6 +56,7 @@ class RequestHandler:
         self._app_is_ready, self._frame_is_stale, self._draw_after = True, False, 0.0
         self._report_wait_after = math.inf
         self.has_drawn = False
+        self.kiosk: Kiosk | None = None
         compiling.on_compile = self._report_compiling
         np.seterr(all="ignore")
 
@@ -102,6 +105,8 @@ class RequestHandler:
                 self._view = request
             case messages.Speed(factor):
                 self._speed = factor
+            case Kiosk():
+                self.kiosk = request
             case _:
                 try:
                     self._act_on_run(request)
@@ -133,6 +138,9 @@ class RequestHandler:
             self._frame_is_stale = True
         if self._is_studying(renderer) and renderer.study:
             renderer.study.advance()
+            self._frame_is_stale = True
+        if self.kiosk and (text := stop_overdue_work(renderer, self.kiosk.run_seconds)):
+            self._send(messages.Notification(text, failed=True))
             self._frame_is_stale = True
         if task := renderer.pending_task(self._view):
             task.wait()
@@ -277,8 +285,11 @@ class RequestHandler:
                     renderer.study.cancel()
             case messages.Export():
                 draw_main = partial(renderer.draw_main, self._view)
-                done = export(request, renderer.prepared, playback.run, draw_main, self._send)
-                self._send(messages.Notification(done))
+                if self.kiosk:
+                    self._send(download(request, renderer.prepared, playback.run, draw_main))
+                else:
+                    done = export(request, renderer.prepared, playback.run, draw_main, self._send)
+                    self._send(messages.Notification(done))
 
     def _change_settings(self, values: Mapping[str, Any], *, starts_run: bool = True) -> None:
         """Ask the app for a change. The next action builds on it, so it waits for the new run."""

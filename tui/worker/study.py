@@ -8,6 +8,7 @@ from fitscope.presets.experiment import Experiment, flatten
 from fitscope.presets.preparation import PreparedExperiment, prepare, prepare_loaded
 from fitscope.presets.studies import StudyResult, executor_for, plan
 from fitscope.solvers.common.errors import InputError
+from fitscope.solvers.runtime.clock import solver_time
 from fitscope.solvers.studies import Values
 
 from ..plots.content import PaneContent
@@ -27,6 +28,8 @@ class LiveStudy:
         self._experiment = experiment
         self.result: StudyResult | None = None
         self.running = bool(experiment.get("study.kind"))
+        self.seconds = 0.0
+        """The time spent in `advance`."""
         self._error = ""
         self._results = self._run()
         self._prepared: dict[int, PreparedExperiment | None] = {}
@@ -59,13 +62,14 @@ class LiveStudy:
 
     def advance(self) -> None:
         """Work for about a tenth of a second, and keep the result."""
-        self.running = False
+        self.running, began = False, solver_time()
         try:
             self.result, self.running = next(self._results), True
         except StopIteration:
             pass
         except InputError as error:
             self._error = str(error)
+        self.seconds += solver_time() - began
 
     def cancel(self) -> None:
         """Stop the fits that are running or waiting, and keep those that have finished."""

@@ -11,6 +11,7 @@ from fitscope.presets.lessons.finished import (
     finished_lessons,
     next_lesson,
     record_finished,
+    unsaved,
 )
 
 NAMES = list(lesson_paths())
@@ -66,4 +67,6 @@ def test_a_file_that_cannot_be_written_is_no_error(block):
     finished_file().parent.mkdir()
     block(finished_file())
     record_finished(NAMES[0])
+    assert finished_lessons() == {"least-squares"}
+    unsaved.clear()  # as when the process ends
     assert finished_lessons() == set()

@@ -4,6 +4,7 @@ import os
 from pathlib import Path
 
 from fitscope.presets.data.keys import PATH_KEYS
+from fitscope.presets.data.paths import expand_home
 from fitscope.presets.export.writing import check_writable, write_atomically
 from fitscope.presets.files import BUILTIN, preset_text, user_folder
 from fitscope.solvers.common.errors import InputError
@@ -12,8 +13,8 @@ from ...figures.files import check_figure
 from ...worker.messages import Export
 from ..state.session import Session
 from .dialog import Dialog
-from .file_picker import FilePicker, absolute_path
 from .input import InputDialog
+from .pickers import table_picker
 from .select import Choice, SelectDialog
 from .text import TextDialog
 
@@ -28,9 +29,10 @@ KINDS = {
 }
 
 
-def command_dialog(command: str) -> Dialog:
+def copied_dialog(title: str, text: str) -> Dialog:
     note = "It is on the clipboard too, if the terminal allows that."
-    return TextDialog("Command", [((command, "bold"),), (), ((note, "$muted"),)])
+    lines = [((line, "bold"),) for line in text.splitlines()]
+    return TextDialog(title, [*lines, (), ((note, "$muted"),)])
 
 
 def export_dialog(session: Session, screenshot: str) -> Dialog:
@@ -40,8 +42,8 @@ def export_dialog(session: Session, screenshot: str) -> Dialog:
     def ask_where(kind: str) -> Dialog:
         if kind != "predictions":
             return _path_dialog(session, kind, screenshot)
-        return FilePicker(
-            "The table to predict", lambda table: _path_dialog(session, kind, "", table)
+        return table_picker(
+            session, "The table to predict", lambda table: _path_dialog(session, kind, "", table)
         )
 
     return SelectDialog("Save", choices, ask_where)
@@ -83,7 +85,7 @@ def _destination(kind: str, text: str) -> Path:
     if not text:
         raise InputError("Type a name.")
     if kind != "preset" or os.sep in text or text.lower().endswith(".toml"):
-        return absolute_path(text)
+        return expand_home(text).absolute()
     if text.lower() in (path.stem for path in BUILTIN.glob("*.toml")):
         raise InputError(f"A built-in preset is called {text}. Choose another name.")
     return user_folder() / f"{text}.toml"

@@ -2,7 +2,8 @@
 
 import os
 from collections.abc import Sequence
-from pathlib import Path
+
+from fitscope.presets.data.paths import expand_home
 
 from .dialog import Accept
 from .select import Choice, SelectDialog
@@ -12,11 +13,6 @@ TABLE_SUFFIXES = (
     *(".parquet", ".arrow", ".feather", ".json", ".jsonl", ".ndjson", ".arff", ".libsvm", ".svm"),
     *(".gz", ".tgz", ".bz2", ".xz", ".zip", ".tar"),
 )
-
-
-def absolute_path(text: str) -> Path:
-    """Return the path that the user typed, with a leading ~ expanded where that is possible."""
-    return Path(os.path.expanduser(text)).absolute()  # noqa: PTH111, as Path's raises on ~nobody
 
 
 class FilePicker(SelectDialog):
@@ -31,7 +27,7 @@ class FilePicker(SelectDialog):
     def search(self, query: str) -> Sequence[Choice]:
         """Return tables, then folders. A file of another kind shows once its name is begun."""
         folder, prefix = os.path.split(query)
-        directory = absolute_path(folder)
+        directory = expand_home(folder).absolute()
         try:
             with os.scandir(directory) as entries:
                 found = [
@@ -56,4 +52,4 @@ class FilePicker(SelectDialog):
             self.input.value = os.path.normpath(path).rstrip(os.sep) + os.sep
             self.input.action_end()
         else:
-            self.submit(self.accept, str(absolute_path(path)))
+            self.submit(self.accept, str(expand_home(path).absolute()))

@@ -1,7 +1,9 @@
 """The dialogs that choose a preset, a table, a study, a lesson or the plot's axes."""
 
+import os
 import re
 from collections.abc import Callable
+from pathlib import Path
 
 from fitscope.presets.catalogue import entries
 from fitscope.presets.experiment import Experiment
@@ -12,19 +14,29 @@ from fitscope.solvers.attacks.config import CONFIGS as ATTACKS
 from fitscope.solvers.common.errors import InputError
 
 from ..state.session import Session
-from .dialog import Dialog
+from .dialog import Accept, Dialog
 from .file_picker import FilePicker
 from .select import Choice, SelectDialog
 
 AUTOMATIC, NO_SECOND_AXIS, LEAVE_LESSON = "(automatic)", "(none)", "(leave this lesson)"
+START_AGAIN = "(start again)"
 
 
-def preset_dialog(session: Session) -> Dialog:
+def preset_dialog(session: Session, start_again: Callable[[], object]) -> Dialog:
+    """A kiosk's list begins with the way back to its start, whose file a visitor cannot open."""
+
+    def open_preset(name: str) -> None:
+        if name == START_AGAIN:
+            start_again()
+        else:
+            session.open(load_preset(name))
+
     choices = [
         Choice(entry["name"], entry["help"], entry.get("about", ""), group=entry.get("topic", ""))
         for entry in entries("presets")
     ]
-    return SelectDialog("Presets", choices, lambda name: session.open(load_preset(name)))
+    again = [Choice(START_AGAIN, "Drop every change, and return to the start.")]
+    return SelectDialog("Presets", again * bool(session.kiosk) + choices, open_preset)
 
 
 def table_dialog(session: Session) -> Dialog:
@@ -32,7 +44,18 @@ def table_dialog(session: Session) -> Dialog:
         session.open(Experiment({"data": {"file": path}}))
         session.notify("The target is a guess until you choose one. 7 shows what was read.")
 
-    return FilePicker("Open a table", open_table)
+    return table_picker(session, "Open a table", open_table)
+
+
+def table_picker(session: Session, title: str, accept: Accept[str]) -> Dialog:
+    """Ask for a table's path. A kiosk offers only those that it was started with."""
+    if session.kiosk is None:
+        return FilePicker(title, accept)
+    if not (paths := sorted(session.kiosk.tables)):
+        raise InputError("This kiosk opens no files. Choose a built-in data set in the settings.")
+    folder = os.path.commonpath([Path(path).parent for path in paths])
+    names = [os.path.relpath(path, folder) for path in paths]
+    return SelectDialog(title, [*map(Choice, names)], lambda name: accept(paths[names.index(name)]))
 
 
 def study_dialog(session: Session) -> Dialog:

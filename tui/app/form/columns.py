@@ -9,9 +9,9 @@ from fitscope.solvers.common.errors import InputError
 
 from ...worker.messages import Loaded
 from ..dialogs.dialog import Dialog
-from ..dialogs.file_picker import FilePicker
 from ..dialogs.input import InputDialog
 from ..dialogs.multi_select import MultiSelectDialog
+from ..dialogs.pickers import table_picker
 from ..dialogs.select import Choice
 from ..state.session import Session
 from .fields import Field
@@ -34,7 +34,8 @@ def columns_dialog(session: Session, field: Field) -> Dialog | None:
     if name == "derive":
         return InputDialog(field.key, _DERIVE_NOTE, field.formulas, lambda t: derive(session, t))
     if name == "test_file":
-        return FilePicker(
+        return table_picker(
+            session,
             "A labelled table to score",
             lambda path: session.change({field.key: path, "data.test": None}),
         )

@@ -146,7 +146,10 @@ def _choices(session: Session, field: Field) -> Iterator[Choice]:
     section = field.key.partition(".")[0]
     if field.key == "data.name":
         yield from (Choice(dataset.name, dataset.help) for dataset in DATASETS.values())
-        yield Choice(OWN_TABLE, "CSV, Excel, Parquet, JSON, ARFF or libsvm, packed or not.")
+        if session.kiosk is None:
+            yield Choice(OWN_TABLE, "CSV, Excel, Parquet, JSON, ARFF or libsvm, packed or not.")
+        elif session.kiosk.tables:
+            yield Choice(OWN_TABLE, "A table that this kiosk was started with.")
     elif field.is_name:
         if section == "optimizer":
             yield Choice("auto", _auto_help(session))

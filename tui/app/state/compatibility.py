@@ -14,6 +14,8 @@ from fitscope.solvers.common.errors import InputError
 from fitscope.solvers.common.parameters import read_section
 from fitscope.solvers.core.settings import NAMED_SECTIONS, Settings
 
+from ...kiosk import Kiosk
+
 
 @dataclass(frozen=True)
 class TaskInfo:
@@ -37,10 +39,13 @@ class TaskInfo:
         return ""
 
 
-def validate(experiment: Experiment, likely: TaskInfo | None = None) -> TaskInfo:
+def validate(
+    experiment: Experiment, likely: TaskInfo | None = None, kiosk: Kiosk | None = None
+) -> TaskInfo:
     """Return a task for which the settings are valid, without loading the data.
 
-    The `likely` task is tried first. InputError is raised if no data could make them valid.
+    The `likely` task is tried first. InputError is raised if no data could make them valid, or if
+    the kiosk does not allow them.
     """
     data = read_data_section(experiment.section("data"))
     if data.get("file") == "-":
@@ -53,7 +58,10 @@ def validate(experiment: Experiment, likely: TaskInfo | None = None) -> TaskInfo
     if all(errors):
         # That a model is for the other task is a guess here, so any other reason is the true one.
         raise InputError(min(errors, key=lambda error: ", and this is " in error))
-    return tasks[errors.index("")]
+    task = tasks[errors.index("")]
+    if kiosk:
+        kiosk.check(experiment, task.settings(experiment))
+    return task
 
 
 def reconcile(experiment: Experiment, task: TaskInfo, changed: str) -> tuple[Experiment, str]:

@@ -8,6 +8,7 @@ from time import monotonic
 
 from textual.message import Message
 
+from ...kiosk import Kiosk
 from ...worker import messages
 from ...worker.client import WorkerClient
 from .bandwidth import BandwidthLimiter
@@ -29,9 +30,13 @@ class WorkerConnection:
     """Sends requests, posts the replies, and replaces a worker that has died or hangs."""
 
     def __init__(
-        self, worker: WorkerClient, limiter: BandwidthLimiter, post: Callable[[Message], object]
+        self,
+        worker: WorkerClient,
+        limiter: BandwidthLimiter,
+        post: Callable[[Message], object],
+        kiosk: Kiosk | None = None,
     ) -> None:
-        self.worker = worker
+        self.worker, self.kiosk = worker, kiosk
         self.pacer = FramePacer(limiter, lambda: self.worker.send(messages.Ready()))
         self._post = post
         self._persistent_requests: dict[type, messages.Request] = {}
@@ -71,7 +76,8 @@ class WorkerConnection:
 
     def replace_worker(self) -> None:
         self.worker.stop()
-        self.worker, self._waiting_since, self._pending_start = WorkerClient(), None, None
+        self.worker = WorkerClient(self.kiosk)
+        self._waiting_since = self._pending_start = None
         self.listen()
         for request in self._persistent_requests.values():
             self.worker.send(request)

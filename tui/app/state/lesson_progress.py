@@ -76,7 +76,7 @@ class LessonProgress:
         """Open a step. The first follows the last, and one with no question plays at once."""
         follows = index == self.index + 1 and not self.is_modified
         index %= len(self.lesson.steps)
-        validate_step(self.lesson, index)
+        validate_step(self.lesson, index, self.session.kiosk)
         self.index, self.choice, step = index, None, self.lesson.steps[index]
         self._set_revealed(not (step.question or step.goal))
         self.session.send(messages.Pin(follows and step.pin))

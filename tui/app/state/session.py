@@ -41,13 +41,19 @@ class Session:
 
         notification: messages.Notification
 
+    @dataclass
+    class Exported(Message, bubble=False):
+        """A kiosk's visitor is to be given a file."""
+
+        download: messages.Download
+
     def __init__(
         self,
         experiment: Experiment,
         connection: WorkerConnection,
         post: Callable[[Message], object],
     ) -> None:
-        self.experiment, self.connection = experiment, connection
+        self.experiment, self.connection, self.kiosk = experiment, connection, connection.kiosk
         self.task = validate(experiment)
         self.settings = self.task.settings(experiment)
         self.view = read_view(experiment.section("view"))
@@ -165,6 +171,9 @@ class Session:
         if text:
             self._post(self.Notified(messages.Notification(text, failed)))
 
+    def give_file(self, name: str, content: bytes) -> None:
+        self._post(self.Exported(messages.Download(name, content)))
+
     @contextmanager
     def report_errors(self) -> Iterator[None]:
         """Show an InputError to the user instead of raising it."""
@@ -186,6 +195,14 @@ class Session:
                 self.notify(text, failed=failed)
             case messages.ClockStopped():
                 pass
+            case messages.Download(name, content):
+                self.give_file(name, content)
+            case messages.WorkerExited(ran_out_of_time=True) if self.kiosk:
+                self.connection.replace_worker()
+                self._fail(
+                    f"This kiosk stops work after {self.kiosk.run_seconds:g} s, and this took "
+                    "longer. Use fewer rows or a smaller model; u undoes the last change."
+                )
             case messages.WorkerExited(cause):
                 self.connection.replace_worker()
                 self._fail(
@@ -223,7 +240,7 @@ class Session:
             self._publish()
 
     def _set_experiment(self, experiment: Experiment) -> None:
-        self.task = validate(experiment, self.task if self.loaded else None)
+        self.task = validate(experiment, self.task if self.loaded else None, self.kiosk)
         if experiment != self.experiment:
             self._undo.append(self.experiment)
         if any(experiment.get(key) != self.experiment.get(key) for key in SOURCE_KEYS):

@@ -17,7 +17,7 @@ GOAL = 'goal = "Fit it"\nexpect = ["validation.mse<1.2"]\n'
 
 def begin(lesson, **flags):
     requests = []
-    connection = SimpleNamespace(send=requests.append, record_reply=lambda _: None)
+    connection = SimpleNamespace(send=requests.append, record_reply=lambda _: None, kiosk=None)
     session = Session(lesson.steps[0].experiment, connection, lambda _: None)
     progress = LessonProgress(lesson, session, **flags)
     progress.begin()

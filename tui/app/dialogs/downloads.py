@@ -1,0 +1,62 @@
+"""A kiosk's exports. It writes no file: a browser gets a download, and a terminal the text."""
+
+from io import BytesIO
+
+from textual.app import App
+
+from fitscope.presets.files import preset_text
+
+from ...figures.files import FORMATS, has_matplotlib
+from ...worker.messages import Download, Export
+from ..state.session import Session
+from .dialog import Dialog
+from .exports import KINDS, copied_dialog
+from .pickers import table_picker
+from .select import Choice, SelectDialog
+
+TEXT_KINDS = ("preset", "script")
+DESCRIPTIONS = {"preset": "These settings, for fitscope --preset."}
+
+
+def download_dialog(session: Session, screenshot: str) -> Dialog:
+    """Ask what to export. `screenshot` is the screen as SVG."""
+    assert session.kiosk
+    possible = KINDS if session.kiosk.in_browser else TEXT_KINDS
+    needs = {"figure": has_matplotlib(), "predictions": bool(session.kiosk.tables)}
+    kinds = [kind for kind in possible if needs.get(kind, True)]
+    choices = [Choice(kind, DESCRIPTIONS.get(kind, KINDS[kind][1])) for kind in kinds]
+
+    def export(kind: str) -> Dialog | None:
+        name = KINDS[kind][0]
+        match kind:
+            case "preset":
+                session.give_file(f"{name}.toml", preset_text(session.experiment).encode())
+            case "screenshot":
+                session.give_file(name, screenshot.encode())
+            case "model" | "script":
+                session.send(Export(kind, name))
+            case "predictions":
+                return table_picker(
+                    session,
+                    "The table to predict",
+                    lambda table: session.send(Export("predictions", name, table)),
+                )
+            case "figure":
+                return SelectDialog(
+                    "The figure's format",
+                    [*map(Choice, FORMATS)],
+                    lambda suffix: session.send(Export("figure", f"figure.{suffix}")),
+                )
+        return None
+
+    return SelectDialog("Download" if session.kiosk.in_browser else "Copy", choices, export)
+
+
+def deliver(app: App[None], session: Session, download: Download) -> None:
+    """Send the file to the browser, or else show its text and put that on the clipboard."""
+    if session.kiosk and session.kiosk.in_browser:
+        app.deliver_binary(BytesIO(download.content), save_filename=download.name)
+        session.notify(f"Sent {download.name} to your browser's downloads.")
+    else:
+        app.copy_to_clipboard(text := download.content.decode())
+        app.push_screen(copied_dialog(download.name, text))
