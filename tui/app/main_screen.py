@@ -26,7 +26,9 @@ from .footer import fit_to_footer, footer_labels
 from .lesson_guide import LessonGuide, highlight_setting
 from .state.connection import WorkerReply
 from .state.lesson_progress import LessonProgress
+from .state.live_checks import live_checks
 from .state.session import Session
+from .widgets.assignment_panel import AssignmentPanel
 from .widgets.lesson_panel import LessonPanel
 from .widgets.message_line import MessageLine, StatusMessage
 from .widgets.title_bar import TitleBar
@@ -68,6 +70,7 @@ class MainScreen(Screen[None]):
         self.session = session
         self.workspace, self.lesson_panel = Workspace(session, terminal), LessonPanel(session)
         self._title_bar, self._message_line = TitleBar(), MessageLine()
+        self._assignment_panel = AssignmentPanel()
         self._first_lesson, self._autoplay = lesson, autoplay
         self._guide = LessonGuide(session, self.workspace.form)
         self._welcomed = run_settings(session.experiment) if welcome else None
@@ -77,6 +80,7 @@ class MainScreen(Screen[None]):
     def compose(self) -> ComposeResult:
         yield self._title_bar
         yield self.lesson_panel
+        yield self._assignment_panel
         yield self.workspace
         yield self._message_line
         yield Footer(show_command_palette=False, compact=True)
@@ -106,6 +110,8 @@ class MainScreen(Screen[None]):
 
     def on_session_changed(self, message: Session.Changed) -> None:
         self.workspace.follow_session(replaced=message.replaced)
+        if message.replaced and (assignment := self.session.assignment) and assignment.free:
+            highlight_setting(self.workspace.form, assignment.free[0])
         self.refresh_view()
 
     def on_session_notified(self, message: Session.Notified) -> None:
@@ -139,6 +145,10 @@ class MainScreen(Screen[None]):
         self._title_bar.parts = status.describe_experiment(session)
         self._title_bar.status = run_status = status.describe_status(session, self.speed)
         workspace.timeline.show(status.describe_timeline(session, self.lesson), run_status)
+        assignment = None if self.lesson else session.assignment
+        checks = live_checks(assignment, session) if assignment else []
+        self._assignment_panel.show(assignment, checks)
+        self.set_class(assignment is not None and self._assignment_panel.is_low, "-untitled")
         self._show_messages()
         self.refresh_bindings()
         if session.progress:

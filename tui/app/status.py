@@ -13,6 +13,8 @@ from ..plots.content import Span
 from ..worker.messages import RunStatus
 from .form.fields import format_value
 from .state.lesson_progress import LessonProgress
+from .state.live_checks import live_checks
+from .state.locks import is_locked
 from .state.session import Session
 from .widgets.message_line import StatusMessage
 from .widgets.timeline import TimelineText
@@ -117,7 +119,8 @@ def run_message(session: Session, lesson: LessonProgress | None) -> StatusMessag
         for key, value in session.remedy.items()
     )
     # In a lesson the remedy is often the solution to a later goal.
-    hint, n_warnings = f"m: set {remedy}" if remedy and not lesson else "", len(status.warnings)
+    is_offered = not (lesson or any(is_locked(session.assignment, key) for key in session.remedy))
+    hint, n_warnings = f"m: set {remedy}" if remedy and is_offered else "", len(status.warnings)
     if status.diagnosis:
         if hint and "data.features" in status.diagnosis.remedy:  # too many columns stay to list
             hint = "m: leave out"
@@ -148,6 +151,10 @@ def full_messages(session: Session, lesson: LessonProgress | None, recent: list[
         texts = [*_step_texts(lesson), *recent, f"This run has {parts}."]
     else:
         texts = [*recent, session.experiment.title, session.experiment.about]
+    if (assignment := session.assignment) and not lesson:
+        checks = [f"Check: {check.text}." for check in live_checks(assignment, session)]
+        free = f"You may change: {', '.join(assignment.free) or 'nothing'}."
+        texts = [assignment.task, free, *checks, *texts]
     if (status := session.run_status) and (lesson is None or lesson.revealed):
         diagnosis = status.diagnosis.message if status.diagnosis else ""
         is_in_message = diagnosis.rstrip(".") in status.message

@@ -156,7 +156,7 @@ class Workspace(Horizontal):
             *(self.tab, *plots.size, self.zoom, options, plots.cursor),
             pane=saved["pane"],
             compare=saved["compare"],
-            with_result=self.session.wants_result,
+            with_result=self.session.wants_result or self.session.assignment is not None,
         )
         if view != self.requested_view:
             self.requested_view = view

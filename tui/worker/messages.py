@@ -197,6 +197,10 @@ class RunStatus:
     winner: Mapping[str, Any] | None = None
     result: Mapping[str, Any] | None = None
     """The parts of the JSON result that an expectation can name."""
+    scores: Mapping[str, Any] | None = None
+    """The metrics so far, while an assignment's small run goes on."""
+    study: Mapping[str, Any] | None = None
+    """The JSON of a finished study, for an assignment's checks."""
 
 
 @dataclass(frozen=True)

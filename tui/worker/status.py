@@ -1,9 +1,10 @@
 """The state of a run in words and figures, for the lines around the plots."""
 
+from collections.abc import Mapping
 from time import monotonic
 from typing import TYPE_CHECKING, Any
 
-from fitscope.presets.result import Result
+from fitscope.presets.result import Result, to_json_types
 from fitscope.solvers.core.contract import STALLED, Diagnosis
 from fitscope.solvers.training.diagnostics import diagnose
 from fitscope.solvers.training.streamed_history import step_reached
@@ -11,13 +12,16 @@ from fitscope.solvers.training.streamed_history import step_reached
 from ..views.context import ViewContext
 from ..views.formatting import model_summary
 from .messages import RunStatus, View
-from .playback import Playback
+from .playback import MAX_PACED_CELLS, Playback
 
 if TYPE_CHECKING:
     from .study import LiveStudy
 
 MIN_DIAGNOSIS_INTERVAL = 0.3
-RESULT_KEYS = ("metrics", "status", "steps", "objective", "parameters", "data", "seconds")
+RESULT_KEYS = (
+    *("metrics", "status", "steps", "objective"),
+    *("parameters", "data", "seconds", "experiment"),
+)
 
 
 class StatusReporter:
@@ -27,7 +31,8 @@ class StatusReporter:
         self._playback = playback
         self._diagnosis: Diagnosis | None = None
         self._diagnosed_state: object = None
-        self._next_diagnosis = 0.0
+        self._next_diagnosis = self._next_scores = 0.0
+        self._scores: Mapping[str, Any] | None = None
 
     def status(self, context: ViewContext, view: View, study: "LiveStudy | None") -> RunStatus:
         run, playback, is_concealed = context.run, self._playback, view.options.concealed
@@ -37,6 +42,8 @@ class StatusReporter:
         if view.tab != "study":  # the status and the diagnosis say that the run has stalled
             warnings = tuple(text for text in warnings if not text.startswith(STALLED))
         shows_this_run = not (view.tab == "study" or view.compare or is_concealed)
+        is_assigned = view.with_result and "assignment" in context.prepared.experiment.tables
+        checked = study_result if is_assigned and study_result and study_result.complete else None
         return RunStatus(
             status="paused" if run.ending is None and not playback.is_playing else run.status,
             step=run.steps,
@@ -51,7 +58,18 @@ class StatusReporter:
             study_progress=study.progress if study else None,
             winner=study_result.winner if study_result else None,
             result=_result(context) if view.with_result and run.ending else None,
+            scores=self._scores_so_far(context) if is_assigned and not run.ending else None,
+            study=to_json_types(checked.as_json()) if checked else None,
         )
+
+    def _scores_so_far(self, context: ViewContext) -> Mapping[str, Any] | None:
+        """Score a small run. While it plays, this takes at most a tenth of the time."""
+        if context.is_untrained or context.prepared.source.data.X.size > MAX_PACED_CELLS:
+            return None
+        if not self._playback.is_playing or monotonic() > self._next_scores:
+            began, self._scores = monotonic(), Result(context.prepared, context.run).scores
+            self._next_scores = monotonic() + 10 * (monotonic() - began)
+        return self._scores
 
     def _diagnose(self, context: ViewContext) -> Diagnosis | None:
         """Diagnose the run. While it plays, this takes at most a tenth of the time."""

@@ -141,7 +141,7 @@ def test_the_command_sees_only_its_own_table_and_nothing_of_the_account(start, t
     terminal.type("escape", "p", "exam-answers")
     terminal.wait_for("Nothing matches")
     terminal.type("escape", "e", "preset", "enter")
-    terminal.wait_for("It is on the clipboard")
+    terminal.wait_for("on the clipboard")
     terminal.type("escape", "g")
     terminal.wait_for("0 of")
     terminal.type("naive-bayes", "enter", "n" * 2 * len(load_lesson("naive-bayes").steps))

@@ -10,27 +10,33 @@ from ...figures.files import FORMATS, has_matplotlib
 from ...worker.messages import Download, Export
 from ..state.session import Session
 from .dialog import Dialog
-from .exports import KINDS, copied_dialog
+from .exports import KINDS, copied_dialog, kinds_for, settings_text
 from .pickers import table_picker
 from .select import Choice, SelectDialog
 
-TEXT_KINDS = ("preset", "script")
-DESCRIPTIONS = {"preset": "These settings, for fitscope --preset."}
+TEXT_KINDS = ("submission", "preset", "script")
+DESCRIPTIONS = {"submission": "Your answer, to hand in.", "preset": "These settings, as TOML."}
 
 
 def download_dialog(session: Session, screenshot: str) -> Dialog:
     """Ask what to export. `screenshot` is the screen as SVG."""
     assert session.kiosk
-    possible = KINDS if session.kiosk.in_browser else TEXT_KINDS
+    in_browser = session.kiosk.in_browser
+    possible = KINDS if in_browser else TEXT_KINDS
     needs = {"figure": has_matplotlib(), "predictions": bool(session.kiosk.tables)}
-    kinds = [kind for kind in possible if needs.get(kind, True)]
+    kinds = [kind for kind in kinds_for(session) if kind in possible and needs.get(kind, True)]
     choices = [Choice(kind, DESCRIPTIONS.get(kind, KINDS[kind][1])) for kind in kinds]
 
     def export(kind: str) -> Dialog | None:
         name = KINDS[kind][0]
         match kind:
-            case "preset":
-                session.give_file(f"{name}.toml", preset_text(session.experiment).encode())
+            case "submission" if session.assignment and not in_browser:
+                # Only the free keys, since it may have to be copied from the screen.
+                answer = session.assignment.submission(session.experiment)
+                session.give_file(name, preset_text(answer).encode())
+            case "submission" | "preset":
+                stem = name.removesuffix(".toml")
+                session.give_file(f"{stem}.toml", settings_text(session, kind, stem).encode())
             case "screenshot":
                 session.give_file(name, screenshot.encode())
             case "model" | "script":
@@ -49,7 +55,7 @@ def download_dialog(session: Session, screenshot: str) -> Dialog:
                 )
         return None
 
-    return SelectDialog("Download" if session.kiosk.in_browser else "Copy", choices, export)
+    return SelectDialog("Download" if in_browser else "Copy", choices, export)
 
 
 def deliver(app: App[None], session: Session, download: Download) -> None:

@@ -20,6 +20,7 @@ from .text import TextDialog
 
 # The default name and the description of each kind of file.
 KINDS = {
+    "submission": ("submission.toml", "Your answer, to hand in. It also reopens your work."),
     "preset": ("my-preset", "These settings. A bare name joins the picker; a path ends in .toml."),
     "model": ("model.fitscope", "The model at this step, for fitscope predict."),
     "predictions": ("predictions.csv", "The model's predictions for another table, with data.id."),
@@ -30,14 +31,18 @@ KINDS = {
 
 
 def copied_dialog(title: str, text: str) -> Dialog:
-    note = "It is on the clipboard too, if the terminal allows that."
+    note = "This is on the clipboard too, if the terminal allows that."
     lines = [((line, "bold"),) for line in text.splitlines()]
-    return TextDialog(title, [*lines, (), ((note, "$muted"),)])
+    return TextDialog(title, [((note, "$muted"),), (), *lines])
+
+
+def kinds_for(session: Session) -> list[str]:
+    return [kind for kind in KINDS if kind != "submission" or session.assignment]
 
 
 def export_dialog(session: Session, screenshot: str) -> Dialog:
     """Ask what to save, and then where. `screenshot` is the screen as SVG."""
-    choices = [Choice(kind, description) for kind, (_, description) in KINDS.items()]
+    choices = [Choice(kind, KINDS[kind][1]) for kind in kinds_for(session)]
 
     def ask_where(kind: str) -> Dialog:
         if kind != "predictions":
@@ -76,14 +81,26 @@ def _save(session: Session, kind: str, path: Path, screenshot: str, table: str) 
         case "model" | "predictions" | "script" | "figure":  # only the worker has the model
             session.send(Export(kind, str(path), table))
             return
-    titled = session.experiment.with_values({"title": session.experiment.title or path.stem})
-    write_atomically(path, preset_text(titled) if kind == "preset" else screenshot, force=True)
+    content = screenshot if kind == "screenshot" else settings_text(session, kind, path.stem)
+    write_atomically(path, content, force=True)
     session.notify(f"Saved the {kind} to {path}.")
+
+
+def settings_text(session: Session, kind: str, title: str) -> str:
+    """Return the TOML of a submission, or of a preset, which gets this title if it has none."""
+    experiment = session.experiment
+    if kind == "submission" and session.assignment:
+        # The fixed keys and the [assignment] section are there so that it opens as the handout.
+        title = session.assignment.experiment.title or title
+        experiment = session.assignment.graded(experiment)
+    return preset_text(experiment.with_values({"title": experiment.title or title}))
 
 
 def _destination(kind: str, text: str) -> Path:
     if not text:
         raise InputError("Type a name.")
+    if kind == "submission" and not text.lower().endswith(".toml"):
+        text += ".toml"  # by which the grader finds it in a folder
     if kind != "preset" or os.sep in text or text.lower().endswith(".toml"):
         return expand_home(text).absolute()
     if text.lower() in (path.stem for path in BUILTIN.glob("*.toml")):

@@ -17,6 +17,7 @@ from ..dialogs.pickers import table_dialog
 from ..dialogs.select import Choice, SelectDialog
 from ..network_editor import inputs_dialog, inputs_in_use, offered_inputs, set_inputs
 from ..state.changes import apply_change
+from ..state.locks import check_change, check_unlocked
 from ..state.session import Session
 from .columns import columns_dialog, derive, renamed_columns, without_columns
 from .fields import Field, format_value
@@ -27,6 +28,7 @@ OWN_TABLE, NO_WEIGHTS = "your own table…", "(none)"
 
 def reset(session: Session, field: Field) -> None:
     """Restore the field's default."""
+    check_unlocked(session.assignment, field.key)
     if field.key == "data.derive" and field.value:
         derive(session, "")
     elif field.is_set and field.key != "data.name":
@@ -36,6 +38,7 @@ def reset(session: Session, field: Field) -> None:
 
 def nudge(session: Session, field: Field, direction: int) -> None:
     """Give the field its next value to the left (-1) or to the right (1)."""
+    check_unlocked(session.assignment, field.key)
     if field.is_name or field.key in ("data.target", "data.weights", "attack.target"):
         choices = _choices(session, field)
         names = [c.name for c in choices if not c.error and c.name not in (OWN_TABLE, "auto")]
@@ -76,6 +79,7 @@ def inputs_editor(session: Session) -> Dialog:
 
 def edit(session: Session, field: Field) -> Dialog | None:
     """Return the dialog that edits the field. A yes or no needs none, and is toggled at once."""
+    check_unlocked(session.assignment, field.key)
     if field.parameter.kind == "bool":
         session.change({field.key: not field.value})
         return None
@@ -188,7 +192,8 @@ def _column_choice(column: ColumnReport) -> Choice:
 
 def _error(session: Session, key: str, name: str) -> str:
     try:
-        apply_change(session.experiment, session.task, {key: name})
+        changed, _ = apply_change(session.experiment, session.task, {key: name})
+        check_change(session.assignment, changed)
     except InputError as error:
         return str(error)
     return ""

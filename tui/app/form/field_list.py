@@ -111,6 +111,10 @@ class FieldList(LineList):
 
 
 def _field_row(layout: TextLayout, field: Field) -> Row:
+    if field.is_locked:
+        label = layout.truncate(field.label or field.text, LABEL_WIDTH if field.label else 20)
+        value = layout.truncate(field.text, ROW_WIDTH - cell_len(label) - 7) if field.label else ""
+        return justify(((label, "$muted"),), ((value, "$muted"), (" fixed", "$faint")), ROW_WIDTH)
     if field.is_name and not field.label:
         name = layout.truncate(field.text, ROW_WIDTH - 2), "bold $primary"
         note = " (auto)" if field.key == "optimizer.name" and not field.is_set else ""

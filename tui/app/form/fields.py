@@ -5,6 +5,7 @@ from dataclasses import dataclass, replace
 from pathlib import Path
 from typing import Any
 
+from fitscope.presets.assignments.assignment import Assignment
 from fitscope.presets.data.datasets import DATASETS
 from fitscope.presets.data.keys import SELECTION
 from fitscope.presets.data.loading import data_parameters, image_size, read_data_section
@@ -16,6 +17,7 @@ from fitscope.solvers.core.registry import registry
 from fitscope.solvers.core.settings import Settings
 
 from ..state.attack_keys import attack_settings
+from ..state.locks import is_locked
 
 UNLIMITED_STEPS = 10**6
 EMPTY_MEANS_ALL = ("data.features", "model.inputs")
@@ -31,6 +33,8 @@ class Field:
     value: Any
     is_set: bool = False
     """Whether the experiment gives the value, instead of leaving it to the default."""
+    is_locked: bool = False
+    """Whether an assignment fixes it."""
 
     @property
     def is_name(self) -> bool:
@@ -81,7 +85,11 @@ def format_value(value: Any, digits: int = 4) -> str:
 
 
 def field_groups(
-    experiment: Experiment, settings: Settings, target: str, with_advanced: bool
+    experiment: Experiment,
+    settings: Settings,
+    target: str,
+    with_advanced: bool,
+    assignment: Assignment | None = None,
 ) -> dict[str, list[Field]]:
     """Return the fields by group. An advanced one is included if it is asked for, or is set."""
     stop = list(_section("stop", settings))
@@ -98,7 +106,12 @@ def field_groups(
     if attack := attack_settings(experiment):
         found["Attack"] = [Field(f"attack.{p.name}", p, value) for p, value in attack]
     marked = {
-        title: [replace(f, is_set=experiment.get(f.key) is not None) for f in fields]
+        title: [
+            replace(
+                f, is_set=experiment.get(f.key) is not None, is_locked=is_locked(assignment, f.key)
+            )
+            for f in fields
+        ]
         for title, fields in found.items()
     }
     return {

@@ -35,7 +35,9 @@ class SettingsForm(Vertical):
     def update_fields(self) -> None:
         session = self._session
         target = session.loaded.target.name if session.loaded else ""
-        groups = field_groups(session.experiment, session.settings, target, self.show_advanced)
+        groups = field_groups(
+            session.experiment, session.settings, target, self.show_advanced, session.assignment
+        )
         self.field_list.show_groups(groups, self.show_advanced)
         self._update_help()
 
@@ -64,5 +66,7 @@ class SettingsForm(Vertical):
         text = (
             field.parameter.help if field else "Show or hide the settings that are seldom needed."
         )
+        if field and field.is_locked:
+            text = f"Fixed by the assignment. {text}"
         if (content := literal(self, text)) != self._help.content:
             self._help.update(content, layout=False)

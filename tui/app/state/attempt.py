@@ -18,6 +18,7 @@ from .session import Session
 
 _METRIC_NAMES = {"mse": "MSE", "rmse": "RMSE", "mae": "MAE", "r2": "R²", "roc_auc": "ROC AUC"}
 _WORDS = _METRIC_NAMES | {"f1": "F1", "train": "training", "steps": "number of steps"}
+_WORDS |= {"model.hidden.count": "hidden layers", "model.hidden.sum": "hidden units"}
 _COMPARISONS = {
     "<": "under ",
     "<=": "at most ",
@@ -98,11 +99,23 @@ def _value(experiment: Experiment, key: str, task: TaskInfo) -> Any:
 
 
 def _describe(expectation: Expectation, value: Value | None) -> str:
-    parts = expectation.name.removeprefix("parameters.").split(".")
-    name = " ".join(_WORDS.get(part, part.replace("_", " ")) for part in parts)
     wanted = _COMPARISONS.get(expectation.comparison, "") + _shown(expectation.bound, 12)
-    looks_equal = value != expectation.bound and _shown(value) == _shown(expectation.bound)
-    return f"{name} is {_shown(value, 10 if looks_equal else 3)} (goal: {wanted})"
+    found = shown_against(value, expectation.bound)
+    return f"{check_name(expectation)} is {found} (goal: {wanted})"
+
+
+def check_name(expectation: Expectation) -> str:
+    """Name what a check measures, in words."""
+    if expectation.name in _WORDS:
+        return _WORDS[expectation.name]
+    parts = expectation.name.removeprefix("parameters.").split(".")
+    return " ".join(_WORDS.get(part, part.replace("_", " ")) for part in parts)
+
+
+def shown_against(value: Value | None, bound: Value | None, digits: int = 3) -> str:
+    """Write a value, with more digits if it would look equal to a bound that it is not."""
+    looks_equal = value != bound and _shown(value, digits) == _shown(bound, digits)
+    return _shown(value, 10 if looks_equal else digits)
 
 
 def _shown(value: object, digits: int = 3) -> str:

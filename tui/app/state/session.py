@@ -9,6 +9,7 @@ from typing import Any
 
 from textual.message import Message
 
+from fitscope.presets.assignments.assignment import Assignment, assignment_in
 from fitscope.presets.experiment import Experiment, flatten
 from fitscope.presets.view_section import read_view
 from fitscope.solvers.common.errors import InputError
@@ -18,6 +19,7 @@ from .attack_keys import training_settings
 from .changes import COLUMN_KEYS, SOURCE_KEYS, apply_change, only_chooses_picture
 from .compatibility import TaskInfo, reconcile, validate
 from .connection import WorkerConnection
+from .locks import check_change
 
 MAX_UNDO = 200
 
@@ -54,6 +56,8 @@ class Session:
         post: Callable[[Message], object],
     ) -> None:
         self.experiment, self.connection, self.kiosk = experiment, connection, connection.kiosk
+        self.assignment = assignment_in(experiment)
+        """The assignment as it was opened. No change may touch the keys that it fixes."""
         self.task = validate(experiment)
         self.settings = self.task.settings(experiment)
         self.view = read_view(experiment.section("view"))
@@ -72,7 +76,7 @@ class Session:
         """A lesson's step is about finished runs, so each goes straight to its end."""
         self._post = post
         self._run_id = 0
-        self._undo: deque[Experiment] = deque(maxlen=MAX_UNDO)
+        self._undo: deque[tuple[Experiment, Assignment | None]] = deque(maxlen=MAX_UNDO)
         self._task_may_change = False
 
     @property
@@ -83,6 +87,12 @@ class Session:
     def is_frame_current(self) -> bool:
         """Whether the frame shows the latest run, and not one that has been replaced."""
         return self.frame is not None and self.frame.run_id == self._run_id
+
+    @property
+    def is_attack_current(self) -> bool:
+        """Whether the frame has the latest [attack] keys, which start no new run."""
+        shown = self.frame.view.options.attack if self.frame else None
+        return shown == self.experiment.section("attack")
 
     @property
     def is_running(self) -> bool:
@@ -109,8 +119,11 @@ class Session:
 
     def open(self, experiment: Experiment, *, paused: bool = False) -> None:
         """Replace the whole experiment, and run it."""
+        assignment = assignment_in(experiment)
         self._set_experiment(experiment)
-        self._task_may_change = False
+        if self.assignment and not assignment:
+            self.notify("You have left the assignment. u goes back to your work on it.")
+        self.assignment, self._task_may_change = assignment, False
         self.start(paused=paused, new_experiment=True)
 
     def change(self, values: Mapping[str, Any]) -> None:
@@ -120,6 +133,7 @@ class Session:
         if keeps_point and (row := self.shown_value("view.select")):  # which another ε would move
             values = {"view.select": row, **values}
         experiment, note = apply_change(self.experiment, self.task, values)
+        check_change(self.assignment, experiment)
         self._set_experiment(experiment)
         self._task_may_change |= any(key in COLUMN_KEYS for key in values)
         if values and only_chooses_picture(of_run):
@@ -143,8 +157,8 @@ class Session:
         if not self._undo:
             raise InputError("There is no change to undo.")
         view = {key: self.experiment.get(key) for key in ("view.tab", "view.log_loss")}
-        before = self.experiment
-        self.experiment, self._task_may_change = self._undo.pop().with_values(view), False
+        before, (earlier, self.assignment) = self.experiment, self._undo.pop()
+        self.experiment, self._task_may_change = earlier.with_values(view), False
         self.task = validate(self.experiment, self.task)
         self._start_if_changed(before)
 
@@ -242,7 +256,7 @@ class Session:
     def _set_experiment(self, experiment: Experiment) -> None:
         self.task = validate(experiment, self.task if self.loaded else None, self.kiosk)
         if experiment != self.experiment:
-            self._undo.append(self.experiment)
+            self._undo.append((self.experiment, self.assignment))
         if any(experiment.get(key) != self.experiment.get(key) for key in SOURCE_KEYS):
             self.loaded = None
         self.experiment = experiment

@@ -170,11 +170,13 @@ def _fitted(text: StepText, n_rows: int, layout: TextLayout) -> tuple[list[Row],
     """Return exactly so many rows, and how many of them are context."""
     room = max(n_rows - len(text.body), 0)
     is_shown = text.needs_context or len(text.context) <= room
-    context = _cut(text.context, room, layout) if is_shown else []
-    return [*context, *_cut(text.body, n_rows, layout), *[BLANK] * n_rows][:n_rows], len(context)
+    context = cut_rows(text.context, room, layout) if is_shown else []
+    return [*context, *cut_rows(text.body, n_rows, layout), *[BLANK] * n_rows][:n_rows], len(
+        context
+    )
 
 
-def _cut(rows: Sequence[Row], n_rows: int, layout: TextLayout) -> list[Row]:
+def cut_rows(rows: Sequence[Row], n_rows: int, layout: TextLayout) -> list[Row]:
     kept, ellipsis = list(rows[:n_rows]), layout.text(" …")
     if 0 < n_rows < len(rows):
         kept[-1] = (*crop(kept[-1], layout.width - len(ellipsis)), (ellipsis, ""))
