@@ -15,7 +15,7 @@ if TYPE_CHECKING:
     from ..kiosk import Kiosk
     from .messages import Reply, Request
 
-KIOSK_NICENESS = 10  # so that one visitor's training does not slow the others' keys
+KIOSK_NICENESS = 5  # so that one visitor's training does not slow the others' keys
 
 
 class WorkerClient:

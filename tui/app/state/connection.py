@@ -16,6 +16,7 @@ from .pacer import FramePacer
 from .waiting import wait_until
 
 START_TIMEOUT = 2.0  # seconds in which a worker that is not compiling must take up a new run
+KIOSK_START_TIMEOUT = 20.0  # it may only be waiting for a core, and a new one would add to the load
 SUSPEND_TIMEOUT = 1.0
 
 
@@ -70,8 +71,8 @@ class WorkerConnection:
     @property
     def overdue_start(self) -> messages.Start | None:
         """The start of a run, if the worker has left it unanswered for too long."""
-        since = self._waiting_since
-        overdue = since is not None and monotonic() - since > START_TIMEOUT
+        since, timeout = self._waiting_since, KIOSK_START_TIMEOUT if self.kiosk else START_TIMEOUT
+        overdue = since is not None and monotonic() - since > timeout
         return self._pending_start if overdue else None
 
     def replace_worker(self) -> None:
