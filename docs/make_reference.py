@@ -145,6 +145,7 @@ def blocks() -> Iterator[str]:
     )
     yield from attacks()
     yield from ("## view", keys(fixed["view"]))
+    yield from ("## assignment", keys(fixed["assignment"]))
 
 
 def reference() -> str:

@@ -10,6 +10,7 @@ from fitscope.solvers.common.parameters import Parameter
 from fitscope.solvers.core.registry import registry
 from fitscope.solvers.core.settings import NAMED_SECTIONS, declared
 
+from .assignments.keys import ASSIGNMENT
 from .attack_section import ATTACK
 from .data.datasets import DATASETS
 from .data.loading import data_parameters
@@ -56,6 +57,7 @@ def fixed_sections() -> dict[str, tuple[Parameter, ...]]:
         "study": STUDY,
         "attack": ATTACK,
         "view": VIEW,
+        "assignment": ASSIGNMENT,
     }
 
 

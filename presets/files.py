@@ -78,22 +78,25 @@ def experiment_in(tables: Mapping[str, Any], folder: Path) -> Experiment:
     return Experiment({**tables, "data": {**tables["data"], **located}}) if located else experiment
 
 
-def read_toml(path: Path, newest_format: int) -> tuple[int, dict[str, Any]]:
+def read_toml(
+    path: Path, newest_format: int, *, may_be_empty: bool = False
+) -> tuple[int, dict[str, Any]]:
     """Return a file's format number, once it is checked, and its other keys."""
     try:
         with path.open("rb") as stream:
             content = stream.read(MAX_BYTES + 1)
-        if len(content) > MAX_BYTES:
-            raise InputError(f"{path} is over the limit of {MAX_BYTES:,} bytes. Is it a table?")
-        tables = tomllib.loads(content.decode("utf-8-sig"))
     except OSError as error:
         raise InputError(f"Cannot read {path}: {error.strerror}. Check the path.") from None
+    if len(content) > MAX_BYTES:
+        raise InputError(f"{path} is over the limit of {MAX_BYTES:,} bytes. Is it a table?")
+    try:
+        tables = tomllib.loads(content.decode("utf-8-sig"))
     except UnicodeDecodeError:
         raise InputError(f"{path} is not UTF-8 text, as TOML must be. Save it as UTF-8.") from None
     except (ValueError, RecursionError) as error:
         raise InputError(f"{path} is not valid TOML: {error}. Fix that line.") from None
 
-    if not tables:
+    if not (tables or may_be_empty):
         raise InputError(f"{path} is empty. Check how it was saved.")
     version = tables.pop("format", 1)
     if type(version) is not int or version < 1:

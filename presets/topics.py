@@ -124,5 +124,6 @@ TOPICS = {
         "extraction",
         "copied-boundary",
     ),
+    "Assignments": ("assignment-spirals", "assignment-small-network", "assignment-robust-digits"),
     "Data of your own": ("paint",),
 }

@@ -39,6 +39,15 @@ def covers(free: Sequence[str], key: str) -> bool:
     return any(is_within(key, name) and ("." in name or not is_left_out) for name in free)
 
 
+def frees_rows(free: Sequence[str]) -> bool:
+    """Return whether a key is free that chooses the rows or what is scored."""
+    return any(
+        name == "seed" or (is_within(name, "data") and not covers(["data"], name))
+        for name in free
+        if name != "data"
+    )
+
+
 def fixed_inside(free: Sequence[str], key: str, value: Any) -> Iterator[str]:
     """Yield the fixed keys that a free key's value sets, as a study's run or a voter can."""
     if isinstance(value, list | tuple):

@@ -9,7 +9,7 @@ ASSIGNMENT = (
     Parameter(
         "seconds",
         "float",
-        60.0,
+        30.0,
         "The processor time that a submission may take, apart from compiling.",
         positive=True,
         high=86_400,

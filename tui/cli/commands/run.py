@@ -1,8 +1,9 @@
 """Running without the app: one experiment, or a batch of presets."""
 
+from dataclasses import replace
 from typing import TYPE_CHECKING
 
-from fitscope.presets.expectations import read_expectation
+from fitscope.presets.expectations import Expectation, check_study_kind, read_expectation
 from fitscope.presets.experiment import Experiment
 from fitscope.presets.preparation import PreparedExperiment, prepare
 from fitscope.solvers.common.errors import InputError
@@ -60,12 +61,17 @@ class _Runner:
         return outcome
 
     def _run(self, outcome: Outcome, destinations: Destinations, progress: ProgressBar) -> None:
-        experiment = load_experiment(outcome.preset, self._values)
+        start = load_experiment(outcome.preset, {})
+        experiment = start.with_values(self._values)
+        checks = [*_own_checks(outcome, start, experiment), *self._expectations]
         destinations.check()
         progress.show("Loading")
         prepared = prepare(experiment, progress.show)
         destinations.check_loaded(prepared)
         study = self._plan_study(experiment)
+        for check in self._expectations:
+            if check.needs_study:
+                check_study_kind(check, experiment.study_kind)
         compared = _start_compared(prepared)
 
         progress.show("Starting")
@@ -76,9 +82,7 @@ class _Runner:
             progress.show("Scoring")
             result = score_run(prepared, run, self.interrupts)
             outcome.result_json, outcome.result = result_json(result), result
-            outcome.check_results = [
-                check.evaluate(outcome.result_json) for check in self._expectations
-            ]
+            outcome.evaluate([check for check in checks if not check.needs_study])
             has_report = not (self.flags.json or _is_batch(self.flags))
             if compared and (has_report or destinations.out or destinations.figure):
                 self._train_compared(compared, run, progress)
@@ -88,6 +92,7 @@ class _Runner:
             outcome.study = execute_study(study, self.flags.jobs, self.interrupts, progress)
         with self.interrupts.deferred():
             progress.show("Writing")
+            outcome.evaluate(checks)
             outcome.interrupted = self.interrupts.requested
             destinations.write_run(result, outcome, self.console.terminal)
             self.has_written = True
@@ -114,6 +119,22 @@ class _Runner:
             progress.show("Training the compared runs")
             compared.follow(main, SLICE_SECONDS)
         compared.close()
+
+
+def _own_checks(outcome: Outcome, start: Experiment, experiment: Experiment) -> list[Expectation]:
+    """Record a preset's assignment in the outcome, and return the checks that a run can answer."""
+    if "assignment" not in experiment.tables:
+        return []
+    from fitscope.presets.assignments.assignment import assignment_in  # most runs have none
+
+    assignment = outcome.assignment = assignment_in(experiment)
+    assert assignment, "it has the section"
+    if "assignment" in start.tables:
+        changed = replace(assignment, experiment=start).changed_keys(experiment)
+        # A teacher tries these out, and no submission fails for them.
+        teachers = ("seed", "data.test_file", *["data.test"] * ("data.test_file" in changed))
+        outcome.changed_keys = [key for key in changed if key not in teachers]
+    return [check for check in assignment.expectations if not assignment.awaits_grading(check)]
 
 
 def _start_compared(prepared: PreparedExperiment) -> "ComparedRuns | None":
@@ -180,6 +201,12 @@ def _run_one(runner: _Runner) -> int:
             from ..report.run import report
 
             console.print(report(outcome.result, outcome.study, console.terminal, console.width))
+            if outcome.assignment:
+                from ...plots.text_layout import TextLayout
+                from ..report.assignment import assignment_rows
+
+                layout = TextLayout(console.terminal, console.width)
+                console.print(assignment_rows(outcome.assignment, outcome.check_results, layout))
         for line in _error_messages(outcome, flags):
             console.print_error(line)
     return outcome.exit_status
@@ -226,6 +253,11 @@ def _expanded(preset: str) -> list[str]:
 def _error_messages(outcome: Outcome, flags: Flags) -> list[str]:
     """Return the lines for standard error."""
     messages = [str(check) for check in outcome.check_results if not check.holds]
+    if outcome.changed_keys and outcome.result:
+        messages.append(
+            f"Warning: The assignment fixes {', '.join(outcome.changed_keys)}, so a submission "
+            "with these flags' settings fails."
+        )
     if outcome.error:
         messages.append(f"Error: {outcome.error}")
     elif not outcome.result:

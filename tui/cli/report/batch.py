@@ -41,5 +41,7 @@ def _line(result: Mapping[str, Any]) -> list[Span]:
         cells.append((metric_name(metric), "dim"))
         cells += [(format_number(scores[metric], 4) if scores else "", "") for scores in sets]
         cells.append((duration(result["seconds"]["fit"]), "dim"))
+    if "metrics" in result and "expectations" not in result:  # beside an assignment
+        return [*cells, ("", "")]
     check_results = [check["holds"] for check in result.get("expectations", [{"holds": False}])]
     return [*cells, ("pass", "green") if all(check_results) else ("FAIL", "bold red")]
