@@ -157,10 +157,11 @@ class Assignment:
         loaded: PreparedExperiment | None,
     ) -> list[str]:
         counts = (loaded.source.data.n_classes,) if loaded else self._likely_classes()
+        streamed_rows = loaded.sizes["train"] if loaded and loaded.source.streamed else 0
         wanted = None
         for n_classes in counts:
-            wanted = wanted or solver_values(graded, n_classes)
-            if wanted and (found := solver_values(experiment, n_classes)):
+            wanted = wanted or solver_values(graded, n_classes, streamed_rows)
+            if wanted and (found := solver_values(experiment, n_classes, streamed_rows)):
                 return self._differing(suspects, found, wanted)
         # One side cannot run, so each key is taken as it is written.
         stated = stated_keys(experiment.tables)

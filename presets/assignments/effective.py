@@ -10,6 +10,7 @@ from fitscope.solvers.attacks.config import CONFIGS as ATTACKS
 from fitscope.solvers.common.data import Task
 from fitscope.solvers.common.errors import InputError
 from fitscope.solvers.common.parameters import Section, read_section
+from fitscope.solvers.optimizers.streaming.settings import with_epoch_limit
 
 from ..attack_section import ATTACK, read_attack
 from ..data.keys import PATH_KEYS
@@ -79,13 +80,17 @@ def _attack_values(kind: str, given: Section) -> Section:
     return shared | vars(read_attack(ATTACKS[kind], given)) if kind in ATTACKS else shared
 
 
-def solver_values(experiment: Experiment, n_classes: int) -> dict[str, Any] | None:
+def solver_values(
+    experiment: Experiment, n_classes: int, streamed_rows: int = 0
+) -> dict[str, Any] | None:
     """Return the solver's keys that apply, or None if they are invalid. 0 classes is regression."""
     task: Task = "classification" if n_classes else "regression"
     try:
-        return flatten(resolve_settings(experiment, task, n_classes).tables())
+        settings = resolve_settings(experiment, task, n_classes)
+        settings = with_epoch_limit(settings, streamed_rows) if streamed_rows else settings
     except InputError:
         return None
+    return flatten(settings.tables())
 
 
 def normalized(value: Any) -> Any:

@@ -143,6 +143,15 @@ def test_a_resolved_preset_changes_nothing(free, model):
     assert prepare(assignment.graded(submitted)).resolved().flat() == seen.flat()
 
 
+def test_a_streamed_table_s_default_limit_may_be_written_out(tmp_path):
+    (table := tmp_path / "a.csv").write_text("x,y\n" + "".join(f"{n},{n / 3}\n" for n in range(50)))
+    assignment = make(["regularizer"], {"data.file": str(table), "data.stream": True})
+    loaded = prepare(assignment.experiment)
+    assert assignment.changed_keys(loaded.resolved(), loaded) == []
+    longer = loaded.resolved().with_values({"stop.max_steps": 12345})
+    assert assignment.changed_keys(longer, loaded) == ["stop.max_steps"]
+
+
 def test_a_table_is_compared_by_its_name():
     assignment = make(["model"], {"data.file": "/teacher/cars.csv"})
     assert changed_by_file(assignment, r"data.file = 'C:\Users\ada\Cars.csv'") == []

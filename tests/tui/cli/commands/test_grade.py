@@ -11,6 +11,9 @@ from pathlib import Path
 
 import pytest
 
+from fitscope.tui.cli.commands.study import run_study
+from fitscope.tui.cli.options import Flags
+
 KNN = '[model]\nname = "knn"\n'
 ENDLESS = '[model]\nname = "mlp"\n[stop]\nmax_steps = 1000000000\ntolerance = 0\n'
 SECTION = """
@@ -189,3 +192,10 @@ def test_expect_checks_a_preset_s_study(fitscope, result_of):
     result = result_of("--preset", "cross-validation", *check, status=1)
     assert result["expectations"][0]["value"] == result["study"]["summary"]["validation.mse"]
     assert "Set study.kind" in fitscope("--preset", "first-fit", *check, status=2).stderr
+
+
+def test_the_study_command_checks_its_study(capsys):
+    flags = Flags(presets=("cross-validation",), json=True, expect=("study.validation.mse<0.1",))
+    assert run_study("cv", flags) == 1
+    study = json.loads(capsys.readouterr().out)
+    assert study["expectations"][0]["value"] == study["summary"]["validation.mse"]
