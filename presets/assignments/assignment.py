@@ -2,7 +2,7 @@
 
 from collections.abc import Mapping, Sequence
 from contextlib import suppress
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from typing import Any
 
 from fitscope.solvers.common.errors import InputError
@@ -107,6 +107,15 @@ class Assignment:
         for key, value in self._free_keys(experiment).items():
             changed += fixed_inside(self.free, key, value) if value != start.get(key) else ()
         return list(dict.fromkeys(changed))
+
+    def overridden_keys(self, preset: Experiment) -> list[str]:
+        """Return the fixed keys in which flags have made this copy differ from its preset."""
+        if "assignment" not in preset.tables:
+            return []
+        changed = replace(self, experiment=preset).changed_keys(self.experiment)
+        # A teacher tries these out, and no submission fails for them.
+        teachers = ("seed", "data.test_file", *["data.test"] * ("data.test_file" in changed))
+        return [key for key in changed if key not in teachers]
 
     def check(
         self, result: Mapping[str, Any], study: Mapping[str, Any] | None

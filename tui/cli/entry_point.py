@@ -166,6 +166,7 @@ Examples:
 @options.experiment_options
 @options.study_options
 @options.json_option
+@options.expect_option("study.auc<=0.6")
 @options.save_option("Write a search's winner, refitted, for: fitscope predict.")
 @options.output_options
 @options.display_options

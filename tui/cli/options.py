@@ -167,16 +167,16 @@ def save_option(text: str) -> Decorator:
     return click.option("--save", metavar="FILE", type=_Destination(), help=text)
 
 
+def expect_option(example: str) -> Decorator:
+    text = f"Exit with 1 unless it holds: '{example}'."
+    return click.option("--expect", metavar="CHECK", multiple=True, help=text)
+
+
 run_options = _group(
     _flag("--headless", "Print a report instead of opening the app."),
     _flag("--tui", "Open a preset in the app."),
     json_option,
-    click.option(
-        "--expect",
-        metavar="CHECK",
-        multiple=True,
-        help="Exit with 1 unless it holds: 'validation.r2>=0.9'.",
-    ),
+    expect_option("validation.r2>=0.9"),
     save_option("Write the fitted model, for: fitscope predict."),
     output_options,
 )

@@ -158,6 +158,7 @@ def test_the_command_sees_only_its_own_table_and_nothing_of_the_account(start, t
         (["--kiosk", "--out", "results"], "--kiosk opens the app, and --out runs without it"),
         (["--kiosk", "--set", "data.rows=50000"], "at most 20,000 rows"),
         (["--kiosk", "--data", "missing.csv"], "Cannot read"),
+        (["--kiosk", "--preset", "assignment-spirals", "--data", "xor"], "fixes data.name"),
         (["--idle", "60"], "Add --kiosk"),
     ],
 )

@@ -16,8 +16,7 @@ from ..dialogs.input import InputDialog
 from ..dialogs.pickers import table_dialog
 from ..dialogs.select import Choice, SelectDialog
 from ..network_editor import inputs_dialog, inputs_in_use, offered_inputs, set_inputs
-from ..state.changes import apply_change
-from ..state.locks import check_change, check_unlocked
+from ..state.locks import apply_free_change, check_unlocked
 from ..state.session import Session
 from .columns import columns_dialog, derive, renamed_columns, without_columns
 from .fields import Field, format_value
@@ -192,8 +191,7 @@ def _column_choice(column: ColumnReport) -> Choice:
 
 def _error(session: Session, key: str, name: str) -> str:
     try:
-        changed, _ = apply_change(session.experiment, session.task, {key: name})
-        check_change(session.assignment, changed)
+        apply_free_change(session.assignment, session.experiment, session.task, {key: name})
     except InputError as error:
         return str(error)
     return ""

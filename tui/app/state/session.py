@@ -16,10 +16,10 @@ from fitscope.solvers.common.errors import InputError
 
 from ...worker import messages
 from .attack_keys import training_settings
-from .changes import COLUMN_KEYS, SOURCE_KEYS, apply_change, only_chooses_picture
+from .changes import COLUMN_KEYS, SOURCE_KEYS, only_chooses_picture
 from .compatibility import TaskInfo, reconcile, validate
 from .connection import WorkerConnection
-from .locks import check_change
+from .locks import apply_free_change
 
 MAX_UNDO = 200
 
@@ -132,8 +132,7 @@ class Session:
         keeps_point = len(of_run) < len(values) and not self.view["select"]
         if keeps_point and (row := self.shown_value("view.select")):  # which another ε would move
             values = {"view.select": row, **values}
-        experiment, note = apply_change(self.experiment, self.task, values)
-        check_change(self.assignment, experiment)
+        experiment, note = apply_free_change(self.assignment, self.experiment, self.task, values)
         self._set_experiment(experiment)
         self._task_may_change |= any(key in COLUMN_KEYS for key in values)
         if values and only_chooses_picture(of_run):

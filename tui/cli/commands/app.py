@@ -3,6 +3,7 @@
 import os
 import sys
 
+from fitscope.presets.assignments.assignment import assignment_in
 from fitscope.presets.data.allowed_tables import named_tables
 from fitscope.presets.data.readers.file_bytes import (
     STANDARD_INPUT,
@@ -10,6 +11,7 @@ from fitscope.presets.data.readers.file_bytes import (
     file_version,
 )
 from fitscope.presets.experiment import Experiment
+from fitscope.presets.files import load_preset
 from fitscope.presets.lessons import Lesson, load_lesson
 from fitscope.solvers.common.errors import InputError
 
@@ -44,6 +46,9 @@ def check_kiosk(lesson_name: str | None, flags: Flags) -> None:
 
 def _experiment(flags: Flags) -> Experiment | None:
     experiment = one_experiment(flags)
+    assignment = assignment_in(experiment) if flags.presets else None
+    if assignment and (keys := assignment.overridden_keys(load_preset(flags.presets[0]))):
+        raise InputError(f"The assignment fixes {', '.join(keys)}. Drop the flag that sets it.")
     return experiment if experiment.tables else None
 
 

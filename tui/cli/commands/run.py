@@ -1,6 +1,5 @@
 """Running without the app: one experiment, or a batch of presets."""
 
-from dataclasses import replace
 from typing import TYPE_CHECKING
 
 from fitscope.presets.expectations import Expectation, check_study_kind, read_expectation
@@ -129,11 +128,7 @@ def _own_checks(outcome: Outcome, start: Experiment, experiment: Experiment) -> 
 
     assignment = outcome.assignment = assignment_in(experiment)
     assert assignment, "it has the section"
-    if "assignment" in start.tables:
-        changed = replace(assignment, experiment=start).changed_keys(experiment)
-        # A teacher tries these out, and no submission fails for them.
-        teachers = ("seed", "data.test_file", *["data.test"] * ("data.test_file" in changed))
-        outcome.changed_keys = [key for key in changed if key not in teachers]
+    outcome.changed_keys = assignment.overridden_keys(start)
     return [check for check in assignment.expectations if not assignment.awaits_grading(check)]
 
 
