@@ -1,16 +1,16 @@
 """From an experiment to arrays and a run. The app and headless mode both come through here."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Iterable
 from dataclasses import dataclass, replace
 from functools import cached_property, partial
 from typing import Any
 
 import numpy as np
 
-from fitscope.solvers.common.data import TASKS, Data, Ints, Task
+from fitscope.solvers.common.data import Data, Ints, Task
 from fitscope.solvers.common.errors import InputError
 from fitscope.solvers.common.parameters import Section, read_section
-from fitscope.solvers.core.resolution import resolve
+from fitscope.solvers.core.resolution import WrongTaskError, resolve
 from fitscope.solvers.core.settings import SECTIONS, Settings
 from fitscope.solvers.evaluation.splitting import split_rows
 from fitscope.solvers.optimizers.streaming.settings import resolve_streamed, with_epoch_limit
@@ -124,21 +124,9 @@ class PreparedExperiment:
 def prepare(experiment: Experiment, progress: Progress | None = None) -> PreparedExperiment:
     """Load and split the data, and check every setting against it."""
     section = read_data_section(experiment.section("data"))
-    if section.get(STREAM.name):
-        _check_before_reading(experiment)
+    if section.get(STREAM.name):  # a streamed file takes long to show its task
+        resolve_for_any_task(experiment, (0, 2))
     return prepare_loaded(experiment, section, load_data(section, experiment.seed, progress))
-
-
-def _check_before_reading(experiment: Experiment) -> None:
-    """Refuse settings that suit no task, since a streamed file takes long to show its own."""
-    errors = []
-    for task, n_classes in zip(TASKS, (0, 2), strict=True):
-        try:
-            resolve_settings(experiment, task, n_classes)
-        except InputError as error:
-            errors.append(error)
-    if len(errors) == len(TASKS):
-        raise min(errors, key=lambda error: ", and this is " in str(error))
 
 
 def prepare_loaded(
@@ -174,6 +162,22 @@ def resolve_settings(experiment: Experiment, task: Task, n_classes: int) -> Sett
         scale = "shared" if settings.feature_config.degree == 1 else "minmax"
         return replace(settings, features={**settings.features, "scale": scale})
     return settings
+
+
+def resolve_for_any_task(experiment: Experiment, class_counts: Iterable[int]) -> Settings:
+    """Check the settings without the data, for the first of these numbers of classes that suits.
+
+    0 stands for regression. InputError is raised if none suits.
+    """
+    errors = []
+    for n_classes in class_counts:
+        task: Task = "classification" if n_classes else "regression"
+        try:
+            return resolve_settings(experiment, task, n_classes)
+        except InputError as error:
+            errors.append(error)
+    # The task is only a guess here, so any other reason is the true one.
+    raise min(errors, key=lambda error: isinstance(error, WrongTaskError))
 
 
 def _split(source: LoadedData, section: Section, seed: int) -> tuple[Ints, ...]:

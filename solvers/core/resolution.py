@@ -15,6 +15,10 @@ DEFAULT_MODEL: Mapping[Task, str] = {"regression": "linear", "classification": "
 MAX_NESTING = 2
 
 
+class WrongTaskError(InputError):
+    """A model for classification was chosen for regression, or the reverse."""
+
+
 def resolve(
     given: Mapping[str, Any],
     task: Task,
@@ -101,7 +105,7 @@ def _members(
 
 def _check_model(model: ModelSpec, task: Task, regularizer: RegularizerSpec) -> None:
     if task not in model.tasks:
-        raise InputError(
+        raise WrongTaskError(
             f"The model {model.name} is for {model.tasks[0]}, and this is {task}. "
             f"Choose another, such as {DEFAULT_MODEL[task]}, or set the task."
         )

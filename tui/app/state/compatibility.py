@@ -7,7 +7,7 @@ from fitscope.presets.attack_section import ATTACK
 from fitscope.presets.data.datasets import DATASETS
 from fitscope.presets.data.loading import read_data_section
 from fitscope.presets.experiment import Experiment
-from fitscope.presets.preparation import resolve_settings
+from fitscope.presets.preparation import resolve_for_any_task, resolve_settings
 from fitscope.presets.view_section import read_view
 from fitscope.solvers.common.data import Task
 from fitscope.solvers.common.errors import InputError
@@ -53,15 +53,11 @@ def validate(
     read_view(experiment.section("view"))
     read_section("attack", ATTACK, experiment.section("attack"))
     is_regression = "name" in data and DATASETS[data["name"]].task == "regression"
-    tasks = [*filter(None, [likely]), *map(TaskInfo, (0, 2) if is_regression else (2, 0))]
-    errors = [task.error(experiment) for task in tasks]
-    if all(errors):
-        # That a model is for the other task is a guess here, so any other reason is the true one.
-        raise InputError(min(errors, key=lambda error: ", and this is " in error))
-    task = tasks[errors.index("")]
+    guesses = (0, 2) if is_regression else (2, 0)
+    settings = resolve_for_any_task(experiment, (likely.n_classes, *guesses) if likely else guesses)
     if kiosk:
-        kiosk.check(experiment, task.settings(experiment))
-    return task
+        kiosk.check(experiment, settings)
+    return TaskInfo(settings.n_classes)
 
 
 def reconcile(experiment: Experiment, task: TaskInfo, changed: str) -> tuple[Experiment, str]:
