@@ -73,10 +73,10 @@ def diagnose(
 def _gaussian_words(problem: Problem, config: NaiveBayesConfig) -> Diagnosis | None:
     if config.distribution != "gaussian" or all(term.unit != "words" for term in problem.terms):
         return None
-    remedy = {"model.distribution": "auto"}
-    if problem.preprocessor.shift is not None:
-        remedy["features.scale"] = "none"
-    return Diagnosis("A word's count is nearly always 0, which a bell curve fits badly.", remedy)
+    return Diagnosis(
+        "A word's count is nearly always 0, which a bell curve fits badly.",
+        {"model.distribution": "auto"},
+    )
 
 
 def _not_presence(problem: Problem, statistics: SufficientStatistics) -> Diagnosis | None:

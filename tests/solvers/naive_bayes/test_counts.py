@@ -180,9 +180,10 @@ def test_a_distribution_that_does_not_suit_the_values_is_diagnosed():
     numbers = replace(words, columns=tuple(replace(column, unit="") for column in words.columns))
     scaled = run_on(numbers, "standard", distribution="bernoulli")
     assert scaled.stepper.diagnose().remedy == {"features.scale": "none"}
-    remedy = run_on(words, distribution="gaussian").stepper.diagnose().remedy
-    assert remedy == {"model.distribution": "auto"}
-    assert run_on(data).stepper.diagnose() is None
+    for scale in ("none", "standard"):  # words are never scaled, so the scale may stay
+        remedy = run_on(data, scale, distribution="gaussian").stepper.diagnose().remedy
+        assert remedy == {"model.distribution": "auto"}
+        assert run_on(data, scale).stepper.diagnose() is None
 
 
 @each_distribution
