@@ -177,10 +177,11 @@ class Optimizer(BackgroundStepper, Generic[ObjectiveT]):
 
 def advice(diagnosis: Diagnosis) -> str:
     """The remedy as a sentence, or the cause if there is no setting to change."""
-    return f"Set {assignments(diagnosis)}." if diagnosis.remedy else diagnosis.message
+    return f"Set {format_remedy(diagnosis)}." if diagnosis.remedy else diagnosis.message
 
 
-def assignments(diagnosis: Diagnosis) -> str:
+def format_remedy(diagnosis: Diagnosis) -> str:
+    """The words that follow "set": 'model.k to 5 and features.scale to standard'."""
     return " and ".join(
         f"{key} to {value if isinstance(value, str | list) else number(value)}"
         for key, value in diagnosis.remedy.items()

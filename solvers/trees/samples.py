@@ -9,11 +9,11 @@ import numpy as np
 from ..common.data import Floats, kernel_ready
 from ..common.errors import InputError
 from ..core.contract import Problem
+from ..training.ranges import MAX_TARGET
 from .kernels.structs import UNLIMITED
 
 MAX_CATEGORIES = 65_535
 MAX_ROWS_TIMES_CLASSES = 100_000_000
-MAX_TARGET = 1e153  # for one row; the squared errors of all the rows are added up
 COUNT_BITS = 44  # leaves room in a float64 for a bootstrap's copies
 
 

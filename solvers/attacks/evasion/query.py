@@ -20,7 +20,7 @@ from .threat_model import Inputs, Perturbations
 BISECTIONS = 8
 JUMP_EVERY = 3
 N_DIRECTIONS, RINGS = 24, (0.3, 0.6, 0.95)  # each ring is a fraction of the best distance
-FIRST_SHRINK, LEAST_SHRINK, MOST_SHRINK = 0.1, 0.002, 0.5
+FIRST_SHRINK, MIN_SHRINK, MAX_SHRINK = 0.1, 0.002, 0.5
 
 
 def shrink(model: Model, inputs: Inputs, deltas: Floats, n_bisections: int = BISECTIONS) -> Floats:
@@ -103,7 +103,7 @@ def query_search(
         is_better = succeeds | (lead < margin)
         current[is_better] = tried[is_better]
         margin = np.where(succeeds, np.inf, np.minimum(lead, margin))
-        shrinkage = np.clip(shrinkage * np.where(succeeds, 1.5, 0.95), LEAST_SHRINK, MOST_SHRINK)
+        shrinkage = np.clip(shrinkage * np.where(succeeds, 1.5, 0.95), MIN_SHRINK, MAX_SHRINK)
     return best
 
 

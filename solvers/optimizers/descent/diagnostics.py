@@ -9,7 +9,7 @@ from ...common.data import Floats
 from ...common.formatting import count, number
 from ...core.contract import Diagnosis
 from ...training.powers import distant_column
-from ..base import assignments
+from ..base import format_remedy
 from ..optimum import is_quick_to_solve
 from .convergence import lowest_value
 from .curvature import Curvature
@@ -71,7 +71,7 @@ class DescentMonitor:
 
     def divergence(self, config: DescentConfig, steps: int) -> str:
         diagnosis, noun = self.rate_too_large(config), self._objective.settings.steps.noun
-        advice = assignments(diagnosis)
+        advice = format_remedy(diagnosis)
         return f"Diverged after {count(steps, noun)}: {diagnosis.message[:-1]}; set {advice}."
 
     def rate_too_large(self, config: DescentConfig) -> Diagnosis:
