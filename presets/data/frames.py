@@ -12,7 +12,7 @@ from fitscope.solvers.preprocessing.alignment import are_chosen
 from fitscope.solvers.preprocessing.cells import ColumnCells, decoded, is_missing
 from fitscope.solvers.preprocessing.containers import RawTable, read_table
 
-from .names import find_name, format_names
+from .names import find_name, format_names, in_table_order, names_by_position
 from .new_rows import Schema
 
 if TYPE_CHECKING:
@@ -28,7 +28,7 @@ def as_table(X: Any, schema: Schema) -> "pl.DataFrame | None":
     needed = [*(column.name for column in schema.sources), *schema.text_names]
     names = given.names if are_chosen(given.names) else ()
     if schema.text_names or schema.derivation.expressions:
-        return _frame(given, names or _names_by_position(given.shape[1], needed, schema), needed)
+        return _frame(given, names or _name_plain_rows(given.shape[1], needed, schema), needed)
     positions = _positions(needed, names)
     if len(positions) < len(needed):
         return None
@@ -66,14 +66,10 @@ def _positions(needed: Sequence[str], names: Sequence[str]) -> dict[str, int]:
     return found
 
 
-def _names_by_position(width: int, needed: Sequence[str], schema: Schema) -> list[str]:
-    """Name plain rows: as the training table, as that without its target, or as what is needed."""
-    whole = list(schema.training["columns"])
-    unlabelled = [name for name in whole if name != schema.reading.get("target")]
-    used = [name for name in whole if name in needed]
-    for names in (used, unlabelled, whole):
-        if len(names) == width:
-            return names
+def _name_plain_rows(width: int, needed: Sequence[str], schema: Schema) -> list[str]:
+    if names := names_by_position(width, needed, schema.training):
+        return names
+    used = in_table_order(needed, schema.training)
     raise InputError(
         f"X has {count(width, 'column')} and no names, and the model needs {len(used)}: "
         f"{format_names(used, 12)}. Give those columns of the table, in that order."

@@ -7,6 +7,7 @@ from collections.abc import Iterable, Sequence
 
 from fitscope.solvers.common.errors import unknown
 from fitscope.solvers.common.formatting import short_name
+from fitscope.solvers.common.parameters import Section
 
 # Control characters are shown as their pictures (␛), so that no terminal obeys a table.
 _VISIBLE: dict[int, int | None] = {code: 0x2400 + code for code in range(1, 32)}
@@ -87,3 +88,23 @@ def find_name(what: str, name: object, names: Sequence[str]) -> int:
         if wanted is not None and len(found) == 1:
             return found[0]
     raise unknown(what, text, names)
+
+
+def names_by_position(width: int, wanted: Sequence[str], training: Section) -> list[str] | None:
+    """Name a new table's unnamed columns, or return None if their number fits no layout.
+
+    They may be the training table's columns, those without the target, those without the weights
+    too, or only the wanted ones.
+    """
+    whole = list(training["columns"])
+    unlabelled = [name for name in whole if name != training["target"]]
+    unweighted = [name for name in unlabelled if name != training["weights"]]
+    for names in (whole, unlabelled, unweighted, in_table_order(wanted, training)):
+        if len(names) == width and set(wanted) <= set(names):
+            return names
+    return None
+
+
+def in_table_order(wanted: Sequence[str], training: Section) -> list[str]:
+    """Order the wanted columns as the training table had them, if that is known."""
+    return [name for name in training["columns"] if name in wanted] or list(wanted)

@@ -18,7 +18,7 @@ from fitscope.solvers.preprocessing.alignment import Warn
 from .derived import DERIVE, Derivation, parse_derivation
 from .expressions import columns_in
 from .names import format_names, number_label, parse_number
-from .table import ColumnValues, as_numbers
+from .table import ColumnValues, as_numbers, locate
 from .target import all_but
 from .words import tokenise, with_word_counts, word_positions
 
@@ -32,6 +32,7 @@ _KEYS = (
     DERIVE,
     Parameter("columns", "texts", (), "Every column of the training table, in order."),
     Parameter("id", "texts", (), "The columns that name a row."),
+    Parameter("target", "text", "", "The name of the target."),
     Parameter("weights", "text", "", "The column of sample weights."),
 )
 
@@ -174,7 +175,7 @@ class Schema:
                 row = int(invalid.argmax())
                 weight = "missing" if np.isnan(weights[row]) else number(weights[row])
                 raise InputError(
-                    f"Line {matched.lines[row]:,}, column {self.weights}: the weight is {weight}. "
+                    f"{locate(matched.lines, row)}, column {self.weights}: the weight is {weight}. "
                     "Give the row a number, or 0 to leave it out."
                 )
             kept &= weights > 0
@@ -268,7 +269,7 @@ class Schema:
             return np.maximum(cells, 0.0)
         if (is_unknown := cells < 0).any():
             raise InputError(
-                f"Line {lines[int(is_unknown.argmax())]:,}, column {name}: the class is not one "
+                f"{locate(lines, int(is_unknown.argmax()))}, column {name}: the class is not one "
                 f"of {format_names(classes, 12)}, in this and "
                 f"{count(int(is_unknown.sum()) - 1, 'more row')}. Spell the classes as the "
                 "training table does, or remove those rows."

@@ -55,8 +55,12 @@ class _Choice:
         return roles
 
 
-def select(table: Table, section: Section, seed: int) -> LoadedData:
-    """Choose the columns as a checked data section asks, and drop the rows that cannot be used."""
+def select(table: Table, section: Section, seed: int, *, is_sample: bool = False) -> LoadedData:
+    """Choose the columns as a checked data section asks, and drop the rows that cannot be used.
+
+    If the table `is_sample` of a longer one, its dropped rows, missing values and words are not
+    reported, since those counts would be wrong.
+    """
     own_names = [column.name for column in table.columns]
     derivation = parse_derivation(section["derive"], own_names)
     choice = _choose(table, derivation, section)
@@ -67,12 +71,12 @@ def select(table: Table, section: Section, seed: int) -> LoadedData:
     kept = ~np.isnan(target.read().cells)
     if not kept.any():
         raise InputError(f"The target {target.name} has no values. Choose another data.target.")
-    if n_unlabelled := int(np.sum(~kept)):
+    if not is_sample and (n_unlabelled := int(np.sum(~kept))):
         warnings.append(f"Left out {count(n_unlabelled, 'row')} with no {target.name}.")
     sample_weight = None
     if weights := choice.named.weights:
         every_weight = read_weights(table, weights, kept)
-        if n_zero := int(np.sum(kept & (every_weight == 0))):
+        if not is_sample and (n_zero := int(np.sum(kept & (every_weight == 0)))):
             notes.append(f"Left out {count(n_zero, 'row')} with a weight of 0.")
         kept &= every_weight > 0
         sample_weight = every_weight[kept]
@@ -90,11 +94,11 @@ def select(table: Table, section: Section, seed: int) -> LoadedData:
         split = section["validation"], section["test"], seed
         train, _, _ = split_rows(data, *split, shuffle=section["shuffle"])
         data, word_notes = count_words(data, choice.text, rows, train, section["words"])
-        notes += word_notes
+        notes += [] if is_sample else word_notes
 
     column_notes = [column.note for column in table.columns if column in roles and column.note]
     notes = [*table.notes, *column_notes, *task_notes, *notes]
-    notes += _missing_notes(data, by_column)
+    notes += [] if is_sample else _missing_notes(data, by_column)
     used = [column for column in table.columns if column in roles and column not in choice.text]
     warnings += [column.warning for column in used if column.warning]
     if image := image_shape(section["image"]):

@@ -58,15 +58,19 @@ class Table:
     reading: Section = field(default_factory=dict)
     """The file's layout and formats."""
     lines: Sequence[int] = ()
-    """For a file, the line on which each row starts. A `range` numbers rows that have no line."""
+    """For a file, the line on which each row starts. Without lines, a `range` or `RowNumbers`."""
 
     def locate(self, row: int) -> str:
         """Name a row in a message: by its line in the file, or else by its number from 1."""
         return locate(self.lines or range(1, row + 2), row)
 
 
+class RowNumbers(tuple[int, ...]):
+    """The numbers of some of the rows of a format that has no lines, such as Parquet."""
+
+
 def locate(lines: Sequence[int], row: int) -> str:
-    return f"{'Row' if isinstance(lines, range) else 'Line'} {lines[row]:,}"
+    return f"{'Row' if isinstance(lines, range | RowNumbers) else 'Line'} {lines[row]:,}"
 
 
 def column_from_values(name: str, values: ColumnValues, kind: str = "") -> TableColumn:

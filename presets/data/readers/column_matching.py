@@ -8,7 +8,7 @@ from fitscope.solvers.common.errors import InputError
 from fitscope.solvers.common.formatting import count
 from fitscope.solvers.common.parameters import Section
 
-from ..names import find_name, fold_case, format_names
+from ..names import find_name, fold_case, format_names, in_table_order, names_by_position
 from .column_names import with_names
 from .grid import Grid, GridColumn
 from .recognition import ARFF, LIBSVM
@@ -63,19 +63,13 @@ def _training_names(grid: Grid, wanted: list[str], training: Section) -> list[st
 
 
 def _by_position(width: int, wanted: list[str], training: Section) -> list[str]:
-    """Name headerless columns: as in training, less the target and weights, or the features."""
-    whole = list(training["columns"])
-    features = [name for name in whole if name in wanted] or wanted
-    unlabelled = [name for name in whole if name != training["target"]]
-    unweighted = [name for name in unlabelled if name != training["weights"]]
-    for names in (whole, unlabelled, unweighted, features):
-        if len(names) == width and set(wanted) <= set(names):
-            return names
-    if not whole and all(map(_GENERATED.fullmatch, wanted)):
+    if names := names_by_position(width, wanted, training):
+        return names
+    if not training["columns"] and all(map(_GENERATED.fullmatch, wanted)):
         return [f"column_{number}" for number in range(1, width + 1)]
     raise InputError(
-        f"The table has no header and {count(width, 'column')}, and the model needs "
-        f"{len(wanted)}: {format_names(features, 12)}. Add a line of column names."
+        f"The table has no header and {count(width, 'column')}, and the model needs {len(wanted)}: "
+        f"{format_names(in_table_order(wanted, training), 12)}. Add a line of column names."
     )
 
 

@@ -19,9 +19,6 @@ from .split import KeptRows, choose_rows
 from .spooling import Spooler
 from .survey import Survey, survey
 
-_ABOUT_THE_SAMPLE = ("Left out ", "Missing values are ")
-"""How the notes and warnings of `select` begin, if they count rows."""
-
 _last: list[tuple[object, LoadedData]] = []
 
 
@@ -53,17 +50,17 @@ def _version(path: str) -> object:
 def _load(section: Section, seed: int, progress: Progress) -> LoadedData:
     found = survey(section["file"], section, seed, progress)
     # The words are chosen below, once it is known which rows are held out.
-    layout = select(found.table, {**section, "words": 1, "validation": 0, "test": 0}, seed)
+    unsplit = {**section, "words": 1, "validation": 0, "test": 0}
+    layout = select(found.table, unsplit, seed, is_sample=True)
     text_names = list(word_positions(layout.data.columns))
     columns = [column for column in layout.data.columns if not column.counted_word]
     n_words = DEFAULT_WORDS if section["words"] == "auto" else section["words"]
     n_terms = sum(len(column.categories) or 1 for column in columns) + n_words * len(text_names)
     chosen = choose_rows(found.n_rows, n_terms, section, seed)
-    notes = [note for note in layout.notes if not note.startswith(_ABOUT_THE_SAMPLE)]
+    notes = list(layout.notes)
     for name in text_names:
         words = _vocabulary(found, name, chosen)[:n_words]
         columns += count_columns(name, words)
-        notes = [note for note in notes if not note.startswith(f"{name} is read as counts")]
         notes.append(
             f"{name} is read as counts of the {count(len(words), 'most frequent word')} in a "
             "sample of the training rows; data.words changes that."
@@ -77,7 +74,6 @@ def _load(section: Section, seed: int, progress: Progress) -> LoadedData:
         progress(f"Reading {found.n_rows:,} rows", min(n_read / found.n_rows, 1.0))
     data, ids, positions = spooler.kept()
     streamed = Streamed(spooler.stream, *_sets(positions, chosen), np.array(spooler.numbers))
-    warnings = [text for text in layout.warnings if not text.startswith(_ABOUT_THE_SAMPLE)]
     indices = {column.name: index for index, column in enumerate(columns)}
     return replace(
         layout,
@@ -85,7 +81,7 @@ def _load(section: Section, seed: int, progress: Progress) -> LoadedData:
         columns=tuple(_report(each, indices, spooler, found) for each in layout.columns),
         dropped_rows=spooler.n_read - spooler.n_used,
         notes=(*notes, *_notes(spooler, columns, streamed, chosen)),
-        warnings=(*warnings, *_warnings(spooler, columns, layout)),
+        warnings=(*layout.warnings, *_warnings(spooler, columns, layout)),
         source_rows=positions,
         ids={name: cells.copy for name, cells in ids.items()},
         streamed=streamed,

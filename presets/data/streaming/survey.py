@@ -22,7 +22,7 @@ from ..readers.reader import infer_types, reading_keys
 from ..readers.recognition import read_grids
 from ..readers.request import Request
 from ..readers.series import as_strings
-from ..table import Table
+from ..table import RowNumbers, Table
 
 if TYPE_CHECKING:
     import polars as pl
@@ -147,6 +147,8 @@ def _as_cells(column: GridColumn, written: tuple[str, ...]) -> "str | pl.Series"
 def _typed(first: Table, chunk: Grid, rows: tuple[Row, ...], keys: Section) -> Table:
     """Type the sampled rows as if they were the file, of which `chunk` is the last part."""
     lines, cells = zip(*rows, strict=True)
+    if isinstance(chunk.columns[0].lines, range):
+        lines = RowNumbers(lines)
     columns = [
         replace(column, cells=_as_cells(column, written), lines=lines)
         for column, written in zip(chunk.columns, zip(*cells, strict=True), strict=True)

@@ -1,4 +1,5 @@
 import numpy as np
+import polars as pl
 import pytest
 from support.tables import columns_of
 
@@ -86,3 +87,11 @@ def test_a_file_that_cannot_be_scored_says_why(prepared, text, keys, message):
 def test_a_preset_finds_it_beside_itself(tmp_path):
     (tmp_path / "p.toml").write_text('[data]\nname = "iris"\ntest_file = "more.csv"\n')
     assert load_preset(str(tmp_path / "p.toml")).get("data.test_file") == str(tmp_path / "more.csv")
+
+
+@pytest.mark.parametrize(("n", "kind", "column"), [(-2, "cat", "n"), (1, "owl", "kind")])
+def test_a_fault_in_a_table_without_lines_is_named_by_its_row(prepared, tmp_path, n, kind, column):
+    cells = {"size": [1.5, 2.5], "coat": ["long"] * 2, "n": [1, n], "kind": ["dog", kind]}
+    pl.DataFrame(cells).write_parquet(path := tmp_path / "test.parquet")
+    with pytest.raises(InputError, match=f"Row 2, column {column}: the "):
+        prepared(None, test_file=str(path), weights="n")

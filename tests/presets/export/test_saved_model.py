@@ -78,6 +78,12 @@ def test_plain_rows_are_the_tables_own_columns(table):
         model.predict(pd.DataFrame({"text": ["fine"]}))
 
 
+def test_plain_rows_may_lack_the_target_and_the_weights_as_a_file_may(table):
+    model, expected = saved(table, features=["note"], text=["note"], weights="people")
+    rows = pd.read_csv(table).drop(columns=["price", "people"]).to_numpy()
+    np.testing.assert_array_equal(model.predict(rows), expected)
+
+
 def test_a_frame_with_periods_and_structs_is_read_as_its_file_is(tmp_path):
     frame = pd.DataFrame(
         {

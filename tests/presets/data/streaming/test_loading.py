@@ -105,6 +105,32 @@ def test_a_bad_cell_far_down_is_named_by_its_line(tmp_path, column, cell, messag
         streamed(write_table(tmp_path / "t.csv", columns), **keys)
 
 
+@pytest.mark.parametrize("rows", [[2776], range(2000, N)], ids=["unsampled", "sampled"])
+def test_a_bad_weight_in_parquet_is_named_by_its_row(tmp_path, rows):
+    weights = np.where(np.isin(ROWS, rows), -1.5, 1.5)
+    pl.DataFrame({"x": ROWS % 7, "w": weights, "y": ROWS / 4}).write_parquet(tmp_path / "t.parquet")
+    with pytest.raises(InputError, match=r"Row 2,\d{3}, column w: the weight"):
+        streamed(tmp_path / "t.parquet", data__weights="w")
+
+
+def test_the_notes_count_every_row_and_not_the_sample(tmp_path):
+    columns = {"Left out (time)": [f"{row % 9} min" for row in ROWS], "note": ["see you"] * N}
+    columns |= {"x": np.where(ROWS % 10, ROWS % 7, ""), "w": ROWS % 3, "y": ROWS / 4}
+    path = write_table(tmp_path / "t.csv", columns)
+    source = streamed(path, data__text=["note"], data__weights="w").source
+    _, unit, words, missing, _ = source.notes
+    assert unit.startswith("Left out (time) ")
+    assert words.startswith("note is read as counts of the 2 most frequent words")
+    assert missing.endswith(": x (200).")
+    assert source.warnings == ("Left out 1,000 rows with no y or a weight of 0.",)
+
+
+def test_settings_that_suit_no_task_are_refused_for_their_own_fault_before_reading(tmp_path):
+    for model in ("linear", "logistic"):
+        with pytest.raises(InputError, match="lbfgs needs every row in memory"):
+            streamed(tmp_path / "absent.csv", model__name=model, optimizer__name="lbfgs")
+
+
 def test_the_spool_has_no_name_and_a_full_disk_gets_a_message(tmp_path, monkeypatch):
     path = write_table(tmp_path / "t.csv", {"x": ROWS, "y": ROWS / 4})
     monkeypatch.setenv("TMPDIR", str(tmp_path))
