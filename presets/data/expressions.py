@@ -4,6 +4,7 @@ import ast
 import math
 import re
 from collections.abc import Callable, Mapping, Sequence
+from contextlib import suppress
 from dataclasses import dataclass
 from functools import reduce
 from typing import Any
@@ -108,6 +109,27 @@ def columns_in(expression: Expression) -> list[str]:
     if isinstance(expression, Call):
         return list(dict.fromkeys(n for each in expression.arguments for n in columns_in(each)))
     return [expression] if isinstance(expression, str) else []
+
+
+def rename_columns(text: str, new_names: Mapping[str, str]) -> str:
+    """Rewrite an expression for renamed columns. `new_names` has every column that it may read.
+
+    Example:
+        >>> rename_columns("log(A) / b", {"a": "Sale Price", "b": "a"})
+        'log(`Sale Price`) / a'
+    """
+    columns = list(new_names)
+
+    def renamed(token: re.Match[str]) -> str:
+        if token.lastgroup not in ("symbol", "function"):
+            with suppress(InputError):  # a mistake stays, for the parser to report
+                leaf = _leaf(token.lastgroup, token[0], columns)
+                if isinstance(leaf, str) and (name := new_names[leaf]) != leaf:
+                    quote = '"' if "`" in name else "`"
+                    return name if re.fullmatch(r"[^\W\d]\w*", name) else quote + name + quote
+        return token[0]
+
+    return _token_pattern(text, columns).sub(renamed, text)
 
 
 @np.errstate(all="ignore")

@@ -5,7 +5,7 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from fitscope.presets.data.expressions import columns_in, evaluate, parse_expression
+from fitscope.presets.data.expressions import columns_in, evaluate, parse_expression, rename_columns
 from fitscope.solvers.common.errors import InputError
 
 ROW = {
@@ -118,3 +118,17 @@ def test_any_text_is_parsed_or_refused_with_a_message(text):
         assert str(error).endswith(".")
     else:
         assert set(columns_in(expression)) <= ROW.keys()
+
+
+@pytest.mark.parametrize(
+    ("text", "renamed"),
+    [
+        ("A/b + 2e3", "b/a + 2e3"),
+        ("log(log) * pi", "log(`2020`) * pi"),
+        ("capital-gain - 'Sale Price'", "gain - 'Sale Price'"),
+        ("a + unknown $", "b + unknown $"),
+    ],
+)
+def test_renaming_changes_only_the_columns(text, renamed):
+    new = {"a": "b", "b": "a", "log": "2020", "capital-gain": "gain"}
+    assert rename_columns(text, {name: new.get(name, name) for name in ROW}) == renamed

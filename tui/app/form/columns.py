@@ -4,6 +4,7 @@ from collections.abc import Sequence
 from typing import Any
 
 from fitscope.presets.data.derived import parse_derivation
+from fitscope.presets.data.expressions import rename_columns
 from fitscope.presets.data.loading import read_data_section
 from fitscope.solvers.common.errors import InputError
 
@@ -54,14 +55,22 @@ def without_columns(session: Session, names: list[str], *keys: str) -> dict[str,
 
 
 def renamed_columns(session: Session, names: Sequence[str]) -> dict[str, Any]:
-    """Return the change that keeps each chosen column chosen, once the columns have these names."""
+    """Return the change that keeps each column in its roles and formulas under these new names."""
     section = read_data_section(session.experiment.section("data"))
     columns = session.loaded.columns if session.loaded else ()
-    new = dict(zip((column.name for column in columns), names, strict=False))
+    leaves_one_out = any(column.kind != "derived" for column in columns[len(names) :])
+    if leaves_one_out or len(names) > len(columns) or len(set(names)) < len(names):
+        return {}  # the reader refuses these names, and the next attempt starts from the old ones
+    old = [column.name for column in columns]
+    new = dict(zip(old, (*names, *old[len(names) :]), strict=True))
     values = {key: new.get(section[key], section[key]) for key in ("target", "weights")}
     for key in (*LIST_TITLES, "categories"):
         values[key] = [new.get(name, name) for name in section[key]]
-    return {f"data.{key}": value for key, value in values.items() if value}
+    for key in ("task", "positive", "target_transform"):  # which setting data.target would reset
+        values[key] = session.experiment.get(f"data.{key}")
+    for name, text in section["derive"].items():
+        values[f"derive.{new.get(name, name)}"] = rename_columns(str(text), new)
+    return {"data.derive": None} | {f"data.{key}": value for key, value in values.items() if value}
 
 
 def _folded(names: list[str]) -> set[str]:

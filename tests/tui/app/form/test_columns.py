@@ -52,3 +52,18 @@ async def test_chosen_columns_follow_new_names_and_a_reset_of_the_derived_ones(t
         await user.edit("data.names", "a,b,c")
         await user.wait_for_frame()
         assert (user.setting("data.target"), user.setting("data.exclude")) == ("c", ["b"])
+
+
+async def test_formulas_and_the_targets_keys_follow_new_names(tmp_path):
+    rows = "".join(f"{1 + r % 7},{1 + r % 4},{1 + r % 5}.5\n" for r in range(30))
+    (tmp_path / "t.csv").write_text(f"a,b,y\n{rows}")
+    keys = {"data.file": "t.csv", "data.target": "y", "data.target_transform": "log"}
+    keys |= {"data.derive.a": "sqrt(a)", "data.derive.r": "a / b"}
+    async with run_app(keys, size=(160, 30)) as user:
+        await user.edit("data.names", "b,price")
+        await user.wait_for("data.names has 2 names")
+        await user.edit("data.names", "b,floor area,price")
+        await user.wait_for_frame()
+        assert user.setting("data.derive") == {"b": "sqrt(b)", "r": "b / `floor area`"}
+        assert user.session.loaded.target.name == "price"
+        assert user.session.loaded.target.fit_log
