@@ -6,7 +6,7 @@ from typing import Any
 import numpy as np
 from numpy.typing import ArrayLike
 
-from fitscope.solvers.common.data import Floats
+from fitscope.solvers.common.data import Floats, Ints
 
 MAX_MAGNITUDE = 1e300  # limits stay within this, so that their difference is finite
 
@@ -72,3 +72,8 @@ def spanning(
 def of_categories(name: str, labels: tuple[str, ...]) -> Axis:
     """Make an axis with a labelled position for each category."""
     return Axis(-0.5, len(labels) - 0.5, name, labels=labels)
+
+
+def to_cells(fractions: Floats, n_cells: int) -> Ints:
+    """Convert fractions of an axis to cells. 0 and 1 are the centres of the first and the last."""
+    return np.floor(fractions * (n_cells - 1) + 0.5).astype(np.int64)

@@ -5,17 +5,12 @@ from functools import cache
 import numpy as np
 from numpy.typing import NDArray
 
-from fitscope.solvers.common.data import Floats, Ints
+from fitscope.solvers.common.data import Ints
 
 DOTS_ACROSS, DOTS_DOWN = 2, 4
 """The dots in a cell."""
 BRAILLE = 0x2800
 BITS = np.array([[1, 8], [2, 16], [4, 32], [64, 128]], np.uint8)
-
-
-def to_dots(fractions: Floats, cells: int, dots: int = 1) -> Ints:
-    """Convert fractions to dots. 0 and 1 are the centres of the first and the last cell."""
-    return np.floor((fractions * (cells - 1) + 0.5) * dots).astype(np.int64)
 
 
 def packed(dots: NDArray[np.bool_]) -> Ints:

@@ -11,8 +11,7 @@ from fitscope.solvers.common.data import Floats, Ints
 
 from . import marks
 from .axes_frame import framed, gutter_width
-from .axis import Axis
-from .braille import to_dots
+from .axis import Axis, to_cells
 from .content import PaneContent, PlotRegion, TerminalStyle
 from .data_area import draw_area
 from .legend import legend_rows, rows_needed
@@ -187,7 +186,7 @@ class Chart:
         across, up = (
             np.nan_to_num(np.clip(s, -1, 2)) for s in (self.x.fraction(x), self.y.fraction(y))
         )
-        cells = to_dots(across, self.columns) * 4 * self.rows + to_dots(up, self.rows)
+        cells = to_cells(across, self.columns) * 4 * self.rows + to_cells(up, self.rows)
         pairs = list(zip(cells.tolist(), groups.tolist(), strict=True))
         most_frequent = dict(pair for pair, _ in reversed(Counter(pairs).most_common()))
         return np.array([most_frequent[cell] == group for cell, group in pairs], bool)

@@ -106,10 +106,13 @@ class Palette:
 
     def tint(self, colour: str, fraction: float) -> str:
         """Blend a fraction of a colour into the background, in true colour."""
-        pairs = zip(
-            *(bytes.fromhex(c[1:]) for c in (BACKGROUND[self.terminal.dark], colour)), strict=True
-        )
-        return "#" + bytes(round(back + fraction * (front - back)) for back, front in pairs).hex()
+        return blend(BACKGROUND[self.terminal.dark], colour, fraction)
+
+
+def blend(start: str, end: str, fraction: float) -> str:
+    """Return the colour a fraction of the way from one #rrggbb to another."""
+    pairs = zip(bytes.fromhex(start[1:]), bytes.fromhex(end[1:]), strict=True)
+    return "#" + bytes(round(a + fraction * (b - a)) for a, b in pairs).hex()
 
 
 @cache

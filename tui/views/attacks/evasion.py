@@ -13,11 +13,11 @@ from fitscope.solvers.common.norms import norm_name
 from ...plots.axis import spanning
 from ...plots.content import PaneContent
 from ...plots.text_layout import notice
-from ..bar_chart import RowChart, plot_rows
 from ..formatting import cell_text
 from ..images.before_and_after import before_and_after
 from ..images.evidence import Evidence, evidence_of
 from ..images.pixels import pixel_range
+from ..row_chart import RowChart, plot_rows
 from .attacked import Attacked
 from .captions import answer, fitting
 from .context import clean_slice

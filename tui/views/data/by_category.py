@@ -5,7 +5,7 @@ import numpy as np
 from ...plots.axis import Axis
 from ...plots.content import PaneContent
 from ...plots.text_layout import TextLayout
-from ..bar_chart import RowChart, from_zero, plot_rows
+from ..row_chart import RowChart, from_zero, plot_rows
 from .bins import category_groups
 from .picture import percent
 from .values import ColumnData

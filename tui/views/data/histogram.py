@@ -13,8 +13,8 @@ from ...plots.content import PaneContent, Row
 from ...plots.palette import palette
 from ...plots.text import width_of
 from ...plots.text_layout import GAP, TextLayout
-from ..bar_chart import RowChart, from_zero, plot_rows
 from ..context import ViewContext
+from ..row_chart import RowChart, from_zero, plot_rows
 from .bins import Bins, bins_for, category_groups
 from .picture import column_picture, percent
 from .values import ColumnData, without_outliers

@@ -5,7 +5,7 @@ from numpy.typing import NDArray
 
 from fitscope.solvers.common.data import Floats, Ints
 
-from ...plots.braille import to_dots
+from ...plots.axis import to_cells
 from ...plots.chart import Chart
 from ..context import ViewContext
 
@@ -22,7 +22,7 @@ def cells_at(chart: Chart, x: Floats, y: Floats) -> tuple[Ints, Ints, Mask]:
         np.nan_to_num(np.clip(fractions, -2, 3), nan=-2)
         for fractions in (chart.x.fraction(x), chart.y.fraction(y))
     )
-    rows, columns = chart.rows - 1 - to_dots(up, chart.rows), to_dots(across, chart.columns)
+    rows, columns = chart.rows - 1 - to_cells(up, chart.rows), to_cells(across, chart.columns)
     inside = (rows >= 0) & (rows < chart.rows) & (columns >= 0) & (columns < chart.columns)
     return rows * inside, columns * inside, inside
 

@@ -11,7 +11,7 @@ from ...plots.axis import Axis
 from ...plots.chart import Chart
 from ...plots.content import PaneContent, TerminalStyle
 from ...plots.marks import Shade
-from ...plots.palette import palette
+from ...plots.palette import blend, palette
 from ...plots.text_layout import TextLayout
 
 Tone = Literal["ink", "mistake", "brightness", "signed"]
@@ -97,16 +97,11 @@ def _shades(terminal: TerminalStyle) -> tuple[Shade, ...]:
     blank = colours.tint(colours.strong, 0.09)
     if terminal.colours == "256":  # among which the nearest to a bluish grey is no grey
         blank = "#262626" if terminal.dark else "#e4e4e4"
-
-    def towards(colour: str, fraction: float, start: str = blank) -> str:
-        pairs = zip(bytes.fromhex(start[1:]), bytes.fromhex(colour[1:]), strict=True)
-        return "#" + bytes(round(a + fraction * (b - a)) for a, b in pairs).hex()
-
     ramps = (
-        [towards(colours.strong, f) for f in fractions],
-        [towards(colours.bad, f) for f in fractions],
-        [towards("#ffffff", f, "#000000") for f in fractions],
-        [towards(colours.colour(f > 0.5), abs(2 * f - 1)) for f in fractions],
+        [blend(blank, colours.strong, f) for f in fractions],
+        [blend(blank, colours.bad, f) for f in fractions],
+        [blend("#000000", "#ffffff", f) for f in fractions],
+        [blend(blank, colours.colour(f > 0.5), abs(2 * f - 1)) for f in fractions],
     )
     return Shade(), *(Shade(colour) for ramp in ramps for colour in ramp)
 

@@ -17,7 +17,7 @@ from ...plots.marks import LegendEntry, Shade
 from ...plots.palette import palette
 from ...plots.panels import panels
 from ...plots.text_layout import TextLayout
-from ..bar_chart import RowChart, from_zero, plot_rows
+from ..row_chart import RowChart, from_zero, plot_rows
 from .axes import SETS, score_axis, score_text, values_of
 from .marks import FAILURES, mark_failures
 

@@ -15,7 +15,7 @@ from ...plots.content import PaneContent
 from ...plots.marks import Shade
 from ...plots.palette import Palette
 from ...plots.text_layout import TextLayout
-from ..bar_chart import plot_rows
+from ..row_chart import plot_rows
 from .axes import SweptParameter, score_text
 from .marks import FAILURES
 

@@ -13,8 +13,8 @@ from fitscope.solvers.studies.scores import format_score
 
 from ...plots.content import PaneContent
 from ...plots.text_layout import TextLayout, notice
-from ..bar_chart import RowChart, from_zero, plot_rows
 from ..captions import BORDER_PADDING
+from ..row_chart import RowChart, from_zero, plot_rows
 from .axes import values_of
 
 

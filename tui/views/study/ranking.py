@@ -7,7 +7,7 @@ import numpy as np
 
 from ...plots.content import PaneContent
 from ...plots.text_layout import TextLayout
-from ..bar_chart import RowChart, from_zero, plot_rows
+from ..row_chart import RowChart, from_zero, plot_rows
 from .axes import lowest, score_text
 
 MAX_RATIO = 5  # a bar is cut at so many times the best error, so that the others stay distinct

@@ -15,6 +15,7 @@ from fitscope.solvers.training.streamed_history import finest, step_reached
 from ...plots.content import PaneContent
 from ..captions import capitalised, first_that_fits
 from ..context import Trace, ViewContext
+from ..metrics.evaluation import as_fitted
 from ..named_bars import Bar, bar_chart
 from ..traces import comparable_traces, mixes_updates, styled_traces
 from .loss_axes import Curve, LossAxes, choose_axes, with_step_zero
@@ -129,17 +130,16 @@ def _bars(context: ViewContext, width: int, height: int) -> PaneContent:
 
 def _loss(result: Result, name: str) -> float:
     rows = result.prepared.sets[name]
-    return _as_fitted(result.run.history.loss_name, rows, result.predictions[name])
+    return _fitted_loss(result.run.history.loss_name, rows, result.predictions[name])
 
 
 def _baseline_loss(context: ViewContext) -> float:
     rows = context.prepared.sets[context.held_out]
     prediction = baseline_prediction(context.prepared.train, len(rows))
-    return _as_fitted(context.run.history.loss_name, rows, prediction)
+    return _fitted_loss(context.run.history.loss_name, rows, prediction)
 
 
-def _as_fitted(name: str, rows: Data, prediction: Prediction) -> float:
+def _fitted_loss(name: str, rows: Data, prediction: Prediction) -> float:
     """The loss on the scale that the solver fits, as the history has it."""
-    with np.errstate(all="ignore"):
-        fitted = replace(prediction, values=rows.target.to_fitted(prediction.values))
-        return loss(name, rows.target.to_fitted(rows.y), fitted, rows.sample_weight)
+    actual, predicted = as_fitted(rows, prediction)
+    return loss(name, actual, replace(prediction, values=predicted), rows.sample_weight)
