@@ -1,11 +1,10 @@
 """The data section of a preset: its keys, and the rows that they describe."""
 
-from collections.abc import Callable, Sequence
 from dataclasses import replace
 from functools import partial
 from typing import Any
 
-from fitscope.solvers.common.data import Column, Data, Floats
+from fitscope.solvers.common.data import Data, Floats
 from fitscope.solvers.common.errors import InputError
 from fitscope.solvers.common.parameters import Parameter, Section, read_section
 
@@ -16,7 +15,6 @@ from .edits import EDITS, apply_edits
 from .keys import SELECTION, SPLIT, STREAM
 from .loaded_data import LoadedData, Progress
 from .names import find_name
-from .new_rows import Schema
 from .painting import painted_rows
 from .readers.keys import READING
 from .selection import select
@@ -84,16 +82,6 @@ def load_data(section: Section, seed: int, progress: Progress | None = None) -> 
     from .held_out_file import with_test_file
 
     return with_test_file(source, section)
-
-
-def read_new_rows(
-    path: str,
-    columns: Sequence[Column],
-    reading: Section | None = None,
-    warn: Callable[[str], None] = lambda warning: None,
-) -> Floats:
-    """Read a new table into a fitted model's columns, with −1 for an unknown category."""
-    return Schema(columns, reading or {}).read(path, warn).X
 
 
 def _dataset(section: Section) -> Dataset:

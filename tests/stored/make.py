@@ -10,7 +10,7 @@ from pathlib import Path
 import numpy as np
 import pandas as pd
 
-from fitscope.presets.data.loading import read_new_rows
+from fitscope.presets.data.new_rows import Schema
 from fitscope.presets.experiment import Experiment
 from fitscope.presets.export.model_file import save_fit, save_model
 from fitscope.presets.export.writing import write_atomically
@@ -86,7 +86,8 @@ def from_file(folder, name, table, values):
     prepared = prepare(Experiment().with_values({"data.file": str(folder / table)} | values))
     model = prepared.start().finish()
     save_model(model, prepared, folder / f"{name}.fitscope", force=True)
-    rows = read_new_rows(str(folder / table), model.preprocessor.columns, prepared.source.reading)
+    schema = Schema(model.preprocessor.columns, prepared.source.reading)
+    rows = schema.read(str(folder / table), lambda warning: None).X
     prediction = model.predict_encoded(rows)
     return record(name, table, prediction.values, prediction.probabilities)
 

@@ -5,8 +5,8 @@ from pathlib import Path
 
 import numpy as np
 import pytest
+from support.tables import read_new_rows
 
-from fitscope.presets.data.loading import read_new_rows
 from fitscope.presets.experiment import flatten
 from fitscope.presets.export.model_file import load_model
 from fitscope.presets.files import experiment_in, load_preset

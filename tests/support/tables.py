@@ -4,13 +4,19 @@ from pathlib import Path
 
 import numpy as np
 
-from fitscope.presets.data.loading import load_data, read_data_section, read_new_rows
+from fitscope.presets.data.loading import load_data, read_data_section
+from fitscope.presets.data.new_rows import Schema
 
 CASES = Path(__file__).parents[1] / "cases"
 
 
 def load(seed=0, **keys):
     return load_data(read_data_section(keys), seed)
+
+
+def read_new_rows(path, columns, reading=None, warn=lambda warning: None):
+    """A new table in a fitted model's columns, with −1 for an unknown category."""
+    return Schema(columns, reading or {}).read(path, warn).X
 
 
 def read_for(source, path, **reading):

@@ -1,8 +1,7 @@
 import numpy as np
 import pytest
-from support.tables import columns_of, load
+from support.tables import columns_of, load, read_new_rows
 
-from fitscope.presets.data.loading import read_new_rows
 from fitscope.presets.experiment import Experiment
 from fitscope.solvers.common.errors import InputError
 

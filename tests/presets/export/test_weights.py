@@ -9,8 +9,8 @@ import pytest
 from pytest import approx
 from sklearn import metrics
 from support.scripts import assert_same_rows, executed
+from support.tables import read_new_rows
 
-from fitscope.presets.data.loading import read_new_rows
 from fitscope.presets.experiment import Experiment
 from fitscope.presets.export.command import command_for
 from fitscope.presets.export.csv_text import predictions_csv

@@ -82,11 +82,11 @@ def _names_columns(first: list[Any], second: Any = ()) -> bool:
 
 
 @contextmanager
-def _syntax_reported(line: int = 0) -> Iterator[None]:
+def _syntax_reported() -> Iterator[None]:
     try:
         yield
     except json.JSONDecodeError as error:
-        raise _invalid(line or error.lineno, error) from None
+        raise _invalid(error.lineno, error) from None
     except InputError:
         raise
     except (RecursionError, ValueError, OverflowError):

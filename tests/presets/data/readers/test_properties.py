@@ -9,9 +9,8 @@ from pathlib import Path
 import numpy as np
 from hypothesis import given, settings
 from hypothesis import strategies as st
-from support.tables import columns_of, load
+from support.tables import columns_of, load, read_new_rows
 
-from fitscope.presets.data.loading import read_new_rows
 from fitscope.solvers.common.errors import InputError
 
 NUMBERS = st.one_of(

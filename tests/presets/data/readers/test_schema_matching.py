@@ -2,9 +2,8 @@
 
 import numpy as np
 import pytest
-from support.tables import CASES
+from support.tables import CASES, read_new_rows
 
-from fitscope.presets.data.loading import read_new_rows
 from fitscope.solvers.common.data import Column
 from fitscope.solvers.common.errors import InputError
 

@@ -2,9 +2,8 @@
 
 import pytest
 from scipy.io import arff
-from support.tables import columns_of, load, read_for
+from support.tables import columns_of, load, read_for, read_new_rows
 
-from fitscope.presets.data.loading import read_new_rows
 from fitscope.solvers.common.data import Column
 from fitscope.solvers.common.errors import InputError
 
