@@ -1,8 +1,11 @@
 """The app under Textual's Pilot, with a real worker. Settings and choices are found by name."""
 
+import asyncio
 import time
-from contextlib import asynccontextmanager
+from contextlib import asynccontextmanager, contextmanager
+from unittest.mock import patch
 
+from support.forked_worker import forked_worker
 from textual import events
 from textual.keys import _character_to_key
 from textual.widgets import OptionList
@@ -24,16 +27,31 @@ async def run_app(settings="moons-svm", *, size=(80, 24), terminal=None, **keywo
     """Open the app on a preset's name or a mapping of dotted keys, and wait for its first frame."""
     is_preset = isinstance(settings, str)
     experiment = load_preset(settings) if is_preset else Experiment().with_values(settings)
-    worker = WorkerClient(keywords["kiosk"]) if "kiosk" in keywords else WorkerClient()
+    worker = WorkerClient(keywords["kiosk"]) if "kiosk" in keywords else forked_worker()
     try:
         terminal = terminal or TerminalStyle()
         app = FitscopeApp(experiment, worker, terminal, BandwidthLimiter(), **keywords)
-        async with app.run_test(size=size) as pilot:
-            user = User(pilot)
-            await user.wait_for_frame()
-            yield user
+        with _waiting_for_messages(app):
+            async with app.run_test(size=size) as pilot:
+                user = User(pilot)
+                await user.wait_for_frame()
+                yield user
     finally:
         worker.stop()
+
+
+@contextmanager
+def _waiting_for_messages(app):
+    """Make Pilot wait for empty queues. An idle processor takes it 2 s a key while a run plays."""
+
+    async def wait(_):
+        for _ in range(50):
+            await asyncio.sleep(0.02)
+            if app.input_queue.is_idle and not app.input_queue._is_app_busy():
+                return
+
+    with patch("textual.app.wait_for_idle", wait), patch("textual.pilot.wait_for_idle", wait):
+        yield
 
 
 class User:
