@@ -67,10 +67,6 @@ class Expectation:
     origin: Origin = "run"
 
     @property
-    def needs_run(self) -> bool:
-        return self.origin == "run"
-
-    @property
     def needs_study(self) -> bool:
         return self.origin == "study"
 

@@ -42,7 +42,7 @@ BAGGED = {"model.name": "bagging", "model.base": {"name": "svm", "C": 2}}
 )
 def test_a_setting_is_checked_without_a_run(keys, text, value, holds):
     expectation = read_expectation(text)
-    assert not (expectation.needs_run or expectation.needs_study)
+    assert expectation.origin == "setting"
     tables = prepare(Experiment().with_values(keys)).resolved().tables
     check = expectation.evaluate({"experiment": tables})
     assert (check.value, check.holds) == (value, holds)
@@ -51,7 +51,7 @@ def test_a_setting_is_checked_without_a_run(keys, text, value, holds):
 def test_the_data_s_counts_are_the_run_s():
     result = {"data": {"rows": 90, "features": ["a", "b"]}, "experiment": {"data": {"rows": 100}}}
     checks = [read_expectation(text) for text in ("data.rows>0", "data.features.count<3")]
-    assert [(each.needs_run, each.evaluate(result).value) for each in checks] == [
+    assert [(each.origin == "run", each.evaluate(result).value) for each in checks] == [
         (True, 90),
         (True, 2),
     ]

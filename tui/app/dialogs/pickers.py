@@ -35,7 +35,7 @@ def preset_dialog(session: Session, start_again: Callable[[], object]) -> Dialog
         Choice(entry["name"], entry["help"], entry.get("about", ""), group=entry.get("topic", ""))
         for entry in entries("presets")
     ]
-    again = [Choice(START_AGAIN, "Drop every change, and return to the start.")]
+    again = [Choice(START_AGAIN, "Drop every change, and return to the start.", group="This kiosk")]
     return SelectDialog("Presets", again * bool(session.kiosk) + choices, open_preset)
 
 
