@@ -115,9 +115,13 @@ def _preload():
     for module in pkgutil.walk_packages(fitscope.solvers.__path__, "fitscope.solvers."):
         if module.name != "fitscope.solvers.estimators":
             import_module(module.name)
+    import_module("plotext")
     from numba.core.registry import cpu_target
+    from numba.core.runtime import rtsys
 
-    cpu_target.target_context.refresh()  # Numba does this before it loads its first kernel
+    # Numba does these before it loads its first kernel.
+    cpu_target.target_context.refresh()
+    rtsys.initialize(cpu_target.target_context)
     assert "polars" not in sys.modules, "It cannot be used after a fork."
     gc.freeze()
     gc.enable()
