@@ -183,6 +183,13 @@ def test_thousands_of_random_keys_clicks_and_resizes_break_nothing(start, seed):
             break
     terminal.resize(100, 30)
     terminal.type("escape", "escape", "p", "tennis-id3", "enter", "3", "9")
+    # The app is far behind, and pyte would take half as long as it does to show all that it draws.
+    ending, deadline = b"", time.monotonic() + 600
+    while not re.search(rb"outlook\?|Traceback", ending) and time.monotonic() < deadline:
+        if terminal.process.poll() is not None:
+            break
+        ending = ending[-20:] + terminal.read(0.1, show=False)
+    terminal.resize(110, 32)  # so that it draws the whole screen again
     terminal.wait_for(lambda: "outlook?" in terminal.text or b"Traceback" in terminal.output, 600)
     report = re.sub(r"\x1b\[[\d;?]*\w", "", terminal.output.decode(errors="replace"))
     assert "Traceback" not in report, report[report.find("Traceback") :][:20_000]
