@@ -1,7 +1,11 @@
 PYTHON ?= python3
 BIN := .venv/bin
 
-# The app's tests are slow and come last, so an idle worker must take some from a busy one.
+# Installs into the environment $(1). With UV, the path of uv, that takes a fifth of pip's time.
+install = $(if $(UV),$(UV) pip install --python $(1)/bin/python,$(1)/bin/python -m pip install \
+  --no-compile) --quiet
+
+# Tests differ widely in length, so an idle worker must take some from a busy one.
 PARALLEL = -n auto --dist worksteal
 
 # The reference libraries' idle threads would spin on the cores that other tests need.
@@ -78,7 +82,7 @@ $(BIN)/python:
 
 # mypy cannot follow an editable install's import hook, so links show it the installed layout.
 .venv/installed-dev: pyproject.toml | $(BIN)/python
-	$(BIN)/python -m pip install --quiet --no-compile --editable '.[dev]'
+	$(call install,.venv) --editable '.[dev]'
 	@mkdir -p .venv/typed/fitscope
 	@for folder in tui presets solvers; do ln -sfn ../../../$$folder .venv/typed/fitscope/$$folder; done
 	@touch $@ .venv/installed
@@ -87,7 +91,7 @@ $(BIN)/python:
 .venv-lowest/installed: pyproject.toml .ci/lowest_versions.py
 	$(PYTHON) -m venv --clear .venv-lowest
 	.venv-lowest/bin/python .ci/lowest_versions.py > .venv-lowest/constraints.txt
-	.venv-lowest/bin/python -m pip install --quiet --no-compile --only-binary :all: \
+	$(call install,.venv-lowest) --only-binary :all: \
 	  --constraint .venv-lowest/constraints.txt --editable '.[figures]' $(LOWEST_TOOLS)
 	@touch $@
 
