@@ -14,6 +14,7 @@ from fitscope.solvers.builtin import SPECS
 from fitscope.solvers.common.parameters import Parameter
 from fitscope.solvers.core.settings import CLASS_WEIGHT, THRESHOLD
 from fitscope.solvers.core.specs import ModelSpec, OptimizerSpec, RegularizerSpec, StepSpec
+from fitscope.solvers.linear.specs import INTERIOR_POINT, INTERIOR_POINT_STEPS
 
 PAGE = Path(__file__).with_name("reference.md")
 
@@ -62,6 +63,8 @@ def keys(parameters: Iterable[Parameter]) -> str:
 
 
 def stopping(steps: StepSpec) -> str:
+    if not steps.iterative and steps.noun != "solve":
+        return f"A step is one {steps.noun}, and there is no tolerance."
     if not steps.iterative:
         return "It is solved in one step, so of `[stop]` only `seconds` applies."
     text = f"A step is one {steps.noun}; `stop.max_steps` defaults to {steps.limit:,}"
@@ -102,7 +105,9 @@ def models() -> Iterator[str]:
         yield f"### {spec.name}"
         penalty = ", with any regularizer" if spec.penalised else ""
         method = ", ".join(f"`{name}`" for name in spec.optimizers)
-        training = stopping(spec.steps) if spec.start else f"`auto` tries, in order: {method}."
+        training = f"`auto` tries, in order: {method}."
+        if spec.start and spec.steps is not INTERIOR_POINT_STEPS:
+            training = stopping(spec.steps)
         yield f"{spec.help} For {' and '.join(spec.tasks)}{penalty}. {training}"
         yield keys(spec.parameters)
 
@@ -118,6 +123,8 @@ def choices(section: str, kind: type, usual: str) -> Iterator[str]:
     for spec in specs:
         yield f"### {spec.name}"
         steps = stopping(spec.steps) if getattr(spec, "start", None) else ""
+        if spec is INTERIOR_POINT:  # the models that it trains declare its steps
+            steps = stopping(INTERIOR_POINT_STEPS)
         names = ", ".join(f"`{p.name}`" for p in spec.parameters if p in shared)
         yield " ".join(filter(None, [spec.help, steps, names and f"It takes {names}."]))
         yield keys(p for p in spec.parameters if p not in shared)

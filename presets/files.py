@@ -39,7 +39,7 @@ def find_file(what: str, name: str, known: Mapping[str, Path]) -> Path:
     path = known.get(name.lower()) or known.get(name) or expand_home(name)
     if name and os.path.exists(path):  # noqa: PTH110, as Path.exists raises on an overlong name
         return path
-    if path.suffix or len(path.parts) > 1:
+    if path.suffix or os.sep in name:
         raise InputError(f"There is no {what} file {name}. Check the path.")
     raise unknown(what, name, known)
 

@@ -39,6 +39,7 @@ class Served:
         self.process = subprocess.Popen(command, text=True, start_new_session=True, **pipes)
         self.link = next((line.strip() for line in self.process.stdout if "://" in line), "")
         assert self.link, self.process.stderr.read()
+        self._compilers = descendants(self.process.pid)
 
     def __enter__(self):
         return self
@@ -49,7 +50,8 @@ class Served:
 
     @property
     def children(self):
-        return descendants(self.process.pid)
+        """The visitors' processes."""
+        return [pid for pid in descendants(self.process.pid) if pid not in self._compilers]
 
 
 class Browser:

@@ -14,7 +14,7 @@ from ..plots.content import PaneContent, TerminalStyle
 from ..plots.marks import ChartDescription, Label, Shading
 
 FORMATS = ("png", "svg", "pdf")
-HOW_TO_INSTALL = 'Run: pip install matplotlib, or in a clone of fitscope: pip install ".[figures]"'
+HOW_TO_INSTALL = "Run: pip install matplotlib, or with pipx: pipx inject fitscope matplotlib"
 
 STYLE = TerminalStyle(dark=False, is_figure=True)
 FINE_CELLS = 200, 56

@@ -16,7 +16,6 @@ from ..console import Console, write_utf8
 from ..exit_status import OK
 from ..options import Flags
 from .app import check_kiosk
-from .warmup import compile_kernels
 
 if TYPE_CHECKING:
     from ...web.server import Server
@@ -32,17 +31,17 @@ def serve_app(
     """Serve until Ctrl-C or SIGTERM, and return the exit status."""
     if missing := [name for name in PACKAGES if not find_spec(name.replace("-", "_"))]:
         raise InputError(
-            f"Serving needs {missing[0]}, which is not installed. Run: pip install "
-            f'{" ".join(PACKAGES)}, or in a clone of fitscope: pip install ".[serve]"'
+            f"Serving needs {missing[0]}, which is not installed. In a clone of fitscope, run: "
+            'pip install ".[serve]", or with pipx: pipx install --force ".[serve]"'
         )
     from ...web import addresses
     from ...web.access import Access
+    from ...web.compiler import compiling_in_background
     from ...web.server import Server
 
     public = None if public_url is None else addresses.parse_public_url(public_url)
     check_kiosk(lesson, replace(flags, kiosk=True))
-    with addresses.listen(host, port) as listener:
-        compile_kernels()
+    with addresses.listen(host, port) as listener, compiling_in_background():
         access = Access.create(addresses.is_loopback(listener.getsockname()[0]), public)
         links = [
             access.link(url) for url in ([public] if public else addresses.urls(host, listener))

@@ -7,7 +7,7 @@ from dataclasses import replace
 import aiohttp
 import pytest
 from support.browser import Served, wait_until
-from support.terminal import alive
+from support.terminal import alive, descendants
 from yarl import URL
 
 from fitscope.tui.cli import main
@@ -84,3 +84,14 @@ def test_a_stopped_server_leaves_no_process_and_no_traceback(number):
         wait_until(lambda: not alive(processes))
         assert len(processes) == 2
         assert served.process.stderr.read() == "A visitor from 127.0.0.1 came (1 of 20).\n"
+
+
+def test_the_link_comes_before_the_kernels_and_a_killed_server_stops_compiling(
+    tmp_path, monkeypatch
+):
+    monkeypatch.setenv("FITSCOPE_CACHE", str(tmp_path))
+    with Served() as served:
+        (compiler,) = descendants(served.process.pid)
+        served.process.kill()
+        wait_until(lambda: not alive([compiler]))
+    assert not list(tmp_path.rglob("warm-*"))

@@ -6,7 +6,7 @@ from pathlib import Path
 
 import pytest
 
-ROOT = Path(__file__).parent.parent
+ROOT = Path(__file__).parents[2]
 MODULES = [
     ".".join(("fitscope", *path.relative_to(ROOT).with_suffix("").parts)).removesuffix(".__init__")
     for folder in ("solvers", "presets", "tui")
