@@ -10,6 +10,7 @@ from .study.layout import arrange_study, study_panes
 from .tiling import MIN_MAIN_HEIGHT, MIN_PLOT_HEIGHT, Box, above, around_main, beside
 
 METRICS_WIDTH = 44
+MIN_PANEL_WIDTH = 22  # of a side pane, for each compared run
 BEFORE_TRAINING = ("fit", "surface", "profile", "norms", "loss-function", "gradients", "hidden")
 """Besides the Data view's, the panes that have something to show while a question is open."""
 
@@ -41,6 +42,16 @@ def arrange(
     panes = tuple(pane for pane in panes if pane != "drawing")  # it needs the keys and the mouse
     if context.compared and panes[0] in COMPARABLE:
         return _compared(panes, width, height)
+    boxes = _arrange_tab(context, tab, panes, width, height)
+    needed = min(MIN_PANEL_WIDTH * len(context.compared), width)
+    if any(box.pane in COMPARABLE and box.width < needed for box in boxes):
+        return _compared(panes, width, height)
+    return boxes
+
+
+def _arrange_tab(
+    context: ViewContext, tab: str, panes: tuple[str, ...], width: int, height: int
+) -> list[Box]:
     if tab == "study":
         return arrange_study(context, panes, width, height)
     if panes[0] == _own_panes(context, tab)[0]:
@@ -59,7 +70,7 @@ def arrange(
 
 
 def _compared(panes: tuple[str, ...], width: int, height: int) -> list[Box]:
-    """Give runs side by side the whole width, and a second row of them if there is room."""
+    """Give the main pane the whole width, over a row of runs side by side if there is room."""
     split = height - max(MIN_PLOT_HEIGHT + 2, height * 3 // 7)
     others = [pane for pane in panes[1:] if pane in COMPARABLE][: split >= MIN_MAIN_HEIGHT]
     return above(panes[0], others, width, height, split)

@@ -6,6 +6,7 @@ from support.contexts import context_of
 from fitscope.solvers.common.errors import InputError
 from fitscope.tui.plots.text import width_of
 from fitscope.tui.views.compared import ComparedRuns
+from fitscope.tui.views.layout import arrange
 from fitscope.tui.views.panes import PANES, draw
 
 RATES = [{"optimizer": {"learning_rate": rate}} for rate in (0.02, 0.1, 0.4)]
@@ -73,3 +74,12 @@ def test_two_compared_panes_on_one_screen_are_each_drawn_once_a_frame(monkeypatc
     calls.clear()
     draw("fit", context, 85, 20)
     assert len(calls) == 2
+
+
+@pytest.mark.parametrize(("tab", "below"), [("model", "fit"), ("metrics", "residuals")])
+def test_runs_are_not_squeezed_into_a_side_pane(tab, below):
+    main = context_of("line-descent", steps=3)
+    context = replace(main, compared=ComparedRuns(main.prepared, RATES).contexts(main.options))
+    assert [box.pane for box in arrange(context, tab, "auto", 80, 18)] == [tab]
+    boxes = arrange(context, tab, "auto", 89, 35)
+    assert [(box.pane, box.width) for box in boxes] == [(tab, 89), (below, 89)]
