@@ -30,10 +30,10 @@ def quoted(layout: TextLayout, figures: Sequence[str]) -> str:
     return " ".join([*shown, *["…"] * (len(figures) > MAX_QUOTED)])
 
 
-def with_cost(layout: TextLayout, attacked: str, clean: str, cost: str) -> str:
-    """Join three parts of a caption. If the room runs out, the cost outlasts the clean scores."""
-    whole = fitting(layout, attacked, clean, cost)
-    return whole if cost in whole else fitting(layout, attacked, cost)
+def with_cost(layout: TextLayout, attacked: str, name: str, clean: str, cost: str) -> str:
+    """Join a caption's parts. If room runs out, the cost replaces the clean scores after `name`."""
+    whole = fitting(layout, attacked, f"{name} {clean}", cost)
+    return whole if cost in whole else fitting(layout, attacked, f"{name} {cost}")
 
 
 def cost_note(layout: TextLayout, clean: Sequence[Score], *, lower_is_better: bool = False) -> str:

@@ -159,7 +159,8 @@ class Curves:
         return with_cost(
             layout,
             shown + separator + quoted(layout, list(map(self._at, self.series))),
-            f"{clean_name}{separator}{quoted(layout, list(map(figure, clean)))}",
+            clean_name + separator.rstrip(),
+            quoted(layout, list(map(figure, clean))),
             cost_note(layout, clean, lower_is_better=lower_is_better),
         )
 

@@ -30,7 +30,7 @@ def roc_curves(
 ) -> PaneContent:
     """Draw each method on a single model, or the strongest method on each of several."""
     if len(series) == 1:
-        only, name, cost = series[0], "AUC", ("guessing has 0.5", "")
+        only, name, cost = series[0], "AUC", ("guessing has", "0.5", "")
         methods = list(only.roc)
         series = [replace(only, label=each) for each in methods]
     else:
@@ -61,12 +61,15 @@ def roc_curves(
     return replace(content, caption=caption)
 
 
-def _cost(result: AttackResult, series: Sequence[Series], layout: TextLayout) -> tuple[str, str]:
-    """Quote the held-out score of each model."""
+def _cost(
+    result: AttackResult, series: Sequence[Series], layout: TextLayout
+) -> tuple[str, str, str]:
+    """Name the metric, quote each model's held-out score, and compare two of them."""
     metric = result.metric
     scores = [each.rows[0].get(f"validation.{metric}") if each.rows else None for each in series]
     return (
-        f"{metric_name(metric)} {quoted(layout, list(map(figure, scores)))}",
+        metric_name(metric),
+        quoted(layout, list(map(figure, scores))),
         cost_note(layout, scores, lower_is_better=metric in LOWER_IS_BETTER),
     )
 

@@ -169,6 +169,12 @@ def test_the_caption_says_what_a_defence_costs():
     assert curves("poisoning", "trim").caption.endswith(f"▲ {none - trim:.2g} worse")
 
 
+def test_a_cost_without_the_clean_scores_still_says_that_it_is_with_no_attack():
+    result, context = attacked("poisoning", "trim")
+    caption = draw_curves(result, context.text_layout(64), 17).caption
+    assert re.search(r" · no poison: ▲ [\d.]+ worse$", caption)
+
+
 def test_the_replay_goes_from_the_first_step_to_the_last():
     detail = detail_of("poisoning", "gradient")
     start, middle, end = (picture("poisoning", "gradient", part) for part in (0, 0.3, 1))
