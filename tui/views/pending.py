@@ -77,11 +77,12 @@ class PendingWork:
 
     def progress(self, subject: object) -> float:
         """Return how far the animation has got, from 0 to 1. A new subject starts it again."""
+        now = monotonic()
         if subject != self._animated:
-            self._animated, self._animation_began = subject, monotonic()
+            self._animated, self._animation_began = subject, now
         if self.speed == math.inf:
             return 1.0
-        fraction = self.speed * (monotonic() - self._animation_began) / ANIMATION_SECONDS
+        fraction = self.speed * (now - self._animation_began) / ANIMATION_SECONDS
         self._is_animating |= fraction < 1
         return min(fraction, 1.0)
 

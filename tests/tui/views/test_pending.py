@@ -62,3 +62,8 @@ def test_at_full_speed_there_is_no_animation():
     pending.speed = math.inf
     pending.begin_frame()
     assert pending.progress("path") == 1 and not pending.is_busy
+
+
+def test_an_animation_starts_at_exactly_zero():
+    """A millionth of a perturbation would be drawn at full contrast."""
+    assert PendingWork().progress("a path") == 0
