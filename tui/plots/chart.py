@@ -14,7 +14,7 @@ from .axes_frame import framed, gutter_width
 from .axis import Axis, to_cells
 from .content import PaneContent, PlotRegion, TerminalStyle
 from .data_area import draw_area
-from .legend import legend_rows, rows_needed
+from .legend import legend_rows, legend_width, rows_needed
 from .marks import ChartDescription, LegendEntry, Mark, Shade
 from .palette import palette
 from .text import crop
@@ -206,7 +206,7 @@ class Chart:
                 rows, chart, layout, name_has_row=self._height >= MIN_HEIGHT_FOR_AXIS_NAME
             )
         if self._top:
-            name = self._y_name() if chart.legend else layout.truncate(y.name, layout.width)
+            name = self._y_name(spare=layout.width - legend_width(chart.legend, layout))
             is_repeated = chart.legend and title.lower().startswith(y.name.lower())
             rows = legend_rows("" if is_repeated else name, chart.legend, layout, self._top) + rows
         region = PlotRegion(
@@ -223,8 +223,9 @@ class Chart:
             charts=((chart,),),
         )
 
-    def _y_name(self) -> str:
-        return self._layout.truncate(self.y.name, max(self._layout.width // 3, 12))
+    def _y_name(self, spare: int = 0) -> str:
+        """Cut the name to its share of the legend's row, or to what the legend leaves."""
+        return self._layout.truncate(self.y.name, max(self._layout.width // 3, 12, spare))
 
 
 def _arrays(x: ArrayLike, y: ArrayLike) -> tuple[Floats, Floats]:

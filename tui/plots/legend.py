@@ -24,13 +24,18 @@ def rows_needed(heading: str, labels: Sequence[str], layout: TextLayout) -> int:
     return rows
 
 
+def legend_width(entries: Sequence[LegendEntry], layout: TextLayout) -> int:
+    """Return the width of the entries in one row, with their whole labels."""
+    return sum(cell_len(layout.text(sample + label)) + 3 for sample, _, label in entries)
+
+
 def legend_rows(
     heading: str, entries: Sequence[LegendEntry], layout: TextLayout, n_rows: int = 1
 ) -> list[Row]:
     """Lay out a heading and then the entries. Those that do not fit are counted, as "+2 more"."""
     muted = palette(layout.terminal).muted
     rooms = [layout.width - cell_len(heading), *[layout.width] * (n_rows - 1)]
-    whole = sum(cell_len(layout.text(sample + label)) + 3 for sample, _, label in entries)
+    whole = legend_width(entries, layout)
     longest = max(MIN_LABEL_WIDTH, sum(rooms) // max(len(entries), 1) - KEY_WIDTH)
     limit = whole if whole <= sum(rooms) else longest
     waiting: list[Row] = [

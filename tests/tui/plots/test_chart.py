@@ -129,6 +129,16 @@ def test_a_legend_counts_the_entries_that_it_leaves_out():
     assert legend.endswith(f"+{9 - legend.count('series')} more")
 
 
+@pytest.mark.parametrize(("label", "is_whole"), [("now", True), ("a long label " * 3, False)])
+def test_the_y_axis_name_takes_the_room_that_the_legend_leaves(label, is_whole):
+    name = "virginica: weight of petal_width (scaled)"
+    chart = Chart(TerminalStyle(), 76, 14, Axis(0, 1, "x"), Axis(0, 1, name))
+    chart.points(0.5, 0.5, "●", "", label)
+    legend = chart.render("").text().splitlines()[0]
+    assert label.strip() in legend
+    assert (name in legend) == is_whole
+
+
 def test_a_bar_fills_the_cells_between_its_edges():
     chart = unit_chart()
     chart.bars([0.25, 0.5], [0, 0.5], "red")

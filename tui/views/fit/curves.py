@@ -50,7 +50,7 @@ class Curve(OverOneColumn):
         return across, replace(up, low=float(up.value(low)), high=float(up.value(high)))
 
     def title(self, prediction: Prediction) -> str:
-        return with_equation(self.slice.title("Fit"), self.context, self.width)
+        return with_equation(self.slice_title("Fit"), self.context, self.width)
 
     def line_cells(self, prediction: Prediction) -> Mask:
         return cells_under(self.chart, self.x, prediction.values)
@@ -91,7 +91,7 @@ class ProbabilityCurves(OverOneColumn):
 
     def title(self, prediction: Prediction) -> str:
         subject = "Decision" if prediction.probabilities is None else "Probability"
-        return with_equation(self.slice.title(subject), self.context, self.width)
+        return with_equation(self.slice_title(subject), self.context, self.width)
 
     def line_cells(self, prediction: Prediction) -> Mask:
         """The points lie along the top and the bottom, so they cover nothing that matters."""

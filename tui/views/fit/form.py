@@ -9,6 +9,7 @@ from fitscope.solvers.core.contract import Prediction
 
 from ...plots.axis import Axis
 from ...plots.chart import Chart
+from ..captions import first_that_fits
 from ..context import ViewContext
 from .crowding import Mask
 from .feature_slice import FeatureSlice
@@ -63,6 +64,13 @@ class Form(ABC):
             "residuals" in self.overlays and "residuals" in self.context.options.overlays
         )
         return has_residuals and self.chart.rows < MIN_ROWS_FOR_RESIDUALS
+
+    def slice_title(self, subject: str) -> str:
+        """Say if the plot is a slice, and where there is room, how many columns are held fixed."""
+        whole = self.slice.title(subject)
+        if whole == subject or self.context.options.is_panel:  # panels share one wide title
+            return whole
+        return first_that_fits(self.context, self.width, whole, f"{subject} (slice)")
 
     @abstractmethod
     def title(self, prediction: Prediction) -> str: ...

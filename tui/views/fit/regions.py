@@ -68,7 +68,7 @@ class Regions(_OverTwoColumns):
         return has_more_lines and n_points > self.chart.rows * self.chart.columns / CELLS_PER_POINT
 
     def title(self, prediction: Prediction) -> str:
-        return self.slice.title("Decision regions")
+        return self.slice_title("Decision regions")
 
     def _levels(self, prediction: Prediction, shape: tuple[int, int]) -> Ints:
         classes: Ints = resampled(self._class_scores(prediction)[1], *shape).argmax(axis=0)
@@ -166,7 +166,7 @@ class Contours(_OverTwoColumns):
     overlays = ("truth",)
 
     def title(self, prediction: Prediction) -> str:
-        subject = self.slice.title(f"Predicted {self.slice.data.target.name}")
+        subject = self.slice_title(f"Predicted {self.slice.data.target.name}")
         return with_equation(subject, self.context, self.width)
 
     def draw_model(self, prediction: Prediction, *, among_dots: bool) -> None:

@@ -94,7 +94,7 @@ class Scatter:
         if style == "markers" and self.held_out.any():
             self.chart.add_legend(palette.marker(0, hollow=True), palette.muted, "validation")
         if style == "dots" and self._yields_to_lines and not self.context.is_untrained:
-            self.chart.add_legend("", "", "lines hide some dots")
+            self.chart.add_legend("", "", "lines cover dots")
 
     def _draw_markers(self) -> None:
         chart, palette = self.chart, self.context.palette

@@ -7,6 +7,7 @@ import numpy as np
 from fitscope.solvers.common.data import Floats
 
 from ...plots.content import PaneContent, PlotRegion
+from ..captions import capitalised
 from ..context import ViewContext
 from ..formatting import cell_text
 from ..options import Drawing
@@ -105,6 +106,9 @@ def _draw_answer(
         for line, part in enumerate(context.text_layout(width).wrapped(text, width), first_row):
             chart.text(left, line, part, muted)
 
+    def fitting(long: str, short: str) -> str:
+        return long if len(long) <= width else short
+
     if context.is_untrained:
         return explain("The model has not been trained yet.", top)
     if model.status == "diverged":
@@ -114,15 +118,18 @@ def _draw_answer(
         (model.steps, model.status, row.tobytes()),
         lambda: evidence_of(model, row[None], model.predict_encoded(row[None])),
     )
-    answer = cell_text(evidence.predicted[0], model.target)
-    chart.text(left, top, f"Predicts {answer}{' for a blank image' * is_blank}", "bold", width)
+    answer = f"Predicts {cell_text(evidence.predicted[0], model.target)}"
+    if is_blank:
+        answer = fitting(f"{answer} for a blank image", f"{answer} if blank")
+    chart.text(left, top, answer, "bold", width)
     n_classes = len(model.target.categories)
     if evidence.by_class is None:
         return explain("This model gives no probabilities or scores." * bool(n_classes), top + 2)
     has_heading = evidence.name == "score" or height != n_classes + 1
     if has_heading:
         which = "each class" if n_classes <= height - 2 else f"the top {height - 2} of {n_classes}"
-        chart.text(left, top + 1, f"The {evidence.name} of {which}", muted, width)
+        heading = fitting(f"The {evidence.name} of {which}", f"{evidence.name}, {which}")
+        chart.text(left, top + 1, capitalised(heading), muted, width)
     used = 1 + has_heading + (height > n_classes + 2)
     cells = left, top + used, width, height - used
     return draw_bars(chart, context.model.target.categories, evidence, 0, cells)

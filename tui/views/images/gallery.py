@@ -83,6 +83,7 @@ def _title(context: ViewContext, ranked: Ranking, page: range, notes: list[str],
             f"{name.title()} {place}{sample}, {mistakes} first (✗ true→predicted)",
             f"{place}{sample}, {mistakes} (✗ true→predicted)",
             f"{mistakes}{sample} (✗ true→predicted)",
+            f"{mistakes}{sample}",
         ]
     else:
         wordings = [

@@ -49,8 +49,9 @@ def draw_bars(
     start = left + name_width + value_width + 2
     if any(headings):
         diagram.text(left, top, layout.truncate(headings[0], width), muted)
-        second = layout.truncate(headings[1], width - name_width - 1)
-        diagram.text(left + name_width + 1, top, second, muted)
+        # A long heading starts left of its column, as far as the first one leaves room.
+        indent = min(name_width + 1, max(width - len(headings[1]), len(headings[0]) + 1))
+        diagram.text(left + indent, top, layout.truncate(headings[1], width - indent), muted)
         top += 1
     rows = range(top, top + pitch * len(bars), pitch)
     for row, name, bar in zip(rows, names, bars, strict=True):

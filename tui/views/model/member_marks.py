@@ -18,6 +18,7 @@ from fitscope.solvers.core.contract import Predictor
 
 from ...plots.chart import Chart
 from ...plots.content import PaneContent
+from ..captions import first_that_fits
 from ..context import ViewContext
 from ..fit.feature_slice import FeatureSlice, feature_slice_of
 from ..fit.pane import fit_pane
@@ -52,7 +53,9 @@ def _own_fit(
     elif isinstance(stepper, HasBootstrapSamples):
         counts = context.cached("bootstrap", index, lambda: stepper.bootstrap_counts(index))
         annotate, marks_rows = partial(_mark_bootstrap, counts), True
-        caption = f"{np.count_nonzero(counts):,} of {len(counts):,} drawn; tiny dots were not"
+        drawn = f"{np.count_nonzero(counts):,} of {len(counts):,}"
+        wordings = f"{drawn} drawn; tiny dots were not", f"its sample: {drawn} rows"
+        caption = first_that_fits(context, width, *wordings)
     elif isinstance(stepper, HasBoostingWeights):
         annotate, marks_rows = partial(_mark_weights, stepper, index), True
         is_equal = not index and context.run.problem.sample_weight is None

@@ -159,7 +159,7 @@ def _pages(diagram: NetworkDiagram, network: NetworkReader, column: Column) -> l
         return []
     row = body_rows(diagram.height).stop - 1
     diagram.target(column.left, row, column.stack.columns, 1, (column.layer, units.stop % n_units))
-    shown = f"{units.start + 1}–{units.stop}"
+    shown = f"{units.start + 1}–{units.stop}" if len(units) > 1 else str(units.stop)
     wordings = f"{shown} of {n_units}", f"{shown}/{n_units}", f"+{n_units - len(units)}"
     return [(text, diagram.palette.muted) for text in wordings]
 

@@ -9,6 +9,7 @@ from fitscope.solvers.studies.grid import format_value
 from fitscope.solvers.studies.result import Row as ResultRow
 
 from ...plots.chart import Chart
+from ...plots.legend import MIN_LABEL_WIDTH
 from ...plots.marks import LegendEntry
 from ...plots.palette import Palette
 
@@ -50,11 +51,8 @@ def failure_legend(rows: Sequence[ResultRow], colours: Palette) -> list[LegendEn
 
 
 def mark_best(chart: Chart, x: float, y: float, value: object) -> None:
-    """Mark the best row, and name its value in the legend."""
-    chart.points(
-        x,
-        y,
-        chart.palette.symbol("★", "*"),
-        chart.palette.strong,
-        f"best: {chart.x.name} {format_value(value)}",
-    )
+    """Mark the best row, and give its value in the legend, without a name that could cut it off."""
+    label = f"best: {chart.x.name} {format_value(value)}"
+    if len(label) > MIN_LABEL_WIDTH:
+        label = f"best: {format_value(value)}"
+    chart.points(x, y, chart.palette.symbol("★", "*"), chart.palette.strong, label)

@@ -22,12 +22,14 @@ def in_place_of(figure: str, context: ViewContext, width: int, height: int) -> P
     else:
         reason = f"No optimizer moves weights in {settings.model_spec.name}"
         remedy = f"Choose the model {'logistic' if settings.n_classes else 'linear'} to see one."
-    message = f"{reason}, so it has no {figure}. {remedy}"
+    lack = f"{reason}, so it has no {figure}."
+    message = f"{lack} {remedy}"
     if context.is_untrained:
         return notice(figure.capitalize(), message, layout, height)
 
     has_room = height >= MIN_HEIGHT_FOR_NOTE and not context.options.is_panel
-    note = layout.paragraph(message, context.palette.muted)[: height // 4] if has_room else []
+    notes = (layout.paragraph(text, context.palette.muted) for text in (message, lack))
+    note = next((rows for rows in notes if has_room and len(rows) <= height // 4), [])
     if settings.steps.iterative:
         content = curves_by_step(context, width, height - len(note), objective=True)
     else:

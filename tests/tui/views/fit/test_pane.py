@@ -68,6 +68,11 @@ def test_many_features_are_sliced_through_those_that_best_separate_the_classes()
     assert "2 held fixed" in content.title
 
 
+def test_a_narrow_slice_has_a_title_that_fits():
+    content = draw("fit", context_of(values={"data.name": "iris"}), 36, 16)
+    assert content.title == "Decision regions (slice)"
+
+
 def test_a_diverged_line_is_reported_as_off_the_plot():
     assert "off the plot" in draw("fit", context_of("line-diverges"), 60, 20).text()
 

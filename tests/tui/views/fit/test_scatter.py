@@ -101,3 +101,10 @@ def test_the_legend_says_if_many_rows_lack_a_value_on_an_axis(tmp_path):
     (tmp_path / "t.csv").write_text("\n".join(["x,y", *rows]))
     context = context_of(values={"data.file": str(tmp_path / "t.csv")})
     assert "25% missing, not drawn" in draw("fit", context, 76, 13).text()
+
+
+def test_a_full_legend_does_not_cut_the_note_on_covered_dots():
+    context = context_of("quadratic", {"data.rows": 400, "data.validation": 0.5})
+    legends = [draw("fit", context, width, 13).text().splitlines()[0] for width in range(48, 64, 2)]
+    assert "lines cover dots" in legends[-1]
+    assert not any("…" in legend for legend in legends)

@@ -56,3 +56,9 @@ def test_centring_moves_all_of_the_ink():
     moved = centred(ink, np.array([14.0, 14.0]))
     np.testing.assert_allclose(centre_of_mass(moved), 14, atol=0.5)
     assert moved.sum() == pytest.approx(ink.sum())
+
+
+def test_the_headings_beside_a_large_drawing_are_whole(digits):
+    text = draw("drawing", digits(), 85, 32).text()
+    assert " if blank" in text
+    assert "Probability, each class" in text

@@ -111,3 +111,7 @@ def test_each_pane_keeps_to_its_room(digits, terminal, size):
 @pytest.mark.parametrize("pane", IMAGE_PANES[1:])
 def test_other_data_gets_a_sentence(digits, pane):
     assert "data.image" in draw(pane, digits({"data.name": "moons"}, 0), 76, 16).text()
+
+
+def test_a_narrow_gallerys_title_fits_its_border(digits):
+    assert re.fullmatch(r"\d+ mistakes", draw("fit", digits(), 28, 16).title)

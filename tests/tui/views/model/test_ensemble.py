@@ -83,3 +83,8 @@ def test_a_few_voters_show_how_many_are_wrong_on_each_row():
     for wrong in range(4):
         assert re.search(f"{wrong} of 3 +{np.sum(n_wrong == wrong)} ", text)
     assert "Members wrong" not in draw("model", context, 36, 10).text()
+
+
+def test_a_narrow_members_caption_fits_its_border():
+    context = context_of("moons-bagging", FEW, selected=(2,), show_selection=True)
+    assert re.fullmatch(r"its sample: \d+ of 240 rows", draw("fit", context, 36, 16).caption)

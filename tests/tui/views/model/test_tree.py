@@ -132,3 +132,8 @@ def test_a_threshold_between_whole_numbers_is_not_rounded_onto_one(tmp_path):
     (tmp_path / "t.csv").write_text("\n".join(["x,kind", *rows]))
     values = {"data.file": str(tmp_path / "t.csv"), "data.validation": 0, "model.name": "tree"}
     assert "x ≤ 2199.5" in draw("model", context_of(values=values), 38, 16).text()
+
+
+def test_long_conditions_leave_the_gains_unit_whole():
+    values = {"data.name": "penguins", "model.name": "tree", "model.criterion": "entropy"}
+    assert "gain (bits)" in draw("model", context_of(None, values), 76, 15).text()

@@ -192,3 +192,8 @@ def test_rows_on_an_ascii_map_do_not_look_like_lines():
     context = viewed(trained("moons", 4, 2), terminal=TerminalStyle(ascii=True))
     text = draw("neuron", context, 30, 17).text()
     assert text.count("+") > 20 and not set(text) & set("/|\\")
+
+
+def test_a_page_of_one_unit_is_not_named_as_a_range():
+    context = context_of(None, {"data.name": "digits", "model.name": "mlp"}, steps=1)
+    assert " 1 of 64" in draw("model", context, 40, 11).text()

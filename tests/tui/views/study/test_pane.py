@@ -110,7 +110,7 @@ def test_a_map_too_large_for_its_cells_still_shows_the_best():
         (
             "find-learning-rate",
             [
-                "best: learning rate 0.252",
+                "best: 0.252",
                 "best learning_rate 0.252: train MSE",
                 "✗ diverged",
                 "learning rate\n",
@@ -127,6 +127,10 @@ def test_a_map_too_large_for_its_cells_still_shows_the_best():
 )
 def test_a_plot_names_what_it_shows(name, words):
     assert [word for word in words if word not in text(name)] == []
+
+
+def test_the_best_value_is_whole_in_a_full_legend():
+    assert "★ best: 0.252  ✗ diverged" in text("find-learning-rate", 76, 16)
 
 
 def test_the_table_has_each_fold_then_the_mean_and_spread():

@@ -109,3 +109,8 @@ def test_a_previous_run_that_diverged_does_not_fill_the_surface():
     diverged = Trace("before", context_of("line-diverges").run.history, False, True)
     content = draw("surface", context_of("line-descent", traces=(diverged,)), 76, 15)
     assert len(places_of(content, lambda character, _: is_dots(character))) < 76 * 15 / 6
+
+
+@pytest.mark.parametrize(("width", "end"), [(76, "to see one."), (40, "has no surface.")])
+def test_the_note_on_a_model_without_weights_ends_with_a_whole_sentence(width, end):
+    assert draw("surface", context_of("iris-tree"), width, 11).text().rstrip().endswith(end)
