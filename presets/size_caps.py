@@ -4,7 +4,7 @@ from fitscope.solvers.common.errors import InputError
 from fitscope.solvers.common.parameters import Section
 from fitscope.solvers.core.settings import Settings
 
-MAX_ROWS, MAX_COLUMNS = 20_000, 200
+MAX_ROWS, MAX_COLUMNS, MAX_CELLS = 20_000, 1_000, 10_000_000
 MAX_MEMBERS, MAX_UNITS = 1_000, 1_000
 
 are_enforced = False
@@ -15,6 +15,8 @@ def check_data_size(section: Section) -> None:
     """Raise InputError if a checked data section generates too much, or would write a spool."""
     _check(section.get("rows", 0), MAX_ROWS, "rows", "data.rows")
     _check(section.get("columns", 0), MAX_COLUMNS, "columns", "data.columns")
+    n_cells = section.get("rows", 0) * section.get("columns", 0)
+    _check(n_cells, MAX_CELLS, "cells", "data.rows or data.columns")
     if section.get("stream"):
         raise InputError("A kiosk writes no files, which data.stream needs. Leave it off.")
 

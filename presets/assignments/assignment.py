@@ -5,6 +5,7 @@ from contextlib import suppress
 from dataclasses import dataclass, replace
 from typing import Any
 
+from fitscope.solvers.attacks.config import CONFIGS as ATTACKS
 from fitscope.solvers.common.errors import InputError
 from fitscope.solvers.common.parameters import read_section
 from fitscope.solvers.core.settings import SECTIONS
@@ -48,6 +49,14 @@ class Assignment:
     def is_free(self, key: str) -> bool:
         return covers(self.free, key)
 
+    def is_fixed(self, key: str) -> bool:
+        return not (self.is_free(key) or self._is_ignored(key))
+
+    def _is_ignored(self, key: str) -> bool:
+        """Return whether a key has no bearing on what is graded."""
+        unchecked = () if self.needs_study else ("study", "attack")
+        return key.partition(".")[0] in (*ALWAYS_FREE, "assignment", *unchecked)
+
     def awaits_grading(self, expectation: Expectation) -> bool:
         """Return whether a check is of test rows, and this copy has none."""
         if "test" not in expectation.name.split(".")[:2] or expectation.origin == "setting":
@@ -56,9 +65,19 @@ class Assignment:
         return not (values.get("data.test") or values["data.test_file"])
 
     def submission(self, experiment: Experiment) -> Experiment:
-        """Return what a student hands in: the free keys, under the assignment's title."""
+        """Return the least that a student can hand in: the free keys, under the title."""
         title = self.experiment.title or "Submission"
         return experiment_of({"title": title} | self._free_keys(experiment))
+
+    def whole_submission(self, experiment: Experiment) -> Experiment:
+        """Return a submission that also opens as this assignment, with the student's settings."""
+        graded, own = self.graded(experiment), self.experiment
+        dropped = stated_keys(own.tables).keys() - stated_keys(graded.tables).keys()
+        sections = {key.partition(".")[0] for key in dropped if self.is_fixed(key)}
+        handout = {name: own.section(name) for name in SECTIONS if name in sections}
+        section = {**own.section("assignment"), **({"handout": handout} if handout else {})}
+        title = own.title or "Submission"
+        return Experiment({"title": title, **graded.tables, "assignment": section})
 
     def graded(self, experiment: Experiment) -> Experiment:
         """Return what is run for an experiment: its free keys, and this copy's fixed ones.
@@ -73,7 +92,9 @@ class Assignment:
 
     def completed(self, submission: Experiment) -> Experiment:
         """Return a submission with this copy's value for each fixed key that it omits."""
-        stated = {k: v for k, v in stated_keys(submission.tables).items() if not _is_ignored(k)}
+        stated = {
+            k: v for k, v in stated_keys(submission.tables).items() if not self._is_ignored(k)
+        }
         filled = stated_keys(self.graded(submission).tables)
         for key in _CHOICES:
             if key in stated and not self.is_free(key):
@@ -91,9 +112,7 @@ class Assignment:
         graded = self.graded(experiment)
         stated, own = stated_keys(experiment.tables), stated_keys(graded.tables)
         suspects = [
-            key
-            for key in stated | own
-            if not (self.is_free(key) or _is_ignored(key)) and stated.get(key) != own.get(key)
+            key for key in stated | own if self.is_fixed(key) and stated.get(key) != own.get(key)
         ]
         of_solver = [key for key in suspects if key.partition(".")[0] in SECTIONS]
         general = [key for key in suspects if key not in of_solver]
@@ -130,7 +149,7 @@ class Assignment:
 
     def _free_keys(self, experiment: Experiment) -> dict[str, Any]:
         stated = stated_keys(experiment.tables)
-        return {k: v for k, v in stated.items() if self.is_free(k) and not _is_ignored(k)}
+        return {k: v for k, v in stated.items() if self.is_free(k) and not self._is_ignored(k)}
 
     def _after_choice(self, keys: dict[str, Any], key: str, choice: Any) -> dict[str, Any]:
         """Drop those of this copy's keys that another model, optimizer or the like lacks."""
@@ -206,14 +225,16 @@ def assignment_in(experiment: Experiment) -> Assignment | None:
     for expectation in expectations:
         if expectation.needs_study:
             check_study_kind(expectation, experiment.study_kind, source)
+    if "study" in section["free"] and experiment.study_kind in ATTACKS:
+        raise InputError(
+            "A free study would let a student attack another model than the one handed in. "
+            "Remove study from assignment.free, or name single keys of it."
+        )
+    handout = {name: table for name, table in section["handout"].items() if name in SECTIONS}
+    experiment = Experiment({**experiment.tables, **handout})
     seed = None if section["student_seed"] == "any" else section["student_seed"]
     limits = section["seconds"], section["memory"]
     return Assignment(experiment, section["task"], section["free"], expectations, *limits, seed)
-
-
-def _is_ignored(key: str) -> bool:
-    """Return whether a key has no bearing on what is graded."""
-    return key.partition(".")[0] in (*ALWAYS_FREE, "assignment")
 
 
 def _changed_in_general(

@@ -18,6 +18,7 @@ _OF_DATA_SECTION = tuple(
     f"data.{name}"
     for name in ("features", "exclude", "derive", "text", "words", "categories", "target_transform")
 )
+_DEFENCES = ("attack.defence", "attack.trim")  # the other keys could weaken the attacker
 _RUNS = "study.runs"
 _TYPED_WEIGHTS = "optimizer.weights"
 
@@ -34,7 +35,8 @@ def covers(free: Sequence[str], key: str) -> bool:
     if is_within(key, _TYPED_WEIGHTS) or f".{_TYPED_WEIGHTS}." in f"{key}.":
         return _TYPED_WEIGHTS in free or key in free
     is_left_out = key == "study.kind" or (
-        is_within(key, "data") and not any(is_within(key, name) for name in _OF_DATA_SECTION)
+        key.partition(".")[0] in ("data", "attack")
+        and not any(is_within(key, name) for name in (*_OF_DATA_SECTION, *_DEFENCES))
     )
     return any(is_within(key, name) and ("." in name or not is_left_out) for name in free)
 

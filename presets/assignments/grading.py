@@ -6,8 +6,6 @@ from dataclasses import dataclass, replace
 from pathlib import Path
 from typing import Any
 
-import numpy as np
-
 from fitscope.solvers.common.errors import InputError
 from fitscope.solvers.evaluation.metrics import metrics_of
 
@@ -16,7 +14,6 @@ from ..experiment import Experiment
 from ..preparation import SETS, PreparedExperiment, prepare
 from .assignment import Assignment
 from .effective import experiment_of, stated_keys
-from .freedom import frees_rows
 
 MAX_KEYS_NAMED = 8
 MAX_MESSAGE = 1000
@@ -99,23 +96,6 @@ def without_teachers_keys(
     if own.get("data.test_file"):
         unused += [key for key in ("data.test_file", "data.test") if stated.pop(key, None)]
     return experiment_of(stated), unused
-
-
-def check_same_target(
-    assignment: Assignment, prepared: PreparedExperiment, own: PreparedExperiment
-) -> None:
-    """Refuse free keys that change what is scored, as by excluding or deriving the target."""
-    data, wanted = prepared.source.data, own.source.data
-    is_same = (
-        (data.target.name, data.task) == (wanted.target.name, wanted.task)
-        and np.array_equal(data.y, wanted.y)
-        and np.array_equal(np.asarray(data.sample_weight), np.asarray(wanted.sample_weight))
-    )
-    if not (is_same or frees_rows(assignment.free)):
-        raise InputError(
-            "Its data keys change data.target or data.weights, which the assignment fixes. "
-            f"Leave those columns as they are: the target is {wanted.target.name}."
-        )
 
 
 def _read_seed(value: Any) -> int | None:

@@ -25,4 +25,10 @@ ASSIGNMENT = (
         low=0,
         words=("any",),
     ),
+    Parameter(
+        "handout",
+        "table",
+        {},
+        "Written into a submission: the handout's sections whose fixed keys it has dropped.",
+    ),
 )

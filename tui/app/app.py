@@ -91,6 +91,7 @@ class FitscopeApp(App[None]):
         self.input_queue = InputQueue(self, self._deliver_input)
         self._job_control = JobControl(self, self._connection, limiter)
         self._refresh_timeout: Timer | None = None
+        self._may_quit = self._is_unsaved = False
         self._screen_lock = asyncio.Lock()  # no input may reach a screen that is being replaced
         idle_seconds = kiosk.idle_seconds if kiosk else 0
         self._idle_timer = IdleTimer(self, idle_seconds, self._warn, self.return_to_start)
@@ -138,7 +139,7 @@ class FitscopeApp(App[None]):
 
     def _warn(self, text: str) -> None:
         if isinstance(self.screen, Dialog):  # which may cover the message line
-            self.screen.show_note(text, is_error=True)
+            self.screen.warn(text)
         self.session.notify(text, failed=True)
 
     async def on_main_screen_start_again(self) -> None:
@@ -190,7 +191,10 @@ class FitscopeApp(App[None]):
         async with self._screen_lock:
             if isinstance(event, events.Key | events.MouseDown):
                 self.main_screen.before_input()
+                self._may_quit &= isinstance(event, events.MouseDown) or event.key == "q"
             if not isinstance(event, events.MouseMove):
+                if self._idle_timer.has_warned and isinstance(self.screen, Dialog):
+                    self.screen.show_hints()
                 self._idle_timer.restart()
             await super().on_event(event)
 
@@ -223,6 +227,12 @@ class FitscopeApp(App[None]):
         if not self.is_headless:
             self._job_control.suspend_job()
 
+    def action_confirm_quit(self) -> None:
+        if self.session.has_unsaved_answer and not self._may_quit:
+            self._may_quit = True
+            raise InputError("Your answer is not saved. Press e to save it, or q again to quit.")
+        self._quit(0)
+
     async def action_quit(self) -> None:
         self._quit(0)
 
@@ -233,6 +243,16 @@ class FitscopeApp(App[None]):
 
         self._connection.close()
         self.run_worker(exit_after_last_ack())
+
+    def on_session_exported(self) -> None:
+        self._report_unsaved()
+
+    def _report_unsaved(self) -> None:
+        """Tell a browser's page, through its title, whether to ask before it is closed."""
+        is_unsaved = self._is_in_browser and self.session.has_unsaved_answer
+        if self._driver and is_unsaved != self._is_unsaved:
+            self._is_unsaved = is_unsaved
+            self._driver.write(f"\x1b]2;fitscope{' (unsaved)' * is_unsaved}\x07")
 
     # Flow control ---------------------------------------------------------------------------------
 
@@ -245,6 +265,7 @@ class FitscopeApp(App[None]):
 
     def on_worker_reply(self, message: WorkerReply) -> None:
         """Ask for the next frame, now that the main screen has taken this one."""
+        self._report_unsaved()
         if not isinstance(message.reply, FrameReady):
             return
         if not self._limiter.remote:

@@ -20,15 +20,23 @@ class IdleTimer:
     ) -> None:
         self._owner, self._seconds, self._warn, self._expire = owner, seconds, warn, expire
         self._timers: list[Timer] = []
+        self.has_warned = False
 
     def restart(self) -> None:
+        self.has_warned = False
         for timer in self._timers:
             timer.stop()
         if not self._seconds:
             return
         notice = min(WARNING_SECONDS, self._seconds / 2)
-        text = f"Press any key to keep your work, or fitscope starts again in {notice:g} s."
+
+        def warn() -> None:
+            self.has_warned = True
+            self._warn(
+                f"Press any key to keep your work, or fitscope starts again in {notice:g} s."
+            )
+
         self._timers = [
-            self._owner.set_timer(self._seconds - notice, lambda: self._warn(text)),
+            self._owner.set_timer(self._seconds - notice, warn),
             self._owner.set_timer(self._seconds, self._expire),
         ]

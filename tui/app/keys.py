@@ -147,7 +147,7 @@ APP = (
     Binding(":,ctrl+p", "command_palette", "commands", tooltip="Search every command"),
     Binding("?", "help", "help", tooltip="Help"),
     Binding("ctrl+z", "suspend_process", tooltip="Suspend, until the shell's fg", priority=True),
-    Binding("q", "quit", "quit", tooltip="Quit"),
+    Binding("q", "confirm_quit", "quit", tooltip="Quit"),
     Binding("ctrl+c", "quit", priority=True),
 )
 

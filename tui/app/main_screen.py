@@ -110,8 +110,8 @@ class MainScreen(Screen[None]):
 
     def on_session_changed(self, message: Session.Changed) -> None:
         self.workspace.follow_session(replaced=message.replaced)
-        if message.replaced and (assignment := self.session.assignment) and assignment.free:
-            highlight_setting(self.workspace.form, assignment.free[0])
+        if message.replaced and self.session.assignment:
+            self.workspace.form.field_list.highlight_first_unlocked()
         self.refresh_view()
 
     def on_session_notified(self, message: Session.Notified) -> None:
@@ -272,7 +272,8 @@ class MainScreen(Screen[None]):
             self.workspace.follow_session(replaced=False)
             if winner:
                 session.change(winner)
-            session.notify("This run has the winner's settings. Press e to save its model.")
+            saved = "a submission" if session.assignment else "its model"
+            session.notify(f"This run has the winner's settings. Press e to save {saved}.")
         elif session.remedy:
             session.change(session.remedy)
         else:
@@ -287,6 +288,8 @@ class MainScreen(Screen[None]):
 
     def action_undo(self) -> None:
         self.session.undo()
+        if self.lesson and self.session.assignment:  # which the lesson had replaced
+            self.lesson_panel.open_lesson(None)
 
     def action_copy_command(self) -> None:
         command = command_for(self.session.experiment)

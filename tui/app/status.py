@@ -128,7 +128,7 @@ def run_message(session: Session, lesson: LessonProgress | None) -> StatusMessag
         n_hidden = len(set(status.warnings) - {status.diagnosis.message, status.message})
         hints = filter(None, (f"i: {count(n_hidden, 'warning')}" if n_hidden else "", hint))
         return StatusMessage(status.diagnosis.message, style, " · ".join(hints))
-    if session.view["tab"] == "study":
+    if session.view["tab"] == "study" and session.experiment.get("study.kind"):
         return StatusMessage() if lesson else _study_message(session.experiment.about, status, hint)
     if n_warnings:
         more = f"i: {n_warnings} warnings" if n_warnings > 1 else ""
@@ -152,9 +152,13 @@ def full_messages(session: Session, lesson: LessonProgress | None, recent: list[
     else:
         texts = [*recent, session.experiment.title, session.experiment.about]
     if (assignment := session.assignment) and not lesson:
-        checks = [f"Check: {check.text}." for check in live_checks(assignment, session)]
+        checks = [check.text for check in live_checks(assignment, session)]
         free = f"You may change: {', '.join(assignment.free) or 'nothing'}."
-        texts = [assignment.task, free, *checks, *texts]
+        limits = (
+            f"The grader allows {assignment.seconds:g} s on one core, "
+            f"and {assignment.memory:,} MB of memory."
+        )
+        texts = [assignment.task, *checks, f"{free} {limits}", *texts]
     if (status := session.run_status) and (lesson is None or lesson.revealed):
         diagnosis = status.diagnosis.message if status.diagnosis else ""
         is_in_message = diagnosis.rstrip(".") in status.message

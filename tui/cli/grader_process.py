@@ -14,6 +14,7 @@ from typing import Any, BinaryIO
 
 from fitscope.presets.assignments import grading
 from fitscope.presets.assignments.assignment import Assignment
+from fitscope.presets.assignments.columns import check_columns
 from fitscope.presets.assignments.grading import Grade
 from fitscope.presets.assignments.submissions import read_submission
 from fitscope.presets.data.allowed_tables import allow_only, named_tables
@@ -61,7 +62,7 @@ def _run(
         prepared = prepare_loaded(experiment, loaded.data_section, loaded.source)
     else:
         prepared = prepare(experiment)
-        grading.check_same_target(assignment, prepared, loaded)
+        check_columns(assignment, prepared, loaded)
     run = prepared.start()
     run.advance()
     result = result_json(Result(prepared, run))

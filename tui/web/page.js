@@ -49,6 +49,11 @@ function download(path) {
 }
 
 restart.addEventListener("click", () => location.reload());
+// The app says in its title whether an assignment's answer would be lost.
+terminal.onTitleChange((title) => (document.title = title));
+addEventListener("beforeunload", (event) => {
+  if (notice.hidden && document.title.endsWith("(unsaved)")) event.preventDefault();
+});
 // A browser may keep a page that was left, for its Back button, and that would hold a place.
 addEventListener("pagehide", () => client.socket.close(1000));
 for (const name of ["keydown", "pointerdown"]) {

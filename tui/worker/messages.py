@@ -4,6 +4,7 @@ from collections.abc import Mapping
 from dataclasses import dataclass, field
 from typing import Any, Literal
 
+from fitscope.presets.assignments.assignment import Assignment
 from fitscope.presets.data.loaded_data import ColumnReport
 from fitscope.presets.experiment import Experiment
 from fitscope.solvers.common.data import Column
@@ -31,6 +32,8 @@ class Start:
     """The experiment is unrelated to the last, so the previous run is not drawn beside it."""
     at_end: bool = False
     """Go straight to the end of the run."""
+    assignment: Assignment | None = None
+    """The open assignment, whose rules on columns need the loaded rows."""
 
 
 @dataclass(frozen=True)
@@ -201,6 +204,8 @@ class RunStatus:
     """The metrics so far, while an assignment's small run goes on."""
     study: Mapping[str, Any] | None = None
     """The JSON of a finished study, for an assignment's checks."""
+    study_seconds: float = 0.0
+    study_failed: bool = False
 
 
 @dataclass(frozen=True)

@@ -11,6 +11,7 @@ from typing import Any
 
 import numpy as np
 
+from fitscope.presets.assignments.columns import check_columns
 from fitscope.presets.data.loaded_data import LoadedData
 from fitscope.presets.data.loading import load_data, read_data_section
 from fitscope.presets.experiment import Experiment
@@ -211,6 +212,8 @@ class RequestHandler:
         section, source = self._load(request)
         try:
             prepared = prepare_loaded(request.experiment, section, source)
+            if request.assignment:
+                check_columns(request.assignment, prepared)
             playback = Playback(prepared, paused=paused)
         except InputError as error:
             if source.limits is None:
@@ -262,7 +265,8 @@ class RequestHandler:
                 is_playing = playback.is_playing or self._is_studying(renderer)
                 playback.pause(is_playing if paused is None else paused)
             case messages.Seek(steps, notches, fraction):
-                playback.paused = True
+                # The end of the run has nothing to hold still, and a pause would hold its study.
+                playback.paused = fraction is None or fraction < 1
                 self._seek(playback, playback.step_at(steps, notches, fraction))
             case messages.Pin(keep):
                 if keep:

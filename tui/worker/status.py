@@ -60,6 +60,8 @@ class StatusReporter:
             result=_result(context) if view.with_result and run.ending else None,
             scores=self._scores_so_far(context) if is_assigned and not run.ending else None,
             study=to_json_types(checked.as_json()) if checked else None,
+            study_seconds=study.seconds if study else 0.0,
+            study_failed=study is not None and study.has_failed,
         )
 
     def _scores_so_far(self, context: ViewContext) -> Mapping[str, Any] | None:

@@ -49,6 +49,10 @@ class LiveStudy:
         return study.get("kind") == "compare" and bool(keys) and keeps_objective(keys)
 
     @property
+    def has_failed(self) -> bool:
+        return bool(self._error)
+
+    @property
     def has_work(self) -> bool:
         """Whether `advance` has anything left to do."""
         return self.running

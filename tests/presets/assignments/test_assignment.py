@@ -14,6 +14,7 @@ from fitscope.solvers.common.errors import InputError
 SVM = {"model.name": "svm", "model.C": 10}
 BAGGED = {"model.name": "bagging", "model.base": {"name": "tree", "max_depth": 2}}
 EVASION = {"study.kind": "evasion", "study.grid": {"attack.epsilon": [0, 0.1]}}
+EVASION["assignment.expect"] = ["study.accuracy>0.5"]
 
 
 def make(free, keys=None, expect=("validation.accuracy>=0.9",), **more):
@@ -129,7 +130,28 @@ def test_changed_keys(free, start, values, changed):
     ],
 )
 def test_a_fixed_key_is_found_wherever_a_file_sets_it(text, changed):
-    assert changed_by_file(make(["model", "optimizer", "study"], EVASION), text) == changed
+    free = ["model", "optimizer", "study.grid", "study.runs"]
+    assert changed_by_file(make(free, EVASION), text) == changed
+
+
+def test_a_free_section_cannot_weaken_an_attack():
+    with pytest.raises(InputError, match=r"Remove study from assignment\.free"):
+        make(["study"], EVASION)
+    text = "[attack]\nepsilon = 0\ndefence = 'trim'"
+    assert changed_by_file(make(["attack"], EVASION), text) == ["attack.epsilon"]
+
+
+def test_a_study_that_no_check_needs_changes_nothing():
+    assert changed_by_file(make(["model"]), "[study]\nkind = 'cv'\n[attack]\nepsilon = 1") == []
+
+
+def test_a_submission_reopens_with_the_fixed_keys_that_its_model_lacks():
+    handout = make(["model.name"], SVM)
+    saved = handout.whole_submission(handout.experiment.with_values({"model.name": "knn"}))
+    assert saved.section("model") == {"name": "knn"}
+    assert handout.changed_keys(handout.completed(saved)) == []
+    back = assignment_in(saved).graded(saved.with_values({"model.name": "svm"}))
+    assert back.section("model") == {"name": "svm", "C": 10}
 
 
 @pytest.mark.parametrize("model", ["logistic", "mlp", "svm", "forest", "voting", "adaboost"])

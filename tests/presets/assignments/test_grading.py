@@ -5,7 +5,6 @@ import pytest
 from fitscope.presets.assignments import grading
 from fitscope.presets.assignments.assignment import assignment_in
 from fitscope.presets.experiment import Experiment
-from fitscope.presets.preparation import prepare
 from fitscope.solvers.common.errors import InputError
 
 SECTION = {"task": "Fit it.", "free": ["model", "data"], "expect": ["train.accuracy>0.5"]}
@@ -53,20 +52,6 @@ def test_with_a_student_seed_any_other_is_a_change(seed):
 def test_a_copy_that_could_grade_nothing_is_refused(keys, message):
     with pytest.raises(InputError, match=message):
         grading.check_teachers_copy(copy(keys))
-
-
-def test_free_columns_cannot_change_the_target():
-    data = {"name": "sine", "derive": {"z": "y * 2"}, "target": "z", "features": ["x"]}
-    assignment = copy({"data": data})
-    own = prepare(assignment.experiment)
-
-    def check(data):
-        prepared = prepare(assignment.graded(Experiment({"data": data})))
-        grading.check_same_target(assignment, prepared, own)
-
-    check({"derive": {"z": "y * 2", "square": "x * x"}, "features": ["x", "square"]})
-    with pytest.raises(InputError, match=r"change data\.target"):
-        check({"derive": {"z": "y / 1000"}, "features": ["x"]})
 
 
 def test_a_message_names_no_path_of_the_teacher_s():

@@ -80,7 +80,7 @@ async def test_a_check_of_a_study_waits_for_it_and_then_stays():
     settings = MARKED_UP | {"study.kind": "cv"}
     settings["assignment.expect"] = ["study.validation.accuracy>=0.5"]
     async with run_app(settings) as user:
-        await user.wait_for("5 runs the study")
+        await user.wait_for("press 5 to run")
         await user.press("5")
         await user.wait_for("1 of 1 check met")
         await user.press("1")
@@ -91,4 +91,31 @@ async def test_a_check_of_a_study_waits_for_it_and_then_stays():
         assert "The assignment fixes study.kind" in user.text
         await user.press("escape")
         await user.edit("model.k", "7")
-        await user.wait_for("5 runs the study")
+        await user.wait_for("press 5 to run")
+
+
+async def test_a_table_s_assignment_refuses_what_the_grader_would_and_keeps_the_work(
+    table, tmp_path
+):
+    settings = {"data.file": str(table), "data.target": "cc", "data.features": ["aa", "bb"]}
+    settings |= {"assignment.task": "Fit it.", "assignment.free": ["data.derive"]}
+    settings |= {"assignment.expect": ["train.r2>0"], "assignment.seconds": 1e-9}
+    async with run_app(settings) as user:
+        await user.wait_for("✗ time ≤ 1e-09 s")
+        await user.edit("data.derive", "cc = cc * 2")
+        await user.wait_for("Leave the target, cc, as it is")
+        await user.edit("data.derive", "aa = log(aa)")
+        await user.wait_for("✓ training R² > 0")
+        await user.press("q")
+        await user.wait_for("Your answer is not saved")
+        await user.press("g")
+        await user.choose("svm")
+        await user.press("u")
+        await user.wait_for("Fit it.")
+        await user.press("e", "enter")
+        await user.choose("handed-in/ada")
+        await user.press("q")
+        await user.pilot.pause()
+        assert user.app.return_code == 0
+    assert 'file = "../my [b]table.csv"' in (tmp_path / "handed-in" / "ada.toml").read_text()
+    assert load_preset("handed-in/ada.toml").get("data.derive") == {"aa": "log(aa)"}

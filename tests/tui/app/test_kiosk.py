@@ -87,8 +87,11 @@ async def test_an_idle_visitor_is_warned_and_then_everything_returns_to_the_star
         app, first_worker = user.app, user.session.connection.worker
         await user.press("k", "T", "R", "4", "+", "g")
         await user.choose("svm")
-        app._idle_timer._seconds = 1
         await user.press("?")
+        app._idle_timer._timers[0]._callback()  # the warning, which the dialog must not hide
+        await user.wait_for("Press any key to keep your work")
+        app._idle_timer._seconds = 0.5
+        await user.press("down")
         await user.wait_for(lambda: app.session is not user.session and app.session.frame)
         user = type(user)(user.pilot)
         await user.wait_for_frame()
@@ -120,7 +123,7 @@ async def test_a_browser_gets_each_export_as_a_download_and_nothing_is_written(t
             await user.wait_for(lambda n_sent=n_sent: len(sent) > n_sent)
     assert files_under(tmp_path) == before
     content = {name: file.read() for name, file in sent.items()}
-    assert tomllib.loads(content["my-preset.toml"].decode())["data"] == {"file": str(table)}
+    assert tomllib.loads(content["my-preset.toml"].decode())["data"] == {"file": table.name}
     assert b"sklearn" in content["experiment.py"]
     assert b"<svg" in content["figure.svg"] and b"<svg" in content["fitscope.svg"]
     assert content["predictions.csv"].count(b"\n") == 61

@@ -63,3 +63,9 @@ def test_without_a_study_each_kind_is_offered_with_a_preset_that_shows_it():
         question, preset = QUESTIONS[kind]
         assert any(question in line and line.endswith(preset) for line in text.splitlines())
         assert load_preset(preset).get("study.kind") == kind
+
+
+def test_going_to_the_end_of_the_run_does_not_hold_its_study():
+    app = AppStandIn("study")
+    app.send(messages.Start(1, load_preset("svm-grid")))
+    assert app.ask(messages.Seek(fraction=1)).run_status.study_progress is None

@@ -47,6 +47,14 @@ class Dialog(ModalScreen[None]):
         self.note.update(literal(self, text), layout=self.note.styles.is_auto_height)
         self.note.set_class(is_error, "-error")
 
+    def warn(self, text: str) -> None:
+        """Show this in place of the key hints, until the next key."""
+        self.query_one("#dialog").border_subtitle = literal(self, (text, "bold $warning"))
+
+    def show_hints(self) -> None:
+        for box in self.query("#dialog"):
+            box.border_subtitle = literal(self, self.KEY_HINTS)
+
     def submit(self, accept: Accept[AnswerT], answer: AnswerT) -> None:
         """Close if the answer is accepted, and otherwise show why it is not."""
         if not self.is_active:

@@ -1,6 +1,7 @@
 """A kiosk's exports. It writes no file: a browser gets a download, and a terminal the text."""
 
 from io import BytesIO
+from pathlib import Path
 
 from textual.app import App
 
@@ -29,14 +30,16 @@ def download_dialog(session: Session, screenshot: str) -> Dialog:
 
     def export(kind: str) -> Dialog | None:
         name = KINDS[kind][0]
+        if kind in ("submission", "preset"):
+            session.last_saved = session.experiment
         match kind:
             case "submission" if session.assignment and not in_browser:
                 # Only the free keys, since it may have to be copied from the screen.
                 answer = session.assignment.submission(session.experiment)
                 session.give_file(name, preset_text(answer).encode())
             case "submission" | "preset":
-                stem = name.removesuffix(".toml")
-                session.give_file(f"{stem}.toml", settings_text(session, kind, stem).encode())
+                path = Path(name).with_suffix(".toml")
+                session.give_file(path.name, settings_text(session, kind, path).encode())
             case "screenshot":
                 session.give_file(name, screenshot.encode())
             case "model" | "script":

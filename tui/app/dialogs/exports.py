@@ -5,6 +5,7 @@ from pathlib import Path
 
 from fitscope.presets.data.keys import PATH_KEYS
 from fitscope.presets.data.paths import expand_home
+from fitscope.presets.experiment import Experiment
 from fitscope.presets.export.writing import check_writable, write_atomically
 from fitscope.presets.files import BUILTIN, preset_text, user_folder
 from fitscope.solvers.common.errors import InputError
@@ -81,19 +82,28 @@ def _save(session: Session, kind: str, path: Path, screenshot: str, table: str) 
         case "model" | "predictions" | "script" | "figure":  # only the worker has the model
             session.send(Export(kind, str(path), table))
             return
-    content = screenshot if kind == "screenshot" else settings_text(session, kind, path.stem)
+    content = screenshot if kind == "screenshot" else settings_text(session, kind, path)
     write_atomically(path, content, force=True)
+    if kind != "screenshot":
+        session.last_saved = session.experiment
     session.notify(f"Saved the {kind} to {path}.")
 
 
-def settings_text(session: Session, kind: str, title: str) -> str:
-    """Return the TOML of a submission, or of a preset, which gets this title if it has none."""
+def settings_text(session: Session, kind: str, path: Path) -> str:
+    """Return the TOML of a submission or a preset that is to be saved at this path."""
     experiment = session.experiment
     if kind == "submission" and session.assignment:
-        # The fixed keys and the [assignment] section are there so that it opens as the handout.
-        title = session.assignment.experiment.title or title
-        experiment = session.assignment.graded(experiment)
-    return preset_text(experiment.with_values({"title": experiment.title or title}))
+        experiment = session.assignment.whole_submission(experiment)
+    data = dict(experiment.section("data"))
+    for key in filter(data.get, PATH_KEYS):
+        if session.kiosk:  # the visitor may have a copy of the table, but not at this path
+            data[key] = Path(data[key]).name
+        elif kind == "submission":  # it is likely to move, with its table
+            table = Path(data[key])
+            folder = os.path.relpath(table.parent.resolve(), path.resolve().parent)
+            data[key] = str(Path(folder, table.name))
+    title = experiment.title or path.stem
+    return preset_text(Experiment({**experiment.tables, "title": title, "data": data}))
 
 
 def _destination(kind: str, text: str) -> Path:

@@ -1,6 +1,7 @@
 """The dialogs of the fields that name a table's columns, derive new ones or add a test file."""
 
 from collections.abc import Sequence
+from contextlib import suppress
 from typing import Any
 
 from fitscope.presets.data.derived import parse_derivation
@@ -14,6 +15,7 @@ from ..dialogs.input import InputDialog
 from ..dialogs.multi_select import MultiSelectDialog
 from ..dialogs.pickers import table_picker
 from ..dialogs.select import Choice
+from ..state.locks import is_locked
 from ..state.session import Session
 from .fields import Field
 
@@ -103,16 +105,21 @@ def derive(session: Session, text: str) -> None:
             raise InputError(f"Give {formula.strip()!r:.40} a name: NAME = EXPRESSION.")
         formulas[name.strip()] = expression.strip()
     section = read_data_section(session.experiment.section("data"))
-    if session.loaded:  # a mistake is then shown while the text can still be edited
-        parse_derivation(formulas, [column.name for column in session.loaded.columns])
     removed = [name for name in section["derive"] if name not in formulas]
+    if session.loaded:  # a mistake is then shown while the text can still be edited
+        columns = [column.name for column in session.loaded.columns]
+        parse_derivation(formulas, columns)
+        with suppress(InputError):  # a column that a formula replaced, as in x = log(x), stays
+            earlier = parse_derivation(section["derive"], columns)
+            removed = [name for name in removed if name not in earlier.inputs([name])]
     values = without_columns(session, removed, "features", "exclude", "id")
     if section["weights"] in removed:
         values["data.weights"] = None
     if section["target"] in removed:
         values["data.target"] = None
-    elif section["features"]:
-        added = [name for name in formulas if name not in section["derive"]]
+    elif section["features"] and not is_locked(session.assignment, "data.features"):
+        known = (*section["derive"], *section["features"], section["target"])
+        added = [name for name in formulas if name not in known]
         values["data.features"] = [n for n in (*section["features"], *added) if n not in removed]
     values["data.derive"] = None
     session.change(values | {f"data.derive.{name}": each for name, each in formulas.items()})

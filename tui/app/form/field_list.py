@@ -82,6 +82,10 @@ class FieldList(LineList):
         index = min(index, len(ids) - 1)
         self.highlighted = index + 1 if ids[index] in groups else index
 
+    def highlight_first_unlocked(self) -> None:
+        if key := next((key for key, field in self.fields.items() if not field.is_locked), None):
+            self.highlighted = self.get_option_index(key)
+
     def scroll_to_highlight(self, top: bool = False) -> None:
         super().scroll_to_highlight(top)
         if self.highlighted == 1:  # keep the first heading in view
@@ -114,7 +118,9 @@ def _field_row(layout: TextLayout, field: Field) -> Row:
     if field.is_locked:
         label = layout.truncate(field.label or field.text, LABEL_WIDTH if field.label else 20)
         value = layout.truncate(field.text, ROW_WIDTH - cell_len(label) - 7) if field.label else ""
-        return justify(((label, "$muted"),), ((value, "$muted"), (" fixed", "$faint")), ROW_WIDTH)
+        return justify(
+            ((label, "$muted"),), ((value, "$muted"), (" fixed", "italic $muted")), ROW_WIDTH
+        )
     if field.is_name and not field.label:
         name = layout.truncate(field.text, ROW_WIDTH - 2), "bold $primary"
         note = " (auto)" if field.key == "optimizer.name" and not field.is_set else ""

@@ -115,9 +115,18 @@ def field_groups(
         for title, fields in found.items()
     }
     return {
-        title: [f for f in fields if with_advanced or f.is_set or not f.advanced]
+        title: [f for f in fields if _is_listed(f, with_advanced, assignment)]
         for title, fields in marked.items()
     }
+
+
+def _is_listed(field: Field, with_advanced: bool, assignment: Assignment | None) -> bool:
+    if field.is_set or not field.advanced:
+        return True
+    if assignment is None or field.is_locked:
+        return with_advanced and not field.is_locked
+    # A key that the teacher has freed by name, or of the data, is likely to be the point.
+    return with_advanced or field.key in assignment.free or field.key.startswith("data.")
 
 
 def _data(experiment: Experiment, target: str) -> Iterator[Field]:

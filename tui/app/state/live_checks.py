@@ -9,6 +9,7 @@ from fitscope.presets.expectations import Expectation, Value
 from .attempt import check_name, shown_against
 from .session import Session
 
+MARKS = {True: "✓", False: "✗", None: "·"}
 _SIGNS = {">=": "≥ ", "<=": "≤ ", ">": "> ", "<": "< ", "!=": "≠ "}
 
 
@@ -24,11 +25,18 @@ class LiveCheck(NamedTuple):
 
     @property
     def text(self) -> str:
-        return f"{self.name} {self.goal}: {self.found}"
+        return f"{MARKS[self.holds]} {self.name} {self.goal}: {self.found}"
 
 
 def live_checks(assignment: Assignment, session: Session) -> list[LiveCheck]:
-    return [_live_check(each, assignment, session) for each in assignment.expectations]
+    """Judge each expectation. The limit on time is listed too, once it is exceeded."""
+    checks = [_live_check(each, assignment, session) for each in assignment.expectations]
+    if (status := session.run_status) and session.is_frame_current:
+        seconds = status.seconds + status.study_seconds * assignment.needs_study
+        if seconds > assignment.seconds:
+            goal = f"≤ {assignment.seconds:g} s"
+            checks.append(LiveCheck(False, "time", f"{seconds:.1f} s", goal, 8))
+    return checks
 
 
 def _live_check(check: Expectation, assignment: Assignment, session: Session) -> LiveCheck:
@@ -53,8 +61,10 @@ def _live_check(check: Expectation, assignment: Assignment, session: Session) ->
         return judged(False, "diverged")
     if check.needs_study:
         study = status.study if status and session.is_attack_current else None
+        if status and status.study_failed:
+            return judged(False, "cannot run")
         if study is None:
-            return judged(None, "running" if session.is_studying else "5 runs the study")
+            return judged(None, "running" if session.is_studying else "press 5 to run")
         result = check.evaluate({"study": study})
     elif status and status.result:
         result = check.evaluate(status.result)

@@ -12,10 +12,7 @@ from .compatibility import TaskInfo, validate
 
 
 def is_locked(assignment: Assignment | None, key: str) -> bool:
-    """Unless a check needs one, any study or attack may be tried. A submission leaves it out."""
-    if assignment is None or assignment.is_free(key):
-        return False
-    return assignment.needs_study or not key.startswith(("study.", "attack."))
+    return assignment is not None and assignment.is_fixed(key)
 
 
 def check_unlocked(assignment: Assignment | None, key: str) -> None:

@@ -44,7 +44,7 @@ class Session:
         notification: messages.Notification
 
     @dataclass
-    class Exported(Message, bubble=False):
+    class Exported(Message):
         """A kiosk's visitor is to be given a file."""
 
         download: messages.Download
@@ -58,6 +58,8 @@ class Session:
         self.experiment, self.connection, self.kiosk = experiment, connection, connection.kiosk
         self.assignment = assignment_in(experiment)
         """The assignment as it was opened. No change may touch the keys that it fixes."""
+        self.last_saved = experiment
+        """The experiment as it was opened, or last saved."""
         self.task = validate(experiment)
         self.settings = self.task.settings(experiment)
         self.view = read_view(experiment.section("view"))
@@ -95,6 +97,12 @@ class Session:
         return shown == self.experiment.section("attack")
 
     @property
+    def has_unsaved_answer(self) -> bool:
+        if (assignment := self.assignment) is None:
+            return False
+        return assignment.submission(self.experiment) != assignment.submission(self.last_saved)
+
+    @property
     def is_running(self) -> bool:
         return self.run_status is not None and self.run_status.status == "running"
 
@@ -124,6 +132,7 @@ class Session:
         if self.assignment and not assignment:
             self.notify("You have left the assignment. u goes back to your work on it.")
         self.assignment, self._task_may_change = assignment, False
+        self.last_saved = experiment if assignment else self.last_saved
         self.start(paused=paused, new_experiment=True)
 
     def change(self, values: Mapping[str, Any]) -> None:
@@ -173,7 +182,7 @@ class Session:
         """Run the experiment from its beginning. The flags are those of `messages.Start`."""
         self._run_id += 1
         flags = paused, in_place, new_experiment, self.starts_at_end
-        self.send(messages.Start(self._run_id, self.experiment, *flags))
+        self.send(messages.Start(self._run_id, self.experiment, *flags, self.assignment))
         self._set_progress(messages.Progress(self._run_id, "Starting"))
         self._publish(replaced=new_experiment)
 

@@ -11,11 +11,11 @@ from fitscope.solvers.common.formatting import count
 from ...plots.content import Row
 from ...plots.text import crop, width_of
 from ...plots.text_layout import TextLayout
-from ..state.live_checks import LiveCheck
+from ..state.live_checks import MARKS, LiveCheck
 from .lesson_panel import BORDER_CELLS, MIN_ROOMY_HEIGHT, PADDING_COLUMNS, cut_rows
 from .text import literal, text_layout
 
-MARKS = {True: ("✓", "bold $success"), False: ("✗", "bold $error"), None: ("·", "$muted")}
+STYLES = {True: "bold $success", False: "bold $error", None: "$muted"}
 GAP = 2
 
 
@@ -39,8 +39,9 @@ class AssignmentPanel(Static):
             return
         is_low = self.is_low
         layout = text_layout(self, size.width - PADDING_COLUMNS - BORDER_CELLS * (not is_low))
-        task, listed = layout.paragraph(assignment.task, "bold"), _check_rows(checks, layout)
         room = max(size.height // 4 - 1, 2)
+        task = layout.paragraph(assignment.task, "bold")
+        listed = _check_rows(checks, layout, room - 1)
         listed_rows = cut_rows(listed, room - 1, layout)
         rows = [*cut_rows(task, room - len(listed_rows), layout), *listed_rows]
 
@@ -61,17 +62,30 @@ def _tally(checks: Sequence[LiveCheck]) -> str:
     return f"{n_held} of {count(len(checks), 'check')} met"
 
 
-def _check_rows(checks: Sequence[LiveCheck], layout: TextLayout) -> list[Row]:
-    """Put as many checks on a row as fit."""
+def _check_rows(checks: Sequence[LiveCheck], layout: TextLayout, n_rows: int) -> list[Row]:
+    """Put the checks in columns, or if those take too many rows, pack them with failures first."""
+    cells = [_cell(check, layout) for check in checks]
+    rooms = [
+        max(width_of(cell), width_of(cell[:2]) + check.value_width)
+        for cell, check in zip(cells, checks, strict=True)
+    ]
+    for n_columns in range(len(cells), 0, -1):
+        widths = [max(rooms[column::n_columns]) + GAP for column in range(n_columns)]
+        if sum(widths) - GAP <= layout.width and len(cells) <= n_columns * n_rows:
+            padded = [crop(cell, widths[i % n_columns], pad=True) for i, cell in enumerate(cells)]
+            starts = range(0, len(cells), n_columns)
+            return [crop(sum(padded[i : i + n_columns], ()), layout.width) for i in starts]
     rows: list[Row] = []
-    for check in checks:
-        mark, style = MARKS[check.holds]
-        label = layout.text(f" {check.name} {check.goal}: ")
-        found = layout.text(check.found), "$muted" if check.holds is None else style
-        cell: Row = ((layout.text(mark), style), (label, ""), found)
-        width = width_of(cell[:2]) + max(check.value_width, width_of(cell[2:]))
-        if rows and width_of(rows[-1]) + GAP + width <= layout.width:
-            rows[-1] += ((" " * GAP, ""), *crop(cell, width, pad=True))
+    for check in sorted(checks, key=lambda check: check.holds is not False):
+        cell = _cell(check, layout)
+        if rows and width_of(rows[-1]) + GAP + width_of(cell) <= layout.width:
+            rows[-1] += ((" " * GAP, ""), *cell)
         else:
-            rows.append(crop(cell, min(width, layout.width), pad=True))
+            rows.append(crop(cell, layout.width))
     return rows
+
+
+def _cell(check: LiveCheck, layout: TextLayout) -> Row:
+    style, label = STYLES[check.holds], f" {check.name} {check.goal}: "
+    spans = (MARKS[check.holds], style), (label, ""), (check.found, style)
+    return tuple((layout.text(text), style) for text, style in spans)

@@ -10,6 +10,7 @@ from textual.widget import Widget
 
 from ...plots.content import PaneContent, Row, Span
 from ...plots.text import crop, width_of
+from ...views.captions import BORDER_PADDING
 from ...views.tiling import Box
 from .line_view import LineView
 from .text import literal
@@ -48,7 +49,7 @@ class Pane(LineView):
         self, box: Box, content: PaneContent, scroll: int, marks: Mapping[tuple[int, int], Span]
     ) -> None:
         """Show the content with `marks` over it. A mark with no text is the cursor."""
-        _, height = box.inner_size
+        width, height = box.inner_size
         overflow = max(len(content.rows) - height, 0)
         scroll = min(scroll, overflow)
         rows = list(content.rows[scroll : scroll + height])
@@ -62,7 +63,10 @@ class Pane(LineView):
             hint = f"↑↓ {overflow - scroll:,} more below" if scroll < overflow else "↑↓ the end"
         if hint and not (isinstance(self.parent, Widget) and self.parent.has_focus):
             hint = f"tab, then {hint}"
-        self.caption = " · ".join(filter(None, (content.caption, content.hint, hint)))
+        parts = list(filter(None, (content.caption, content.hint, hint)))
+        if len(parts) > 1 and len(" · ".join(parts)) > width - BORDER_PADDING:
+            parts = parts[-1:] if overflow else parts[:-1]  # half a hint would say nothing
+        self.caption = " · ".join(parts)
         self.update(rows)
 
     def watch_box(self, box: Box | None) -> None:

@@ -66,6 +66,8 @@ class _Runner:
         destinations.check()
         progress.show("Loading")
         prepared = prepare(experiment, progress.show)
+        if outcome.assignment and "assignment" in start.tables and not outcome.changed_keys:
+            _check_columns(start, prepared)
         destinations.check_loaded(prepared)
         study = self._plan_study(experiment)
         for check in self._expectations:
@@ -130,6 +132,18 @@ def _own_checks(outcome: Outcome, start: Experiment, experiment: Experiment) -> 
     assert assignment, "it has the section"
     outcome.changed_keys = assignment.overridden_keys(start)
     return [check for check in assignment.expectations if not assignment.awaits_grading(check)]
+
+
+def _check_columns(start: Experiment, prepared: PreparedExperiment) -> None:
+    """Refuse flags that give the assignment columns which the grader would refuse."""
+    from fitscope.presets.assignments.assignment import assignment_in
+    from fitscope.presets.assignments.columns import check_columns
+
+    teachers = {
+        key: prepared.experiment.get(key) for key in ("seed", "data.test_file", "data.test")
+    }
+    if assignment := assignment_in(start.with_values(teachers)):
+        check_columns(assignment, prepared)
 
 
 def _start_compared(prepared: PreparedExperiment) -> "ComparedRuns | None":
@@ -252,6 +266,11 @@ def _error_messages(outcome: Outcome, flags: Flags) -> list[str]:
         messages.append(
             f"Warning: The assignment fixes {', '.join(outcome.changed_keys)}, so a submission "
             "with these flags' settings fails."
+        )
+    if (own := outcome.assignment) and outcome.result and outcome.result.run.seconds > own.seconds:
+        messages.append(
+            f"Warning: Training took {outcome.result.run.seconds:.3g} s, and the grader allows "
+            f"{own.seconds:g} s. Use fewer steps or a smaller model."
         )
     if outcome.error:
         messages.append(f"Error: {outcome.error}")
