@@ -1,7 +1,7 @@
 PYTHON ?= python3
 BIN := .venv/bin
 
-# Installs into the environment $(1). With UV, the path of uv, that takes a fifth of pip's time.
+# Installs into the environment $(1). With UV, the path of uv, that takes a third of pip's time.
 install = $(if $(UV),$(UV) pip install --python $(1)/bin/python,$(1)/bin/python -m pip install \
   --no-compile) --quiet
 
