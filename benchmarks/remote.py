@@ -8,14 +8,14 @@ import subprocess
 import sys
 import tempfile
 import time
-from contextlib import contextmanager, suppress
+from contextlib import suppress
 from pathlib import Path
 from threading import Thread
 
 sys.path.insert(0, str(Path(__file__).parents[1] / "tests"))
+from support.sshd import SSHD, configure_server
 from support.terminal import FITSCOPE, Terminal, alive, descendants
 
-SSHD = shutil.which("sshd") or "/usr/sbin/sshd"
 BUSY = ["--data", "moons", "--optimizer", "sgd", "--set", "features.degree=3"]
 BUSY += ["--set", "optimizer.schedule=constant"]  # so that the boundary never rests
 BUSY += ["--set", "stop.tolerance=0", "--set", "stop.max_steps=1000000000"]
@@ -62,22 +62,7 @@ class Wire:
             end.shutdown(socket.SHUT_RDWR)
 
 
-@contextmanager
-def server_folder():
-    with tempfile.TemporaryDirectory() as name:
-        folder = Path(name)
-        for key in ("host", "user"):
-            subprocess.run(["ssh-keygen", "-qN", "", "-ted25519", "-f", folder / key], check=True)
-        (folder / "sshd_config").write_text(
-            f"HostKey {folder}/host\nAuthorizedKeysFile {folder}/user.pub\n"
-            "StrictModes no\nPasswordAuthentication no\n"
-        )
-        if subprocess.run([SSHD, "-t", "-f", folder / "sshd_config"]).returncode:
-            sys.exit("OpenSSH's server cannot start, for the reason above.")
-        yield folder
-
-
-def measure(folder, flags, multiplexer, rate, size=(80, 24)):
+def measure(folder, login, flags, multiplexer, rate, size=(80, 24)):
     wire = Wire(folder, rate)
     prefixes = {  # each with a socket of its own, and without the user's settings
         "tmux": ["tmux", "-u", "-f", "/dev/null", "-S", f"{folder}/tmux-{wire.port}", "new"],
@@ -85,8 +70,7 @@ def measure(folder, flags, multiplexer, rate, size=(80, 24)):
     }
     prefixes["screen"] += ["-T", "screen-256color"]
     command = [*prefixes.get(multiplexer, []), FITSCOPE, *BUSY, *flags]
-    client = ["-tF", "none", "-p", str(wire.port), "-i", f"{folder}/user"]
-    client += [f"-oUserKnownHostsFile={folder}/known", "-oStrictHostKeyChecking=accept-new"]
+    client = ["-t", "-p", str(wire.port), *login]
     remote = "LANG=C.UTF-8 " + shlex.join(command)
     with Terminal(*client, "127.0.0.1", remote, command="ssh", size=size) as app:
         app.wait_for("running")
@@ -119,14 +103,15 @@ def carried_in(app, wire, seconds):
 
 
 if __name__ == "__main__":
-    if not (Path(SSHD).exists() and shutil.which("tmux")):
+    if not (SSHD and shutil.which("tmux")):
         print("Skipped: this needs OpenSSH's server and tmux.")
         sys.exit()
     print("| At 80×24 | Training | Key to screen | Paused |\n|---|---|---|---|")
-    with server_folder() as folder:
+    with tempfile.TemporaryDirectory() as directory:
+        login = configure_server(folder := Path(directory))
         for name, flags, multiplexer, *link in CASES:
             if multiplexer and not shutil.which(multiplexer):
                 print(f"| {name} | Skipped: {multiplexer} is not installed | | |")
                 continue
-            rate, delay, paused = measure(folder, flags, multiplexer, *link)
+            rate, delay, paused = measure(folder, login, flags, multiplexer, *link)
             print(f"| {name} | {rate:.0f} kB/s | {delay:.0f} ms | {paused} B |", flush=True)

@@ -14,6 +14,7 @@ from fitscope.presets.experiment import Experiment
 from fitscope.presets.files import load_preset
 from fitscope.tui.app.app import FitscopeApp
 from fitscope.tui.app.form.field_list import MORE, FieldList
+from fitscope.tui.app.kiosk_app import KioskApp
 from fitscope.tui.app.state.bandwidth import BandwidthLimiter
 from fitscope.tui.app.widgets.pane import Pane
 from fitscope.tui.plots.content import TerminalStyle
@@ -30,7 +31,8 @@ async def run_app(settings="moons-svm", *, size=(80, 24), terminal=None, **keywo
     worker = WorkerClient(keywords["kiosk"]) if "kiosk" in keywords else forked_worker()
     try:
         terminal = terminal or TerminalStyle()
-        app = FitscopeApp(experiment, worker, terminal, BandwidthLimiter(), **keywords)
+        kind = KioskApp if "kiosk" in keywords else FitscopeApp
+        app = kind(experiment, worker, terminal, BandwidthLimiter(), **keywords)
         with _waiting_for_messages(app):
             async with app.run_test(size=size) as pilot:
                 user = User(pilot)

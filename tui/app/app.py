@@ -19,7 +19,7 @@ from textual.screen import Screen
 from textual.timer import Timer
 
 from fitscope.presets.experiment import Experiment
-from fitscope.presets.lessons import Lesson, finished
+from fitscope.presets.lessons import Lesson
 from fitscope.solvers.common.errors import InputError
 
 from ..kiosk import Kiosk
@@ -28,9 +28,7 @@ from ..worker.client import WorkerClient
 from ..worker.messages import FrameReady
 from . import keys, lesson_keys
 from .appearance import filters_for, theme_for
-from .dialogs.dialog import Dialog
 from .dialogs.help import help_dialog
-from .idle_timer import IdleTimer
 from .input_queue import InputQueue
 from .main_screen import MainScreen
 from .network_editor import is_network
@@ -57,7 +55,6 @@ class FitscopeApp(App[None]):
         lesson: A lesson to open at once.
         autoplay: Whether that lesson goes on by itself.
         welcome: Whether to greet a newcomer, who has asked for no experiment.
-        kiosk: The limits on a visitor who is not trusted with the account.
     """
 
     TITLE = "fitscope"
@@ -65,6 +62,8 @@ class FitscopeApp(App[None]):
     ALLOW_SELECT = False
     BINDINGS: ClassVar[list[BindingType]] = [*keys.APP]
     COMMANDS = {BindingsProvider}  # noqa: RUF012
+
+    kiosk: Kiosk | None = None
 
     def __init__(
         self,
@@ -75,52 +74,43 @@ class FitscopeApp(App[None]):
         lesson: Lesson | None = None,
         autoplay: bool = False,
         welcome: bool = False,
-        kiosk: Kiosk | None = None,
     ) -> None:
         if limiter.low_bandwidth and terminal.colours != "none":
             terminal = replace(terminal, colours="16")  # colours by name take a tenth of the bytes
         self._terminal, self._limiter = terminal, limiter
-        self._kiosk, self._first = kiosk, (experiment, lesson, autoplay, welcome)
+        self._first = experiment, lesson, autoplay, welcome
         self._terminal_filters = filters_for(terminal)
         super().__init__(ansi_color=terminal.colours in ("16", "none"))
         self.animation_level = "none"
         self.set_class(terminal.ascii, ASCII_CLASS, update=False)
-        self.apply_theme(dark=terminal.dark)
-
-        self._begin_visit(worker)
-        self.input_queue = InputQueue(self, self._deliver_input)
-        self._job_control = JobControl(self, self._connection, limiter)
+        self.begin_session(worker)
+        self.input_queue = InputQueue(self, self.deliver_input)
         self._refresh_timeout: Timer | None = None
-        self._may_quit = self._is_unsaved = False
-        self._screen_lock = asyncio.Lock()  # no input may reach a screen that is being replaced
-        idle_seconds = kiosk.idle_seconds if kiosk else 0
-        self._idle_timer = IdleTimer(self, idle_seconds, self._warn, self.return_to_start)
 
-    def _begin_visit(self, worker: WorkerClient) -> None:
-        """Make all that a user can change, so that nothing passes from one visitor to the next."""
+    def begin_session(self, worker: WorkerClient) -> None:
+        """Make all that a user can change, as it is at first."""
 
         def post(message: Message) -> None:
             screen.post_message(message)
 
         experiment, lesson, autoplay, welcome = self._first
-        self._connection = WorkerConnection(worker, self._limiter, post, self._kiosk)
+        self.apply_theme(dark=self._terminal.dark)
+        self._connection = WorkerConnection(worker, self._limiter, post, self.kiosk)
+        self._job_control = JobControl(self, self._connection, self._limiter)
         self.session = Session(experiment, self._connection, post)
         screen = MainScreen(self.session, self._terminal, lesson, autoplay, welcome)
-        self.main_screen = screen
+        self.main_screen, self._may_quit = screen, False
 
     def get_default_screen(self) -> Screen[None]:
-        """A kiosk's main screen lies on an empty one, since the first cannot be replaced."""
-        return Screen() if self._kiosk else self.main_screen
+        return self.main_screen
 
-    async def on_mount(self) -> None:
-        if self._kiosk:
-            await self.push_screen(self.main_screen)
+    def on_mount(self) -> None:
         self.run_worker(self.input_queue.run())
         if not self.is_headless:
             loop = asyncio.get_running_loop()
             loop.add_signal_handler(signal.SIGTERM, self._quit, EXIT_TERMINATED)
             self.run_worker(self._limiter.follow_tmux())
-            if not self._is_in_browser:
+            if not self.kiosk:
                 self._job_control.listen()
 
     def on_ready(self) -> None:
@@ -130,32 +120,6 @@ class FitscopeApp(App[None]):
 
     def on_unmount(self) -> None:
         self._connection.close()
-
-    # A kiosk --------------------------------------------------------------------------------------
-
-    @property
-    def _is_in_browser(self) -> bool:
-        return self._kiosk is not None and self._kiosk.in_browser
-
-    def _warn(self, text: str) -> None:
-        if isinstance(self.screen, Dialog):  # which may cover the message line
-            self.screen.warn(text)
-        self.session.notify(text, failed=True)
-
-    async def on_main_screen_start_again(self) -> None:
-        await self.return_to_start()
-
-    async def return_to_start(self) -> None:
-        """Replace the screens, the session and the worker with new ones."""
-        async with self._screen_lock:
-            self._connection.close()
-            while self.screen is not self.main_screen:
-                await self.pop_screen()
-            finished.unsaved.clear()
-            self.apply_theme(dark=self._terminal.dark)
-            self._begin_visit(WorkerClient(self._kiosk))
-            self._job_control.connection = self._connection
-            await self.switch_screen(self.main_screen)
 
     # Appearance -----------------------------------------------------------------------------------
 
@@ -187,16 +151,11 @@ class FitscopeApp(App[None]):
         else:
             await super().on_event(event)
 
-    async def _deliver_input(self, event: events.Event) -> None:
-        async with self._screen_lock:
-            if isinstance(event, events.Key | events.MouseDown):
-                self.main_screen.before_input()
-                self._may_quit &= isinstance(event, events.MouseDown) or event.key == "q"
-            if not isinstance(event, events.MouseMove):
-                if self._idle_timer.has_warned and isinstance(self.screen, Dialog):
-                    self.screen.show_hints()
-                self._idle_timer.restart()
-            await super().on_event(event)
+    async def deliver_input(self, event: events.Event) -> None:
+        if isinstance(event, events.Key | events.MouseDown):
+            self.main_screen.before_input()
+            self._may_quit &= isinstance(event, events.MouseDown) or event.key == "q"
+        await super().on_event(event)
 
     def simulate_key(self, key: str) -> None:
         """A click on the footer presses its key, ahead of those that were typed after the click."""
@@ -222,8 +181,6 @@ class FitscopeApp(App[None]):
         self.push_screen(help_dialog({**network, **keys.HELP_SECTIONS, **lessons}))
 
     def action_suspend_process(self) -> None:
-        if self._kiosk:
-            raise InputError("Ctrl-Z does nothing in a kiosk. Press space to pause or u to undo.")
         if not self.is_headless:
             self._job_control.suspend_job()
 
@@ -244,28 +201,13 @@ class FitscopeApp(App[None]):
         self._connection.close()
         self.run_worker(exit_after_last_ack())
 
-    def on_session_exported(self) -> None:
-        self._report_unsaved()
-
-    def _report_unsaved(self) -> None:
-        """Tell a browser's page, through its title, whether to ask before it is closed."""
-        is_unsaved = self._is_in_browser and self.session.has_unsaved_answer
-        if self._driver and is_unsaved != self._is_unsaved:
-            self._is_unsaved = is_unsaved
-            self._driver.write(f"\x1b]2;fitscope{' (unsaved)' * is_unsaved}\x07")
-
     # Flow control ---------------------------------------------------------------------------------
 
     def get_driver_class(self) -> type[Driver]:
-        if self._is_in_browser:
-            from .terminal.browser import browser_driver_for
-
-            return browser_driver_for(self._limiter)
         return driver_for(self._limiter)
 
     def on_worker_reply(self, message: WorkerReply) -> None:
         """Ask for the next frame, now that the main screen has taken this one."""
-        self._report_unsaved()
         if not isinstance(message.reply, FrameReady):
             return
         if not self._limiter.remote:

@@ -58,13 +58,15 @@ def launch(
     gc.disable()  # until the app is ready: start-up makes many objects and little garbage
     try:
         from .app import FitscopeApp
+        from .kiosk_app import KioskApp
 
         if kiosk and kiosk.in_browser:
             limiter = BandwidthLimiter(fps, low_bandwidth, over_ssh=True)
         else:
             Thread(target=_exit_on_hang_up, args=(sys.stdin.fileno(),), daemon=True).start()
             limiter = BandwidthLimiter.from_environment(low_bandwidth, fps)
-        app = FitscopeApp(experiment, worker, terminal, limiter, lesson, autoplay, welcome, kiosk)
+        arguments = experiment, worker, terminal, limiter, lesson, autoplay, welcome
+        app = KioskApp(*arguments, kiosk=kiosk) if kiosk else FitscopeApp(*arguments)
         app.run()
         return app.return_code or 0
     finally:

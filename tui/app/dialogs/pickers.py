@@ -36,7 +36,9 @@ def preset_dialog(session: Session, start_again: Callable[[], object]) -> Dialog
         for entry in entries("presets")
     ]
     again = [Choice(START_AGAIN, "Drop every change, and return to the start.", group="This kiosk")]
-    return SelectDialog("Presets", again * bool(session.kiosk) + choices, open_preset)
+    return SelectDialog(
+        "Presets", again * bool(session.kiosk) + choices, open_preset, choices[0].name
+    )
 
 
 def table_dialog(session: Session) -> Dialog:

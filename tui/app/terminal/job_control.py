@@ -26,7 +26,7 @@ class JobControl:
     def __init__(
         self, app: App[None], connection: WorkerConnection, limiter: BandwidthLimiter
     ) -> None:
-        self._app, self.connection, self._limiter = app, connection, limiter
+        self._app, self._connection, self._limiter = app, connection, limiter
         self._is_busy = False
         self._stop: Callable[[], None] | None = None
         """What will stop the process, unless a SIGCONT comes first."""
@@ -65,13 +65,13 @@ class JobControl:
     async def _suspend_and_resume(self) -> None:
         """A SIGCONT alone also comes here, since a shell may have used the terminal meanwhile."""
         await self._limiter.hold()
-        await self.connection.suspend()
+        await self._connection.suspend()
         with self._app.suspend(), _default_action(signal.SIGTERM):  # so that `kill %1` works
             stop, self._stop = self._stop, None
             if stop:
                 stop()
             _wait_for_foreground()
-        self.connection.resume()
+        self._connection.resume()
         self._limiter.release()
         self._is_busy = False
         if self._stop:  # a SIGTSTP came while it was resuming
