@@ -1,5 +1,6 @@
 """fitscope grade: rerun submissions on the teacher's copy of an assignment."""
 
+import os
 from collections.abc import Sequence
 from contextlib import closing
 
@@ -25,6 +26,8 @@ MAX_DEFAULT_JOBS = 4  # each may take all of assignment.memory
 
 def grade_submissions(assignment: str, submissions: Sequence[str], flags: Flags) -> int:
     """Print each submission's grade once it is ready, and return the exit status."""
+    if os.name != "posix":
+        raise InputError("Grading needs the limits on a process of Linux, macOS or WSL. Use one.")
     if flags.json and flags.csv:
         raise InputError("--json and --csv each replace the table. Drop one.")
     console = Console(flags)
