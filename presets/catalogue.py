@@ -8,7 +8,7 @@ from fitscope.solvers.api import SEED
 from fitscope.solvers.common.errors import InputError
 from fitscope.solvers.common.parameters import Parameter
 from fitscope.solvers.core.registry import registry
-from fitscope.solvers.core.settings import NAMED_SECTIONS, declared
+from fitscope.solvers.core.settings import declared
 
 from .assignments.keys import ASSIGNMENT
 from .attack_section import ATTACK
@@ -17,6 +17,7 @@ from .data.loading import data_parameters
 from .files import BUILTIN, load_preset, preset_paths
 from .lessons import lesson_paths, load_lesson
 from .lessons.finished import finished_lessons
+from .setting_keys import declarations
 from .topics import TOPICS, USER_TOPIC
 from .view_section import VIEW
 
@@ -63,13 +64,8 @@ def fixed_sections() -> dict[str, tuple[Parameter, ...]]:
 
 def all_keys() -> list[str]:
     """Return every dotted key that a preset can hold."""
-    sections = {name: list(parameters) for name, parameters in fixed_sections().items()}
-    sections["data"] += [p for dataset in DATASETS.values() for p in dataset.parameters]
-    for section in NAMED_SECTIONS:
-        names = registry().section(section)
-        sections[section] = [p for name in names for p in declared(section, name)]
-    keys = {f"{section}.{p.name}" for section, found in sections.items() for p in found}
-    return sorted({SEED.name, *keys, *(f"{section}.name" for section in NAMED_SECTIONS)})
+    fixed = {f"{section}.{p.name}" for section, found in fixed_sections().items() for p in found}
+    return sorted({SEED.name, *fixed, *declarations()} - {"data.name"})  # --data sets that
 
 
 def describe(parameters: Iterable[Parameter]) -> list[Entry]:

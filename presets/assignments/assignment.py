@@ -8,6 +8,7 @@ from typing import Any
 from fitscope.solvers.attacks.config import CONFIGS as ATTACKS
 from fitscope.solvers.common.errors import InputError
 from fitscope.solvers.common.parameters import read_section
+from fitscope.solvers.core.resolution import DEFAULT_MODEL
 from fitscope.solvers.core.settings import SECTIONS
 
 from ..data.datasets import DATASETS
@@ -17,7 +18,7 @@ from ..experiment import Experiment
 from ..preparation import PreparedExperiment
 from ..setting_keys import is_within
 from .effective import experiment_of, general_values, normalized, solver_values, stated_keys
-from .freedom import ALWAYS_FREE, check_free, covers, fixed_inside
+from .free_keys import ALWAYS_FREE, check_free, covers, fixed_inside
 from .keys import ASSIGNMENT
 
 _EXAMPLES = {
@@ -172,7 +173,7 @@ class Assignment:
 
     def _default(self, key: str) -> str:
         if key == "model.name":
-            return "logistic" if self._likely_classes()[0] else "linear"
+            return DEFAULT_MODEL["classification" if self._likely_classes()[0] else "regression"]
         if key == "data.name":
             return "" if self.experiment.get("data.file") else DEFAULT_DATASET
         return {"regularizer.name": "none", "optimizer.name": "auto"}.get(key, "tree")

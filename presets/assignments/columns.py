@@ -10,7 +10,7 @@ from ..data.derived import parse_derivation
 from ..data.names import find_name
 from ..preparation import PreparedExperiment, prepare
 from .assignment import Assignment
-from .freedom import frees_rows
+from .free_keys import frees_rows
 
 
 def check_columns(

@@ -28,7 +28,7 @@ def stated_keys(tables: Mapping[str, Any], prefix: str = "") -> dict[str, Any]:
     flat: dict[str, Any] = {}
     for name, value in tables.items():
         key = prefix + name
-        # A derived column's name may hold a dot, so that table stays whole.
+        # The keys of data.derive are columns' names and not settings, so that table stays whole.
         if isinstance(value, Mapping) and key != _DERIVE:
             flat |= stated_keys(value, f"{key}.")
         elif isinstance(value, str) and key.startswith("model.") and key.endswith(_MEMBER_CHOICES):

@@ -86,13 +86,12 @@ def without_teachers_keys(
     """Remove the keys in which the teacher's copy may differ, and list those that do differ."""
     stated, own = stated_keys(submission.tables), assignment.experiment
     unused = []
-    if "seed" in stated and not assignment.is_free("seed") and assignment.student_seed is None:
-        seed = stated.pop("seed")
-        unused += ["seed"] * (_read_seed(seed) != own.seed)
-    elif "seed" in stated and not assignment.is_free("seed"):
-        if _read_seed(stated["seed"]) != assignment.student_seed:
+    if "seed" in stated and not assignment.is_free("seed"):
+        seed = _read_seed(stated.pop("seed"))
+        if assignment.student_seed is None:
+            unused += ["seed"] * (seed != own.seed)
+        elif seed != assignment.student_seed:
             raise changed_keys_error(["seed"])
-        del stated["seed"]
     if own.get("data.test_file"):
         unused += [key for key in ("data.test_file", "data.test") if stated.pop(key, None)]
     return experiment_of(stated), unused

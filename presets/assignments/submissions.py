@@ -57,7 +57,8 @@ class Search:
             return self._fail(folder, f"Cannot read the folder: {error.strerror}.")
         names = sorted((entry.name for entry in entries), key=str.casefold)
         presets = {name for name in names if _PRESET.search(name)} - folders - own
-        others = [name for name in names if name not in presets | folders | own]
+        known = presets | folders | own
+        others = [name for name in names if name not in known]
         self.notes += [f"{folder / name} is the assignment's own file." for name in sorted(own)]
         if not (presets or folders or may_be_empty):
             found = f", only {_listed(others)}" if others else ""

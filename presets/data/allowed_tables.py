@@ -35,8 +35,10 @@ def check_tables(settings: Mapping[str, Any], allowed: frozenset[str] | None = N
     Paths are compared as text, so the answer tells nothing about which files exist.
     """
     allowed = _allowed if allowed is None else allowed
-    for key, path in named_tables(settings) if allowed is not None else ():
-        if path not in (allowed or ()):
+    if allowed is None:
+        return
+    for key, path in named_tables(settings):
+        if path not in allowed:
             raise InputError(
                 f"{key} names a file that was not provided, and no other can be read here. "
                 "Use the data that is offered."

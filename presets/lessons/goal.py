@@ -11,8 +11,6 @@ from ..expectations import Expectation, read_expectation
 from ..experiment import Experiment
 from ..setting_keys import declarations, is_within, without_member
 
-__all__ = ["Goal", "is_within", "read_goal"]
-
 
 @dataclass(frozen=True)
 class Goal:

@@ -7,7 +7,6 @@ import signal
 import sys
 from threading import Thread
 
-from fitscope.presets.assignments.assignment import assignment_in
 from fitscope.presets.experiment import Experiment
 from fitscope.presets.export.drafts import remove_drafts
 from fitscope.presets.files import load_preset
@@ -34,7 +33,6 @@ def first_experiment(
         validate_lesson(lesson, kiosk)
         return lesson.steps[0].experiment
     experiment = experiment or load_preset(FIRST_PRESET)
-    assignment_in(experiment)  # which checks it
     validate(experiment, kiosk=kiosk)
     return experiment
 

@@ -3,7 +3,7 @@
 from fitscope.presets.experiment import Experiment
 from fitscope.presets.lessons import Lesson, Step, load_lesson
 from fitscope.presets.lessons.finished import next_lesson
-from fitscope.presets.lessons.goal import is_within
+from fitscope.presets.setting_keys import is_within
 
 from .form.settings_form import SettingsForm
 from .state.lesson_progress import LessonProgress

@@ -33,14 +33,13 @@ def one_experiment(flags: Flags, study: str = "") -> Experiment:
     """Return the experiment for a command that cannot run a batch, or for this kind of study."""
     if len(flags.presets) > 1 or any(map(is_folder, flags.presets)):
         raise InputError("This takes one preset. Several can only run headless, as a batch.")
-    experiment = load_experiment(flags.presets[0] if flags.presets else None, {})
+    experiment = load_experiment(flags.presets[0] if flags.presets else None)
     # Changing the kind drops the preset's grid, so it comes before the flags give theirs.
     return experiment.for_study(study).with_values(overrides(flags))
 
 
-def load_experiment(preset: str | None, values: dict[str, Any]) -> Experiment:
-    """Load a preset, if there is one, and set these dotted keys in it."""
-    return (Experiment() if preset is None else load_preset(preset)).with_values(values)
+def load_experiment(preset: str | None) -> Experiment:
+    return Experiment() if preset is None else load_preset(preset)
 
 
 def overrides(flags: Flags) -> dict[str, Any]:

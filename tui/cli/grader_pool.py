@@ -47,7 +47,7 @@ class GraderPool:
         with TemporaryDirectory(prefix="fitscope-grade-") as folder:
             answer, status = self._ask(submission, folder)
         if not answer.endswith(b"\n"):
-            return Grade(False, remarks=(self._cause_of_death(status),))
+            return Grade(False, remarks=(self._why_no_answer(status),))
         fields = json.loads(answer)
         checks = tuple(CheckResult(**check) for check in fields["checks"])
         return Grade(fields["passed"], checks, tuple(fields["remarks"]))
@@ -81,7 +81,7 @@ class GraderPool:
                 _kill(process.pid)
         return answer, process.returncode
 
-    def _cause_of_death(self, status: int) -> str:
+    def _why_no_answer(self, status: int) -> str:
         seconds, memory = self._assignment.seconds, self._assignment.memory
         if status == -signal.SIGPROF:
             return (

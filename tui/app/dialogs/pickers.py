@@ -36,6 +36,7 @@ def preset_dialog(session: Session, start_again: Callable[[], object]) -> Dialog
         for entry in entries("presets")
     ]
     again = [Choice(START_AGAIN, "Drop every change, and return to the start.", group="This kiosk")]
+    # The highlight starts below that entry, since nothing undoes it.
     return SelectDialog(
         "Presets", again * bool(session.kiosk) + choices, open_preset, choices[0].name
     )

@@ -78,6 +78,6 @@ def _resolved(session: Session) -> dict[str, Any]:
     """Return the experiment with its defaults written out, as a result has it."""
     experiment, status = session.experiment, session.run_status
     if status and status.result and session.is_frame_current:
-        return {**status.result["experiment"], "attack": experiment.section("attack")}
+        return dict(status.result["experiment"])
     data = read_data_section(experiment.section("data"))
     return {**experiment.tables, **session.settings.tables(), "data": data, "seed": experiment.seed}

@@ -171,9 +171,8 @@ def _fitted(text: StepText, n_rows: int, layout: TextLayout) -> tuple[list[Row],
     room = max(n_rows - len(text.body), 0)
     is_shown = text.needs_context or len(text.context) <= room
     context = cut_rows(text.context, room, layout) if is_shown else []
-    return [*context, *cut_rows(text.body, n_rows, layout), *[BLANK] * n_rows][:n_rows], len(
-        context
-    )
+    rows = [*context, *cut_rows(text.body, n_rows, layout), *[BLANK] * n_rows]
+    return rows[:n_rows], len(context)
 
 
 def cut_rows(rows: Sequence[Row], n_rows: int, layout: TextLayout) -> list[Row]:

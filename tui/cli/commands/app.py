@@ -46,8 +46,9 @@ def check_kiosk(lesson_name: str | None, flags: Flags) -> None:
 
 def _experiment(flags: Flags) -> Experiment | None:
     experiment = one_experiment(flags)
-    assignment = assignment_in(experiment) if flags.presets else None
-    if assignment and (keys := assignment.overridden_keys(load_preset(flags.presets[0]))):
+    assignment = assignment_in(experiment)
+    preset = load_preset(flags.presets[0]) if assignment and flags.presets else Experiment()
+    if assignment and (keys := assignment.overridden_keys(preset)):
         raise InputError(f"The assignment fixes {', '.join(keys)}. Drop the flag that sets it.")
     return experiment if experiment.tables else None
 

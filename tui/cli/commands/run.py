@@ -60,7 +60,7 @@ class _Runner:
         return outcome
 
     def _run(self, outcome: Outcome, destinations: Destinations, progress: ProgressBar) -> None:
-        start = load_experiment(outcome.preset, {})
+        start = load_experiment(outcome.preset)
         experiment = start.with_values(self._values)
         checks = [*_own_checks(outcome, start, experiment), *self._expectations]
         destinations.check()

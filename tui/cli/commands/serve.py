@@ -6,7 +6,6 @@ import os
 import signal
 import socket
 import sys
-from dataclasses import replace
 from importlib.util import find_spec
 from typing import TYPE_CHECKING
 
@@ -36,11 +35,11 @@ def serve_app(
         )
     from ...web import addresses
     from ...web.access import Access
-    from ...web.compiler import compiling_in_background
     from ...web.server import Server
+    from ...web.warmup import compiling_in_background
 
     public = None if public_url is None else addresses.parse_public_url(public_url)
-    check_kiosk(lesson, replace(flags, kiosk=True))
+    check_kiosk(lesson, flags)
     with addresses.listen(host, port) as listener, compiling_in_background():
         access = Access.create(addresses.is_loopback(listener.getsockname()[0]), public)
         links = [
